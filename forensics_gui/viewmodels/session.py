@@ -31,6 +31,8 @@ class Session(QObject):
     engine_changed = Signal()  # the workspace must be opened again
     device_known = Signal(object)
     noticed = Signal(object)
+    workbench_wanted = Signal(object)  # a list of files, recordings or searches
+    voice_wanted = Signal(str, object)  # a suspect's name, and a clip to pick their voice from
 
     def __init__(self, workspace: Workspace, demo: bool, threads: Threads) -> None:
         super().__init__()
