@@ -11,3 +11,11 @@ class ModelError(Exception):
 
 class TrainingError(Exception):
     """Training can't start or go on. The message names the input at fault."""
+
+
+class UnknownFormatError(AudioError):
+    """A file has no header that Trident knows. It may be headerless audio: see `RawFormat`."""
+
+
+class SelectionError(AudioError):
+    """A channel, range or raw format that is mistyped, or that the recording doesn't have."""
