@@ -106,11 +106,17 @@ class Trident(nn.Module):
         return torch.cat(self.whisper(power), dim=-1)
 
     def hear(self, features: Tensor, auxiliary: Tensor | None = None) -> Heard:
+        return self.branches(self.trunk(features, auxiliary))
+
+    def trunk(self, features: Tensor, auxiliary: Tensor | None = None) -> Tensor:
+        """What every branch pools: (batch, frame, channel)."""
         h = self._latent(features)
         difference = h
         if auxiliary is not None:
             difference = h - h.detach()[auxiliary] * (auxiliary >= 0)[:, None, None]
-        r = self.mixing(h + self.differential(difference))
+        return self.mixing(h + self.differential(difference))
+
+    def branches(self, r: Tensor) -> Heard:
         context = statistics(r, 1 / r.shape[1])
 
         pooled = self.source_pooling(r, context)
