@@ -77,6 +77,44 @@ def template(references: Sequence[Voiceprint]) -> Floats:
     return np.concatenate([unit(np.mean(part, axis=0)) for part in by_part])
 
 
+def pool(voiceprints: Sequence[Voiceprint]) -> Voiceprint:
+    """Several recordings of one caller as one voiceprint, each weighed by its net speech."""
+    if len({voiceprint.model for voiceprint in voiceprints}) != 1:
+        raise ValueError("pooling needs at least one voiceprint, and all from one model")
+    if len(voiceprints) == 1:
+        return voiceprints[0]
+    seconds = np.array([voiceprint.net_speech_s for voiceprint in voiceprints])
+    shares = seconds / seconds.sum()
+    edges = np.cumsum([len(part) for part in voiceprints[0].parts])[:-1]
+
+    def mean(vectors: Sequence[Floats]) -> list[Floats]:
+        # A mean of vectors is shorter than they are, which would lower every score.
+        return [
+            unit(np.average(part, 0, shares))
+            * np.average(np.linalg.norm(part, axis=-1, keepdims=True), 0, shares).astype(np.float32)
+            for part in np.split(np.stack(vectors), edges, axis=-1)
+        ]
+
+    most = max(len(voiceprint.queries) for voiceprint in voiceprints)
+    queries = [v.queries[np.arange(most) * len(v.queries) // most] for v in voiceprints]
+    imitated = [v.imitated for v in voiceprints if v.imitated is not None]
+    return Voiceprint(
+        model=voiceprints[0].model,
+        parts=tuple(mean([np.concatenate(voiceprint.parts) for voiceprint in voiceprints])),
+        queries=np.concatenate(mean(queries), axis=-1),
+        net_speech_s=float(seconds.sum()),
+        narrowband=bool(shares @ [voiceprint.narrowband for voiceprint in voiceprints] >= 0.5),
+        disguise=_pooled_disguise([voiceprint.disguise for voiceprint in voiceprints], shares),
+        imitated=np.concatenate(mean(imitated)) if len(imitated) == len(voiceprints) else None,
+    )
+
+
+def _pooled_disguise(disguises: Sequence[Disguise | None], shares: np.ndarray) -> Disguise | None:
+    """Weighed as the queries are, so that the calibration sees the blend that was scored."""
+    weighed = [(s * d.probability, d.family) for d, s in zip(disguises, shares, strict=True) if d]
+    return Disguise(float(sum(part for part, _ in weighed)), max(weighed)[1]) if weighed else None
+
+
 def scores(voiceprint: Voiceprint, templates: Floats) -> Floats:
     """The voiceprint's score against each of (template, dimension). Higher is more alike."""
     return (templates @ voiceprint.queries.T).max(axis=1)
