@@ -105,9 +105,6 @@ class Selection:
         return ", ".join(parts + ([f"read as {self.raw}"] if self.raw else []))
 
 
-WHOLE = Selection()
-
-
 def parse_range(text: str) -> Range:
     """Read `12.5-40`, `1:05-1:30` or `1:00:00-1:02:30.5`. Raises `SelectionError`."""
     ends = re.split(r"[-‐‒–—−]|\bto\b|\.\.", unicodedata.normalize("NFKC", text))
@@ -179,3 +176,6 @@ def without(ranges: Iterable[Range], removed: Iterable[Range]) -> tuple[Range, .
     """The time that lies in `ranges` and not in `removed`."""
     edges = [0.0, *(time for span in merged(removed) for time in span), math.inf]
     return overlap(ranges, zip(edges[::2], edges[1::2], strict=True))
+
+
+WHOLE = Selection()
