@@ -2,8 +2,22 @@
 
 from dataclasses import dataclass
 
+from models.quality import Quality
+from models.selection import WHOLE, Selection
 from models.units import Range, Seconds
 from models.voiceprint import Voiceprint
+
+SHORT_SPANS_CAUTION = (
+    "Each stretch is judged from a few seconds, so it is less sure than the figure for the whole "
+    "voice, and has no measured error rate. Use it to choose where to listen."
+)
+
+
+@dataclass(frozen=True)
+class DisguiseSpan:
+    start: Seconds
+    end: Seconds
+    probability: float
 
 
 @dataclass(frozen=True)
@@ -17,3 +31,7 @@ class Analysis:
     device: str  # "CPU", or "CUDA (card's name)"
     device_notice: str | None  # why CUDA was given up, if it was
     warnings: tuple[str, ...]  # about the file itself
+    channel: int | None = None  # from 1; None if the speech of several was pooled
+    selection: Selection = WHOLE  # analysing it gives this voice again
+    quality: Quality | None = None
+    disguise_spans: tuple[DisguiseSpan, ...] = ()  # in order; none where the engine can't tell
