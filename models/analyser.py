@@ -1,20 +1,37 @@
-"""The whole way from a file to its voiceprint."""
+"""The whole way from a file to the voiceprint of each voice in it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import torch
 
 from models import onnx_file
-from models.analysis import Analysis
-from models.audio.channels import to_signal
-from models.audio.decode import decode
+from models.analysis import Analysis, DisguiseSpan
+from models.audio.legs import Leg, find_legs
+from models.audio.recording import Recording
 from models.engines.base import Engine
+from models.engines.ge2e import Ge2e, Scan, bundled_ge2e
 from models.engines.loading import load_engine
+from models.engines.precision import mixed_precision
+from models.engines.trident import TridentEngine
 from models.model import Model
+from models.selection import WHOLE, Selection, merged
 from models.speech import LEAST_SPEECH_S, Speech
+from models.units import Range
 from models.vad import SpeechDetector
-from models.voiceprint import Voiceprint
+from models.voiceprint import Voiceprint, pool
+from models.voices import readings, timeline
+from models.voices.sides import voices_of_legs
+
+_Result = TypeVar("_Result")
+
+_MIXED = (
+    "The channels differ and were analysed together. If they are two sides of a call, the result "
+    "mixes two speakers."
+)
 
 
 class Analyser:
@@ -34,35 +51,160 @@ class Analyser:
             except (RuntimeError, AssertionError) as error:
                 self._leave_cuda(error)
 
-    def analyse(self, path: Path, name: str | None = None) -> Analysis:
-        """Raises `AudioError`, which calls the file `name`, if it can't be read."""
-        audio = decode(path, name)
-        signal = to_signal(audio)
-        speech = self.detector.find(signal.samples)
-        voiceprint = self.embed([speech])[0] if speech.seconds >= LEAST_SPEECH_S else None
-        return Analysis(
-            duration_s=audio.duration_s,
-            codec=audio.codec,
-            source_rate=audio.source_rate,
-            speech_ranges=speech.ranges,
-            net_speech_s=speech.seconds,
-            voiceprint=voiceprint,
-            device=self.device,
-            device_notice=self.device_notice,
-            warnings=signal.warnings,
+    def analyse(
+        self, path: Path, name: str | None = None, selection: Selection | None = None
+    ) -> Analysis:
+        """The excerpt as one voice. An `AudioError` calls the file `name`."""
+        selection = selection or WHOLE
+        return self._as_one(*self._open(path, name, selection), selection)
+
+    def voices(
+        self,
+        path: Path,
+        name: str | None = None,
+        selection: Selection | None = None,
+        count: int | None = None,
+    ) -> tuple[Analysis, ...]:
+        """Each voice of the excerpt, in the order in which they first speak, and at least one.
+
+        `count` asks for that many, as far as the speech allows; two legs are never one voice
+        unless it is 1. The only voice of the only leg is exactly what `analyse` gives.
+        """
+        if count is not None and count < 1:
+            raise ValueError("the number of voices must be at least 1")
+        selection = selection or WHOLE
+        file, legs = self._open(path, name, selection)
+        spoken = [leg for leg in legs if leg.seconds >= LEAST_SPEECH_S]
+        if count == 1 or not spoken:
+            return (self._as_one(file, legs, selection),)
+        heard = []
+        for leg in spoken:
+            parts = []
+            for speech in timeline.blocks(leg.pieces(), leg.ranges):
+                scan = self._scan(speech)
+                parts.append(readings.read(speech, scan))
+            heard.append(readings.join(parts))
+        found = voices_of_legs(heard, count)
+        if len(found) == len(spoken) == 1:
+            shared = scan if len(parts) == 1 else None
+            only = self._describe(file, spoken[0], spoken[0].ranges, shared)
+            return (replace(only, selection=selection),)
+        return tuple(
+            replace(
+                self._describe(file, spoken[index], ranges),
+                selection=Selection(spoken[index].channel, ranges, selection.raw),
+            )
+            for index, ranges in found
         )
 
     def embed(self, batch: Sequence[Speech]) -> list[Voiceprint]:
+        return self._on_any_device(lambda: self._engine.embed(batch))
+
+    def _open(
+        self, path: Path, name: str | None, selection: Selection
+    ) -> tuple[Analysis, Sequence[Leg]]:
+        """What is true of the file whoever speaks, and its legs."""
+        recording = Recording(path, name, selection.raw)
+        found = find_legs(recording, self.detector, selection)
+        file = Analysis(
+            duration_s=recording.duration_s,
+            codec=recording.codec,
+            source_rate=recording.source_rate,
+            speech_ranges=(),
+            net_speech_s=0.0,
+            voiceprint=None,
+            device=self.device,
+            device_notice=self.device_notice,
+            warnings=found.warnings,
+        )
+        return file, found.legs
+
+    def _as_one(self, file: Analysis, legs: Sequence[Leg], selection: Selection) -> Analysis:
+        longest, *others = sorted(legs, key=lambda leg: -leg.seconds)
+        others = [leg for leg in others if leg.seconds >= LEAST_SPEECH_S]
+        sides = [self._describe(file, leg, leg.ranges) for leg in (longest, *others)]
+        whole = replace(sides[0], selection=selection)
+        voiceprints = [side.voiceprint for side in sides if side.voiceprint]
+        if len(voiceprints) < 2:
+            return whole
+        ranges = merged(span for side in sides for span in side.speech_ranges)
+        seconds = timeline.seconds_in(ranges)
+        return replace(
+            whole,
+            speech_ranges=ranges,
+            net_speech_s=seconds,
+            voiceprint=replace(pool(voiceprints), net_speech_s=seconds),
+            warnings=(*file.warnings, _MIXED),
+            channel=None,
+            quality=whole.quality and replace(whole.quality, net_speech_s=seconds),
+            disguise_spans=(),
+        )
+
+    def _describe(
+        self, file: Analysis, leg: Leg, ranges: tuple[Range, ...], scan: Scan | None = None
+    ) -> Analysis:
+        """One voice. A `scan` must be of exactly this speech, in one block."""
+        voiceprints, spans, seconds, qualities = [], [], 0.0, []
+        for speech in timeline.blocks(leg.pieces(ranges), ranges):
+            seconds += speech.seconds
+            qualities.append(leg.quality(speech))
+            if speech.seconds >= LEAST_SPEECH_S:
+                voiceprint, along = self._follow(speech, scan)
+                voiceprints.append(voiceprint)
+                spans += _spans(speech.ranges, along)
+        typical = sorted(qualities, key=lambda quality: quality.snr_db or 0)[len(qualities) // 2]
+        return replace(
+            file,
+            speech_ranges=ranges,
+            net_speech_s=seconds,
+            voiceprint=pool(voiceprints) if voiceprints else None,
+            device=self.device,
+            device_notice=self.device_notice,
+            channel=leg.channel,
+            quality=replace(typical, net_speech_s=seconds),
+            disguise_spans=tuple(spans),
+        )
+
+    def _follow(self, speech: Speech, scan: Scan | None) -> tuple[Voiceprint, list[float]]:
+        def follow() -> tuple[Voiceprint, list[float]]:
+            if isinstance(self._engine, TridentEngine):
+                return self._engine.follow(speech, scan)
+            return self._engine.embed([speech])[0], []
+
+        return self._on_any_device(follow)
+
+    def _scan(self, speech: Speech) -> Scan:
+        def scan() -> Scan:
+            network = self._engine.ge2e if isinstance(self._engine, TridentEngine) else self._ge2e
+            with mixed_precision(network.linear.weight.device):
+                return network.scan(speech.samples)
+
+        return self._on_any_device(scan)
+
+    @cached_property
+    def _ge2e(self) -> Ge2e:
+        return bundled_ge2e()
+
+    def _on_any_device(self, work: Callable[[], _Result]) -> _Result:
         try:
-            return self._engine.embed(batch)
+            return work()
         except RuntimeError as error:
             if not self._on_cuda:
                 raise
             self._leave_cuda(error)
-            return self._engine.embed(batch)
+            return work()
 
     def _leave_cuda(self, error: Exception) -> None:
         cause = str(error).partition("\n")[0]
         self._on_cuda, self.device = False, "CPU"
         self.device_notice = f"CUDA failed ({cause}), so the CPU was used."
         self._engine = load_engine(self.model)  # weights on a failed card can't be copied back
+
+
+def _spans(ranges: Sequence[Range], probabilities: Sequence[float]) -> list[DisguiseSpan]:
+    parts = timeline.divide_evenly(ranges, len(probabilities)) if probabilities else []
+    return [
+        DisguiseSpan(start, end, probability)
+        for part, probability in zip(parts, probabilities, strict=True)
+        for start, end in part
+    ]

@@ -1,7 +1,9 @@
 """GE2E (Wan et al., "Generalized End-to-End Loss for Speaker Verification"): a plain engine."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+import numpy as np
 import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
@@ -18,7 +20,16 @@ DIMENSION = 256
 _BANDS = 40
 _LEVEL_DBFS = -24.0
 WINDOW, _STRIDE = 160, 80  # frames
+STEP = 40  # frames between the readings taken inside a window
 _WINDOWS_AT_ONCE = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """What the network hears in each window. It reads in order, so early readings come free."""
+
+    starts: np.ndarray  # (window,): frames
+    voices: Floats  # (window, step, dimension): unit vectors, after each `STEP` of the window
 
 
 class Ge2e(nn.Module):
@@ -32,23 +43,37 @@ class Ge2e(nn.Module):
 
     def forward(self, windows: Tensor) -> Tensor:
         """(window, frame, band) to unit vectors, (window, dimension)."""
-        last = self.lstm(windows)[0][:, -1]
-        return F.normalize(self.linear(last).relu().float())
+        return self._project(self.lstm(windows)[0][:, -1])
 
     def frames(self, samples: Floats) -> Tensor:
         levelled = torch.from_numpy(at_level(samples, _LEVEL_DBFS))
         return self.mel(levelled.to(self.linear.weight.device))
 
-    @torch.inference_mode()
     def describe(self, samples: Floats) -> Floats:
-        """A unit vector, from the mean over windows. Short speech is repeated, never padded."""
+        """A unit vector, from the mean over windows."""
+        return self.summarise(self.scan(samples))
+
+    @torch.inference_mode()
+    def scan(self, samples: Floats) -> Scan:
+        """Windows that cover the speech evenly. Short speech is repeated, never padded."""
         frames = self.frames(samples)
         frames = frames.repeat(-(-WINDOW // len(frames)), 1)
         spare = len(frames) - WINDOW
         starts = torch.linspace(0, spare, -(-spare // _STRIDE) + 1).round().long()
-        windows = (some[:, None] + torch.arange(WINDOW) for some in starts.split(_WINDOWS_AT_ONCE))
-        mean = torch.cat([self(frames[rows]) for rows in windows]).mean(dim=0)
-        return unit(self.back_end(F.normalize(mean, dim=0)).float().cpu().numpy())
+        heard = []
+        for some in starts.split(_WINDOWS_AT_ONCE):
+            states = self.lstm(frames[some[:, None] + torch.arange(WINDOW)])[0]
+            steps = [self._project(state) for state in states[:, STEP - 1 :: STEP].unbind(1)]
+            heard.append(torch.stack(steps, dim=1))
+        return Scan(starts.numpy(), torch.cat(heard).cpu().numpy())
+
+    @torch.inference_mode()
+    def summarise(self, scan: Scan) -> Floats:
+        whole = torch.from_numpy(scan.voices[:, -1].copy()).to(self.linear.weight.device)
+        return unit(self.back_end(F.normalize(whole.mean(dim=0), dim=0)).float().cpu().numpy())
+
+    def _project(self, state: Tensor) -> Tensor:
+        return F.normalize(self.linear(state).relu().float())
 
 
 def bundled_ge2e() -> Ge2e:

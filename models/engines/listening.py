@@ -1,14 +1,15 @@
 """Running the Trident network over speech of any length."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
+from scipy.ndimage import convolve1d
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from models.engines.ge2e import Ge2e
+from models.engines.ge2e import Ge2e, Scan
 from models.engines.precision import mixed_precision
 from models.network.layers import statistics
 from models.network.trident import SHIFTS, Size, Trident, cosines
@@ -51,15 +52,35 @@ class Listener(nn.Module):
         nn.init.zeros_(self.probe.weight)
         self.eval()
 
-    @torch.inference_mode()
     def listen(self, samples: Floats) -> Impression:
+        return self.follow(samples, by_window=False)[0]
+
+    @torch.inference_mode()
+    def follow(
+        self, samples: Floats, scan: Scan | None = None, by_window: bool = True
+    ) -> tuple[Impression, list[Impression]]:
+        """The whole, and its signs of disguise around each of the windows that cover it evenly.
+
+        A `scan` of these samples by `self.ge2e`, in mixed precision, saves making another.
+        """
         with mixed_precision(self.methods.device):
-            general = self.ge2e.describe(samples)
-        heard = [self._hear(features) for features in self._stretches(samples)]
+            general = self.ge2e.summarise(scan or self.ge2e.scan(samples))
+        heard, signs = [], []
+        for features in self._stretches(samples):
+            with mixed_precision(features.device):
+                frames = self.network.trunk(features.flatten(0, 1)[None])
+            heard.append(self._hear(features, frames))
+            if by_window and self.network.size.method_branch:
+                signs.append((*self._signs(frames, len(features)), heard[-1][-1][:, 0]))
         plain, recovered, methods, shifts, artefacts = (
             torch.cat(part).mean(dim=0).cpu().numpy() for part in zip(*heard, strict=True)
         )
-        return Impression(general, unit(plain), unit(recovered), methods, shifts, artefacts.item())
+        whole = Impression(general, unit(plain), unit(recovered), methods, shifts, artefacts.item())
+        around = (_with_neighbours(torch.cat(part)) for part in zip(*signs, strict=True))
+        return whole, [
+            replace(whole, methods=methods, shifts=shifts, artefacts=float(artefacts))
+            for methods, shifts, artefacts in zip(*around, strict=True)
+        ]
 
     @torch.no_grad()
     def window_statistics(self, samples: Floats) -> Tensor:
@@ -76,9 +97,9 @@ class Listener(nn.Module):
                 features = self.network.features(power[rows.flatten()][None])
             yield features.view(len(rows), -1, features.shape[-1])
 
-    def _hear(self, features: Tensor) -> tuple[Tensor, ...]:
+    def _hear(self, features: Tensor, frames: Tensor) -> tuple[Tensor, ...]:
         with mixed_precision(features.device):
-            source, target, method, shifts = self.network.hear(features.flatten(0, 1)[None])
+            source, target, method, shifts = self.network.branches(frames)
         plain = source if target is None else target
         if method is None or shifts is None:
             methods, shifts = source.new_zeros(1, 1), source.new_zeros(1, 2, len(SHIFTS))
@@ -86,6 +107,19 @@ class Listener(nn.Module):
             methods = cosines(method, self.methods)
         artefacts = self.probe(_statistics(features))
         return F.normalize(plain), F.normalize(source), methods, shifts.log_softmax(-1), artefacts
+
+    def _signs(self, frames: Tensor, windows: int) -> tuple[Tensor, Tensor]:
+        """The method branch alone, pooling each window of the trunk's frames by itself."""
+        network, each = self.network, frames.view(windows, -1, frames.shape[-1])
+        with mixed_precision(frames.device):
+            how = network.method_pooling(each, statistics(each, 1 / each.shape[1]))
+            method, shifts = network.method_head(how), network.shift_head(how).float()
+        return cosines(method, self.methods), shifts.unflatten(-1, (2, -1)).log_softmax(-1)
+
+
+def _with_neighbours(signs: Tensor) -> Floats:
+    """Two seconds alone are far shorter than the clips on which the judge was fitted."""
+    return convolve1d(signs.cpu().numpy(), [0.25, 0.5, 0.25], axis=0, mode="nearest")
 
 
 def _statistics(features: Tensor) -> Tensor:

@@ -8,6 +8,7 @@ import torch
 from safetensors.torch import load_file
 
 from models.engines.disguise import CHANGER, DisguiseJudge
+from models.engines.ge2e import Ge2e, Scan
 from models.engines.listening import Impression, Listener
 from models.engines.restoration import likely_shifts, undo
 from models.model import Model
@@ -45,6 +46,18 @@ class TridentEngine:
 
     def embed(self, batch: Sequence[Speech]) -> list[Voiceprint]:
         return [self.voiceprint(speech, self._listener.listen(speech.samples)) for speech in batch]
+
+    @property
+    def ge2e(self) -> Ge2e:
+        """The model's copy of the bundled network."""
+        return self._listener.ge2e
+
+    def follow(self, speech: Speech, scan: Scan | None = None) -> tuple[Voiceprint, list[float]]:
+        """The voiceprint, and the probability of disguise in equal parts of about two seconds."""
+        judge = self._judge
+        heard, parts = self._listener.follow(speech.samples, scan, by_window=judge is not None)
+        along = [judge.judge(part).probability for part in parts] if judge else []
+        return self.voiceprint(speech, heard), along
 
     def voiceprint(self, speech: Speech, heard: Impression) -> Voiceprint:
         disguise = self._judge.judge(heard) if self._judge else None
