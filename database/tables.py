@@ -20,6 +20,10 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
+# Of the way from a file to its speech. An analysis of an older edition stays with the results that
+# rest on it, and is never reused for a new search. The first edition knew one voice in a file.
+EDITION = 2
+
 _NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
 
 
@@ -76,7 +80,7 @@ class AnalysisRow(Row):
     """What one model made of an excerpt, with the voiceprint."""
 
     __tablename__ = "analyses"
-    __table_args__ = (UniqueConstraint("excerpt_id", "model_sha256"), _NEVER_REUSE_IDS)
+    __table_args__ = (UniqueConstraint("excerpt_id", "model_sha256", "edition"), _NEVER_REUSE_IDS)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     excerpt_id: Mapped[int] = mapped_column(ForeignKey("excerpts.id"))
@@ -91,8 +95,21 @@ class AnalysisRow(Row):
     net_speech_s: Mapped[float]
     warnings: Mapped[list[Any]]
     voiceprint: Mapped[bytes | None]  # None for too little speech
+    edition: Mapped[int] = mapped_column(default=EDITION)
+    details: Mapped[dict[str, Any]] = mapped_column(default=dict)  # channel, quality and the like
 
     excerpt: Mapped[ExcerptRow] = relationship(lazy="joined", innerjoin=True)
+
+
+class FoundVoiceRow(Row):
+    """A voice that the analysis's model found in an excerpt. The ids give their order."""
+
+    __tablename__ = "found_voices"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    excerpt_id: Mapped[int] = mapped_column(ForeignKey("excerpts.id"), index=True)
+    analysis_id: Mapped[int] = mapped_column(ForeignKey("analyses.id"))
 
 
 class RevisionRow(Row):
@@ -204,6 +221,30 @@ class SearchRow(Row):
     inputs: Mapped[list["SearchInputRow"]] = relationship(
         lazy="selectin", order_by="SearchInputRow.id"
     )
+    voice: Mapped["SearchedVoiceRow | None"] = relationship(lazy="joined")  # None in format 0001
+
+
+class SearchGroupRow(Row):
+    """The searches that one request made, one for each voice. Never updated."""
+
+    __tablename__ = "search_groups"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    chosen: Mapped[dict[str, Any]]
+
+
+class SearchedVoiceRow(Row):
+    """A search's place in its group. Never updated."""
+
+    __tablename__ = "searched_voices"
+
+    search_id: Mapped[int] = mapped_column(ForeignKey("searches.id"), primary_key=True)
+    group_id: Mapped[int] = mapped_column(ForeignKey("search_groups.id"), index=True)
+    label: Mapped[str]
+    pooled: Mapped[bytes | None]  # the voiceprint, if it was made of several inputs
+
+    group: Mapped[SearchGroupRow] = relationship(lazy="joined")
 
 
 class SearchInputRow(Row):
