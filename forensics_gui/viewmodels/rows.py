@@ -1,18 +1,18 @@
 """Any list of records as a Qt table model, which formats only the rows in sight."""
 
-import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
+from app.sorting import in_order
+from forensics_gui.viewmodels.finding import Findable
+
 T = TypeVar("T")
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
 _ROOT = QModelIndex()
-_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,7 @@ class Column(Generic[T]):
     text: Callable[[T], str]
     letters: int = 0  # its width; 0 shares what is left
     numeric: bool = False
-
-
-def _folded(text: str) -> str:
-    """Without case or accents, so that "jose" finds "José"."""
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    order: Callable[[T], Any] | None = None  # what it sorts by; a None comes last either way
 
 
 class Rows(QAbstractTableModel, Generic[T]):
@@ -35,22 +31,35 @@ class Rows(QAbstractTableModel, Generic[T]):
         self.all: Sequence[T] = ()
         self.shown: Sequence[T] = ()
         self._wanted = ""
-        self._haystack: list[str] | None = None
+        self._findable: Findable[T] | None = None
+        self._sorting: tuple[Column[T], bool] | None = None
 
     def fill(self, records: Sequence[T]) -> None:
-        self.all, self._haystack = records, None
+        """`Findable` records are filtered by their own texts."""
+        self.all = records
+        self._findable = records if isinstance(records, Findable) else None
         self.filter(self._wanted)
 
     def filter(self, wanted: str) -> None:
         """Keep the rows that have these letters in one of their stretching columns."""
         self.beginResetModel()
         self._wanted, self.shown = wanted, self.all
-        if needle := _folded(wanted.strip()):
-            if self._haystack is None:
-                texts = [column.text for column in self.columns if not column.letters]
-                self._haystack = [_folded("\n".join(t(r) for t in texts)) for r in self.all]
-            self.shown = [r for r, h in zip(self.all, self._haystack, strict=True) if needle in h]
+        if wanted.strip():
+            if self._findable is None:
+                parts = [column.text for column in self.columns if not column.letters]
+                texts = ("\n".join(part(record) for part in parts) for record in self.all)
+                self._findable = Findable(self.all, texts)
+            self.shown = self._findable.containing(wanted)
+        if self._sorting is not None:
+            column, descending = self._sorting
+            self.shown = in_order(self.shown, column.order or column.text, descending)
         self.endResetModel()
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        """Column -1 restores the order in which the records were given."""
+        descending = order == Qt.SortOrder.DescendingOrder
+        self._sorting = (self.columns[column], descending) if column >= 0 else None
+        self.filter(self._wanted)
 
     def retitle(self, column: int, title: str) -> None:
         self.columns[column] = replace(self.columns[column], title=title)

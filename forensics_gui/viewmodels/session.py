@@ -14,6 +14,7 @@ from app.job import Job
 from app.records import ArchivedCall, Case, Device, EngineInfo, Hit, Review, Suspect
 from app.suspects import list_suspects
 from app.workspace import Workspace, device_in_use
+from forensics_gui.viewmodels.finding import Findable
 from forensics_gui.viewmodels.notice import Notice
 from forensics_gui.viewmodels.player import Player
 from forensics_gui.workers.drawing import MATPLOTLIB
@@ -52,11 +53,15 @@ class Session(QObject):
         return sum(hit.review is Review.WAITING for hit in self.hits)
 
     def list_suspects(self) -> None:
+        def read() -> Findable[Suspect]:
+            suspects = list_suspects(self.workspace)
+            return Findable(suspects, (suspect.name for suspect in suspects))
+
         def listed(suspects: list[Suspect]) -> None:
             self.suspects = suspects
             self.suspects_listed.emit()
 
-        self._suspects.ask(lambda: list_suspects(self.workspace), listed)
+        self._suspects.ask(read, listed)
         self.list_hits()  # they come and go with the suspects
 
     def list_hits(self) -> None:

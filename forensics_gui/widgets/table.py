@@ -1,10 +1,19 @@
 """A table of records with one selected, which stays selected when the table is filled again."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import (
+    QColor,
+    QHelpEvent,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QShortcut,
+)
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QToolTip
 
 from forensics_gui.theme import colours
@@ -30,6 +39,7 @@ class Table(QTableView, Generic[T]):
         self.rows = Rows(columns, self)
         self.current: T | None = None
         self._key, self._empty = key, empty
+        self._filter_box: FilterBox | None = None
         self.setModel(self.rows)
         self.setAccessibleName(name)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -42,6 +52,7 @@ class Table(QTableView, Generic[T]):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
         header = self.horizontalHeader()
         header.setSectionsClickable(False)
+        header.setHighlightSections(False)
         for number, column in enumerate(columns):
             if column.letters:
                 width = self.fontMetrics().horizontalAdvance("0" * column.letters)
@@ -63,8 +74,34 @@ class Table(QTableView, Generic[T]):
         self.setCurrentIndex(self.rows.index(row, 0))
         self._note_current()
 
+    def renew(self, records: Sequence[T]) -> None:
+        """Fill it while it is being read: the rows in sight stay in sight."""
+        place = self.verticalScrollBar().value()
+        self.fill(records)
+        self.updateGeometries()
+        self.verticalScrollBar().setValue(place)
+
+    def allow_sorting(self) -> None:
+        """By a click on a column's title, or Ctrl+Alt and its number."""
+        header = self.horizontalHeader()
+        header.setSectionsClickable(True)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.sortIndicatorChanged.connect(self._sort)
+        for number in range(len(self.rows.columns)):
+            keys = QShortcut(QKeySequence(f"Ctrl+Alt+{number + 1}"), self)
+            keys.activated.connect(partial(self._sort_by_keys, number))
+
+    def keyboardSearch(self, search: str) -> None:
+        """Typing goes to the filter. Qt's own search would format every row of a long list."""
+        if self._filter_box is not None and search.isprintable():
+            self._filter_box.setFocus()
+            self._filter_box.setText(search)
+        else:
+            super().keyboardSearch(search)
+
     def filter_box(self, name: str) -> QLineEdit:
-        box = FilterBox(placeholderText=name, clearButtonEnabled=True)
+        box = self._filter_box = FilterBox(placeholderText=name, clearButtonEnabled=True)
         box.setAccessibleName(name)
         box.textChanged.connect(self._filter)
         box.returnPressed.connect(self.setFocus)
@@ -73,6 +110,16 @@ class Table(QTableView, Generic[T]):
     def _filter(self, wanted: str) -> None:
         self.rows.filter(wanted)
         self.select()
+
+    def _sort(self, column: int, order: Qt.SortOrder) -> None:
+        self.rows.sort(column, order)
+        self.select()
+        self.scrollToTop()
+
+    def _sort_by_keys(self, column: int) -> None:
+        header, up = self.horizontalHeader(), Qt.SortOrder.AscendingOrder
+        again = (header.sortIndicatorSection(), header.sortIndicatorOrder()) == (column, up)
+        header.setSortIndicator(column, Qt.SortOrder.DescendingOrder if again else up)
 
     def _note_current(self) -> None:
         row = self.currentIndex().row()

@@ -15,6 +15,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from forensics_gui.viewmodels.finding import Findable
+
+_MOST_SUGGESTIONS = 50
+
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
@@ -39,14 +43,29 @@ def tooltip(text: str) -> str:
 
 def suggest(field: QLineEdit, names: list[str]) -> None:
     """Offer the names that contain what has been typed."""
-    if field.completer() is None:
-        completer = QCompleter(QStringListModel(field), field)
-        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        completer.setFilterMode(Qt.MatchFlag.MatchContains)
-        field.setCompleter(completer)
-    model = field.completer().model()
-    assert isinstance(model, QStringListModel)
-    model.setStringList(names)
+    completer = field.completer()
+    if not isinstance(completer, _Suggestions):
+        completer = _Suggestions(field)
+    completer.names = names
+
+
+class _Suggestions(QCompleter):
+    """Qt is given only the first few matches, as it lays out every row that it has."""
+
+    def __init__(self, field: QLineEdit) -> None:
+        super().__init__(field)
+        self.names: list[str] = []
+        self._offered = QStringListModel(self)
+        self.setModel(self._offered)
+        self.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        field.setCompleter(self)
+        field.textEdited.connect(self._offer)
+
+    def _offer(self, typed: str) -> None:
+        if not isinstance(self.names, Findable):
+            self.names = Findable(self.names, self.names)
+        found = self.names.likeliest(typed, _MOST_SUGGESTIONS) if typed.strip() else []
+        self._offered.setStringList(found)
 
 
 def confirm(parent: QWidget, question: str, detail: str, verb: str, go: Callable[[], None]) -> None:
