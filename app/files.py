@@ -9,7 +9,10 @@ from app.names import file_name, printable
 
 MOST_FILES = 10_000
 # What file managers and archivers leave in folders, besides names that start with a dot.
-_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir"}
+_CLUTTER = {
+    *("thumbs.db", "ehthumbs.db", "desktop.ini", "$recycle.bin", "system volume information"),
+    *("__macosx", "icon\r", "@eadir", "lost+found"),
+}
 
 
 def entries_of(folder: Path) -> list[Path]:

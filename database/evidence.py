@@ -33,6 +33,11 @@ class Evidence:
     def path(self, sha256: str) -> Path:
         return self._kept / sha256[:2] / sha256
 
+    def holds(self, path: Path) -> bool:
+        """Whether a file written there would lie among the evidence, by whatever links."""
+        place = path.parent.resolve()
+        return any(place.is_relative_to(own.resolve()) for own in (self._kept, self._incoming))
+
     def verified(self, sha256: str, name: str) -> Path:
         """The file's path, once its bytes are shown to be those that were stored."""
         path = self.path(sha256)

@@ -10,7 +10,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import exc, text
 
-from database import cases, recordings, schema
+from database import batches, cases, recordings, schema
 from database.errors import WorkspaceError
 from database.store import Store
 from database.tables import ExcerptRow, Row
@@ -38,6 +38,7 @@ def test_the_migrations_build_exactly_the_tables(store):
         options = {"version_table": "trident_format"}
         context = MigrationContext.configure(session.connection(), opts=options)
         assert compare_metadata(context, Row.metadata) == []
+    assert batches.BatchRow.metadata is Row.metadata
 
 
 def test_every_migration_is_a_known_format():

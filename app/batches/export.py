@@ -1,0 +1,135 @@
+"""A batch or a case as CSV or JSON, chosen by the file's extension."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+from app.batches.files import list_files
+from app.batches.spreadsheet import Cell, to_csv
+from app.cases import list_groups
+from app.cli import json_lines
+from app.errors import CaseworkError
+from app.job import Job
+from app.outcome import sentence
+from app.records import Failure, Outcome, Search, SearchGroup
+from app.saving import check_replaceable, write_whole
+from app.workspace import Workspace
+from models.selection import format_range
+
+_Entry: TypeAlias = tuple[str, SearchGroup | Failure | None]  # a file's name, and its result
+
+_COLUMNS = (
+    *("file", "sha256", "outcome", "voice", "voices", "channel", "ranges"),
+    *("lead", "first_ranked", "score", "threshold", "likelihood_ratio", "likelihood_words"),
+    *("false_lead_rate", "measured_false_lead_rate", "measured_miss_rate", "gallery_size"),
+    *("duration_s", "net_speech_s", "disguise_probability", "summary", "warnings"),
+    *("case", "examiner", "search", "searched_at", "model", "model_sha256", "version"),
+)
+_STARTS = {".csv": to_csv([_COLUMNS[:3]]).rstrip(), ".json": b'[\n{"file": '}
+_WAITING = "This call has not been searched yet. Resume its batch."
+
+
+def export_batch(
+    workspace: Workspace, batch_id: int, path: Path, top: int = 5, job: Job | None = None
+) -> None:
+    """Every file, searched or not. The JSON lists `top` candidates, or with 0 all that were kept."""
+    check_target(workspace, path)
+    files = list_files(workspace, batch_id, top or None)
+    _write([(file.name, file.result) for file in files], path, job or Job())
+
+
+def export_case(
+    workspace: Workspace, case: str, path: Path, top: int = 5, job: Job | None = None
+) -> None:
+    """Its searches, oldest first. Its 1:1 comparisons have other fields, and are left out."""
+    check_target(workspace, path)
+    groups = list_groups(workspace, case, top or None)
+    if not groups:
+        raise CaseworkError(f"The case {case} has no searches to export. Search for a call first.")
+    _write([(group.best.recording.name, group) for group in groups], path, job or Job())
+
+
+def check_target(workspace: Workspace, path: Path) -> None:
+    """Only an earlier export is ever replaced: a CSV file beside the calls may be evidence too."""
+    start = _STARTS.get(path.suffix.lower())
+    if start is None:
+        raise CaseworkError(f"{path} ends in neither .csv nor .json. Add the one that you want.")
+    if workspace.store.evidence.holds(path):
+        raise CaseworkError(f"{path} lies among the workspace's evidence. Choose another folder.")
+    check_replaceable(path, "an earlier export", start)
+
+
+def to_json(name: str, result: SearchGroup | Failure | None) -> json_lines.Json:
+    """The line of `identify --json`. A file that still waits has a null outcome."""
+    if result is None:
+        line = json_lines.group(name, Failure(name, _WAITING), 0)
+        return line | {"outcome": None, "summary": _WAITING}
+    return json_lines.group(name, result, 0)
+
+
+def _write(entries: Sequence[_Entry], path: Path, job: Job) -> None:
+    if path.suffix.lower() == ".json":
+        lines = ",\n".join(json.dumps(to_json(*entry)) for entry in entries)
+        content = f"[\n{lines}\n]\n".encode()
+    else:
+        rows = ([row.get(c) for c in _COLUMNS] for entry in entries for row in _rows(*entry))
+        content = to_csv([_COLUMNS, *rows])
+    job.check()
+    write_whole(content, path)
+
+
+def _rows(name: str, result: SearchGroup | Failure | None) -> Iterator[dict[str, Cell]]:
+    if result is None:
+        yield {"file": name, "summary": _WAITING}
+    elif isinstance(result, Failure):
+        said = {"outcome": result.outcome, "summary": sentence(result)}
+        yield {"file": name, "sha256": result.sha256, **said}
+    else:
+        for search in result.searches:
+            files = " | ".join(each.name for each in search.pooled) or name
+            yield {
+                "file": files,
+                "voices": len(result.searches),
+                **_voice(search),
+                **_found(search),
+            }
+
+
+def _voice(search: Search) -> dict[str, Cell]:
+    recordings, disguise = search.recordings, search.recording.disguise
+    ranges = (", ".join(map(format_range, each.selection.ranges)) for each in recordings)
+    return {
+        "sha256": " | ".join(each.sha256 for each in recordings),
+        "voice": search.label,
+        "channel": None if search.pooled else search.recording.channel,
+        "ranges": " | ".join(each or "all" for each in ranges),
+        "duration_s": round(sum(each.duration_s for each in recordings), 3),
+        "net_speech_s": round(search.net_speech_s, 3),
+        "disguise_probability": disguise.probability if disguise else None,
+    }
+
+
+def _found(search: Search) -> dict[str, Cell]:
+    cells: dict[str, Cell] = {
+        "outcome": search.outcome,
+        "gallery_size": search.gallery_size,
+        "summary": sentence(search),
+        "warnings": " ".join(search.warnings),
+        "case": search.case,
+        "examiner": search.examiner,
+        "search": search.id,
+        "searched_at": json_lines.time(search.searched_at),
+        "model": search.model_name,
+        "model_sha256": search.model_sha256,
+        "version": search.software_version,
+    }
+    for best in search.candidates[:1]:
+        cells["lead"] = best.name if search.outcome is Outcome.LEAD else None
+        cells["first_ranked"], cells["score"] = best.name, best.score
+        cells["likelihood_ratio"], cells["likelihood_words"] = best.ratio.value, best.ratio.words
+    if threshold := search.threshold:
+        cells["threshold"], cells["false_lead_rate"] = threshold.value, threshold.false_lead_rate
+        cells["measured_false_lead_rate"] = threshold.measured_false_lead_rate
+        cells["measured_miss_rate"] = threshold.miss_rate
+    return cells

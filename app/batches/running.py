@@ -1,0 +1,122 @@
+"""Search the files that wait in a batch. To resume it is to run it again."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy.orm import Session
+
+from app.batches.files import BatchFile, to_files
+from app.batches.queue import Batch, get_batch
+from app.errors import CaseworkError
+from app.identify import identify_voices
+from app.intake import Excerpt
+from app.job import Job, Progress
+from app.names import printable
+from app.outcome import counted
+from app.records import Failure
+from app.suspects import count_suspects
+from app.workspace import Workspace
+from database import batches
+from database.batches import FAILED, SEARCHED, WAITING, BatchFileRow, BatchSearchRow
+from database.tables import SearchRow
+from models.selection import Selection
+
+
+class _Taken(Exception):
+    """Another process stored this file's searches first."""
+
+
+@dataclass
+class Pace:
+    """How long files take. The first doesn't count, as it also starts the engine."""
+
+    files: int = 0
+    seconds: float = 0.0
+
+    def note(self, seconds: float) -> None:
+        self.seconds += seconds if self.files else 0.0
+        self.files += 1
+
+    def left(self, waiting: int) -> str:
+        """In words; empty until there is something to go by."""
+        if self.files < 3:
+            return ""
+        minutes = round(waiting * self.seconds / (self.files - 1) / 60)
+        if minutes < 1:
+            return "under a minute left"
+        hours = f"{minutes // 60} h " if minutes >= 60 else ""
+        return f"about {hours}{minutes % 60} min left"
+
+
+def run_batch(
+    workspace: Workspace,
+    batch_id: int,
+    job: Job | None = None,
+    top: int | None = 1,
+    pace: Pace | None = None,
+) -> Iterator[BatchFile]:
+    """Gives each file once its result is stored, with its best `top` candidates.
+
+    A bad file is a result like any other. A fault that every file would meet, such as a full disk,
+    raises `CaseworkError` and leaves the files waiting. Pass one `pace` to runs that belong together.
+    """
+    job, pace = job or Job(), pace or Pace()
+    batch = get_batch(workspace, batch_id)
+    if batch.waiting and not count_suspects(workspace):
+        raise CaseworkError(
+            f"Nobody is enrolled, so batch {batch.id} waits. Enrol a suspect, then resume it."
+        )
+    with workspace.store.reading() as session:
+        waiting = batches.files(session, batch_id, state=WAITING)
+    out_of_reach = []
+    for done, row in enumerate(waiting, batch.size - len(waiting)):
+        if _folder_is_gone(row):
+            out_of_reach.append(row)
+            continue
+        started, left = time.monotonic(), pace.left(batch.size - done)
+        text = ", ".join(filter(None, [f"Call {done + 1:,} of {batch.size:,}", left]))
+        with suppress(_Taken):
+            _search(workspace, batch, row, _within(job.part(done, batch.size), text))
+        with workspace.store.reading() as session:
+            (file,) = to_files(session, [session.get_one(BatchFileRow, row.id)], top)
+        if file.searches:  # a refusal takes no time, and says nothing of the rest
+            pace.note(time.monotonic() - started)
+        yield file
+    if out_of_reach:
+        folder = printable(os.fsdecode(out_of_reach[0].folder or b""))
+        raise CaseworkError(
+            f"Batch {batch.id} has {counted(len(out_of_reach), 'call')} left, but the folder "
+            f"{folder} is no longer there. Connect its drive or put it back, then resume."
+        )
+
+
+def _search(workspace: Workspace, batch: Batch, row: BatchFileRow, job: Job) -> None:
+    def stored(session: Session, searches: Sequence[SearchRow]) -> None:
+        if not batches.settle(session, row.id, SEARCHED):
+            raise _Taken
+        session.add_all(BatchSearchRow(search_id=each.id, file_id=row.id) for each in searches)
+
+    call = Excerpt(Path(os.fsdecode(row.path)), Selection.from_text(row.selection))
+    result = identify_voices(workspace, call, batch.options, job, on_stored=stored)
+    if not isinstance(result, Failure):
+        return
+    if not result.of_file:
+        raise CaseworkError(f"Batch {batch.id} has stopped, and can be resumed. {result.reason}")
+    with workspace.store.writing() as session:
+        facts = {"reason": result.reason, "sha256": result.sha256, "headerless": result.headerless}
+        batches.settle(session, row.id, FAILED, **facts)
+
+
+def _folder_is_gone(row: BatchFileRow) -> bool:
+    return row.folder is not None and not os.path.isdir(row.folder)  # noqa: PTH112 (never raises)
+
+
+def _within(job: Job, text: str) -> Job:
+    def report(progress: Progress) -> None:
+        job.on_progress(Progress(f"{text}: {progress.text}", progress.fraction))
+
+    return Job(report, job.cancelled)

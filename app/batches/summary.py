@@ -1,0 +1,140 @@
+"""A batch at a glance: a line for each file, and what its leads are worth together."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from app.batches.files import BatchFile
+from app.outcome import counted
+from app.records import Failure, Outcome, Search
+
+# Most in need of the analyst first.
+_OUTCOMES = {
+    Outcome.LEAD: "Lead",
+    Outcome.RANKED: "Ranked",
+    Outcome.NO_MATCH: "No match",
+    Outcome.CANNOT_ASSESS: "Cannot assess",
+    Outcome.ERROR: "Error",
+    None: "Waiting",
+}
+_URGENCY = {outcome: place for place, outcome in enumerate(_OUTCOMES)}
+
+
+@dataclass(frozen=True)
+class Line:
+    """Its figures are those of `search`: the best of the voices with a lead, or else of all."""
+
+    file: BatchFile
+    outcome: Outcome | None  # None while it waits
+    note: str = ""
+    search: Search | None = None
+    suspects: str = ""  # each voice's lead or closed-set first; a no match names nobody
+    score: float | None = None
+    threshold: float | None = None
+    disguise: float | None = None
+
+    @property
+    def status(self) -> str:
+        return _OUTCOMES[self.outcome]
+
+    @property
+    def disguise_text(self) -> str:
+        """Never rounded to certainty."""
+        shown = "" if self.disguise is None else f"{self.disguise:.2f}"
+        return {"0.00": "<0.01", "1.00": ">0.99"}.get(shown, shown)
+
+
+ORDERS: dict[str, Callable[[Line], Any]] = {
+    "file": lambda line: line.file.name,
+    "outcome": lambda line: _URGENCY[line.outcome],
+    "suspect": lambda line: line.suspects or None,
+    "score": lambda line: line.score,
+    "threshold": lambda line: line.threshold,
+    "voices": lambda line: len(line.file.searches) or None,
+    "speech": lambda line: line.search and line.search.net_speech_s,
+    "disguise": lambda line: line.disguise,
+}
+
+
+def summarise(files: Sequence[BatchFile]) -> list[Line]:
+    first_with: dict[str, BatchFile] = {}
+    lines = []
+    for file in files:
+        if file.searches:
+            first = first_with.setdefault(file.searches[0].recording.sha256, file)
+            lines.append(_searched(file, first))
+        elif isinstance(file.result, Failure):
+            lines.append(Line(file, Outcome.ERROR, file.result.reason))
+        else:
+            lines.append(Line(file, None))
+    return lines
+
+
+def tally(lines: Sequence[Line]) -> str:
+    """Such as "500 calls: 3 with a lead, 495 with no match, 2 with an error"."""
+    words = ("with a lead", "ranked", "with no match", "not assessable", "with an error", "waiting")
+    counts = Counter(line.outcome for line in lines)
+    parts = (f"{counts[o]:,} {w}" for o, w in zip(_OUTCOMES, words, strict=True) if counts[o])
+    return f"{counted(len(lines), 'call')}: {', '.join(parts)}"
+
+
+def false_lead_rates(files: Sequence[BatchFile]) -> list[float]:
+    """For each voice that could give a lead: the rate asked for, or the measured one if higher.
+
+    Copies of a file count once, as they can only repeat its answer.
+    """
+    thresholds = {
+        (search.recording.sha256, search.recording.selection): search.threshold
+        for file in files
+        for search in file.searches
+    }
+    return [
+        max(threshold.false_lead_rate, threshold.measured_false_lead_rate or 0.0)
+        for threshold in thresholds.values()
+        if threshold
+    ]
+
+
+def chance_sentence(files: Sequence[BatchFile]) -> str:
+    """Empty if no search could give a lead."""
+    rates = false_lead_rates(files)
+    if not rates:
+        return ""
+    expected = sum(rates)
+    number = f"{expected:,.0f}" if expected >= 10 else f"{expected:.2g}"
+    return (
+        f"Expect about {number} false {'lead' if number == '1' else 'leads'} by chance among the "
+        f"{counted(len(rates), 'voice')} searched, even if no caller is enrolled. "
+        "Listen to each lead before acting on it."
+    )
+
+
+def _searched(file: BatchFile, first: BatchFile) -> Line:
+    ranked = sorted(file.searches, key=_standing)
+    search, several = ranked[0], len(ranked) > 1
+    named = [each for each in ranked if each.outcome in (Outcome.LEAD, Outcome.RANKED)]
+    warnings = dict.fromkeys(warning for each in ranked for warning in each.warnings)
+    notes = [
+        f"The same file as {first.name}." if first is not file else None,
+        "; ".join(f"{s.label}: {_OUTCOMES[s.outcome].lower()}" for s in file.searches) + "."
+        if several
+        else None,
+        search.reason,
+        *warnings,
+    ]
+    disguise = search.recording.disguise
+    return Line(
+        file,
+        search.outcome,
+        " ".join(filter(None, notes)),
+        search,
+        ", ".join(dict.fromkeys(each.candidates[0].name for each in named)),
+        search.candidates[0].score if search.candidates else None,
+        search.threshold.value if search.threshold else None,
+        disguise.probability if disguise else None,
+    )
+
+
+def _standing(search: Search) -> tuple[int, float]:
+    return _URGENCY[search.outcome], -search.candidates[0].score if search.candidates else 0.0

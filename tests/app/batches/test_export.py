@@ -1,0 +1,128 @@
+import csv
+import hashlib
+import io
+import json
+import os
+
+import pytest
+from click.testing import CliRunner
+
+from app.batches.export import export_batch, export_case
+from app.batches.queue import add_batch
+from app.batches.spreadsheet import to_csv
+from app.cli import trident
+from app.errors import CaseworkError
+
+
+def cells(content):
+    """As a spreadsheet reads them: what isn't quoted is a number."""
+    assert content.startswith(b"\xef\xbb\xbf")
+    text = io.StringIO(content.decode("utf-8-sig"), newline="")
+    return list(csv.reader(text, quoting=csv.QUOTE_NONNUMERIC))
+
+
+def run(workspace, *words):
+    return CliRunner().invoke(trident, [*map(str, words), "--workspace", str(workspace.folder)])
+
+
+@pytest.mark.parametrize("sign", "=+-@＝")
+@pytest.mark.parametrize("before", ["", " ", "\t", "\r", "\n", "\u00a0 "])
+def test_text_that_starts_like_a_formula_stays_text(sign, before):
+    ((cell,),) = cells(to_csv([[f"{before}{sign}SUM(1)"]]))
+    assert cell.startswith("'") and cell.replace("'", "") == f"{before}{sign}SUM(1)"
+
+
+def test_negative_scores_stay_numbers_and_other_text_is_untouched():
+    row = [-0.25, -1e-05, "S-014", 'José "Pepe", 李', "a@b"]
+    assert cells(to_csv([[*row, "-0.25", "a;=1"]])) == [[*row, "'-0.25", "a;'=1"]]
+
+
+def test_the_csv_has_a_row_for_each_voice_and_each_bad_file(searched, seized, tmp_path):
+    export_batch(searched, 1, tmp_path / "out.CSV")
+
+    titles, *values = cells((tmp_path / "out.CSV").read_bytes())
+    rows = [dict(zip(titles, each, strict=True)) for each in values]
+    assert [(row["file"], row["outcome"], row["lead"]) for row in rows] == [
+        ("'=1+1.opus", "lead", "A"),
+        ("empty.wav", "error", ""),
+        ("phone 2/копия.opus", "lead", "A"),
+        ("silent.wav", "cannot_assess", ""),
+        ("stranger.opus", "no_match", ""),
+        ("switch.ul", "error", ""),
+        ("two legs.wav", "lead", "B"),
+        ("two legs.wav", "lead", "C"),
+    ]
+    first = rows[0]
+    assert (first["case"], first["examiner"]) == ("'-Hafen", "'@ü")
+    assert first["sha256"] == hashlib.sha256((seized / "=1+1.opus").read_bytes()).hexdigest()
+    assert first["score"] > first["threshold"]
+    assert [row["channel"] for row in rows[-2:]] == [1, 2]
+
+
+def test_the_json_has_the_fields_of_identify(searched, seized, tmp_path):
+    export_batch(searched, 1, tmp_path / "batch.json")
+    export_case(searched, "-Hafen", tmp_path / "case.json")
+    printed = json.loads(run(searched, "identify", seized / "two legs.wav", "--json").stdout)
+
+    batch, case = (json.loads((tmp_path / f"{n}.json").read_text()) for n in ("batch", "case"))
+    assert (len(batch), len(case), batch[0]["file"]) == (7, 5, "=1+1.opus")
+    assert batch[-1] == case[-1] and batch[-1].keys() == printed.keys()
+    assert batch[-1]["candidates"] == printed["candidates"]
+    assert len(batch[-1]["speakers"]) == 2
+
+
+def test_an_unfinished_batch_exports_its_waiting_files_without_an_outcome(searched, seized):
+    path = searched.folder / "out.json"
+    export_batch(searched, add_batch(searched, [seized]).id, path)
+    assert [line["outcome"] for line in json.loads(path.read_text())] == [None] * 7
+
+
+def test_an_export_replaces_only_an_earlier_one_and_never_enters_evidence(searched, tmp_path):
+    for name in ("out.csv", "out.json") * 2:
+        export_batch(searched, 1, tmp_path / name)
+    (tmp_path / "log.csv").write_text("caller,callee")
+    (tmp_path / "link").symlink_to(next((searched.folder / "evidence").iterdir()))
+    refusals = {
+        "log.csv": "isn't an earlier export",
+        "link/out.csv": "evidence",
+        "searched/evidence/out.json": "evidence",
+        "searched/trident.db": "neither .csv nor .json",
+        "nowhere/out.csv": "no folder",
+    }
+    for name, cause in refusals.items():
+        with pytest.raises(CaseworkError, match=cause):
+            export_batch(searched, 1, tmp_path / name)
+    assert (tmp_path / "log.csv").read_text() == "caller,callee"
+
+
+def test_a_full_disk_leaves_the_earlier_export_whole(searched, tmp_path, monkeypatch, snapshot):
+    export_case(searched, "-Hafen", tmp_path / "out.csv")
+    before = snapshot(tmp_path)
+
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(CaseworkError, match="No space left"):
+        export_batch(searched, 1, tmp_path / "out.csv")
+    assert snapshot(tmp_path) == before
+
+
+def test_the_command_line_queues_lists_sorts_and_exports(searched, seized, tmp_path):
+    calls = [seized / name for name in ("stranger.opus", "empty.wav", "=1+1.opus")]
+
+    ran = run(searched, "batch", *calls, "--json")
+
+    assert ran.exit_code == 1
+    outcomes = [json.loads(line)["outcome"] for line in ran.stdout.splitlines()]
+    assert outcomes == ["no_match", "error", "lead"]
+    assert "trident batch --resume 2" in ran.stderr and "false leads by chance" in ran.stderr
+    assert "=1+1.opus (A)" in run(searched, "batches", 2, "--sort", "score").stdout.splitlines()[1]
+    newest = json.loads(run(searched, "batches", "--json").stdout.splitlines()[0])
+    assert (newest["batch"], newest["searched"], newest["errors"]) == (2, 2, 1)
+    assert "--retry 1 --raw-format" in run(searched, "batch", "--resume", 1).stdout
+    assert run(searched, "export", "--batch", 2, "-o", tmp_path / "2.csv").exit_code == 0
+    assert len(cells((tmp_path / "2.csv").read_bytes())) == 4
+    assert "no batch 9" in run(searched, "batch", "--resume", 9).stderr
+    for wrong in (["batch"], ["batch", ""], ["batch", "--resume", 1, "--closed-set"]):
+        assert run(searched, *wrong).exit_code == 2
