@@ -1,8 +1,11 @@
 """The Cases page: every stored search and comparison, as it was when it was made."""
 
+from functools import partial
+
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from app.batches.export import export_case
 from app.cases import list_comparisons, list_searches
 from app.outcome import counted
 from app.records import Case, Comparison, Search
@@ -12,6 +15,7 @@ from forensics_gui.viewmodels.rows import Column
 from forensics_gui.viewmodels.session import Session
 from forensics_gui.views.result import ResultView
 from forensics_gui.widgets.empty import Empty
+from forensics_gui.widgets.exports import Exports, Writer
 from forensics_gui.widgets.layout import column, panel, row
 from forensics_gui.widgets.table import Table
 from forensics_gui.widgets.text import label
@@ -42,8 +46,9 @@ class CasesPage(QWidget):
         )
         self.count = label(role="muted")
         self.result = ResultView(session)
+        self.exports = Exports(session, self._exported)
         title = row(label("Cases", "title"), None, self.count)
-        left = column(title, self.filter, (self.table, 2), (self.searches, 3))
+        left = column(title, self.filter, (self.table, 2), (self.searches, 3), self.exports)
         self._full = panel(row((left, 2), (self.result, 7)))
         self.empty = Empty(
             "No cases yet",
@@ -61,6 +66,10 @@ class CasesPage(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._list_searches()
+
+    def _exported(self) -> tuple[str, Writer] | None:
+        case = self.table.current
+        return case and (case.name, partial(export_case, self._session.workspace, case.name))
 
     def _show_cases(self) -> None:
         cases = self._session.cases

@@ -89,7 +89,7 @@ class IdentifyPage(QWidget):
         suspects = len(self._session.suspects)
         self.no_calls.advice.setText(
             f"It will be compared with {counted(suspects, 'suspect')}. "
-            "Name the case above, then drop one recording, several or a folder."
+            "Name the case above, then drop one recording or several. A folder becomes a batch."
         )
         empty = self.no_calls if suspects else self.no_suspects
         self.stack.setCurrentWidget(self._results if self.calls.calls else empty)

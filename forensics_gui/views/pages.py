@@ -7,9 +7,11 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app.records import Suspect
 from forensics_gui import theme
+from forensics_gui.viewmodels.batches import is_a_batch
 from forensics_gui.viewmodels.gallery import Gallery
 from forensics_gui.viewmodels.session import Session
 from forensics_gui.views.archive import ArchivePage
+from forensics_gui.views.batches import BatchesPage
 from forensics_gui.views.cases import CasesPage
 from forensics_gui.views.compare import ComparePage
 from forensics_gui.views.engine import EnginePage
@@ -24,7 +26,7 @@ from forensics_gui.widgets.navigation import Navigation
 from forensics_gui.widgets.table import FilterBox
 from forensics_gui.widgets.text import label
 
-NAMES = ("Suspects", "Identify", "Compare", "Archive", "Cases", "Validation", "Engine")
+NAMES = ("Suspects", "Identify", "Compare", "Archive", "Cases", "Validation", "Engine", "Batches")
 
 
 class Pages(QWidget):
@@ -36,12 +38,13 @@ class Pages(QWidget):
         self.suspects, self.identify = SuspectsPage(session, gallery), IdentifyPage(session)
         self.compare, self.archive = ComparePage(session), ArchivePage(session, gallery)
         self.cases, self.validation = CasesPage(session), ValidationPage(session)
-        self.engine = EnginePage(session)
+        self.engine, self.batches = EnginePage(session), BatchesPage(session)
         self.stack = QStackedWidget()
         for page in (self.suspects, self.identify, self.compare, self.archive, self.cases):
             self.stack.addWidget(page)
         self.stack.addWidget(self.validation)
         self.stack.addWidget(self.engine)
+        self.stack.addWidget(self.batches)
         self.menu = Navigation(NAMES)
         self.menu.currentRowChanged.connect(self.stack.setCurrentIndex)
 
@@ -61,6 +64,7 @@ class Pages(QWidget):
         pass_drops_on(self)
 
         self.compare.form.share_names(self.identify.form)
+        self.batches.form.share_all(self.identify.form)
         self.identify.enrolment_wanted.connect(self.enrol)
         self.suspects.detail.comparison_wanted.connect(self._compare_with)
         self.engine.validation_wanted.connect(lambda: self.go(self.validation))
@@ -82,6 +86,7 @@ class Pages(QWidget):
         promises: dict[QWidget | None, str] = {
             self.suspects: "Drop to enrol a suspect",
             self.compare: self.compare.promise,
+            self.batches: "Drop to search as a batch",
             self.validation: "" if self.validation.work.job else "Drop to validate",
             self.engine: "" if self.engine.work.job else "Drop a model's folder to use it",
         }
@@ -100,11 +105,15 @@ class Pages(QWidget):
         self.session.list_suspects()
         self.session.list_cases()
         self.session.ask_engine()
+        self.batches.batches.refresh()
 
     def take(self, paths: Sequence[Path]) -> None:
         page = self.stack.currentWidget()
         if isinstance(page, SuspectsPage | ComparePage | ValidationPage | EnginePage):
             page.take(paths)
+        elif page is self.batches or is_a_batch(paths):
+            self.go(self.batches)
+            self.batches.take(paths)
         else:
             self.go(self.identify)
             self.identify.take(paths)

@@ -76,6 +76,12 @@ class SearchForm(QWidget):
             ours.textChanged.connect(partial(_mirror, theirs))
             theirs.textChanged.connect(partial(_mirror, ours))
 
+    def share_all(self, other: "SearchForm") -> None:
+        self.share_names(other)
+        for ours, theirs in ((self.kind, other.kind), (self.rate, other.rate)):
+            ours.currentIndexChanged.connect(theirs.setCurrentIndex)
+            theirs.currentIndexChanged.connect(ours.setCurrentIndex)
+
     def _offer_rate(self) -> None:
         self.rate.setEnabled(not self.kind.currentData())
 

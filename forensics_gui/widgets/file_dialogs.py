@@ -29,12 +29,19 @@ def choose_folder(parent: QWidget, title: str, chosen: Callable[[Path], object])
 
 
 def choose_report(parent: QWidget, case: str, chosen: Callable[[Path], object]) -> None:
-    dialog = _dialog(parent, "Export PDF")
+    choose_target(parent, "PDF", case, "report", chosen)
+
+
+def choose_target(
+    parent: QWidget, kind: str, subject: str, what: str, chosen: Callable[[Path], object]
+) -> None:
+    """Suggests a name such as "Harbour 7 report.pdf", from `subject`, `what` and `kind`."""
+    dialog, suffix = _dialog(parent, f"Export {kind}"), kind.lower()
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setNameFilter("PDF (*.pdf)")
-    dialog.setDefaultSuffix("pdf")
-    stem = re.sub(r'[\\/:*?"<>|\s]+', " ", case).strip(" .")[:60]  # fit for any file system
-    dialog.selectFile(f"{stem} report.pdf".strip())
+    dialog.setNameFilter(f"{kind} (*.{suffix})")
+    dialog.setDefaultSuffix(suffix)
+    stem = re.sub(r'[\\/:*?"<>|\s]+', " ", subject).strip(" .")[:60]  # fit for any file system
+    dialog.selectFile(f"{stem} {what}.{suffix}".strip())
     _open_for_one(dialog, chosen)
 
 

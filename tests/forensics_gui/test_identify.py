@@ -48,10 +48,9 @@ def test_bad_files_name_their_cause_and_stop_no_other(analyst, tmp_path):
     (folder / "2 notes.wav").write_text("This is not a recording. " * 40)
     soundfile.write(folder / "3 silent.wav", np.zeros(32000), 16000)
     shutil.copy(analyst.calls / "synthetic-c.opus", folder / "4 good #1 100%.opus")
-    (folder / ".DS_Store").touch()
     analyst.pages.go(analyst.pages.archive)
 
-    analyst.drop(folder, tmp_path / "missing.wav")
+    analyst.drop(*sorted(folder.iterdir()), tmp_path / "missing.wav")
 
     page = analyst.pages.identify
     assert page.isVisible()
@@ -90,7 +89,7 @@ def test_the_rate_and_the_kind_of_search_apply_to_the_next_search(analyst):
 
 def test_cancel_keeps_the_finished_calls_and_the_rest_can_be_searched_later(analyst, qtbot):
     page, status = analyst.pages.identify, analyst.window.status
-    analyst.drop(*[analyst.calls / "synthetic-b.opus"] * 300, wait=False)
+    page.take([analyst.calls / "synthetic-b.opus"] * 300)
     qtbot.waitUntil(lambda: page.result.shown is not None, timeout=180_000)
     assert status.bar.isVisible()
 
