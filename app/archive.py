@@ -20,7 +20,7 @@ from models.voiceprint import Voiceprint
 
 @dataclass(frozen=True, eq=False)
 class Caller:
-    """An archived recording, which counts once however many cases hold it."""
+    """An archived excerpt, which counts once however many cases hold it."""
 
     excerpt_id: int
     entry_ids: list[int]

@@ -1,10 +1,13 @@
 """Cases and their stored searches and comparisons."""
 
+from collections.abc import Iterable
+from itertools import groupby
+
 from sqlalchemy.orm import Session
 
 from app.errors import CaseworkError
 from app.names import DEFAULT_CASE, clean_examiner, clean_name
-from app.records import Case, Comparison, Search
+from app.records import Case, Comparison, Search, SearchGroup
 from app.rows import to_comparison, to_search
 from app.workspace import Workspace
 from database import cases
@@ -40,10 +43,25 @@ def list_searches(workspace: Workspace, case: str, top: int | None = None) -> li
 
 def get_search(workspace: Workspace, search_id: int) -> Search:
     with workspace.store.reading() as session:
-        row = session.get(SearchRow, search_id)
-        if row is None:
-            raise CaseworkError(f"There is no search {search_id}. Check the case's searches.")
-        return to_search(session, row)
+        return to_search(session, _search(session, search_id))
+
+
+def get_group(workspace: Workspace, search_id: int) -> SearchGroup:
+    """The search, with those of the other voices that were searched with it."""
+    with workspace.store.reading() as session:
+        rows = cases.group_of(session, _search(session, search_id))
+        return SearchGroup(tuple(to_search(session, row) for row in rows))
+
+
+def list_groups(workspace: Workspace, case: str, top: int | None = None) -> list[SearchGroup]:
+    """`list_searches`, with the voices of each recording together."""
+    return grouped(list_searches(workspace, case, top))
+
+
+def grouped(searches: Iterable[Search]) -> list[SearchGroup]:
+    """Of searches in their stored order, in which a group's follow one another."""
+    runs = groupby(searches, lambda each: each.choice.group if each.choice else -each.id)
+    return [SearchGroup(tuple(run)) for _, run in runs]
 
 
 def list_comparisons(workspace: Workspace, case: str) -> list[Comparison]:
@@ -59,6 +77,13 @@ def case_for(session: Session, name: str, examiner: str) -> CaseRow:
     if name != DEFAULT_CASE:
         case.examiner = case.examiner or examiner
     return case
+
+
+def _search(session: Session, search_id: int) -> SearchRow:
+    row = session.get(SearchRow, search_id)
+    if row is None:
+        raise CaseworkError(f"There is no search {search_id}. Check the case's searches.")
+    return row
 
 
 def _named(session: Session, name: str) -> CaseRow:

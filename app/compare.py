@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from app.calibrations import calibration_in_use
 from app.cases import case_for
+from app.excerpts import shared_speech
 from app.identify import SearchOptions, checked
 from app.intake import Intake, Source, recording_warnings, source_name, take_in, too_little_speech
 from app.job import Job
@@ -14,10 +15,10 @@ from app.records import Comparison, Failure, Outcome, Suspect
 from app.reference_checks import seems_a_copy
 from app.rows import to_analysis, to_comparison
 from app.suspects import enrolled_suspect
-from app.templates import whole_gallery
+from app.templates import analysis_of, whole_gallery
 from app.verdict import UNCALIBRATED, Verdict
 from app.workspace import Workspace
-from database import gallery, recordings
+from database import gallery
 from database.errors import WorkspaceError
 from database.tables import AnalysisRow, ComparisonInputRow, ComparisonRow, SuspectRow
 from models.calibration import Gallery, compare_recordings, decide
@@ -28,6 +29,7 @@ from models.voiceprint import Voiceprint, scores
 _ONE_RECORDING = (
     "The two sides seem to hold one and the same recording, so the score proves nothing."
 )
+_ONE_FILE = "The two sides are parts of one file. Its line and room raise the score."
 _BOTH_DISGUISED = "Both sides sound disguised. A shared converter can look like a shared speaker."
 _OTHER_DISGUISED = "A recording that this one was compared with sounds disguised."
 
@@ -45,7 +47,10 @@ def compare(
     options: SearchOptions | None = None,
     job: Job | None = None,
 ) -> Comparison | Failure:
-    """Store the comparison in its case. It fails as `identify` does, and archives nothing."""
+    """Store the comparison in its case. It fails as `identify` does, and archives nothing.
+
+    A side that holds several voices gives a `Failure` that lists them.
+    """
     options, job = checked(options or SearchOptions()), job or Job()
     try:
         with take_in(workspace, call, job.part(0, 2)) as intake:
@@ -55,7 +60,8 @@ def compare(
                 return _with_suspect(workspace, intake, against, options, job.part(1, 2))
             return _with_recording(workspace, intake, against, options, job.part(1, 2))
     except (WorkspaceError, ModelError) as error:
-        return Failure(source_name(call), f"{source_name(call)} wasn't compared. {error}")
+        name = source_name(call)
+        return Failure(name, f"{name} wasn't compared. {error}", of_file=False)
 
 
 def _with_suspect(
@@ -65,8 +71,7 @@ def _with_suspect(
         suspect = enrolled_suspect(session, against.id)
         sides = [_Side(intake.name, intake.store(session))]
         for reference in gallery.references(session, suspect.id):
-            excerpt = reference.analysis.excerpt_id
-            if row := recordings.find_analysis(session, excerpt, workspace.model.sha256):
+            if row := analysis_of(session, reference, workspace.model):
                 sides.append(_Side(reference.file_name, row))
         return _store(workspace, session, sides, suspect, options)
 
@@ -97,7 +102,7 @@ def _store(
         score, verdict = None, Verdict(Outcome.CANNOT_ASSESS, silent[0])
     else:
         call, *known = (each.voiceprint for _, each in analyses if each.voiceprint)
-        warnings += _cautions(call, known)
+        warnings += dict.fromkeys([*_cautions(call, known), *_one_file(sides)])
         score, verdict = _decide(workspace, session, call, known, bool(suspect), options)
     row = ComparisonRow(
         case=case_for(session, options.case, options.examiner),
@@ -130,6 +135,14 @@ def _decide(
         return score, Verdict.of(decision, in_use.info)
     found = compare_recordings(in_use.calibration, call, known[0], options.false_lead_rate)
     return found.score, Verdict.of(found.decision, in_use.info)
+
+
+def _one_file(sides: Sequence[_Side]) -> list[str]:
+    call, *known = (side.row for side in sides)
+    same = [to_analysis(row) for row in known if row.excerpt.sha256 == call.excerpt.sha256]
+    if any(shared_speech(to_analysis(call), each) for each in same):
+        return [_ONE_RECORDING]
+    return [_ONE_FILE] if same else []
 
 
 def _cautions(call: Voiceprint, known: Sequence[Voiceprint]) -> list[str]:

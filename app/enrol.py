@@ -11,15 +11,16 @@ from app.archive import embed_archive, get_archived_call
 from app.errors import CaseworkError
 from app.files import entries_of, files_below
 from app.hits import find_hits
-from app.intake import Intake, Source, recording_warnings, take_in, too_little_speech
+from app.intake import Excerpt, Intake, Source, recording_warnings, take_in, too_little_speech
 from app.job import Job
 from app.names import clean_name, file_name, printable
 from app.records import Enrolment, Failure, Suspect
 from app.reference_checks import Clip, check_reference
-from app.rows import to_reference, to_suspect
+from app.rows import to_analysis, to_reference, to_suspect
 from app.templates import renew_template, voiceprint_of, whole_gallery
 from app.workspace import Workspace
 from database import gallery
+from models.selection import WHOLE, Selection
 
 
 def enrol(
@@ -27,8 +28,9 @@ def enrol(
 ) -> Enrolment:
     """Enrol a suspect, or add clips to the one of that name.
 
-    A clip that can't be used is reported and stops no other. The rest are stored together, so a
-    cancelled enrolment stores none. The archive is then searched for the suspect.
+    A clip that can't be used is reported and stops no other: one with several voices, with the
+    voices to pick from. The rest are stored together, so a cancelled enrolment stores none. The
+    archive is then searched for the suspect.
     """
     job = job or Job()
     name = clean_name(name, "suspect")
@@ -61,7 +63,9 @@ def enrol_archived(
     return enrol(workspace, name, calls, job)
 
 
-def enrol_folder(workspace: Workspace, folder: Path, job: Job | None = None) -> Iterator[Enrolment]:
+def enrol_folder(
+    workspace: Workspace, folder: Path, job: Job | None = None, selection: Selection = WHOLE
+) -> Iterator[Enrolment]:
     """One suspect for each subfolder, named after it, from the files anywhere below it.
 
     Each is stored as it is yielded, so a cancelled run keeps the suspects that it finished.
@@ -80,7 +84,7 @@ def enrol_folder(workspace: Workspace, folder: Path, job: Job | None = None) -> 
                 raise CaseworkError(
                     f"{file_name(entry)} is in no suspect's subfolder. Move it into one."
                 )
-            clips = files_below(entry)
+            clips = [Excerpt(path, selection) for path in files_below(entry)]
             yield enrol(workspace, entry.name, clips, job.part(index, len(entries)))
         except CaseworkError as error:
             name = file_name(entry)
@@ -95,7 +99,7 @@ def _sort_out(
         if isinstance(item, Failure):
             failures.append(item)
         elif voiceprint := item.analysis.voiceprint:
-            usable.append((item, Clip(item.name, item.staged.sha256, voiceprint)))
+            usable.append((item, Clip(item.name, item.staged.sha256, voiceprint, item.analysis)))
         else:
             reason = too_little_speech(item.name, item.analysis)
             failures.append(Failure(item.name, reason, item.staged.sha256))
@@ -110,21 +114,23 @@ def _add_references(
     failures: tuple[Failure, ...],
 ) -> Enrolment:
     suspect = gallery.suspect_named(session, name)
-    held = {clip.sha256: clip for clip in _stored_clips(workspace, session, name)}
+    held = list(_stored_clips(workspace, session, name))
     new, duplicates = [], []
     for intake, clip in usable:
-        if original := held.get(clip.sha256):
+        if original := next(
+            (each for each in held if clip.repeats(each.sha256, each.analysis)), None
+        ):
             duplicates.append(
                 f"{clip.name} is a duplicate of the reference {original.name}, "
                 "and wasn't added again."
             )
         else:
-            held[clip.sha256] = clip
+            held.append(clip)
             new.append((intake, clip))
 
     checked = []
     for intake, clip in new:
-        others = [other for other in held.values() if other is not clip]
+        others = [other for other in held if other is not clip]
         warnings = check_reference(workspace, session, name, clip, others)
         checked.append((intake, recording_warnings(intake.analysis) + warnings))
 
@@ -146,7 +152,8 @@ def _stored_clips(workspace: Workspace, session: Session, name: str) -> Iterator
     if suspect := gallery.suspect_named(session, name):
         for row in gallery.references(session, suspect.id):
             if voiceprint := voiceprint_of(session, row, workspace.model):
-                yield Clip(row.file_name, row.analysis.excerpt.sha256, voiceprint)
+                sha256 = row.analysis.excerpt.sha256
+                yield Clip(row.file_name, sha256, voiceprint, to_analysis(row.analysis))
 
 
 def _suspect(session: Session, name: str) -> Suspect | None:

@@ -2,6 +2,7 @@
 
 from app.errors import CaseworkError
 from app.outcome import percent
+from models.calibration.calibration import MEASURED_AT
 
 FALSE_LEAD_RATES = (0.0001, 0.5)  # the least and the most that can be asked for
 
@@ -14,3 +15,14 @@ def check_false_lead_rate(rate: float) -> float:
             f"and {percent(rate)} doesn't."
         )
     return rate
+
+
+def rate_for_each(rate: float, voices: int) -> float:
+    """So that a false lead for any of the voices comes at `rate` at most (Bonferroni).
+
+    It is rounded down to a rate at which errors were measured, so that each answer can state them.
+    """
+    if voices <= 1:
+        return rate
+    share = round(rate / voices, 12)
+    return max((measured for measured in MEASURED_AT if measured <= share), default=share)

@@ -7,12 +7,13 @@ from sqlalchemy.orm import Session
 from app.archive import callers, embed_archive
 from app.calibrations import calibration_in_use
 from app.errors import CaseworkError
+from app.excerpts import shared_speech
 from app.grounds import from_stored, to_stored
 from app.job import Job
 from app.names import clean_examiner, clean_note
 from app.records import Hit, Reference, Review
 from app.reference_checks import seems_a_copy
-from app.rows import to_archived_call, to_reference
+from app.rows import to_analysis, to_archived_call, to_reference
 from app.suspects import enrolled_suspect
 from app.templates import reference_voiceprints, whole_gallery
 from app.version import VERSION
@@ -85,7 +86,7 @@ def find_hits(
     references = reference_voiceprints(session, suspect.id, workspace.model)
     if sounds_disguised(references):
         return [], [_DISGUISED]
-    own = {row.analysis.excerpt_id for row in gallery.references(session, suspect.id)}
+    own = _own_speech(session, suspect)
     unknown = [each for each in callers(session, workspace.model) if each.excerpt_id not in own]
     if not unknown:
         return [], []
@@ -124,6 +125,20 @@ def find_hits(
         for entry in unknown[call].entry_ids
     ]
     return _to_hits(session, rows), notes
+
+
+def _own_speech(session: Session, suspect: SuspectRow) -> set[int]:
+    """The archived excerpts that share speech with a reference, and so prove nothing."""
+    enrolled = [row.analysis for row in gallery.references(session, suspect.id)]
+    entries = archive.entries_from(session, {row.excerpt.sha256 for row in enrolled})
+    return {row.excerpt_id for row in enrolled} | {
+        call.analysis.excerpt_id
+        for entry in entries
+        for call in entry.search.inputs
+        for row in enrolled
+        if call.analysis.excerpt.sha256 == row.excerpt.sha256
+        and shared_speech(to_analysis(call.analysis), to_analysis(row))
+    }
 
 
 def _to_hits(session: Session, rows: Sequence[HitRow]) -> list[Hit]:

@@ -1,31 +1,33 @@
-"""Search the gallery for a caller."""
+"""Search the gallery for a caller: each voice of a recording apart, or several calls as one."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 from sqlalchemy.orm import Session
 
-from app.calibrations import calibration_in_use
 from app.cases import case_for
-from app.false_leads import check_false_lead_rate
-from app.intake import Intake, Source, recording_warnings, source_name, take_in, too_little_speech
+from app.choices import Chosen
+from app.errors import CaseworkError
+from app.excerpts import shared_speech, voice_label
+from app.false_leads import check_false_lead_rate, rate_for_each
+from app.intake import Intake, Source, as_excerpt, source_name, take_in, take_voices
 from app.job import Job
-from app.names import DEFAULT_CASE, clean_examiner, clean_name, printable
-from app.records import Failure, Outcome, Search
-from app.reference_checks import seems_a_copy
-from app.rows import to_candidates, to_gallery, to_search
-from app.templates import reference_voiceprints, whole_gallery
-from app.verdict import UNCALIBRATED, Verdict
+from app.names import DEFAULT_CASE, clean_examiner, clean_name
+from app.records import Failure, Search, SearchGroup, Voice
+from app.rows import to_search
+from app.searching import Speaker, Terms, search_for
+from app.templates import whole_gallery
+from app.voices import tidied
 from app.workspace import Workspace
-from database import archive, gallery
 from database.errors import WorkspaceError
-from database.ranking import Ranking
-from database.tables import SearchInputRow, SearchRow
-from models.calibration import decide
-from models.calibration.conditions import Condition
+from database.tables import SearchRow
 from models.errors import ModelError
 
 KEPT_CANDIDATES = 1000  # at least; a threshold is worked out from this many scores
-_KEPT_IMITATED = 20
+
+OnStored: TypeAlias = Callable[[Session, Sequence[SearchRow]], None]
 
 
 @dataclass(frozen=True)
@@ -33,32 +35,78 @@ class SearchOptions:
     case: str = DEFAULT_CASE  # opened if it is new
     examiner: str = ""  # who makes the search; nobody else's name is put to it
     closed_set: bool = False
-    false_lead_rate: float = 0.01  # for the whole search
+    false_lead_rate: float = 0.01  # for the whole search, of all its voices
     keep: int | None = KEPT_CANDIDATES  # how many candidates to store; None for everyone
 
 
 def identify(
     workspace: Workspace, call: Source, options: SearchOptions | None = None, job: Job | None = None
 ) -> Search | Failure:
-    """Search for the caller in one recording, and store the search in its case.
+    """As `identify_voices`, but it returns only the search with the best score."""
+    found = identify_voices(workspace, call, options, job)
+    return found if isinstance(found, Failure) else found.best
 
-    Whatever is wrong with the file, the workspace or the model gives a `Failure`. Only wrong
-    options raise `CaseworkError`.
+
+def identify_voices(
+    workspace: Workspace,
+    call: Source,
+    options: SearchOptions | None = None,
+    job: Job | None = None,
+    voices: Sequence[Voice] | None = None,
+    on_stored: OnStored | None = None,
+) -> SearchGroup | Failure:
+    """Search for each voice in a recording, and store the searches in their case, all or none.
+
+    `voices` are the analyst's, in place of those that the engine finds. `on_stored` runs within
+    the transaction. Whatever is wrong with the file, the workspace or the model gives a `Failure`.
+    Only wrong options raise `CaseworkError`.
+    """
+    options, job, excerpt = checked(options or SearchOptions()), job or Job(), as_excerpt(call)
+    set_by_hand = [] if voices is None else tidied(voices, excerpt.selection.raw)
+    wanted = [voice for voice in set_by_hand if not voice.excluded]
+    excluded = tuple(voice for voice in set_by_hand if voice.excluded)
+    chosen = Chosen(excerpt.selection, bool(wanted) or excerpt.one_voice, excluded=excluded)
+    parts = [selection for voice in wanted for selection in voice.selections]
+    try:
+        with take_voices(workspace, call, job, parts=parts) as taken:
+            if isinstance(taken, Failure):
+                return taken
+            speakers = _as_set(wanted, taken) if wanted else _as_found(taken, excerpt.voice)
+            return _search(workspace, speakers, chosen, options, job, on_stored)
+    except (WorkspaceError, ModelError) as error:
+        return _not_searched(call, error)
+
+
+def identify_together(
+    workspace: Workspace,
+    calls: Sequence[Source],
+    options: SearchOptions | None = None,
+    job: Job | None = None,
+) -> SearchGroup | Failure:
+    """Pool the recordings as one caller, in one search.
+
+    One that can't be read, or holds several voices, is left out with a warning. If that leaves
+    none, the `Failure` is the first one's, with every reason.
     """
     options, job = checked(options or SearchOptions()), job or Job()
+    if not calls:
+        raise CaseworkError("There are no recordings to pool. Choose at least one.")
     try:
-        with take_in(workspace, call, job) as intake:
-            if isinstance(intake, Failure):
-                return intake
-            with whole_gallery(workspace, [intake.staged], job) as session:
-                ranking = _rank(workspace, session, intake, options)
-                verdict = _decide(workspace, session, intake, ranking, options)
-                search = _store(workspace, session, intake, ranking, verdict, options)
-                if verdict.outcome is Outcome.NO_MATCH:
-                    archive.add(session, search)
-                return to_search(session, search)
+        with ExitStack() as staging:
+            taken = [
+                staging.enter_context(take_in(workspace, call, job.part(index, len(calls))))
+                for index, call in enumerate(calls)
+            ]
+            failures = tuple(each for each in taken if isinstance(each, Failure))
+            parts, repeated = _once_each([each for each in taken if isinstance(each, Intake)])
+            if not parts:
+                return replace(failures[0], reason=" ".join(each.reason for each in failures))
+            warnings = [f"Left out: {each.reason}" for each in failures] + repeated
+            chosen = Chosen(as_excerpt(calls[0]).selection, together=True)
+            found = _search(workspace, [Speaker("", parts, warnings)], chosen, options, job)
+            return replace(found, left_out=failures)
     except (WorkspaceError, ModelError) as error:
-        return Failure(source_name(call), f"{source_name(call)} wasn't searched. {error}")
+        return _not_searched(calls[0], error)
 
 
 def checked(options: SearchOptions) -> SearchOptions:
@@ -71,85 +119,55 @@ def checked(options: SearchOptions) -> SearchOptions:
     )
 
 
-def _rank(
-    workspace: Workspace, session: Session, intake: Intake, options: SearchOptions
-) -> Ranking:
-    if voiceprint := intake.analysis.voiceprint:
-        return workspace.index.rank(session, voiceprint.queries, options.keep)
-    return workspace.index.unranked(session)
+def _as_found(taken: Sequence[Intake], picked: int | None) -> list[Speaker]:
+    if len(taken) == 1:
+        return [Speaker(voice_label(picked) if picked else "", taken)]
+    return [Speaker(voice_label(number), [each]) for number, each in enumerate(taken, 1)]
 
 
-def _decide(
-    workspace: Workspace, session: Session, intake: Intake, ranking: Ranking, options: SearchOptions
-) -> Verdict:
-    voiceprint = intake.analysis.voiceprint
-    if voiceprint is None:
-        return Verdict(Outcome.CANNOT_ASSESS, too_little_speech(intake.name, intake.analysis))
-    if ranking.gallery_size == 0:
-        reason = (
-            f"Nobody is enrolled in the workspace {printable(str(workspace.folder))}. "
-            "Enrol a suspect, then search again."
-        )
-        return Verdict(Outcome.CANNOT_ASSESS, reason)
-    in_use = calibration_in_use(workspace, session)
-    if in_use is None:
-        return UNCALIBRATED
-    suspects = to_gallery(session, ranking.entries, ranking.gallery_size)
-    decision = decide(in_use.calibration, voiceprint, suspects, options.false_lead_rate)
-    if options.closed_set:
-        return Verdict.ranked(decision, in_use.info)
-    return Verdict.of(decision, in_use.info, 1 + decision.further_leads)
+def _as_set(voices: Sequence[Voice], taken: Sequence[Intake]) -> list[Speaker]:
+    parts = iter(taken)
+    return [Speaker(voice.label, [next(parts) for _ in voice.selections]) for voice in voices]
 
 
-def _imitated(workspace: Workspace, session: Session, intake: Intake, verdict: Verdict) -> bytes:
-    voiceprint = intake.analysis.voiceprint
-    if voiceprint is None or voiceprint.imitated is None:
-        return b""
-    if not (Condition.of(voiceprint).disguised or verdict.imitation):
-        return b""
-    ranking = workspace.index.rank(session, voiceprint.imitated[None], _KEPT_IMITATED)
-    return ranking.entries.tobytes()
+def _once_each(taken: Sequence[Intake]) -> tuple[list[Intake], list[str]]:
+    """Speech that is given twice would pass for twice the evidence."""
+    kept: list[Intake] = []
+    warnings = []
+    for intake in taken:
+        same = (each for each in kept if each.staged.sha256 == intake.staged.sha256)
+        if first := next((e for e in same if shared_speech(e.analysis, intake.analysis)), None):
+            warnings.append(f"Left out: {intake.name} repeats the speech of {first.name}.")
+        else:
+            kept.append(intake)
+    return kept, warnings
 
 
-def _circular(
-    workspace: Workspace, session: Session, intake: Intake, ranking: Ranking
-) -> list[str]:
-    if gallery.suspects_with_recording(session, intake.staged.sha256):
-        return [
-            "This very file is a reference in the gallery. "
-            "Its score against that suspect proves nothing."
-        ]
-    voiceprint = intake.analysis.voiceprint
-    for first in to_candidates(session, ranking.entries[:1]):
-        references = reference_voiceprints(session, first.suspect_id, workspace.model)
-        if voiceprint and any(seems_a_copy(voiceprint, each) for each in references):
-            return [
-                "This recording seems to be a reference of the first suspect, saved another way. "
-                "If it is, that score proves nothing."
-            ]
-    return []
-
-
-def _store(
+def _search(
     workspace: Workspace,
-    session: Session,
-    intake: Intake,
-    ranking: Ranking,
-    verdict: Verdict,
+    speakers: Sequence[Speaker],
+    chosen: Chosen,
     options: SearchOptions,
-) -> SearchRow:
-    warnings = recording_warnings(intake.analysis) + _circular(workspace, session, intake, ranking)
-    search = SearchRow(
-        case=case_for(session, options.case, options.examiner),
-        examiner=options.examiner,
-        inputs=[SearchInputRow(analysis=intake.store(session), file_name=intake.name)],
-        closed_set=options.closed_set or verdict.outcome is Outcome.RANKED,
-        gallery_revision=ranking.revision_id,
-        gallery_size=ranking.gallery_size,
-        ranking=ranking.entries.tobytes(),
-        imitated=_imitated(workspace, session, intake, verdict),
-        **verdict.columns(workspace, warnings),
-    )
-    session.add(search)
-    session.flush()
-    return search
+    job: Job,
+    on_stored: OnStored | None = None,
+) -> SearchGroup:
+    staged = {part.staged.sha256: part.staged for each in speakers for part in each.heard}
+    chances = sum(each.voiceprint is not None for each in speakers)
+    with whole_gallery(workspace, list(staged.values()), job) as session:
+        case = case_for(session, options.case, options.examiner)
+        terms = Terms(
+            group=chosen.to_row(len(speakers), options.false_lead_rate),
+            closed_set=options.closed_set,
+            false_lead_rate=rate_for_each(options.false_lead_rate, chances),
+            keep=options.keep,
+            columns={"case": case, "examiner": options.examiner},
+        )
+        rows = [search_for(workspace, session, each, terms) for each in speakers]
+        if on_stored:
+            on_stored(session, rows)
+        return SearchGroup(tuple(to_search(session, row) for row in rows))
+
+
+def _not_searched(call: Source, error: Exception) -> Failure:
+    name = source_name(call)
+    return Failure(name, f"{name} wasn't searched. {error}", of_file=False)

@@ -1,75 +1,153 @@
 """Taking a file in: copy it, hash it and analyse the copy. Nothing is stored yet."""
 
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
 from sqlalchemy.orm import Session
 
+from app.excerpts import listed
 from app.job import Job
 from app.names import file_name
+from app.outcome import counted
 from app.records import Failure, Recording
-from app.rows import store_analysis, to_analysis
+from app.rows import describe, store_analysis, to_analysis
 from app.workspace import Workspace
 from database import recordings
 from database.evidence import Staged
 from database.tables import AnalysisRow
 from models.analysis import Analysis
 from models.audio.decode import MAX_BYTES
-from models.errors import AudioError
+from models.errors import AudioError, UnknownFormatError
 from models.model import Model
+from models.selection import WHOLE, Selection
 from models.speech import LEAST_SPEECH_S, SHORT_SPEECH_S
 
 _CHUNK_BYTES = 1024**2
+_PICK_ONE = (
+    "Listen, and pick one: in the window, or with --voice N, --channel or --range. "
+    "If it is all one person, say so with --one-voice."
+)
 
-Source: TypeAlias = Path | Recording  # a file, or evidence that the workspace holds
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A chosen part of a file. A `Recording` here stands for its whole evidence file."""
+
+    source: Path | Recording
+    selection: Selection = WHOLE
+    voice: int | None = None  # of the voices found in the selection, counted from 1
+    one_voice: bool = False  # the selection is known to be one person, so look for no more
+
+
+# A file, a voice in evidence that the workspace holds, or a part of either.
+Source: TypeAlias = Path | Recording | Excerpt
+
+
+@dataclass(frozen=True)
+class Found:
+    """All the voices in a selection. Storing them spares the next search the finding."""
+
+    selection: Selection
+    voices: Sequence[Analysis]
 
 
 @dataclass(frozen=True)
 class Intake:
+    """One voice in a staged file."""
+
     name: str
     staged: Staged
     model: Model
     analysis: Analysis
+    among: Found | None = None  # unless that is stored already
+
+    @property
+    def recording(self) -> Recording:
+        return describe(self.analysis, self.name, self.staged.sha256, self.staged.size_bytes)
 
     def store(self, session: Session) -> AnalysisRow:
         """In a transaction that was given `staged`, which then keeps the file."""
-        excerpt = recordings.add_excerpt(session, self.staged)
-        return store_analysis(session, excerpt, self.model, self.analysis)
+        if self.among:
+            excerpt = recordings.add_excerpt(session, self.staged, self.among.selection.text)
+            if not recordings.found_voices(session, excerpt.id, self.model.sha256):
+                rows = [self._store(session, voice) for voice in self.among.voices]
+                recordings.add_found_voices(session, excerpt, rows)
+        return self._store(session, self.analysis)
+
+    def _store(self, session: Session, analysis: Analysis) -> AnalysisRow:
+        excerpt = recordings.add_excerpt(session, self.staged, analysis.selection.text)
+        return store_analysis(session, excerpt, self.model, analysis)
 
 
 @contextmanager
 def take_in(workspace: Workspace, source: Source, job: Job) -> Iterator[Intake | Failure]:
-    name = source_name(source)
+    """The one voice in a source. Several give a `Failure` that lists them."""
+    with take_voices(workspace, source, job) as voices:
+        if isinstance(voices, Failure):
+            yield voices
+        elif len(audible := [each for each in voices if each.analysis.voiceprint]) > 1:
+            yield _refusal(voices, ", which must not be mixed", _PICK_ONE)
+        else:
+            yield (audible or voices)[0]
+
+
+@contextmanager
+def take_voices(
+    workspace: Workspace,
+    source: Source,
+    job: Job,
+    count: int | None = None,
+    parts: Sequence[Selection] = (),
+) -> Iterator[list[Intake] | Failure]:
+    """At least one: the voices found, or `count` of them, or else one for each of `parts`."""
+    name, excerpt = source_name(source), as_excerpt(source)
     workspace.store.check_writable()
-    evidence = workspace.store.evidence
-    path = source if isinstance(source, Path) else evidence.verified(source.sha256, name)
+    evidence, whole = workspace.store.evidence, excerpt.source
+    path = whole if isinstance(whole, Path) else evidence.verified(whole.sha256, name)
     job.report(f"Reading {name}")
     with ExitStack() as stack:
         staged = None
-        result: Intake | Failure
+        result: list[Intake] | Failure
         try:
             staged = stack.enter_context(evidence.stage(_read(path, name, job)))
-            analysis = _stored_analysis(workspace, staged) or workspace.engine.analyse(
-                staged.path, name, job
-            )
-            result = Intake(name, staged, workspace.model, analysis)
+            if parts or (excerpt.one_voice and not count):
+                selections = parts or [excerpt.selection]
+                result = [_as_one(workspace, staged, name, each, job) for each in selections]
+            else:
+                result = _apart(workspace, staged, name, excerpt.selection, count, job)
+                result = _picked(result, excerpt.voice)
         except AudioError as error:
-            result = Failure(name, str(error), staged.sha256 if staged else None)
+            headerless = isinstance(error, UnknownFormatError)
+            result = Failure(name, str(error), staged.sha256 if staged else None, headerless)
         yield result
 
 
+def as_excerpt(source: Source) -> Excerpt:
+    if isinstance(source, Recording):
+        # Without a quality it was analysed before voices were told apart, and may hold several.
+        return Excerpt(source, source.selection, one_voice=source.quality is not None)
+    return Excerpt(source) if isinstance(source, Path) else source
+
+
 def source_name(source: Source) -> str:
-    return file_name(source) if isinstance(source, Path) else source.name
+    whole = as_excerpt(source).source
+    return file_name(whole) if isinstance(whole, Path) else whole.name
 
 
 def too_little_speech(name: str, analysis: Analysis) -> str:
     """Why an analysis has no voiceprint."""
+    chosen = analysis.selection
+    if chosen.channel or chosen.ranges:
+        name = f"{name} ({replace(chosen, raw=None)})"
     if analysis.net_speech_s == 0:
-        return f"No speech was found in {name}. Check that it is the right recording."
+        return (
+            f"No speech was found in {name}. Silence, tones and music can't be assessed. "
+            "Check that it is the right recording."
+        )
     return (
         f"{name} has only {_seconds(analysis)} of speech, and at least {LEAST_SPEECH_S:g} s is "
         "needed. Use a longer recording."
@@ -92,11 +170,48 @@ def _seconds(analysis: Analysis) -> str:
     return f"{int(analysis.net_speech_s * 10) / 10:.1f} s"
 
 
-def _stored_analysis(workspace: Workspace, staged: Staged) -> Analysis | None:
+def _as_one(
+    workspace: Workspace, staged: Staged, name: str, selection: Selection, job: Job
+) -> Intake:
+    model = workspace.model
     with workspace.store.reading() as session:
-        excerpt = recordings.find_excerpt(session, staged.sha256)
-        row = excerpt and recordings.find_analysis(session, excerpt.id, workspace.model.sha256)
-        return to_analysis(row) if row else None
+        excerpt = recordings.find_excerpt(session, staged.sha256, selection.text)
+        row = excerpt and recordings.current_analysis(session, excerpt.id, model.sha256)
+        stored = to_analysis(row) if row else None
+    analysis = stored or workspace.engine.analyse(staged.path, name, job, selection)
+    return Intake(name, staged, model, analysis)
+
+
+def _apart(
+    workspace: Workspace,
+    staged: Staged,
+    name: str,
+    selection: Selection,
+    count: int | None,
+    job: Job,
+) -> list[Intake]:
+    model = workspace.model
+    with workspace.store.reading() as session:
+        excerpt = None if count else recordings.find_excerpt(session, staged.sha256, selection.text)
+        if excerpt and (rows := recordings.found_voices(session, excerpt.id, model.sha256)):
+            return [Intake(name, staged, model, to_analysis(row)) for row in rows]
+    voices = workspace.engine.voices(staged.path, name, job, selection, count)
+    among = None if count else Found(selection, voices)
+    return [Intake(name, staged, model, voice, among) for voice in voices]
+
+
+def _picked(voices: list[Intake], number: int | None) -> list[Intake] | Failure:
+    if number is None:
+        return voices
+    if not 1 <= number <= len(voices):
+        return _refusal(voices, f", so there is no voice {number}", "Pick one that it has.")
+    return [voices[number - 1]]
+
+
+def _refusal(voices: Sequence[Intake], cause: str, advice: str) -> Failure:
+    first, found = voices[0], tuple(each.recording for each in voices)
+    reason = f"{first.name} holds {counted(len(found), 'voice')}{cause}. {listed(found)} {advice}"
+    return Failure(first.name, reason, first.staged.sha256, voices=found)
 
 
 def _read(path: Path, name: str, job: Job) -> Iterator[bytes]:

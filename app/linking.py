@@ -46,6 +46,9 @@ def link_calls(
     links = calibration.link_calls(in_use.calibration, voiceprints, false_link_rate)
     job.check()
     calls = [[entries[entry] for entry in each.entry_ids] for each in unknown]
+    # Parts of one file share a line, and often their very speech.
+    files = [its_entries[0].recording.sha256 for its_entries in calls]
+    links = [link for link in links if files[link.first] != files[link.second]]
     return Linking(
         groups=_groups(calls, links) if links else (),
         compared=len(calls),

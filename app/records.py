@@ -5,7 +5,10 @@ from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 
+from models.analysis import DisguiseSpan
 from models.calibration import NOT_VALIDATED, Distributions, Ratio, Threshold
+from models.quality import Quality
+from models.selection import WHOLE, Selection
 from models.units import Range, Seconds
 from models.voiceprint import Disguise
 
@@ -26,7 +29,7 @@ class Device:
 
 @dataclass(frozen=True)
 class Recording:
-    """An evidence file, and what the engine found in it."""
+    """An evidence file, and one voice that the engine found in it."""
 
     name: str  # of the file, without its folder
     sha256: str
@@ -38,6 +41,10 @@ class Recording:
     net_speech_s: Seconds
     narrowband: bool | None  # None without a voiceprint
     disguise: Disguise | None  # None where the engine can't tell
+    selection: Selection = WHOLE  # gives exactly this voice again
+    channel: int | None = None  # that the voice is on, from 1; None if it wasn't recorded
+    quality: Quality | None = None  # None in a workspace's results from before it was measured
+    disguise_spans: tuple[DisguiseSpan, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -63,6 +70,9 @@ class Failure:
     name: str  # of the file, without its folder
     reason: str  # names the file, the cause and what to do
     sha256: str | None = None  # None if not even its bytes could be read
+    headerless: bool = False  # it may be readable with a `RawFormat`
+    of_file: bool = True  # otherwise the workspace or the model is at fault
+    voices: tuple[Recording, ...] = ()  # to pick from, if it was refused for holding several
 
     @property
     def outcome(self) -> Outcome:
@@ -118,8 +128,30 @@ class Candidate:
 
 
 @dataclass(frozen=True)
+class Voice:
+    """One person in a recording, as the analyst hears it."""
+
+    label: str
+    selections: tuple[Selection, ...]  # several if voices were merged
+    excluded: bool = False  # recorded, but not searched
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What was asked for. The searches of one group share it."""
+
+    group: int
+    selection: Selection  # in which voices were looked for
+    voice_count: int  # searches in the group
+    false_lead_rate: float  # for all of them together
+    by_analyst: bool  # the voices are the analyst's, and not the engine's
+    together: bool
+    excluded: tuple[Voice, ...]
+
+
+@dataclass(frozen=True)
 class Search:
-    """One recording searched against the gallery. It never changes once it is stored."""
+    """One voice searched against the gallery. It never changes once it is stored."""
 
     id: int
     case: str
@@ -145,11 +177,38 @@ class Search:
     imitated: tuple[Candidate, ...] = ()
     distributions: Distributions | None = None
     calibration: CalibrationInfo | None = None
+    label: str = ""  # of the voice; empty if it is the only one and the analyst gave it none
+    # Every input, if several were pooled. `recording` is then the first, with the pool's disguise.
+    pooled: tuple[Recording, ...] = ()
+    choice: Choice | None = None  # None in a workspace's searches from before it was stored
+
+    @property
+    def recordings(self) -> tuple[Recording, ...]:
+        return self.pooled or (self.recording,)
+
+    @property
+    def net_speech_s(self) -> Seconds:
+        return sum(each.net_speech_s for each in self.recordings)
 
     @property
     def threshold(self) -> Threshold | None:
         """The threshold that decided the outcome: None in a closed set or without a ranking."""
         return None if self.closed_set else self.rates
+
+
+@dataclass(frozen=True)
+class SearchGroup:
+    """The searches that one request made: one for each voice, in the order of the voices."""
+
+    searches: tuple[Search, ...]
+    left_out: tuple[Failure, ...] = ()  # of recordings to be pooled; stored only as warnings
+
+    @property
+    def best(self) -> Search:
+        """That with the best score or, if none has one, with the most speech."""
+        if scored := [each for each in self.searches if each.candidates]:
+            return max(scored, key=lambda each: each.candidates[0].score)
+        return max(self.searches, key=lambda each: each.net_speech_s)
 
 
 @dataclass(frozen=True)

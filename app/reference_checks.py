@@ -7,9 +7,12 @@ from sqlalchemy.orm import Session
 
 from app.calibrations import calibration_in_use
 from app.confusion import rivals_of
+from app.excerpts import shared_speech
 from app.outcome import disguise_sentence
+from app.rows import to_analysis
 from app.workspace import Workspace
 from database import gallery
+from models.analysis import Analysis
 from models.calibration import Calibration
 from models.calibration.conditions import Condition
 from models.voiceprint import Voiceprint, scores, template, unit
@@ -26,6 +29,15 @@ class Clip:
     name: str
     sha256: str
     voiceprint: Voiceprint
+    analysis: Analysis | None = None  # None stands for the whole file
+
+    def repeats(self, sha256: str, analysis: Analysis | None) -> bool:
+        """Whether most of its speech is in that part of that file."""
+        if sha256 != self.sha256:
+            return False
+        if self.analysis is None or analysis is None:
+            return True
+        return shared_speech(self.analysis, analysis) > self.analysis.net_speech_s / 2
 
 
 def check_reference(
@@ -52,10 +64,11 @@ def seems_a_copy(first: Voiceprint, second: Voiceprint) -> bool:
 
 
 def _duplicate_of_another_suspects(session: Session, clip: Clip) -> str | None:
-    owners = gallery.suspects_with_recording(session, clip.sha256)
+    parts = gallery.references_from(session, clip.sha256)
+    owners = {name for name, row in parts if clip.repeats(clip.sha256, to_analysis(row))}
     if not owners:
         return None
-    names = ", ".join(owner.name for owner in owners)
+    names = ", ".join(sorted(owners))
     return f"The clip is a duplicate of a reference of {names}. Check whose voice it is."
 
 

@@ -1,11 +1,13 @@
 """Between the database's rows and the records of `app` and `models`."""
 
 from collections.abc import Mapping
+from dataclasses import asdict, astuple, replace
 from itertools import chain, repeat
 
 import numpy as np
 from sqlalchemy.orm import Session
 
+from app.choices import to_choice
 from app.grounds import Grounds, from_stored
 from app.records import (
     ArchivedCall,
@@ -30,9 +32,11 @@ from database.tables import (
     SearchRow,
     SuspectRow,
 )
-from models.analysis import Analysis
+from models.analysis import Analysis, DisguiseSpan
 from models.calibration import NOT_VALIDATED, Gallery
 from models.model import Model
+from models.quality import Quality
+from models.selection import Selection
 from models.voiceprint import Voiceprint
 
 
@@ -40,7 +44,7 @@ def store_analysis(
     session: Session, excerpt: ExcerptRow, model: Model, analysis: Analysis
 ) -> AnalysisRow:
     """Unless this model's analysis of the excerpt is stored already."""
-    row = recordings.find_analysis(session, excerpt.id, model.sha256) or AnalysisRow(
+    row = recordings.current_analysis(session, excerpt.id, model.sha256) or AnalysisRow(
         excerpt=excerpt,
         model_sha256=model.sha256,
         software_version=VERSION,
@@ -53,6 +57,11 @@ def store_analysis(
         net_speech_s=analysis.net_speech_s,
         warnings=list(analysis.warnings),
         voiceprint=analysis.voiceprint.to_bytes() if analysis.voiceprint else None,
+        details={
+            "channel": analysis.channel,
+            "quality": analysis.quality and asdict(analysis.quality),
+            "disguise_spans": [list(astuple(span)) for span in analysis.disguise_spans],
+        },
     )
     session.add(row)
     session.flush()
@@ -60,6 +69,7 @@ def store_analysis(
 
 
 def to_analysis(row: AnalysisRow) -> Analysis:
+    quality = row.details.get("quality")
     return Analysis(
         duration_s=row.duration_s,
         codec=row.codec,
@@ -70,16 +80,23 @@ def to_analysis(row: AnalysisRow) -> Analysis:
         device=row.device,
         device_notice=row.device_notice,
         warnings=tuple(row.warnings),
+        channel=row.details.get("channel"),
+        selection=Selection.from_text(row.excerpt.selection),
+        quality=Quality(**quality) if quality else None,
+        disguise_spans=tuple(DisguiseSpan(*span) for span in row.details.get("disguise_spans", ())),
     )
 
 
 def to_recording(row: AnalysisRow, name: str) -> Recording:
-    analysis = to_analysis(row)
+    return describe(to_analysis(row), name, row.excerpt.sha256, row.excerpt.recording.size_bytes)
+
+
+def describe(analysis: Analysis, name: str, sha256: str, size_bytes: int) -> Recording:
     voiceprint = analysis.voiceprint
     return Recording(
         name=name,
-        sha256=row.excerpt.sha256,
-        size_bytes=row.excerpt.recording.size_bytes,
+        sha256=sha256,
+        size_bytes=size_bytes,
         duration_s=analysis.duration_s,
         codec=analysis.codec,
         source_rate=analysis.source_rate,
@@ -87,6 +104,10 @@ def to_recording(row: AnalysisRow, name: str) -> Recording:
         net_speech_s=analysis.net_speech_s,
         narrowband=voiceprint.narrowband if voiceprint else None,
         disguise=voiceprint.disguise if voiceprint else None,
+        selection=analysis.selection,
+        channel=analysis.channel,
+        quality=analysis.quality,
+        disguise_spans=analysis.disguise_spans,
     )
 
 
@@ -121,14 +142,19 @@ def to_gallery(session: Session, entries: np.ndarray, size: int) -> Gallery:
 
 
 def to_search(session: Session, row: SearchRow, top: int | None = None) -> Search:
-    (searched,) = row.inputs
+    searched, voice = row.inputs[0], row.voice
+    inputs = tuple(to_recording(each.analysis, each.file_name) for each in row.inputs)
+    recording = inputs[0]
+    if voice and voice.pooled:
+        pool = Voiceprint.from_bytes(voice.pooled)
+        recording = replace(recording, narrowband=pool.narrowband, disguise=pool.disguise)
     grounds = from_stored(row.grounds)
     return Search(
         id=row.id,
         case=row.case.name,
         examiner=row.examiner,
         searched_at=row.searched_at,
-        recording=to_recording(searched.analysis, searched.file_name),
+        recording=recording,
         outcome=Outcome(row.outcome),
         reason=row.reason,
         warnings=tuple(row.warnings),
@@ -144,6 +170,9 @@ def to_search(session: Session, row: SearchRow, top: int | None = None) -> Searc
         imitated=to_candidates(session, np.frombuffer(row.imitated, RANKING)[:top]),
         distributions=grounds.distributions,
         calibration=grounds.calibration,
+        label=voice.label if voice else "",
+        pooled=inputs if len(inputs) > 1 else (),
+        choice=to_choice(voice.group) if voice else None,
     )
 
 

@@ -12,10 +12,11 @@ from app.workspace import Workspace
 from database import gallery, recordings
 from database.errors import WorkspaceError
 from database.evidence import Staged
-from database.tables import ExcerptRow, ReferenceRow, RevisionRow, SuspectRow
+from database.tables import AnalysisRow, ExcerptRow, ReferenceRow, RevisionRow, SuspectRow
 from models.calibration.gallery import sounds_disguised
 from models.errors import AudioError
 from models.model import Model
+from models.selection import Selection
 from models.voiceprint import Voiceprint, template
 
 
@@ -33,9 +34,16 @@ def whole_gallery(workspace: Workspace, evidence: Sequence[Staged], job: Job) ->
                 return
 
 
+def analysis_of(session: Session, reference: ReferenceRow, model: Model) -> AnalysisRow | None:
+    """The one that was enrolled, or else this model's of the same excerpt."""
+    if reference.analysis.model_sha256 == model.sha256:
+        return reference.analysis
+    return recordings.find_analysis(session, reference.analysis.excerpt_id, model.sha256)
+
+
 def voiceprint_of(session: Session, reference: ReferenceRow, model: Model) -> Voiceprint | None:
     """None until this model has embedded the reference."""
-    row = recordings.find_analysis(session, reference.analysis.excerpt_id, model.sha256)
+    row = analysis_of(session, reference, model)
     return Voiceprint.from_bytes(row.voiceprint) if row and row.voiceprint else None
 
 
@@ -99,12 +107,12 @@ def _re_embed_suspect(workspace: Workspace, suspect_id: int, job: Job) -> None:
 
 
 def embed_again(workspace: Workspace, excerpt: ExcerptRow, name: str, job: Job) -> None:
-    """Store this model's voiceprint of an evidence file, or raise `AudioError`."""
+    """Store this model's voiceprint of an excerpt, or raise `AudioError`."""
     try:
         path = workspace.store.evidence.verified(excerpt.sha256, name)
     except WorkspaceError as error:
         raise AudioError(str(error)) from error
-    analysis = workspace.engine.analyse(path, name, job)
+    analysis = workspace.engine.analyse(path, name, job, Selection.from_text(excerpt.selection))
     if analysis.voiceprint is None:
         raise AudioError(too_little_speech(name, analysis))
     with workspace.store.writing() as session:

@@ -1,5 +1,6 @@
 """The weight of a result in words: likelihood ratios, their scale and the measured rates."""
 
+from app.excerpts import named_part
 from app.outcome import counted, percent
 from app.records import CalibrationInfo, Hit, Review
 from models.calibration import VERBAL_SCALE, Ratio, Threshold
@@ -84,8 +85,9 @@ def hit_sentence(hit: Hit) -> str:
     extrapolated = ", extrapolated" if hit.threshold.extrapolated else ""
     removed = " A reference behind this score has since been removed." * hit.reference_removed
     return (
-        f"{hit.call.recording.name}, of the case {hit.call.case}, scores {hit.score:.3f} against "
-        f"{hit.suspect}. The threshold is {hit.threshold.value:.3f}{extrapolated}, for "
+        f"{named_part(hit.call.recording)}, of the case {hit.call.case}, "
+        f"scores {hit.score:.3f} against {hit.suspect}. "
+        f"The threshold is {hit.threshold.value:.3f}{extrapolated}, for "
         f"{percent(hit.false_hit_rate)} false hits in a search of "
         f"{counted(hit.archive_size, 'archived call')}. {ratio_sentence(hit.ratio)}{removed}"
     )

@@ -1,6 +1,6 @@
 """Queries on archived callers and the hits on them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import select
 from sqlalchemy.dialects.sqlite import insert
@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from database.tables import (
     AnalysisRow,
     ArchiveRow,
+    ExcerptRow,
     HitRow,
     ReferenceRow,
     SearchRow,
@@ -35,8 +36,15 @@ def voiceprints(session: Session, model_sha256: str) -> list[tuple[int, int, byt
         AnalysisRow.model_sha256 == model_sha256
     )
     query = select(ArchiveRow.id, ArchiveRow.excerpt_id, AnalysisRow.voiceprint)
-    rows = session.execute(query.outerjoin(AnalysisRow, by_model).order_by(ArchiveRow.id))
-    return [(entry, excerpt, voiceprint) for entry, excerpt, voiceprint in rows]
+    query = query.outerjoin(AnalysisRow, by_model & AnalysisRow.voiceprint.is_not(None))
+    rows = session.execute(query.order_by(ArchiveRow.id, AnalysisRow.id))  # the newest edition last
+    return list({entry: (entry, excerpt, found) for entry, excerpt, found in rows}.values())
+
+
+def entries_from(session: Session, hashes: Collection[str]) -> Sequence[ArchiveRow]:
+    """Those that are parts of these files."""
+    query = select(ArchiveRow).join(ExcerptRow).where(ExcerptRow.sha256.in_(hashes))
+    return session.scalars(query).all()
 
 
 def enrolled_as(session: Session) -> dict[int, str]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from database.tables import CaseRow, ComparisonRow, SearchRow
+from database.tables import CaseRow, ComparisonRow, SearchedVoiceRow, SearchRow
 
 
 def case_named(session: Session, name: str) -> CaseRow | None:
@@ -30,6 +30,14 @@ def count_searches(session: Session, case: CaseRow) -> int:
 
 def list_searches(session: Session, case: CaseRow) -> Sequence[SearchRow]:
     query = select(SearchRow).filter_by(case_id=case.id)
+    return session.scalars(query.order_by(SearchRow.id)).all()
+
+
+def group_of(session: Session, search: SearchRow) -> Sequence[SearchRow]:
+    if search.voice is None:
+        return [search]
+    query = select(SearchRow).join(SearchedVoiceRow)
+    query = query.where(SearchedVoiceRow.group_id == search.voice.group_id)
     return session.scalars(query.order_by(SearchRow.id)).all()
 
 

@@ -54,13 +54,26 @@ def list_suspects(
     session: Session, containing: str, limit: int | None, offset: int
 ) -> list[tuple[SuspectRow, int]]:
     """By name, each with its number of references."""
+    query = _by_name([SuspectRow], containing).limit(limit).offset(offset)
+    return [(row, n) for row, n in session.execute(query)]
+
+
+def suspect_facts(
+    session: Session, containing: str, limit: int | None, offset: int
+) -> Sequence[Any]:
+    """Likewise, as (id, name, enrolled at, references): a long list reads much faster so."""
+    columns = [SuspectRow.id, SuspectRow.name, SuspectRow.enrolled_at]
+    query = _by_name(columns, containing).limit(limit).offset(offset)
+    return session.connection().execute(query).all()
+
+
+def _by_name(columns: Sequence[Any], containing: str) -> Any:
     count = select(func.count()).where(ReferenceRow.suspect_id == SuspectRow.id, _IN_USE)
-    query = (
-        select(SuspectRow, count.scalar_subquery())
+    return (
+        select(*columns, count.scalar_subquery())
         .where(_ENROLLED, func.instr(SuspectRow.folded_name, _fold(containing)) > 0)
         .order_by(SuspectRow.folded_name, SuspectRow.id)
     )
-    return [(row, n) for row, n in session.execute(query.limit(limit).offset(offset))]
 
 
 def suspects_with_recording(session: Session, sha256: str) -> Sequence[SuspectRow]:
@@ -68,6 +81,14 @@ def suspects_with_recording(session: Session, sha256: str) -> Sequence[SuspectRo
     owners = select(ReferenceRow.suspect_id).join(AnalysisRow).join(ExcerptRow)
     owners = owners.where(ExcerptRow.sha256 == sha256, _IN_USE)
     return session.scalars(select(SuspectRow).where(SuspectRow.id.in_(owners))).all()
+
+
+def references_from(session: Session, sha256: str) -> list[tuple[str, AnalysisRow]]:
+    """The parts of this file that are references, each with its suspect's name."""
+    query = select(SuspectRow.name, AnalysisRow).select_from(ReferenceRow)
+    query = query.join(SuspectRow).join(AnalysisRow).join(ExcerptRow)
+    rows = session.execute(query.where(ExcerptRow.sha256 == sha256, _IN_USE))
+    return [(name, analysis) for name, analysis in rows]
 
 
 def suspects_without_template(session: Session, model_sha256: str) -> Sequence[int]:

@@ -1,10 +1,12 @@
 """Queries on recordings and their analyses."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from database.evidence import Staged
-from database.tables import AnalysisRow, ExcerptRow, RecordingRow
+from database.tables import EDITION, AnalysisRow, ExcerptRow, FoundVoiceRow, RecordingRow
 
 WHOLE = ""  # the selection that takes all of a recording
 
@@ -27,6 +29,27 @@ def add_excerpt(session: Session, staged: Staged, selection: str = WHOLE) -> Exc
 
 
 def find_analysis(session: Session, excerpt_id: int, model_sha256: str) -> AnalysisRow | None:
-    return session.scalar(
-        select(AnalysisRow).filter_by(excerpt_id=excerpt_id, model_sha256=model_sha256)
+    """Of any edition: the newest that has a voiceprint, or else the newest."""
+    query = select(AnalysisRow).filter_by(excerpt_id=excerpt_id, model_sha256=model_sha256)
+    return session.scalar(query.order_by(AnalysisRow.voiceprint.is_(None), AnalysisRow.id.desc()))
+
+
+def current_analysis(session: Session, excerpt_id: int, model_sha256: str) -> AnalysisRow | None:
+    key = {"excerpt_id": excerpt_id, "model_sha256": model_sha256, "edition": EDITION}
+    return session.scalar(select(AnalysisRow).filter_by(**key))
+
+
+def found_voices(session: Session, excerpt_id: int, model_sha256: str) -> Sequence[AnalysisRow]:
+    """Empty until this model has looked for them."""
+    query = (
+        select(AnalysisRow)
+        .join(FoundVoiceRow)
+        .where(FoundVoiceRow.excerpt_id == excerpt_id)
+        .where(AnalysisRow.model_sha256 == model_sha256, AnalysisRow.edition == EDITION)
     )
+    return session.scalars(query.order_by(FoundVoiceRow.id)).all()
+
+
+def add_found_voices(session: Session, excerpt: ExcerptRow, voices: Sequence[AnalysisRow]) -> None:
+    session.add_all(FoundVoiceRow(excerpt_id=excerpt.id, analysis_id=each.id) for each in voices)
+    session.flush()

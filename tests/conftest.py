@@ -73,10 +73,9 @@ def write_wav(tmp_path, demo):
 @pytest.fixture
 def imitating(engine, demo, monkeypatch):
     """A demo clip that the engine takes for a perfect imitation of its voice."""
-    analyse, names = engine.analyse, set()
+    analyse, voices, names = engine.analyse, engine.voices, set()
 
-    def hear(path, name, job):
-        analysis = analyse(path, name, job)
+    def hear(analysis, name):
         if name not in names:
             return analysis
         heard = analysis.voiceprint
@@ -88,7 +87,8 @@ def imitating(engine, demo, monkeypatch):
         names.add((demo / clip).name)
         return demo / clip
 
-    monkeypatch.setattr(engine, "analyse", hear)
+    monkeypatch.setattr(engine, "analyse", lambda *asked: hear(analyse(*asked), asked[1]))
+    monkeypatch.setattr(engine, "voices", lambda *a: tuple(hear(v, a[1]) for v in voices(*a)))
     return choose
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from app.cli import json_lines
 from app.cli.json_lines import Json
+from app.excerpts import named_part
 from app.outcome import counted, percent
 from app.records import Hit, Linking
 from app.weight import hit_rates, hit_sentence, review_sentence
@@ -43,7 +44,7 @@ def linking(record: Linking) -> Iterator[str]:
     for number, group in enumerate(record.groups, 1):
         yield f"Group {number}"
         for call in group.calls:
-            yield f"  Call {call.id}: {call.recording.name} (case: {call.case})"
+            yield f"  Call {call.id}: {named_part(call.recording)} (case: {call.case})"
         for link in group.links:
             flags = ", extrapolated" * link.extrapolated + ", both disguised" * link.disguised
             yield (

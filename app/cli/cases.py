@@ -19,7 +19,7 @@ def command(case: str | None, comparisons: bool, top: int, as_json: bool, worksp
     if comparisons and case is None:
         raise click.UsageError("--comparisons needs a CASE.")
 
-    from app.cases import list_cases, list_comparisons, list_searches
+    from app.cases import list_cases, list_comparisons, list_groups
     from app.cli import json_lines, text_lines
     from app.workspace import Workspace
 
@@ -32,8 +32,8 @@ def command(case: str | None, comparisons: bool, top: int, as_json: bool, worksp
             items = [json_lines.comparison(each.recording.name, each) for each in compared]
             text = text_lines.comparisons(compared)
         else:
-            searches = list_searches(opened, case)
-            items = [json_lines.result(each.recording.name, each, top) for each in searches]
-            text = text_lines.searches(searches, top)
+            groups = list_groups(opened, case)
+            items = [json_lines.group(each.best.recording.name, each, top) for each in groups]
+            text = text_lines.searches([each for group in groups for each in group.searches], top)
     for line in map(json.dumps, items) if as_json else text:
         click.echo(line)

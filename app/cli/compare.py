@@ -1,10 +1,12 @@
 """`trident compare`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
+from app.cli.choosing import Part, part_options
 from app.cli.options import case_option, examiner_option, json_option, rate_option, workspace_option
 
 
@@ -15,6 +17,8 @@ from app.cli.options import case_option, examiner_option, json_option, rate_opti
 @case_option
 @examiner_option
 @rate_option("--false-lead-rate", "How often two different speakers may give a lead")
+@part_options()
+@part_options("other")
 @json_option
 @workspace_option
 @click.pass_context
@@ -26,6 +30,8 @@ def command(
     case: str,
     examiner: str,
     false_lead_rate: float,
+    part: Part,
+    other_part: Part,
     as_json: bool,
     workspace: Path,
 ) -> None:
@@ -45,8 +51,13 @@ def command(
 
     options = SearchOptions(case, examiner, false_lead_rate=false_lead_rate)
     with Workspace(workspace, create=suspect is None) as opened, progress_bar() as job:
-        against = Path(other) if other is not None else find_suspect(opened, suspect or "")
-        result = compare(opened, Path(call), against, options, job)
+        against = (
+            find_suspect(opened, suspect or "") if other is None else other_part.of(Path(other))
+        )
+        result = compare(opened, part.of(Path(call)), against, options, job)
+    if isinstance(result, Failure) and result.voices and other is not None:
+        hint = "For the second recording, these options start with --other-, as in --other-voice."
+        result = replace(result, reason=f"{result.reason} {hint}")
     if as_json:
         click.echo(json.dumps(json_lines.comparison(call, result)))
     elif isinstance(result, Failure):

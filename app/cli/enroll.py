@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from app.cli.choosing import Part, part_options
 from app.cli.options import checked_by, json_option, workspace_option
 from app.names import clean_name
 
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     multiple=True,
     help="Use this archived call as a clip, as `trident archive` numbers it. May be repeated.",
 )
+@part_options()
 @json_option
 @workspace_option
 @click.pass_context
@@ -39,12 +41,17 @@ def command(
     clips: tuple[Path, ...],
     folder: Path | None,
     archived: tuple[int, ...],
+    part: Part,
     as_json: bool,
     workspace: Path,
 ) -> None:
     """Enrol a suspect from reference clips, or add clips to one."""
     if (name or archived) if folder else not (name and (clips or archived)):
         raise click.UsageError("Give a NAME and at least one CLIP or --archived, or else --folder.")
+    if folder and (part.voice or part.one_voice):
+        raise click.UsageError("--voice and --one-voice are for one suspect's clips, not --folder.")
+    if part.voice and len(clips) + len(archived) > 1:
+        raise click.UsageError("--voice takes one clip at a time: each numbers its own voices.")
 
     from app.archive import get_archived_call
     from app.cli.progress import progress_bar
@@ -55,11 +62,11 @@ def command(
     failed = False
     with Workspace(workspace, create=not archived) as opened, progress_bar() as job:
         sources: list[Source] = [
-            *clips,
-            *(get_archived_call(opened, call).recording for call in archived),
+            *map(part.of, clips),
+            *(part.within(get_archived_call(opened, call).recording) for call in archived),
         ]
         for enrolment in (
-            enrol_folder(opened, folder, job)
+            enrol_folder(opened, folder, job, part.selection)
             if folder
             else [enrol(opened, name or "", sources, job)]
         ):

@@ -1,11 +1,14 @@
 """`trident identify`."""
 
 import json
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from app.cli.choosing import Part, part_options
 from app.cli.options import (
     case_option,
     examiner_option,
@@ -14,11 +17,11 @@ from app.cli.options import (
     top_option,
     workspace_option,
 )
-from app.errors import EXPECTED
+from app.errors import EXPECTED, CaseworkError
 from app.names import file_name, printable
 
 if TYPE_CHECKING:
-    from app.records import Failure, Search
+    from app.records import Failure, SearchGroup
 
 
 @click.command()
@@ -27,6 +30,8 @@ if TYPE_CHECKING:
 @examiner_option
 @click.option("--closed-set", is_flag=True, help="Rank everyone, with no threshold.")
 @rate_option("--false-lead-rate", "How often a caller who isn't enrolled may give a lead")
+@click.option("--together", is_flag=True, help="Pool the calls as one caller, in one search.")
+@part_options()
 @top_option
 @json_option
 @workspace_option
@@ -38,43 +43,77 @@ def command(
     examiner: str,
     closed_set: bool,
     false_lead_rate: float,
+    together: bool,
+    part: Part,
     top: int,
     as_json: bool,
     workspace: Path,
 ) -> None:
-    """Search the gallery for the speaker of each call."""
+    """Search the gallery for each voice in each call. A CALL may be a folder of them."""
     from app.cli.progress import progress_bar
-    from app.identify import SearchOptions, identify
+    from app.identify import SearchOptions, identify_together, identify_voices
     from app.records import Failure
     from app.workspace import Workspace
 
     options = SearchOptions(case, examiner, closed_set, false_lead_rate, keep=top or None)
+    files, refused = _expanded(calls)
     try:
         opened = Workspace(workspace)
     except EXPECTED as error:  # a script still gets its line for each call
-        for call in calls:
-            name = file_name(Path(call))
-            _show(call, Failure(name, f"{name} wasn't searched. {error}"), top, as_json)
+        for file in files[:1] if together else files:
+            name = file_name(Path(file))
+            _show(file, Failure(name, f"{name} wasn't searched. {error}"), top, as_json)
         context.exit(1)
 
     failed = False
     with opened, progress_bar() as job:
-        for index, call in enumerate(calls):
-            result = identify(opened, Path(call), options, job.part(index, len(calls)))
-            _show(call, result, top, as_json)
-            failed |= isinstance(result, Failure)
+        if together:
+            pooled = identify_together(opened, [part.of(Path(f)) for f in files], options, job)
+            _show(_first_used(files, pooled), pooled, top, as_json)
+            context.exit(1 if isinstance(pooled, Failure) or pooled.left_out else 0)
+        for index, file in enumerate(files):
+            found = refused.get(file) or identify_voices(
+                opened, part.of(Path(file)), options, job.part(index, len(files))
+            )
+            _show(file, found, top, as_json)
+            failed |= isinstance(found, Failure)
     context.exit(1 if failed else 0)
 
 
-def _show(call: str, result: "Search | Failure", top: int, as_json: bool) -> None:
+def _expanded(calls: Sequence[str]) -> tuple[list[str], dict[str, "Failure"]]:
+    """Each folder gives its files. The rest stay as typed, as does a folder that is refused."""
+    from app.files import files_in
+    from app.records import Failure
+
+    files, refused = [], {}
+    for call in calls:
+        inside = [call]
+        try:
+            with suppress(OSError):  # reading the file names the cause
+                if call and Path(call).is_dir():  # Path("") is the current folder
+                    inside = [str(file) for file in files_in([Path(call)])]
+        except CaseworkError as error:
+            refused[call] = Failure(file_name(Path(call)), str(error))
+        files += inside
+    return files, refused
+
+
+def _first_used(files: Sequence[str], found: "SearchGroup | Failure") -> str:
+    from app.records import Failure
+
+    name = found.name if isinstance(found, Failure) else found.best.recording.name
+    return next(file for file in files if file_name(Path(file)) == name)
+
+
+def _show(call: str, found: "SearchGroup | Failure", top: int, as_json: bool) -> None:
     from app.cli import json_lines, text_lines
     from app.cli.progress import say
     from app.outcome import sentence
     from app.records import Failure
 
     if as_json:
-        say(json.dumps(json_lines.result(call, result, top)))
-    elif isinstance(result, Failure):
-        say(sentence(result), err=True)
+        say(json.dumps(json_lines.group(call, found, top)))
+    elif isinstance(found, Failure):
+        say(sentence(found), err=True)
     else:
-        say(text_lines.search(printable(call), result, top))
+        say(text_lines.group(printable(call), found, top))

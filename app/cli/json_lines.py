@@ -1,5 +1,6 @@
 """Records as the JSON of docs/command-line.md. Scripts rely on it: add fields, change none."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any, TypeAlias
@@ -10,6 +11,7 @@ from app.records import (
     CalibrationInfo,
     Candidate,
     Case,
+    Choice,
     Comparison,
     EngineInfo,
     Enrolment,
@@ -17,35 +19,59 @@ from app.records import (
     Recording,
     Reference,
     Search,
+    SearchGroup,
     Suspect,
 )
 from models.calibration import Ratio, Threshold
+from models.quality import Quality
+from models.selection import Selection
+from models.units import Range
 
 Json: TypeAlias = dict[str, Any]
 
 _OF_ANYTHING_STORED = (
     *("duration_s", "net_speech_s", "threshold", "disguise", "case", "examiner"),
     *("false_lead_rate", "rates", "calibration", "model", "device", "version"),
+    *("channel", "ranges", "selection", "quality"),
 )
-_OF_A_SEARCH = ("imitated", "search", "searched_at", "gallery_size")
+_OF_A_SEARCH = ("imitated", "search", "searched_at", "gallery_size", "voice", "chosen")
 _OF_A_COMPARISON = ("comparison", "compared_at", "suspect", "against", "score", "likelihood_ratio")
+
+
+def group(file: str, found: SearchGroup | Failure, top: int) -> Json:
+    """The search with the best score and, if there are several voices, each one's in `speakers`."""
+    if isinstance(found, Failure):
+        return result(file, found, top)
+    line = result(file, found.best, top)
+    if len(found.searches) > 1:
+        line["speakers"] = [result(file, each, top) for each in found.searches]
+    if found.best.choice and found.best.choice.together:
+        line["recordings"] = [_recording(each) for each in found.best.recordings]
+        line["errors"] = [_error(each) for each in found.left_out]
+    return line
 
 
 def result(file: str, found: Search | Failure, top: int) -> Json:
     """A failure has every field that a search has, as null or empty."""
     if isinstance(found, Failure):
         return _failure(file, found) | {"candidates": []} | dict.fromkeys(_OF_A_SEARCH)
-    return _stored(file, found) | {
-        "candidates": [
-            _candidate(each) | {"lead": each.lead, "likelihood_ratio": ratio(each.ratio)}
-            for each in found.candidates[: top or None]
-        ],
-        "imitated": [_candidate(each) for each in found.imitated[: top or None]] or None,
-        "search": found.id,
-        "searched_at": time(found.searched_at),
-        "gallery_size": found.gallery_size,
-        "rates": found.rates and rates(found.rates, found.threshold),
-    }
+    return (
+        _stored(file, found)
+        | _pooled(found)
+        | {
+            "voice": found.label or None,
+            "chosen": found.choice and _choice(found.choice),
+            "candidates": [
+                _candidate(each) | {"lead": each.lead, "likelihood_ratio": ratio(each.ratio)}
+                for each in found.candidates[: top or None]
+            ],
+            "imitated": [_candidate(each) for each in found.imitated[: top or None]] or None,
+            "search": found.id,
+            "searched_at": time(found.searched_at),
+            "gallery_size": found.gallery_size,
+            "rates": found.rates and rates(found.rates, found.threshold),
+        }
+    )
 
 
 def comparison(file: str, found: Comparison | Failure) -> Json:
@@ -62,10 +88,55 @@ def comparison(file: str, found: Comparison | Failure) -> Json:
     }
 
 
+def _pooled(found: Search) -> Json:
+    files = {each.sha256: each.duration_s for each in found.recordings}
+    sums = {"duration_s": sum(files.values()), "net_speech_s": found.net_speech_s}
+    return {key: round(seconds, 3) for key, seconds in sums.items()}
+
+
+def _choice(choice: Choice) -> Json:
+    excluded = [
+        {"voice": each.label, "selections": [_selection(part) for part in each.selections]}
+        for each in choice.excluded
+    ]
+    return _selection(choice.selection) | {
+        "voices": choice.voice_count,
+        "false_lead_rate": choice.false_lead_rate,
+        "by_analyst": choice.by_analyst,
+        "together": choice.together,
+        "excluded": excluded,
+    }
+
+
+def _selection(chosen: Selection) -> Json:
+    raw = chosen.raw and asdict(chosen.raw)
+    return {"channel": chosen.channel, "ranges": _ranges(chosen.ranges) or None, "raw": raw}
+
+
+def _ranges(ranges: Sequence[Range]) -> list[list[float]]:
+    return [[round(start, 3), round(end, 3)] for start, end in ranges]
+
+
+def _quality(quality: Quality) -> Json:
+    findings = [asdict(each) for each in quality.findings]
+    return asdict(quality) | {"grade": quality.grade, "findings": findings}
+
+
+def _error(failure: Failure) -> Json:
+    return {"file": failure.name, "reason": failure.reason} | _voices(failure)
+
+
+def _voices(failure: Failure) -> Json:
+    voices = [{"voice": n} | _speech(each) for n, each in enumerate(failure.voices, 1)]
+    return {"voices": voices} if voices else {}
+
+
 def _outcome(file: str, sha256: str | None, found: Search | Comparison | Failure) -> Json:
+    quality = None if isinstance(found, Failure) else found.recording.quality
     return {
         "file": file,
         "sha256": sha256,
+        "quality": quality and _quality(quality),
         "outcome": found.outcome,
         "reason": found.reason,
         "summary": sentence(found),
@@ -74,7 +145,7 @@ def _outcome(file: str, sha256: str | None, found: Search | Comparison | Failure
 
 def _failure(file: str, found: Failure) -> Json:
     empty: Json = {"warnings": []} | dict.fromkeys(_OF_ANYTHING_STORED)
-    return _outcome(file, found.sha256, found) | empty
+    return _outcome(file, found.sha256, found) | empty | _voices(found)
 
 
 def _stored(file: str, found: Search | Comparison) -> Json:
@@ -143,7 +214,7 @@ def enrolment(record: Enrolment) -> Json:
         "references": record.suspect.reference_count if record.suspect else 0,
         "added": [reference(each) for each in record.added],
         "warnings": record.warnings,
-        "errors": [{"file": each.name, "reason": each.reason} for each in record.failures],
+        "errors": [_error(each) for each in record.failures],
     }
 
 
@@ -192,4 +263,8 @@ def _speech(recording: Recording) -> Json:
         "duration_s": round(recording.duration_s, 3),
         "net_speech_s": round(recording.net_speech_s, 3),
         "disguise": recording.disguise and asdict(recording.disguise),
+        "channel": recording.channel,
+        "ranges": _ranges(recording.speech_ranges),
+        "selection": _selection(recording.selection),
+        "quality": recording.quality and _quality(recording.quality),
     }

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from app.excerpts import choice_sentences, heard_in, named_part
 from app.names import printable
 from app.outcome import IMITATED_NOTE, WHO_SPOKE, WHOM_IMITATED, disguise_sentence, sentence
 from app.records import (
@@ -14,10 +15,12 @@ from app.records import (
     Recording,
     Reference,
     Search,
+    SearchGroup,
     Suspect,
 )
 from app.weight import calibration_words, measured_rates, ratio_in_full, ratio_sentence, scale
 from models.calibration import Ratio, Threshold
+from models.quality import Quality
 
 _RATIO = "Likelihood ratio"
 
@@ -77,9 +80,18 @@ def comparisons(records: Sequence[Comparison]) -> Iterator[str]:
         yield comparison(f"{_when(each.compared_at)} UTC  {each.recording.name}", each)
 
 
+def group(heading: str, found: SearchGroup, top: int) -> str:
+    return "\n".join(search(heading, each, top) for each in found.searches)
+
+
 def search(heading: str, found: Search, top: int) -> str:
     listed = found.candidates[: top or None]
-    lines = [heading, *_outcome(found), *_rankings(listed, found.imitated[: top or None])]
+    lines = [f"{heading}, {found.label}" if found.label else heading, *choice_sentences(found)]
+    lines += [
+        *_heard(found.recordings),
+        *_outcome(found),
+        *_rankings(listed, found.imitated[: top or None]),
+    ]
     lines += _threshold(found.threshold)
     if found.rates:
         lines.append(measured_rates(found.rates, found.closed_set))
@@ -88,12 +100,29 @@ def search(heading: str, found: Search, top: int) -> str:
 
 
 def comparison(heading: str, found: Comparison) -> str:
-    lines = [heading, *_outcome(found)]
+    lines = [heading, *_heard([found.recording]), *_outcome(found)]
     if found.score is not None:
         lines.append(ratio_sentence(found.ratio))
     if found.threshold:
         lines += [*_threshold(found.threshold), measured_rates(found.threshold)]
     return "\n  ".join([*lines, *_scale([found.ratio]), _provenance(found, "Comparison")])
+
+
+def _heard(recordings: Sequence[Recording]) -> Iterator[str]:
+    for each in recordings:
+        if len(recordings) > 1:
+            yield f"Heard: {named_part(each)}"
+        elif part := heard_in(each):
+            yield f"Heard: {part}."
+        if each.quality:
+            yield from _quality(each.quality)
+
+
+def _quality(quality: Quality) -> Iterator[str]:
+    yield f"Quality: {quality.grade}"
+    width = max(len(each.value) for each in quality.findings)
+    for each in quality.findings:
+        yield f"  {each.measure:10}  {each.value:{width}}  {each.meaning}"
 
 
 def _outcome(found: Search | Comparison) -> Iterator[str]:
@@ -133,9 +162,10 @@ def _scale(ratios: Sequence[Ratio]) -> list[str]:
 
 
 def _provenance(found: Search | Comparison, kind: str) -> str:
-    recording = found.recording
+    heard = found.recordings if isinstance(found, Search) else [found.recording]
+    duration_s = sum({each.sha256: each.duration_s for each in heard}.values())
     return (
-        f"{recording.net_speech_s:.1f} s of speech in {recording.duration_s:.1f} s. "
+        f"{sum(each.net_speech_s for each in heard):.1f} s of speech in {duration_s:.1f} s. "
         f"{found.model_name} on {found.device.name}. "
         f"Calibration: {calibration_words(found.calibration)}. "
         f"{kind} record {found.id}, in case {found.case}."
@@ -143,7 +173,7 @@ def _provenance(found: Search | Comparison, kind: str) -> str:
 
 
 def _recording(recording: Recording) -> str:
-    return f"{recording.net_speech_s:6.1f} s  {recording.sha256[:12]}  {recording.name}"
+    return f"{recording.net_speech_s:6.1f} s  {recording.sha256[:12]}  {named_part(recording)}"
 
 
 def _when(moment: datetime) -> str:

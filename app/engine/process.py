@@ -4,21 +4,24 @@ import multiprocessing
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from ctypes import c_long
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
-from app.engine.worker import serve
+from app.engine.worker import PULSE_S, Request, serve
 from app.errors import Cancelled
 from app.job import Job
 from app.records import Device
 from models.analysis import Analysis
 from models.errors import AudioError, ModelError
 from models.model import Model
+from models.selection import WHOLE, Selection
 
 _POLL_S = 0.05  # how soon a cancel takes effect
+_STALL_S = 240 * PULSE_S  # far longer than any one step of a decoder or a network takes
 
 
 class _WorkerDied(Exception):
@@ -29,6 +32,7 @@ class _WorkerDied(Exception):
 class _Worker:
     process: BaseProcess
     pipe: Connection
+    pulse: c_long
 
 
 class EngineProcess:
@@ -45,19 +49,33 @@ class EngineProcess:
         with self._turn(job):
             return self._device
 
-    def analyse(self, path: Path, name: str, job: Job) -> Analysis:
-        """Raises `AudioError` if the file can't be read, or takes the worker down."""
+    def analyse(self, path: Path, name: str, job: Job, selection: Selection = WHOLE) -> Analysis:
+        """As one voice. Raises `AudioError` if the file can't be read, or takes the worker down."""
+        return self._analyses(Request(path, name, selection, apart=False), job)[0]
+
+    def voices(
+        self,
+        path: Path,
+        name: str,
+        job: Job,
+        selection: Selection = WHOLE,
+        count: int | None = None,
+    ) -> tuple[Analysis, ...]:
+        """One analysis for each voice found, or for `count` of them. It fails as `analyse` does."""
+        return self._analyses(Request(path, name, selection, apart=True, count=count), job)
+
+    def _analyses(self, request: Request, job: Job) -> tuple[Analysis, ...]:
         with self._turn(job) as worker:
-            job.report(f"Analysing {name}")
+            job.report(f"Analysing {request.name}")
             try:
-                analysis: Analysis = self._ask(worker, (path, name), job)
+                analyses: tuple[Analysis, ...] = self._ask(worker, request, job)
             except _WorkerDied as died:
                 raise AudioError(
-                    f"{name} was being analysed when the engine stopped ({died}). The file may be "
-                    "damaged, or too long for the free memory. Try again, or split it first."
+                    f"{request.name} was being analysed when the engine stopped ({died}). The file "
+                    "may be damaged, or too long for the free memory. Try again, or split it first."
                 ) from None
-            self._device = Device(analysis.device, analysis.device_notice)
-            return analysis
+            self._device = Device(analyses[-1].device, analyses[-1].device_notice)
+            return analyses
 
     def close(self) -> None:
         """From any thread. A job that is using the engine raises `Cancelled`."""
@@ -81,10 +99,11 @@ class EngineProcess:
         job.report("Starting the engine")
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
-        process = context.Process(target=serve, args=(self.model, theirs), daemon=True)
+        pulse = context.RawValue(c_long)
+        process = context.Process(target=serve, args=(self.model, theirs, pulse), daemon=True)
         process.start()
         theirs.close()  # or the worker's death wouldn't end the pipe
-        worker = self._worker = _Worker(process, ours)
+        worker = self._worker = _Worker(process, ours, pulse)
         try:
             self._device = Device(*self._ask(worker, None, job))
         except _WorkerDied as died:
@@ -97,12 +116,11 @@ class EngineProcess:
             raise
         return worker
 
-    def _ask(self, worker: _Worker, request: tuple[Path, str] | None, job: Job) -> Any:
+    def _ask(self, worker: _Worker, request: Request | None, job: Job) -> Any:
         try:
             if request:
                 worker.pipe.send(request)
-            while not worker.pipe.poll(_POLL_S):
-                self._check(job)
+            self._wait(worker, job, watched=request is not None)
             answer = worker.pipe.recv()
         except (EOFError, OSError):
             worker.process.join(1)
@@ -115,6 +133,16 @@ class EngineProcess:
         if isinstance(answer, Exception):
             raise answer
         return answer
+
+    def _wait(self, worker: _Worker, job: Job, watched: bool) -> None:
+        """Counts polls and not the clock, which runs on while the computer sleeps."""
+        beat, silent_s = worker.pulse.value, 0.0
+        while not worker.pipe.poll(_POLL_S):
+            self._check(job)
+            silent_s = silent_s + _POLL_S if worker.pulse.value == beat else 0.0
+            beat = worker.pulse.value
+            if watched and silent_s > _STALL_S:
+                raise _WorkerDied(f"it made no progress for {_STALL_S:g} s")
 
     def _check(self, job: Job) -> None:
         job.check()

@@ -1,27 +1,52 @@
-"""The worker's side: answers each (path, name) with an `Analysis` or an error."""
+"""The worker's side: answers each `Request` with a tuple of analyses, or an error."""
 
+import _thread
 import multiprocessing
 import os
 import signal
 import threading
 from contextlib import suppress
-from multiprocessing.connection import Connection
+from ctypes import c_long
+from dataclasses import dataclass
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
 
 from models.errors import AudioError, ModelError
 from models.model import Model, open_model
+from models.selection import Selection
+
+PULSE_S = 0.5
 
 
-def serve(model: Model, pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+@dataclass(frozen=True)
+class Request:
+    path: Path
+    name: str
+    selection: Selection
+    apart: bool  # each voice by itself, or else all as one
+    count: int | None = None  # of voices, if the analyst knows it
+
+
+def serve(model: Model, pipe: Connection, pulse: c_long | None = None) -> None:
+    """`pulse` keeps changing unless the work is stuck in native code, such as a decoder."""
+
+    def beat(*_: object) -> None:
+        if pulse is not None:
+            pulse.value += 1
+
+    # Python runs a signal's handler only between its own instructions, which makes it a sign of
+    # life. A real Ctrl-C ends here too, and is for the parent to handle.
+    signal.signal(signal.SIGINT, beat)
+    threading.Thread(target=_watch, daemon=True).start()
     with suppress(EOFError, ConnectionError):
         _answer(model, pipe)
 
 
-def _exit_with_parent() -> None:
-    """Even in mid-job, and even if the parent was killed."""
+def _watch() -> None:
+    """Ask for signs of life, and exit with the parent: even in mid-job, and if it was killed."""
     if parent := multiprocessing.parent_process():
-        parent.join()
+        while not wait([parent.sentinel], PULSE_S):
+            _thread.interrupt_main()
         os._exit(1)
 
 
@@ -38,9 +63,13 @@ def _answer(model: Model, pipe: Connection) -> None:
         return
     pipe.send((analyser.device, analyser.device_notice))
     while True:
-        path, name = pipe.recv()
+        request: Request = pipe.recv()
+        path, name, selection = request.path, request.name, request.selection
         try:
-            pipe.send(analyser.analyse(path, name))
+            if request.apart:
+                pipe.send(analyser.voices(path, name, selection, request.count))
+            else:
+                pipe.send((analyser.analyse(path, name, selection),))
         except AudioError as error:
             pipe.send(error)
         except MemoryError:

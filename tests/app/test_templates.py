@@ -41,8 +41,8 @@ def test_re_embedding_resumes_and_old_searches_stay(enrolled, updated, call, mon
     analysed, analyse = [], updated.engine.analyse
     job = Job()
 
-    def cancel_after_five(path, name, its_job):
-        analysis = analyse(path, name, its_job)
+    def cancel_after_five(path, name, *rest):
+        analysis = analyse(path, name, *rest)
         analysed.append(name)
         if len(analysed) == 5:
             job.cancel()

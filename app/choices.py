@@ -1,0 +1,40 @@
+"""What was chosen for a group of searches, in the form in which it is stored."""
+
+from dataclasses import dataclass
+
+from app.records import Choice, Voice
+from database.tables import SearchGroupRow
+from models.selection import Selection
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """The fields of a `Choice` that are known before the voices are."""
+
+    selection: Selection
+    by_analyst: bool = False
+    together: bool = False
+    excluded: tuple[Voice, ...] = ()
+
+    def to_row(self, voice_count: int, false_lead_rate: float) -> SearchGroupRow:
+        excluded = [[each.label, [part.text for part in each.selections]] for each in self.excluded]
+        return SearchGroupRow(
+            chosen={
+                "selection": self.selection.text,
+                "voice_count": voice_count,
+                "false_lead_rate": false_lead_rate,
+                "by_analyst": self.by_analyst,
+                "together": self.together,
+                "excluded": excluded,
+            }
+        )
+
+
+def to_choice(row: SearchGroupRow) -> Choice:
+    chosen = row.chosen
+    excluded = tuple(
+        Voice(label, tuple(map(Selection.from_text, parts)), excluded=True)
+        for label, parts in chosen["excluded"]
+    )
+    read = {"selection": Selection.from_text(chosen["selection"]), "excluded": excluded}
+    return Choice(group=row.id, **(chosen | read))

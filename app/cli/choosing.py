@@ -1,0 +1,122 @@
+"""The options that choose a part of a recording, or say how to read one without a header."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from models.errors import SelectionError
+
+if TYPE_CHECKING:
+    from app.intake import Excerpt
+    from app.records import Recording
+    from models.selection import RawFormat, Selection
+
+Command = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Part:
+    selection: "Selection"
+    voice: int | None
+    one_voice: bool
+
+    def of(self, source: "Path | Recording") -> "Excerpt":
+        from app.intake import Excerpt
+
+        return Excerpt(source, self.selection, self.voice, self.one_voice)
+
+    def within(self, voice: "Recording") -> "Excerpt | Recording":
+        """A stored voice as it is, unless a part of its file was chosen."""
+        chosen = self.selection
+        if not (chosen.channel or chosen.ranges or self.voice or self.one_voice):
+            return voice
+        if not (chosen.channel or chosen.ranges):
+            chosen = voice.selection
+        return replace(self, selection=replace(chosen, raw=voice.selection.raw)).of(voice)
+
+
+def raw_options(command: Command, prefix: str = "") -> Command:
+    """Adds the arguments `raw_format` and `raw_rate`, for `to_raw`."""
+    encoding = click.option(
+        f"--{prefix}raw-format",
+        metavar="FORMAT",
+        help="How to read a file with no header: mulaw, alaw, gsm, s16le, s16be, u8 or s8.",
+    )
+    rate = click.option(
+        f"--{prefix}raw-rate", type=int, metavar="HZ", help="Its sample rate.  [default: 8000]"
+    )
+    return encoding(rate(command))
+
+
+def to_raw(raw_format: str | None, raw_rate: int | None) -> "RawFormat | None":
+    from models.selection import RawFormat
+
+    if raw_format is None:
+        if raw_rate is not None:
+            raise click.UsageError("--raw-rate needs --raw-format, such as --raw-format mulaw.")
+        return None
+    with _as_wrong_call():
+        return RawFormat(raw_format) if raw_rate is None else RawFormat(raw_format, raw_rate)
+
+
+def part_options(side: str = "") -> Callable[[Command], Command]:
+    """Adds one argument, `part`. A `side` such as "other" gives --other-voice and `other_part`."""
+    flag, key, of = (f"{side}-", f"{side}_", f" of {side.upper()}") if side else ("", "", "")
+    number: dict[str, Any] = {"type": click.IntRange(min=1), "metavar": "N"}
+    options = [
+        click.option(f"--{flag}channel", **number, help=f"Only this channel{of}. The first is 1."),
+        click.option(
+            f"--{flag}range",
+            multiple=True,
+            metavar="FROM-TO",
+            help=f"Only this time{of}, as 12.5-40 or 1:05-1:30. May be repeated.",
+        ),
+        click.option(f"--{flag}voice", **number, help=f"Only this one of the voices found{of}."),
+        click.option(
+            f"--{flag}one-voice", is_flag=True, help=f"Take all the speech{of} as one person's."
+        ),
+    ]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def choosing(*args: Any, **given: Any) -> Any:
+            names = "channel", "range", "voice", "one_voice", "raw_format", "raw_rate"
+            part = _part(*(given.pop(key + name) for name in names))
+            return command(*args, **given, **{f"{key}part": part})
+
+        decorated = raw_options(choosing, flag)
+        for option in reversed(options):
+            decorated = option(decorated)
+        return decorated
+
+    return decorate
+
+
+def _part(
+    channel: int | None,
+    ranges: tuple[str, ...],
+    voice: int | None,
+    one_voice: bool,
+    raw_format: str | None,
+    raw_rate: int | None,
+) -> Part:
+    from models.selection import Selection, parse_range
+
+    if voice and one_voice:
+        raise click.UsageError("Give either --voice or --one-voice.")
+    with _as_wrong_call():
+        raw = to_raw(raw_format, raw_rate)
+        return Part(Selection(channel, tuple(map(parse_range, ranges)), raw), voice, one_voice)
+
+
+@contextmanager
+def _as_wrong_call() -> Iterator[None]:
+    try:
+        yield
+    except SelectionError as error:
+        raise click.UsageError(str(error)) from error

@@ -1,0 +1,185 @@
+"""One voice's search: rank the gallery, decide, and store it, all in the caller's transaction."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from sqlalchemy.orm import Session
+
+from app.calibrations import calibration_in_use
+from app.excerpts import named_part, shared_speech
+from app.intake import Intake, recording_warnings, too_little_speech
+from app.names import printable
+from app.records import Outcome
+from app.reference_checks import seems_a_copy
+from app.rows import to_analysis, to_candidates, to_gallery
+from app.templates import reference_voiceprints
+from app.verdict import UNCALIBRATED, Verdict
+from app.workspace import Workspace
+from database import archive, gallery
+from database.ranking import Ranking
+from database.tables import SearchedVoiceRow, SearchGroupRow, SearchInputRow, SearchRow
+from models.calibration import decide
+from models.calibration.conditions import Condition
+from models.voiceprint import Voiceprint, pool, scores, template
+
+_KEPT_IMITATED = 20
+
+
+@dataclass(frozen=True)
+class Speaker:
+    """What is searched as one person: a voice in one file, or several to be pooled."""
+
+    label: str
+    parts: Sequence[Intake]
+    warnings: Sequence[str] = ()
+
+    @cached_property
+    def heard(self) -> Sequence[Intake]:
+        """The parts with speech enough or, if there are none, the first."""
+        return [each for each in self.parts if each.analysis.voiceprint] or self.parts[:1]
+
+    @cached_property
+    def voiceprints(self) -> list[Voiceprint]:
+        return [each.analysis.voiceprint for each in self.heard if each.analysis.voiceprint]
+
+    @cached_property
+    def voiceprint(self) -> Voiceprint | None:
+        return pool(self.voiceprints) if self.voiceprints else None
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What holds for every voice of a group."""
+
+    group: SearchGroupRow
+    closed_set: bool
+    false_lead_rate: float  # for each voice
+    keep: int | None
+    columns: dict[str, Any]  # the case and the examiner
+
+
+def search_for(workspace: Workspace, session: Session, speaker: Speaker, terms: Terms) -> SearchRow:
+    voiceprint = speaker.voiceprint
+    if voiceprint:
+        ranking = workspace.index.rank(session, voiceprint.queries, terms.keep)
+    else:
+        ranking = workspace.index.unranked(session)
+    verdict = _decide(workspace, session, speaker, ranking, terms)
+    warnings = [
+        *speaker.warnings,
+        *_of_recordings(speaker),
+        *_unlike_the_rest(workspace, session, speaker),
+        *_circular(workspace, session, speaker, ranking),
+    ]
+    pooled = voiceprint.to_bytes() if voiceprint and len(speaker.heard) > 1 else None
+    inputs = [(each.store(session), each.name) for each in speaker.heard]
+    search = SearchRow(
+        **terms.columns,
+        inputs=[SearchInputRow(analysis=row, file_name=name) for row, name in inputs],
+        voice=SearchedVoiceRow(group=terms.group, label=speaker.label, pooled=pooled),
+        closed_set=terms.closed_set or verdict.outcome is Outcome.RANKED,
+        gallery_revision=ranking.revision_id,
+        gallery_size=ranking.gallery_size,
+        ranking=ranking.entries.tobytes(),
+        imitated=_imitated(workspace, session, voiceprint, verdict),
+        **verdict.columns(workspace, warnings),
+    )
+    session.add(search)
+    session.flush()
+    if verdict.outcome is Outcome.NO_MATCH:
+        archive.add(session, search)
+    return search
+
+
+def _decide(
+    workspace: Workspace, session: Session, speaker: Speaker, ranking: Ranking, terms: Terms
+) -> Verdict:
+    voiceprint, first = speaker.voiceprint, speaker.heard[0]
+    if voiceprint is None:
+        return Verdict(Outcome.CANNOT_ASSESS, too_little_speech(first.name, first.analysis))
+    if ranking.gallery_size == 0:
+        reason = (
+            f"Nobody is enrolled in the workspace {printable(str(workspace.folder))}. "
+            "Enrol a suspect, then search again."
+        )
+        return Verdict(Outcome.CANNOT_ASSESS, reason)
+    in_use = calibration_in_use(workspace, session)
+    if in_use is None:
+        return UNCALIBRATED
+    suspects = to_gallery(session, ranking.entries, ranking.gallery_size)
+    decision = decide(in_use.calibration, voiceprint, suspects, terms.false_lead_rate)
+    if terms.closed_set:
+        return Verdict.ranked(decision, in_use.info)
+    return Verdict.of(decision, in_use.info, 1 + decision.further_leads)
+
+
+def _imitated(
+    workspace: Workspace, session: Session, voiceprint: Voiceprint | None, verdict: Verdict
+) -> bytes:
+    if voiceprint is None or voiceprint.imitated is None:
+        return b""
+    if not (Condition.of(voiceprint).disguised or verdict.imitation):
+        return b""
+    ranking = workspace.index.rank(session, voiceprint.imitated[None], _KEPT_IMITATED)
+    return ranking.entries.tobytes()
+
+
+def _of_recordings(speaker: Speaker) -> list[str]:
+    first = speaker.heard[0].analysis
+    if len(speaker.parts) == 1:
+        return recording_warnings(first)
+    speech_s = sum(each.analysis.net_speech_s for each in speaker.heard)
+    warnings = recording_warnings(replace(first, net_speech_s=speech_s, warnings=()))
+    for part in speaker.parts:
+        warnings += [f"{part.name}: {text}" for text in part.analysis.warnings]
+        if speaker.voiceprint and not part.analysis.voiceprint:
+            warnings.append(f"Left out: {too_little_speech(part.name, part.analysis)}")
+    return list(dict.fromkeys(warnings))
+
+
+def _unlike_the_rest(workspace: Workspace, session: Session, speaker: Speaker) -> list[str]:
+    voiceprints = speaker.voiceprints
+    if len(voiceprints) < 2 or not (in_use := calibration_in_use(workspace, session)):
+        return []
+    unlike = [
+        named_part(part.recording)
+        for part, own in zip(speaker.heard, voiceprints, strict=True)
+        if scores(own, template([each for each in voiceprints if each is not own])[None])[0]
+        < in_use.calibration.unlike_own_level(own)
+    ]
+    if not unlike:
+        return []
+    return [
+        f"The pool may mix several people: the voice in {', '.join(unlike)} is unlike the rest. "
+        "Listen to them, and search them apart."
+    ]
+
+
+def _circular(
+    workspace: Workspace, session: Session, speaker: Speaker, ranking: Ranking
+) -> list[str]:
+    enrolled = [
+        (name, shared_speech(part.analysis, to_analysis(row)))
+        for part in speaker.heard
+        for name, row in gallery.references_from(session, part.staged.sha256)
+    ]
+    if any(shared_s for _, shared_s in enrolled):
+        return [
+            "This very file is a reference in the gallery. "
+            "Its score against that suspect proves nothing."
+        ]
+    for first in to_candidates(session, ranking.entries[:1]):
+        if any(name == first.name for name, _ in enrolled):
+            return [
+                "Another part of this file is a reference of the first suspect. "
+                "The shared line and room raise that score, so the stated rates don't hold."
+            ]
+        references = reference_voiceprints(session, first.suspect_id, workspace.model)
+        if any(seems_a_copy(own, each) for own in speaker.voiceprints for each in references):
+            return [
+                "This recording seems to be a reference of the first suspect, saved another way. "
+                "If it is, that score proves nothing."
+            ]
+    return []

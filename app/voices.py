@@ -1,0 +1,60 @@
+"""The voices in a recording: as the engine finds them, and as the analyst corrects them."""
+
+from collections.abc import Sequence
+
+from app.errors import CaseworkError
+from app.excerpts import voice_label
+from app.intake import Source, source_name, take_voices
+from app.job import Job
+from app.names import clean_name
+from app.records import Failure, Recording, Voice
+from app.rows import to_recording
+from app.workspace import Workspace
+from database.errors import WorkspaceError
+from models.errors import ModelError
+from models.selection import RawFormat, Selection
+
+
+def examine(
+    workspace: Workspace, source: Source, job: Job | None = None, count: int | None = None
+) -> tuple[Recording, ...] | Failure:
+    """Who speaks when, and how well, without a search. `count` asks for so many voices.
+
+    There is at least one, even in silence. The file becomes evidence, so that it can be played,
+    and a search of these voices embeds nothing again.
+    """
+    job = job or Job()
+    try:
+        with take_voices(workspace, source, job, count) as taken:
+            if isinstance(taken, Failure):
+                return taken
+            job.check()
+            with workspace.store.writing([taken[0].staged]) as session:
+                return tuple(to_recording(each.store(session), each.name) for each in taken)
+    except (WorkspaceError, ModelError) as error:
+        name = source_name(source)
+        return Failure(name, f"{name} wasn't examined. {error}", of_file=False)
+
+
+def tidied(voices: Sequence[Voice], raw: RawFormat | None) -> list[Voice]:
+    """Each with a clean label and one selection for each channel. Raises `CaseworkError`."""
+    if all(voice.excluded for voice in voices):
+        raise CaseworkError("No voice is left to search. Include at least one.")
+    result = []
+    for number, voice in enumerate(voices, 1):
+        default = voice_label(number) if len(voices) > 1 else ""
+        label = clean_name(voice.label, "voice") if voice.label.strip() else default
+        if not voice.selections:
+            raise CaseworkError(f"{label or 'The voice'} has no speech. Give it some, or drop it.")
+        result.append(Voice(label, _joined(voice.selections, raw), voice.excluded))
+    return result
+
+
+def _joined(selections: Sequence[Selection], raw: RawFormat | None) -> tuple[Selection, ...]:
+    joined = []
+    for channel in dict.fromkeys(each.channel for each in selections):
+        same = [each for each in selections if each.channel == channel]
+        whole = not all(each.ranges for each in same)
+        ranges = () if whole else tuple(span for each in same for span in each.ranges)
+        joined.append(Selection(channel, ranges, same[0].raw or raw))
+    return tuple(joined)
