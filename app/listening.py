@@ -1,14 +1,58 @@
-"""Stored recordings as samples, for the waveform and for playback."""
+"""Stored recordings as samples, for the waveform, the spectrogram and playback."""
+
+from collections.abc import Sequence
+
+import numpy as np
 
 from app.records import Recording
 from app.workspace import Workspace
+from models.audio import recording as audio
 from models.audio.channels import to_signal
 from models.audio.decode import decode
-from models.units import Floats
+from models.units import SAMPLE_RATE, Floats, Range
+
+_HALF_PRECISION_FROM_S = 70 * 60  # twelve hours then take 1.4 GB; 11 bits are plenty to listen to
+_WINDOW = np.hanning(384).astype(np.float32)  # 24 ms: a voice's harmonics show, and so do syllables
+_FFT = 512
+_FLOOR_DB, _CEILING_DB = -90.0, -15.0  # against a sine at full scale
 
 
 def load_samples(workspace: Workspace, recording: Recording) -> Floats:
     """What the engine heard, as (time,) at `SAMPLE_RATE`, once the evidence file is verified."""
+    return load_channels(workspace, recording, [recording.channel] if recording.channel else [])[0]
+
+
+def load_channels(
+    workspace: Workspace, recording: Recording, channels: Sequence[int]
+) -> tuple[Floats, int]:
+    """The sum of some channels, numbered from 1, and how many the file has.
+
+    With none given, it is the file's distinct channels together.
+    """
     # Not in the worker: it decoded these very bytes before they were stored, and may be busy.
     path = workspace.store.evidence.verified(recording.sha256, recording.name)
-    return to_signal(decode(path, recording.name)).samples
+    if not channels:
+        whole = decode(path, recording.name, recording.selection.raw)
+        return to_signal(whole).samples, len(whole.channels)
+    source = audio.Recording(path, recording.name, recording.selection.raw)
+    long = source.duration_s > _HALF_PRECISION_FROM_S
+    samples = np.zeros(round(source.duration_s * SAMPLE_RATE), np.float16 if long else np.float32)
+    rows, start = [channel - 1 for channel in channels], 0
+    for block in source.blocks():
+        heard = block[rows].sum(axis=0)
+        samples[start : start + len(heard)] = heard.clip(-6e4, 6e4) if long else heard
+        start += len(heard)
+    return samples, source.channel_count
+
+
+def spectrogram(samples: Floats, stretch: Range, columns: int) -> Floats:
+    """(frequency, column), from 0 Hz to half the rate, with levels from 0 to 1.
+
+    A column is one spectrum, taken at its middle, so an hour costs no more than a second.
+    """
+    middles = np.linspace(*stretch, 2 * columns + 1)[1::2] * SAMPLE_RATE
+    places = middles.astype(np.int64)[:, None] + np.arange(len(_WINDOW)) - len(_WINDOW) // 2
+    frames = samples.take(places, mode="clip") * _WINDOW * ((places >= 0) & (places < len(samples)))
+    magnitudes = np.abs(np.fft.rfft(frames, _FFT)).T * (2 / _WINDOW.sum())
+    decibels = 20 * np.log10(magnitudes + 1e-9)
+    return ((decibels - _FLOOR_DB) / (_CEILING_DB - _FLOOR_DB)).clip(0, 1).astype(np.float32)

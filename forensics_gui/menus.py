@@ -57,6 +57,7 @@ class Menus(QObject):
         listen = bar.addMenu("&Listen")
         self._for_pages(listen, "Play or pause the &call", "Ctrl+L", Pages.play_call)
         self._for_pages(listen, "Play or pause the &reference", "Ctrl+R", Pages.play_reference)
+        self._for_pages(listen, "&Switch between them", "F9", Pages.switch_voices)
 
         _add(bar.addMenu("&Help"), "&About Trident", "", window.show_about)
 

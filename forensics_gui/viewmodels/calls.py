@@ -11,11 +11,14 @@ import resources
 from app import demo
 from app.cases import list_cases, list_searches
 from app.files import files_in
-from app.identify import SearchOptions, identify
-from app.intake import Source
+from app.identify import SearchOptions, identify_voices
+from app.intake import Excerpt, Source
 from app.job import Job
-from app.records import Failure, Search
+from app.records import Failure, Outcome, Search, SearchGroup
 from forensics_gui.viewmodels.session import Session
+from models.audio.raw import likely_formats
+from models.errors import AudioError
+from models.selection import RawFormat, Selection
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Call:
 class Calls(QObject):
     added = Signal(int)  # the number of the first new call
     changed = Signal()
+    format_wanted = Signal(object)  # a call that has no header, but looks like sound
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -43,8 +47,16 @@ class Calls(QObject):
 
     def repeat(self, call: Call, options: SearchOptions) -> None:
         """From the stored evidence where there is any: the original may have gone or changed."""
-        source = call.result.recording if isinstance(call.result, Search) else call.source
+        source, search = call.source, call.result
+        if isinstance(search, Search):  # every voice again, and not just the one on show
+            source = Excerpt(search.recording, Selection(raw=search.recording.selection.raw))
         self._queue([source], options)
+
+    def read_as(self, call: Call, raw: RawFormat, options: SearchOptions) -> None:
+        """Search a call that had no header, in its place in the list."""
+        if isinstance(call.source, Path) and self.calls[call.number : call.number + 1] == [call]:
+            self.calls[call.number] = Call(call.number, Excerpt(call.source, Selection(raw=raw)))
+            self._run([self.calls[call.number]], options)
 
     def recall_demo(self) -> None:
         """List the latest search of each of the demo's calls, so that it opens on a result."""
@@ -71,17 +83,24 @@ class Calls(QObject):
             self.changed.emit()
 
     def _queue(self, files: Sequence[Source], options: SearchOptions) -> None:
-        session = self._session
         batch = [Call(number, path) for number, path in enumerate(files, len(self.calls))]
+        self.calls += batch
+        self._run(batch, options)
+
+    def _run(self, batch: Sequence[Call], options: SearchOptions) -> None:
+        session = self._session
 
         def work(job: Job) -> None:
             for index, call in enumerate(batch):
-                result = identify(
+                found = identify_voices(
                     session.workspace, call.source, options, job.part(index, len(batch))
                 )
+                result = found if isinstance(found, Failure) else _foremost(found)
                 session.post(partial(self._finish, call, result))
+                if isinstance(result, Failure) and result.headerless and _sounds(call.source):
+                    asked = replace(call, result=result, waiting=False)
+                    session.post(partial(self.format_wanted.emit, asked))
 
-        self.calls += batch
         session.run("Searching", work, lambda _: None)
         self.added.emit(batch[0].number)
 
@@ -96,3 +115,16 @@ class Calls(QObject):
         if not self._session.threads.casework.pending and any(c.waiting for c in self.calls):
             self.calls = [replace(call, waiting=False) for call in self.calls]
             self.changed.emit()
+
+
+def _foremost(group: SearchGroup) -> Search:
+    """A lead comes before a higher score that is none: each voice has its own threshold."""
+    leads = tuple(search for search in group.searches if search.outcome is Outcome.LEAD)
+    return SearchGroup(leads or group.searches).best
+
+
+def _sounds(source: Source) -> bool:
+    try:
+        return isinstance(source, Path) and bool(likely_formats(source))
+    except AudioError:  # it has gone since it was read
+        return False

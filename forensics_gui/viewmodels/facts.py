@@ -1,20 +1,60 @@
 """The figures shown beside a result, as names and values."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import TypeAlias
 
+from app.excerpts import choice_sentences, heard_in, named_part
 from app.outcome import TITLES, disguise_sentence
 from app.records import Comparison, EngineInfo, Hit, Outcome, Recording, Search
 from app.weight import basis_words, calibration_words, hit_rates, share, threshold_words
+from models.calibration.conditions import DISGUISED_FROM
+from models.quality import Finding
 
 Facts: TypeAlias = list[tuple[str, str]]
 
 SHORT_TITLES = {**TITLES, Outcome.LEAD: "Lead", Outcome.RANKED: "Ranked"}
+GRADE_SIGNS = {"good": "", "fair": "⚠ ", "poor": "⚠⚠ "}  # so that colour isn't the only sign
 
 
 def when(moment: datetime) -> str:
     """In the analyst's time zone."""
     return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+
+
+def brief_answer(search: Search) -> str:
+    lead = search.outcome is Outcome.LEAD
+    return f"Lead: {search.candidates[0].name}" if lead else SHORT_TITLES[search.outcome]
+
+
+def result_warnings(result: Search | Comparison) -> list[str]:
+    disguise = result.recording.disguise
+    disguised = disguise is not None and disguise.probability >= DISGUISED_FROM
+    first = [disguise_sentence(disguise)] if disguise and disguised else []
+    last = [result.device.notice] if result.device.notice else []
+    return list(dict.fromkeys([*first, *result.warnings, *last]))
+
+
+def worst_findings(recordings: Sequence[Recording]) -> list[Finding]:
+    """Of recordings that are pooled, the speech adds up, and each other measure is the worst."""
+    speech_s = sum(each.net_speech_s for each in recordings)
+    qualities = [replace(r.quality, net_speech_s=speech_s) for r in recordings if r.quality]
+    worst: dict[str, Finding] = {}
+    for finding in (finding for quality in qualities for finding in quality.findings):
+        rivals = worst.get(finding.measure, finding), finding
+        worst[finding.measure] = max(rivals, key=lambda each: len(GRADE_SIGNS[each.grade]))
+    return list(worst.values())
+
+
+def quality_facts(recordings: Sequence[Recording]) -> Facts:
+    rows = [
+        (each.measure, f"{GRADE_SIGNS[each.grade]}{each.value}. {each.meaning}")
+        for each in worst_findings(recordings)
+    ]
+    if rows and len(recordings) == 1 and recordings[0].disguise:
+        rows.append(("Disguise", _disguise(recordings[0])))
+    return rows
 
 
 def error_rates(result: Search | Comparison) -> Facts:
@@ -49,6 +89,7 @@ def particulars(result: Search | Comparison) -> Facts:
         ("Made", when(made)),
         ("Engine", f"{result.model_name} on {result.device.name}"),
         ("Calibration", calibration_words(result.calibration)),
+        *_of_choice(result),
         *_of_file(result.recording),
     ]
 
@@ -74,6 +115,14 @@ def engine_particulars(engine: EngineInfo) -> Facts:
         ("Disguise", hears if engine.hears_disguise else "Can't tell whether a voice is disguised"),
         ("SHA-256", _in_groups(engine.sha256)),
     ]
+
+
+def _of_choice(result: Search | Comparison) -> Facts:
+    heard, chosen = heard_in(result.recording), ""
+    if isinstance(result, Search):
+        heard = "\n".join(map(named_part, result.pooled)) or heard
+        chosen = " ".join(choice_sentences(result))
+    return [(name, words) for name, words in (("Heard", heard), ("Chosen", chosen)) if words]
 
 
 def _of_file(recording: Recording) -> Facts:

@@ -7,7 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from app.enrol import enrol, enrol_archived, enrol_folder
+from app.intake import Source
 from app.job import Job
+from app.names import file_name
 from app.outcome import counted
 from app.records import ArchivedCall, Enrolment, Reference, Suspect
 from app.suspects import remove_reference, remove_suspect
@@ -22,8 +24,18 @@ class Gallery(QObject):
         super().__init__(session)
         self._session = session
 
-    def enrol(self, name: str, clips: Sequence[Path]) -> None:
-        self._enrol(lambda job: [enrol(self._session.workspace, name, clips, job)])
+    def enrol(self, name: str, clips: Sequence[Source]) -> None:
+        session = self._session
+
+        def steps(job: Job) -> list[Enrolment]:
+            made = enrol(session.workspace, name, clips, job)
+            unclear = {each.name for each in made.failures if each.voices or each.headerless}
+            for clip in clips:
+                if isinstance(clip, Path) and file_name(clip) in unclear:
+                    session.post(partial(session.voice_wanted.emit, made.name, clip))
+            return [made]
+
+        self._enrol(steps)
 
     def enrol_folder(self, folder: Path) -> None:
         self._enrol(lambda job: enrol_folder(self._session.workspace, folder, job))

@@ -1,10 +1,13 @@
 """Playback. A window has one player, so two recordings never sound at once."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from forensics_gui.viewmodels.playlist import Playlist
 from forensics_gui.viewmodels.speaker import NoSoundError, Speaker
 from forensics_gui.workers.sound import Sound
-from models.units import SAMPLE_RATE, Seconds
+from models.units import Range, Seconds
 
 
 class Player(QObject):
@@ -16,18 +19,25 @@ class Player(QObject):
         super().__init__(parent)
         self.sound: Sound | None = None  # the one that is playing
         self._speaker: Speaker | None = None
-        self._start_s = 0.0
+        self._playlist: Playlist | None = None
         self._timer = QTimer(self, interval=30)
         self._timer.timeout.connect(self._advance)
 
-    def play(self, sound: Sound, start_s: Seconds) -> None:
+    def play(
+        self, sound: Sound, start_s: Seconds, ranges: Sequence[Range] = (), loop: bool = False
+    ) -> None:
+        """With `ranges`, only those are heard, one straight after the other."""
         self.stop()
+        playlist = Playlist(sound.samples, start_s, ranges, loop)
+        pieces = playlist.pieces()
         try:
-            self._speaker = Speaker(sound.samples[round(start_s * SAMPLE_RATE) :])
+            self._speaker = Speaker(next(pieces))
         except NoSoundError as error:
             self.failed.emit(str(error))
             return
-        self.sound, self._start_s = sound, start_s
+        if ranges or loop:
+            self._speaker.follow_with(pieces)
+        self.sound, self._playlist = sound, playlist
         self._timer.start()
         self.changed.emit()
 
@@ -39,14 +49,13 @@ class Player(QObject):
             self.changed.emit()
 
     def _advance(self) -> None:
-        assert self._speaker is not None and self.sound is not None
+        assert self._speaker is not None and self._playlist is not None
         try:
-            now = self._start_s + self._speaker.feed()
+            now = self._playlist.moment(self._speaker.feed())
         except NoSoundError as error:
             self.stop()
             self.failed.emit(str(error))
             return
-        ended = now >= self.sound.duration_s
-        self.moved.emit(self.sound, 0.0 if ended else now)
-        if ended:
+        self.moved.emit(self.sound, self._playlist.first_s if now is None else now)
+        if now is None:
             self.stop()

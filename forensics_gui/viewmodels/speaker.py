@@ -1,5 +1,7 @@
 """The system's sound output. Qt Multimedia is loaded on first use, as it may be unusable."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import soxr
 
@@ -36,7 +38,12 @@ class Speaker:
             raise NoSoundError("The sound device can't be opened. Check the sound settings.")
         self._resampler = soxr.ResampleStream(SAMPLE_RATE, self._format.sampleRate(), 1)
         self._samples = samples
+        self._later: Iterator[Floats] = iter(())
         self._pending = b""
+
+    def follow_with(self, later: Iterator[Floats]) -> None:
+        """Pieces to play next, without a gap. They may never end, and none may be empty."""
+        self._later = later
 
     def feed(self) -> Seconds:
         """Top the device up, and say how much has been played. Silence follows the end."""
@@ -54,8 +61,15 @@ class Speaker:
 
     def _next_bytes(self) -> bytes:
         block = np.zeros(SAMPLE_RATE // 10, np.float32)
-        head, self._samples = self._samples[: len(block)], self._samples[len(block) :]
-        block[: len(head)] = head
+        filled = 0
+        while filled < len(block):
+            if not len(self._samples):
+                if (piece := next(self._later, None)) is None:
+                    break
+                self._samples = piece
+            head, self._samples = np.split(self._samples, [len(block) - filled])
+            block[filled : filled + len(head)] = head
+            filled += len(head)
         resampled = self._resampler.resample_chunk(block).clip(-1, 1)
         frames = np.repeat(resampled, self._format.channelCount())
         if self._format.bytesPerSample() == 2:

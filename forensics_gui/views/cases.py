@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app.batches.export import export_case
 from app.cases import list_comparisons, list_searches
+from app.excerpts import titled
 from app.outcome import counted
 from app.records import Case, Comparison, Search
 from app.workspace import Workspace
@@ -99,5 +100,6 @@ def _results(workspace: Workspace, case: Case) -> list[Search | Comparison]:
 
 
 def _subject(result: Search | Comparison) -> str:
-    name = result.recording.name
-    return name if isinstance(result, Search) else f"{name} with {result.against}"
+    if isinstance(result, Search):
+        return titled(result)
+    return f"{result.recording.name} with {result.against}"

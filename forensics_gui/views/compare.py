@@ -1,6 +1,7 @@
 """The Compare page: one recording against one suspect, or against another recording."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -8,14 +9,16 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget, QWidget
 
 from app.compare import compare
 from app.errors import CaseworkError
+from app.excerpts import named_part
 from app.job import Job
 from app.names import file_name
-from app.records import Comparison, Failure, Suspect
+from app.records import Comparison, Failure, Recording, Suspect
 from app.suspects import find_suspect
 from forensics_gui.viewmodels.notice import Notice
 from forensics_gui.viewmodels.session import Session
 from forensics_gui.views.result import ResultView
 from forensics_gui.views.search_form import SearchForm
+from forensics_gui.views.voice_picker import VoicePicker
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.file_dialogs import choose_file
 from forensics_gui.widgets.layout import column, row
@@ -30,6 +33,7 @@ class Slot(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.path: Path | None = None
+        self.voice: Recording | None = None  # of several in it, the one that was picked
         self.field = QLineEdit(readOnly=True, placeholderText=name)
         self.field.setAccessibleName(name)
         self.choose_button = button("Choose…", lambda: choose_file(self, name, self.take))
@@ -37,10 +41,14 @@ class Slot(QWidget):
         self.setLayout(row(self.field, self.choose_button, spacing=4))
 
     def take(self, path: Path) -> None:
-        self.path = path
+        self.path, self.voice = path, None
         self.field.setText(file_name(path))
         self.field.setToolTip(tooltip(str(path)))
         self.filled.emit()
+
+    def narrow_to(self, voice: Recording) -> None:
+        self.voice = voice
+        self.field.setText(named_part(voice))
 
 
 class ComparePage(QWidget):
@@ -48,6 +56,7 @@ class ComparePage(QWidget):
         super().__init__()
         self._session = session
         self._job: Job | None = None
+        self._picker = VoicePicker(self, session)
         self.form = SearchForm(session, one_to_one=True)
         self.call, self.other = Slot("Questioned recording"), Slot("Other recording")
         self.kind = QComboBox()
@@ -108,11 +117,12 @@ class ComparePage(QWidget):
         other = self.other.path if self.kind.currentIndex() else None
         name = self.suspect.text()
         assert call is not None
+        questioned, known = self.call.voice or call, other and (self.other.voice or other)
 
         def work(job: Job) -> Comparison | Failure:
             try:
-                against = other or find_suspect(session.workspace, name)
-                return compare(session.workspace, call, against, options, job)
+                against = known or find_suspect(session.workspace, name)
+                return compare(session.workspace, questioned, against, options, job)
             except CaseworkError as error:
                 return Failure(file_name(call), str(error))
 
@@ -132,6 +142,18 @@ class ComparePage(QWidget):
         if isinstance(result, Comparison):
             self._session.device_known.emit(result.device)
             self._session.list_cases()
+        elif result.voices or result.headerless:
+            self._ask_which(result)
+
+    def _ask_which(self, refusal: Failure) -> None:
+        def use(slot: Slot, voice: Recording) -> None:
+            slot.narrow_to(voice)
+            self.start()
+
+        for slot in (self.call, self.other):
+            if slot.path and not slot.voice and file_name(slot.path) == refusal.name:
+                self._picker.ask(slot.path, "Which is to be compared?", partial(use, slot))
+                return
 
     def _notice_stop(self) -> None:
         if self._job is not None and self._job not in self._session.threads.casework.pending:

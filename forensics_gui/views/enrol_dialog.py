@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from app.errors import CaseworkError
+from app.intake import Excerpt, source_name
 from app.names import clean_name
 from app.outcome import counted
 from app.records import ArchivedCall, Suspect
@@ -103,3 +104,16 @@ class CallerDialog(_NamingDialog[ArchivedCall]):
         super().__init__(parent, suspects, table)
         self.setWindowTitle("Make a caller a suspect")
         self.take(calls)
+
+
+class VoiceDialog(_NamingDialog[Excerpt]):
+    def __init__(
+        self, parent: QWidget, suspects: Sequence[Suspect], excerpts: Sequence[Excerpt]
+    ) -> None:
+        columns: list[Column[Excerpt]] = [
+            Column("Recording", source_name),
+            Column("Part that becomes a reference", lambda excerpt: str(excerpt.selection)),
+        ]
+        super().__init__(parent, suspects, Table("Voice", columns, lambda excerpt: excerpt))
+        self.setWindowTitle("Enrol this voice")
+        self.take(excerpts)

@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from app import demo
 from app.intake import source_name
 from app.outcome import counted
+from app.records import Failure
 from forensics_gui.viewmodels.calls import Call, Calls
 from forensics_gui.viewmodels.facts import SHORT_TITLES
 from forensics_gui.viewmodels.rows import Column
 from forensics_gui.viewmodels.session import Session
+from forensics_gui.views.raw_dialog import FormatQuestions
 from forensics_gui.views.result import ResultView
 from forensics_gui.views.search_form import SearchForm
 from forensics_gui.widgets.empty import Empty
@@ -29,6 +31,7 @@ class IdentifyPage(QWidget):
         super().__init__()
         self._session = session
         self.calls = Calls(session)
+        self._formats = FormatQuestions(self, session)
         self.again_button = button("Search &again", self.search_again)
         self.again_button.setToolTip("Search for this call again, with the settings on the left")
         self.form = SearchForm(session, self.again_button, button("&Open calls…", self.choose))
@@ -61,6 +64,8 @@ class IdentifyPage(QWidget):
 
         self.calls.added.connect(self._show_calls)
         self.calls.changed.connect(self._show_calls)
+        self.calls.format_wanted.connect(self._ask_format)
+        self.result.format_wanted.connect(lambda: self._ask_format(self.table.current))
         self.table.picked.connect(self._show_call)
         session.suspects_listed.connect(self._choose_face)
         self.again_button.setEnabled(False)
@@ -77,6 +82,12 @@ class IdentifyPage(QWidget):
     def search_again(self) -> None:
         if self.table.current is not None:
             self.calls.repeat(self.table.current, self.form.options())
+
+    def _ask_format(self, call: Call | None) -> None:
+        if call is not None and isinstance(call.source, Path):
+            self._formats.ask(
+                call.source, lambda raw: self.calls.read_as(call, raw, self.form.options())
+            )
 
     def _show_calls(self, select: int | None = None) -> None:
         calls = self.calls.calls
@@ -102,6 +113,8 @@ class IdentifyPage(QWidget):
             self.result.show_words("", "")
         elif call.result is not None:
             self.result.show_result(call.result)
+            headerless = isinstance(call.result, Failure) and call.result.headerless
+            self.result.format_button.setVisible(headerless and isinstance(call.source, Path))
         elif call.waiting:
             self.result.show_words("Searching…", f"The outcome for {name} will be here.")
         else:

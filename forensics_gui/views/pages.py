@@ -19,14 +19,27 @@ from forensics_gui.views.identify import IdentifyPage
 from forensics_gui.views.result import ResultView
 from forensics_gui.views.suspects import SuspectsPage
 from forensics_gui.views.validation import ValidationPage
+from forensics_gui.views.voice_picker import VoicePicker
 from forensics_gui.widgets.drops import pass_drops_on
 from forensics_gui.widgets.layout import column, panel, row
 from forensics_gui.widgets.listening import Listening
 from forensics_gui.widgets.navigation import Navigation
 from forensics_gui.widgets.table import FilterBox
 from forensics_gui.widgets.text import label
+from forensics_gui.workbench.bench import Item
+from forensics_gui.workbench.page import WorkbenchPage
 
-NAMES = ("Suspects", "Identify", "Compare", "Archive", "Cases", "Validation", "Engine", "Batches")
+NAMES = (
+    "Suspects",
+    "Identify",
+    "Compare",
+    "Archive",
+    "Cases",
+    "Validation",
+    "Engine",
+    "Batches",
+    "Workbench",
+)
 
 
 class Pages(QWidget):
@@ -39,12 +52,15 @@ class Pages(QWidget):
         self.compare, self.archive = ComparePage(session), ArchivePage(session, gallery)
         self.cases, self.validation = CasesPage(session), ValidationPage(session)
         self.engine, self.batches = EnginePage(session), BatchesPage(session)
+        self.workbench = WorkbenchPage(session, gallery, self.identify.form)
+        self._gallery, self._picker = gallery, VoicePicker(self, session)
         self.stack = QStackedWidget()
         for page in (self.suspects, self.identify, self.compare, self.archive, self.cases):
             self.stack.addWidget(page)
         self.stack.addWidget(self.validation)
         self.stack.addWidget(self.engine)
         self.stack.addWidget(self.batches)
+        self.stack.addWidget(self.workbench)
         self.menu = Navigation(NAMES)
         self.menu.currentRowChanged.connect(self.stack.setCurrentIndex)
 
@@ -68,6 +84,8 @@ class Pages(QWidget):
         self.identify.enrolment_wanted.connect(self.enrol)
         self.suspects.detail.comparison_wanted.connect(self._compare_with)
         self.engine.validation_wanted.connect(lambda: self.go(self.validation))
+        session.workbench_wanted.connect(self._open_in_workbench)
+        session.voice_wanted.connect(self._pick_voice)
         session.hits_listed.connect(self._count_hits)
         session.engine_known.connect(self._show_engine)
         self.go(self.identify)
@@ -86,6 +104,7 @@ class Pages(QWidget):
         promises: dict[QWidget | None, str] = {
             self.suspects: "Drop to enrol a suspect",
             self.compare: self.compare.promise,
+            self.workbench: "Drop to listen before searching",
             self.batches: "Drop to search as a batch",
             self.validation: "" if self.validation.work.job else "Drop to validate",
             self.engine: "" if self.engine.work.job else "Drop a model's folder to use it",
@@ -109,7 +128,9 @@ class Pages(QWidget):
 
     def take(self, paths: Sequence[Path]) -> None:
         page = self.stack.currentWidget()
-        if isinstance(page, SuspectsPage | ComparePage | ValidationPage | EnginePage):
+        if isinstance(
+            page, SuspectsPage | ComparePage | ValidationPage | EnginePage | WorkbenchPage
+        ):
             page.take(paths)
         elif page is self.batches or is_a_batch(paths):
             self.go(self.batches)
@@ -141,15 +162,37 @@ class Pages(QWidget):
                 box.selectAll()
 
     def play_call(self) -> None:
+        if self.workbench.deck.isVisible():
+            self.workbench.deck.toggle()
         self._play("call")
 
     def play_reference(self) -> None:
-        self._play("reference", "linked call")
+        if self.workbench.deck.isVisible():
+            self.workbench.play_reference()
+        else:
+            self._play("reference", "linked call")
+
+    def switch_voices(self) -> None:
+        """To the reference if the call is playing, and otherwise to the call. Each keeps its place."""
+        calls = [each for each in self.findChildren(Listening) if each.what == "call"]
+        if self.workbench.deck.playing or any(call.playing for call in calls):
+            self.play_reference()
+        else:
+            self.play_call()
 
     def _play(self, *kinds: str) -> None:
         for listening in self.findChildren(Listening):
             if listening.isVisible() and listening.what in kinds:
                 listening.toggle()
+
+    def _open_in_workbench(self, items: Sequence[Item]) -> None:
+        self.go(self.workbench)
+        self.workbench.open(items)
+
+    def _pick_voice(self, name: str, clip: Path) -> None:
+        self._picker.ask(
+            clip, f"Which is {name}?", lambda voice: self._gallery.enrol(name, [voice])
+        )
 
     def _compare_with(self, suspect: Suspect) -> None:
         self.go(self.compare)

@@ -4,15 +4,16 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
 from app.cases import get_search
-from app.outcome import WHOM_IMITATED, counted, disguise_sentence, explanation, title
+from app.excerpts import titled
+from app.outcome import WHOM_IMITATED, counted, explanation, title
 from app.records import Candidate, Comparison, Failure, Outcome, Recording, Search
 from app.suspects import searched_references
 from app.weight import RATIO_NOTE, scale
-from forensics_gui.viewmodels.facts import error_rates, particulars
+from forensics_gui.viewmodels.facts import error_rates, particulars, quality_facts, result_warnings
 from forensics_gui.viewmodels.notice import Tone
 from forensics_gui.viewmodels.session import Session
 from forensics_gui.widgets.banner import Banner
@@ -22,12 +23,13 @@ from forensics_gui.widgets.file_dialogs import choose_report
 from forensics_gui.widgets.imitated import Imitated
 from forensics_gui.widgets.layout import column, panel, row
 from forensics_gui.widgets.listening import Listening
+from forensics_gui.widgets.quality import QualityStrip
 from forensics_gui.widgets.ranking import Ranking
 from forensics_gui.widgets.references import References
 from forensics_gui.widgets.tabs import tabs
 from forensics_gui.widgets.text import ask, button
+from forensics_gui.widgets.voice_tabs import VoiceTabs
 from forensics_gui.workers.jobs import Latest
-from models.calibration.conditions import DISGUISED_FROM
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,6 +40,8 @@ _TONES: dict[Outcome, Tone] = {Outcome.LEAD: "lead", Outcome.ERROR: "error"}
 
 
 class ResultView(QWidget):
+    format_wanted = Signal()  # for a file without a header; a page that can ask shows the button
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.shown: Search | Comparison | None = None
@@ -47,7 +51,13 @@ class ResultView(QWidget):
 
         self.export_button = button("Export PDF…", self.export, "primary")
         self.export_button.setToolTip("A report on this search, or on its whole case")
-        self.outcome = Banner("sentence", self.export_button)
+        self.workbench_button = button("Workbench", self._open_in_workbench)
+        self.workbench_button.setToolTip("Listen closely, correct the voices and search again")
+        self.format_button = button("Choose the format…", self.format_wanted.emit, "primary")
+        self.outcome = Banner(
+            "sentence", self.format_button, self.workbench_button, self.export_button
+        )
+        self.voices, self.strip = VoiceTabs(session), QualityStrip()
         self.call, self.reference = Listening(session, "call"), References(session)
         self.ranking = Ranking()
         self.imitated = Imitated()
@@ -58,7 +68,8 @@ class ResultView(QWidget):
         self.scale = Facts("Verbal scale")
         self.scale.show_facts(scale(), RATIO_NOTE)
         pages = {"Error rates": self.rates, "Verbal scale": self.scale, "Details": self.details}
-        self.figures = tabs("Figures", pages)
+        self.quality = Facts("Quality")
+        self.figures = tabs("Figures", {**pages, "Quality": self.quality})
         lower = panel(row((self.beside, 6), (self.figures, 5)))
         lower.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         lower.setMinimumHeight(11 * self.fontMetrics().height())
@@ -68,8 +79,18 @@ class ResultView(QWidget):
         self._body.setProperty("role", "bare")
         self._body.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._body.setWidget(panel(column((voices, 1), (self.ranking, 3), (lower, 4))))
-        self.setLayout(column(self.outcome, (self._body, 1000), None))
+        self.setLayout(
+            column(
+                self.voices,
+                row(self.strip, None),
+                self.outcome,
+                (self._body, 1000),
+                None,
+                spacing=6,
+            )
+        )
 
+        self.voices.picked.connect(self.show_result)
         self.ranking.picked.connect(self._show_candidate)
         self.ranking.opened.connect(lambda: self._play(self.ranking.current))
         self.imitated.table.opened.connect(lambda: self._play(self.imitated.table.current))
@@ -88,7 +109,9 @@ class ResultView(QWidget):
         self.shown = None
         self.outcome.say(tone, headline, words)
         self.outcome.setVisible(bool(headline))
-        self.export_button.hide()
+        self.voices.show_group_of(None)
+        for part in (self.export_button, self.workbench_button, self.format_button, self.strip):
+            part.hide()
         self._body.hide()
 
     def show_result(self, result: Search | Comparison | Failure) -> None:
@@ -99,10 +122,20 @@ class ResultView(QWidget):
         self._stored.forget()
         self.shown = result
         self.outcome.show()
-        self.outcome.say(tone, title(result), explanation(result), _warnings(result))
+        self.outcome.say(tone, title(result), explanation(result), result_warnings(result))
         self.export_button.show()
+        self.format_button.hide()
+        self.workbench_button.show()
         self._body.show()
-        self.call.show_recording(result.recording, result.recording.name)
+        search = result if isinstance(result, Search) else None
+        self.voices.show_group_of(search)
+        heard = search.recordings if search else (result.recording,)
+        self.strip.show_recordings(heard)
+        self.quality.show_facts(quality_facts(heard))
+        self.figures.setTabVisible(3, bool(self.quality.shown))
+        self.call.show_recording(
+            result.recording, titled(search) if search else result.recording.name
+        )
         self.ranking.show_result(result)
         scored = bool(self.ranking.rows.all)
         if not scored:
@@ -118,7 +151,7 @@ class ResultView(QWidget):
         self.details.show_facts(particulars(result))
         self.figures.setTabVisible(0, scored)
         self.figures.setTabVisible(1, scored)
-        self.figures.setCurrentIndex(0 if scored else 2)
+        self.figures.setCurrentIndex(0 if scored else 3 if self.quality.shown else 2)
 
     def export(self) -> None:
         """A case may hold calls that the reader shouldn't see, so all of it never goes unasked."""
@@ -140,6 +173,11 @@ class ResultView(QWidget):
         answers["The whole case"] = partial(save, None)
         detail = f"The case {result.case} holds {counted(held, 'result')}, each with its suspects."
         ask(self, "What should the report cover?", detail, answers)
+
+    def _open_in_workbench(self) -> None:
+        if self.shown is not None:
+            item = self.shown if isinstance(self.shown, Search) else self.shown.recording
+            self._session.workbench_wanted.emit([item])
 
     def _show_candidate(self) -> None:
         result, candidate = self.shown, self.ranking.current
@@ -179,11 +217,3 @@ def _plot(result: Search | Comparison, palette: "Palette") -> "Figure":
     from app.charts import score_figure
 
     return score_figure(result, palette)
-
-
-def _warnings(result: Search | Comparison) -> list[str]:
-    disguise = result.recording.disguise
-    disguised = disguise is not None and disguise.probability >= DISGUISED_FROM
-    first = [disguise_sentence(disguise)] if disguise and disguised else []
-    last = [result.device.notice] if result.device.notice else []
-    return list(dict.fromkeys([*first, *result.warnings, *last]))

@@ -82,6 +82,11 @@ class SearchForm(QWidget):
             ours.currentIndexChanged.connect(theirs.setCurrentIndex)
             theirs.currentIndexChanged.connect(ours.setCurrentIndex)
 
+    def share_case(self, field: QLineEdit) -> None:
+        field.setText(self.case.text())
+        field.textChanged.connect(partial(_mirror, self.case))
+        self.case.textChanged.connect(partial(_mirror, field))
+
     def _offer_rate(self) -> None:
         self.rate.setEnabled(not self.kind.currentData())
 

@@ -17,7 +17,7 @@ class Facts(QScrollArea):
         self.setAccessibleName(name)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
-    def show_facts(self, facts: Sequence[tuple[str, str]], note: str = "") -> None:
+    def show_facts(self, facts: Sequence[tuple[str, str]], note: str = "", intro: str = "") -> None:
         self.shown = dict(facts)
         form = QFormLayout()
         form.setVerticalSpacing(3)
@@ -28,7 +28,10 @@ class Facts(QScrollArea):
             caption = label(name, "muted")
             caption.setAlignment(Qt.AlignmentFlag.AlignTop)
             form.addRow(caption, label(value, wrap=True))
+        intros = [label(intro, wrap=True)] if intro else []
         notes = [label(note, "muted", wrap=True)] if note else []
-        self.setWidget(panel(column(form, *notes, None, margin=8)))
+        self.setWidget(panel(column(*intros, form, *notes, None, margin=8)))
         spoken = [f"{name}: {value}" for name, value in facts]
-        self.setAccessibleDescription(". ".join([*spoken, note]))
+        self.setAccessibleDescription(
+            ". ".join([intro, *spoken, note] if intro else [*spoken, note])
+        )

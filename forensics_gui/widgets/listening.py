@@ -23,6 +23,8 @@ class Listening(QFrame):
         self._session, self._player, self.what = session, session.player, what
         self._loading = Latest(session.threads.sounds)
         self._play_when_loaded = False
+        self._loop = False
+        self._shared: Sound | None = None
 
         self.play_button = button("Pause", self.toggle)
         self.play_button.setFixedWidth(self.fontMetrics().horizontalAdvance("Pause") + 32)
@@ -46,7 +48,9 @@ class Listening(QFrame):
 
     def show_recording(self, recording: Recording, title: str) -> None:
         if recording != self.recording:
+            shared = self.waveform.sound  # held, so that another voice of it is read no more
             self.clear("Reading the recording…")
+            self._shared = shared
             self.recording = recording
             self.play_button.setEnabled(True)
             self.facts.setText(f"{recording.net_speech_s:.1f} s of speech")
@@ -57,7 +61,7 @@ class Listening(QFrame):
     def clear(self, placeholder: str) -> None:
         self._pause()
         self._loading.forget()
-        self.recording = None
+        self.recording = self._shared = None
         self.waveform.clear(placeholder)
         for text in (self.title, self.facts, self.time):
             text.setText("")
@@ -70,7 +74,12 @@ class Listening(QFrame):
         elif self.waveform.sound is None:
             self._play_when_loaded = self.recording is not None
         else:
-            self._player.play(self.waveform.sound, self.waveform.position_s)
+            self._play(self.waveform.sound)
+
+    def set_loop(self, loop: bool) -> None:
+        self._loop = loop
+        if self.playing and self.waveform.sound is not None:
+            self._play(self.waveform.sound)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._load()
@@ -78,6 +87,11 @@ class Listening(QFrame):
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():  # a minimised window plays on; a page that is left doesn't
             self._pause()
+
+    def _play(self, sound: Sound) -> None:
+        """Only the turns that were chosen: the rest may be someone else."""
+        turns = self.recording.selection.ranges if self.recording else ()
+        self._player.play(sound, self.waveform.position_s, turns, self._loop)
 
     def _pause(self) -> None:
         self._play_when_loaded = False
@@ -95,7 +109,9 @@ class Listening(QFrame):
             )
 
     def _loaded(self, sound: Sound, recording: Recording) -> None:
+        self._shared = None
         self.waveform.show_sound(sound, recording.speech_ranges)
+        self.waveform.disguise = recording.disguise_spans
         if self._play_when_loaded:
             self._play_when_loaded = False
             self.toggle()
@@ -103,7 +119,7 @@ class Listening(QFrame):
     def _seek(self, position_s: Seconds) -> None:
         self._show_time()
         if self.playing and self.waveform.sound is not None:
-            self._player.play(self.waveform.sound, position_s)
+            self._play(self.waveform.sound)
 
     def _follow(self, sound: Sound, position_s: Seconds) -> None:
         if sound is self.waveform.sound:

@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from forensics_gui.theme import colours
 from forensics_gui.workers.sound import Sound, peaks_of
+from models.analysis import DisguiseSpan
+from models.calibration.conditions import DISGUISED_FROM
 from models.units import Range, Seconds
 
 _TICKS_S = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 14400)
@@ -28,6 +30,7 @@ class Waveform(QWidget):
         super().__init__()
         self.sound: Sound | None = None
         self.speech: tuple[Range, ...] = ()
+        self.disguise: tuple[DisguiseSpan, ...] = ()
         self.position_s = 0.0
         self.placeholder = ""
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -41,6 +44,7 @@ class Waveform(QWidget):
 
     def clear(self, placeholder: str) -> None:
         self.sound, self.speech, self.placeholder = None, (), placeholder
+        self.disguise = ()
         self.move_playhead(0.0)
 
     def move_playhead(self, position_s: Seconds) -> None:
@@ -80,6 +84,7 @@ class Waveform(QWidget):
                 height = self.height() - self.fontMetrics().height() - 2
                 scale = self.width() / self.sound.duration_s  # pixels a second
                 self._paint_wave(painter, self.sound, scale, height)
+                self._paint_disguise(painter, scale, height)
                 self._paint_axis(painter, self.sound, scale, height)
                 x = min(max(self.position_s * scale, 1), self.width() - 1)
                 painter.setPen(QPen(QColor(ink.text), 2))
@@ -100,6 +105,15 @@ class Waveform(QWidget):
             painter.setPen(QColor(colour))
             xs = np.flatnonzero(columns).tolist()
             painter.drawLines([QLineF(x, middle - reach[x], x, middle + reach[x]) for x in xs])
+
+    def _paint_disguise(self, painter: QPainter, scale: float, height: int) -> None:
+        """A mark beneath each stretch that sounds disguised. The workbench has the whole curve."""
+        for span in self.disguise:
+            if span.probability >= DISGUISED_FROM:
+                mark = QRectF(
+                    span.start * scale, height - 3, (span.end - span.start) * scale + 1, 3
+                )
+                painter.fillRect(mark, QColor(colours(self).lead))
 
     def _paint_axis(self, painter: QPainter, sound: Sound, scale: float, top: int) -> None:
         step = next((s for s in _TICKS_S if s * scale >= _TICK_GAP), _TICKS_S[-1])

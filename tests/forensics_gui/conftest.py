@@ -7,7 +7,9 @@ from functools import partial
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
+import numpy as np
 import pytest
+import soundfile
 from PySide6.QtCore import QCoreApplication, QEvent, QMimeData, QPoint, QSettings, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
@@ -17,8 +19,10 @@ import resources
 from app.enrol import enrol
 from app.identify import SearchOptions, identify
 from app.workspace import Workspace
+from forensics_gui.viewmodels import player
 from forensics_gui.views.pages import NAMES
 from forensics_gui.window import MainWindow
+from models.audio.decode import decode
 
 DEMO = resources.FOLDER / "demo"
 
@@ -156,3 +160,51 @@ def analyst(start, casework_folder, tmp_path, engine, monkeypatch):
 @pytest.fixture
 def newcomer(start, tmp_path):
     return start(tmp_path / "new workspace")
+
+
+@pytest.fixture
+def speakers(monkeypatch):
+    """In place of the sound card: each has played as much as the test says."""
+    opened = []
+
+    class Speaker:
+        def __init__(self, samples):
+            self.seconds, self.played_s, self.closed = len(samples) / 16000, 0.0, False
+            self.later = iter(())
+            opened.append(self)
+
+        def follow_with(self, later):
+            self.later = later
+
+        def feed(self):
+            return self.played_s
+
+        def close(self):
+            self.closed = True
+
+    monkeypatch.setattr(player, "Speaker", Speaker)
+    return opened
+
+
+@pytest.fixture
+def conversation(tmp_path):
+    """Saves a talk between demo voices, each with a leg of its own or both on one channel.
+
+    Gives the file, and each voice's turns in seconds.
+    """
+
+    def save(name, letters="ad", legs=False):
+        clips = [decode(DEMO / "calls" / f"synthetic-{each}.opus").channels[0] for each in letters]
+        halves = [np.array_split(clip, 2) for clip in clips]
+        sound = np.zeros((sum(map(len, clips)) + 16000 * 2 * len(clips), len(clips)), np.float32)
+        turns, start = [[] for _ in clips], 0
+        for half in (0, 1):
+            for who, pieces in enumerate(halves):
+                end = start + len(pieces[half])
+                sound[start:end, who] = pieces[half]
+                turns[who].append((start / 16000, end / 16000))
+                start = end + 16000
+        soundfile.write(tmp_path / name, sound if legs else sound.sum(axis=1), 16000)
+        return tmp_path / name, turns
+
+    return save

@@ -7,29 +7,8 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 
 from forensics_gui.theme import colours
-from forensics_gui.viewmodels import player
 from forensics_gui.widgets.waveform import Waveform, clock
 from forensics_gui.workers.sound import Sound, peaks_of
-
-
-@pytest.fixture
-def speakers(monkeypatch):
-    """In place of the sound card: each has played as much as the test says."""
-    opened = []
-
-    class Speaker:
-        def __init__(self, samples):
-            self.seconds, self.played_s, self.closed = len(samples) / 16000, 0.0, False
-            opened.append(self)
-
-        def feed(self):
-            return self.played_s
-
-        def close(self):
-            self.closed = True
-
-    monkeypatch.setattr(player, "Speaker", Speaker)
-    return opened
 
 
 def test_without_the_audio_library_play_says_why_and_the_rest_works(analyst, monkeypatch):

@@ -1,0 +1,252 @@
+"""The workbench's state and actions, without widgets."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TypeAlias
+
+from PySide6.QtCore import QObject, Signal
+
+from app import records
+from app.cases import get_group
+from app.errors import CaseworkError
+from app.identify import SearchOptions, identify_together, identify_voices
+from app.intake import Excerpt
+from app.job import Job
+from app.outcome import counted
+from app.records import Failure, Recording, Search, SearchGroup
+from app.voices import examine
+from forensics_gui.viewmodels.notice import Notice
+from forensics_gui.viewmodels.session import Session
+from forensics_gui.workbench.draft import Draft, Part, Voice
+from forensics_gui.workbench.exhibit import Exhibit
+from models.selection import Selection
+
+Item: TypeAlias = Path | Excerpt | Recording | Search
+
+MOST_RECORDINGS = 50
+
+
+class Bench(QObject):
+    changed = Signal()
+    started = Signal(object)  # the job that examines recordings
+    opened = Signal()
+    answered = Signal()
+    format_wanted = Signal(object)  # the path of a file without a header
+
+    def __init__(self, session: Session, options: Callable[[], SearchOptions]) -> None:
+        super().__init__(session)
+        self.exhibits: list[Exhibit] = []
+        self.exhibit: Exhibit | None = None
+        self._session, self._options = session, options
+        self._key = 0
+        self._measuring: set[tuple[Exhibit, Part]] = set()
+
+    @property
+    def draft(self) -> Draft:
+        return self.exhibit.draft if self.exhibit else Draft()
+
+    @property
+    def voice(self) -> Voice | None:
+        """The one that edits apply to."""
+        shown = self.draft.shown
+        return next((v for v in shown if v.key == self._key), shown[0] if shown else None)
+
+    def answer(self, voice: Voice | None) -> Search | None:
+        return self.exhibit.answers.get(voice.parts) if self.exhibit and voice else None
+
+    def open(self, items: Sequence[Item]) -> None:
+        """Beside those that are open. One that is open already keeps its edits."""
+        if len(self.exhibits) + len(items) > MOST_RECORDINGS:
+            self._refuse(f"The workbench holds {MOST_RECORDINGS} recordings. Close some first.")
+            return
+
+        def work(job: Job) -> None:
+            for index, item in enumerate(items):
+                self._examine(item, job.part(index, len(items)))
+
+        self.started.emit(self._session.run("Finding the voices", work, lambda _: None))
+
+    def show(self, exhibit: Exhibit | None, key: int = 0) -> None:
+        self.exhibit, self._key = exhibit, key
+        self.changed.emit()
+
+    def close(self) -> None:
+        self.exhibits = [each for each in self.exhibits if each is not self.exhibit]
+        self.show(self.exhibits[-1] if self.exhibits else None)
+
+    def pick(self, key: int) -> None:
+        if self.voice is None or key != self.voice.key:
+            self.show(self.exhibit, key)
+
+    def edit(self, what: str, change: Callable[[Draft], Draft]) -> None:
+        if self.exhibit is not None:
+            self._edit(self.exhibit, what, change)
+
+    def undo(self) -> None:
+        if self.exhibit is not None:
+            self.exhibit.history.undo()
+            self.changed.emit()
+
+    def redo(self) -> None:
+        if self.exhibit is not None:
+            self.exhibit.history.redo()
+            self.changed.emit()
+
+    def split(self) -> None:
+        """At the selection, or without one where the engine hears the greatest difference."""
+        exhibit, voice, workspace = self.exhibit, self.voice, self._session.workspace
+        if exhibit is None or voice is None:
+            return
+        if self.draft.selected:
+            self.edit("split", lambda draft: draft.split(voice.key))
+            return
+        if len(voice.parts) > 1:
+            self.edit("split", lambda draft: draft.divided(voice.key, voice.parts[1:]))
+            return
+
+        def divide(halves: tuple[Recording, ...] | Failure) -> None:
+            if isinstance(halves, Failure):
+                self._refuse(halves.reason)
+            elif len(halves) < 2:
+                self._refuse(f"{voice.name} has too little speech to split. Select a part of it.")
+            elif any((v.key, v.parts) == (voice.key, voice.parts) for v in exhibit.draft.shown):
+                _, second = map(exhibit.learn, halves)
+                self._edit(exhibit, "split", lambda draft: draft.divided(voice.key, [second]))
+
+        source = Excerpt(exhibit.file, exhibit.selection(voice.parts[0]))
+        self._session.run("Splitting", lambda job: examine(workspace, source, job, 2), divide)
+
+    def measure(self) -> None:
+        """Have the current voice's quality measured, if an edit has outdated it."""
+        exhibit, voice, session = self.exhibit, self.voice, self._session
+        if exhibit is None or voice is None or session.threads.casework.pending:
+            return
+        part = next((part for part in voice.parts if part not in exhibit.heard), None)
+        if part is None or (exhibit, part) in self._measuring:
+            return
+        self._measuring = {(exhibit, part)}  # after a failure or a cancel, it isn't tried again
+
+        def measured(found: tuple[Recording, ...] | Failure) -> None:
+            if isinstance(found, Failure):
+                self._refuse(found.reason)
+            else:
+                exhibit.heard[part] = found[0]
+                self.changed.emit()
+
+        (source,) = exhibit.excerpts([part])
+        session.run("Measuring", partial(examine, session.workspace, source), measured)
+
+    def search(self) -> None:
+        """Each voice that isn't excluded, apart."""
+        if self.exhibit is not None and self.draft.included:
+            self._search(self.exhibit, self.draft.shown, as_found=not self.exhibit.edited)
+
+    def search_selection(self) -> None:
+        """As one voice, which gets a lane of its own, so that its answer has a place."""
+        exhibit, parts = self.exhibit, self.draft.selection_parts()
+        if exhibit is None or not self.draft.selected:
+            return
+        if not parts:
+            self._refuse("The selection holds only excluded voices. Include one first.")
+            return
+        if len(parts) > 1:
+            self._refuse("The selection has speech on several channels. Choose the caller's.")
+            return
+        if all(voice.parts != parts for voice in self.draft.included):
+            self.edit("voice from the selection", lambda draft: draft.gathered(parts))
+        voice = next(voice for voice in self.draft.included if voice.parts == parts)
+        self.pick(voice.key)
+        self._search(exhibit, [voice, *(v for v in self.draft.shown if v.excluded)])
+
+    def search_together(self) -> None:
+        for exhibit in self.exhibits:
+            if (count := len(exhibit.draft.included)) != 1:
+                self.show(exhibit)
+                self._refuse(
+                    f"{exhibit.file.name} has {counted(count, 'voice')} to search. To pool "
+                    "recordings, leave one voice in each: exclude everyone but the caller."
+                )
+                return
+        chosen = [(each, each.draft.included[0]) for each in self.exhibits]
+        calls = [call for each, voice in chosen for call in each.excerpts(voice.parts)]
+        work = partial(identify_together, self._session.workspace, calls, self._options())
+        self._session.run("Searching", work, partial(self._take_answers, chosen, True))
+
+    def _search(self, exhibit: Exhibit, voices: Sequence[Voice], as_found: bool = False) -> None:
+        lanes: list[records.Voice] | None = None if as_found else [*map(exhibit.to_store, voices)]
+        workspace, call, options = self._session.workspace, exhibit.whole(), self._options()
+        chosen = [(exhibit, voice) for voice in voices if not voice.excluded]
+        self._session.run(
+            "Searching",
+            lambda job: identify_voices(workspace, call, options, job, lanes),
+            partial(self._take_answers, chosen, False),
+        )
+
+    def _take_answers(
+        self, chosen: Sequence[tuple[Exhibit, Voice]], pooled: bool, group: SearchGroup | Failure
+    ) -> None:
+        if isinstance(group, Failure):
+            self._session.noticed.emit(Notice(group.reason, tone="error"))
+            return
+        searches = group.searches * len(chosen) if pooled else group.searches
+        for (exhibit, voice), search in zip(chosen, searches, strict=True):
+            if any(map(exhibit.holds, search.recordings)):
+                exhibit.answers[voice.parts] = search
+            if exhibit is self.exhibit and search is group.best:
+                self._key = voice.key
+        if group.left_out:
+            reasons = tuple(failure.reason for failure in group.left_out)
+            self._session.noticed.emit(Notice("Not everything was searched.", reasons, "lead"))
+        self._session.device_known.emit(group.best.device)
+        self._session.list_cases()
+        self.changed.emit()
+        self.answered.emit()
+
+    def _examine(self, item: Item, job: Job) -> None:
+        """In the background."""
+        session, group = self._session, None
+        sources: list[Path | Excerpt]
+        if isinstance(item, Search):
+            group = get_group(session.workspace, item.id)
+            sources = [*dict.fromkeys(map(_whole_file, reversed(item.recordings)))]
+        else:
+            sources = [_whole_file(item) if isinstance(item, Recording) else item]
+        for source in sources:
+            found = examine(session.workspace, source, job)
+            if not isinstance(found, Failure):
+                session.post(partial(self._add, Exhibit(found, group), item))
+            elif found.headerless and isinstance(source, Path):
+                session.post(partial(self.format_wanted.emit, source))
+            else:
+                session.post(partial(session.noticed.emit, Notice(found.reason, tone="error")))
+
+    def _add(self, new: Exhibit, item: Item) -> None:
+        exhibit = next((each for each in self.exhibits if each.holds(new.file)), new)
+        if exhibit is new:
+            self.exhibits.append(new)
+        elif isinstance(item, Search) and new.answers.keys() - exhibit.answers.keys():
+            exhibit.history.do("return to the search's voices", new.draft)
+        exhibit.heard |= new.heard
+        exhibit.answers |= new.answers
+        keys = (v.key for v in exhibit.draft.shown if _same(exhibit.answers.get(v.parts), item))
+        self.show(exhibit, next(keys, 0))
+        self.opened.emit()
+
+    def _edit(self, exhibit: Exhibit, what: str, change: Callable[[Draft], Draft]) -> None:
+        try:
+            exhibit.history.do(what, change(exhibit.draft))
+        except CaseworkError as error:
+            self._refuse(str(error))
+        self.changed.emit()
+
+    def _refuse(self, why: str) -> None:
+        self._session.noticed.emit(Notice(why, tone="lead"))
+
+
+def _whole_file(voice: Recording) -> Excerpt:
+    return Excerpt(voice, Selection(raw=voice.selection.raw))
+
+
+def _same(search: Search | None, item: Item) -> bool:
+    return search is not None and isinstance(item, Search) and search.id == item.id

@@ -1,0 +1,219 @@
+"""The Workbench page."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget, QWidget
+
+from app.files import files_in
+from app.intake import Excerpt
+from app.outcome import counted
+from app.records import Search
+from forensics_gui.viewmodels.facts import quality_facts
+from forensics_gui.viewmodels.gallery import Gallery
+from forensics_gui.viewmodels.session import Session
+from forensics_gui.views.enrol_dialog import VoiceDialog
+from forensics_gui.views.raw_dialog import FormatQuestions
+from forensics_gui.views.result import ResultView
+from forensics_gui.views.search_form import SearchForm
+from forensics_gui.widgets.empty import Empty
+from forensics_gui.widgets.facts import Facts
+from forensics_gui.widgets.file_dialogs import choose_recordings
+from forensics_gui.widgets.layout import column, panel, row
+from forensics_gui.widgets.quality import QualityStrip
+from forensics_gui.widgets.tabs import tabs
+from forensics_gui.widgets.text import button, confirm, label
+from forensics_gui.widgets.work import Work
+from forensics_gui.workbench.answer import Answer
+from forensics_gui.workbench.bench import Bench, Item
+from forensics_gui.workbench.controls import tool
+from forensics_gui.workbench.deck import Deck
+from forensics_gui.workbench.voices import VoiceList
+from models.selection import RawFormat, Selection
+
+_REST_MS = 500  # after an edit, before the engine measures what it left
+
+
+class WorkbenchPage(QWidget):
+    def __init__(self, session: Session, gallery: Gallery, form: SearchForm) -> None:
+        """Searches take their settings from `form`."""
+        super().__init__()
+        self._session, self._gallery = session, gallery
+        self._formats = FormatQuestions(self, session)
+        bench = self.bench = Bench(session, form.options)
+
+        self.recordings = _choice("Recording", 24)
+        self.channel = _choice("Channel", 11)
+        add = tool("Add…", self.choose, "Open more recordings, to search together as one caller")
+        self.close_button = tool("Close", self._close, "Take this recording away", "Ctrl+W")
+        self.case = QLineEdit(placeholderText=form.case.placeholderText())
+        self.case.setAccessibleName("Case")
+        self.case.setToolTip("The examiner and the kind of search are those on the Identify page")
+        form.share_case(self.case)
+        caption = label("&Case", "muted")
+        caption.setBuddy(self.case)
+        self.together_button = tool(
+            "", bench.search_together, "Pool the one included voice of each recording"
+        )
+        self.selection_button = tool(
+            "Search selection",
+            bench.search_selection,
+            "Search it as one voice",
+            "Ctrl+Shift+Return",
+        )
+        self.search_button = tool(
+            "", bench.search, "Search each included voice apart", "Ctrl+Return", role="primary"
+        )
+        searches = self.together_button, self.selection_button, self.search_button
+        top = row(
+            (row((self.recordings, 1), self.channel, add, self.close_button, spacing=4), 3),
+            (row(caption, self.case), 2),
+            row(*searches, spacing=4),
+            spacing=16,
+        )
+
+        self.enrol_button = tool("Enrol…", self._enrol, "Make this voice a suspect's reference")
+        self.deck, self.voices = Deck(session, bench), VoiceList(bench, self.enrol_button)
+        self.strip, self.quality = QualityStrip(), Facts("Quality")
+        self.result_button = tool("Full result", self._show_result, "With its plot, rates and PDF")
+        self.answer = Answer(session, self.result_button)
+        self.tabs = tabs("About the voice", {"Quality": self.quality, "Answer": self.answer})
+        self.tabs.setCornerWidget(self.strip)
+        lower = panel(row((self.voices, 4), (self.tabs, 9)))
+        lower.setFixedHeight(13 * self.fontMetrics().height())
+        self._bench_face = panel(column(top, (self.deck, 1), lower, spacing=6))
+
+        self.result = ResultView(session)
+        self.empty = Empty(
+            "Listen before you search",
+            "Drop a recording to see who speaks when and how good it is. Then pick the caller, "
+            "exclude the victim, and search. Drop several to search them together as one caller.",
+            button("Open recordings…", self.choose, "primary"),
+        )
+        self.work = Work(session.threads.casework, "Finding the voices")
+        self.stack = QStackedWidget()
+        for face in (self.empty, self._bench_face, self.result):
+            self.stack.addWidget(face)
+        self.setLayout(column(self.work, (self.stack, 1)))
+
+        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._rest.timeout.connect(bench.measure)
+        session.threads.casework.changed.connect(self._rest.start)
+        self.recordings.activated.connect(lambda index: bench.show(bench.exhibits[index]))
+        self.channel.activated.connect(self._choose_channel)
+        self.voices.table.opened.connect(self.deck.toggle)
+        self.deck.loop.toggled.connect(self.answer.reference.set_loop)
+        bench.changed.connect(self._show)
+        bench.started.connect(self.work.follow)
+        bench.opened.connect(self._show_bench)
+        bench.answered.connect(lambda: self.tabs.setCurrentWidget(self.answer))
+        bench.format_wanted.connect(
+            lambda path: self._formats.ask(path, partial(self._open_as, path))
+        )
+
+    def choose(self) -> None:
+        choose_recordings(self, "Open recordings", self.take)
+
+    def take(self, paths: Sequence[Path]) -> None:
+        self._session.threads.queries.submit(lambda job: files_in(paths), self.open)
+
+    def open(self, items: Sequence[Item]) -> None:
+        if cases := [item.case for item in items if isinstance(item, Search)]:
+            self.case.setText(cases[0])
+        self.bench.open(items)
+
+    def play_reference(self) -> None:
+        self.tabs.setCurrentWidget(self.answer)
+        self.answer.reference.toggle()
+
+    def _show_bench(self) -> None:
+        self.stack.setCurrentWidget(self._bench_face)
+        answered = self.bench.answer(self.bench.voice) is not None
+        self.tabs.setCurrentWidget(self.answer if answered else self.quality)
+        if self.isVisible():
+            self.deck.timeline.setFocus()
+
+    def _show(self) -> None:
+        bench, exhibit, draft = self.bench, self.bench.exhibit, self.bench.draft
+        if exhibit is None:
+            self.stack.setCurrentWidget(self.empty)
+            return
+        names = [each.file.name for each in bench.exhibits]
+        _offer(self.recordings, names, bench.exhibits.index(exhibit))
+        channels = [f"Channel {number + 1}" for number in range(exhibit.channel_count)]
+        _offer(self.channel, ["All channels", *channels], draft.channel or 0)
+        self.channel.setVisible(exhibit.channel_count > 1)
+        self.together_button.setText(f"Search {len(names)} together")
+        self.together_button.setVisible(len(names) > 1)
+        self.selection_button.setEnabled(bool(draft.selected))
+        self.search_button.setText(f"Search {counted(len(draft.included), 'voice')}")
+        self.search_button.setEnabled(bool(draft.included))
+        self._show_voice()
+        self._rest.start()
+
+    def _show_voice(self) -> None:
+        exhibit, voice = self.bench.exhibit, self.bench.voice
+        assert exhibit is not None
+        if voice is None:
+            heard = [each for each in exhibit.found if not each.speech_ranges]
+        else:
+            heard = [exhibit.heard[part] for part in voice.parts if part in exhibit.heard]
+        unmeasured = voice is not None and len(heard) < len(voice.parts)
+        self.strip.show_recordings([] if unmeasured else heard)
+        if unmeasured:
+            self.quality.show_facts([], "This voice was edited, and isn't measured yet.")
+        else:
+            self.quality.show_facts(quality_facts(heard))
+        excluded = voice is not None and voice.excluded
+        search = None if excluded else self.bench.answer(voice)
+        why = "is excluded, and won't be searched" if excluded else "hasn't been searched as it is"
+        self.answer.show_search(search, f"This voice {why}.")
+        self.enrol_button.setEnabled(voice is not None and not excluded)
+
+    def _choose_channel(self, index: int) -> None:
+        self.bench.edit("choice of channel", lambda draft: replace(draft, channel=index or None))
+
+    def _show_result(self) -> None:
+        if self.answer.search is not None:
+            self.result.show_result(self.answer.search)
+            self.stack.setCurrentWidget(self.result)
+            self.result.workbench_button.setFocus()
+
+    def _close(self) -> None:
+        bench = self.bench
+        if (
+            bench.exhibit
+            and bench.exhibit.edited
+            and not all(map(bench.answer, bench.draft.included))
+        ):
+            detail = "Edits to its voices are stored only with a search, and these would be lost."
+            confirm(self, f"Close {bench.exhibit.file.name}?", detail, "Close it", bench.close)
+        else:
+            bench.close()
+
+    def _enrol(self) -> None:
+        exhibit, voice = self.bench.exhibit, self.bench.voice
+        assert exhibit is not None and voice is not None
+        dialog = VoiceDialog(self, self._session.suspects, exhibit.excerpts(voice.parts))
+        dialog.accepted.connect(lambda: self._gallery.enrol(dialog.name.text(), dialog.clips))
+        dialog.open()
+
+    def _open_as(self, path: Path, raw: RawFormat) -> None:
+        self.bench.open([Excerpt(path, Selection(raw=raw))])
+
+
+def _choice(name: str, letters: int) -> QComboBox:
+    box = QComboBox(minimumContentsLength=letters)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setAccessibleName(name)
+    return box
+
+
+def _offer(box: QComboBox, items: Sequence[str], current: int) -> None:
+    if list(items) != [box.itemText(index) for index in range(box.count())]:
+        box.clear()
+        box.addItems(items)
+    box.setCurrentIndex(current)
