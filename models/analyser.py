@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 import torch
 
@@ -23,7 +23,8 @@ from models.speech import LEAST_SPEECH_S, Speech
 from models.units import Range
 from models.vad import SpeechDetector
 from models.voiceprint import Voiceprint, pool
-from models.voices import readings, timeline
+from models.voices import timeline
+from models.voices.readings import Readings
 from models.voices.sides import voices_of_legs
 
 _Result = TypeVar("_Result")
@@ -52,15 +53,14 @@ class Analyser:
                 self._leave_cuda(error)
 
     def analyse(
-        self, path: Path, name: str | None = None, selection: Selection | None = None
+        self, path: Path | BinaryIO, name: str | None = None, selection: Selection | None = None
     ) -> Analysis:
         """The excerpt as one voice. An `AudioError` calls the file `name`."""
-        selection = selection or WHOLE
-        return self._as_one(*self._open(path, name, selection), selection)
+        return self._as_one(*self._open(path, name, selection))
 
     def voices(
         self,
-        path: Path,
+        path: Path | BinaryIO,
         name: str | None = None,
         selection: Selection | None = None,
         count: int | None = None,
@@ -72,38 +72,34 @@ class Analyser:
         """
         if count is not None and count < 1:
             raise ValueError("the number of voices must be at least 1")
-        selection = selection or WHOLE
         file, legs = self._open(path, name, selection)
         spoken = [leg for leg in legs if leg.seconds >= LEAST_SPEECH_S]
         if count == 1 or not spoken:
-            return (self._as_one(file, legs, selection),)
-        heard = []
-        for leg in spoken:
-            parts = []
-            for speech in timeline.blocks(leg.pieces(), leg.ranges):
-                scan = self._scan(speech)
-                parts.append(readings.read(speech, scan))
-            heard.append(readings.join(parts))
-        found = voices_of_legs(heard, count)
-        if len(found) == len(spoken) == 1:
-            shared = scan if len(parts) == 1 else None
-            only = self._describe(file, spoken[0], spoken[0].ranges, shared)
-            return (replace(only, selection=selection),)
-        return tuple(
-            replace(
-                self._describe(file, spoken[index], ranges),
-                selection=Selection(spoken[index].channel, ranges, selection.raw),
-            )
-            for index, ranges in found
-        )
+            return (self._as_one(file, legs),)
+        heard, scans = zip(*(self._read(leg) for leg in spoken), strict=True)
+        analyses = []
+        for index, ranges in (found := voices_of_legs(heard, count)):
+            leg, voice = spoken[index], file
+            if len(found) > 1 or len(spoken) > 1:
+                voice = replace(file, selection=Selection(leg.channel, ranges, file.selection.raw))
+            scan = scans[index] if ranges == leg.ranges else None
+            analyses.append(self._describe(voice, leg, ranges, scan))
+        return tuple(analyses)
+
+    def turns(self, path: Path | BinaryIO, name: str | None = None) -> tuple[Selection, ...]:
+        """Who speaks when, as `voices` finds it, without the cost of their voiceprints."""
+        legs = [leg for leg in self._open(path, name, None)[1] if leg.seconds >= LEAST_SPEECH_S]
+        found = voices_of_legs([self._read(leg)[0] for leg in legs])
+        return tuple(Selection(legs[index].channel, ranges) for index, ranges in found)
 
     def embed(self, batch: Sequence[Speech]) -> list[Voiceprint]:
         return self._on_any_device(lambda: self._engine.embed(batch))
 
     def _open(
-        self, path: Path, name: str | None, selection: Selection
+        self, path: Path | BinaryIO, name: str | None, selection: Selection | None
     ) -> tuple[Analysis, Sequence[Leg]]:
         """What is true of the file whoever speaks, and its legs."""
+        selection = selection or WHOLE
         recording = Recording(path, name, selection.raw)
         found = find_legs(recording, self.detector, selection)
         file = Analysis(
@@ -116,14 +112,15 @@ class Analyser:
             device=self.device,
             device_notice=self.device_notice,
             warnings=found.warnings,
+            selection=replace(selection, raw=recording.raw),  # a header outranks a given format
         )
         return file, found.legs
 
-    def _as_one(self, file: Analysis, legs: Sequence[Leg], selection: Selection) -> Analysis:
+    def _as_one(self, file: Analysis, legs: Sequence[Leg]) -> Analysis:
         longest, *others = sorted(legs, key=lambda leg: -leg.seconds)
         others = [leg for leg in others if leg.seconds >= LEAST_SPEECH_S]
         sides = [self._describe(file, leg, leg.ranges) for leg in (longest, *others)]
-        whole = replace(sides[0], selection=selection)
+        whole = sides[0]
         voiceprints = [side.voiceprint for side in sides if side.voiceprint]
         if len(voiceprints) < 2:
             return whole
@@ -173,13 +170,19 @@ class Analyser:
 
         return self._on_any_device(follow)
 
-    def _scan(self, speech: Speech) -> Scan:
-        def scan() -> Scan:
-            network = self._engine.ge2e if isinstance(self._engine, TridentEngine) else self._ge2e
-            with mixed_precision(network.linear.weight.device):
-                return network.scan(speech.samples)
+    def _read(self, leg: Leg) -> tuple[list[Readings], Scan | None]:
+        """The leg's blocks and, if there is only one, its scan, which the engine can use again."""
+        blocks = []
+        for speech in timeline.blocks(leg.pieces(), leg.ranges):
+            block, scan = self._on_any_device(partial(self._read_block, speech))
+            blocks.append(block)
+        return blocks, scan if len(blocks) == 1 else None
 
-        return self._on_any_device(scan)
+    def _read_block(self, speech: Speech) -> tuple[Readings, Scan]:
+        network = self._engine.ge2e if isinstance(self._engine, TridentEngine) else self._ge2e
+        with mixed_precision(network.linear.weight.device):
+            scan = network.scan(speech.samples)
+        return Readings.of(speech, scan, network), scan
 
     @cached_property
     def _ge2e(self) -> Ge2e:

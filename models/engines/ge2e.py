@@ -72,6 +72,12 @@ class Ge2e(nn.Module):
         whole = torch.from_numpy(scan.voices[:, -1].copy()).to(self.linear.weight.device)
         return unit(self.back_end(F.normalize(whole.mean(dim=0), dim=0)).float().cpu().numpy())
 
+    @torch.inference_mode()
+    def whiten(self, voices: Floats) -> Floats:
+        """A scan's voices through the back end, each by itself, as unit vectors."""
+        whitened = self.back_end(torch.from_numpy(voices).to(self.linear.weight.device))
+        return unit(whitened.cpu().numpy())
+
     def _project(self, state: Tensor) -> Tensor:
         return F.normalize(self.linear(state).relu().float())
 

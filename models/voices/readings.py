@@ -1,25 +1,56 @@
-"""What GE2E hears along a leg's speech."""
+"""What GE2E hears along a block of speech, laid on a grid of short cells."""
 
-from collections.abc import Sequence
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
 
-from models.engines.ge2e import Scan
+from models.engines.ge2e import STEP, WINDOW, Ge2e, Scan
+from models.engines.mel import HOP
 from models.speech import Speech
-from models.units import Floats, Range
+from models.units import SAMPLE_RATE, Floats, Range
+
+_CELL = 20  # frames
+CELL_S = _CELL * HOP / SAMPLE_RATE
+_CELLS_IN_STEP, _CELLS_IN_WINDOW = STEP // _CELL, WINDOW // _CELL
+_LEAST_STEPS = 2  # a shorter reading says more of the words than of the voice
 
 
 @dataclass(frozen=True, eq=False)
 class Readings:
-    ranges: tuple[Range, ...]
-    starts: np.ndarray
-    voices: Floats
+    ranges: tuple[Range, ...]  # where the speech lies in the recording
+    length: int  # in cells
+    starts: np.ndarray  # (window,): cells
+    voices: np.ndarray  # (window, step, dimension): unit vectors in half precision, to hold hours
 
+    @classmethod
+    def of(cls, speech: Speech, scan: Scan, network: Ge2e) -> "Readings":
+        starts = np.round(scan.starts / _CELL).astype(int)
+        voices = network.whiten(scan.voices).astype(np.float16)
+        return cls(speech.ranges, max(round(speech.seconds / CELL_S), 1), starts, voices)
 
-def read(speech: Speech, scan: Scan) -> Readings:
-    return Readings(speech.ranges, scan.starts / 100, scan.voices)
+    def cells(self) -> Floats:
+        """(cell, dimension): the mean of the readings that cover each, by its share in them."""
+        steps = np.arange(1, self.voices.shape[1] + 1)
+        covers = np.arange(_CELLS_IN_WINDOW)[:, None] < _CELLS_IN_STEP * steps
+        shares = (covers / steps).astype(np.float32)
+        spread = shares @ self.voices.astype(np.float32)
+        sums = np.zeros((self.length + _CELLS_IN_WINDOW, spread.shape[-1]), np.float32)
+        weights = np.zeros((len(sums), 1), np.float32)
+        for offset, share in enumerate(shares):  # of two windows that start in one cell, one counts
+            sums[self.starts + offset] += spread[:, offset]
+            weights[self.starts + offset] += share.sum()
+        return (sums / np.maximum(weights, 1e-6))[: self.length]
 
+    def pauses(self) -> dict[int, float]:
+        """The cells that follow a pause in the recording, with the seconds of speech before it."""
+        ends = itertools.accumulate(end - start for start, end in self.ranges[:-1])
+        return {min(round(end / CELL_S), self.length - 1): end for end in ends}
 
-def join(parts: Sequence[Readings]) -> Readings:
-    return parts[0]
+    def heard_in(self, labels: np.ndarray, count: int) -> Floats:
+        """(label, dimension): the sum of each window's longest reading within one label's cells."""
+        covered = labels.take(self.starts[:, None] + np.arange(_CELLS_IN_WINDOW), mode="clip")
+        steps = (covered == covered[:, :1]).cumprod(axis=1).sum(axis=1) // _CELLS_IN_STEP
+        longest = self.voices[np.arange(len(steps)), steps - 1].astype(np.float32)
+        weights = (covered[:, 0] == np.arange(count)[:, None]) * steps * (steps >= _LEAST_STEPS)
+        return weights.astype(np.float32) @ longest

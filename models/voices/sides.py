@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from models.units import Range
+from models.voices.echoes import is_echo
 from models.voices.readings import Readings
 from models.voices.timeline import seconds_in
-from models.voices.turns import find_voices, is_echo
+from models.voices.turns import find_voices
 
 
 def voices_of_legs(
-    legs: Sequence[Readings], count: int | None = None
+    legs: Sequence[Sequence[Readings]], count: int | None = None
 ) -> list[tuple[int, tuple[Range, ...]]]:
     """Each voice's leg, as an index, and its ranges, in the order in which they first speak."""
     if len(legs) == 1:
@@ -22,7 +23,7 @@ def voices_of_legs(
 
 
 def _without_echoes(
-    legs: Sequence[Readings], voices: Sequence[Sequence[tuple[Range, ...]]]
+    legs: Sequence[Sequence[Readings]], voices: Sequence[Sequence[tuple[Range, ...]]]
 ) -> list[tuple[int, tuple[Range, ...]]]:
     """A person who is heard on several legs at once stays on the one with most of their speech."""
     every = [(index, ranges) for index, own in enumerate(voices) for ranges in own]
@@ -35,13 +36,14 @@ def _without_echoes(
 
 
 def _recounted(
-    legs: Sequence[Readings], owners: Sequence[int], count: int
+    legs: Sequence[Sequence[Readings]], owners: Sequence[int], count: int
 ) -> list[tuple[int, tuple[Range, ...]]]:
     """Each leg that owns a voice keeps one, and the rest go where there is most speech for each."""
     counts = dict.fromkeys(owners, 1)
+    cells = [sum(block.length for block in leg) for leg in legs]
     for _ in range(count - len(counts)):
         needy = [index for index in counts if counts[index] < owners.count(index)] or list(counts)
-        counts[max(needy, key=lambda index: seconds_in(legs[index].ranges) / counts[index])] += 1
+        counts[max(needy, key=lambda index: cells[index] / counts[index])] += 1
     return [
         (index, ranges) for index, n in counts.items() for ranges in find_voices(legs[index], n)
     ]

@@ -1,27 +1,121 @@
-"""From what was heard in a leg to the ranges of each of its voices."""
+"""From what was heard along a leg to the ranges of each of its voices.
+
+The speech is first cut into too many groups. Then, in turn, every cell goes to the group that it
+sounds like, and the two groups that are most alike become one, until those left all differ.
+"""
+
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
 
-from models.units import Range
-from models.voices.readings import Readings
-from models.voices.timeline import divide
+from models.selection import merged
+from models.units import Floats, Range
 from models.voiceprint import unit
+from models.voices.readings import CELL_S, Readings
+from models.voices.tally import Tally
+from models.voices.timeline import divide
+
+_CHANGE_COST, _CHANGE_COST_AT_PAUSE = 0.25, 0.03  # in cosines summed over cells
+_FIRST_GROUP_S, _MOST_FIRST_GROUPS = 4, 16  # in a block
+
+_Labels = list[np.ndarray]  # for each block, the group of each cell
 
 
-def find_voices(readings: Readings, count: int | None = None) -> list[tuple[Range, ...]]:
-    from scipy.cluster.vq import kmeans2
+def find_voices(blocks: Sequence[Readings], count: int | None = None) -> list[tuple[Range, ...]]:
+    """Each voice's ranges, which between them cover the speech. `count` asks for that many."""
+    labels = [_settled([block], [_first_groups(block, count)], count)[0] for block in blocks]
+    if len(blocks) > 1:
+        labels = _settled(blocks, _linked(blocks, labels, count or 1), count)
+    voices: list[list[Range]] = [[] for _ in range(_groups(labels))]
+    for block, own in zip(blocks, labels, strict=True):
+        changes = np.flatnonzero(np.diff(own)) + 1
+        turns = divide(block.ranges, _cuts(block, changes))
+        for who, turn in zip(own[np.r_[0, changes]], turns, strict=True):
+            voices[who] += turn
+    return [merged(ranges) for ranges in voices if ranges]
 
-    whole = readings.voices[:, -1]
-    if len(whole) < 8 and not count or len(whole) < 2 or count == 1:
-        return [readings.ranges]
-    centres, labels = kmeans2(whole, count or 2, minit="++", seed=0)
-    if not count and unit(centres[0]) @ unit(centres[1]) > 0.75:
-        return [readings.ranges]
-    changes = np.flatnonzero(np.diff(labels)) + 1
-    parts = divide(readings.ranges, (readings.starts[changes] + 0.4).tolist())
-    who = labels[np.r_[0, changes]]
-    return [sum((p for p, w in zip(parts, who, strict=True) if w == k), ()) for k in set(who)]
+
+def _first_groups(block: Readings, count: int | None) -> np.ndarray:
+    windows = block.voices[:, -2:].mean(axis=1, dtype=np.float32)
+    if len(windows) < 2:
+        return np.zeros(block.length, int)
+    natural = min(1 + int(block.length * CELL_S / _FIRST_GROUP_S), _MOST_FIRST_GROUPS)
+    groups = fcluster(linkage(windows, "ward"), max(natural, 2, 2 * (count or 0)), "maxclust")
+    centres = unit(np.stack([windows[groups == k].mean(axis=0) for k in np.unique(groups)]))
+    return _renumbered([(block.cells() @ centres.T).argmax(axis=1)])[0]
 
 
-def is_echo(first: Readings, a: tuple[Range, ...], second: Readings, b: tuple[Range, ...]) -> bool:
-    return False
+def _settled(blocks: Sequence[Readings], labels: _Labels, count: int | None) -> _Labels:
+    while _groups(labels) > 1:
+        better = _reassigned(blocks, labels)
+        if _groups(better) >= (count or 1):
+            labels = better
+        groups = _groups(labels)
+        if groups == 1:
+            break
+        first, *rest = (Tally.of(b, own, groups) for b, own in zip(blocks, labels, strict=True))
+        tally = sum(rest, first)
+        merging, alike = tally.closest()
+        if (groups <= count and not tally.scraps.any()) if count else not alike:
+            break
+        labels = [merging[own] for own in labels]
+    return labels
+
+
+def _linked(blocks: Sequence[Readings], labels: _Labels, least: int) -> _Labels:
+    """Number the blocks' groups alike. Each meets only the voices so far, so time stays linear."""
+    known: Tally | None = None
+    count, numbers, firsts = 0, np.zeros(0, int), []
+    for block, own in zip(blocks, labels, strict=True):
+        firsts.append(len(numbers))
+        before, count = count, count + _groups([own])
+        numbers = np.r_[numbers, before:count]
+        tally = Tally.of(block, own + before, count)
+        known = tally + known.regrouped(np.arange(before), count) if known else tally
+        while count > least:
+            merging, alike = known.closest()
+            if not alike:
+                break
+            count -= 1
+            known, numbers = known.regrouped(merging, count), merging[numbers]
+    return [numbers[first + own] for first, own in zip(firsts, labels, strict=True)]
+
+
+def _reassigned(blocks: Sequence[Readings], labels: _Labels) -> _Labels:
+    every = np.arange(_groups(labels))[:, None]
+    sums = [(own == every) @ block.cells() for block, own in zip(blocks, labels, strict=True)]
+    centres = unit(np.sum(sums, axis=0))
+    return _renumbered([_best_path(block.cells() @ centres.T, block.pauses()) for block in blocks])
+
+
+def _best_path(scores: Floats, pauses: Iterable[int]) -> np.ndarray:
+    """Viterbi's search through (cell, group), where a change of group has a cost."""
+    costs = np.full(len(scores), _CHANGE_COST, np.float32)
+    costs[list(pauses)] = _CHANGE_COST_AT_PAUSE
+    totals = scores.copy()
+    for cell in range(1, len(totals)):
+        before = totals[cell - 1]
+        totals[cell] += np.maximum(before - before.max(), -costs[cell])
+    best = totals.argmax(axis=1)
+    behind = totals.max(axis=1, keepdims=True) - totals
+    path = best.copy()
+    for cell in range(len(totals) - 1, 0, -1):
+        if behind[cell - 1, path[cell]] <= costs[cell]:
+            path[cell - 1] = path[cell]
+    return path
+
+
+def _cuts(block: Readings, changes: np.ndarray) -> list[float]:
+    """In seconds of speech. A change in the cell of a pause is put exactly on it."""
+    pauses = block.pauses()
+    return [pauses.get(cell, cell * CELL_S) for cell in changes.tolist()]
+
+
+def _groups(labels: _Labels) -> int:
+    return 1 + max(int(own.max()) for own in labels)
+
+
+def _renumbered(labels: _Labels) -> _Labels:
+    used = np.unique(np.concatenate(labels))
+    return [np.searchsorted(used, own) for own in labels]
