@@ -5,13 +5,13 @@ import re
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 from app.percentages import percent
+from models.evaluation.markdown import markdown_table
 from models.evaluation.sweep_records import TITLES
 
 PAGE = Path(__file__).parents[1] / "docs" / "accuracy.md"
@@ -77,10 +77,10 @@ def main(
 
     for make in (ranking, sweeps, linkability, *([converters] if own else [])):
         if not only or make.__name__ in only:
-            _fill(page, make.__name__, make())
+            fill(page, make.__name__, make())
 
 
-def _fill(page: Path, name: str, tables: str) -> None:
+def fill(page: Path, name: str, tables: str) -> None:
     start, end = f"<!-- {name}: generated -->", f"<!-- end of {name} -->"
     text = page.read_text(encoding="utf-8")
     text, places = re.subn(f"(?s){start}.*{end}", lambda _: f"{start}\n{tables}\n{end}", text)
@@ -99,7 +99,7 @@ def _ranking(results: dict[str, Any]) -> str:
             cost = f"{figures['cllr_min']:.2f}"
             rows.append([f"{name} {condition}", figures["probes"], *rates, heard, cost])
     titles = ["Probes", "EER", "Top-1", "Top-5", "Imitated first", "Heard as disguised", "Cllr_min"]
-    return f"### {result['model']['name']}\n\n{_table(['Calls', *titles], rows)}"
+    return f"### {result['model']['name']}\n\n{markdown_table(['Calls', *titles], rows)}"
 
 
 def _own(result: Any) -> str:
@@ -112,7 +112,7 @@ def _own(result: Any) -> str:
         ]
         for name, figures in (result["methods"] | {"All": result["overall"]}).items()
     ]
-    return _table([result["model"]["name"], "EER", "Top-1", "Heard as disguised"], rows)
+    return markdown_table([result["model"]["name"], "EER", "Top-1", "Heard as disguised"], rows)
 
 
 def _sweeps(results: dict[str, Any]) -> str:
@@ -126,7 +126,11 @@ def _sweeps(results: dict[str, Any]) -> str:
         columns = list(dict.fromkeys(column for row in cells.values() for column in row))
         levels = sorted(cells, key=int) if sweep == "gallery" else cells
         rows = [[level, *(cells[level].get(c, "") for c in columns)] for level in levels]
-        body = _table(["", *columns], rows) if rows else "The development lists don't give this."
+        body = (
+            markdown_table(["", *columns], rows)
+            if rows
+            else "The development lists don't give this."
+        )
         parts.append(f"### {title}\n\n{body}")
     return "\n\n".join(parts)
 
@@ -154,9 +158,9 @@ def _linkability(result: Any) -> str:
     return "\n\n".join(
         [
             f"Galleries of {', '.join(map(str, result['gallery_sizes']))} suspects.",
-            _table(["Engine and calls", "1 probe", "3 pooled", "5 pooled"], rows),
+            markdown_table(["Engine and calls", "1 probe", "3 pooled", "5 pooled"], rows),
             f"Of the speakers, {'; '.join(counts)}.",
-            _table(["What differs", "Pairs", "Jaccard similarity"], overlaps),
+            markdown_table(["What differs", "Pairs", "Jaccard similarity"], overlaps),
             *(
                 f"![Speakers by linkability, with {engine}](images/linkability-engine-{number}.png)"
                 for number, engine in enumerate(result["engines"], 1)
@@ -169,11 +173,6 @@ def _linkability(result: Any) -> str:
 def _rate(figures: dict[str, Any], key: str) -> str:
     interval = figures[f"{key}_interval"]
     return percent(figures[key]) + (f" ({'–'.join(map(percent, interval))})" if interval else "")
-
-
-def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    rule = ["---", *["---:"] * (len(header) - 1)]
-    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in (header, rule, *rows))
 
 
 if __name__ == "__main__":

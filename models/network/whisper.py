@@ -25,7 +25,11 @@ class _Attention(nn.Module):
             layer(x).unflatten(-1, (HEADS, -1)).transpose(1, 2)
             for layer in (self.q_proj, self.k_proj, self.v_proj)
         )
-        return self.out_proj(F.scaled_dot_product_attention(q, k, v).transpose(1, 2).flatten(2))
+        if q.requires_grad:  # on a CPU the fused kernel's gradient takes three times as long
+            mixed = (q @ k.mT * q.shape[-1] ** -0.5).softmax(dim=-1) @ v
+        else:
+            mixed = F.scaled_dot_product_attention(q, k, v)
+        return self.out_proj(mixed.transpose(1, 2).flatten(2))
 
 
 class _Layer(nn.Module):

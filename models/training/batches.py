@@ -97,6 +97,7 @@ class Batches(Dataset[Batch]):
                 for name, shard in self._shards.items()
                 for take in shard.takes
                 if any(fnmatchcase(_kind(name, take), p) for p in pattern.split())
+                and take.label.family not in self._stage.without
             ]
             if not group:
                 raise TrainingError(f"The recipe's mix names '{pattern}', but no speech matches.")

@@ -1,10 +1,12 @@
 """The model card of a training run."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
+from models.engines.disguise import UNKNOWN_FAMILY
 from models.evaluation.corpus import Corpus
 from models.evaluation.figures import Rate, evaluate
+from models.evaluation.markdown import markdown_table
 from models.evaluation.trials import Trials
 from models.model import Model
 from models.training.material import BROUGHT, SPEECH, Material
@@ -27,6 +29,7 @@ def model_card(
     material: Material,
     corpora: Sequence[Corpus],
     detection: Mapping[str, float | None],
+    namings: Sequence[tuple[str, str]] = (),
 ) -> str:
     crops = sum(stage.steps * stage.batch for stage in recipe.stages)
     sections = [
@@ -36,11 +39,12 @@ def model_card(
         f"{sum(stage.steps for stage in recipe.stages):,} steps, on {crops:,} crops a process.",
         "## Training speech",
         "Net speech, after silences were removed.",
-        _table(["Speech", "Speakers", "Hours"], _speech_rows(recipe, material)),
+        markdown_table(["Speech", "Speakers", "Hours"], _speech_rows(recipe, material)),
         recipe.card.strip(),
         "## Figures",
         _figures(corpora) if corpora else "None: no validation list was given.",
         _detection(detection),
+        _families(namings),
         "## Limits",
         _LIMITS,
     ]
@@ -73,7 +77,7 @@ def _figures(corpora: Sequence[Corpus]) -> str:
         for corpus in corpora
         for name, f in evaluate(Trials.of(corpus)).conditions.items()
     ]
-    table = _table(["List", "Condition", "Probes", "EER", "Top-1"], rows)
+    table = markdown_table(["List", "Condition", "Probes", "EER", "Top-1"], rows)
     return (
         f"As `trident evaluate` gives them: percent, with 95% intervals over speakers.\n\n{table}"
     )
@@ -82,8 +86,23 @@ def _figures(corpora: Sequence[Corpus]) -> str:
 def _detection(eers: Mapping[str, float | None]) -> str:
     if not eers:
         return ""
-    table = _table(["Disguise", "Detection EER"], ([k, _percent(Rate(v))] for k, v in eers.items()))
+    table = markdown_table(
+        ["Disguise", "Detection EER"], ([k, _percent(Rate(v))] for k, v in eers.items())
+    )
     return f"Against the undisguised probes of all lists, cross-validated by speaker:\n\n{table}"
+
+
+def _families(namings: Sequence[tuple[str, str]]) -> str:
+    """From the true and the named family of each disguised probe."""
+    if not namings:
+        return ""
+    rows = []
+    for family in sorted({true for true, _ in namings}):
+        named = [name for true, name in namings if true == family]
+        right, unknown = named.count(family), named.count(UNKNOWN_FAMILY)
+        rows.append([family, len(named), right, len(named) - right - unknown, unknown])
+    table = markdown_table(["Family", "Probes", "Named", "Named wrongly", "Unknown"], rows)
+    return f"The likely family, against the one that the recipe gives each method:\n\n{table}"
 
 
 def _percent(rate: Rate) -> str:
@@ -91,8 +110,3 @@ def _percent(rate: Rate) -> str:
         return "–"
     interval = "" if rate.interval is None else " ({:.1f}–{:.1f})"
     return ("{:.1f}" + interval).format(*(100 * x for x in (rate.value, *(rate.interval or ()))))
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join("| " + " | ".join(c.replace("|", "\\|") for c in row) + " |" for row in lines)

@@ -37,10 +37,16 @@ def read_clips(path: Path, role: str, families: Mapping[str, Sequence[str]]) -> 
             raise ListError(f"{path}, line {line}: the path or the speaker is empty. Fill it in.")
         label = Label(row["speaker"], session=row["session"])
         if folded(method := row["method"]) not in ("", GENUINE):
-            fitting = (f for f, names in families.items() if any(_fits(method, n) for n in names))
-            label = Label(row["speaker"], next(fitting, method), row["imitated"], session=method)
+            family = family_of(method, families)
+            label = Label(row["speaker"], family, row["imitated"], session=method)
         clips[label].append(cell_path(path, row["path"]))
     return clips
+
+
+def family_of(method: str, families: Mapping[str, Sequence[str]]) -> str:
+    """The first family with a pattern that fits; otherwise the method is a family of its own."""
+    fitting = (f for f, names in families.items() if any(_fits(method, name) for name in names))
+    return next(fitting, method)
 
 
 def _fits(method: str, pattern: str) -> bool:

@@ -13,7 +13,7 @@ from models.audio.decode import decode
 from models.calibration.fitting import fit_calibration
 from models.calibration.storage import save_calibration
 from models.engines import ge2e
-from models.engines.disguise import DisguiseJudge
+from models.engines.disguise import CHANGER, DisguiseJudge
 from models.engines.listening import Impression, Listener
 from models.engines.trident import TridentEngine
 from models.evaluation.cache import cached
@@ -23,10 +23,12 @@ from models.model import CARD, WEIGHTS, Model, metadata, open_model
 from models.speech import LEAST_SPEECH_S, Speech
 from models.training.artefacts import fit_probe
 from models.training.card import model_card
+from models.training.corpus import family_of
 from models.training.judging import Heard, detection_eers, fit_judge
 from models.training.loop import Learner
 from models.training.material import Material
 from models.training.recipe import Recipe
+from models.training.whitening import whiten
 from models.vad import SpeechDetector
 from models.voiceprint import Voiceprint
 
@@ -44,7 +46,7 @@ def export(
     learner: Learner, recipe: Recipe, material: Material, validation: Validation, folder: Path
 ) -> Model:
     """Write the weights and the card and, given validation lists, the calibration."""
-    listener = _listener(learner, recipe)
+    listener = _listener(learner, recipe, material)
     fit_probe(listener, material)
     hearing = _Hearing(listener)
     families = [name.partition("/")[0] for name in material.classes.methods[1:]]
@@ -65,18 +67,31 @@ def export(
         return embed_corpus(name, tqdm(entries, name, unit="clip", mininterval=5), keep)
 
     corpora = [corpus(name, entries) for name, entries in validation.lists]
-    (folder / CARD).write_text(model_card(model, recipe, material, corpora, detection), "utf-8")
+    card = model_card(model, recipe, material, corpora, detection, _namings(corpora, recipe))
+    (folder / CARD).write_text(card, "utf-8")
     if corpora:
         cohort = corpus("cohort", validation.cohort) if validation.cohort else None
         save_calibration(fit_calibration(corpora, cohort).calibration, model.calibration)
     return model
 
 
-def _listener(learner: Learner, recipe: Recipe) -> Listener:
+def _namings(corpora: Sequence[Corpus], recipe: Recipe) -> list[tuple[str, str]]:
+    """The true and the named family of each disguised probe whose method is listed."""
+    return [
+        (CHANGER if e.condition == CHANGER else family_of(e.method, recipe.families), said.family)
+        for corpus in corpora
+        for e, voiceprint in corpus.probes
+        if e.disguised and e.method and (said := voiceprint.disguise)
+    ]
+
+
+def _listener(learner: Learner, recipe: Recipe, material: Material) -> Listener:
     listener = Listener(recipe.size, len(learner.losses.methods))
     listener.network.load_state_dict(learner.network.state_dict())
     listener.methods.copy_(learner.losses.methods.detach())
     listener.ge2e = ge2e.bundled_ge2e()
+    if recipe.whitening:
+        whiten(listener.network, material, recipe.whitening)
     listener.load_state_dict(_halved(listener))  # from here on, judge what will be stored
     return listener
 

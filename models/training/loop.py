@@ -31,9 +31,11 @@ class Learner(nn.Module):
         self.network = Trident(size)
         self.losses = Losses(size, classes)
 
-    def forward(self, batch: Batch, margin: float) -> dict[str, Tensor]:
+    def forward(
+        self, batch: Batch, margin: float, imitated_margin: float = 0.0
+    ) -> dict[str, Tensor]:
         heard: Heard = self.network(batch.power, batch.auxiliary)
-        return self.losses(heard, batch, margin)
+        return self.losses(heard, batch, margin, imitated_margin)
 
 
 def train_stage(
@@ -65,7 +67,8 @@ def train_stage(
     for step, batch in enumerate(progress, first):
         set_rates(chosen, stage, step)
         with mixed_precision(place.device):
-            terms = run(Batch(*(t.to(place.device) for t in batch)), margin_at(stage, step))
+            moved = Batch(*(t.to(place.device) for t in batch))
+            terms = run(moved, margin_at(stage, step), stage.imitated_margin)
         loss = torch.stack(list(terms.values())).sum()
         if not loss.isfinite():
             raise TrainingError(f"The loss diverged at step {step}. Lower the learning rate.")

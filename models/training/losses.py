@@ -24,6 +24,13 @@ def margin_loss(cosine: Tensor, labels: Tensor, margin: float) -> Tensor:
     return masked_mean(F.cross_entropy(logits, rows[:, 0], reduction="none"), labels != UNKNOWN)
 
 
+def favour_imitated(cosine: Tensor, batch: Batch, margin: float) -> Tensor:
+    """Give a converted clip's target a head start, so that leaning towards it costs more."""
+    imitates = (batch.method != 0) & (batch.target != UNKNOWN) & (batch.target != batch.source)
+    columns = (batch.target * imitates)[:, None]
+    return cosine.scatter_add(1, columns, margin * imitates[:, None].to(cosine.dtype))
+
+
 def cosine_loss(source: Tensor, target: Tensor, converted: Tensor) -> Tensor:
     """Parts the two voices of a converted clip, and joins those of a genuine one."""
     similarity = F.cosine_similarity(source, target)
@@ -50,9 +57,12 @@ class Losses(nn.Module):
         self.targets = centres(classes.voice_count, size.embedding, size.target_branch)
         self.methods = centres(len(classes.methods), size.method_embedding, size.method_branch)
 
-    def forward(self, heard: Heard, batch: Batch, margin: float) -> dict[str, Tensor]:
+    def forward(
+        self, heard: Heard, batch: Batch, margin: float, imitated_margin: float = 0.0
+    ) -> dict[str, Tensor]:
         """The terms, already weighted."""
-        terms = {"source": margin_loss(cosines(heard.source, self.sources), batch.source, margin)}
+        sources = favour_imitated(cosines(heard.source, self.sources), batch, imitated_margin)
+        terms = {"source": margin_loss(sources, batch.source, margin)}
         if heard.method is not None and heard.shifts is not None:
             terms["method"] = margin_loss(cosines(heard.method, self.methods), batch.method, margin)
             terms["shift"] = _SHIFT_WEIGHT * shift_loss(heard.shifts, batch.shifts)

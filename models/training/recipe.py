@@ -1,6 +1,7 @@
 """A recipe: everything but the audio that decides what a training run produces."""
 
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -29,6 +30,13 @@ class Stage:
     auxiliary: float = 0.25  # the share of converted clips that get the auxiliary input
     emphasis: dict[str, float] = field(default_factory=dict)  # patterns of speakers, to a weight
     augmentation: Augmentation = field(default_factory=Augmentation)
+    # How much further than other speakers the source branch must keep the imitated one, as a cosine
+    imitated_margin: float = field(default=0.0, repr=False)
+    without: Sequence[str] = field(default=(), repr=False)  # families left out, ours and a list's
+
+    def fingerprint(self) -> str:
+        """Names its checkpoint. A setting left unused must not rename those of earlier releases."""
+        return "".join(repr(part) for part in (self, self.imitated_margin, self.without) if part)
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,7 @@ class Recipe:
     converter_steps: int = 1500
     families: dict[str, list[str]] = field(default_factory=dict)  # patterns of a list's methods
     card: str = ""  # Markdown about the data, for the model card
+    whitening: float = 0.0  # of both voices, from 0 for none to below 1; see `whitening.py`
 
 
 def read_recipe(name_or_path: str) -> Recipe:

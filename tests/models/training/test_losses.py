@@ -3,7 +3,8 @@ import math
 import pytest
 import torch
 
-from models.training.losses import cosine_loss, margin_loss
+from models.training.batches import Batch
+from models.training.losses import cosine_loss, favour_imitated, margin_loss
 from models.training.words import word_errors
 
 
@@ -23,3 +24,11 @@ def test_the_cosine_loss_is_the_converted_mean_less_the_genuine_mean():
 
 def test_word_errors_count_each_kind_of_edit_once():
     assert word_errors(["a", "b", "c", "d", "e"], ["a", "x", "c", "e", "f", "g"]) == 4
+
+
+def test_only_a_conversions_known_target_gets_a_head_start():
+    # A genuine clip at another speed, a conversion to speaker 2, and one to nobody known.
+    source, target, method = torch.tensor([[0, 1, 1], [3, 2, -1], [0, 4, 4]])
+    batch = Batch(None, source, target, method, None, None)
+    raised = favour_imitated(torch.zeros(3, 3), batch, 0.25)
+    assert raised.tolist() == [[0, 0, 0], [0, 0, 0.25], [0, 0, 0]]

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 import torch
@@ -11,6 +12,9 @@ from models.analyser import Analyser
 from models.calibration import load_calibration
 from models.model import open_model
 from models.training import loop
+from models.training.material import Material
+from models.training.processes import Place
+from models.training.recipe import read_recipe
 
 
 def arguments(lab, output, *more):
@@ -90,3 +94,13 @@ def test_audio_prepared_for_another_run_is_not_reused(lab, trained, tmp_path):
     result = train(lab, tmp_path, "--work", trained.folder / "work", "--recipe", recipe)
     assert result.exit_code == 1
     assert "prepared with other hours of changer" in result.output
+
+
+@pytest.mark.parametrize(("without", "heard"), [([], {0, 1, 2}), (["changer"], {0, 1})])
+def test_a_family_left_out_reaches_no_batch(lab, trained, without, heard):
+    recipe = read_recipe(str(lab / "recipe.toml"))
+    lists = [lab / "speech.csv", lab / "converted.csv"]
+    material = Material(lists, recipe, trained.folder / "work", Place(torch.device("cpu")))
+    stage = replace(recipe.stages[0], mix={"*": 1.0}, batch=80, without=without)
+    assert material.classes.methods == ("genuine", "LabVC/brought", "changer")
+    assert set(material.batches(stage, (0,))[0].method.tolist()) == heard

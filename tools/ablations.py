@@ -1,0 +1,89 @@
+"""Trains the ablation recipes, and rewrites their table in docs/accuracy.md.
+
+TRAINING are the lists of `trident train`. Each network is scored by its recovered voice alone.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import click
+import torch
+from accuracy_tables import FILE, FOLDER, PAGE, fill
+
+from app.percentages import percent
+from models.audio.channels import to_signal
+from models.audio.decode import decode
+from models.engines.precision import mixed_precision
+from models.evaluation.corpus import embed_corpus
+from models.evaluation.figures import evaluate
+from models.evaluation.lists import PROBE, Entry, read_list
+from models.evaluation.markdown import markdown_table
+from models.evaluation.trials import Trials
+from models.network.trident import Trident
+from models.speech import LEAST_SPEECH_S, LEVEL_DBFS, Speech, at_level
+from models.training.corpus import family_of
+from models.training.material import Material
+from models.training.processes import Place
+from models.training.recipe import read_recipe
+from models.training.run import learn
+from models.vad import SpeechDetector
+from models.voiceprint import Voiceprint, unit
+
+_RECIPES = ("", "-no-converters", "-no-family", "-no-method", "-no-target", "-neither")
+_CPU = Place(torch.device("cpu"))
+
+
+@click.command(help=__doc__)
+@click.argument("training", type=FILE, nargs=-1, required=True)
+@click.option("--work", type=click.Path(path_type=Path), required=True)
+@click.option("--lists", type=FOLDER, required=True, help="Holds libri.csv and vctk.csv.")
+@click.option("--own", type=FILE, required=True, help="A list from `trident convert`.")
+@click.option("--page", type=FILE, default=PAGE)
+def main(training: tuple[Path, ...], work: Path, lists: Path, own: Path, page: Path) -> None:
+    libri, vctk, ours = map(read_list, (lists / "libri.csv", lists / "vctk.csv", own))
+    unheard = read_recipe("ablation-no-family")
+    (family,) = unheard.stages[0].without
+
+    def probes(entries: list[Entry], keep: Callable[[Entry], bool]) -> list[Entry]:
+        return [entry for entry in entries if entry.role != PROBE or keep(entry)]
+
+    columns = {
+        "libri genuine": probes(libri, lambda e: e.condition == "genuine"),
+        "libri converted": probes(libri, lambda e: e.condition == "converted"),
+        "vctk converted": probes(vctk, lambda e: e.condition == "converted"),
+        f"vctk {family}": probes(vctk, lambda e: family_of(e.method, unheard.families) == family),
+        f"Our {family}": probes(ours, lambda e: e.method == family),
+    }
+    detector = SpeechDetector()
+    speech_of = cache(lambda path: detector.find(to_signal(decode(path)).samples))
+    rows = []
+    for suffix in _RECIPES:
+        recipe = read_recipe(f"ablation{suffix}")
+        material = Material(training, recipe, work, _CPU)
+        network = learn(recipe, material, work / "checkpoints", _CPU).network
+        embed = cache(lambda path, network=network: _recovered(network, speech_of(path)))
+        cells = (_cell(Trials.of(embed_corpus(*column, embed))) for column in columns.items())
+        rows.append([recipe.name.partition(", ")[2].capitalize(), *cells])
+        click.echo(" | ".join(rows[-1]))
+    fill(page, "ablations", markdown_table(["Trained", *columns], rows))
+
+
+@torch.inference_mode()
+def _recovered(network: Trident, speech: Speech) -> Voiceprint | None:
+    if speech.seconds < LEAST_SPEECH_S:
+        return None
+    power = network.size.mel()(torch.from_numpy(at_level(speech.samples, LEVEL_DBFS)))
+    with mixed_precision(_CPU.device):
+        voice = unit(network.forward(power[None]).source[0].numpy())  # not the compiled pass
+    return Voiceprint("", (voice,), voice[None], speech.seconds, speech.narrowband)
+
+
+def _cell(trials: Trials) -> str:
+    figures = evaluate(trials).overall
+    interval = "–".join(map(percent, figures.eer.interval or ()))
+    return f"{percent(figures.eer.value)} ({interval}) / {percent(figures.top1.value)}"
+
+
+if __name__ == "__main__":
+    main()
