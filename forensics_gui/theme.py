@@ -90,6 +90,7 @@ QListWidget[role=pages]::item:focus { border-color: $accent; }
 QPushButton { background: $card; border: 1px solid $line; border-radius: 5px; padding: 5px 12px;
     outline: none; }
 QPushButton:hover, QPushButton:pressed { background: $selected; }
+QPushButton:checked { background: $selected; color: $accent; border-color: $accent; }
 QPushButton:focus { border: 2px solid $accent; padding: 4px 11px; }
 QPushButton[role=primary] { background: $accent; color: $on_accent; border-color: $accent; }
 QPushButton[role=primary]:focus { border-color: $text; }

@@ -1,4 +1,4 @@
-"""Draw the README's picture of the window from a fresh demo workspace.
+"""Draw the docs' pictures of the window from a fresh demo workspace.
 
     python tools/screenshot.py [--all FOLDER]
 
@@ -10,27 +10,54 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+import soundfile
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
+import resources
 from app.demo import build_demo, claim_folder
 from app.workspace import Workspace
 from forensics_gui.views.pages import NAMES
 from forensics_gui.window import MainWindow
+from models.audio.decode import decode
+from models.units import SAMPLE_RATE
 
 README_PICTURE = Path(__file__).parents[1] / "docs" / "images" / "identify.png"
 SIZE = (1366, 700)  # a 1366×768 screen, less its title bar and task bar
 
 
-def save(window: MainWindow, path: Path) -> None:
+def settle(window: MainWindow) -> None:
     quiet_turns = 0
     while quiet_turns < 10:  # layouts settle over several turns of the event loop
         QApplication.processEvents()
         time.sleep(0.01)
         quiet_turns = quiet_turns + 1 if window.threads.idle else 0
+
+
+def save(window: MainWindow, path: Path) -> None:
+    settle(window)
     path.parent.mkdir(parents=True, exist_ok=True)
     if not window.grab().save(str(path)):
         raise SystemExit(f"{path} can't be written.")
+
+
+def work_a_call(window: MainWindow, folder: Path) -> None:
+    """Two of the demo's voices take turns. One is excluded, and the other is searched."""
+    calls = resources.FOLDER / "demo" / "calls"
+    clips = [decode(calls / f"synthetic-{name}.opus").channels[0] for name in ("a", "stranger")]
+    turns = [np.array_split(clip, 2)[half] for half in (0, 1) for clip in clips]
+    path = folder / "synthetic-two-voices.wav"
+    paused = [np.pad(turn, (0, SAMPLE_RATE // 2)) for turn in turns]
+    soundfile.write(path, np.concatenate(paused), SAMPLE_RATE)
+    assert window.pages is not None
+    window.pages.session.workbench_wanted.emit([path])
+    settle(window)
+    page = window.pages.workbench
+    page.bench.edit("renaming", lambda draft: draft.renamed(1, "Caller").renamed(2, "Victim"))
+    page.bench.edit("exclusion", lambda draft: draft.excluding(2, True))
+    page.bench.search()
+    page.deck.timeline.chosen.emit(page.bench.draft.voices[0].ranges[1:2])
 
 
 def main() -> None:
@@ -47,6 +74,8 @@ def main() -> None:
         window.resize(*SIZE)
         window.show()
         save(window, everything / "start.png" if everything else README_PICTURE)
+        work_a_call(window, Path(scratch))
+        save(window, (everything or README_PICTURE.parent) / "workbench.png")
         assert window.pages is not None
         for choice in ("light", "dark") if everything else ():
             window.choose_theme(choice)

@@ -16,8 +16,7 @@ from app.intake import Excerpt, Source
 from app.job import Job
 from app.records import Failure, Outcome, Search, SearchGroup
 from forensics_gui.viewmodels.session import Session
-from models.audio.raw import likely_formats
-from models.errors import AudioError
+from forensics_gui.workers.sound import looks_like_sound
 from models.selection import RawFormat, Selection
 
 
@@ -97,7 +96,11 @@ class Calls(QObject):
                 )
                 result = found if isinstance(found, Failure) else _foremost(found)
                 session.post(partial(self._finish, call, result))
-                if isinstance(result, Failure) and result.headerless and _sounds(call.source):
+                if (
+                    isinstance(result, Failure)
+                    and result.headerless
+                    and looks_like_sound(call.source)
+                ):
                     asked = replace(call, result=result, waiting=False)
                     session.post(partial(self.format_wanted.emit, asked))
 
@@ -121,10 +124,3 @@ def _foremost(group: SearchGroup) -> Search:
     """A lead comes before a higher score that is none: each voice has its own threshold."""
     leads = tuple(search for search in group.searches if search.outcome is Outcome.LEAD)
     return SearchGroup(leads or group.searches).best
-
-
-def _sounds(source: Source) -> bool:
-    try:
-        return isinstance(source, Path) and bool(likely_formats(source))
-    except AudioError:  # it has gone since it was read
-        return False

@@ -1,6 +1,7 @@
 """Changes to the gallery, and what the analyst is told of them."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from app.records import ArchivedCall, Enrolment, Reference, Suspect
 from app.suspects import remove_reference, remove_suspect
 from forensics_gui.viewmodels.notice import Notice, Tone
 from forensics_gui.viewmodels.session import Session
+from forensics_gui.workers.sound import looks_like_sound
 
 
 class Gallery(QObject):
@@ -29,11 +31,15 @@ class Gallery(QObject):
 
         def steps(job: Job) -> list[Enrolment]:
             made = enrol(session.workspace, name, clips, job)
-            unclear = {each.name for each in made.failures if each.voices or each.headerless}
+            refused = {failure.name: failure for failure in made.failures}
+            asked = []
             for clip in clips:
-                if isinstance(clip, Path) and file_name(clip) in unclear:
+                why = refused.get(file_name(clip)) if isinstance(clip, Path) else None
+                if why and (why.voices or (why.headerless and looks_like_sound(clip))):
+                    asked.append(why)
                     session.post(partial(session.voice_wanted.emit, made.name, clip))
-            return [made]
+            made = replace(made, failures=tuple(f for f in made.failures if f not in asked))
+            return [made] if made.added or made.failures or made.warnings else []
 
         self._enrol(steps)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from app.excerpts import named_part
 from app.outcome import counted
 from app.records import ArchivedCall
 from forensics_gui.viewmodels.gallery import Gallery
@@ -30,7 +31,10 @@ class CallsView(QWidget):
         super().__init__()
         self.table = Table[ArchivedCall](
             "Archived calls",
-            [Column("Call", lambda call: call.recording.name), Column("Case", lambda c: c.case)],
+            [
+                Column("Call", lambda call: named_part(call.recording)),
+                Column("Case", lambda c: c.case),
+            ],
             lambda call: call.id,
         )
         self.filter = self.table.filter_box("Filter by call or case")

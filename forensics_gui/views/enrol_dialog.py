@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from app.errors import CaseworkError
+from app.excerpts import named_part
 from app.intake import Excerpt, source_name
 from app.names import clean_name
 from app.outcome import counted
@@ -96,7 +97,7 @@ class CallerDialog(_NamingDialog[ArchivedCall]):
         table = Table[ArchivedCall](
             "Calls",
             [
-                Column("Calls that become references", lambda call: call.recording.name),
+                Column("Calls that become references", lambda call: named_part(call.recording)),
                 Column("Case", lambda call: call.case, 20),
             ],
             lambda call: call.id,

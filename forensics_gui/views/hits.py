@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
+from app.excerpts import named_part
 from app.hits import hit_references, review_hit
 from app.records import Hit, Review
 from app.weight import RATIO_NOTE, hit_sentence, review_sentence, scale
@@ -33,7 +34,7 @@ class HitsView(QStackedWidget):
             "Hits",
             [
                 Column("Suspect", lambda hit: hit.suspect),
-                Column("Call", lambda hit: hit.call.recording.name),
+                Column("Call", lambda hit: named_part(hit.call.recording)),
                 Column("Review", lambda hit: hit.review.capitalize(), 9),
             ],
             lambda hit: hit.id,
@@ -89,7 +90,7 @@ class HitsView(QStackedWidget):
         else:
             words = f"{hit_sentence(hit)}\n{review_sentence(hit)}"
             self.outcome.say(tone, hit.review.capitalize(), words)
-        self.call.show_recording(hit.call.recording, hit.call.recording.name)
+        self.call.show_recording(hit.call.recording, named_part(hit.call.recording))
         self.reference.show_voice(
             hit.suspect, lambda: [r.recording for r in hit_references(workspace, hit.id)]
         )
@@ -107,7 +108,7 @@ class HitsView(QStackedWidget):
         )
 
         def stored(_: Hit) -> None:
-            pair = f"{hit.suspect} and {hit.call.recording.name}"
+            pair = f"{hit.suspect} and {named_part(hit.call.recording)}"
             session.noticed.emit(Notice(f"The hit on {pair} is {review}."))
             session.list_hits()
 

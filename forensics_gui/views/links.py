@@ -5,6 +5,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from app.errors import CaseworkError
+from app.excerpts import named_part
 from app.job import Job
 from app.linking import link_calls
 from app.outcome import counted, percent
@@ -30,7 +31,9 @@ class LinksView(QStackedWidget):
         self.groups = Table[LinkedCalls](
             "Groups of linked calls",
             [
-                Column("Group, by its first call", lambda group: group.calls[0].recording.name),
+                Column(
+                    "Group, by its first call", lambda group: named_part(group.calls[0].recording)
+                ),
                 Column("Calls", lambda group: f"{len(group.calls):,}", 5, numeric=True),
             ],
             lambda group: group.calls[0].id,
@@ -108,8 +111,8 @@ class LinksView(QStackedWidget):
 
     def _show_link(self) -> None:
         if (link := self.links.current) is not None:
-            self.call.show_recording(link.first.recording, link.first.recording.name)
-            self.reference.show_recording(link.second.recording, link.second.recording.name)
+            self.call.show_recording(link.first.recording, named_part(link.first.recording))
+            self.reference.show_recording(link.second.recording, named_part(link.second.recording))
 
     def _want_suspect(self) -> None:
         if self.groups.current is not None:
@@ -121,4 +124,4 @@ def _threshold(link: Link) -> str:
 
 
 def _named(call: ArchivedCall) -> str:
-    return f"{call.recording.name} ({call.case})"
+    return f"{named_part(call.recording)} ({call.case})"

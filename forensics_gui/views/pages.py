@@ -173,7 +173,7 @@ class Pages(QWidget):
             self._play("reference", "linked call")
 
     def switch_voices(self) -> None:
-        """To the reference if the call is playing, and otherwise to the call. Each keeps its place."""
+        """To the reference if the call is playing, or else to the call. Each keeps its place."""
         calls = [each for each in self.findChildren(Listening) if each.what == "call"]
         if self.workbench.deck.playing or any(call.playing for call in calls):
             self.play_reference()

@@ -81,8 +81,7 @@ class ResultView(QWidget):
         self._body.setWidget(panel(column((voices, 1), (self.ranking, 3), (lower, 4))))
         self.setLayout(
             column(
-                self.voices,
-                row(self.strip, None),
+                row((self.voices, 1000), self.strip, None),
                 self.outcome,
                 (self._body, 1000),
                 None,

@@ -5,6 +5,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.confusion import easily_confused
+from app.excerpts import named_part
 from app.outcome import counted
 from app.records import Confusion, Reference, Suspect
 from app.suspects import list_references
@@ -37,7 +38,7 @@ class SuspectDetail(QWidget):
         self.table = Table[Reference](
             "References",
             [
-                Column("Reference", lambda reference: reference.recording.name),
+                Column("Reference", lambda reference: named_part(reference.recording)),
                 Column("Speech", lambda r: f"{r.recording.net_speech_s:.1f} s", 8, numeric=True),
                 Column("Added", lambda reference: when(reference.added_at), 17, numeric=True),
                 Column("Warnings", _warnings, 10, numeric=True),
@@ -105,7 +106,7 @@ class SuspectDetail(QWidget):
             return
         confirm(
             self,
-            f"Remove {reference.recording.name} from the references of {suspect.name}?",
+            f"Remove {named_part(reference.recording)} from the references of {suspect.name}?",
             f"Their template is made again from the others. {_KEPT}",
             "Remove reference",
             lambda: self._gallery.remove_reference(reference),
@@ -129,7 +130,7 @@ class SuspectDetail(QWidget):
         if reference is None:
             self.listening.clear("")
         else:
-            self.listening.show_recording(reference.recording, reference.recording.name)
+            self.listening.show_recording(reference.recording, named_part(reference.recording))
 
 
 def _warnings(reference: Reference) -> str:

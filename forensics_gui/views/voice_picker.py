@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QDialog, QPushButton, QScrollArea, QWidget
 
 from app.excerpts import voice_label
-from app.intake import Excerpt
+from app.intake import Excerpt, source_name
 from app.outcome import counted
 from app.records import Failure, Recording
 from app.voices import examine
@@ -21,7 +21,7 @@ from forensics_gui.widgets.text import button, label
 from models.selection import RawFormat, Selection
 
 _ADVICE = (
-    "Play sounds only that voice's turns, which are shaded. If a voice holds two people, or one "
+    "Each plays only its own turns, which are shaded. If a voice holds two people, or one "
     "person is split in two, put it right in the workbench."
 )
 
@@ -71,7 +71,7 @@ class VoicePicker(QObject):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
         self._widget, self._session = parent, session
-        self._waiting: list[Callable[[], QDialog]] = []
+        self._waiting: list[tuple[Callable[[], QDialog], str]] = []
 
     def ask(self, clip: Path | Excerpt, question: str, use: Callable[[Recording], object]) -> None:
         session = self._session
@@ -88,22 +88,24 @@ class VoicePicker(QObject):
 
         def examined(found: tuple[Recording, ...] | Failure) -> None:
             if isinstance(found, Failure) and found.headerless and isinstance(clip, Path):
-                self._queue(partial(ask_raw_format, self._widget, session, clip, read_as))
+                self._queue(partial(ask_raw_format, self._widget, session, clip, read_as), clip)
             elif isinstance(found, Failure):
                 session.noticed.emit(Notice(found.reason, tone="error"))
             elif len(found) == 1:
                 use(found[0])
             else:
-                self._queue(partial(pick, found))
+                self._queue(partial(pick, found), clip)
 
         session.run("Finding the voices", partial(examine, session.workspace, clip), examined)
 
-    def _queue(self, show: Callable[[], QDialog]) -> None:
-        self._waiting.append(show)
+    def _queue(self, show: Callable[[], QDialog], clip: Path | Excerpt) -> None:
+        self._waiting.append((show, source_name(clip)))
         if len(self._waiting) == 1:
             show().finished.connect(self._next)
 
-    def _next(self) -> None:
-        del self._waiting[0]
+    def _next(self, code: int) -> None:
+        _, name = self._waiting.pop(0)
+        if code != QDialog.DialogCode.Accepted:
+            self._session.noticed.emit(Notice(f"{name} wasn't used, as nothing was chosen."))
         if self._waiting:
-            self._waiting[0]().finished.connect(self._next)
+            self._waiting[0][0]().finished.connect(self._next)

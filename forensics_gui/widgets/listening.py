@@ -21,7 +21,8 @@ class Listening(QFrame):
         self.setProperty("role", "card")
         self.recording: Recording | None = None
         self._session, self._player, self.what = session, session.player, what
-        self._loading = Latest(session.threads.sounds)
+        self._loading = loading = Latest(session.threads.sounds)
+        self.destroyed.connect(lambda: loading.forget())
         self._play_when_loaded = False
         self._loop = False
         self._shared: Sound | None = None

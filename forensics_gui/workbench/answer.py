@@ -28,7 +28,7 @@ class Answer(QWidget):
             [
                 Column("Suspect", lambda c: f"{c.rank}. {c.name}" + " (lead)" * _leads(c)),
                 Column("Score", lambda c: f"{c.score:.3f}", 5, numeric=True),
-                Column("Ratio", lambda c: ratio_number(c.ratio), 10, numeric=True),
+                Column("Ratio", lambda c: ratio_number(c.ratio), 12, numeric=True),
             ],
             lambda candidate: candidate.rank,
         )
@@ -56,9 +56,11 @@ class Answer(QWidget):
         self.table.fill(search.candidates if search else ())
         if search is not None:
             warnings = [f"⚠ {line}" for line in result_warnings(search)]
-            lines = [explanation(search), *warnings, *choice_sentences(search)]
+            lines = [explanation(search), *warnings]
             self.words.show_facts(
-                error_rates(search)[:2] if search.candidates else [], intro="\n".join(lines)
+                error_rates(search)[:2] if search.candidates else [],
+                " ".join(choice_sentences(search)),
+                "\n".join(lines),
             )
 
     def _listen(self) -> None:

@@ -205,32 +205,34 @@ class Bench(QObject):
 
     def _examine(self, item: Item, job: Job) -> None:
         """In the background."""
-        session, group = self._session, None
-        sources: list[Path | Excerpt]
+        session = self._session
         if isinstance(item, Search):
             group = get_group(session.workspace, item.id)
-            sources = [*dict.fromkeys(map(_whole_file, reversed(item.recordings)))]
-        else:
-            sources = [_whole_file(item) if isinstance(item, Recording) else item]
-        for source in sources:
-            found = examine(session.workspace, source, job)
-            if not isinstance(found, Failure):
+            for file in {each.sha256: each for each in reversed(item.recordings)}.values():
+                found = examine(session.workspace, _whole_file(file), job)
+                if isinstance(found, Failure):  # as when read-only; its stored voices still show
+                    stored = (voice for search in group.searches for voice in search.recordings)
+                    found = tuple(voice for voice in stored if voice.sha256 == file.sha256)
                 session.post(partial(self._add, Exhibit(found, group), item))
-            elif found.headerless and isinstance(source, Path):
-                session.post(partial(self.format_wanted.emit, source))
-            else:
-                session.post(partial(session.noticed.emit, Notice(found.reason, tone="error")))
+            return
+        source = _whole_file(item) if isinstance(item, Recording) else item
+        found = examine(session.workspace, source, job)
+        if not isinstance(found, Failure):
+            session.post(partial(self._add, Exhibit(found), item))
+        elif found.headerless and isinstance(source, Path):
+            session.post(partial(self.format_wanted.emit, source))
+        else:
+            session.post(partial(session.noticed.emit, Notice(found.reason, tone="error")))
 
     def _add(self, new: Exhibit, item: Item) -> None:
         exhibit = next((each for each in self.exhibits if each.holds(new.file)), new)
         if exhibit is new:
             self.exhibits.append(new)
-        elif isinstance(item, Search) and new.answers.keys() - exhibit.answers.keys():
-            exhibit.history.do("return to the search's voices", new.draft)
         exhibit.heard |= new.heard
         exhibit.answers |= new.answers
-        keys = (v.key for v in exhibit.draft.shown if _same(exhibit.answers.get(v.parts), item))
-        self.show(exhibit, next(keys, 0))
+        if new.answers and not _searched_in(exhibit, item):
+            exhibit.history.do("return to the search's voices", new.draft)
+        self.show(exhibit, _searched_in(exhibit, item))
         self.opened.emit()
 
     def _edit(self, exhibit: Exhibit, what: str, change: Callable[[Draft], Draft]) -> None:
@@ -248,5 +250,10 @@ def _whole_file(voice: Recording) -> Excerpt:
     return Excerpt(voice, Selection(raw=voice.selection.raw))
 
 
-def _same(search: Search | None, item: Item) -> bool:
-    return search is not None and isinstance(item, Search) and search.id == item.id
+def _searched_in(exhibit: Exhibit, item: Item) -> int:
+    """The key of the voice whose answer this is, or 0."""
+    for voice in exhibit.draft.shown:
+        answer = exhibit.answers.get(voice.parts)
+        if answer and isinstance(item, Search) and answer.id == item.id:
+            return voice.key
+    return 0

@@ -53,7 +53,7 @@ class Canvas(QWidget):
         self._spectrogram.ready.connect(self.redraw)
         self._kept: tuple[tuple[QSize, Colours, float], QPixmap] | None = None
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(400, 11 * self.fontMetrics().height())
+        self.setMinimumSize(400, 10 * self.fontMetrics().height())
 
     @property
     def scale(self) -> Scale:
@@ -120,6 +120,7 @@ class Canvas(QWidget):
             paint_axis(painter, scale, rows.axis, ink)
             paint_frequencies(painter, self._beside(rows.spectrum))
             tints = [(v.ranges, voice_colour(v.key, ink)) for v in self.voices if not v.excluded]
+            tints = tints if self.voices else [(((0.0, sound.duration_s),), QColor(ink.accent))]
             paint_wave(painter, scale, rows.wave, sound, tints, ink)
             self._spectrogram.paint(painter, scale, rows.spectrum, sound)
             for voice, area in rows.lanes:

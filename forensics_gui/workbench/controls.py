@@ -1,26 +1,24 @@
 """Buttons with a key of their own, which leave the focus on the timeline."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QAbstractButton, QCheckBox, QPushButton
+from PySide6.QtWidgets import QPushButton
 
 from forensics_gui.widgets.text import button, tooltip
-
-Control = TypeVar("Control", bound=QAbstractButton)
 
 
 def tool(text: str, do: Callable[[], object], tip: str, *keys: str, role: str = "") -> QPushButton:
     return _keyed(button(text, do, role), tip, keys)
 
 
-def option(text: str, tip: str, *keys: str) -> QCheckBox:
-    return _keyed(QCheckBox(text), tip, keys)
+def option(text: str, tip: str, *keys: str) -> QPushButton:
+    """A button that stays down."""
+    return _keyed(QPushButton(text, checkable=True), tip, keys)
 
 
-def _keyed(control: Control, tip: str, keys: tuple[str, ...]) -> Control:
+def _keyed(control: QPushButton, tip: str, keys: tuple[str, ...]) -> QPushButton:
     control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     for each in keys:  # they work while the control is in sight and enabled
         QShortcut(QKeySequence(each), control).activated.connect(control.click)

@@ -52,7 +52,8 @@ class Deck(QFrame):
         zoom_in.setAccessibleName("Zoom in")
         fit = tool("Fit", timeline.fit, "Zoom to the selection, or to everything", "F")
         top = row(
-            row(self.play_button, self.loop, self.solo, self.time, spacing=10),
+            row(self.play_button, self.loop, self.solo, spacing=4),
+            self.time,
             (row(self.range, self.clear_button, spacing=4), 1),
             row(self.undo_button, self.redo_button, spacing=4),
             row(zoom_out, zoom_in, fit, spacing=4),
@@ -123,7 +124,10 @@ class Deck(QFrame):
         wanted = (exhibit, exhibit.channels) if exhibit else None
         if wanted == self._loaded:
             return
-        self._resume = self.playing and self._loaded is not None and self._loaded[0] is exhibit
+        same = self._loaded is not None and self._loaded[0] is exhibit
+        self._resume = same and self.playing
+        if not same:
+            self.timeline.rewind()
         if self.playing:
             self._player.stop()
         self._loaded = wanted

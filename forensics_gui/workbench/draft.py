@@ -55,10 +55,11 @@ class Draft:
         channels = dict.fromkeys(p.channel for v in self.included for p in _inside(v.parts, self))
         if not channels and any(_inside(voice.parts, self) for voice in self.shown):
             return ()
+        legs = {part.channel for voice in self.shown for part in voice.parts}
         barred = [part for voice in self.shown if voice.excluded for part in voice.parts]
         return _joined(
             Part(channel, without(self.selected, _on(channel, barred)))
-            for channel in channels or [self.channel]
+            for channel in channels or legs or [self.channel]
         )
 
     def added(self, parts: Sequence[Part], name: str = "", excluded: bool = False) -> "Draft":

@@ -10,6 +10,7 @@ from forensics_gui.workbench.draft import Draft, Part, Voice
 from forensics_gui.workbench.history import History
 from models.analysis import DisguiseSpan
 from models.selection import Selection, without
+from models.speech import LEAST_SPEECH_S
 
 
 class Exhibit:
@@ -23,7 +24,10 @@ class Exhibit:
         self._as_found = Draft()
         for voice in found:
             self._as_found = self._as_found.added([self.learn(voice)])
-        self.history = History(self._as_searched(group) if group else self._as_found)
+        # A search without a choice took the file for one voice, which would hide a second.
+        self.history = History(
+            self._as_searched(group) if group and group.best.choice else self._as_found
+        )
 
     @property
     def draft(self) -> Draft:
@@ -80,12 +84,13 @@ class Exhibit:
         for voice in choice.excluded if choice else ():
             parts = [part for each in voice.selections for part in self._parts_of(each)]
             draft = draft.added(parts, voice.label, excluded=True)
-        for found in self._as_found.voices:  # whoever those searches didn't cover
+        for found in self._as_found.voices:  # what those searches didn't cover stays out
             (part,) = found.parts
             placed = (p for v in draft.voices for p in v.parts if p.channel in (None, part.channel))
             rest = without(part.ranges, [turn for each in placed for turn in each.ranges])
-            if sum(end - start for start, end in rest) >= 1:
-                draft = draft.added([Part(part.channel, rest)])
+            if sum(end - start for start, end in rest) >= LEAST_SPEECH_S:
+                name = f"Left out {len(draft.voices) + 1}"
+                draft = draft.added([Part(part.channel, rest)], name, excluded=True)
         return draft
 
     def _parts_of(self, selection: Selection) -> list[Part]:

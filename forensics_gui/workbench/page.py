@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy, QStackedWidget, QWidget
 
 from app.files import files_in
 from app.intake import Excerpt
@@ -83,8 +83,9 @@ class WorkbenchPage(QWidget):
         self.tabs = tabs("About the voice", {"Quality": self.quality, "Answer": self.answer})
         self.tabs.setCornerWidget(self.strip)
         lower = panel(row((self.voices, 4), (self.tabs, 9)))
-        lower.setFixedHeight(13 * self.fontMetrics().height())
-        self._bench_face = panel(column(top, (self.deck, 1), lower, spacing=6))
+        lower.setMinimumHeight(10 * self.fontMetrics().height())
+        lower.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self._bench_face = panel(column(top, (self.deck, 7), (lower, 5), spacing=6))
 
         self.result = ResultView(session)
         self.empty = Empty(
@@ -140,6 +141,7 @@ class WorkbenchPage(QWidget):
         bench, exhibit, draft = self.bench, self.bench.exhibit, self.bench.draft
         if exhibit is None:
             self.stack.setCurrentWidget(self.empty)
+            self.answer.show_search(None, "")
             return
         names = [each.file.name for each in bench.exhibits]
         _offer(self.recordings, names, bench.exhibits.index(exhibit))

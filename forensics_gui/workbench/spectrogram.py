@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from app.listening import spectrogram
 from forensics_gui.workbench.painting import Scale
-from forensics_gui.workers.jobs import Jobs
+from forensics_gui.workers.jobs import Jobs, Latest
 from forensics_gui.workers.sound import Sound
 from models.units import SAMPLE_RATE, Range
 
@@ -26,7 +26,8 @@ class Spectrogram(QObject):
 
     def __init__(self, jobs: Jobs, parent: QObject) -> None:
         super().__init__(parent)
-        self._jobs = jobs
+        self._making = making = Latest(jobs)
+        self.destroyed.connect(lambda: making.forget())
         self._busy = False  # one at a time, so that a fast scroll queues nothing
         self._made: tuple[Sound, Range, int] | None = None
         self._image = QImage()
@@ -38,7 +39,7 @@ class Spectrogram(QObject):
         wanted = (sound, (scale.view.start_s, scale.view.end_s), scale.width)
         if wanted != self._made and not self._busy:
             self._busy = True
-            self._jobs.submit(lambda job: _picture(*wanted), lambda i: self._take(wanted, i))
+            self._making.ask(lambda: _picture(*wanted), lambda i: self._take(wanted, i))
         painter.fillRect(area, _COLOURS[0])
         painter.save()
         painter.setClipRect(area)
@@ -56,7 +57,7 @@ class Spectrogram(QObject):
 def paint_frequencies(painter: QPainter, area: QRect) -> None:
     """Right-aligned in `area`, which is as tall as the spectrogram."""
     metrics, top_khz = painter.fontMetrics(), SAMPLE_RATE // 2000
-    step = 2 if area.height() > 6 * metrics.height() else 4
+    step = 2 if area.height() > 4 * metrics.height() else 4
     for khz in range(step, top_khz, step):
         words, y = f"{khz} kHz", area.bottom() - area.height() * khz / top_khz
         x = area.right() - metrics.horizontalAdvance(words)

@@ -47,9 +47,13 @@ class Timeline(Canvas):
         """Another channel of the same length keeps the place."""
         self.sound, self.placeholder = sound, placeholder
         if sound is not None and sound.duration_s != self.view.duration_s:
-            self.position_s = 0.0
-            self.look_at(Viewport.whole(sound.duration_s))
+            self.view = Viewport.whole(sound.duration_s)
+            self.rewind()
         self.redraw()
+
+    def rewind(self) -> None:
+        self.position_s = 0.0
+        self.look_at(Viewport.whole(self.view.duration_s))
 
     def look_at(self, view: Viewport) -> None:
         self.view = view
@@ -227,7 +231,8 @@ class Timeline(Canvas):
         else:
             found = [turn for turn in turns if turn[1] <= now][-1:]
         if found:
-            self.chosen.emit(merged([*found, *self.selected * adding]))
+            self.selected = merged([*found, *self.selected * adding])
+            self.chosen.emit(self.selected)
             self.seek(found[0][0])
 
     def _reveal(self) -> None:

@@ -2,13 +2,17 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from weakref import WeakValueDictionary
 
 import numpy as np
 
+from app.intake import Source
 from app.listening import load_channels
 from app.records import Recording
 from app.workspace import Workspace
+from models.audio.raw import likely_formats
+from models.errors import AudioError
 from models.units import SAMPLE_RATE, Floats, Range, Seconds
 
 _COLUMNS = 4096  # more than a screen is wide
@@ -59,6 +63,14 @@ def load_sound(
     if (sound := _in_use.get(key)) is None:
         sound = _in_use[key] = to_sound(*load_channels(workspace, recording, channels))
     return replace(sound, original=sound)
+
+
+def looks_like_sound(source: Source) -> bool:
+    """Of a file without a header: whether to ask for its format, unbidden."""
+    try:
+        return isinstance(source, Path) and bool(likely_formats(source))
+    except AudioError:  # it has gone since it was read
+        return False
 
 
 def to_sound(samples: Floats, channel_count: int = 1) -> Sound:

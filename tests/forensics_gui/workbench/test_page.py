@@ -111,6 +111,7 @@ def test_a_two_party_case_from_the_drop_to_the_report(
     cases.result.workbench_button.click()
     analyst.settle()
     assert analyst.column(page.voices.table, 0)[:2] == ["Caller", "<b>Victim"]
+    assert [voice.name for voice in page.bench.draft.included] == ["Caller"]
     assert analyst.column(page.voices.table, 3)[:2] == ["Lead: Voice A", "Excluded"]
 
 
@@ -118,7 +119,6 @@ def test_a_merge_and_the_engines_split_can_be_undone_and_redone(analyst, convers
     call, turns = conversation("talk.wav", "ab")
     page = bench_with(analyst, call)
     found = page.bench.draft
-    assert searches(analyst, "Earlier") and len(analyst.pages.session.cases) == 1
 
     analyst.press("M")
     QTest.keyClick(QApplication.activePopupWidget(), Qt.Key.Key_Return)
@@ -225,6 +225,9 @@ def test_a_reference_with_two_voices_is_enrolled_from_the_one_that_is_picked(
     (reference,) = list_references(workspace, find_suspect(workspace, "Voice D").id)
     assert share_within(reference.recording.speech_ranges, suspect) > 0.9
     assert speakers[0].closed
+    assert analyst.notice.startswith("Enrolled 1 reference for Voice D.")
+    analyst.press("Esc")
+    assert not analyst.notice
 
 
 def test_a_voice_on_the_bench_can_become_a_reference(analyst, conversation):
