@@ -36,5 +36,12 @@ def to_choice(row: SearchGroupRow) -> Choice:
         Voice(label, tuple(map(Selection.from_text, parts)), excluded=True)
         for label, parts in chosen["excluded"]
     )
-    read = {"selection": Selection.from_text(chosen["selection"]), "excluded": excluded}
-    return Choice(group=row.id, **(chosen | read))
+    return Choice(
+        group=row.id,
+        selection=Selection.from_text(chosen["selection"]),
+        voice_count=chosen["voice_count"],
+        false_lead_rate=chosen["false_lead_rate"],
+        by_analyst=chosen["by_analyst"],
+        together=chosen["together"],
+        excluded=excluded,
+    )

@@ -12,7 +12,7 @@ from app.choices import Chosen
 from app.errors import CaseworkError
 from app.excerpts import shared_speech, voice_label
 from app.false_leads import check_false_lead_rate, rate_for_each
-from app.intake import Intake, Source, as_excerpt, source_name, take_in, take_voices
+from app.intake import Excerpt, Intake, Source, as_excerpt, source_name, take_in, take_voices
 from app.job import Job
 from app.names import DEFAULT_CASE, clean_examiner, clean_name
 from app.records import Failure, Search, SearchGroup, Voice
@@ -65,7 +65,7 @@ def identify_voices(
     set_by_hand = [] if voices is None else tidied(voices, excerpt.selection.raw)
     wanted = [voice for voice in set_by_hand if not voice.excluded]
     excluded = tuple(voice for voice in set_by_hand if voice.excluded)
-    chosen = Chosen(excerpt.selection, bool(wanted) or excerpt.one_voice, excluded=excluded)
+    chosen = Chosen(excerpt.selection, bool(wanted) or _declared(call), excluded=excluded)
     parts = [selection for voice in wanted for selection in voice.selections]
     try:
         with take_voices(workspace, call, job, parts=parts) as taken:
@@ -102,7 +102,9 @@ def identify_together(
             if not parts:
                 return replace(failures[0], reason=" ".join(each.reason for each in failures))
             warnings = [f"Left out: {each.reason}" for each in failures] + repeated
-            chosen = Chosen(as_excerpt(calls[0]).selection, together=True)
+            chosen = Chosen(
+                as_excerpt(calls[0]).selection, any(map(_declared, calls)), together=True
+            )
             found = _search(workspace, [Speaker("", parts, warnings)], chosen, options, job)
             return replace(found, left_out=failures)
     except (WorkspaceError, ModelError) as error:
@@ -117,6 +119,11 @@ def checked(options: SearchOptions) -> SearchOptions:
         false_lead_rate=check_false_lead_rate(options.false_lead_rate),
         keep=None if options.keep is None else max(options.keep, KEPT_CANDIDATES),
     )
+
+
+def _declared(call: Source) -> bool:
+    """Whether the analyst said that it is one voice."""
+    return isinstance(call, Excerpt) and call.one_voice
 
 
 def _as_found(taken: Sequence[Intake], picked: int | None) -> list[Speaker]:

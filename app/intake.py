@@ -27,6 +27,7 @@ from models.selection import WHOLE, Selection
 from models.speech import LEAST_SPEECH_S, SHORT_SPEECH_S
 
 _CHUNK_BYTES = 1024**2
+_RAW_OPTIONS = "The command line takes them as --raw-format and --raw-rate."
 _PICK_ONE = (
     "Listen, and pick one: in the window, or with --voice N, --channel or --range. "
     "If it is all one person, say so with --one-voice."
@@ -122,7 +123,8 @@ def take_voices(
                 result = _picked(result, excerpt.voice)
         except AudioError as error:
             headerless = isinstance(error, UnknownFormatError)
-            result = Failure(name, str(error), staged.sha256 if staged else None, headerless)
+            reason = f"{error} {_RAW_OPTIONS}" if headerless else str(error)
+            result = Failure(name, reason, staged.sha256 if staged else None, headerless)
         yield result
 
 

@@ -15,6 +15,7 @@ from app.rows import to_archived_call
 from app.workspace import Workspace
 from database import archive
 from models import calibration
+from models.calibration.calibration import LINKS
 
 CONVERTER_WARNING = (
     "A shared converter can look like a shared speaker: different people who use one voice "
@@ -49,11 +50,16 @@ def link_calls(
     # Parts of one file share a line, and often their very speech.
     files = [its_entries[0].recording.sha256 for its_entries in calls]
     links = [link for link in links if files[link.first] != files[link.second]]
+    measured = in_use.calibration.rates(LINKS, "", max(len(calls) - 1, 1))
+    false_links, misses = measured.at(false_link_rate) if measured else (None, None)
     return Linking(
         groups=_groups(calls, links) if links else (),
         compared=len(calls),
         false_link_rate=false_link_rate,
         warnings=(CONVERTER_WARNING, *filter(None, [workspace.engine_notice]), *left_out),
+        measured_among=measured.gallery_size if measured else None,
+        measured_false_link_rate=false_links,
+        miss_rate=misses,
     )
 
 

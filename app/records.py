@@ -314,6 +314,9 @@ class Linking:
     compared: int  # calls
     false_link_rate: float  # for each call, against all the others
     warnings: tuple[str, ...]  # always show them: the first is on shared converters
+    measured_among: int | None = None  # the measured number of other calls nearest to the real one
+    measured_false_link_rate: float | None = None
+    miss_rate: float | None = None  # of pairs that do share a speaker
 
 
 @dataclass(frozen=True)

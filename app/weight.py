@@ -2,7 +2,7 @@
 
 from app.excerpts import named_part
 from app.outcome import counted, percent
-from app.records import CalibrationInfo, Hit, Review
+from app.records import CalibrationInfo, Hit, Linking, Review
 from models.calibration import VERBAL_SCALE, Ratio, Threshold
 
 RATIO_NOTE = (
@@ -52,6 +52,25 @@ def measured_rates(rates: Threshold, closed_set: bool = False) -> str:
         return _unmeasured(rates)
     calls, gallery = counted(rates.measured_calls, "call"), rates.measured_gallery_size
     return f"Measured on {calls} with {counted(gallery, 'suspect')} ({rates.condition}): {figures}."
+
+
+def imitation_words(rates: Threshold) -> str:
+    """Empty if it wasn't measured. It bears on every lead, since some conversions go unheard."""
+    if rates.imitated_lead_rate is None:
+        return ""
+    return (
+        "Where a converted call imitated a suspect, that innocent suspect was the lead in "
+        f"{share(rates.imitated_lead_rate)} of test searches."
+    )
+
+
+def link_rates(linking: Linking) -> str:
+    figures = _listed(
+        {"false links": linking.measured_false_link_rate, "misses": linking.miss_rate}
+    )
+    if not figures or linking.measured_among is None:
+        return "Error rates weren't measured for this number of calls at this setting."
+    return f"Measured on calls of all kinds, each among {linking.measured_among}: {figures}."
 
 
 def threshold_words(figures: Threshold, gallery_size: int) -> str:

@@ -7,7 +7,7 @@ from app.cli.json_lines import Json
 from app.excerpts import named_part
 from app.outcome import counted, percent
 from app.records import Hit, Linking
-from app.weight import hit_rates, hit_sentence, review_sentence
+from app.weight import hit_rates, hit_sentence, link_rates, review_sentence
 
 
 def hit(record: Hit) -> str:
@@ -41,6 +41,7 @@ def linking(record: Linking) -> Iterator[str]:
     groups, calls = counted(len(record.groups), "group"), counted(record.compared, "archived call")
     rate = percent(record.false_link_rate)
     yield f"{groups} among {calls}, with thresholds set for {rate} false links for each call."
+    yield link_rates(record)
     for number, group in enumerate(record.groups, 1):
         yield f"Group {number}"
         for call in group.calls:
@@ -74,6 +75,11 @@ def linking_json(record: Linking) -> Json:
     return {
         "compared": record.compared,
         "false_link_rate": record.false_link_rate,
+        "rates": {
+            "false_link": record.measured_false_link_rate,
+            "miss": record.miss_rate,
+            "among": record.measured_among,
+        },
         "groups": groups,
         "warnings": record.warnings,
     }

@@ -175,6 +175,7 @@ def rates(record: Threshold, threshold: Threshold | None) -> Json:
         "extrapolated": threshold and threshold.extrapolated,
         "false_lead": threshold and threshold.measured_false_lead_rate,
         "miss": threshold and threshold.miss_rate,
+        "imitated_lead": threshold and threshold.imitated_lead_rate,
         "top1": record.top1_rate,
         "top5": record.top5_rate,
         "gallery_size": record.measured_gallery_size,

@@ -73,7 +73,9 @@ def listing(
     return _table([head, *rows], [width or share for _, width in columns], style, repeatRows=1)
 
 
-def outcome_box(result: Search | Comparison, caption: Sequence[str] = (), rates: str = "") -> Table:
+def outcome_box(
+    result: Search | Comparison, caption: Sequence[str] = (), rates: str = "", quality: str = ""
+) -> Table:
     """The outcome as the window words it, with everything that qualifies it."""
     lead = result.outcome is Outcome.LEAD
     colour = PAPER.lead if lead else PAPER.accent
@@ -84,6 +86,7 @@ def outcome_box(result: Search | Comparison, caption: Sequence[str] = (), rates:
         suspect = named(result)
         name, ratio = (suspect.name, suspect.ratio) if suspect else ("", None)
     lines = [Text(LABEL, *caption)] if caption else []
+    lines += [Text(CELL, quality)] if quality else []
     lines += [
         Text(Style(size=12, font=BOLD, colour=colour), title(result)),
         Text(Style(size=10), *(sentence.partition(name) if name else [sentence])),

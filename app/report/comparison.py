@@ -3,9 +3,11 @@
 from reportlab.platypus import Flowable
 
 from app.charts import score_figure
+from app.excerpts import named_part
 from app.records import Comparison
 from app.report.blocks import CELL, HASH, NUMBER, heading, listing, outcome_box
 from app.report.figure import Chart
+from app.report.quality import quality
 from app.report.rates import comparison_rates
 from app.report.search import particulars
 from app.report.text import Text
@@ -16,13 +18,14 @@ def comparison_page(comparison: Comparison) -> list[Flowable]:
     made = f"Record {comparison.id}, {moment(comparison.compared_at)}"
     rows = [
         [
-            [Text(CELL, known.name), Text(HASH, known.sha256)],
+            [Text(CELL, named_part(known)), Text(HASH, known.sha256)],
             [Text(NUMBER, f"{known.net_speech_s:,.1f} s")],
         ]
         for known in comparison.known
     ]
     against = ("the references of ", comparison.suspect) if comparison.suspect else ("a recording",)
     story = [
+        *quality([comparison.recording]),
         outcome_box(comparison),
         *particulars(comparison, "Comparison", made),
         *heading("Compared with ", *against),

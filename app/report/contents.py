@@ -47,7 +47,8 @@ def gather(workspace: Workspace, case: str, job: Job, search_id: int | None = No
         searches, comparisons = [search for search in searches if search.id == search_id], []
         if not searches:
             raise CaseworkError(f"The case {found.name} has no search with record {search_id}.")
-        hits = [hit for hit in hits if hit.call.recording.sha256 == searches[0].recording.sha256]
+        parts = {(each.sha256, each.selection) for each in searches[0].recordings}
+        hits = [h for h in hits if (h.call.recording.sha256, h.call.recording.selection) in parts]
     results: list[Search | Comparison] = [*searches, *comparisons]
     if not results:
         raise CaseworkError(f"The case {found.name} has no search to report. Search a call first.")
@@ -59,6 +60,7 @@ def gather(workspace: Workspace, case: str, job: Job, search_id: int | None = No
     entries = [_entry(workspace, number, search) for number, search in enumerate(searches, 1)]
     recordings = [
         *(result.recording for result in results),
+        *(pooled for search in searches for pooled in search.pooled),
         *(known for comparison in comparisons for known in comparison.known),
         *(reference.recording for entry in entries for reference in entry.references),
     ]

@@ -50,8 +50,9 @@ _LIMITS = (
         "errors more frequent. So can a gallery of people who sound alike.",
     ),
     (
-        "One voice is assumed",
-        "A recording is treated as one person's speech. Two voices in it give a blend of both.",
+        "Voices can be confused",
+        "Each voice that is found is searched apart, but two alike can be taken for one, which "
+        "gives a blend of both. The rates were measured on single recordings of one voice each.",
     ),
     (
         "Little speech, weak result",

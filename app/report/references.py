@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from reportlab.platypus import Flowable
 
+from app.excerpts import named_part
 from app.report.blocks import BODY, CELL, HASH, LABEL, NUMBER, heading, listing
 from app.report.contents import Entry, named
 from app.report.text import Text
@@ -24,7 +25,7 @@ def references(entries: Sequence[Entry]) -> list[Flowable]:
         rows = []
         for reference in searched[0].references:
             clip = reference.recording
-            lines = [Text(CELL, clip.name), Text(HASH, clip.sha256)]
+            lines = [Text(CELL, named_part(clip)), Text(HASH, clip.sha256)]
             lines += [Text(LABEL, "Warning at enrolment: ", text) for text in reference.warnings]
             added = Text(NUMBER, f"{reference.added_at:%Y-%m-%d}")
             rows.append([lines, Text(NUMBER, f"{clip.net_speech_s:,.1f} s"), added])

@@ -3,20 +3,23 @@
 from reportlab.platypus import Flowable
 
 from app.charts import score_figure
+from app.excerpts import choice_sentences, heard_in
 from app.outcome import IMITATED_NOTE, WHO_SPOKE, WHOM_IMITATED, counted
-from app.records import Candidate, Comparison, Search
+from app.records import Candidate, Comparison, Recording, Search
 from app.report.blocks import (
     CELL,
     HASH,
     NOTE,
     NUMBER,
     STRONG,
+    Cell,
     facts,
     heading,
     listing,
     outcome_box,
 )
 from app.report.figure import Chart
+from app.report.quality import quality
 from app.report.rates import rates
 from app.report.text import Text
 from app.report.wording import moment
@@ -24,12 +27,14 @@ from app.weight import calibration_words, ratio_in_full
 
 _LISTED = 10  # suspects, or more if more are leads
 _IMITATED = 3
+_TURNS = 60  # of a voice; `trident cases CASE --json` gives them all, to the millisecond
 
 
 def search_page(search: Search) -> list[Flowable]:
     mode = "Closed set" if search.closed_set else "Open set"
     made = f"Record {search.id}. {mode}, {moment(search.searched_at)}"
-    story = [outcome_box(search), *particulars(search, "Search", made)]
+    story = [*quality(search.recordings), outcome_box(search)]
+    story += particulars(search, "Search", made)
     if search.candidates:
         story += [*_ranking(search), *_imitated(search)]
         story += [Chart(lambda: score_figure(search)), *rates(search)]
@@ -37,17 +42,17 @@ def search_page(search: Search) -> list[Flowable]:
 
 
 def particulars(result: Search | Comparison, kind: str, made: str) -> list[Flowable]:
-    recording = result.recording
-    band = {True: ", telephone band", False: ", wideband", None: ""}[recording.narrowband]
-    speech = f"{recording.net_speech_s:,.1f} s, in a recording of {recording.duration_s:,.1f} s"
-    coding = f"{recording.codec}, {recording.source_rate:,} Hz{band}"
+    heard = result.recordings if isinstance(result, Search) else [result.recording]
+    about = [row for recording in heard for row in _about(recording)]
+    if isinstance(result, Search):
+        about += [("Voice", Text(STRONG, result.label))] if result.label else []
+        chosen = [f"{sentence} " for sentence in choice_sentences(result)]
+        about += [("Choice", Text(CELL, *chosen))] if chosen else []
     by = [", by ", result.examiner] if result.examiner else []
     software = f"{result.model_name}, in Trident {result.software_version}"
     table = facts(
         [
-            ("File", Text(STRONG, recording.name)),
-            ("SHA-256", Text(HASH, recording.sha256)),
-            ("Net speech", f"{speech} ({coding}, {recording.size_bytes:,} bytes)"),
+            *about,
             (kind, Text(CELL, made, *by)),
             ("Model", f"{software}. Device: {result.device.name}"),
             ("Model SHA-256", Text(HASH, result.model_sha256)),
@@ -55,6 +60,19 @@ def particulars(result: Search | Comparison, kind: str, made: str) -> list[Flowa
         ]
     )
     return [*heading("Recording and analysis"), table]
+
+
+def _about(recording: Recording) -> list[tuple[str, Cell]]:
+    band = {True: ", telephone band", False: ", wideband", None: ""}[recording.narrowband]
+    speech = f"{recording.net_speech_s:,.1f} s, in a recording of {recording.duration_s:,.1f} s"
+    coding = f"{recording.codec}, {recording.source_rate:,} Hz{band}"
+    part = heard_in(recording, _TURNS)
+    return [
+        ("File", Text(STRONG, recording.name)),
+        ("SHA-256", Text(HASH, recording.sha256)),
+        *([("Part heard", Text(CELL, part))] if part else []),
+        ("Net speech", Text(CELL, f"{speech} ({coding}, {recording.size_bytes:,} bytes)")),
+    ]
 
 
 def _ranking(search: Search) -> list[Flowable]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from reportlab.platypus import Flowable
 
 from app.charts.fonts import BOLD, shortened
+from app.excerpts import named_part, titled
 from app.outcome import TITLES, counted
 from app.records import Outcome
 from app.report.blocks import (
@@ -23,6 +24,7 @@ from app.report.blocks import (
     outcome_box,
 )
 from app.report.contents import Contents, Entry, cautions, named
+from app.report.quality import quality_in_brief
 from app.report.rates import in_a_word, in_brief
 from app.report.text import Style, Text
 from app.report.wording import moment, numbered, searches
@@ -45,6 +47,10 @@ _MEANINGS = {
 _SEVERAL = (
     "The false-lead rate holds for each search. The more searches are made, the likelier it is "
     "that one of the leads is false."
+)
+_VOICES = (
+    "Each voice in a recording has its own search. A lead is for that voice alone, which may be "
+    "the person who was called. Its page says when it speaks."
 )
 _COMPARISON = (
     "One recording was set against one voice. Its threshold holds for a single comparison, and "
@@ -70,15 +76,18 @@ def summary(contents: Contents) -> list[Flowable]:
         story += [_tally(entries), *_hits(contents), *_meanings(contents)]
         return [*story, *heading("Searches"), _list(entries), *_comparisons(contents)]
     for entry in entries:
-        caption = (f"Search {entry.number}: ", entry.search.recording.name)
-        story.append(outcome_box(entry.search, caption, in_brief(entry.search)))
+        caption = (f"Search {entry.number}: ", titled(entry.search))
+        quality = quality_in_brief(entry.search.recordings)
+        story.append(outcome_box(entry.search, caption, in_brief(entry.search), quality))
     return [*story, *_hits(contents), *_comparisons(contents), *_meanings(contents)]
 
 
 def _particulars(contents: Contents) -> Flowable:
     made = contents.results
     examiners = dict.fromkeys([contents.case.examiner, *(result.examiner for result in made)])
-    recordings = counted(len({result.recording.sha256 for result in made}), "recording")
+    files = {result.recording.sha256 for result in made}
+    files |= {each.sha256 for entry in contents.entries for each in entry.search.pooled}
+    recordings = counted(len(files), "recording")
     work = [searches(len(contents.entries))] if contents.entries else []
     work += [counted(len(contents.comparisons), "comparison")] if contents.comparisons else []
     return facts(
@@ -106,7 +115,9 @@ def _hits(contents: Contents) -> list[Flowable]:
 def _comparisons(contents: Contents) -> list[Flowable]:
     story = heading("Comparisons") if contents.comparisons else []
     for number, comparison in enumerate(contents.comparisons, 1):
-        story.append(outcome_box(comparison, (f"Comparison {number}: ", comparison.recording.name)))
+        caption = f"Comparison {number}: ", named_part(comparison.recording)
+        quality = quality_in_brief([comparison.recording])
+        story.append(outcome_box(comparison, caption, quality=quality))
     return story
 
 
@@ -141,6 +152,8 @@ def _meanings(contents: Contents) -> list[Flowable]:
     rows = [(TITLES[outcome], text) for outcome, text in _MEANINGS.items() if outcome in present]
     if sum(entry.search.threshold is not None for entry in entries) > 1 and Outcome.LEAD in present:
         rows.append(("Several searches", _SEVERAL))
+    if any(entry.search.choice and entry.search.choice.voice_count > 1 for entry in entries):
+        rows.append(("Several voices", _VOICES))
     if contents.comparisons:
         rows.append(("Comparison", _COMPARISON))
     if any(result.model_sha256 not in contents.hearing for result in contents.results):
@@ -159,7 +172,7 @@ def _list(entries: Sequence[Entry]) -> Flowable:
         rows.append(
             [
                 Text(NUMBER, str(entry.number)),
-                Text(CELL, shortened(search.recording.name, _LISTED_COLUMNS)),
+                [Text(CELL, shortened(search.recording.name, _LISTED_COLUMNS)), *_voice(entry)],
                 outcome,
                 Text(CELL, shortened(suspect.name, _LISTED_COLUMNS) if suspect else "–"),
                 Text(LABEL, in_a_word(search)),
@@ -176,9 +189,17 @@ def _list(entries: Sequence[Entry]) -> Flowable:
     return listing(columns, rows, numbers={0}, marked=leads)
 
 
+def _voice(entry: Entry) -> list[Flowable]:
+    search = entry.search
+    pool = f"Pooled with {len(search.pooled) - 1:,} more" if search.pooled else ""
+    return [Text(LABEL, shortened(text, _LISTED_COLUMNS)) for text in (search.label, pool) if text]
+
+
 def _flags(entry: Entry) -> list[str]:
     search = entry.search
     flags = []
+    if any(each.quality and each.quality.grade == "poor" for each in search.recordings):
+        flags.append("Poor quality")
     if search.recording.disguise and search.recording.disguise.probability >= DISGUISED_FROM:
         flags.append("Appears disguised")
     if sum(candidate.lead for candidate in search.candidates) > 1:

@@ -10,20 +10,6 @@ import pytest
 from click.testing import CliRunner
 
 from app.cli import COMMANDS, trident
-from app.engine.process import EngineProcess
-
-
-@pytest.fixture
-def run(enrolled, engine, monkeypatch):
-    """Runs a command in this process, on the shared worker."""
-    monkeypatch.setattr("app.workspace.EngineProcess", lambda model: engine)
-    monkeypatch.setattr(EngineProcess, "close", lambda self: None)
-
-    def run(*arguments, workspace=enrolled.folder, typed=None):
-        arguments = [*map(str, arguments), "--workspace", str(workspace)]
-        return CliRunner().invoke(trident, arguments, input=typed, catch_exceptions=False)
-
-    return run
 
 
 @pytest.fixture
