@@ -18,7 +18,14 @@ from app.records import (
     SearchGroup,
     Suspect,
 )
-from app.weight import calibration_words, measured_rates, ratio_in_full, ratio_sentence, scale
+from app.weight import (
+    calibration_words,
+    imitation_words,
+    measured_rates,
+    ratio_in_full,
+    ratio_sentence,
+    scale,
+)
 from models.calibration import Ratio, Threshold
 from models.quality import Quality
 
@@ -95,6 +102,8 @@ def search(heading: str, found: Search, top: int) -> str:
     lines += _threshold(found.threshold)
     if found.rates:
         lines.append(measured_rates(found.rates, found.closed_set))
+    if found.threshold and (imitation := imitation_words(found.threshold)):
+        lines.append(imitation)
     lines += _scale([candidate.ratio for candidate in listed])
     return "\n  ".join([*lines, _provenance(found, "Search")])
 

@@ -6,7 +6,7 @@ from app.outcome import counted
 from app.records import Comparison, Outcome, Search
 from app.report.blocks import BODY, facts, heading
 from app.report.text import Text
-from app.weight import basis_words, share, threshold_words
+from app.weight import basis_words, imitation_words, share, threshold_words
 from models.calibration import Threshold
 
 _UNCALIBRATED = "The model is not calibrated, so it has no threshold and no measured error rates."
@@ -85,4 +85,5 @@ def _open_set(figures: Threshold, gallery_size: int) -> list[tuple[str, str]]:
     if figures.miss_rate is not None:
         rate = share(figures.miss_rate)
         misses = f"An enrolled caller was missed in {rate} of test searches."
-    return [("Threshold", threshold), ("False leads", false_leads), ("Misses", misses)]
+    rows = [("Threshold", threshold), ("False leads", false_leads), ("Misses", misses)]
+    return [*rows, ("Imitation", words)] if (words := imitation_words(figures)) else rows

@@ -8,7 +8,14 @@ from typing import TypeAlias
 from app.excerpts import choice_sentences, heard_in, named_part
 from app.outcome import TITLES, disguise_sentence
 from app.records import Comparison, EngineInfo, Hit, Outcome, Recording, Search
-from app.weight import basis_words, calibration_words, hit_rates, share, threshold_words
+from app.weight import (
+    basis_words,
+    calibration_words,
+    hit_rates,
+    imitation_words,
+    share,
+    threshold_words,
+)
 from models.calibration.conditions import DISGUISED_FROM
 from models.quality import Finding
 
@@ -73,6 +80,8 @@ def error_rates(result: Search | Comparison) -> Facts:
             ("False leads", _measured(rates.measured_false_lead_rate, "of strangers get a lead")),
             ("Misses", _measured(rates.miss_rate, f"of {true}")),
         ]
+        if imitation := imitation_words(rates):
+            rows.append(("Imitation", imitation))
     for ranks, words in {1: "rank first", 5: "rank in the first five"}.items():
         if size > ranks and (ranks == 1 or result.threshold is None):
             rate = rates.top1_rate if ranks == 1 else rates.top5_rate

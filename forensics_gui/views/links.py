@@ -10,6 +10,7 @@ from app.job import Job
 from app.linking import link_calls
 from app.outcome import counted, percent
 from app.records import ArchivedCall, Link, LinkedCalls, Linking
+from app.weight import link_rates
 from forensics_gui.viewmodels.rows import Column
 from forensics_gui.viewmodels.session import Session
 from forensics_gui.widgets.banner import Banner
@@ -94,12 +95,15 @@ class LinksView(QStackedWidget):
         calls = counted(linking.compared, "archived call")
         rate = (
             f"The thresholds are set for {percent(linking.false_link_rate)} false links for each "
-            "call, which is unproven where they are extrapolated."
+            "call, which is unproven where they are extrapolated. "
+            f"{link_rates(linking)}"
         )
         self.groups.fill(linking.groups)
         if not linking.groups:
             none = f"Among {calls}, no two seem to share a speaker."
-            self._say("No calls are linked", " ".join([none, *linking.warnings[1:]]))
+            self._say(
+                "No calls are linked", " ".join([none, link_rates(linking), *linking.warnings[1:]])
+            )
             return
         headline = f"{counted(len(linking.groups), 'group')} among {calls}"
         self.setCurrentWidget(self._full)

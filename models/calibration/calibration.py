@@ -3,6 +3,7 @@
 Casework and the rehearsals that measure its rates both go through these methods.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -18,6 +19,9 @@ from models.voiceprint import Voiceprint
 
 MEASURED_AT = (0.0001, 0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 SEARCH, ARCHIVE, RECORDINGS = "search", "archive", "recordings"  # the tasks that have rates
+IMITATION, LINKS = "imitation", "links"  # these are measured over all conditions, under the key ""
+_NEAR_SIZES = 3  # the factor within which a measured gallery size stands for the real one
+_LEAST_EXPECTED = 0.2  # false leads in one search for each call; each was rehearsed several times
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,14 @@ class Rates:
     miss: Sequence[float] | None = None  # likewise; None where no caller was enrolled
     top1: float | None = None
     top5: float | None = None
+
+    def at(self, nominal: float) -> tuple[float | None, float | None]:
+        """False leads and misses. None at another rate, or one too rare for so few calls."""
+        at = next((i for i, rate in enumerate(MEASURED_AT) if math.isclose(rate, nominal)), None)
+        if at is None:
+            return None, None
+        visible = nominal * self.calls >= _LEAST_EXPECTED
+        return self.false_lead[at] if visible else None, self.miss[at] if self.miss else None
 
 
 @dataclass(frozen=True)
@@ -118,6 +130,12 @@ class Calibration:
         """Each pair's log10 ratio, NaN where none is given, and whether it stands at a bound."""
         found, bounded = log_ratios(self.lines, pairs)
         return np.where(self.validates(pairs) & ~self.guard.bars(pairs), found, np.nan), bounded
+
+    def rates(self, task: str, key: str, size: int) -> Rates | None:
+        """Those measured at the nearest size, if one is near."""
+        by_size = self.measured.get(task, {}).get(key, ())
+        near = [r for r in by_size if 1 / _NEAR_SIZES <= r.gallery_size / size <= _NEAR_SIZES]
+        return min(near, key=lambda r: abs(math.log(r.gallery_size / size)), default=None)
 
     def unlike_own_level(self, voiceprint: Voiceprint) -> float:
         """A reference that scores below this against the suspect's others deserves a warning."""

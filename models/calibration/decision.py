@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from models.calibration.calibration import MEASURED_AT, SEARCH, Calibration, Distributions, Rates
+from models.calibration.calibration import IMITATION, SEARCH, Calibration, Distributions, Rates
 from models.calibration.conditions import Condition
 from models.calibration.gallery import Gallery
 from models.calibration.impostors import each_of
@@ -14,8 +14,6 @@ from models.calibration.pairs import RIVALS, Pairs, Searches, describe_calls, de
 from models.calibration.scale import NOT_VALIDATED, RESTS_ON_IMITATION, Ratio
 from models.voiceprint import Voiceprint
 
-_NEAR_SIZES = 3  # the factor within which a measured gallery size stands for the real one
-_LEAST_EXPECTED = 0.2  # false leads in one search for each call; each was rehearsed several times
 _CROWDED = (
     "Two suspects both score unusually high. Close rivals raise the threshold, so neither is a "
     "lead: check whether one person is enrolled twice."
@@ -41,6 +39,8 @@ class Threshold:
     top5_rate: float | None = None
     measured_gallery_size: int | None = None  # the measured size nearest to the real one
     measured_calls: int | None = None
+    # Of converted calls that imitate a suspect, heard as disguised or not: that suspect is the lead
+    imitated_lead_rate: float | None = None
 
 
 @dataclass(frozen=True)
@@ -140,10 +140,10 @@ def conclude(
     if voiceprint.net_speech_s > calibration.longest_s:
         words += f" (tested on calls of up to {math.ceil(calibration.longest_s)} s)"
     threshold = Threshold(value, rate, not rule.covered, words)
-    if natural and (by_size := calibration.measured.get(rule.task, {}).get(condition.key)):
-        nearest = min(by_size, key=lambda rates: abs(math.log(rates.gallery_size / rule.size)))
-        if 1 / _NEAR_SIZES <= nearest.gallery_size / rule.size <= _NEAR_SIZES:
-            threshold = _with_rates(threshold, nearest, rule.size)
+    if natural and (measured := calibration.rates(rule.task, condition.key, rule.size)):
+        threshold = _with_rates(threshold, measured, rule.size)
+    if rule.task == SEARCH and (imitations := calibration.rates(IMITATION, "", rule.size)):
+        threshold = replace(threshold, imitated_lead_rate=imitations.at(rate)[0])
     passes = float(best.score) > value
     why = _why_withheld(calibration, condition) if natural else _KNOWN_DISGUISED
     return Decision(
@@ -159,14 +159,13 @@ def conclude(
 
 
 def _with_rates(threshold: Threshold, rates: Rates, size: int) -> Threshold:
-    """Leaves out a rate too rare for so few calls to show, and a rank that nobody can miss."""
-    asked, smaller = threshold.false_lead_rate, min(size, rates.gallery_size)
-    visible = asked * rates.calls >= _LEAST_EXPECTED
-    at = next((i for i, rate in enumerate(MEASURED_AT) if math.isclose(rate, asked)), None)
+    """Leaves out a rank that nobody can miss."""
+    false_leads, misses = rates.at(threshold.false_lead_rate)
+    smaller = min(size, rates.gallery_size)
     return replace(
         threshold,
-        measured_false_lead_rate=rates.false_lead[at] if at is not None and visible else None,
-        miss_rate=None if at is None or rates.miss is None else rates.miss[at],
+        measured_false_lead_rate=false_leads,
+        miss_rate=misses,
         top1_rate=rates.top1 if smaller > 1 else None,
         top5_rate=rates.top5 if smaller > 5 else None,
         measured_gallery_size=rates.gallery_size,

@@ -7,13 +7,27 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from models.calibration import ratio_checks
-from models.calibration.calibration import ARCHIVE, RECORDINGS, SEARCH, Calibration, Rates
+from models.calibration.calibration import (
+    ARCHIVE,
+    IMITATION,
+    LINKS,
+    RECORDINGS,
+    SEARCH,
+    Calibration,
+    Rates,
+)
 from models.calibration.checks import Check, Evidence
 from models.calibration.conditions import KEYS
 from models.calibration.conditions import LEAST_SPEAKERS as LEAST_IN_CONDITION
 from models.calibration.imitation import Guard, fit_guard
 from models.calibration.impostors import BestImpostor
-from models.calibration.outcomes import PairOutcomes, SearchOutcomes, by_condition, search_rates
+from models.calibration.outcomes import (
+    PairOutcomes,
+    SearchOutcomes,
+    by_condition,
+    imitated_rates,
+    search_rates,
+)
 from models.calibration.pairs import Searches
 from models.calibration.pool import ALL_REFERENCES, Pool
 from models.calibration.ratios import fit_lines
@@ -176,6 +190,12 @@ def _measured(evidence: Evidence) -> dict[str, dict[str, list[Rates]]]:
         for key, rows in by_condition(trials, natural).items():
             if found := outcomes.rates(rows):
                 measured[task][key].append(found)
+    for imitated in evidence.imitated:
+        if found := imitated_rates(imitated):
+            measured[IMITATION][""].append(found)
+    for links in evidence.links:
+        if found := links.rates(links.trials.labels["usable"]):
+            measured[LINKS][""].append(found)
     return {task: dict(by_key) for task, by_key in measured.items()}
 
 

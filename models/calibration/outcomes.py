@@ -47,6 +47,14 @@ def search_rates(
     )
 
 
+def imitated_rates(imitated: SearchOutcomes) -> Rates | None:
+    """Here a false lead is the imitated person. None with too few such calls."""
+    rates = _counted(imitated.rehearsal.size, imitated.rehearsal.trials.labels)
+    if rates.calls < LEAST_CALLS:
+        return None
+    return replace(rates, false_lead=imitated.lead.mean(axis=0).tolist())
+
+
 @dataclass(frozen=True, eq=False)
 class PairOutcomes:
     """Comparisons that are each one of `size` in a search."""

@@ -173,7 +173,7 @@ def test_a_condition_whose_scores_say_nothing_is_not_validated():
     assert decide(calibration, noise[0][1], gallery([LINE]), 0.01).ratios == (NOT_VALIDATED,)
 
 
-def imitations(heard, recovered=False):
+def fit_imitations(heard, recovered=False):
     """Each of 40 speakers sounds like the next. `heard` gives the nth such call's disguise."""
     genuine = corpus("studio", 40)
     clips = [
@@ -186,7 +186,11 @@ def imitations(heard, recovered=False):
     ):
         call = replace(own if recovered else sound, imitated=sound.queries[0], disguise=heard(n))
         clips.append((replace(entry, condition="converted", imitated=victim.speaker), call))
-    return fit_calibration([Corpus("list", tuple(clips))]).checks
+    return fit_calibration([Corpus("list", tuple(clips))])
+
+
+def imitations(heard, recovered=False):
+    return fit_imitations(heard, recovered).checks
 
 
 AT = MEASURED_AT.index(0.01)
@@ -203,7 +207,11 @@ def test_disguise_that_the_engine_cannot_hear_is_measured_but_not_fitted():
 
 
 def test_the_imitated_person_is_the_lead_only_of_calls_that_raise_no_doubt():
-    converted, genuine = imitations(lambda n: Disguise([0, 0.3, *[0.9] * 8][n % 10], "knn"))
+    fit = fit_imitations(lambda n: Disguise([0, 0.3, *[0.9] * 8][n % 10], "knn"))
+    converted, genuine = fit.checks
+    call = corpus("studio", 1).probes[0][1]
+    stated = decide(fit.calibration, call, Gallery.of([[call]]), 0.01).threshold
+    assert stated.imitated_lead_rate == pytest.approx(0.1, abs=0.03)
     assert [rates[AT] for rates in converted.imitated_lead] == pytest.approx([0.1] * 7, abs=0.03)
     assert genuine.among_peers[-1].miss[AT] < 0.1
 

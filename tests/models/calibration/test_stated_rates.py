@@ -53,3 +53,12 @@ def test_natural_recordings_alone_teach_a_fit_to_doubt_a_call(fit, disguise, lea
     decision = decide(fit.calibration, voiceprint(voice, disguise), suspect, 0.01)
     assert (decision.lead, decision.ratios[0].value is not None) == (lead, lead)
     assert lead or "may be disguised" in decision.withheld
+
+
+def test_links_state_the_rates_of_the_nearest_measured_size(fit):
+    by_list = [check.links[-1] for check in fit.checks]
+    stated = fit.calibration.rates("links", "", 30)
+    assert stated.gallery_size == 20
+    assert stated.miss == pytest.approx(np.mean([rates.miss for rates in by_list], 0), abs=1e-6)
+    assert fit.calibration.rates("links", "", 61) is None
+    assert fit.calibration.rates("imitation", "", 20) is None
