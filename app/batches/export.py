@@ -33,7 +33,7 @@ _WAITING = "This call has not been searched yet. Resume its batch."
 def export_batch(
     workspace: Workspace, batch_id: int, path: Path, top: int = 5, job: Job | None = None
 ) -> None:
-    """Every file, searched or not. The JSON lists `top` candidates, or with 0 all that were kept."""
+    """Every file, searched or not. The JSON lists `top` candidates; 0 is all that were kept."""
     check_target(workspace, path)
     files = list_files(workspace, batch_id, top or None)
     _write([(file.name, file.result) for file in files], path, job or Job())

@@ -13,6 +13,7 @@ from app.errors import CaseworkError
 from app.files import MOST_FILES, files_in
 from app.identify import SearchOptions, checked
 from app.names import file_name
+from app.sorting import in_order
 from app.workspace import Workspace
 from database import batches
 from database.batches import FAILED, SEARCHED, WAITING, BatchFileRow, BatchRow
@@ -108,7 +109,7 @@ def _files(workspace: Workspace, paths: Sequence[Path], selection: Selection) ->
     for given in paths:
         folder = given if given.is_dir() else None
         shown_from = folder if folder and len(paths) == 1 else given.parent
-        for path in files_in([given]):
+        for path in in_order(files_in([given]), str):
             if path in found or (folder and own.is_relative_to(folder) and own in path.parents):
                 continue
             found[path] = BatchFileRow(

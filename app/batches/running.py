@@ -27,7 +27,7 @@ from models.selection import Selection
 
 
 class _Taken(Exception):
-    """Another process stored this file's searches first."""
+    """Another process dealt with the file first."""
 
 
 @dataclass
@@ -62,7 +62,7 @@ def run_batch(
     """Gives each file once its result is stored, with its best `top` candidates.
 
     A bad file is a result like any other. A fault that every file would meet, such as a full disk,
-    raises `CaseworkError` and leaves the files waiting. Pass one `pace` to runs that belong together.
+    raises `CaseworkError` and leaves the files waiting. Runs can share a `pace`.
     """
     job, pace = job or Job(), pace or Pace()
     batch = get_batch(workspace, batch_id)
@@ -100,8 +100,15 @@ def _search(workspace: Workspace, batch: Batch, row: BatchFileRow, job: Job) -> 
             raise _Taken
         session.add_all(BatchSearchRow(search_id=each.id, file_id=row.id) for each in searches)
 
-    call = Excerpt(Path(os.fsdecode(row.path)), Selection.from_text(row.selection))
-    result = identify_voices(workspace, call, batch.options, job, on_stored=stored)
+    with workspace.store.reading() as session:
+        if session.get_one(BatchFileRow, row.id).state != WAITING:
+            raise _Taken
+    # First by its header, under which the analysis of a file that was seen before is kept.
+    path = Path(os.fsdecode(row.path))
+    result = identify_voices(workspace, path, batch.options, job, on_stored=stored)
+    if isinstance(result, Failure) and result.of_file and row.selection:
+        call = Excerpt(path, Selection.from_text(row.selection))
+        result = identify_voices(workspace, call, batch.options, job, on_stored=stored)
     if not isinstance(result, Failure):
         return
     if not result.of_file:

@@ -39,6 +39,10 @@ class Line:
         return _OUTCOMES[self.outcome]
 
     @property
+    def voices(self) -> int:
+        return sum(search.net_speech_s > 0 for search in self.file.searches)
+
+    @property
     def disguise_text(self) -> str:
         """Never rounded to certainty."""
         shown = "" if self.disguise is None else f"{self.disguise:.2f}"
@@ -51,7 +55,7 @@ ORDERS: dict[str, Callable[[Line], Any]] = {
     "suspect": lambda line: line.suspects or None,
     "score": lambda line: line.score,
     "threshold": lambda line: line.threshold,
-    "voices": lambda line: len(line.file.searches) or None,
+    "voices": lambda line: line.voices or None,
     "speech": lambda line: line.search and line.search.net_speech_s,
     "disguise": lambda line: line.disguise,
 }
@@ -102,11 +106,12 @@ def chance_sentence(files: Sequence[BatchFile]) -> str:
     if not rates:
         return ""
     expected = sum(rates)
+    could_lead = sum(bool(search.threshold) for file in files for search in file.searches)
+    copies = " (copies count once)" if could_lead > len(rates) else ""
     number = f"{expected:,.0f}" if expected >= 10 else f"{expected:.2g}"
     return (
         f"Expect about {number} false {'lead' if number == '1' else 'leads'} by chance among the "
-        f"{counted(len(rates), 'voice')} searched, even if no caller is enrolled. "
-        "Listen to each lead before acting on it."
+        f"{counted(len(rates), 'voice')} searched{copies}, even if no caller is enrolled."
     )
 
 

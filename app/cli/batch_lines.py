@@ -52,7 +52,7 @@ def _text(line: Line) -> str:
     speech = f"{line.search.net_speech_s:.1f} s" if line.search else ""
     text = (
         f"{line.status:13}  {cell(line.score, '.3f'):>7}  {cell(line.threshold, '.3f'):>9}  "
-        f"{len(line.file.searches) or '':>6}  {speech:>7}  {line.disguise_text:>8}  "
+        f"{line.voices or '':>6}  {speech:>7}  {line.disguise_text:>8}  "
         f"{line.file.name}{f' ({line.suspects})' if line.suspects else ''}"
     )
     return f"{text}\n    {line.note}" if line.note else text

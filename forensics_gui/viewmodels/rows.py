@@ -59,6 +59,7 @@ class Rows(QAbstractTableModel, Generic[T]):
         """Column -1 restores the order in which the records were given."""
         descending = order == Qt.SortOrder.DescendingOrder
         self._sorting = (self.columns[column], descending) if column >= 0 else None
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(self.columns) - 1)
         self.filter(self._wanted)
 
     def retitle(self, column: int, title: str) -> None:
@@ -82,7 +83,10 @@ class Rows(QAbstractTableModel, Generic[T]):
         if orientation != Qt.Orientation.Horizontal:
             return None
         if role == Qt.ItemDataRole.DisplayRole:
-            return self.columns[section].title
+            column = self.columns[section]
+            if self._sorting is None or self._sorting[0] is not column:
+                return column.title
+            return f"{column.title} {'↓' if self._sorting[1] else '↑'}"  # Qt's arrow covers a title
         return self._alignment(section, role)
 
     def _alignment(self, column: int, role: int) -> Qt.AlignmentFlag | None:

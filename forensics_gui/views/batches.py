@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QStackedWidget
 
 from app.batches.export import export_batch
 from app.batches.files import BatchFile
@@ -53,9 +53,10 @@ class BatchesPage(QStackedWidget):
         self.work = Work(session.threads.casework, "Searching")
         self.table = Table[Line]("Summary", _columns(), lambda line: line.file.id, "Reading…")
         self.table.allow_sorting()
+        self.table.keep_starts(len(self.table.rows.columns) - 1)
         self.table.setAccessibleDescription("Enter opens the selected call's result.")
         self.filter = self.table.filter_box("Filter by call, suspect or note")
-        self.note = text.Line("muted")
+        self.note = text.label(wrap=True)
         self.open_button = button("Open result", self.open_result)
         summary = column(
             row((self.choice, 3), (self.filter, 1), text.label("Export", "muted"), self.exports),
@@ -177,7 +178,7 @@ class BatchesPage(QStackedWidget):
         if line.search is not None:
             self.result.show_stored(line.search.id)
         elif isinstance(line.file.result, Failure):
-            self.result.show_result(line.file.result, line.file.path)
+            self.result.show_result(line.file.result)
         else:
             self.result.show_words("Not searched yet", f"{line.file.name} waits in the queue.")
 

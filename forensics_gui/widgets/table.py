@@ -14,10 +14,17 @@ from PySide6.QtGui import (
     QPaintEvent,
     QShortcut,
 )
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QToolTip
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QLineEdit,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QToolTip,
+)
 
 from forensics_gui.theme import colours
-from forensics_gui.viewmodels.rows import Column, Rows
+from forensics_gui.viewmodels.rows import Column, Index, Rows
 from forensics_gui.widgets.text import tooltip
 
 T = TypeVar("T")
@@ -25,6 +32,12 @@ T = TypeVar("T")
 
 class FilterBox(QLineEdit):
     """A class of its own, so that Ctrl+F can find the one in sight."""
+
+
+class _Sentences(QStyledItemDelegate):
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.textElideMode = Qt.TextElideMode.ElideRight
 
 
 class Table(QTableView, Generic[T]):
@@ -85,12 +98,15 @@ class Table(QTableView, Generic[T]):
         """By a click on a column's title, or Ctrl+Alt and its number."""
         header = self.horizontalHeader()
         header.setSectionsClickable(True)
-        header.setSortIndicatorShown(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.sortIndicatorChanged.connect(self._sort)
         for number in range(len(self.rows.columns)):
             keys = QShortcut(QKeySequence(f"Ctrl+Alt+{number + 1}"), self)
             keys.activated.connect(partial(self._sort_by_keys, number))
+
+    def keep_starts(self, column: int) -> None:
+        """For sentences, which lose their end and not their middle when they don't fit."""
+        self.setItemDelegateForColumn(column, _Sentences(self))
 
     def keyboardSearch(self, search: str) -> None:
         """Typing goes to the filter. Qt's own search would format every row of a long list."""

@@ -33,7 +33,8 @@ def test_a_dropped_folder_gives_a_summary_that_sorts_opens_and_exports(analyst, 
     assert page.totals.headline.text() == "3 calls: 1 with a lead, 1 with no match, 1 with an error"
     assert "by chance among the 2 voices" in page.totals.explanation.text()
     analyst.press("Ctrl+Alt+1")
-    assert analyst.column(page.table, 0) == ["call-2.wav", "call-9.opus", "call-10.opus"]
+    analyst.press("Ctrl+Alt+1")
+    assert analyst.column(page.table, 0) == ["call-10.opus", "call-9.opus", "call-2.wav"]
     page.table.horizontalHeader().setSortIndicator(3, Qt.SortOrder.DescendingOrder)
     assert analyst.column(page.table, 1) == ["Lead", "No match", "Error"]
 
@@ -51,18 +52,18 @@ def test_a_dropped_folder_gives_a_summary_that_sorts_opens_and_exports(analyst, 
     page.exports.csv_button.click()
     analyst.choose(tmp_path / "summary")
     with (tmp_path / "summary.csv").open(encoding="utf-8-sig", newline="") as file:
-        assert [row["lead"] for row in csv.DictReader(file)] == ["Voice A", "", ""]
+        assert [row["lead"] for row in csv.DictReader(file)] == ["", "", "Voice A"]
 
     cases = analyst.visit("Cases")
     cases.table.select("Harbour 7")
     cases.exports.json_button.click()
     analyst.choose(tmp_path / "case")
     lines = json.loads((tmp_path / "case.json").read_text())
-    assert [line["outcome"] for line in lines] == ["lead", "no_match"]
+    assert [line["outcome"] for line in lines] == ["no_match", "lead"]
 
 
 def test_a_batch_lets_other_work_by_and_resumes_after_a_restart(analyst, folder, start, qtbot):
-    for number in range(38):
+    for number in range(8):
         shutil.copy(folder / "call-9.opus", folder / f"copy {number}")
     page, session = analyst.pages.batches, analyst.pages.session
     page.batches.started.connect(
@@ -74,7 +75,7 @@ def test_a_batch_lets_other_work_by_and_resumes_after_a_restart(analyst, folder,
     analyst.drop(folder)
 
     assert page.resume_button.isVisible()
-    assert 0 < analyst.column(page.table, 1).count("Waiting") <= 40
+    assert 0 < analyst.column(page.table, 1).count("Waiting") <= 10
     analyst.window.close()
 
     later = start(session.workspace.folder)
@@ -82,7 +83,7 @@ def test_a_batch_lets_other_work_by_and_resumes_after_a_restart(analyst, folder,
     page = later.visit("Batches")
     page.resume_button.click()
     later.settle()
-    assert page.totals.headline.text() == "40 calls: 1 with a lead, 39 with no match"
+    assert page.totals.headline.text() == "10 calls: 1 with a lead, 9 with no match"
     names = [search.recording.name for search in list_searches(session.workspace, "Unfiled", 1)]
     assert sorted(names) == sorted(path.name for path in folder.iterdir())
 

@@ -76,7 +76,8 @@ def test_files_that_were_seen_before_need_no_engine(searched, seized, tmp_path):
     renamed = shutil.copy(seized / "two legs.wav", tmp_path / "renamed")
     searched.engine = None
 
-    files = run_batch(searched, add_batch(searched, [renamed, seized / "stranger.opus"]).id)
+    batch = add_batch(searched, [renamed, seized / "stranger.opus"], raw=RawFormat("alaw"))
+    files = run_batch(searched, batch.id)
 
     assert [len(file.searches) for file in files] == [2, 1]
 
@@ -117,10 +118,15 @@ def test_a_kill_loses_no_file_and_searches_none_twice(searched, copies, moment, 
 
 def test_two_runs_of_one_batch_share_its_files(searched, copies):
     batch = add_batch(searched, [copies])
+    other = run_batch(searched, batch.id)
 
-    pairs = list(zip(run_batch(searched, batch.id), run_batch(searched, batch.id), strict=False))
+    def overtake(progress):  # while the first run is in the middle of the same file
+        if progress.text.endswith("Reading a"):
+            next(other)
 
-    assert len(pairs) == 3
+    files = [*run_batch(searched, batch.id, Job(overtake)), *other]
+
+    assert [file.searches[0].recording.name for file in files] == list("abcdbcd")
     assert stored(searched) == list("abcd")
 
 
