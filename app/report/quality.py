@@ -1,34 +1,36 @@
 """How good the speech was, which a reader should know before the outcome."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from reportlab.platypus import Flowable
 
 from app.excerpts import named_part
 from app.records import Recording
-from app.report.blocks import CELL, LABEL, STRONG, heading, listing
+from app.report.blocks import CELL, NOTE, STRONG
 from app.report.text import Text
-
-_COLUMNS = [("Measure", 62), ("Value", 70), ("Grade", 36), ("What it means for the answer", None)]
+from models.quality import Finding
 
 
 def quality(recordings: Sequence[Recording]) -> list[Flowable]:
-    """Empty for results from before quality was measured."""
+    """A measure that falls short has its own line. The rest run on, to keep a search to a page.
+
+    Empty for results from before quality was measured.
+    """
     story: list[Flowable] = []
     for recording in recordings:
         if recording.quality:
-            rows = [
-                [
-                    Text(LABEL, each.measure),
-                    Text(CELL, each.value),
-                    Text(STRONG if each.grade == "poor" else CELL, each.grade),
-                    Text(CELL, each.meaning),
-                ]
-                for each in recording.quality.findings
-            ]
+            findings = recording.quality.findings
             of = [" of ", named_part(recording)] if len(recordings) > 1 else []
-            story += [*heading("Quality", *of), listing(_COLUMNS, rows)]
+            story.append(Text(STRONG, "Quality", *of, f": {recording.quality.grade}"))
+            story += [Text(CELL, _worded(each)) for each in findings if each.grade != "good"]
+            if good := " ".join(_worded(each) for each in findings if each.grade == "good"):
+                story.append(Text(replace(NOTE, before=0), good))
     return story
+
+
+def _worded(finding: Finding) -> str:
+    return f"{finding.measure} ({finding.value}): {finding.meaning}"
 
 
 def quality_in_brief(recordings: Sequence[Recording]) -> str:
@@ -38,6 +40,4 @@ def quality_in_brief(recordings: Sequence[Recording]) -> str:
     if not short:
         return "Quality: good on every measure." if findings else ""
     grade = "poor" if any(each.grade == "poor" for each in short) else "fair"
-    return " ".join(
-        [f"Quality: {grade}.", *(f"{f.measure}, {f.value}. {f.meaning}" for f in short)]
-    )
+    return " ".join([f"Quality: {grade}.", *map(_worded, short)])
