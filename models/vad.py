@@ -1,5 +1,7 @@
 """Finding speech with Silero VAD, run from its makers' weights."""
 
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
 import numpy as np
 import torch
 from safetensors.torch import load_file
@@ -7,14 +9,17 @@ from torch import nn
 from torch.nn import functional as F
 
 import resources
+from models.audio.blocks import BLOCK
+from models.audio.levels import STEP, STEP_S, Levels, Mask, mask_of, measure, runs_of, widened
 from models.speech import Speech
 from models.units import SAMPLE_RATE, Floats, Range
 
-_STEP, _CONTEXT = 512, 64  # samples judged at a time, and those before them that it also hears
-_STEP_S = _STEP / SAMPLE_RATE
-_STEPS_AT_ONCE = 2048
+_CONTEXT = 64  # samples before a step that the network also hears
 _ONSET, _OFFSET = 0.5, 0.35  # probabilities at which speech starts and ends
 _LONGEST_PAUSE_S, _SHORTEST_SPEECH_S, _MARGIN_S = 0.2, 0.15, 0.03
+_DROWNED = 0.2  # speech's peaks, relative to those of the loudest sound
+_STANDS_OUT = 3.0  # a word's power, relative to that around it
+_LEAST_REST, _LONGEST_BLIP, _ALONE = 32, 47, 62  # steps: 1 s, 1.5 s and 2 s
 
 
 class SpeechDetector(nn.Module):
@@ -35,41 +40,103 @@ class SpeechDetector(nn.Module):
         self.load_state_dict(weights)
 
     def find(self, samples: Floats) -> Speech:
-        # The network misses very quiet speech, so bring the loud passages to a usual level.
-        loud = np.quantile(np.abs(samples[::7]), 0.999)
-        gain = np.float32(0.5 / max(loud, 1e-5))
-        duration_s = len(samples) / SAMPLE_RATE
-        return Speech.cut(samples, speech_ranges(self.probabilities(samples * gain), duration_s))
+        def blocks() -> Iterator[Floats]:
+            return (samples[None, at : at + BLOCK] for at in range(0, len(samples), BLOCK))
 
-    @torch.inference_mode()
+        (probabilities,) = self.activity(blocks, measure(blocks(), 1, len(samples)))
+        return Speech.cut(samples, speech_ranges(probabilities, len(samples) / SAMPLE_RATE))
+
+    def activity(
+        self, blocks: Callable[[], Iterable[Floats]], levels: Sequence[Levels]
+    ) -> list[Floats]:
+        """Each channel's probability of speech in each step. `blocks` may be called twice."""
+        # The network misses very quiet speech, so bring the loud passages to a usual level.
+        gains = {c: np.full(len(one.peaks), _gain(one.loud)) for c, one in enumerate(levels)}
+        found = self._listen(blocks(), gains)
+        for channel, one in enumerate(levels):
+            _drop_blips(found[channel], one)
+        again = {c: g for c in found if (g := _second_gains(found[c], levels[c])) is not None}
+        for channel, quiet in self._listen(blocks() if again else (), again).items():
+            found[channel] = np.maximum(found[channel], quiet)
+            _drop_blips(found[channel], levels[channel])
+        return list(found.values())
+
     def probabilities(self, samples: Floats) -> Floats:
         """The probability of speech in each 32 ms."""
-        padded = F.pad(torch.from_numpy(samples), (_CONTEXT, -len(samples) % _STEP))
-        state, found = None, []
-        for steps in padded.unfold(0, _CONTEXT + _STEP, _STEP).split(_STEPS_AT_ONCE):
-            frames = F.pad(steps, (0, 64), "reflect").unfold(1, 256, 128)
-            real, imaginary = (frames @ self.stft_conv.weight[:, 0].T).mT.chunk(2, dim=1)
-            x = torch.hypot(real, imaginary)
-            for layer in (self.conv1, self.conv2, self.conv3, self.conv4):
-                x = layer(x).relu()
-            x, state = self.lstm(x[:, :, 0], state)
-            found.append(self.final_conv(x.relu().T)[0].sigmoid())
-        return torch.cat(found).numpy()
+        blocks = (samples[None, at : at + BLOCK] for at in range(0, len(samples), BLOCK))
+        return self._listen(blocks, {0: np.ones(-(-len(samples) // STEP), np.float32)})[0]
+
+    @torch.inference_mode()
+    def _listen(self, blocks: Iterable[Floats], gains: dict[int, Floats]) -> dict[int, Floats]:
+        """For the channels in `gains`, which holds a gain for each step."""
+        found = {channel: np.zeros_like(gain) for channel, gain in gains.items()}
+        contexts = dict.fromkeys(gains, torch.zeros(_CONTEXT))
+        states = dict.fromkeys(gains)
+        start = 0
+        for block in blocks:
+            here = slice(start, start - (-block.shape[1] // STEP))
+            for channel, gain in gains.items():
+                samples = np.pad(block[channel], (0, -block.shape[1] % STEP))
+                scaled = torch.from_numpy(samples * gain[here].repeat(STEP))
+                steps = torch.cat([contexts[channel], scaled]).unfold(0, _CONTEXT + STEP, STEP)
+                x, states[channel] = self.lstm(self._features(steps), states[channel])
+                found[channel][here] = self.final_conv(x.relu().T)[0].sigmoid().numpy()
+                contexts[channel] = scaled[-_CONTEXT:]
+            start = here.stop
+        return found
+
+    def _features(self, steps: torch.Tensor) -> torch.Tensor:
+        frames = F.pad(steps, (0, 64), "reflect").unfold(1, 256, 128)
+        real, imaginary = (frames @ self.stft_conv.weight[:, 0].T).mT.chunk(2, dim=1)
+        x = torch.hypot(real, imaginary)
+        for layer in (self.conv1, self.conv2, self.conv3, self.conv4):
+            x = layer(x).relu()
+        return x[:, :, 0]
+
+
+def _gain(loud: float) -> np.float32:
+    return np.float32(0.5 / max(loud, 1e-5))
+
+
+def _second_gains(probabilities: Floats, levels: Levels) -> Floats | None:
+    """If music or a tone set the gain, gains that mute it and lift what is left."""
+    spoken = levels.peaks[probabilities >= _ONSET]
+    if len(spoken) and np.quantile(spoken, 0.95) > _DROWNED * levels.loud:
+        return None
+    loud = levels.peaks > _DROWNED * levels.loud
+    rest = widened(~widened(loud, _LEAST_REST // 2 + 4), _LEAST_REST // 2)
+    if loud.sum() < _LEAST_REST or not levels.peaks[rest].any():
+        return None
+    heard = levels.peaks[rest & (levels.peaks > 0)]
+    return rest * _gain(float(np.quantile(heard, 0.98)))
+
+
+def _drop_blips(probabilities: Floats, levels: Levels) -> None:
+    """Zero lone moments in a sound that goes on as loudly around them: notes of music or a tone."""
+    spoken = spoken_steps(probabilities)
+    for first, last in runs_of(widened(spoken, _ALONE)):
+        power, inside = levels.power[first:last], spoken[first:last]
+        lone = inside.sum() < _LONGEST_BLIP and last - first - inside.sum() >= _ALONE
+        if lone and power[inside].mean() < _STANDS_OUT * power[~inside].mean():
+            probabilities[first:last] = 0
 
 
 def speech_ranges(probabilities: Floats, duration_s: float) -> tuple[Range, ...]:
     """Runs above the offset level that reach the onset level, with short pauses bridged."""
-    edges = np.flatnonzero(np.diff(probabilities >= _OFFSET, prepend=False, append=False))
     runs: list[list[float]] = []
-    for first, last in edges.reshape(-1, 2).tolist():
+    for first, last in runs_of(probabilities >= _OFFSET):
         if probabilities[first:last].max() < _ONSET:
             continue
-        if runs and first * _STEP_S - runs[-1][1] <= _LONGEST_PAUSE_S:
-            runs[-1][1] = last * _STEP_S
+        if runs and first * STEP_S - runs[-1][1] <= _LONGEST_PAUSE_S:
+            runs[-1][1] = last * STEP_S
         else:
-            runs.append([first * _STEP_S, last * _STEP_S])
+            runs.append([first * STEP_S, last * STEP_S])
     return tuple(
         (round(max(start - _MARGIN_S, 0.0), 3), round(min(end + _MARGIN_S, duration_s), 3))
         for start, end in runs
         if end - start >= _SHORTEST_SPEECH_S
     )
+
+
+def spoken_steps(probabilities: Floats) -> Mask:
+    return mask_of(speech_ranges(probabilities, len(probabilities) * STEP_S), len(probabilities))

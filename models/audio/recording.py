@@ -1,19 +1,61 @@
 """A recording that is read in blocks, however long it is."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 
-from models.audio.decode import decode
-from models.selection import RawFormat
-from models.units import Floats
+import numpy as np
+
+from models.audio.blocks import padded
+from models.audio.reader import Reader
+from models.audio.source import Source, name_of
+from models.selection import MAX_CHANNELS, RawFormat
+from models.units import SAMPLE_RATE, Floats
+
+_KEPT_BYTES = 256 * 1024**2  # a recording that decodes to more is decoded again on each pass
+_OFFSET_FRAME = 1024
 
 
 class Recording:
-    def __init__(self, source: Path, name: str | None = None, raw: RawFormat | None = None) -> None:
-        self.name, self.raw = name or source.name, raw
-        self._audio = audio = decode(source, name)
-        self.duration_s, self.channel_count = audio.duration_s, len(audio.channels)
-        self.codec, self.source_rate, self.warnings = audio.codec, audio.source_rate, audio.warnings
+    """Reads the file through once, or raises `AudioError`. Messages call it `name`.
+
+    `raw` is used only for a file without a header, and is None afterwards if it wasn't.
+    """
+
+    def __init__(
+        self, source: Source, name: str | None = None, raw: RawFormat | None = None
+    ) -> None:
+        self._source, self.name = source, name_of(source, name)
+        reader = Reader(source, self.name, raw)
+        self._kept: list[Floats] | None = []
+        self.channel_count = 0
+        sums = np.zeros(MAX_CHANNELS)
+        for block in reader:
+            self.channel_count = max(self.channel_count, len(block))
+            sums[: len(block)] += block.sum(axis=1, dtype=np.float64)
+            if self._kept is not None and 4 * reader.length * self.channel_count <= _KEPT_BYTES:
+                self._kept.append(block)
+            else:
+                self._kept = None
+        self._offsets = (sums[: self.channel_count, None] / reader.length).astype(np.float32)
+        self.duration_s = reader.length / SAMPLE_RATE
+        self.codec, self.source_rate, self.raw = reader.codec, reader.source_rate, reader.raw
+        self.warnings = tuple(reader.warnings)
 
     def blocks(self) -> Iterator[Floats]:
-        yield self._audio.channels
+        """(channel, time) at `SAMPLE_RATE`, end to end, without DC offset."""
+        blocks: Iterable[Floats] = self._kept or Reader(self._source, self.name, self.raw)
+        for block in blocks:
+            centred = padded(block, self.channel_count, block.shape[1]) - self._offsets
+            for channel in centred:
+                _remove_drift(channel)
+            yield centred
+
+
+def _remove_drift(samples: Floats) -> None:
+    """Take off an offset that comes and goes, as when a line opens after a silent start."""
+    frames = samples[: len(samples) // _OFFSET_FRAME * _OFFSET_FRAME].reshape(-1, _OFFSET_FRAME)
+    if not len(frames):
+        return
+    means = frames.mean(axis=1)
+    if np.quantile(np.abs(means), 0.9) > np.quantile(frames.std(axis=1), 0.9):
+        samples[: frames.size] -= means.repeat(_OFFSET_FRAME)
+        samples[frames.size :] -= means[-1]

@@ -1,21 +1,29 @@
 """Whether a file ends where it says it does. FFmpeg reads most others without complaint."""
 
+import re
 from typing import BinaryIO
 
+from models.audio.source import View
 from models.units import Seconds
 
 _LEFT_OPEN = 0x7F000000  # recorders that stream write a huge placeholder for the length
 _LARGEST_OGG_PAGE = 65_307
-_WAV_HEADER, _WAV_TRAILER = 64, 4096  # bytes
+_WAV_TRAILER = 4096  # bytes
+_MOST_CHUNKS = 64  # before the sound
 _APPENDED = (b"ID3", b"id3", b"LIST", b"APE")  # tags that programs add without counting them
+_ASF_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")  # holds the file's size
 _SLACK_S = 0.25  # encoders' padding
 
 
-def is_cut_short(file: BinaryIO, size: int, container: str, missing_s: Seconds) -> bool:
+def is_cut_short(file: BinaryIO | View, size: int, container: str, missing_s: Seconds) -> bool:
     """`missing_s` is the length that FFmpeg announced, less what it decoded."""
     file.seek(0)
-    head = file.read(24)
+    head = file.read(28)
     match container.partition(",")[0]:
+        case "wav" if head[:4] in (b"RF64", b"BW64"):
+            return size < int.from_bytes(head[20:28], "little") < 2**62
+        case "wav" if head[:4] == b"RIFX":
+            return size < int.from_bytes(head[4:8]) < _LEFT_OPEN
         case "wav":
             return size < int.from_bytes(head[4:8], "little") < _LEFT_OPEN
         case "w64":
@@ -27,7 +35,10 @@ def is_cut_short(file: BinaryIO, size: int, container: str, missing_s: Seconds) 
         case "ogg":
             file.seek(max(size - _LARGEST_OGG_PAGE, 0))
             return not _ends_stream(file.read().rpartition(b"OggS\0")[2])
-        case "flac" | "mov":
+        case "asf":
+            stated = (head + file.read(1 << 16)).partition(_ASF_PROPERTIES)[2][24:32]
+            return size < int.from_bytes(stated, "little") < _LEFT_OPEN
+        case "flac" | "matroska" | "mov" | "nistsphere":
             return missing_s > _SLACK_S
         case "mp3":  # without this frame the length is a guess from the bit rate
             first_frames = head + file.read(1 << 16)
@@ -35,15 +46,29 @@ def is_cut_short(file: BinaryIO, size: int, container: str, missing_s: Seconds) 
     return False
 
 
-def outruns_header(file: BinaryIO, size: int) -> bool:
-    """Whether a WAV file goes on past its stated length, as when its recorder was cut off."""
-    head = file.read(8)
-    end = 8 + int.from_bytes(head[4:], "little")
-    file.seek(end)
-    beyond = file.read(5).lstrip(b"\0")
+def outruns_header(file: BinaryIO | View, size: int) -> bool:
+    """Whether a WAV file's sound goes on past its stated end, as when its recorder was cut off."""
+    view = View(file)
+    start = 12
+    for _ in range(_MOST_CHUNKS if view.at(0, 4) == b"RIFF" else 0):
+        chunk = view.at(start, 8)
+        length = int.from_bytes(chunk[4:], "little")
+        start += 8 + length + length % 2
+        if chunk[:4] == b"data":
+            file.seek(0)
+            return length > 0 and size - start > _WAV_TRAILER and not _is_tag(view, start)
     file.seek(0)
-    stated = head[:4] == b"RIFF" and end > _WAV_HEADER
-    return stated and size - end > _WAV_TRAILER and not beyond.startswith(_APPENDED)
+    return False
+
+
+def _is_tag(file: View, start: int) -> bool:
+    """Whether a chunk or a tag begins here, give or take a byte of padding."""
+    for place in (start, start - 1, start + 1):
+        chunk = file.at(place, 8)
+        fits = place + 8 + int.from_bytes(chunk[4:], "little") <= file.size
+        if chunk.startswith(_APPENDED) or (re.fullmatch(rb"[\w ]{4}", chunk[:4]) and fits):
+            return True
+    return False
 
 
 def _ends_stream(page: bytes) -> bool:

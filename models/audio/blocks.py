@@ -1,0 +1,63 @@
+"""Decoded pieces of any length and rate, to blocks of one length at `SAMPLE_RATE`."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import soxr
+
+from models.units import SAMPLE_RATE, Floats
+
+BLOCK = 1 << 18  # samples, about 16 s
+_AT_ONCE = 1 << 16
+
+
+def to_blocks(pieces: Iterable[tuple[int, Floats]]) -> Iterator[Floats]:
+    """From rates with (time, channel), to (channel, time). Only the last block is shorter."""
+    block, filled = np.zeros((0, BLOCK), np.float32), 0
+    for piece in _resampled(pieces):
+        while len(piece):
+            part, piece = piece[: BLOCK - filled], piece[BLOCK - filled :]
+            block = padded(block, max(len(block), part.shape[1]), BLOCK)
+            block[: part.shape[1], filled : filled + len(part)] = part.T
+            filled += len(part)
+            if filled == BLOCK:
+                yield block
+                block, filled = block[:0], 0
+    if filled:
+        yield block[:, :filled].copy()
+
+
+def side_by_side(tracks: Sequence[Iterator[Floats]], counts: Sequence[int]) -> Iterator[Floats]:
+    """The blocks of several tracks, each with its count of channels, as those of one."""
+    for blocks in itertools.zip_longest(*tracks, fillvalue=np.zeros((0, 0), np.float32)):
+        length = max(block.shape[1] for block in blocks)
+        pairs = zip(blocks, counts, strict=True)
+        yield np.concatenate([padded(block[:count], count, length) for block, count in pairs])
+
+
+def padded(block: Floats, channels: int, length: int) -> Floats:
+    if block.shape == (channels, length):
+        return block
+    return np.pad(block, ((0, channels - len(block)), (0, length - block.shape[1])))
+
+
+def _resampled(pieces: Iterable[tuple[int, Floats]]) -> Iterator[Floats]:
+    for (rate, count), run in itertools.groupby(pieces, lambda p: (p[0], p[1].shape[1])):
+        resampler = soxr.ResampleStream(rate, SAMPLE_RATE, count)
+        for samples in _gathered(piece for _, piece in run):
+            samples[~(np.abs(samples) <= 2**31)] = 0  # damaged floats: NaN, or absurdly large
+            yield resampler.resample_chunk(np.ascontiguousarray(samples))
+        yield resampler.resample_chunk(np.zeros((0, count), np.float32), last=True)
+
+
+def _gathered(pieces: Iterator[Floats]) -> Iterator[Floats]:
+    some, length = [], 0
+    for piece in pieces:
+        some.append(piece)
+        length += len(piece)
+        if length >= _AT_ONCE:
+            yield np.concatenate(some)
+            some, length = [], 0
+    if some:
+        yield np.concatenate(some)

@@ -1,0 +1,57 @@
+"""Noise, clipping and bandwidth of speech, measured without a clean copy."""
+
+import numpy as np
+
+from models.audio.levels import Mask, widened
+from models.speech import Speech
+from models.units import SAMPLE_RATE, Floats
+
+_HIGHEST_SNR_DB = 60.0
+_PAUSE_STEPS = 10  # either side of speech, in which to hear the background
+_FRAME, _MOST_FRAMES = 512, 4000
+_BAND_DEPTH_DB = 50.0
+
+
+def snr_db(power: Floats, spoken: Mask) -> float:
+    """Speech against the quietest moments in and around it. Digital silence is no background."""
+    around = power[widened(spoken, _PAUSE_STEPS)]
+    speech = float(power[spoken].mean(dtype=np.float64))
+    live = around[around > speech * 1e-7]
+    noise = float(np.quantile(live, 0.08)) if len(live) else speech
+    ratio = max(speech - noise, 0.1 * noise, 1e-30) / max(noise, 1e-30)
+    return round(min(10 * float(np.log10(ratio)), _HIGHEST_SNR_DB), 1)
+
+
+def clipping(samples: Floats) -> float:
+    """The share of samples piled up at a limit, where speech's amplitudes should thin out.
+
+    Looking for the pile, not for full scale, finds clipping that was later scaled or resampled.
+    """
+    values = _frames(samples).ravel()
+    return round(sum(_piled(side[side > 0]) for side in (values, -values)) / len(values), 5)
+
+
+def _piled(amplitudes: Floats) -> int:
+    if len(amplitudes) < 100:
+        return 0
+    counts, _ = np.histogram(amplitudes, 16, (0, float(amplitudes.max())))
+    for top in 6 + np.argsort(-counts[6:]):
+        dip = counts[top - 4 : top].min()
+        if counts[top] > 2 * dip + 5 * np.sqrt(dip + 4) and dip > 0:
+            return int(np.maximum(counts[top - 1 :] - dip / 2, 0).sum())
+    return 0
+
+
+def bandwidth_hz(speech: Speech) -> float:
+    """Where the speech's spectrum ends, steady hiss aside. It agrees with `Speech.narrowband`."""
+    power = np.abs(np.fft.rfft(_frames(speech.samples) * np.hanning(_FRAME))) ** 2
+    varying = power.mean(axis=0) - 8 * np.quantile(power, 0.2, axis=0)  # 4.5 for steady noise
+    smooth = np.convolve(varying, np.ones(5), "same")
+    present = np.flatnonzero(smooth > smooth.max() * 10 ** (-_BAND_DEPTH_DB / 10))
+    edge = round(float(present.max(initial=0)) * SAMPLE_RATE / _FRAME, -2)
+    return min(edge, 4000.0) if speech.narrowband else max(edge, 4400.0)
+
+
+def _frames(samples: Floats) -> Floats:
+    frames = samples[: len(samples) // _FRAME * _FRAME].reshape(-1, _FRAME)
+    return frames[:: max(1, len(frames) // _MOST_FRAMES)]

@@ -1,0 +1,131 @@
+"""One pass over a file. The format is recognised by content, never by the file's name."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+
+import av
+
+from models.audio.blocks import side_by_side, to_blocks
+from models.audio.raw import RawReader, bits_per_byte, is_gsm
+from models.audio.signatures import diagnosis
+from models.audio.source import MAX_DURATION_S, Source, View, check_duration, opened
+from models.audio.tracks import Track, estimated_duration, is_mistaken, kind_of, open_container
+from models.audio.truncation import is_cut_short, outruns_header
+from models.errors import AudioError, UnknownFormatError
+from models.selection import ENCODINGS, MAX_CHANNELS, RawFormat
+from models.units import SAMPLE_RATE, Floats
+
+_CLEARLY_FEWER_BITS = 0.3
+
+
+class Reader:
+    """Iterate for blocks of (channel, time). Its attributes are complete after the last block."""
+
+    def __init__(self, source: Source, name: str, raw: RawFormat | None) -> None:
+        self._source, self._name, self.raw = source, name, raw
+        self.codec, self.source_rate, self.length = "", 0, 0
+        self.warnings: list[str] = []
+        self._cut_short = False
+
+    def __iter__(self) -> Iterator[Floats]:
+        with opened(self._source, self._name) as file:
+            for block in self._contained(file) if _has_header(file) else self._headerless(file):
+                self.length += block.shape[1]
+                check_duration(self.length / SAMPLE_RATE, self._name)
+                self._check_channels(len(block))
+                yield block
+        if self.length == 0:
+            raise AudioError(f"{self._name} holds no audio; it was probably cut short.")
+        if self._cut_short:
+            self.warnings.insert(
+                0,
+                f"The file is cut short or damaged; the {self.length / SAMPLE_RATE:.1f} s "
+                "that could be read were used.",
+            )
+
+    def _check_channels(self, count: int) -> None:
+        if count > MAX_CHANNELS:
+            raise AudioError(
+                f"{self._name} has more than the limit of {MAX_CHANNELS} channels. "
+                "Save those that matter as a file of their own."
+            )
+
+    def _headerless(self, file: View) -> Iterator[Floats]:
+        if cause := diagnosis(file.at(0, 4096)):
+            raise AudioError(f"{self._name} {cause}")
+        raw = self.raw
+        if is_gsm(file) and not (raw and raw.encoding == "gsm"):
+            raw, self.raw = RawFormat("gsm"), None
+        if raw is None:
+            raise UnknownFormatError(
+                f"{self._name} is not audio with a header that Trident knows. If it is headerless "
+                "audio from a telephone system, give its raw format and rate."
+            )
+        reader = RawReader(file, self._name, raw)
+        self.codec, self.source_rate, self._cut_short = reader.codec, raw.rate, reader.cut_short
+        if raw.encoding != "gsm" and (costs := bits_per_byte(file)):
+            best = min(costs, key=costs.__getitem__)
+            if costs[best] < costs[raw.encoding] - _CLEARLY_FEWER_BITS:
+                self.warnings.append(
+                    f"The file was read as {ENCODINGS[raw.encoding]}, but looks more like "
+                    f"{ENCODINGS[best]} ({best}). Listen to it before relying on the result."
+                )
+        yield from to_blocks((raw.rate, piece) for piece in reader.pieces())
+
+    def _contained(self, file: View) -> Iterator[Floats]:
+        self.raw, outruns = None, outruns_header(file, file.size)
+        with ExitStack() as stack:
+
+            def fresh() -> av.container.InputContainer:
+                try:
+                    return stack.enter_context(open_container(file, outruns))
+                except av.FFmpegError:
+                    raise AudioError(f"{self._name} has a damaged header.") from None
+
+            container = fresh()
+            streams = self._usable_streams(container)
+            if (container.duration or 0) / av.time_base > MAX_DURATION_S:  # believe it, roughly
+                check_duration(2 * estimated_duration(fresh(), file.size), self._name)
+            first = next(iter(streams.values()))
+            self.codec, self.source_rate = first.codec_context.codec.canonical_name, first.rate
+            stated_s = float((first.duration or 0) * (first.time_base or 0))
+            start_s = min(float((s.start_time or 0) * (s.time_base or 0)) for s in streams.values())
+            if not stated_s and not container.streams.video:
+                stated_s = (container.duration or 0) / av.time_base - start_s
+            # Each track has a container of its own, so none is buffered while another catches up.
+            tracks = [Track(fresh(), index, start_s) for index in streams]
+            blocks = [to_blocks(track.pieces()) for track in tracks]
+            counts = [stream.channels for stream in streams.values()]
+            yield from blocks[0] if len(blocks) == 1 else side_by_side(blocks, counts)
+            missing_s = stated_s - self.length / SAMPLE_RATE
+            self._cut_short = any(track.damaged for track in tracks) or is_cut_short(
+                file, file.size, kind_of(container), missing_s
+            )
+        if outruns:
+            self.warnings.append("The file is longer than its header says; all of it was used.")
+
+    def _usable_streams(self, container: av.container.InputContainer) -> dict[int, av.AudioStream]:
+        every = container.streams.audio
+        if not every:
+            raise AudioError(f"{self._name} has no sound track.")
+        usable = {i: s for i, s in enumerate(every) if s.codec_context is not None}
+        if not usable:
+            raise AudioError(
+                f"{self._name} uses a codec that Trident can't decode. Ask for it as a WAV file."
+            )
+        self._check_channels(sum(max(stream.channels, 1) for stream in usable.values()))
+        if len(usable) > 1:
+            self.warnings.append(
+                f"The file has {len(usable)} sound tracks; their channels are numbered in order."
+            )
+        if len(usable) < len(every):
+            self.warnings.append("A sound track in a codec that Trident can't decode was left out.")
+        return usable
+
+
+def _has_header(file: View) -> bool:
+    try:
+        with open_container(file) as container:
+            return not (container.streams.audio and is_mistaken(container))
+    except av.FFmpegError:
+        return False
