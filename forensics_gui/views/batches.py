@@ -138,7 +138,9 @@ class BatchesPage(QStackedWidget):
 
     def _exported(self) -> tuple[str, Writer] | None:
         batch = next((b for b in self.batches.batches if b.id == self.batches.shown), None)
-        return batch and (batch.name, partial(export_batch, self._session.workspace, batch.id))
+        if batch is None:
+            return None
+        return batch.name, partial(export_batch, self._session.workspace, batch.id)
 
     def _show_batches(self) -> None:
         batches = self.batches.batches

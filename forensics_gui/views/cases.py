@@ -70,7 +70,9 @@ class CasesPage(QWidget):
 
     def _exported(self) -> tuple[str, Writer] | None:
         case = self.table.current
-        return case and (case.name, partial(export_case, self._session.workspace, case.name))
+        if case is None:
+            return None
+        return case.name, partial(export_case, self._session.workspace, case.name)
 
     def _show_cases(self) -> None:
         cases = self._session.cases
