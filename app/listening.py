@@ -36,7 +36,8 @@ def load_channels(
         return to_signal(whole).samples, len(whole.channels)
     source = audio.Recording(path, recording.name, recording.selection.raw)
     long = source.duration_s > _HALF_PRECISION_FROM_S
-    samples = np.zeros(round(source.duration_s * SAMPLE_RATE), np.float16 if long else np.float32)
+    kind: type = np.float16 if long else np.float32
+    samples: Floats = np.zeros(round(source.duration_s * SAMPLE_RATE), kind)
     rows, start = [channel - 1 for channel in channels], 0
     for block in source.blocks():
         heard = block[rows].sum(axis=0)

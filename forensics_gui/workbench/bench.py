@@ -25,6 +25,7 @@ from models.selection import Selection
 Item: TypeAlias = Path | Excerpt | Recording | Search
 
 MOST_RECORDINGS = 50
+_QUICK_S = 600
 
 
 class Bench(QObject):
@@ -40,7 +41,7 @@ class Bench(QObject):
         self.exhibit: Exhibit | None = None
         self._session, self._options = session, options
         self._key = 0
-        self._measuring: set[tuple[Exhibit, Part]] = set()
+        self._measured: tuple[Exhibit, Voice] | None = None
 
     @property
     def draft(self) -> Draft:
@@ -117,25 +118,31 @@ class Bench(QObject):
         source = Excerpt(exhibit.file, exhibit.selection(voice.parts[0]))
         self._session.run("Splitting", lambda job: examine(workspace, source, job, 2), divide)
 
-    def measure(self) -> None:
-        """Have the current voice's quality measured, if an edit has outdated it."""
-        exhibit, voice, session = self.exhibit, self.voice, self._session
-        if exhibit is None or voice is None or session.threads.casework.pending:
-            return
-        part = next((part for part in voice.parts if part not in exhibit.heard), None)
-        if part is None or (exhibit, part) in self._measuring:
-            return
-        self._measuring = {(exhibit, part)}  # after a failure or a cancel, it isn't tried again
+    def measure_if_quick(self) -> None:
+        """Unbidden, so never ahead of other work, and not again after a failure or a cancel."""
+        exhibit, idle = self.exhibit, not self._session.threads.casework.pending
+        quick = exhibit is not None and exhibit.file.duration_s <= _QUICK_S
+        if idle and quick and self._measured != (exhibit, self.voice):
+            self.measure()
 
-        def measured(found: tuple[Recording, ...] | Failure) -> None:
+    def measure(self) -> None:
+        """The current voice's quality, where an edit has outdated it."""
+        exhibit, voice, session = self.exhibit, self.voice, self._session
+        if exhibit is None or voice is None:
+            return
+        self._measured = exhibit, voice
+
+        def measured(part: Part, found: tuple[Recording, ...] | Failure) -> None:
             if isinstance(found, Failure):
                 self._refuse(found.reason)
             else:
                 exhibit.heard[part] = found[0]
                 self.changed.emit()
 
-        (source,) = exhibit.excerpts([part])
-        session.run("Measuring", partial(examine, session.workspace, source), measured)
+        parts = [part for part in voice.parts if part not in exhibit.heard]
+        for part, source in zip(parts, exhibit.excerpts(parts), strict=True):
+            work = partial(examine, session.workspace, source)
+            session.run("Measuring", work, partial(measured, part))
 
     def search(self) -> None:
         """Each voice that isn't excluded, apart."""
@@ -191,8 +198,10 @@ class Bench(QObject):
             return
         searches = group.searches * len(chosen) if pooled else group.searches
         for (exhibit, voice), search in zip(chosen, searches, strict=True):
-            if any(map(exhibit.holds, search.recordings)):
+            if heard := {each.channel: each for each in search.recordings if exhibit.holds(each)}:
                 exhibit.answers[voice.parts] = search
+                new = (p for p in voice.parts if p not in exhibit.heard and p.channel in heard)
+                exhibit.heard |= {part: heard[part.channel] for part in new}
             if exhibit is self.exhibit and search is group.best:
                 self._key = voice.key
         if group.left_out:

@@ -15,7 +15,9 @@ def tool(text: str, do: Callable[[], object], tip: str, *keys: str, role: str = 
 
 def option(text: str, tip: str, *keys: str) -> QPushButton:
     """A button that stays down."""
-    return _keyed(QPushButton(text, checkable=True), tip, keys)
+    control = QPushButton(text)
+    control.setCheckable(True)
+    return _keyed(control, tip, keys)
 
 
 def _keyed(control: QPushButton, tip: str, keys: tuple[str, ...]) -> QPushButton:

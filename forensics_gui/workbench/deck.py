@@ -110,8 +110,9 @@ class Deck(QFrame):
         timeline.current = voice.key if voice else None
         timeline.disguise = exhibit.disguise if exhibit else ()
         timeline.redraw()
-        self.range.setText("; ".join(map(format_range, draft.selected)))
-        self.range.setCursorPosition(0)
+        if not (self.range.hasFocus() and self.range.isModified()):
+            self.range.setText("; ".join(map(format_range, draft.selected)))
+            self.range.setCursorPosition(0)
         self.clear_button.setEnabled(bool(draft.selected))
         steps = (exhibit.history.undoable, exhibit.history.redoable) if exhibit else ("", "")
         for control, step in zip((self.undo_button, self.redo_button), steps, strict=True):
@@ -167,6 +168,7 @@ class Deck(QFrame):
         except SelectionError as error:
             self._session.noticed.emit(Notice(str(error), tone="error"))
             return
+        self.range.setModified(False)
         self._select(overlap(ranges, [(0.0, round(whole_s, 3))]))
         self.timeline.setFocus()
         if ranges:

@@ -80,7 +80,9 @@ class WorkbenchPage(QWidget):
         self.strip, self.quality = QualityStrip(), Facts("Quality")
         self.result_button = tool("Full result", self._show_result, "With its plot, rates and PDF")
         self.answer = Answer(session, self.result_button)
-        self.tabs = tabs("About the voice", {"Quality": self.quality, "Answer": self.answer})
+        self.measure_button = tool("Measure it", bench.measure, "Its quality as it now is")
+        self._quality = panel(column((self.quality, 1), row(self.measure_button, None), margin=4))
+        self.tabs = tabs("About the voice", {"Quality": self._quality, "Answer": self.answer})
         self.tabs.setCornerWidget(self.strip)
         lower = panel(row((self.voices, 4), (self.tabs, 9)))
         lower.setMinimumHeight(10 * self.fontMetrics().height())
@@ -101,7 +103,7 @@ class WorkbenchPage(QWidget):
         self.setLayout(column(self.work, (self.stack, 1)))
 
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
-        self._rest.timeout.connect(bench.measure)
+        self._rest.timeout.connect(bench.measure_if_quick)
         session.threads.casework.changed.connect(self._rest.start)
         self.recordings.activated.connect(lambda index: bench.show(bench.exhibits[index]))
         self.channel.activated.connect(self._choose_channel)
@@ -133,7 +135,7 @@ class WorkbenchPage(QWidget):
     def _show_bench(self) -> None:
         self.stack.setCurrentWidget(self._bench_face)
         answered = self.bench.answer(self.bench.voice) is not None
-        self.tabs.setCurrentWidget(self.answer if answered else self.quality)
+        self.tabs.setCurrentWidget(self.answer if answered else self._quality)
         if self.isVisible():
             self.deck.timeline.setFocus()
 
@@ -165,6 +167,7 @@ class WorkbenchPage(QWidget):
             heard = [exhibit.heard[part] for part in voice.parts if part in exhibit.heard]
         unmeasured = voice is not None and len(heard) < len(voice.parts)
         self.strip.show_recordings([] if unmeasured else heard)
+        self.measure_button.setVisible(unmeasured)
         if unmeasured:
             self.quality.show_facts([], "This voice was edited, and isn't measured yet.")
         else:
