@@ -104,7 +104,7 @@ def _bandwidth(hertz: float) -> Finding:
         grade, meaning = "fair", "Telephone band: voices are harder to tell apart than in wideband."
     else:
         grade = "poor"
-        meaning = "More muffled than a telephone line, so the stated error rates may not hold."
+        meaning = "Less of the voice is heard than on a telephone; the error rates may not hold."
     return Finding("Bandwidth", f"{hertz / 1000:.1f} kHz", grade, meaning)
 
 

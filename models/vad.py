@@ -117,7 +117,11 @@ def _drop_blips(probabilities: Floats, levels: Levels) -> None:
     for first, last in runs_of(widened(spoken, _ALONE)):
         power, inside = levels.power[first:last], spoken[first:last]
         lone = inside.sum() < _LONGEST_BLIP and last - first - inside.sum() >= _ALONE
-        if lone and power[inside].mean() < _STANDS_OUT * power[~inside].mean():
+        if (
+            lone
+            and last - first < len(spoken)
+            and power[inside].mean() < _STANDS_OUT * power[~inside].mean()
+        ):
             probabilities[first:last] = 0
 
 

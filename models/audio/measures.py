@@ -39,7 +39,8 @@ def _piled(amplitudes: Floats) -> int:
         dip = counts[top - 4 : top].min()
         if counts[top] > 2 * dip + 5 * np.sqrt(dip + 4) and dip > 0:
             return int(np.maximum(counts[top - 1 :] - dip / 2, 0).sum())
-    return 0
+    flat = int((amplitudes > 0.999 * amplitudes.max()).sum())  # too few for a pile
+    return flat if flat >= 20 else 0
 
 
 def bandwidth_hz(speech: Speech) -> float:

@@ -1,7 +1,9 @@
-"""One call, saved as recorders and telephone systems save it, keeps its length and its sound."""
+"""One call, saved as recorders and telephone systems save it, keeps its length and its speaker."""
 
 import io
+import shlex
 import struct
+import subprocess
 
 import av
 import numpy as np
@@ -9,9 +11,19 @@ import pytest
 import scipy.signal
 import soundfile
 import soxr
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from models.analyser import Analyser
 from models.audio.channels import to_signal
 from models.audio.decode import decode
+from models.audio.legs import find_legs
+from models.audio.raw import likely_formats, preview
+from models.audio.recording import Recording
+from models.errors import AudioError, UnknownFormatError
+from models.model import bundled_model
+from models.selection import RawFormat
+from models.voiceprint import scores, template
 
 SECONDS = 4
 
@@ -57,7 +69,41 @@ def at_two_rates(samples):
     return by_ffmpeg(first, "adts", "aac", 16000) + by_ffmpeg(second, "adts", "aac", 32000)
 
 
+def with_short_data_chunk(samples):
+    data = by_soundfile(samples, "WAV", "PCM_16")
+    return data[:40] + struct.pack("<I", 4000) + data[44:]
+
+
+def as_amr(samples):
+    """With silence frames, which sox's encoder writes in pauses."""
+    command = shlex.split("sox -D -t f32 -r 16000 -c 1 - -r 8000 -t amr-nb -C 7 -")
+    return subprocess.run(command, input=samples.tobytes(), capture_output=True, check=True).stdout
+
+
+def as_3gp(samples):
+    file = io.BytesIO()
+    with av.open(io.BytesIO(as_amr(samples))) as source, av.open(file, "w", "3gp") as output:
+        stream = output.add_stream_from_template(source.streams.audio[0], opaque=True)
+        for packet in source.demux():
+            if packet.size:
+                packet.stream = stream
+                output.mux(packet)
+    return file.getvalue()
+
+
+RAW = {"mulaw": "ULAW", "alaw": "ALAW", "gsm": "GSM610", "s16le": "PCM_16"}
 WAYS = {
+    "pcm": lambda x: by_soundfile(x, "WAV", "PCM_24", 44100),
+    "mu-law": lambda x: by_soundfile(x, "WAV", "ULAW"),
+    "gsm in wav": lambda x: by_soundfile(x, "WAV", "GSM610"),
+    "flac": lambda x: by_soundfile(x, "FLAC", "PCM_16", 16000),
+    "vorbis": lambda x: by_soundfile(x, "OGG", "VORBIS", 16000),
+    "opus": lambda x: by_ffmpeg(x, "ogg", "libopus"),
+    "amr": as_amr,
+    "3gp": as_3gp,
+    "too short a data chunk": with_short_data_chunk,
+    "opposite phase": lambda x: by_soundfile(np.stack([x, -x], 1), "WAV", "PCM_16"),
+    **{name: lambda x, s=subtype: by_soundfile(x, "RAW", s) for name, subtype in RAW.items()},
     "a-law": lambda x: by_soundfile(x, "WAV", "ALAW"),
     "ima adpcm": lambda x: by_soundfile(x, "WAV", "IMA_ADPCM"),
     "microsoft adpcm": lambda x: by_soundfile(x, "WAV", "MS_ADPCM"),
@@ -81,12 +127,89 @@ WAYS = {
 }
 
 
+@pytest.fixture(scope="module")
+def saved(call):
+    return {way: save(call) for way, save in WAYS.items()}
+
+
+@pytest.fixture(scope="module")
+def nearest(speech_of):
+    """Which of the demo's voices some speech is most like. GE2E's weights never change."""
+    analyser = Analyser(bundled_model("ge2e"))
+    references = analyser.embed([speech_of(f"references/synthetic-{v}-1.opus") for v in "abcd"])
+    templates = np.stack([template([reference]) for reference in references])
+    return lambda speech: "abcd"[scores(analyser.embed([speech])[0], templates).argmax()]
+
+
 @pytest.mark.parametrize("way", WAYS)
-def test_a_call_keeps_its_length_and_its_sound(tmp_path, call, way):
-    (tmp_path / "call.dat").write_bytes(WAYS[way](call))
-    audio = decode(tmp_path / "call.dat")
-    samples, second = to_signal(audio).samples, call[8000:24000]
-    start = scipy.signal.correlate(samples, second, "valid").argmax()
-    assert audio.duration_s == pytest.approx(SECONDS, abs=0.25)
-    assert np.corrcoef(samples[start : start + 16000], second)[0, 1] > 0.85
-    assert bool(audio.warnings) == (way == "too short a length")
+def test_a_call_keeps_its_length_its_sound_and_its_speaker(
+    tmp_path, call, saved, detector, nearest, way
+):
+    (tmp_path / "call.dat").write_bytes(saved[way])
+    raw = RawFormat(way if way in RAW else "mulaw")  # a header must win over it
+    recording = Recording(tmp_path / "call.dat", raw=raw)
+    samples = to_signal(decode(tmp_path / "call.dat", raw=raw)).samples
+    second = call[8000:24000]
+    start = np.abs(scipy.signal.correlate(samples, second, "valid")).argmax()
+    (leg,) = find_legs(recording, detector).legs
+    assert recording.duration_s == pytest.approx(SECONDS, abs=0.25)
+    likeness = abs(np.corrcoef(samples[start : start + 16000], second)[0, 1])
+    assert likeness > (0.5 if way in ("amr", "3gp") else 0.85)
+    assert bool(recording.warnings) == way.startswith("too short")
+    assert recording.raw == (raw if way in RAW else None)
+    assert nearest(leg.speech()) == "b"
+
+
+@pytest.mark.parametrize("way", ["mulaw", "alaw", "s16le"])
+def test_headerless_audio_asks_for_its_format_and_suggests_it(saved, way):
+    file = io.BytesIO(saved[way])
+    with pytest.raises(UnknownFormatError, match="raw format"):
+        decode(file)
+    assert likely_formats(file)[0] == RawFormat(way)
+    heard = decode(file, raw=RawFormat(way)).channels[0, :8000]
+    assert preview(file, RawFormat(way), 1)[:8000] == pytest.approx(heard, abs=1e-4)
+    assert f"({way})" in decode(file, raw=RawFormat("s16be")).warnings[0]
+
+
+def test_headerless_audio_that_starts_like_aac_is_not_decoded_as_aac(saved):
+    start = by_ffmpeg(np.zeros(4096, np.float32), "adts", "aac")
+    audio = decode(io.BytesIO(start + saved["mulaw"]), raw=RawFormat("mulaw"))
+    assert audio.codec == "pcm_mulaw"
+
+
+@pytest.mark.parametrize("way", ["rf64", "sphere", "webm", "wma"])
+def test_half_a_file_is_used_with_a_warning(saved, way):
+    audio = decode(io.BytesIO(saved[way][: len(saved[way]) // 2]))
+    assert 1 < audio.duration_s < 3
+    assert "cut short" in audio.warnings[0]
+
+
+def test_a_raw_format_does_not_turn_other_files_into_noise(saved):
+    for data, cause in ((saved["m4a"][:9000], "index is missing"), (b"%PDF-1.7" * 99, "a PDF")):
+        with pytest.raises(AudioError, match=cause):
+            decode(io.BytesIO(data), raw=RawFormat("alaw"))
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(
+    st.sampled_from(list(WAYS)),
+    st.integers(0, 100),
+    st.dictionaries(
+        st.integers(-400, 400) | st.integers(0, 10**5), st.integers(0, 255), max_size=8
+    ),
+)
+def test_any_cut_or_corrupted_file_ends_in_a_result_or_a_named_error(
+    saved, detector, way, cut_percent, changes
+):
+    data = bytearray(saved[way][: 1 + len(saved[way]) * (100 - cut_percent) // 100])
+    for place, value in changes.items():
+        data[place % len(data)] = value
+    try:
+        recording = Recording(io.BytesIO(data), "damaged", RawFormat(way) if way in RAW else None)
+    except AudioError as error:
+        assert str(error).startswith("damaged ")
+        return
+    for leg in find_legs(recording, detector).legs:
+        speech = leg.speech()
+        assert np.isfinite(speech.samples).all()
+        assert leg.quality(speech).net_speech_s <= recording.duration_s
