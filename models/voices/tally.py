@@ -14,6 +14,9 @@ _ALIKE, _MOST_ALIKE = 0.86, 0.72  # the second caps it, however long the call
 _SHORT_S = 1.15  # over the lesser group's seconds: a few words give only a rough voice
 _NO_TURNS = 0.15  # if they never take turns, since one speaker's sessions differ too
 _TAKING_TURNS = 5  # changes from one to the other
+# The longer one person speaks, the odder their oddest half minute, so a small group beside a long
+# one must differ more: the cap falls by _ODD each time the long one grows by a factor of e.
+_ODD, _LONG_S = 0.1, 120
 _CROWD = 0.03  # beyond two groups, since most calls have two parties
 
 
@@ -53,7 +56,9 @@ class Tally:
         lesser = np.minimum.outer(self.seconds, self.seconds)
         turns = ((self.changes - 1) / (_TAKING_TURNS - 1)).clip(0, 1)
         needed = _ALIKE - _SHORT_S / lesser - _NO_TURNS * (1 - turns)
-        needed = needed.clip(max=_MOST_ALIKE) - _CROWD * (count > 2)
+        excess = np.maximum.outer(self.seconds, self.seconds) / np.maximum(4 * lesser, _LONG_S)
+        needed = needed.clip(max=_MOST_ALIKE - _ODD * np.log(excess.clip(min=1)))
+        needed -= _CROWD * (count > 2)
         margins = voices @ voices.T - needed
         margins[self.scraps] = voices[self.scraps] @ voices.T + 4  # first, to the nearest
         np.fill_diagonal(margins, -np.inf)

@@ -4,6 +4,7 @@ The speech is first cut into too many groups. Then, in turn, every cell goes to 
 sounds like, and the two groups that are most alike become one, until those left all differ.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -18,15 +19,19 @@ from models.voices.timeline import divide
 
 _CHANGE_COST, _CHANGE_COST_AT_PAUSE = 0.25, 0.03  # in cosines summed over cells
 _FIRST_GROUP_S, _MOST_FIRST_GROUPS = 4, 16  # in a block
+_SPARE_GROUPS = 5  # kept until all blocks are in, so that one who says little in each is not lost
 
 _Labels = list[np.ndarray]  # for each block, the group of each cell
 
 
 def find_voices(blocks: Sequence[Readings], count: int | None = None) -> list[tuple[Range, ...]]:
     """Each voice's ranges, which between them cover the speech. `count` asks for that many."""
-    labels = [_settled([block], [_first_groups(block, count)], count)[0] for block in blocks]
+    labels = [_first_groups(block, count) for block in blocks]
     if len(blocks) > 1:
-        labels = _settled(blocks, _linked(blocks, labels, count or 1), count)
+        spare = (count or 0) + _SPARE_GROUPS
+        labels = [_settled([b], [own], spare)[0] for b, own in zip(blocks, labels, strict=True)]
+        labels = _linked(blocks, labels, 2 * spare)
+    labels = _settled(blocks, labels, count or 1, count or math.inf)
     voices: list[list[Range]] = [[] for _ in range(_groups(labels))]
     for block, own in zip(blocks, labels, strict=True):
         changes = np.flatnonzero(np.diff(own)) + 1
@@ -46,10 +51,12 @@ def _first_groups(block: Readings, count: int | None) -> np.ndarray:
     return _renumbered([(block.cells() @ centres.T).argmax(axis=1)])[0]
 
 
-def _settled(blocks: Sequence[Readings], labels: _Labels, count: int | None) -> _Labels:
+def _settled(
+    blocks: Sequence[Readings], labels: _Labels, least: int, most: float = math.inf
+) -> _Labels:
     while _groups(labels) > 1:
         better = _reassigned(blocks, labels)
-        if _groups(better) >= (count or 1):
+        if _groups(better) >= least:
             labels = better
         groups = _groups(labels)
         if groups == 1:
@@ -57,7 +64,7 @@ def _settled(blocks: Sequence[Readings], labels: _Labels, count: int | None) -> 
         first, *rest = (Tally.of(b, own, groups) for b, own in zip(blocks, labels, strict=True))
         tally = sum(rest, first)
         merging, alike = tally.closest()
-        if (groups <= count and not tally.scraps.any()) if count else not alike:
+        if not tally.scraps.any() and (groups <= least or (groups <= most and not alike)):
             break
         labels = [merging[own] for own in labels]
     return labels

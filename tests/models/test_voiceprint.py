@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from models.voiceprint import Disguise, Voiceprint, query, scores, template
+from models.voiceprint import Disguise, Voiceprint, pool, query, scores, template
 
 
 def voiceprint(*parts, model="m", **fields):
@@ -32,3 +34,27 @@ def test_a_stored_voiceprint_reads_back_whole():
     stored = voiceprint([1, 0], [0, 0.6, 0.8], disguise=Disguise(0.9, "changer"), imitated=imitated)
     read = Voiceprint.from_bytes(stored.to_bytes())
     np.testing.assert_equal(vars(read), vars(stored))
+
+
+def test_pooling_weighs_recordings_by_their_speech_and_keeps_the_scale_of_scores():
+    def recording(part, seconds, disguise):
+        queries = query([np.array(part), np.array([1.0])], [0.25, 0.75])[None]
+        made = voiceprint(part, [1], queries=queries, disguise=disguise)
+        return replace(made, net_speech_s=seconds)
+
+    pooled = pool(
+        [recording([1, 0], 3, Disguise(0.7, "knn")), recording([0, 1], 4, Disguise(0, "unknown"))]
+    )
+
+    assert pooled.parts[0] == pytest.approx([0.6, 0.8])
+    assert pooled.queries[0] == pytest.approx([0.15, 0.2, 0.75])
+    assert pooled.net_speech_s == 7
+    assert pooled.disguise == Disguise(pytest.approx(0.3), "knn")
+
+
+def test_pooling_keeps_each_of_a_changed_voices_queries():
+    changed = voiceprint([1, 0], queries=np.array([[1, 0], [0, 1]], np.float32))
+    pooled = pool([changed, voiceprint([1, 0])])
+    assert pooled.queries == pytest.approx(np.array([[1, 0], [0.5**0.5, 0.5**0.5]]))
+    with pytest.raises(ValueError, match="one model"):
+        pool([changed, voiceprint([1, 0], model="another")])

@@ -1,0 +1,124 @@
+"""Calls whose every turn is known, built from the clips of evaluation lists."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from models.audio import codecs
+from models.audio.decode import decode
+from models.converters.vocoder import track_pitch
+from models.evaluation.lists import Entry
+from models.speech import at_level
+from models.units import SAMPLE_RATE, Floats
+
+NOBODY = -1
+_TURN_S, _MINOR_TURN_S, _MAJOR_TURN_S = (1, 8), (1, 3), (4, 8)
+_PAUSE_S = (0.2, 0.8)
+_LEAST_MATERIAL_S = 10
+_HIGH_HZ = 160
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    samples: Floats
+    truth: np.ndarray  # (time,): an index of `speakers`, or NOBODY between turns
+    speakers: tuple[str, ...]
+    kinds: tuple[str, ...]  # the rows of the table in which it counts
+
+
+def clips_by_speaker(entries: Sequence[Entry]) -> dict[str, list[Path]]:
+    """Each speaker's undisguised clips, probes first, without the list's telephone copies."""
+    clips = defaultdict(list)
+    for entry in sorted(entries, key=lambda entry: entry.role):
+        if not entry.disguised and entry.condition != "phone":
+            clips[entry.speaker].append(entry.path)
+    return {
+        speaker: paths
+        for speaker, paths in sorted(clips.items())
+        if sum(len(samples_of(path)) for path in paths) >= _LEAST_MATERIAL_S * SAMPLE_RATE
+    }
+
+
+@cache
+def samples_of(path: Path) -> Floats:
+    samples = decode(path).channels[0]
+    return at_level(samples - samples.mean(), -26)
+
+
+@cache
+def _is_high(path: Path) -> bool:
+    """Stands in for the speaker's sex, which most lists don't give."""
+    pitch, voiced = track_pitch(torch.from_numpy(samples_of(path)))
+    return bool(pitch[voiced].median() > _HIGH_HZ)
+
+
+def joined(clips: dict[str, list[Path]]) -> Iterator[Call]:
+    """All of each speaker's clips end to end, as recorded and over GSM."""
+    for speaker, paths in clips.items():
+        samples = _material(paths)
+        truth = np.zeros(len(samples), np.int8)
+        yield Call(samples, truth, (speaker,), ("as recorded",))
+        yield Call(_over_gsm(samples), truth, (speaker,), ("over GSM",))
+
+
+def conversations(
+    clips: dict[str, list[Path]], size: int, number: int, random: np.random.Generator
+) -> Iterator[Call]:
+    """Calls between `size` speakers. Every eight in a row hold each mixture of conditions."""
+    for index in range(number):
+        pauses, equal, gsm = (bool(index >> bit & 1) for bit in range(3))
+        speakers = tuple(random.choice(list(clips), size, replace=False).tolist())
+        material = [
+            _material(clips[speaker]) * np.float32(10 ** (random.uniform(-3, 3) / 20))
+            for speaker in speakers
+        ]
+        samples, truth = _turns(material, pauses, equal, random)
+        {_is_high(clips[speaker][0]) for speaker in speakers}
+        kinds = (
+            "pauses between turns" if pauses else "no pauses",
+            "equal shares" if equal else "unequal shares",
+            "over GSM" if gsm else "as recorded",
+            "both high or both low"
+            if len({_is_high(clips[s][0]) for s in speakers}) == 1
+            else "one high, one low",
+        )
+        yield Call(_over_gsm(samples) if gsm else samples, truth, speakers, kinds)
+
+
+def successions(
+    clips: dict[str, list[Path]], number: int, random: np.random.Generator
+) -> Iterator[Call]:
+    """One speaker and then another, as in a reference that was cut too late."""
+    for _ in range(number):
+        speakers = tuple(random.choice(list(clips), 2, replace=False).tolist())
+        halves = [_material(clips[who])[: _LEAST_MATERIAL_S * SAMPLE_RATE] for who in speakers]
+        truth = np.repeat([0, 1], [len(half) for half in halves])
+        yield Call(np.concatenate(halves), truth, speakers, ())
+
+
+def _over_gsm(samples: Floats) -> Floats:
+    return codecs.telephone(np.pad(samples, (0, 2)), "GSM610")[: len(samples)]
+
+
+def _material(paths: Sequence[Path]) -> Floats:
+    return np.concatenate([samples_of(path) for path in paths])
+
+
+def _turns(
+    material: list[Floats], pauses: bool, equal: bool, random: np.random.Generator
+) -> tuple[Floats, np.ndarray]:
+    """Three or four turns each, cut wherever they end, even inside a word. Nothing is reused."""
+    pieces, truth = [], []
+    for turn in range(len(material) * random.integers(3, 5)):
+        who = turn % len(material)
+        limits = _TURN_S if equal else _MINOR_TURN_S if who == 1 else _MAJOR_TURN_S
+        piece, material[who] = np.split(material[who], [int(random.uniform(*limits) * SAMPLE_RATE)])
+        pause = np.zeros(int(pauses * random.uniform(*_PAUSE_S) * SAMPLE_RATE), np.float32)
+        pieces += [piece, pause]
+        truth += [np.full(len(piece), who, np.int8), np.full(len(pause), NOBODY, np.int8)]
+    return np.concatenate(pieces), np.concatenate(truth)
