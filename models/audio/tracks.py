@@ -41,7 +41,7 @@ def is_mistaken(container: av.container.InputContainer) -> bool:
         for packet in itertools.islice(container.demux(stream), 300):
             read += packet.size
             try:
-                shapes = [(f.rate, f.samples, f.layout.nb_channels) for f in packet.decode()]  # type: ignore[union-attr]
+                shapes = [(f.rate, f.samples, f.layout.nb_channels) for f in packet.decode()]
             except av.FFmpegError:
                 continue
             if shapes and previous in (None, shapes[-1]) and packet.size <= _LARGEST_FRAME:
