@@ -84,6 +84,7 @@ class Pages(QWidget):
         self.identify.enrolment_wanted.connect(self.enrol)
         self.suspects.detail.comparison_wanted.connect(self._compare_with)
         self.engine.validation_wanted.connect(lambda: self.go(self.validation))
+        self.workbench.cases_wanted.connect(lambda: self.go(self.cases))
         session.workbench_wanted.connect(self._open_in_workbench)
         session.voice_wanted.connect(self._pick_voice)
         session.hits_listed.connect(self._count_hits)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy, QStackedWidget, QWidget
 
 from app.files import files_in
@@ -38,6 +38,8 @@ _REST_MS = 500  # after an edit, before the engine measures what it left
 
 
 class WorkbenchPage(QWidget):
+    cases_wanted = Signal()
+
     def __init__(self, session: Session, gallery: Gallery, form: SearchForm) -> None:
         """Searches take their settings from `form`."""
         super().__init__()
@@ -95,6 +97,7 @@ class WorkbenchPage(QWidget):
             "Drop a recording to see who speaks when and how good it is. Then pick the caller, "
             "exclude the victim, and search. Drop several to search them together as one caller.",
             button("Open recordings…", self.choose, "primary"),
+            button("Find a stored search", self.cases_wanted.emit),
         )
         self.work = Work(session.threads.casework, "Finding the voices")
         self.stack = QStackedWidget()

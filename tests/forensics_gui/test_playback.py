@@ -1,4 +1,5 @@
 import sys
+from unittest.mock import MagicMock
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 
 from forensics_gui.theme import colours
+from forensics_gui.viewmodels.speaker import Speaker
 from forensics_gui.widgets.waveform import Waveform, clock
 from forensics_gui.workers.sound import Sound, peaks_of
 
@@ -67,3 +69,22 @@ def test_peaks_lose_no_spike_of_either_sign():
 
 def test_the_clock_gains_hours_when_it_needs_them():
     assert [clock(s) for s in (0, 59.9, 61, 3725)] == ["0:00", "0:59", "1:01", "1:02:05"]
+
+
+def test_later_pieces_reach_the_device_without_a_gap(monkeypatch):
+    qt = MagicMock()
+    monkeypatch.setitem(sys.modules, "PySide6.QtMultimedia", qt)
+    device, sink = qt.QMediaDevices.defaultAudioOutput(), qt.QAudioSink()
+    device.isNull.return_value = False
+    form = {"sampleRate": 16000, "channelCount": 1, "bytesPerSample": 4}
+    device.preferredFormat().configure_mock(**{f"{k}.return_value": v for k, v in form.items()})
+    sink.bytesFree.return_value = 4 * 4000
+    sink.start().write.side_effect = len
+
+    speaker = Speaker(np.full(1000, 0.25, np.float32))
+    speaker.follow_with(np.full(700, level, np.float16) for level in (0.5, -0.5, 0.5))
+    speaker.feed()
+
+    heard = np.frombuffer(sink.start().write.call_args.args[0], np.float32)
+    expected = np.repeat([0.25, 0.5, -0.5, 0.5, 0], [1000, 700, 700, 700, 900])
+    assert heard == pytest.approx(expected, abs=1e-3)

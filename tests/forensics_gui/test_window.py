@@ -54,9 +54,11 @@ def test_a_damaged_workspace_is_reported_and_the_open_one_stays(analyst, start, 
 
 def test_tab_reaches_every_control_and_each_has_a_name(analyst):
     window = analyst.window
-    analyst.reopen("synthetic-a.opus")
-    for name in NAMES:
-        analyst.visit(name)
+    result = analyst.reopen("synthetic-a.opus")
+    for name in (*NAMES, None):
+        if name is None:
+            result.workbench_button.click()
+        analyst.visit(name or "Workbench")
         reached = set()
         while window.focusWidget() not in reached:
             reached.add(window.focusWidget())
@@ -71,7 +73,7 @@ def test_tab_reaches_every_control_and_each_has_a_name(analyst):
 
 
 def test_every_page_fits_a_small_screen(analyst):
-    analyst.reopen("synthetic-a.opus")
+    analyst.reopen("synthetic-a.opus").workbench_button.click()
     for name in NAMES:
         analyst.visit(name)
     least = analyst.window.minimumSizeHint()
