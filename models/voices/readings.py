@@ -40,7 +40,8 @@ class Readings:
         for offset, share in enumerate(shares):  # of two windows that start in one cell, one counts
             sums[self.starts + offset] += spread[:, offset]
             weights[self.starts + offset] += share.sum()
-        return (sums / np.maximum(weights, 1e-6))[: self.length]
+        sums /= np.maximum(weights, 1e-6)
+        return sums[: self.length]
 
     def pauses(self) -> dict[int, float]:
         """The cells that follow a pause in the recording, with the seconds of speech before it."""
