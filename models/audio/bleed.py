@@ -17,7 +17,7 @@ _SAMPLED_STEPS = 4000
 _LEAST_CORRELATION = 0.05
 _FLOOR_QUANTILE = 0.25
 _DECAY_DB, _DECAY_STEPS = 2.5, 12  # a room's echo, each step
-_OWN_DB, _CLEARLY_OWN_DB = 8.0, 13.0  # above the predicted leak
+_OWN_DB, _CLEARLY_OWN_DB = 6.0, 10.0  # above the predicted leak
 _NOISE_DB = 4.0  # above a band's quietest tenth
 
 

@@ -74,7 +74,7 @@ def test_a_copy_or_an_empty_channel_is_no_second_leg(detector, sides, other):
     assert (leg.channel, leg.seconds) == (1, pytest.approx(8, abs=0.5))
 
 
-@pytest.mark.parametrize(("leak", "delay_s", "gain"), [(0.25, 0, 1), (0.2, 0.3, 1), (0.1, 0, 0.03)])
+@pytest.mark.parametrize(("leak", "delay_s", "gain"), [(0.4, 0, 1), (0.2, 0.3, 1), (0.1, 0, 0.03)])
 def test_each_leg_holds_only_its_own_speaker(detector, sides, leak, delay_s, gain):
     a, b = sides
     call = recorded(a + leak * late(b, delay_s), gain * (b + leak * late(a, delay_s)))
