@@ -8,7 +8,7 @@ from sqlalchemy import Connection, inspect, text
 from database.errors import WorkspaceError
 
 # Every migration, oldest first. Listed here so that opening a workspace needn't import Alembic.
-FORMATS = ("0001", "0002", "0003")
+FORMATS = ("0001", "0002", "0003", "0004")
 MIGRATIONS = Path(__file__).parent / "migrations"
 
 _migrating = threading.Lock()  # Alembic keeps its context in a global
