@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from app.issued_reports import ReportOptions
 from app.job import Job
 from app.report.contents import gather
 from app.report.document import render
@@ -17,6 +18,7 @@ def write_report(
     path: Path,
     job: Job | None = None,
     search_id: int | None = None,
+    options: ReportOptions | None = None,
 ) -> None:
     """Report the case, or one search of it. If this fails or is cancelled, `path` is as it was."""
     job = job or Job()

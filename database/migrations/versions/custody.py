@@ -9,6 +9,7 @@ down_revision = "0003"
 
 def upgrade() -> None:
     _upgrade_audit()
+    _upgrade_report()
 
 
 def _upgrade_audit() -> None:
@@ -39,3 +40,24 @@ def _upgrade_audit() -> None:
     )
     op.create_index("ix_audit_seals_entry_id", "audit_seals", ["entry_id"])
     op.create_index("ix_audit_seals_table_name_row_key", "audit_seals", ["table_name", "row_key"])
+
+
+def _upgrade_report() -> None:
+    op.create_table(
+        "reports",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("case_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("search_id", sa.Integer()),
+        sa.Column("issued_at", sa.DateTime(), nullable=False),
+        sa.Column("reviewer", sa.String(), nullable=False),
+        sa.Column("amendment", sa.String(), nullable=False),
+        sa.Column("replaces", sa.Integer()),
+        sa.Column("sha256", sa.String(), nullable=False),
+        sa.Column("search_count", sa.Integer(), nullable=False),
+        sa.Column("comparison_count", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["case_id"], ["cases.id"], name="fk_reports_case_id"),
+        sa.ForeignKeyConstraint(["search_id"], ["searches.id"], name="fk_reports_search_id"),
+        sa.UniqueConstraint("case_id", "number", name="uq_reports_case_id_number"),
+        sqlite_autoincrement=True,
+    )

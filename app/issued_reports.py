@@ -1,0 +1,57 @@
+"""The register of a case's reports: which were issued, who reviewed them, and which still stand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+
+from app.cases import find_case
+from app.workspace import Workspace
+from database import reports
+
+
+@dataclass(frozen=True)
+class ReportOptions:
+    reviewer: str = ""  # without one, the report says that it is unreviewed
+    amendment: str = ""  # why it replaces the standing report
+    draft: bool = False  # gets no number, and replaces nothing
+
+
+@dataclass(frozen=True)
+class IssuedReport:
+    number: int  # within the case, from 1
+    search_id: int | None  # None for the whole case
+    issued_at: datetime
+    reviewer: str  # empty if it was unreviewed
+    amendment: str  # empty if no reason was given
+    replaces: int | None  # a number
+    sha256: str  # of the PDF
+    search_count: int
+    comparison_count: int
+
+
+@dataclass(frozen=True)
+class WrittenReport:
+    sha256: str
+    issued: IssuedReport | None  # None for a draft, and from a read-only workspace
+    warnings: tuple[str, ...]  # always show them
+
+
+def list_reports(workspace: Workspace, case: str) -> list[IssuedReport]:
+    """Oldest first."""
+    name = find_case(workspace, case).name
+    with workspace.store.reading() as session:
+        return [
+            IssuedReport(*(getattr(row, each.name) for each in fields(IssuedReport)))
+            for row in reports.list_reports(session, name)
+        ]
+
+
+def standing_report(
+    workspace: Workspace, case: str, search_id: int | None = None
+) -> IssuedReport | None:
+    """The report that a new one on this case, or on this search of it, would replace."""
+    return last_on(list_reports(workspace, case), search_id)
+
+
+def last_on(issued: Sequence[IssuedReport], search_id: int | None) -> IssuedReport | None:
+    return next((each for each in reversed(issued) if each.search_id == search_id), None)
