@@ -86,11 +86,12 @@ def _rows(name: str, result: SearchGroup | Failure | None) -> Iterator[dict[str,
         said = {"outcome": result.outcome, "summary": sentence(result)}
         yield {"file": name, "sha256": result.sha256, **said}
     else:
+        voices = sum(search.net_speech_s > 0 for search in result.searches)
         for search in result.searches:
             files = " | ".join(each.name for each in search.pooled) or name
             yield {
                 "file": files,
-                "voices": len(result.searches),
+                "voices": voices,
                 **_voice(search),
                 **_found(search),
             }

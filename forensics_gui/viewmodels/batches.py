@@ -103,10 +103,12 @@ class Batches(QObject):
 
         def ended(finished: bool) -> None:
             if finished:
+                words = f"Batch {self.due[0]} is finished. Its summary is on the Batches page."
+                session.noticed.emit(Notice(words))
                 self.due, self._pace = self.due[1:], Pace()
 
         def failed(error: Exception) -> None:
-            ended(True)
+            self.due, self._pace = self.due[1:], Pace()
             casework.failed.emit(error)
 
         if self.due and self._job is None:
@@ -141,6 +143,6 @@ class Batches(QObject):
         """Once, as the workspace opens."""
         if unfinished and not self._reminded and not self._session.workspace.read_only:
             calls = counted(sum(batch.waiting for batch in unfinished), "call")
-            words = f"The queue has {calls} still to search. Resume on the Batches page."
+            words = f"The queue stopped with {calls} still to search. See the Batches page."
             self._session.noticed.emit(Notice(words))
         self._reminded = True

@@ -84,6 +84,7 @@ def test_a_batch_lets_other_work_by_and_resumes_after_a_restart(analyst, folder,
     page.resume_button.click()
     later.settle()
     assert page.totals.headline.text() == "10 calls: 1 with a lead, 9 with no match"
+    assert "Batch 1 is finished" in later.notice
     names = [search.recording.name for search in list_searches(session.workspace, "Unfiled", 1)]
     assert sorted(names) == sorted(path.name for path in folder.iterdir())
 
