@@ -46,6 +46,11 @@ class Recording:
     quality: Quality | None = None  # None in a workspace's results from before it was measured
     disguise_spans: tuple[DisguiseSpan, ...] = ()
 
+    @property
+    def erased(self) -> bool:
+        """Its file is gone, and `sha256` is a random mark in place of the hash."""
+        return self.sha256.startswith("erased")
+
 
 @dataclass(frozen=True)
 class Reference:

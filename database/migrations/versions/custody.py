@@ -9,7 +9,9 @@ down_revision = "0003"
 
 def upgrade() -> None:
     _upgrade_audit()
+    _upgrade_cases()
     _upgrade_report()
+    _upgrade_privacy()
 
 
 def _upgrade_audit() -> None:
@@ -20,12 +22,12 @@ def _upgrade_audit() -> None:
         sa.Column("action", sa.String(), nullable=False),
         sa.Column("examiner", sa.String(), nullable=False),
         sa.Column("system_user", sa.String(), nullable=False),
-        sa.Column("software_version", sa.String(), nullable=False),
         sa.Column("case_id", sa.Integer()),
         sa.Column("details", sa.String(), nullable=False),
         sa.Column("seals_sha256", sa.String(), nullable=False),
         sa.Column("previous", sa.String(), nullable=False),
         sa.Column("sha256", sa.String(), nullable=False),
+        sqlite_autoincrement=True,
     )
     op.create_index("ix_audit_entries_case_id", "audit_entries", ["case_id"])
     op.create_table(
@@ -33,13 +35,50 @@ def _upgrade_audit() -> None:
         sa.Column("id", sa.Integer(), primary_key=True),
         sa.Column("entry_id", sa.Integer(), nullable=False),
         sa.Column("table_name", sa.String(), nullable=False),
-        sa.Column("row_key", sa.Integer(), nullable=False),
-        sa.Column("before", sa.LargeBinary()),
-        sa.Column("after", sa.LargeBinary()),
+        sa.Column("replaces", sa.Integer()),
+        sa.Column("digest", sa.LargeBinary()),
+        sa.Column("flaw", sa.String()),
+        sa.Column("row_key", sa.String()),
         sa.Column("salt", sa.LargeBinary()),
     )
     op.create_index("ix_audit_seals_entry_id", "audit_seals", ["entry_id"])
-    op.create_index("ix_audit_seals_table_name_row_key", "audit_seals", ["table_name", "row_key"])
+    for name, columns in (("current", ["table_name", "row_key"]), ("replaces", ["replaces"])):
+        given = sa.text(f"{columns[-1]} IS NOT NULL")
+        op.create_index(f"ix_audit_seals_{name}", "audit_seals", columns, sqlite_where=given)
+
+
+def _upgrade_cases() -> None:
+    op.create_table(
+        "case_details",
+        sa.Column("case_id", sa.Integer(), primary_key=True),
+        sa.Column("number", sa.String(), nullable=False),
+        sa.Column("requester", sa.String(), nullable=False),
+        sa.Column("request", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["case_id"], ["cases.id"], name="fk_case_details_case_id"),
+    )
+    op.create_table(
+        "case_notes",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("case_id", sa.Integer(), nullable=False, index=True),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("examiner", sa.String(), nullable=False),
+        sa.Column("added_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["case_id"], ["cases.id"], name="fk_case_notes_case_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "exhibits",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("case_id", sa.Integer(), nullable=False, index=True),
+        sa.Column("label", sa.String(), nullable=False),
+        sa.Column("description", sa.String(), nullable=False),
+        sa.Column("sha256", sa.String()),
+        sa.ForeignKeyConstraint(["case_id"], ["cases.id"], name="fk_exhibits_case_id"),
+        sa.ForeignKeyConstraint(
+            ["sha256"], ["recordings.sha256"], name="fk_exhibits_sha256", ondelete="SET NULL"
+        ),
+        sqlite_autoincrement=True,
+    )
 
 
 def _upgrade_report() -> None:
@@ -61,3 +100,66 @@ def _upgrade_report() -> None:
         sa.UniqueConstraint("case_id", "number", name="uq_reports_case_id_number"),
         sqlite_autoincrement=True,
     )
+
+
+def _upgrade_privacy() -> None:
+    def link(table: str, column: str, target: str) -> sa.ForeignKeyConstraint:
+        return sa.ForeignKeyConstraint([column], [f"{target}.id"], name=f"fk_{table}_{column}")
+
+    op.create_table(
+        "former_names",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("suspect_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("until", sa.DateTime(), nullable=False),
+        link("former_names", "suspect_id", "suspects"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_former_names_suspect_id", "former_names", ["suspect_id"])
+    op.create_table(
+        "merges",
+        sa.Column("suspect_id", sa.Integer(), primary_key=True),
+        sa.Column("into_id", sa.Integer(), nullable=False),
+        link("merges", "suspect_id", "suspects"),
+        link("merges", "into_id", "suspects"),
+    )
+    op.create_index("ix_merges_into_id", "merges", ["into_id"])
+    op.create_table(
+        "holds",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("subject_id", sa.Integer(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("examiner", sa.String(), nullable=False),
+        sa.Column("placed_at", sa.DateTime(), nullable=False),
+        sa.Column("released_at", sa.DateTime()),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "retention",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("subject_id", sa.Integer(), nullable=False),
+        sa.Column("until", sa.Date(), nullable=False),
+        sa.UniqueConstraint("kind", "subject_id", name="uq_retention_kind_subject_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "erasures",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("erased_at", sa.DateTime(), nullable=False),
+        sa.Column("finished_at", sa.DateTime()),
+        sa.Column("files", sa.JSON(), nullable=False),
+        sqlite_autoincrement=True,
+    )
+    for table, column, target in (
+        ("erased_suspects", "suspect_id", "suspects"),
+        ("erased_calls", "archive_id", "archive"),
+    ):
+        op.create_table(
+            table,
+            sa.Column(column, sa.Integer(), primary_key=True),
+            sa.Column("erasure_id", sa.Integer(), nullable=False),
+            link(table, column, target),
+            link(table, "erasure_id", "erasures"),
+        )

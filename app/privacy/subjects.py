@@ -1,0 +1,101 @@
+"""Whom or what a hold, a retention date or an erasure is about."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.errors import CaseworkError
+from app.names import clean_name
+from app.workspace import Workspace
+from database import cases, privacy
+from database.privacy import ErasedCallRow, ErasedSuspectRow, FormerNameRow, MergeRow
+from database.tables import ArchiveRow, CaseRow, SuspectRow
+
+
+class Kind(StrEnum):
+    SUSPECT = "suspect"
+    CASE = "case"
+    CALL = "call"  # in the archive
+    LOOSE = "loose"  # the recordings that are neither a reference nor in a case
+
+
+@dataclass(frozen=True)
+class Subject:
+    kind: Kind
+    id: int
+    name: str
+
+    def __str__(self) -> str:
+        return {
+            Kind.SUSPECT: f"the suspect {self.name}",
+            Kind.CASE: f"the case {self.name}",
+            Kind.CALL: f"archived call {self.id}",
+            Kind.LOOSE: "the recordings in no case",
+        }[self.kind]
+
+
+LOOSE_RECORDINGS = Subject(Kind.LOOSE, 0, "")
+
+
+def suspect_subject(workspace: Workspace, name: str) -> Subject:
+    """The enrolled suspect of that name, or else the last one who bore it."""
+    name = clean_name(name, "suspect")
+    renamed = select(FormerNameRow.suspect_id).filter_by(name=name)
+    query = privacy.people().where((SuspectRow.name == name) | SuspectRow.id.in_(renamed))
+    order = SuspectRow.name != name, SuspectRow.removed_in.is_not(None), SuspectRow.id.desc()
+    with workspace.store.reading() as session:
+        row = session.scalar(query.order_by(*order))
+        if row is None:
+            raise CaseworkError(
+                f"No suspect is or was called {name}. "
+                "Check the list of suspects, and that of the removed ones."
+            )
+        return subject_of(session, Kind.SUSPECT, row.id)
+
+
+def case_subject(workspace: Workspace, name: str) -> Subject:
+    name = clean_name(name, "case")
+    with workspace.store.reading() as session:
+        row = cases.case_named(session, name)
+        if row is None:
+            raise CaseworkError(f"No case is called {name}. Check the list of cases.")
+        return subject_of(session, Kind.CASE, row.id)
+
+
+def call_subject(workspace: Workspace, call_id: int) -> Subject:
+    with workspace.store.reading() as session:
+        return present(session, Subject(Kind.CALL, call_id, ""))
+
+
+def list_removed(workspace: Workspace) -> list[Subject]:
+    """Those who have left the gallery, but whose name, audio and voiceprints are still kept."""
+    query = privacy.people().where(
+        SuspectRow.removed_in.is_not(None), SuspectRow.id.not_in(select(MergeRow.suspect_id))
+    )
+    with workspace.store.reading() as session:
+        rows = session.scalars(query.order_by(SuspectRow.folded_name, SuspectRow.id))
+        return [Subject(Kind.SUSPECT, row.id, row.name) for row in rows]
+
+
+def subject_of(session: Session, kind: str, subject_id: int) -> Subject:
+    """As it is called now. A merged suspect is the one into whom they were merged."""
+    if kind == Kind.SUSPECT:
+        suspect = session.get_one(SuspectRow, privacy.survivor(session, subject_id))
+        return Subject(Kind.SUSPECT, suspect.id, suspect.name)
+    name = session.get_one(CaseRow, subject_id).name if kind == Kind.CASE else ""
+    return Subject(Kind(kind), subject_id, name)
+
+
+def present(session: Session, subject: Subject) -> Subject:
+    """Likewise, but raises for one that is unknown or has been erased."""
+    if subject.kind is Kind.LOOSE:
+        return subject
+    table = {Kind.SUSPECT: SuspectRow, Kind.CASE: CaseRow, Kind.CALL: ArchiveRow}[subject.kind]
+    if not 0 < subject.id < 2**63 or session.get(table, subject.id) is None:
+        raise CaseworkError(f"There is no {subject.kind} {subject.id}. Check the list.")
+    erased = {Kind.SUSPECT: ErasedSuspectRow, Kind.CALL: ErasedCallRow}.get(subject.kind)
+    if erased and session.get(erased, subject.id):
+        raise CaseworkError(f"That {subject.kind} has already been erased.")
+    return subject_of(session, subject.kind, subject.id)
