@@ -18,7 +18,7 @@ from app.suspects import enrolled_suspect
 from app.templates import reference_voiceprints, whole_gallery
 from app.version import VERSION
 from app.workspace import Workspace
-from database import archive, gallery
+from database import archive, gallery, imports
 from database.tables import ArchiveRow, HitRow, ReviewRow, SuspectRow
 from models.calibration import search_archive
 from models.calibration.gallery import sounds_disguised
@@ -40,7 +40,12 @@ def list_hits(
 ) -> list[Hit]:
     """Those that wait, then the rest, newest first. A removed suspect's hits no longer wait."""
     with workspace.store.reading() as session:
-        rows = [r for r in archive.hits(session) if r.reviews or r.suspect.removed_in is None]
+        imported = imports.imported_people(session)
+        rows = [
+            row
+            for row in archive.hits(session)
+            if row.reviews or row.suspect.removed_in is None or row.suspect_id in imported
+        ]
         hits = _to_hits(session, rows)
     wanted = [hit for hit in hits if review in (None, hit.review) and case in (None, hit.call.case)]
     return sorted(wanted, key=lambda hit: hit.review is not Review.WAITING)

@@ -36,7 +36,8 @@ def voiceprints(session: Session, model_sha256: str) -> list[tuple[int, int, byt
         AnalysisRow.model_sha256 == model_sha256
     )
     query = select(ArchiveRow.id, ArchiveRow.excerpt_id, AnalysisRow.voiceprint)
-    query = query.outerjoin(AnalysisRow, by_model & AnalysisRow.voiceprint.is_not(None))
+    made_here = AnalysisRow.voiceprint.is_not(None) & (AnalysisRow.edition > 0)
+    query = query.outerjoin(AnalysisRow, by_model & made_here)
     rows = session.execute(query.order_by(ArchiveRow.id, AnalysisRow.id))  # the newest edition last
     return list({entry: (entry, excerpt, found) for entry, excerpt, found in rows}.values())
 

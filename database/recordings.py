@@ -29,8 +29,9 @@ def add_excerpt(session: Session, staged: Staged, selection: str = WHOLE) -> Exc
 
 
 def find_analysis(session: Session, excerpt_id: int, model_sha256: str) -> AnalysisRow | None:
-    """Of any edition: the newest that has a voiceprint, or else the newest."""
+    """Of any edition, but made here: the newest that has a voiceprint, or else the newest."""
     query = select(AnalysisRow).filter_by(excerpt_id=excerpt_id, model_sha256=model_sha256)
+    query = query.where(AnalysisRow.edition > 0)
     return session.scalar(query.order_by(AnalysisRow.voiceprint.is_(None), AnalysisRow.id.desc()))
 
 

@@ -22,6 +22,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 # Of the way from a file to its speech. An analysis of an older edition stays with the results that
 # rest on it, and is never reused for a new search. The first edition knew one voice in a file.
+# An imported analysis has a negative edition, so that no new result ever rests on it.
 EDITION = 2
 
 _NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
@@ -191,6 +192,39 @@ class CaseRow(Row):
     name: Mapped[str] = mapped_column(unique=True)
     examiner: Mapped[str]
     opened_at: Mapped[datetime] = mapped_column(default=_now)
+
+
+class CaseDetailsRow(Row):
+    __tablename__ = "case_details"
+
+    case_id: Mapped[int] = mapped_column(ForeignKey("cases.id"), primary_key=True)
+    number: Mapped[str] = mapped_column(default="")
+    requester: Mapped[str] = mapped_column(default="")
+    request: Mapped[str] = mapped_column(default="")  # what the laboratory was asked
+
+
+class CaseNoteRow(Row):
+    __tablename__ = "case_notes"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    case_id: Mapped[int] = mapped_column(ForeignKey("cases.id"), index=True)
+    text: Mapped[str]
+    examiner: Mapped[str]
+    added_at: Mapped[datetime] = mapped_column(default=_now)
+
+
+class ExhibitRow(Row):
+    """An item that was handed in, and the evidence file that came from it, if one is named."""
+
+    __tablename__ = "exhibits"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    case_id: Mapped[int] = mapped_column(ForeignKey("cases.id"), index=True)
+    label: Mapped[str]
+    description: Mapped[str]
+    sha256: Mapped[str | None] = mapped_column(ForeignKey("recordings.sha256", ondelete="SET NULL"))
 
 
 class SearchRow(Row):

@@ -12,6 +12,7 @@ def upgrade() -> None:
     _upgrade_cases()
     _upgrade_report()
     _upgrade_privacy()
+    _upgrade_transfer()
 
 
 def _upgrade_audit() -> None:
@@ -163,3 +164,46 @@ def _upgrade_privacy() -> None:
             link(table, column, target),
             link(table, "erasure_id", "erasures"),
         )
+
+
+def _upgrade_transfer() -> None:
+    op.create_table(
+        "imports",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("case_id", sa.Integer(), nullable=False),
+        sa.Column("bundle_sha256", sa.String(), nullable=False),
+        sa.Column("case_name", sa.String(), nullable=False),
+        sa.Column("exported_at", sa.DateTime(), nullable=False),
+        sa.Column("exported_by", sa.String(), nullable=False),
+        sa.Column("chain_head", sa.String(), nullable=False),
+        sa.Column("imported_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["case_id"], ["cases.id"], name="fk_imports_case_id"),
+        sa.UniqueConstraint("case_id", name="uq_imports_case_id"),
+        sa.UniqueConstraint("bundle_sha256", name="uq_imports_bundle_sha256"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "imported_suspects",
+        sa.Column("suspect_id", sa.Integer(), primary_key=True),
+        sa.Column("import_id", sa.Integer(), nullable=False),
+        sa.Column("masked", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["suspect_id"], ["suspects.id"], name="fk_imported_suspects_suspect_id"
+        ),
+        sa.ForeignKeyConstraint(
+            ["import_id"], ["imports.id"], name="fk_imported_suspects_import_id"
+        ),
+    )
+    op.create_table(
+        "imported_searches",
+        sa.Column("search_id", sa.Integer(), primary_key=True),
+        sa.Column("import_id", sa.Integer(), nullable=False),
+        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["search_id"], ["searches.id"], name="fk_imported_searches_search_id"
+        ),
+        sa.ForeignKeyConstraint(
+            ["import_id"], ["imports.id"], name="fk_imported_searches_import_id"
+        ),
+    )
+    op.create_index("ix_imported_searches_import_id", "imported_searches", ["import_id"])

@@ -1,0 +1,57 @@
+"""Where imported cases came from: the tables, and the queries on them."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import ForeignKey, select
+from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
+
+from database.tables import CaseRow, Row
+
+
+class ImportRow(Row):
+    """A bundle that was imported."""
+
+    __tablename__ = "imports"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    case_id: Mapped[int] = mapped_column(ForeignKey("cases.id"), unique=True)
+    bundle_sha256: Mapped[str] = mapped_column(unique=True)
+    case_name: Mapped[str]  # in the exporting workspace
+    exported_at: Mapped[datetime]
+    exported_by: Mapped[str]
+    chain_head: Mapped[str]  # of the exporting workspace's log
+    imported_at: Mapped[datetime] = mapped_column(default=lambda: datetime.now(UTC))
+
+    case: Mapped[CaseRow] = relationship(lazy="joined", innerjoin=True)
+
+
+class ImportedSuspectRow(Row):
+    """A suspect who came with a case. They are stored as removed, so no search ever ranks them."""
+
+    __tablename__ = "imported_suspects"
+
+    suspect_id: Mapped[int] = mapped_column(ForeignKey("suspects.id"), primary_key=True)
+    import_id: Mapped[int] = mapped_column(ForeignKey("imports.id"))
+    masked: Mapped[bool]  # stands for a place in a ranking, and for no person
+
+
+class ImportedSearchRow(Row):
+    __tablename__ = "imported_searches"
+
+    search_id: Mapped[int] = mapped_column(ForeignKey("searches.id"), primary_key=True)
+    import_id: Mapped[int] = mapped_column(ForeignKey("imports.id"), index=True)
+    source_id: Mapped[int]  # its record number in the exporting workspace
+
+
+def source_ids(session: Session, import_id: int) -> dict[int, int]:
+    rows = session.scalars(select(ImportedSearchRow).filter_by(import_id=import_id))
+    return {row.search_id: row.source_id for row in rows}
+
+
+def imported_people(session: Session) -> set[int]:
+    return set(session.scalars(select(ImportedSuspectRow.suspect_id).filter_by(masked=False)))
+
+
+def masks(session: Session) -> set[int]:
+    return set(session.scalars(select(ImportedSuspectRow.suspect_id).filter_by(masked=True)))
