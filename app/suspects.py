@@ -21,8 +21,8 @@ def list_suspects(
 ) -> list[Suspect]:
     """By name. `containing` ignores letter case."""
     with workspace.store.reading() as session:
-        rows = gallery.list_suspects(session, containing.strip(), limit, offset)
-        return [to_suspect(row, count) for row, count in rows]
+        rows = gallery.suspect_facts(session, containing.strip(), limit, offset)
+    return [Suspect(*row) for row in rows]
 
 
 def count_suspects(workspace: Workspace) -> int:
