@@ -43,7 +43,7 @@ def choose_engine(workspace: Workspace, name_or_folder: str | None, job: Job | N
     with ExitStack() as stack:
         new = workspace
         if model != workspace.model:
-            new = stack.enter_context(Workspace(workspace.folder, model))
+            new = stack.enter_context(Workspace(workspace.folder, model, passphrase=workspace.key))
             new.engine.device(job.part(0, 2))  # a model that can't start is never remembered
         embed_archive(new, job.part(0, 2))
         with whole_gallery(new, [], job.part(1, 2)) as session:

@@ -1,6 +1,10 @@
 """What the use cases raise. Every message is written for the analyst."""
 
+from database.errors import DamagedWorkspaceError as DamagedWorkspaceError
+from database.errors import NewerWorkspaceError as NewerWorkspaceError
+from database.errors import PassphraseError as PassphraseError
 from database.errors import WorkspaceError
+from database.errors import WrongPassphraseError as WrongPassphraseError
 from models.errors import AudioError, ModelError, TrainingError
 
 

@@ -17,6 +17,7 @@ from app.records import Failure, Recording
 from app.rows import describe, store_analysis, to_analysis
 from app.workspace import Workspace
 from database import recordings
+from database.encrypted_files import EncryptedFile
 from database.evidence import Staged
 from database.tables import AnalysisRow
 from models.analysis import Analysis
@@ -108,7 +109,7 @@ def take_voices(
     name, excerpt = source_name(source), as_excerpt(source)
     workspace.store.check_writable()
     evidence, whole = workspace.store.evidence, excerpt.source
-    path = whole if isinstance(whole, Path) else evidence.verified(whole.sha256, name)
+    path = whole if isinstance(whole, Path) else evidence.source(whole.sha256, name)
     job.report(f"Reading {name}")
     with ExitStack() as stack:
         staged = None
@@ -180,7 +181,7 @@ def _as_one(
         excerpt = recordings.find_excerpt(session, staged.sha256, selection.text)
         row = excerpt and recordings.current_analysis(session, excerpt.id, model.sha256)
         stored = to_analysis(row) if row else None
-    analysis = stored or workspace.engine.analyse(staged.path, name, job, selection)
+    analysis = stored or workspace.engine.analyse(staged.source, name, job, selection)
     return Intake(name, staged, model, analysis)
 
 
@@ -197,7 +198,7 @@ def _apart(
         excerpt = None if count else recordings.find_excerpt(session, staged.sha256, selection.text)
         if excerpt and (rows := recordings.found_voices(session, excerpt.id, model.sha256)):
             return [Intake(name, staged, model, to_analysis(row)) for row in rows]
-    voices = workspace.engine.voices(staged.path, name, job, selection, count)
+    voices = workspace.engine.voices(staged.source, name, job, selection, count)
     among = None if count else Found(selection, voices)
     return [Intake(name, staged, model, voice, among) for voice in voices]
 
@@ -216,16 +217,21 @@ def _refusal(voices: Sequence[Intake], cause: str, advice: str) -> Failure:
     return Failure(first.name, reason, first.staged.sha256, voices=found)
 
 
-def _read(path: Path, name: str, job: Job) -> Iterator[bytes]:
+def _check_file(path: Path, name: str) -> None:
+    facts = path.stat()
+    if stat.S_ISDIR(facts.st_mode):
+        raise AudioError(f"{name} is a folder. Choose the recordings in it.")
+    if not stat.S_ISREG(facts.st_mode):
+        raise AudioError(f"{name} is a pipe or a device. Save the recording as a file first.")
+    if facts.st_size > MAX_BYTES:
+        limit = f"{MAX_BYTES // 1024**3} GB"
+        raise AudioError(f"{name} is larger than the limit of {limit}. Split it first.")
+
+
+def _read(path: Path | EncryptedFile, name: str, job: Job) -> Iterator[bytes]:
     try:
-        facts = path.stat()
-        if stat.S_ISDIR(facts.st_mode):
-            raise AudioError(f"{name} is a folder. Choose the recordings in it.")
-        if not stat.S_ISREG(facts.st_mode):
-            raise AudioError(f"{name} is a pipe or a device. Save the recording as a file first.")
-        if facts.st_size > MAX_BYTES:
-            limit = f"{MAX_BYTES // 1024**3} GB"
-            raise AudioError(f"{name} is larger than the limit of {limit}. Split it first.")
+        if isinstance(path, Path):
+            _check_file(path, name)
         with path.open("rb") as file:
             while chunk := file.read(_CHUNK_BYTES):
                 job.check()

@@ -30,11 +30,15 @@ def load_channels(
     With none given, it is the file's distinct channels together.
     """
     # Not in the worker: it decoded these very bytes before they were stored, and may be busy.
-    path = workspace.store.evidence.verified(recording.sha256, recording.name)
-    if not channels:
-        whole = decode(path, recording.name, recording.selection.raw)
-        return to_signal(whole).samples, len(whole.channels)
-    source = audio.Recording(path, recording.name, recording.selection.raw)
+    stored = workspace.store.evidence.source(recording.sha256, recording.name)
+    with stored.open("rb") as file:
+        if not channels:
+            whole = decode(file, recording.name, recording.selection.raw)
+            return to_signal(whole).samples, len(whole.channels)
+        return _summed(audio.Recording(file, recording.name, recording.selection.raw), channels)
+
+
+def _summed(source: audio.Recording, channels: Sequence[int]) -> tuple[Floats, int]:
     long = source.duration_s > _HALF_PRECISION_FROM_S
     kind: type = np.float16 if long else np.float32
     samples: Floats = np.zeros(round(source.duration_s * SAMPLE_RATE), kind)

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from app.errors import CaseworkError
+from database import private
 
 
 def check_replaceable(path: Path, kind: str, start: bytes) -> None:
@@ -25,7 +26,7 @@ def write_whole(content: bytes, path: Path) -> None:
     partial = path.with_name(f".{secrets.token_hex(8)}.part")
     with _explained(path):
         try:
-            with partial.open("xb") as file:
+            with private.create(partial) as file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())

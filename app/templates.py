@@ -109,7 +109,7 @@ def _re_embed_suspect(workspace: Workspace, suspect_id: int, job: Job) -> None:
 def embed_again(workspace: Workspace, excerpt: ExcerptRow, name: str, job: Job) -> None:
     """Store this model's voiceprint of an excerpt, or raise `AudioError`."""
     try:
-        path = workspace.store.evidence.verified(excerpt.sha256, name)
+        path = workspace.store.evidence.source(excerpt.sha256, name)
     except WorkspaceError as error:
         raise AudioError(str(error)) from error
     analysis = workspace.engine.analyse(path, name, job, Selection.from_text(excerpt.selection))

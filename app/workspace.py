@@ -8,6 +8,7 @@ from app.engine.process import EngineProcess
 from app.job import Job
 from app.records import Device
 from database import settings
+from database.keys import Key
 from database.store import Store
 from models.errors import ModelError
 from models.model import Model, bundled_model, find_model
@@ -22,6 +23,9 @@ class Workspace:
     It is made if it is missing, unless `create` is false. `model` defaults to the one that was
     chosen for it, or else the bundled one. Workspaces can share a running `engine` instead, which
     its maker then closes.
+
+    An encrypted workspace needs its `passphrase`, or the `key` of a `Workspace` that has it open.
+    A new one that is given a passphrase is encrypted under it.
     """
 
     def __init__(
@@ -31,11 +35,12 @@ class Workspace:
         *,
         create: bool = True,
         engine: EngineProcess | None = None,
+        passphrase: str | Key | None = None,
     ) -> None:
         if model and engine and model != engine.model:
             raise ValueError("the engine runs another model")
         self.folder = folder.expanduser().absolute()
-        self.store = Store(self.folder, create)
+        self.store = Store(self.folder, create, passphrase)
         self.engine_notice: str | None = None  # why the chosen model isn't the one in use
         self.engine = engine or EngineProcess(model or self._chosen_model())
         self.model = self.engine.model
@@ -44,6 +49,14 @@ class Workspace:
     @property
     def read_only(self) -> bool:
         return self.store.read_only
+
+    @property
+    def key(self) -> Key | None:
+        return self.store.key
+
+    @property
+    def encrypted(self) -> bool:
+        return self.key is not None
 
     @cached_property
     def index(self) -> "GalleryIndex":

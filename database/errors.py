@@ -3,3 +3,19 @@
 
 class WorkspaceError(Exception):
     """The workspace can't be read or written. The message names the cause and what to do."""
+
+
+class PassphraseError(WorkspaceError):
+    """The workspace is encrypted, and its passphrase is missing or wrong."""
+
+
+class WrongPassphraseError(PassphraseError):
+    pass
+
+
+class DamagedWorkspaceError(WorkspaceError):
+    """Its database or key file is damaged or missing, so the way forward is a backup."""
+
+
+class NewerWorkspaceError(WorkspaceError):
+    """A newer Trident wrote it."""

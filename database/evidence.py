@@ -1,18 +1,23 @@
-"""Evidence files: the originals, byte for byte, read-only and named by their SHA-256."""
+"""Evidence files: the originals, read-only, byte for byte or encrypted, and found by SHA-256."""
 
 import hashlib
 import os
 import secrets
 import stat
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import BinaryIO
 
+from database import private
+from database.encrypted_files import Altered, EncryptedFile, encrypted
 from database.errors import WorkspaceError
+from database.keys import Key
 
 WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+ENCRYPTED = ".enc"  # ends the name of every encrypted file
 _ABANDONED_S = 7 * 24 * 3600  # no job still needs a staged file as old as this
 
 
@@ -23,52 +28,92 @@ class Staged:
     path: Path
     sha256: str
     size_bytes: int
+    key: Key | None = field(default=None, repr=False)
+
+    @property
+    def source(self) -> Path | EncryptedFile:
+        return _source(self.path, self.key)
 
 
 class Evidence:
-    def __init__(self, workspace: Path) -> None:
+    def __init__(self, workspace: Path, key: Key | None = None) -> None:
         self._kept = workspace / "evidence"
         self._incoming = workspace / "incoming"  # on the same disk, so that a rename is atomic
+        self._key = key
+        self._suffix = ENCRYPTED if key else ""
 
     def path(self, sha256: str) -> Path:
-        return self._kept / sha256[:2] / sha256
+        """Where the file lies, encrypted if the workspace is. `open` gives its own bytes."""
+        name = self._key.name_for(sha256) if self._key else sha256
+        return self._kept / name[:2] / f"{name}{self._suffix}"
+
+    def open(self, sha256: str) -> BinaryIO:
+        """The original bytes, seekable and not yet verified. Raises `OSError`."""
+        return _source(self.path(sha256), self._key).open("rb")
+
+    def files(self) -> Iterator[Path]:
+        """Whatever lies among the evidence, whether or not it belongs there."""
+        return (path for path in self._kept.rglob("*") if not path.is_dir())
+
+    def staged_files(self) -> Iterator[Path]:
+        return self._incoming.glob("*")
 
     def holds(self, path: Path) -> bool:
         """Whether a file written there would lie among the evidence, by whatever links."""
         place = path.parent.resolve()
         return any(place.is_relative_to(own.resolve()) for own in (self._kept, self._incoming))
 
+    def fault(self, sha256: str) -> str | None:
+        """What is wrong with a file, worded to follow its name."""
+        try:
+            if self._digest(self.path(sha256)) == sha256:
+                return None
+        except Altered:
+            pass
+        except FileNotFoundError:
+            return "is missing"
+        except OSError as error:
+            return f"can't be read ({error.strerror})"
+        return "has changed since it was stored"
+
     def verified(self, sha256: str, name: str) -> Path:
         """The file's path, once its bytes are shown to be those that were stored."""
         path = self.path(sha256)
-        try:
-            with path.open("rb") as file:
-                if hashlib.file_digest(file, "sha256").hexdigest() == sha256:
-                    return path
-            fault = "has changed since it was stored"
-        except OSError as error:
-            fault = f"can't be read ({error.strerror})"
-        raise WorkspaceError(f"The evidence file of {name} {fault}. Restore {path} from a backup.")
+        if fault := self.fault(sha256):
+            fault = fault if path.exists() else "can't be read (it is missing)"
+            raise WorkspaceError(
+                f"The evidence file of {name} {fault}. Restore {path} from a backup."
+            )
+        return path
+
+    def source(self, sha256: str, name: str) -> Path | EncryptedFile:
+        """The verified file, in a form that this process or the worker can open."""
+        return _source(self.verified(sha256, name), self._key)
 
     @contextmanager
     def stage(self, chunks: Iterable[bytes]) -> Iterator[Staged]:
         """Copy and hash in one pass. The copy is deleted on leaving, unless it was kept."""
-        path = self._incoming / secrets.token_hex(16)
+        path = self._incoming / f"{secrets.token_hex(16)}{self._suffix}"
+        digest, size = hashlib.sha256(), 0
+
+        def hashed() -> Iterator[bytes]:
+            nonlocal size
+            for chunk in chunks:
+                digest.update(chunk)
+                size += len(chunk)
+                yield chunk
+
         try:
             with self._explaining():
-                self._incoming.mkdir(exist_ok=True)
-                digest = hashlib.sha256()
-                with path.open("xb") as file:
-                    for chunk in chunks:
-                        digest.update(chunk)
-                        file.write(chunk)
+                self._incoming.mkdir(0o700, exist_ok=True)
+                with private.create(path) as file:
+                    key = self._key
+                    file.writelines(encrypted(hashed(), key.for_files) if key else hashed())
                     file.flush()
                     os.fsync(file.fileno())
-                    staged = Staged(path, digest.hexdigest(), file.tell())
-            yield staged
+            yield Staged(path, digest.hexdigest(), size, self._key)
         finally:
-            with suppress(OSError):
-                path.unlink()
+            delete(path)
 
     def keep(self, staged: Staged) -> None:
         """Make a staged file evidence. One that is there is checked, never overwritten."""
@@ -77,23 +122,25 @@ class Evidence:
             if path.exists():
                 self.verified(staged.sha256, "this recording")
             else:
-                path.parent.mkdir(parents=True, exist_ok=True)
+                private.make_folder(path.parent)
                 staged.path.replace(path)
                 path.chmod(path.stat().st_mode & ~WRITE_BITS)
-                _flush_folders(path.parent, self._kept)
+                private.flush_folders(path.parent, self._kept)
 
     def discard(self, sha256: str) -> None:
-        path = self.path(sha256)
-        with suppress(OSError):
-            path.chmod(stat.S_IRUSR | stat.S_IWUSR)  # Windows won't delete a read-only file
-            path.unlink()
+        delete(self.path(sha256))
 
-    def sweep(self) -> None:
-        """Delete the copies that killed processes left behind."""
-        for path in self._incoming.glob("*"):
+    def sweep(self, hashes: Collection[str] = ()) -> None:
+        """Delete the copies that killed processes left long ago, and any with these hashes."""
+        for path in self.staged_files():
             with suppress(OSError):
-                if time.time() - path.stat().st_mtime > _ABANDONED_S:
+                abandoned = time.time() - path.stat().st_mtime > _ABANDONED_S
+                if abandoned or (hashes and self._digest(path) in hashes):
                     path.unlink()
+
+    def _digest(self, path: Path) -> str:
+        with _source(path, self._key).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
@@ -106,12 +153,15 @@ class Evidence:
             ) from error
 
 
-def _flush_folders(*folders: Path) -> None:
-    """Put a rename on the disk before the database refers to it."""
-    for folder in folders:
-        with suppress(OSError):  # Windows and some network shares can't flush a folder
-            descriptor = os.open(folder, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
+def delete(path: Path) -> None:
+    """If it is there and can be deleted."""
+    with suppress(OSError):
+        try:
+            path.unlink()
+        except PermissionError:
+            path.chmod(stat.S_IRUSR | stat.S_IWUSR)  # Windows won't delete a read-only file
+            path.unlink()
+
+
+def _source(path: Path, key: Key | None) -> Path | EncryptedFile:
+    return EncryptedFile(path, key.for_files) if key else path

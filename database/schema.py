@@ -5,7 +5,9 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
 
-from database.errors import WorkspaceError
+from database.audit import sealing
+from database.connections import damaged
+from database.errors import NewerWorkspaceError, WorkspaceError
 
 # Every migration, oldest first. Listed here so that opening a workspace needn't import Alembic.
 FORMATS = ("0001", "0002", "0003", "0004")
@@ -16,18 +18,25 @@ _migrating = threading.Lock()  # Alembic keeps its context in a global
 
 def is_current(connection: Connection, path: Path) -> bool:
     """False for an empty or older database. Raises for a newer one, or another program's."""
+    return format_of(connection, path) == FORMATS[-1]
+
+
+def format_of(connection: Connection, path: Path) -> str | None:
+    """None for an empty database. Raises as `is_current` does."""
     tables = inspect(connection).get_table_names()
     if not tables:
-        return False
+        return None
     if "trident_format" not in tables:
         raise WorkspaceError(f"{path} is not a Trident database. Choose another workspace.")
     found = connection.scalar(text("SELECT version_num FROM trident_format"))
+    if found is None:
+        raise damaged(path.parent)
     if found not in FORMATS:
-        raise WorkspaceError(
+        raise NewerWorkspaceError(
             f"{path.parent} was written by a newer Trident (format {found}), and was left "
             "untouched. Update Trident to open it."
         )
-    return found == FORMATS[-1]
+    return str(found)
 
 
 def migrate(connection: Connection) -> None:
@@ -37,5 +46,5 @@ def migrate(connection: Connection) -> None:
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    with _migrating:
+    with _migrating, sealing.upgrading(connection):
         command.upgrade(config, "head")

@@ -3,61 +3,61 @@
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from sqlalchemy import NullPool, create_engine, exc
 from sqlalchemy.orm import Session
 
-from database import schema
-from database.errors import WorkspaceError
-from database.evidence import WRITE_BITS, Evidence, Staged
+from database import keys, private, schema
+from database.audit import sealing
+from database.connections import DATABASE, READ_ONLY, RESTORE, Database, explained
+from database.errors import DamagedWorkspaceError, WorkspaceError
+from database.evidence import WRITE_BITS, Evidence, Staged, delete
+from database.keys import KEY_FILE, Key
 from database.tables import RecordingRow
 
-DATABASE = "trident.db"
 _WAIT_S = 30  # for another process to finish writing
-
-_READ_ONLY = "is read-only. Make it writable, or work on a copy."
-_DAMAGED = f"has a damaged {DATABASE}. Restore it from a backup."
-_FAULTS = {
-    sqlite3.SQLITE_READONLY: _READ_ONLY,
-    sqlite3.SQLITE_CORRUPT: _DAMAGED,
-    sqlite3.SQLITE_NOTADB: _DAMAGED,
-    sqlite3.SQLITE_FULL: "is on a full disk. Free some space and try again.",
-    sqlite3.SQLITE_BUSY: "is locked by another program. Try again when that has finished.",
-}
 
 
 class Store:
-    """Every transaction has its own connection, so any thread may use one `Store`."""
+    """Every transaction has its own connection, so any thread may use one `Store`.
 
-    def __init__(self, folder: Path, create: bool = True) -> None:
+    A new workspace that is given a passphrase is encrypted under it.
+    """
+
+    def __init__(
+        self, folder: Path, create: bool = True, passphrase: str | Key | None = None
+    ) -> None:
         self.folder = folder
-        self.evidence = Evidence(folder)
+        self.key_file = folder / KEY_FILE
+        self.examiner = ""  # in whose name the audit log is kept, unless an action names someone
         self._path = folder / DATABASE
-        self._engine = create_engine(
-            "sqlite://", creator=self._connect, poolclass=NullPool, hide_parameters=True
-        )
-        try:
-            exists = self._path.exists()
-            if not exists and not create:
-                raise WorkspaceError(
-                    f"There is no workspace in {folder}. Check the path, or enrol a suspect first."
-                )
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            cause = "It is a file" if isinstance(error, FileExistsError) else error.strerror
-            raise WorkspaceError(
-                f"{folder} can't be used as a workspace: {cause}. Choose another folder."
-            ) from error
-        if not exists:
-            self.check_writable()
+        self._backups = folder / "backups"
+        with self._usable():
+            new = not self._path.exists() or not self._path.stat().st_size
+        if new:
+            self._check_may_create(create)
+        if passphrase is None and (ask := keys.key_source.get(None)):
+            passphrase = ask(folder)
+        if new:
+            passphrase = self._create(passphrase)
+        self.key = self._unlock(passphrase)
+        self.evidence = Evidence(folder, self.key)
+        self._database = Database(self._path, self.key, _WAIT_S)
         self._bring_up_to_date()
         if not self.read_only:
             self.evidence.sweep()
 
     @property
+    def in_memory(self) -> bool:
+        """Whether it is read-only and of an older format, so that an upgraded copy stands in."""
+        return self._database.in_memory
+
+    @property
     def read_only(self) -> bool:
+        return self.in_memory or self._sealed()
+
+    def _sealed(self) -> bool:
         # The permission bits count for an administrator too: someone sealed this workspace.
         return any(
             not (os.access(path, os.W_OK) and path.stat().st_mode & WRITE_BITS)
@@ -67,7 +67,7 @@ class Store:
 
     def check_writable(self) -> None:
         if self.read_only:
-            raise WorkspaceError(f"The workspace {self.folder} {_READ_ONLY}")
+            raise WorkspaceError(f"The workspace {self.folder} {READ_ONLY}")
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
@@ -82,8 +82,8 @@ class Store:
         placed: list[str] = []
         try:
             with self._transaction("BEGIN IMMEDIATE") as session:
-                yield session
-                session.flush()
+                with sealing.sealed(session, self.examiner):
+                    yield session
                 # Files go first: a kill may leave a file without a row, but never the reverse.
                 for staged in evidence:
                     if session.get(RecordingRow, staged.sha256):
@@ -102,30 +102,111 @@ class Store:
                 if session.get(RecordingRow, sha256) is None:
                     self.evidence.discard(sha256)
 
+    @contextmanager
+    def connection(self) -> Iterator[sqlite3.Connection]:
+        """For what can't run in a transaction. It bypasses the audit log."""
+        with explained(self.folder), closing(self._database.connect()) as connection:
+            yield connection
+
+    def compact(self) -> None:
+        """Rewrite the database, so that no deleted row lingers in it."""
+        self.check_writable()
+        with self.connection() as connection:
+            connection.execute("VACUUM")
+
+    def copy_database(self, target: Path) -> None:
+        """One consistent state in a new file, encrypted as the workspace is. Writers wait."""
+        with self.reading(), explained(self.folder):
+            try:
+                self._database.copy(target)
+            except OSError as error:
+                raise WorkspaceError(
+                    f"{target} can't be written: {error.strerror}. "
+                    "Check the disk's free space and the folder's permissions."
+                ) from error
+
+    def backups(self) -> list[Path]:
+        """The copies of the database that were made before its format was upgraded."""
+        return sorted(self._backups.glob("format-*"))
+
+    def drop_backups(self) -> None:
+        for path in self.backups():
+            delete(path)
+        private.flush_folders(self._backups)
+
+    @contextmanager
+    def _usable(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            is_file = isinstance(error, FileExistsError | NotADirectoryError)
+            cause = "It is a file" if is_file and self.folder.is_file() else error.strerror
+            raise WorkspaceError(
+                f"{self.folder} can't be used as a workspace: {cause}. Choose another folder."
+            ) from error
+
+    def _check_may_create(self, create: bool) -> None:
+        if any(Evidence(self.folder).files()):  # a fresh start would hide the loss
+            raise DamagedWorkspaceError(
+                f"The workspace {self.folder} has evidence, but its {DATABASE} is missing or "
+                f"empty. {RESTORE}"
+            )
+        if not create and not self._path.exists():
+            raise WorkspaceError(
+                f"There is no workspace in {self.folder}. Check the path, or enrol a suspect first."
+            )
+        if self._sealed() and not self.folder.is_file():
+            raise WorkspaceError(f"The workspace {self.folder} {READ_ONLY}")
+
+    def _create(self, passphrase: str | Key | None) -> str | Key | None:
+        """Returns what opens the new workspace."""
+        key = Key.random()
+        locked = isinstance(passphrase, str) and keys.lock(key, passphrase)
+        with self._usable():
+            private.make_folder(self.folder)
+            with suppress(FileExistsError):
+                private.create(self._path).close()
+        if locked and not keys.is_encrypted(self.folder):
+            empty = Database(self._path, None, _WAIT_S)
+            with explained(self.folder), closing(empty.connect()) as connection:
+                connection.execute("BEGIN IMMEDIATE")  # another program may be creating it too
+                if not self._path.stat().st_size and not keys.is_encrypted(self.folder):
+                    keys.write_key_file(self.folder, locked)
+                    return key
+        return passphrase
+
+    def _unlock(self, passphrase: str | Key | None) -> Key | None:
+        if keys.is_encrypted(self.folder):
+            return keys.unlock(self.folder, passphrase)
+        return None
+
     def _bring_up_to_date(self) -> None:
         with self.reading() as session:
             if schema.is_current(session.connection(), self._path):
                 return
-        with self.writing() as session:
-            if not schema.is_current(session.connection(), self._path):
+        if self._sealed():
+            with explained(self.folder):
+                self._database.move_to_memory()
+        with self._transaction("BEGIN IMMEDIATE") as session:
+            found = schema.format_of(session.connection(), self._path)
+            if found != schema.FORMATS[-1]:
+                if found and not self.in_memory:
+                    self._back_up(self._backups / f"format-{found}.db")
                 schema.migrate(session.connection())
+                session.commit()
+
+    def _back_up(self, path: Path) -> None:
+        partial = path.with_suffix(".part")
+        with self._usable():
+            private.make_folder(path.parent)
+            delete(partial)
+            self.copy_database(partial)
+            partial.replace(path)
+        private.flush_folders(path.parent)
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Session]:
-        try:
-            with Session(self._engine, expire_on_commit=False) as session:
-                session.connection().exec_driver_sql(begin)
-                yield session
-        except (exc.IntegrityError, exc.ProgrammingError):
-            raise  # a fault in Trident, not in the workspace
-        except exc.DatabaseError as error:
-            code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF  # the primary result code
-            fault = _FAULTS.get(code, f"can't be used: {error.orig}. Check its disk.")
-            raise WorkspaceError(f"The workspace {self.folder} {fault}") from error
-
-    def _connect(self) -> sqlite3.Connection:
-        # The journal stays SQLite's default: WAL fails on network shares and keeps erased rows.
-        connection = sqlite3.connect(self._path, timeout=_WAIT_S, isolation_level=None)
-        connection.execute("PRAGMA foreign_keys = ON")
-        connection.execute("PRAGMA secure_delete = ON")
-        return connection
+        engine = self._database.engine
+        with explained(self.folder), Session(engine, expire_on_commit=False) as session:
+            session.connection().exec_driver_sql(begin)
+            yield session

@@ -15,6 +15,7 @@ from app.engine.worker import PULSE_S, Request, serve
 from app.errors import Cancelled
 from app.job import Job
 from app.records import Device
+from database.encrypted_files import EncryptedFile
 from models.analysis import Analysis
 from models.errors import AudioError, ModelError
 from models.model import Model
@@ -49,13 +50,15 @@ class EngineProcess:
         with self._turn(job):
             return self._device
 
-    def analyse(self, path: Path, name: str, job: Job, selection: Selection = WHOLE) -> Analysis:
+    def analyse(
+        self, path: Path | EncryptedFile, name: str, job: Job, selection: Selection = WHOLE
+    ) -> Analysis:
         """As one voice. Raises `AudioError` if the file can't be read, or takes the worker down."""
         return self._analyses(Request(path, name, selection, apart=False), job)[0]
 
     def voices(
         self,
-        path: Path,
+        path: Path | EncryptedFile,
         name: str,
         job: Job,
         selection: Selection = WHOLE,

@@ -5,12 +5,13 @@ import multiprocessing
 import os
 import signal
 import threading
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from ctypes import c_long
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
+from database.encrypted_files import EncryptedFile
 from models.errors import AudioError, ModelError
 from models.model import Model, open_model
 from models.selection import Selection
@@ -20,7 +21,7 @@ PULSE_S = 0.5
 
 @dataclass(frozen=True)
 class Request:
-    path: Path
+    path: Path | EncryptedFile
     name: str
     selection: Selection
     apart: bool  # each voice by itself, or else all as one
@@ -66,10 +67,12 @@ def _answer(model: Model, pipe: Connection) -> None:
         request: Request = pipe.recv()
         path, name, selection = request.path, request.name, request.selection
         try:
-            if request.apart:
-                pipe.send(analyser.voices(path, name, selection, request.count))
-            else:
-                pipe.send((analyser.analyse(path, name, selection),))
+            with nullcontext(path) if isinstance(path, Path) else path.open() as source:
+                if request.apart:
+                    analyses = analyser.voices(source, name, selection, request.count)
+                else:
+                    analyses = (analyser.analyse(source, name, selection),)
+            pipe.send(analyses)
         except AudioError as error:
             pipe.send(error)
         except MemoryError:
