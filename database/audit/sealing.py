@@ -1,0 +1,191 @@
+"""Sealing what a transaction writes, whichever statement writes it."""
+
+import hashlib
+import secrets
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import Connection
+from sqlalchemy.orm import Session
+
+from database.audit import chain, digests, layout
+from database.audit.actions import Action
+from database.audit.chain import Event
+from database.audit.layout import Table, quoted
+
+EDITED, ADDED, REMOVED = "edited", "added", "removed"  # a seal's flaws
+
+_EVENTS = "audit events"
+_ROWS_AT_ONCE = 500
+_SALT_BYTES = 16
+
+# By table and key, a row's digest when the transaction began; None if there was no such row.
+_Before = dict[str, dict[str, bytes | None]]
+
+
+def record(
+    session: Session,
+    action: Action,
+    *,
+    examiner: str = "",
+    case_id: int | None = None,
+    **details: Any,
+) -> None:
+    """Give this write transaction an entry. Details of None are left out.
+
+    An entry can never be erased, so `details` holds ids, numbers and fixed words: no suspect's
+    name, file name, path, recording's hash or typed text.
+    """
+    given = {key: value for key, value in details.items() if value is not None}
+    session.info[_EVENTS].append(Event(action, examiner, case_id, given))
+
+
+@contextmanager
+def sealed(session: Session, examiner: str = "") -> Iterator[None]:
+    """Logs what is recorded and written within. `examiner` stands in where none is named."""
+    connection = session.connection()
+    events: list[Event] = session.info.setdefault(_EVENTS, [])
+    tables = layout.tables(connection) if layout.has_log(connection) else []
+    before = _watch(connection, tables)
+    yield
+    session.flush()
+    named = events[-1] if events else Event(Action.CHANGE)
+    imports = [
+        replace(named, action=Action.IMPORT, details={"excerpt": excerpt})
+        for excerpt in _imported(connection, before)
+    ]
+    signed = [replace(each, examiner=each.examiner or examiner) for each in imports + events]
+    _log(connection, tables, before, signed, Event(Action.CHANGE, examiner))
+
+
+@contextmanager
+def upgrading(connection: Connection) -> Iterator[None]:
+    """Seals what a migration makes or changes, and at the first every row that is there."""
+    for (name,) in connection.exec_driver_sql(
+        "SELECT name FROM sqlite_temp_master WHERE type = 'trigger'"
+    ).all():
+        connection.exec_driver_sql(f"DROP TRIGGER temp.{quoted(name)}")
+    old = layout.tables(connection)
+    earlier = _format(connection) if old else None
+    before: _Before = defaultdict(dict)
+    if layout.has_log(connection):
+        for table in (layout.SCHEMA, *old):
+            before[table.name].update(table.digests(connection))
+    yield
+    if not layout.has_log(connection):  # a migration to a format from before the log
+        return
+    tables = [layout.SCHEMA, *layout.tables(connection)]
+    for table in tables:
+        for key, _ in table.digests(connection):
+            before[table.name].setdefault(key, None)
+    details = {"format": _format(connection)} | ({"earlier": earlier} if earlier else {})
+    event = Event(Action.FORMAT, details=details)
+    _log(connection, tables, before, [event], event)
+
+
+def _format(connection: Connection) -> object:
+    return connection.exec_driver_sql("SELECT version_num FROM trident_format").scalar()
+
+
+def _watch(connection: Connection, tables: Sequence[Table]) -> _Before:
+    """Triggers that last as long as the connection, and note each row before its first change."""
+    before: _Before = defaultdict(dict)
+
+    def touched(table: int, key: str, *old: object) -> None:
+        before[tables[table].name].setdefault(key, digests.of_values(old) if old else None)
+
+    driver: Any = connection.connection.driver_connection
+    driver.create_function("touched", -1, touched)
+    connection.exec_driver_sql("PRAGMA recursive_triggers = ON")  # or REPLACE deletes unseen
+    for number, table in enumerate(tables):
+        old = f"SELECT touched({number}, {table.key('old')}, {table.values('old')});"
+        new = f"SELECT touched({number}, {table.key('new')});"
+        for change, body in (("INSERT", new), ("UPDATE", old + new), ("DELETE", old)):
+            connection.exec_driver_sql(
+                f"CREATE TEMP TRIGGER {change}_{number} AFTER {change} "
+                f"ON main.{quoted(table.name)} BEGIN {body} END"
+            )
+    return before
+
+
+def _imported(connection: Connection, before: _Before) -> list[int]:
+    """An excerpt of each new evidence file, since its hash must stay out of the log."""
+    new = [key for key, old in before.get("recordings", {}).items() if old is None]
+    query = "SELECT min(id) FROM excerpts WHERE sha256 = "
+    found = (connection.exec_driver_sql(query + key).scalar() for key in new)
+    return [excerpt for excerpt in found if excerpt is not None]
+
+
+def _log(
+    connection: Connection,
+    tables: Sequence[Table],
+    before: _Before,
+    events: Sequence[Event],
+    unexplained: Event,
+) -> None:
+    """The seals go with the transaction's last entry."""
+    if not events and not before:
+        return
+    first = chain.last_number(connection) + 1
+    last = first + max(len(events) - 1, 0)
+    present = {table.name: table for table in tables}
+    total = hashlib.sha256()
+    for name, rows in before.items():
+        keys = list(rows)
+        for start in range(0, len(keys), _ROWS_AT_ONCE):
+            some = {key: rows[key] for key in keys[start : start + _ROWS_AT_ONCE]}
+            after = dict(present[name].digests(connection, list(some))) if name in present else {}
+            total.update(_seal(connection, last, name, some, after))
+    seals = total.hexdigest()
+    if events or seals != chain.NO_SEALS:
+        for number, event in enumerate(events or [unexplained], first):
+            chain.append(connection, number, event, seals if number == last else chain.NO_SEALS)
+
+
+def _seal(
+    connection: Connection,
+    entry: int,
+    table: str,
+    before: dict[str, bytes | None],
+    after: dict[str, bytes],
+) -> bytes:
+    """Seals the rows that differ, and returns what the entry must hash of those seals."""
+    changed = [key for key, old in before.items() if old != after.get(key)]
+    if not changed:
+        return b""
+    found = connection.exec_driver_sql(
+        "SELECT row_key, id, salt, digest FROM audit_seals "
+        f"WHERE table_name = ? AND row_key IN (?{', ?' * (len(changed) - 1)})",
+        (table, *changed),
+    )
+    current = {seal.row_key: seal for seal in found}
+    last = connection.exec_driver_sql("SELECT max(id) FROM audit_seals").scalar() or 0
+    seals = []
+    for number, key in enumerate(changed, last + 1):
+        old = current.get(key)
+        salt = secrets.token_bytes(_SALT_BYTES) if key in after else None
+        digest = digests.salted(salt, after[key]) if salt else None
+        chained = (number, entry, table, old.id if old else None, digest, _flaw(old, before[key]))
+        seals.append((*chained, key if salt else None, salt))
+    if current:
+        connection.exec_driver_sql(
+            "UPDATE audit_seals SET row_key = NULL, salt = NULL WHERE id = ?",
+            [(seal.id,) for seal in current.values()],
+        )
+    connection.exec_driver_sql(
+        f"INSERT INTO audit_seals ({chain.SEAL_COLUMNS}, row_key, salt) VALUES (?{', ?' * 7})",
+        seals,
+    )
+    return b"".join(digests.encoded(seal[:-2]) for seal in seals)
+
+
+def _flaw(seal: Any, row: bytes | None) -> str | None:
+    """A new seal must not hide that the row had been tampered with, so it says so for good."""
+    if seal is None:
+        return ADDED if row else None
+    if row is None:
+        return REMOVED
+    return None if digests.salted(seal.salt, row) == seal.digest else EDITED

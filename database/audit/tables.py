@@ -1,0 +1,53 @@
+"""The log's tables. They have no foreign keys, since they outlast what they refer to."""
+
+from sqlalchemy import Index, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from database.tables import Row
+
+
+class EntryRow(Row):
+    """Never updated. Its columns are plain text, so that the stored bytes are the hashed ones."""
+
+    __tablename__ = "audit_entries"
+    # SQLite then remembers the highest id, so entries cut from the end leave a gap.
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    at: Mapped[str]  # ISO 8601, UTC
+    action: Mapped[str]
+    examiner: Mapped[str]
+    system_user: Mapped[str]
+    case_id: Mapped[int | None] = mapped_column(index=True)
+    details: Mapped[str]  # a JSON object of ids and choices, without anybody's name
+    seals_sha256: Mapped[str]
+    previous: Mapped[str]
+    sha256: Mapped[str]
+
+
+class SealRow(Row):
+    """One version of one row of another table.
+
+    The key and the salt are outside the chain, and are dropped when the row changes or goes. What
+    is left then can't confirm a guess at the row.
+    """
+
+    __tablename__ = "audit_seals"
+    __table_args__ = (
+        Index(
+            "ix_audit_seals_current",
+            "table_name",
+            "row_key",
+            sqlite_where=text("row_key IS NOT NULL"),
+        ),
+        Index("ix_audit_seals_replaces", "replaces", sqlite_where=text("replaces IS NOT NULL")),
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    entry_id: Mapped[int] = mapped_column(index=True)
+    table_name: Mapped[str]
+    replaces: Mapped[int | None]  # the seal of the row's previous version
+    digest: Mapped[bytes | None]  # None for a deletion
+    flaw: Mapped[str | None]  # what had been done to the previous version outside the log
+    row_key: Mapped[str | None]
+    salt: Mapped[bytes | None]
