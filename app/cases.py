@@ -10,7 +10,7 @@ from app.names import DEFAULT_CASE, clean_examiner, clean_name
 from app.records import Case, Comparison, Search, SearchGroup
 from app.rows import to_comparison, to_search
 from app.workspace import Workspace
-from database import cases
+from database import audit, cases
 from database.tables import CaseRow, SearchRow
 
 
@@ -22,14 +22,17 @@ def list_cases(workspace: Workspace) -> list[Case]:
 
 def find_case(workspace: Workspace, name: str) -> Case:
     with workspace.store.reading() as session:
-        return _to_case(session, _named(session, name))
+        return _to_case(session, named_case(session, name))
 
 
 def open_case(workspace: Workspace, name: str, examiner: str = "") -> Case:
     """Add the case if it is new, and set its examiner if one is given. Old searches keep theirs."""
     name, examiner = clean_name(name, "case"), clean_examiner(examiner)
     with workspace.store.writing() as session:
-        case = cases.add_case(session, name)
+        old = cases.case_named(session, name)
+        case = old or case_for(session, name, examiner)
+        if old and examiner not in ("", old.examiner):
+            _log(session, case, examiner, what="changed", fields=["examiner"])
         case.examiner = examiner or case.examiner
         return _to_case(session, case)
 
@@ -37,7 +40,7 @@ def open_case(workspace: Workspace, name: str, examiner: str = "") -> Case:
 def list_searches(workspace: Workspace, case: str, top: int | None = None) -> list[Search]:
     """Oldest first, each with its best `top` candidates, or all that it kept."""
     with workspace.store.reading() as session:
-        rows = cases.list_searches(session, _named(session, case))
+        rows = cases.list_searches(session, named_case(session, case))
         return [to_search(session, row, top) for row in rows]
 
 
@@ -67,16 +70,23 @@ def grouped(searches: Iterable[Search]) -> list[SearchGroup]:
 def list_comparisons(workspace: Workspace, case: str) -> list[Comparison]:
     """Oldest first."""
     with workspace.store.reading() as session:
-        rows = cases.list_comparisons(session, _named(session, case))
+        rows = cases.list_comparisons(session, named_case(session, case))
         return [to_comparison(row) for row in rows]
 
 
 def case_for(session: Session, name: str, examiner: str) -> CaseRow:
     """Opened if it is new. The first examiner named is the case's, unless it is the catch-all."""
-    case = cases.add_case(session, name)
+    case = cases.case_named(session, name)
+    if case is None:
+        case = cases.add_case(session, name)
+        _log(session, case, examiner, what="opened")
     if name != DEFAULT_CASE:
         case.examiner = case.examiner or examiner
     return case
+
+
+def _log(session: Session, case: CaseRow, examiner: str, **details: object) -> None:
+    audit.record(session, audit.Action.CASE, examiner=examiner, case_id=case.id, **details)
 
 
 def _search(session: Session, search_id: int) -> SearchRow:
@@ -86,7 +96,7 @@ def _search(session: Session, search_id: int) -> SearchRow:
     return row
 
 
-def _named(session: Session, name: str) -> CaseRow:
+def named_case(session: Session, name: str) -> CaseRow:
     name = clean_name(name, "case")
     row = cases.case_named(session, name)
     if row is None:

@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from database.tables import CaseRow, ComparisonRow, SearchedVoiceRow, SearchRow
+from database.tables import (
+    CaseNoteRow,
+    CaseRow,
+    ComparisonRow,
+    ExhibitRow,
+    SearchedVoiceRow,
+    SearchRow,
+)
 
 
 def case_named(session: Session, name: str) -> CaseRow | None:
@@ -22,6 +29,16 @@ def add_case(session: Session, name: str) -> CaseRow:
 
 def list_cases(session: Session) -> Sequence[CaseRow]:
     return session.scalars(select(CaseRow).order_by(CaseRow.id.desc())).all()
+
+
+def list_exhibits(session: Session, case: CaseRow) -> Sequence[ExhibitRow]:
+    query = select(ExhibitRow).filter_by(case_id=case.id)
+    return session.scalars(query.order_by(ExhibitRow.id)).all()
+
+
+def list_notes(session: Session, case: CaseRow) -> Sequence[CaseNoteRow]:
+    query = select(CaseNoteRow).filter_by(case_id=case.id)
+    return session.scalars(query.order_by(CaseNoteRow.id)).all()
 
 
 def count_searches(session: Session, case: CaseRow) -> int:

@@ -1,0 +1,150 @@
+"""Reading the audit log, and entering what happens outside the database."""
+
+import json
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from itertools import islice
+from typing import Any
+
+from sqlalchemy.orm import Session
+
+from app.audit.records import Entry, Head, LogFilter
+from app.audit.wording import TITLES, describe
+from app.cases import named_case
+from app.names import clean_examiner, printable
+from app.workspace import Workspace
+from database import audit
+from database.audit import listing
+from database.audit.tables import EntryRow
+from database.store import Store
+from database.tables import CaseRow
+
+_PAGE = 200  # entries to a transaction, so that a long listing keeps no writer waiting
+_EVERYTHING = LogFilter()
+_NO_TIME = datetime.fromtimestamp(0, UTC)  # of an entry whose time was damaged
+
+
+def sign_as(workspace: Workspace, examiner: str) -> None:
+    """Whom the log names from now on, for actions that name no examiner of their own."""
+    workspace.store.examiner = clean_examiner(examiner)
+
+
+def chain_head(workspace: Workspace) -> Head | None:
+    """None if no log is stored, as in a read-only workspace of a format that had none."""
+    return stored_head(workspace.store)
+
+
+def stored_head(store: Store) -> Head | None:
+    with store.reading() as session:
+        row = audit.head(session)
+        if row and getattr(store, "in_memory", False):  # its last entry is that upgrade's own
+            row = session.get(EntryRow, row.id - 1)
+        return Head(row.id, printable(str(row.sha256)), _time(row)) if row else None
+
+
+def list_entries(
+    workspace: Workspace,
+    where: LogFilter = _EVERYTHING,
+    *,
+    before: int | None = None,
+    after: int | None = None,
+    limit: int | None = 200,
+) -> list[Entry]:
+    """Newest first. The next page is the one `before` the last entry's number."""
+    return list(islice(each_entry(workspace, where, before=before, after=after), limit))
+
+
+def each_entry(
+    workspace: Workspace,
+    where: LogFilter = _EVERYTHING,
+    *,
+    before: int | None = None,
+    after: int | None = None,
+) -> Iterator[Entry]:
+    """Likewise, without holding them all."""
+    head = chain_head(workspace)
+    end = head.number + 1 if head else 0
+    before = end if before is None else min(before, end)
+    who, text = _fold(where.who), _fold(where.text)
+    while True:
+        with workspace.store.reading() as session:
+            rows = listing.entries(
+                session,
+                _PAGE,
+                before,
+                after,
+                actions=where.actions,
+                case_id=named_case(session, where.case).id if where.case else None,
+                suspect=_fold(where.suspect),
+                search=where.search,
+                since=where.since,
+                until=where.until,
+            )
+            page = [_to_entry(session, row) for row in rows]
+        for entry in page:
+            shown = f"{entry.title}\n{entry.text}\n{entry.who}\n{entry.case or ''}\n{entry.sha256}"
+            if who in _fold(entry.who) and text in _fold(shown):
+                yield entry
+        if len(page) < _PAGE:
+            return
+        before = page[-1].number
+
+
+def record_export(
+    workspace: Workspace,
+    kind: str,
+    sha256: str,
+    *,
+    case: str | None = None,
+    examiner: str = "",
+    **details: Any,
+) -> bool:
+    """Log a file that leaves the workspace, by its hash. False if the workspace is read-only."""
+    if workspace.read_only:
+        return False
+    with workspace.store.writing() as session:
+        audit.record(
+            session,
+            audit.Action.EXPORT,
+            examiner=clean_examiner(examiner),
+            case_id=None if case is None else named_case(session, case).id,
+            what=kind,
+            sha256=sha256,
+            **details,
+        )
+    return True
+
+
+def _to_entry(session: Session, row: EntryRow) -> Entry:
+    case = None if row.case_id is None else session.get(CaseRow, row.case_id)
+    action, details = printable(str(row.action)), _details(row)
+    return Entry(
+        number=row.id,
+        at=_time(row),
+        action=action,
+        title=TITLES.get(action, action),
+        text=describe(session, action, details),
+        examiner=printable(str(row.examiner)),
+        system_user=printable(str(row.system_user)),
+        case=case.name if case else None,
+        details=details,
+        sha256=printable(str(row.sha256)),
+    )
+
+
+def _details(row: EntryRow) -> dict[str, Any]:
+    with suppress(TypeError, ValueError):
+        return dict(json.loads(row.details))
+    return {"what": "this entry is damaged"}
+
+
+def _time(row: EntryRow) -> datetime:
+    with suppress(TypeError, ValueError):
+        return datetime.fromisoformat(row.at).astimezone(UTC)
+    return _NO_TIME
+
+
+def _fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", printable(text.strip())).casefold()

@@ -1,0 +1,111 @@
+"""An entry in words. The log holds ids, and the names are those that the workspace has now."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from sqlalchemy.orm import Session
+
+from app.names import printable
+from database.audit import Action, listing
+from database.tables import (
+    CalibrationRow,
+    ComparisonRow,
+    ExcerptRow,
+    ExhibitRow,
+    ReferenceRow,
+    SuspectRow,
+)
+
+_OWN_TITLES = {
+    Action.FORMAT: "Workspace format",
+    Action.EMBEDDING: "Re-embedding",
+    Action.REVIEW: "Review of a hit",
+    Action.REPORT_REVIEW: "Review of a report",
+    Action.HOLD: "Legal hold",
+    Action.CHANGE: "Other change",
+}
+TITLES: Mapping[str, str] = {
+    action: _OWN_TITLES.get(action, action.replace("-", " ").capitalize()) for action in Action
+}
+_NAMES_SHOWN = 3
+
+
+def describe(session: Session, action: str, details: Mapping[str, Any]) -> str:
+    if action == Action.FORMAT and "format" in details:
+        return _format(details)
+    known = [key for key in _PHRASES if key in details]
+    parts = [_phrase(session, key, details[key]) for key in known]
+    parts += [_plain(key, value) for key, value in details.items() if key not in {*known, "what"}]
+    text = ": ".join(filter(None, (str(details.get("what", "")), "; ".join(parts))))
+    return printable(text[:1].upper() + text[1:])
+
+
+def _format(details: Mapping[str, Any]) -> str:
+    if "earlier" not in details:
+        return f"The workspace was created, in format {details['format']}"
+    return f"Upgraded from format {details['earlier']} to {details['format']}, and sealed as found"
+
+
+def _phrase(session: Session, key: str, value: Any) -> str:
+    ids = value if isinstance(value, list) else [value]
+    if ids and all(isinstance(each, int) and abs(each) < 2**63 for each in ids):
+        return "; ".join(dict.fromkeys(_PHRASES[key](session, ids)))
+    return _plain(key, value)
+
+
+def _plain(key: str, value: Any) -> str:
+    if isinstance(value, bool):
+        value = "yes" if value else "no"
+    elif isinstance(value, list):
+        value = ", ".join(map(str, value)) or "none"
+    return f"{'SHA-256' if key == 'sha256' else key.replace('_', ' ')} {value}"
+
+
+_Phrase = Callable[[Session, list[int]], list[str]]
+
+
+def _named(noun: str, table: Any, column: str) -> _Phrase:
+    def phrase(session: Session, ids: list[int]) -> list[str]:
+        rows = {id_: session.get(table, id_) for id_ in ids}
+        return [f"{noun} {getattr(row, column) if row else f'#{id_}'}" for id_, row in rows.items()]
+
+    return phrase
+
+
+def _files(session: Session, ids: list[int]) -> list[str]:
+    names = []
+    for id_ in ids:
+        row = session.get(ExcerptRow, id_)
+        if row is None or row.sha256.startswith("erased"):
+            names.append("an erased file")
+        else:
+            name = listing.file_name(session, row.sha256)
+            names.append(f"file {name + ', ' if name else ''}SHA-256 {row.sha256[:12]}…")
+    return names
+
+
+def _searches(session: Session, ids: list[int]) -> list[str]:
+    names = listing.searched_files(session, ids)
+    more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
+    numbers = f"{'searches' if len(ids) > 1 else 'search'} {', '.join(map(str, ids))}"
+    return [f"{numbers} of {', '.join(names[:_NAMES_SHOWN])}{more}" if names else numbers]
+
+
+def _comparison(session: Session, ids: list[int]) -> list[str]:
+    row, names = session.get(ComparisonRow, ids[0]), listing.compared_files(session, ids[0])
+    sides = names[:1] if row and row.suspect_id else names
+    return [f"comparison {ids[0]}" + (f" of {' with '.join(sides)}" if sides else "")]
+
+
+_PHRASES: Mapping[str, _Phrase] = {
+    "search": _searches,
+    "searches": _searches,
+    "comparison": _comparison,
+    "suspect": _named("suspect", SuspectRow, "name"),
+    "into": _named("into", SuspectRow, "name"),
+    "reference": _named("clip", ReferenceRow, "file_name"),
+    "references": _named("clip", ReferenceRow, "file_name"),
+    "excerpt": _files,
+    "calibration": _named("calibration", CalibrationRow, "name"),
+    "exhibit": _named("exhibit", ExhibitRow, "label"),
+}
