@@ -12,6 +12,7 @@ from app.job import Job
 from app.records import Failure, Search
 from app.suspects import list_suspects
 from app.workspace import Workspace
+from database import private
 from database.store import DATABASE
 
 CASE = "Demo (synthetic voices)"
@@ -42,7 +43,7 @@ def claim_folder(requested: Path) -> Path:
                     f"{folder} is a real workspace, and the demo would add synthetic voices to "
                     "its gallery. Give the demo a new folder, or leave out --workspace."
                 )
-            folder.mkdir(parents=True, exist_ok=True)
+            private.make_folder(folder)
             (folder / _MARK).write_text("Trident's demo workspace. Its voices are synthetic.\n")
     except OSError as error:
         raise CaseworkError(

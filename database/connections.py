@@ -12,7 +12,8 @@ from sqlcipher3 import dbapi2 as sqlcipher
 
 from database import private
 from database.errors import DamagedWorkspaceError, WorkspaceError
-from database.keys import Key
+from database.evidence import ENCRYPTED
+from database.keys import KEY_FILE, Key, is_encrypted
 
 DATABASE = "trident.db"
 READ_ONLY = "is read-only. Make it writable, or work on a copy."
@@ -128,4 +129,9 @@ def explained(folder: Path) -> Iterator[None]:
 
 
 def damaged(folder: Path) -> DamagedWorkspaceError:
+    if not is_encrypted(folder) and any(folder.glob(f"evidence/*/*{ENCRYPTED}")):
+        return DamagedWorkspaceError(
+            f"The workspace {folder} is encrypted, but its {KEY_FILE} is missing. "
+            f"Put it back, or the {KEY_FILE} of a backup."
+        )
     return DamagedWorkspaceError(f"The workspace {folder} has a damaged {DATABASE}. {RESTORE}")

@@ -31,10 +31,11 @@ class EncryptedFile:
 
     path: Path
     key: bytes = field(repr=False)
+    offset: int = 0  # where in the file the stream starts
 
     def open(self, mode: Literal["rb"] = "rb") -> BinaryIO:
         """The plain bytes, seekable. Reading a chunk that was changed raises `Altered`."""
-        return io.BufferedReader(_Decrypting(self.path, self.key), _CHUNK)
+        return io.BufferedReader(_Decrypting(self.path, self.key, self.offset), _CHUNK)
 
 
 def encrypted(chunks: Iterable[bytes], key: bytes) -> Iterator[bytes]:
@@ -52,10 +53,11 @@ def encrypted(chunks: Iterable[bytes], key: bytes) -> Iterator[bytes]:
 class _Decrypting(io.RawIOBase):
     """A stream only runs forward, so seeking resumes from the state noted before each chunk."""
 
-    def __init__(self, path: Path, key: bytes) -> None:
+    def __init__(self, path: Path, key: bytes, offset: int) -> None:
         self._file: BinaryIO = io.BytesIO()  # `close` is called even if the file can't be opened
         self._file = path.open("rb")
-        stored = os.fstat(self._file.fileno()).st_size - _HEADER
+        self._start = self._file.seek(offset) + _HEADER
+        stored = os.fstat(self._file.fileno()).st_size - self._start
         self._last, rest = divmod(stored, _CHUNK + _OVERHEAD)
         if stored < 0 or rest < _OVERHEAD:
             raise Altered
@@ -97,7 +99,7 @@ class _Decrypting(io.RawIOBase):
     def _pull(self, index: int) -> None:
         before = self._states[index]
         self._state.statebuf[0 : len(before)] = before
-        self._file.seek(_HEADER + index * (_CHUNK + _OVERHEAD))
+        self._file.seek(self._start + index * (_CHUNK + _OVERHEAD))
         try:
             plain, tag = sodium.crypto_secretstream_xchacha20poly1305_pull(
                 self._state, self._file.read(_CHUNK + _OVERHEAD)

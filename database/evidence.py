@@ -2,23 +2,22 @@
 
 import hashlib
 import os
-import secrets
 import stat
-import time
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from database import private
+from database import claims, private
 from database.encrypted_files import Altered, EncryptedFile, encrypted
 from database.errors import WorkspaceError
 from database.keys import Key
+from database.privacy import is_erased
+from database.staging import Staging
 
 WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 ENCRYPTED = ".enc"  # ends the name of every encrypted file
-_ABANDONED_S = 7 * 24 * 3600  # no job still needs a staged file as old as this
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,7 @@ class Evidence:
     def __init__(self, workspace: Path, key: Key | None = None) -> None:
         self._kept = workspace / "evidence"
         self._incoming = workspace / "incoming"  # on the same disk, so that a rename is atomic
+        self._staging = Staging(self._incoming)
         self._key = key
         self._suffix = ENCRYPTED if key else ""
 
@@ -55,8 +55,8 @@ class Evidence:
         """Whatever lies among the evidence, whether or not it belongs there."""
         return (path for path in self._kept.rglob("*") if not path.is_dir())
 
-    def staged_files(self) -> Iterator[Path]:
-        return self._incoming.glob("*")
+    def staged_files(self) -> list[Path]:
+        return self._staging.files()
 
     def holds(self, path: Path) -> bool:
         """Whether a file written there would lie among the evidence, by whatever links."""
@@ -78,6 +78,10 @@ class Evidence:
 
     def verified(self, sha256: str, name: str) -> Path:
         """The file's path, once its bytes are shown to be those that were stored."""
+        if sha256.startswith("erased"):
+            raise WorkspaceError("That recording was erased.")
+        if is_erased(sha256):
+            raise WorkspaceError("This recording has been erased, so it can't be played or used.")
         path = self.path(sha256)
         if fault := self.fault(sha256):
             fault = fault if path.exists() else "can't be read (it is missing)"
@@ -93,7 +97,6 @@ class Evidence:
     @contextmanager
     def stage(self, chunks: Iterable[bytes]) -> Iterator[Staged]:
         """Copy and hash in one pass. The copy is deleted on leaving, unless it was kept."""
-        path = self._incoming / f"{secrets.token_hex(16)}{self._suffix}"
         digest, size = hashlib.sha256(), 0
 
         def hashed() -> Iterator[bytes]:
@@ -103,17 +106,15 @@ class Evidence:
                 size += len(chunk)
                 yield chunk
 
-        try:
+        with ExitStack() as stack:
             with self._explaining():
-                self._incoming.mkdir(0o700, exist_ok=True)
+                path = stack.enter_context(self._staging.place(self._suffix))
                 with private.create(path) as file:
                     key = self._key
                     file.writelines(encrypted(hashed(), key.for_files) if key else hashed())
                     file.flush()
                     os.fsync(file.fileno())
             yield Staged(path, digest.hexdigest(), size, self._key)
-        finally:
-            delete(path)
 
     def keep(self, staged: Staged) -> None:
         """Make a staged file evidence. One that is there is checked, never overwritten."""
@@ -127,16 +128,25 @@ class Evidence:
                 path.chmod(path.stat().st_mode & ~WRITE_BITS)
                 private.flush_folders(path.parent, self._kept)
 
-    def discard(self, sha256: str) -> None:
-        delete(self.path(sha256))
+    def adopt(self, sha256: str, chunks: Iterable[bytes]) -> None:
+        """Keep a file under the hash that it was stored with, once it is seen to read back."""
+        with self.stage(chunks) as staged, self._explaining():
+            if self._digest(staged.path) != staged.sha256:
+                raise Altered
+            self.keep(replace(staged, sha256=sha256))
 
-    def sweep(self, hashes: Collection[str] = ()) -> None:
-        """Delete the copies that killed processes left long ago, and any with these hashes."""
-        for path in self.staged_files():
+    def discard(self, sha256: str) -> None:
+        private.delete(self.path(sha256))
+
+    def sweep(self) -> None:
+        """Delete the copies that killed processes left behind."""
+        self._staging.sweep()
+
+    def prune(self) -> None:
+        """Delete the folders that hold no file. Only while nothing is being stored."""
+        for folder in self._kept.glob("*"):
             with suppress(OSError):
-                abandoned = time.time() - path.stat().st_mtime > _ABANDONED_S
-                if abandoned or (hashes and self._digest(path) in hashes):
-                    path.unlink()
+                folder.rmdir()
 
     def _digest(self, path: Path) -> str:
         with _source(path, self._key).open("rb") as file:
@@ -151,16 +161,6 @@ class Evidence:
                 f"Evidence can't be stored in {self._kept.parent}: {error.strerror}. "
                 "Check the disk's free space and the folder's permissions."
             ) from error
-
-
-def delete(path: Path) -> None:
-    """If it is there and can be deleted."""
-    with suppress(OSError):
-        try:
-            path.unlink()
-        except PermissionError:
-            path.chmod(stat.S_IRUSR | stat.S_IWUSR)  # Windows won't delete a read-only file
-            path.unlink()
 
 
 def _source(path: Path, key: Key | None) -> Path | EncryptedFile:

@@ -32,6 +32,7 @@ from database.errors import (
 KEY_FILE = "trident.key"
 SHORTEST_PASSPHRASE = 8
 _FORMAT = 1
+_MOST_BYTES = 65536
 _COST = (argon2id.OPSLIMIT_MODERATE, argon2id.MEMLIMIT_MODERATE)  # 3 passes over 256 MiB
 
 
@@ -120,45 +121,57 @@ def write_key_file(folder: Path, content: bytes) -> None:
 
 
 def unlock(folder: Path, passphrase: str | Key | None) -> Key:
-    fields = _read_key_file(folder / KEY_FILE)
-    if passphrase is None:
-        raise PassphraseError(f"The workspace {folder} is encrypted. Give its passphrase.")
-    if isinstance(passphrase, Key):
-        if passphrase.label == fields["label"]:
-            return passphrase
-    else:
-        salt = bytes.fromhex(fields["salt"])
-        box = _box(passphrase, salt, fields["passes"], fields["memory_bytes"])
-        with suppress(CryptoError):
-            return Key(box.decrypt(bytes.fromhex(fields["locked_key"])))
-    raise WrongPassphraseError(
-        f"That is not the passphrase of the workspace {folder}. "
-        "Check the keyboard layout and Caps Lock."
-    )
-
-
-def _read_key_file(path: Path) -> dict:
-    """The checksum tells a damaged file from a wrong passphrase."""
+    """The key of an encrypted workspace."""
+    path = folder / KEY_FILE
     try:
-        fields = json.loads(path.read_bytes())
-        if fields["format"] > _FORMAT:
-            raise NewerWorkspaceError(
-                f"{path.parent} was encrypted by a newer Trident, and was left untouched. "
-                "Update Trident to open it."
-            )
-        if (
-            fields.pop("checksum") == _checksum(fields)
-            and fields["passes"] <= argon2id.OPSLIMIT_SENSITIVE
-            and fields["memory_bytes"] <= argon2id.MEMLIMIT_SENSITIVE
-        ):
-            return fields
+        with path.open("rb") as file:
+            content = file.read(_MOST_BYTES)
+        return unlocked(content, passphrase, f"the workspace {folder}")
     except OSError as error:
         raise WorkspaceError(
             f"{path} can't be read: {error.strerror}. Check its permissions."
         ) from error
-    except (ValueError, LookupError, TypeError):
-        pass
-    raise DamagedWorkspaceError(f"{path} is damaged. Put back the {KEY_FILE} of a backup.")
+    except DamagedWorkspaceError as error:
+        raise DamagedWorkspaceError(f"{error} Put back the {KEY_FILE} of a backup.") from None
+
+
+def unlocked(content: bytes, passphrase: str | Key | None, what: str) -> Key:
+    """The key that `lock` was given. Messages say that it is the key of `what`."""
+    fields = _fields(content, what)
+    if passphrase is None:
+        raise PassphraseError(f"A passphrase is needed, because {what} is encrypted.")
+    if isinstance(passphrase, Key):
+        if passphrase.label == fields["label"]:
+            return passphrase
+    else:
+        box = _box(passphrase, fields["salt"], fields["passes"], fields["memory_bytes"])
+        with suppress(CryptoError):
+            return Key(box.decrypt(fields["locked_key"]))
+    raise WrongPassphraseError(
+        f"That is not the passphrase of {what}. Check the keyboard layout and Caps Lock."
+    )
+
+
+def _fields(content: bytes, what: str) -> dict:
+    """The checksum tells damage from a wrong passphrase."""
+    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        fields = json.loads(content)
+        sound = fields.pop("checksum") == _checksum(fields)
+        if sound and fields["format"] > _FORMAT:
+            raise NewerWorkspaceError(
+                f"A newer Trident encrypted {what}, which was left untouched. "
+                "Update Trident to open it."
+            )
+        fields |= {name: bytes.fromhex(fields[name]) for name in ("salt", "locked_key")}
+        if (
+            sound
+            and isinstance(fields["label"], str)
+            and argon2id.OPSLIMIT_MIN <= fields["passes"] <= argon2id.OPSLIMIT_SENSITIVE
+            and argon2id.MEMLIMIT_MIN <= fields["memory_bytes"] <= argon2id.MEMLIMIT_SENSITIVE
+            and len(fields["salt"]) == argon2id.SALTBYTES
+        ):
+            return fields
+    raise DamagedWorkspaceError(f"The key of {what} is damaged.")
 
 
 def _checksum(fields: dict) -> str:

@@ -2,17 +2,17 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy.orm import Session
 
-from database import keys, private, schema
+from database import audit, encrypting, keys, private, schema
 from database.audit import sealing
-from database.connections import DATABASE, READ_ONLY, RESTORE, Database, explained
-from database.errors import DamagedWorkspaceError, WorkspaceError
-from database.evidence import WRITE_BITS, Evidence, Staged, delete
+from database.connections import DATABASE, READ_ONLY, RESTORE, Database, damaged, explained
+from database.errors import DamagedWorkspaceError, PassphraseError, WorkspaceError
+from database.evidence import ENCRYPTED, WRITE_BITS, Evidence, Staged
 from database.keys import KEY_FILE, Key
 from database.tables import RecordingRow
 
@@ -22,17 +22,23 @@ _WAIT_S = 30  # for another process to finish writing
 class Store:
     """Every transaction has its own connection, so any thread may use one `Store`.
 
-    A new workspace that is given a passphrase is encrypted under it.
+    A new workspace that is given a passphrase is encrypted under it. An `untouched` one is
+    opened as if it were read-only.
     """
 
     def __init__(
-        self, folder: Path, create: bool = True, passphrase: str | Key | None = None
+        self,
+        folder: Path,
+        create: bool = True,
+        passphrase: str | Key | None = None,
+        untouched: bool = False,
     ) -> None:
+        self._untouched = untouched
         self.folder = folder
         self.key_file = folder / KEY_FILE
-        self.examiner = ""  # in whose name the audit log is kept, unless an action names someone
+        self.examiner = sealing.signer.get()  # whom the audit log names, unless an action does
         self._path = folder / DATABASE
-        self._backups = folder / "backups"
+        self._backups = folder / encrypting.BACKUPS
         with self._usable():
             new = not self._path.exists() or not self._path.stat().st_size
         if new:
@@ -41,11 +47,14 @@ class Store:
             passphrase = ask(folder)
         if new:
             passphrase = self._create(passphrase)
-        self.key = self._unlock(passphrase)
+        self.key = keys.unlock(folder, passphrase) if keys.is_encrypted(folder) else None
+        if self.key and not self._sealed():
+            encrypting.settle(folder, self.key)
         self.evidence = Evidence(folder, self.key)
-        self._database = Database(self._path, self.key, _WAIT_S)
+        self._database = Database(encrypting.database_of(folder, self.key), self.key, _WAIT_S)
         self._bring_up_to_date()
         if not self.read_only:
+            encrypting.settle(folder, self.key)
             self.evidence.sweep()
 
     @property
@@ -59,13 +68,14 @@ class Store:
 
     def _sealed(self) -> bool:
         # The permission bits count for an administrator too: someone sealed this workspace.
-        return any(
+        return self._untouched or any(
             not (os.access(path, os.W_OK) and path.stat().st_mode & WRITE_BITS)
             for path in (self.folder, self._path)
             if path.exists()
         )
 
     def check_writable(self) -> None:
+        self._check_still_plain()
         if self.read_only:
             raise WorkspaceError(f"The workspace {self.folder} {READ_ONLY}")
 
@@ -105,6 +115,7 @@ class Store:
     @contextmanager
     def connection(self) -> Iterator[sqlite3.Connection]:
         """For what can't run in a transaction. It bypasses the audit log."""
+        self._check_still_plain()
         with explained(self.folder), closing(self._database.connect()) as connection:
             yield connection
 
@@ -125,13 +136,36 @@ class Store:
                     "Check the disk's free space and the folder's permissions."
                 ) from error
 
+    def encrypt(
+        self, passphrase: str, examiner: str, step: Callable[[int, int], None]
+    ) -> tuple[Key, int]:
+        """As `encrypting.encrypt`. This `Store` is of no use afterwards."""
+        self.check_writable()
+        return encrypting.encrypt(self._database, passphrase, examiner or self.examiner, step)
+
+    def change_passphrase(self, passphrase: str, examiner: str) -> None:
+        assert self.key
+        locked = keys.lock(self.key, passphrase)
+        before = None
+        try:
+            with self.writing() as session:
+                action = audit.Action.ENCRYPTION
+                audit.record(session, action, examiner=examiner, what="passphrase changed")
+                with self._usable():
+                    before = self.key_file.read_bytes()
+                keys.write_key_file(self.folder, locked)
+        except BaseException:
+            if before:  # whoever is told that it failed will try the old passphrase
+                keys.write_key_file(self.folder, before)
+            raise
+
     def backups(self) -> list[Path]:
         """The copies of the database that were made before its format was upgraded."""
         return sorted(self._backups.glob("format-*"))
 
     def drop_backups(self) -> None:
         for path in self.backups():
-            delete(path)
+            private.delete(path)
         private.flush_folders(self._backups)
 
     @contextmanager
@@ -155,6 +189,8 @@ class Store:
             raise WorkspaceError(
                 f"There is no workspace in {self.folder}. Check the path, or enrol a suspect first."
             )
+        if self._untouched and self._path.exists():
+            raise damaged(self.folder)
         if self._sealed() and not self.folder.is_file():
             raise WorkspaceError(f"The workspace {self.folder} {READ_ONLY}")
 
@@ -175,10 +211,12 @@ class Store:
                     return key
         return passphrase
 
-    def _unlock(self, passphrase: str | Key | None) -> Key | None:
-        if keys.is_encrypted(self.folder):
-            return keys.unlock(self.folder, passphrase)
-        return None
+    def _check_still_plain(self) -> None:
+        if not self.key and keys.is_encrypted(self.folder):
+            raise PassphraseError(
+                f"The workspace {self.folder} has been encrypted since it was opened. "
+                "Open it again, with its passphrase."
+            )
 
     def _bring_up_to_date(self) -> None:
         with self.reading() as session:
@@ -191,7 +229,9 @@ class Store:
             found = schema.format_of(session.connection(), self._path)
             if found != schema.FORMATS[-1]:
                 if found and not self.in_memory:
-                    self._back_up(self._backups / f"format-{found}.db")
+                    self._back_up(
+                        self._backups / f"format-{found}.db{ENCRYPTED if self.key else ''}"
+                    )
                 schema.migrate(session.connection())
                 session.commit()
 
@@ -199,7 +239,7 @@ class Store:
         partial = path.with_suffix(".part")
         with self._usable():
             private.make_folder(path.parent)
-            delete(partial)
+            private.delete(partial)
             self.copy_database(partial)
             partial.replace(path)
         private.flush_folders(path.parent)
@@ -208,5 +248,7 @@ class Store:
     def _transaction(self, begin: str) -> Iterator[Session]:
         engine = self._database.engine
         with explained(self.folder), Session(engine, expire_on_commit=False) as session:
+            self._check_still_plain()
             session.connection().exec_driver_sql(begin)
+            self._check_still_plain()  # the wait for the lock may have been for that
             yield session

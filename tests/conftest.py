@@ -11,10 +11,20 @@ import resources
 from app.engine.process import EngineProcess
 from app.enrol import enrol
 from app.workspace import Workspace
+from database import keys
 from models.audio.decode import decode
 from models.model import bundled_model
 from models.units import SAMPLE_RATE
 from models.voiceprint import Disguise
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_keys():
+    """New key files ask for the least work. Gives the real cost, for the test that wants it."""
+    with pytest.MonkeyPatch.context() as patch:
+        real = keys._COST
+        patch.setattr(keys, "_COST", (1, 8192))
+        yield real
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,9 @@ from typing import Any
 import click
 
 from app.cli.options import workspace_option
+from app.cli.signing import signer_option
 from app.errors import EXPECTED
+from app.faults import keep_private
 from app.version import VERSION
 
 COMMANDS = (
@@ -28,9 +30,14 @@ COMMANDS = (
     "suspects",
     "remove",
     "cases",
+    "case",
+    "log",
+    "verify",
     "archive",
     "hits",
     "links",
+    "encrypt",
+    "passphrase",
     "engine",
     "validate",
     "evaluate",
@@ -61,19 +68,23 @@ class _Commands(click.Group):
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+@signer_option
 @workspace_option
 @click.version_option(VERSION, prog_name="Trident")
 @click.pass_context
 def trident(context: click.Context, workspace: Path) -> None:
     """Search a gallery of suspects for the speaker of a call. Alone, it opens the window."""
     if context.invoked_subcommand is None:
+        from app.cli.passphrases import passphrases_of
         from app.cli.window import open_window
 
+        passphrases_of(context).may_prompt = False  # the window asks
         context.exit(open_window(workspace))
 
 
 def main() -> None:
     multiprocessing.freeze_support()
+    keep_private()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # names outside the terminal's encoding
     trident(prog_name="trident")

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 from app.errors import CaseworkError
 from app.names import DEFAULT_CASE, clean_examiner, clean_name, printable
 
 Value = TypeVar("Value")
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def _workspace(context: click.Context, parameter: click.Parameter, value: str | None) -> Path:
@@ -25,13 +27,39 @@ def _workspace(context: click.Context, parameter: click.Parameter, value: str | 
     return default_workspace()
 
 
-workspace_option = click.option(
+_folder_option = click.option(
     "--workspace",
     metavar="DIR",
     type=click.Path(file_okay=False, readable=False),
     callback=_workspace,
     help="The workspace folder. By default, one in your data folder.",
 )
+
+
+def _passphrase_file(context: click.Context, parameter: click.Parameter, file: Path | None) -> None:
+    from app.cli.passphrases import passphrases_of
+
+    source = passphrases_of(context)
+    on_the_line = context.get_parameter_source("passphrase_file") is ParameterSource.COMMANDLINE
+    if on_the_line or source.file is None:
+        source.file = file
+
+
+_passphrase_option = click.option(
+    "--passphrase-file",
+    metavar="FILE",
+    envvar="TRIDENT_PASSPHRASE_FILE",
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    callback=_passphrase_file,
+    expose_value=False,
+    help="Read an encrypted workspace's passphrase from this file, instead of asking.",
+)
+
+
+def workspace_option(command: Command) -> Command:
+    """The folder, and the passphrase of whichever workspace the command opens."""
+    return _folder_option(_passphrase_option(command))
+
 
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one line of JSON for each item."

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
+from app.faults import keep_private
 from database.encrypted_files import EncryptedFile
 from models.errors import AudioError, ModelError
 from models.model import Model, open_model
@@ -35,6 +36,7 @@ def serve(model: Model, pipe: Connection, pulse: c_long | None = None) -> None:
         if pulse is not None:
             pulse.value += 1
 
+    keep_private()
     # Python runs a signal's handler only between its own instructions, which makes it a sign of
     # life. A real Ctrl-C ends here too, and is for the parent to handle.
     signal.signal(signal.SIGINT, beat)

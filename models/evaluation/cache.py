@@ -22,7 +22,8 @@ def cached(embed: Embed, model: Model, folder: Path, variant: str = "") -> Embed
     `variant` names what `embed` does to the audio first, and keeps those voiceprints apart.
     """
     shelf = folder / model.sha256 / variant
-    shelf.mkdir(parents=True, exist_ok=True)
+    for each in (folder, folder / model.sha256, shelf):  # voiceprints are personal data
+        each.mkdir(0o700, parents=True, exist_ok=True)
 
     def recall(path: Path) -> Voiceprint | None:
         try:
