@@ -1,18 +1,20 @@
 """Which calibration a workspace decides by: the model's own, or one that the lab adopted."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.errors import CaseworkError
 from app.names import clean_name, file_name
 from app.records import CalibrationInfo
 from app.workspace import Workspace
-from database import settings
+from database import audit, settings
 from database.tables import CalibrationRow
 from models.calibration import Calibration, NotCalibratedError, load_calibration, storage
 
@@ -37,6 +39,20 @@ def calibration_in_use(workspace: Workspace, session: Session) -> InUse | None:
     return InUse(calibration, CalibrationInfo(_SUPPLIED, digest, None))
 
 
+def find_calibration(workspace: Workspace, sha256: str) -> Calibration | None:
+    """The one with this hash, if it was ever adopted here or comes with the workspace's model."""
+    with workspace.store.reading() as session:
+        adopted = (
+            row for row in session.scalars(select(CalibrationRow)) if _info(row).sha256 == sha256
+        )
+        if row := next(adopted, None):
+            return _parsed(row.content)
+    with suppress(OSError, NotCalibratedError):
+        if hashlib.sha256(workspace.model.calibration.read_bytes()).hexdigest() == sha256:
+            return load_calibration(workspace.model)
+    return None
+
+
 def adopt_calibration(workspace: Workspace, calibration: Calibration, name: str) -> CalibrationInfo:
     """Later searches with this model use it. Earlier ones keep theirs."""
     name = clean_name(name, "calibration")
@@ -50,6 +66,7 @@ def adopt_calibration(workspace: Workspace, calibration: Calibration, name: str)
         row = CalibrationRow(model_sha256=calibration.model, name=name, content=content)
         session.add(row)
         session.flush()
+        audit.record(session, audit.Action.CALIBRATION, what="adopted", calibration=row.id)
         return _info(row)
 
 
@@ -72,6 +89,7 @@ def restore_calibration(workspace: Workspace) -> CalibrationInfo | None:
                 "so there is none to go back from."
             )
         row.withdrawn_at = datetime.now(UTC)
+        audit.record(session, audit.Action.CALIBRATION, what="withdrawn", calibration=row.id)
         in_use = calibration_in_use(workspace, session)
         return in_use.info if in_use else None
 

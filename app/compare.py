@@ -18,7 +18,7 @@ from app.suspects import enrolled_suspect
 from app.templates import analysis_of, whole_gallery
 from app.verdict import UNCALIBRATED, Verdict
 from app.workspace import Workspace
-from database import gallery
+from database import audit, gallery
 from database.errors import WorkspaceError
 from database.tables import AnalysisRow, ComparisonInputRow, ComparisonRow, SuspectRow
 from models.calibration import Gallery, compare_recordings, decide
@@ -114,6 +114,14 @@ def _store(
     )
     session.add(row)
     session.flush()
+    audit.record(
+        session,
+        audit.Action.COMPARISON,
+        examiner=options.examiner,
+        case_id=row.case_id,
+        comparison=row.id,
+        suspect=row.suspect_id,
+    )
     return to_comparison(row)
 
 

@@ -11,7 +11,7 @@ from app.names import printable
 from app.records import EngineInfo
 from app.templates import whole_gallery
 from app.workspace import Workspace
-from database import settings
+from database import audit, settings
 from models.model import BUNDLED, bundled_model, find_model
 
 
@@ -44,11 +44,14 @@ def choose_engine(workspace: Workspace, name_or_folder: str | None, job: Job | N
         new = workspace
         if model != workspace.model:
             new = stack.enter_context(Workspace(workspace.folder, model, passphrase=workspace.key))
+            new.store.examiner = workspace.store.examiner
             new.engine.device(job.part(0, 2))  # a model that can't start is never remembered
         embed_archive(new, job.part(0, 2))
         with whole_gallery(new, [], job.part(1, 2)) as session:
             calibration_in_use(new, session)  # nor is one whose calibration is damaged
             settings.choose_engine(session, choice)
+            what = "engine chosen" if choice else "engine follows the default"
+            audit.record(session, audit.Action.SETTING, what=what, model=model.sha256)
 
 
 def _lasting(name_or_folder: str | None) -> str | None:

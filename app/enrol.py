@@ -19,7 +19,7 @@ from app.reference_checks import Clip, check_reference
 from app.rows import to_analysis, to_reference, to_suspect
 from app.templates import renew_template, voiceprint_of, whole_gallery
 from app.workspace import Workspace
-from database import gallery
+from database import audit, gallery
 from models.selection import WHOLE, Selection
 
 
@@ -52,6 +52,13 @@ def enrol(
             if not (suspect and enrolment.added):
                 return enrolment
             hits, notes = find_hits(workspace, session, suspect)
+            audit.record(
+                session,
+                audit.Action.ENROLMENT,
+                suspect=suspect.id,
+                references=[each.id for each in enrolment.added],
+                hits=[each.id for each in hits] or None,
+            )
             return replace(enrolment, hits=tuple(hits), notes=(*left_out, *notes))
 
 

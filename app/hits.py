@@ -18,7 +18,7 @@ from app.suspects import enrolled_suspect
 from app.templates import reference_voiceprints, whole_gallery
 from app.version import VERSION
 from app.workspace import Workspace
-from database import archive, gallery, imports
+from database import archive, audit, gallery, imports, privacy
 from database.tables import ArchiveRow, HitRow, ReviewRow, SuspectRow
 from models.calibration import search_archive
 from models.calibration.gallery import sounds_disguised
@@ -40,13 +40,13 @@ def list_hits(
 ) -> list[Hit]:
     """Those that wait, then the rest, newest first. A removed suspect's hits no longer wait."""
     with workspace.store.reading() as session:
-        imported = imports.imported_people(session)
+        listed = imports.imported_people(session) | privacy.merged_into_enrolled(session)
         rows = [
             row
             for row in archive.hits(session)
-            if row.reviews or row.suspect.removed_in is None or row.suspect_id in imported
+            if row.reviews or row.suspect.removed_in is None or row.suspect_id in listed
         ]
-        hits = _to_hits(session, rows)
+        hits = to_hits(session, rows)
     wanted = [hit for hit in hits if review in (None, hit.review) and case in (None, hit.call.case)]
     return sorted(wanted, key=lambda hit: hit.review is not Review.WAITING)
 
@@ -61,8 +61,17 @@ def review_hit(
         if row is None:
             raise CaseworkError(f"There is no hit {hit_id}. Check the list of hits.")
         row.reviews.append(entry)
+        audit.record(
+            session,
+            audit.Action.REVIEW,
+            examiner=entry.reviewer,
+            case_id=row.call.case_id,
+            what=review,
+            hit=row.id,
+            suspect=row.suspect_id,
+        )
         session.flush()
-        return _to_hits(session, [row])[0]
+        return to_hits(session, [row])[0]
 
 
 def hit_references(workspace: Workspace, hit_id: int) -> list[Reference]:
@@ -81,6 +90,8 @@ def search_archive_for(
     left_out = embed_archive(workspace, job.part(0, 2))
     with whole_gallery(workspace, [], job.part(1, 2)) as session:
         hits, notes = find_hits(workspace, session, enrolled_suspect(session, suspect_id))
+        found = [each.id for each in hits]
+        audit.record(session, audit.Action.ARCHIVE_SEARCH, suspect=suspect_id, hits=found)
         return hits, [*left_out, *notes]
 
 
@@ -129,7 +140,7 @@ def find_hits(
         for call in sorted(copies)
         for entry in unknown[call].entry_ids
     ]
-    return _to_hits(session, rows), notes
+    return to_hits(session, rows), notes
 
 
 def _own_speech(session: Session, suspect: SuspectRow) -> set[int]:
@@ -146,7 +157,7 @@ def _own_speech(session: Session, suspect: SuspectRow) -> set[int]:
     }
 
 
-def _to_hits(session: Session, rows: Sequence[HitRow]) -> list[Hit]:
+def to_hits(session: Session, rows: Sequence[HitRow]) -> list[Hit]:
     enrolled_as, removed = archive.enrolled_as(session), archive.hits_on_removed_references(session)
     return [_to_hit(row, enrolled_as, row.id in removed) for row in rows]
 

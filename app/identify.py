@@ -21,6 +21,7 @@ from app.searching import Speaker, Terms, search_for
 from app.templates import whole_gallery
 from app.voices import tidied
 from app.workspace import Workspace
+from database import audit
 from database.errors import WorkspaceError
 from database.tables import SearchRow
 from models.errors import ModelError
@@ -170,6 +171,13 @@ def _search(
             columns={"case": case, "examiner": options.examiner},
         )
         rows = [search_for(workspace, session, each, terms) for each in speakers]
+        audit.record(
+            session,
+            audit.Action.SEARCH,
+            examiner=options.examiner,
+            case_id=case.id,
+            searches=[row.id for row in rows],
+        )
         if on_stored:
             on_stored(session, rows)
         return SearchGroup(tuple(to_search(session, row) for row in rows))

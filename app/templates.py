@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from sqlalchemy.orm import Session
 
@@ -9,7 +10,7 @@ from app.intake import too_little_speech
 from app.job import Job
 from app.rows import store_analysis, to_analysis
 from app.workspace import Workspace
-from database import gallery, recordings
+from database import audit, gallery, recordings, uses
 from database.errors import WorkspaceError
 from database.evidence import Staged
 from database.tables import AnalysisRow, ExcerptRow, ReferenceRow, RevisionRow, SuspectRow
@@ -97,6 +98,9 @@ def _re_embed_suspect(workspace: Workspace, suspect_id: int, job: Job) -> None:
         try:
             embed_again(workspace, reference.analysis.excerpt, reference.file_name, job)
         except AudioError as error:
+            with workspace.store.reading() as session:
+                if session.get_one(ReferenceRow, reference.id).removed_in is not None:
+                    return  # meanwhile, perhaps by an erasure that took the file
             raise WorkspaceError(
                 f"{name} can't be re-embedded with the new model. {error} "
                 f"Or remove that reference, or {name}, from the gallery."
@@ -104,6 +108,7 @@ def _re_embed_suspect(workspace: Workspace, suspect_id: int, job: Job) -> None:
     with workspace.store.writing() as session:
         if suspect := gallery.suspect_by_id(session, suspect_id):
             renew_template(session, gallery.new_revision(session), suspect, workspace.model)
+            _log_embedding(session, workspace.model, suspect=suspect_id)
 
 
 def embed_again(workspace: Workspace, excerpt: ExcerptRow, name: str, job: Job) -> None:
@@ -116,8 +121,15 @@ def embed_again(workspace: Workspace, excerpt: ExcerptRow, name: str, job: Job) 
     if analysis.voiceprint is None:
         raise AudioError(too_little_speech(name, analysis))
     with workspace.store.writing() as session:
+        if not uses.needs_voiceprint(session, excerpt.id):
+            return  # removed meanwhile, or erased: its voiceprint must not come back
         row = store_analysis(
             session, session.get_one(ExcerptRow, excerpt.id), workspace.model, analysis
         )
         if row.voiceprint is None:  # an earlier version found less speech in it, as a call
             raise AudioError(too_little_speech(name, to_analysis(row)))
+        _log_embedding(session, workspace.model, excerpt=excerpt.id)
+
+
+def _log_embedding(session: Session, model: Model, **subject: Any) -> None:
+    audit.record(session, audit.Action.EMBEDDING, model=model.sha256, **subject)

@@ -10,6 +10,7 @@ from app.names import clean_name
 from app.records import Failure, Recording, Voice
 from app.rows import to_recording
 from app.workspace import Workspace
+from database import audit
 from database.errors import WorkspaceError
 from models.errors import ModelError
 from models.selection import RawFormat, Selection
@@ -30,7 +31,11 @@ def examine(
                 return taken
             job.check()
             with workspace.store.writing([taken[0].staged]) as session:
-                return tuple(to_recording(each.store(session), each.name) for each in taken)
+                rows = [each.store(session) for each in taken]
+                audit.record(
+                    session, audit.Action.EXAMINATION, excerpt=rows[0].excerpt_id, voices=len(rows)
+                )
+                return tuple(map(to_recording, rows, (each.name for each in taken)))
     except (WorkspaceError, ModelError) as error:
         name = source_name(source)
         return Failure(name, f"{name} wasn't examined. {error}", of_file=False)

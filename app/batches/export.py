@@ -1,11 +1,14 @@
 """A batch or a case as CSV or JSON, chosen by the file's extension."""
 
+import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
+from app.audit import record_export
 from app.batches.files import list_files
+from app.batches.queue import get_batch
 from app.batches.spreadsheet import Cell, to_csv
 from app.cases import list_groups
 from app.cli import json_lines
@@ -36,7 +39,9 @@ def export_batch(
     """Every file, searched or not. The JSON lists `top` candidates; 0 is all that were kept."""
     check_target(workspace, path)
     files = list_files(workspace, batch_id, top or None)
-    _write([(file.name, file.result) for file in files], path, job or Job())
+    content = _content([(file.name, file.result) for file in files], path)
+    case = get_batch(workspace, batch_id).options.case
+    _write(workspace, content, path, job or Job(), case, batch_id)
 
 
 def export_case(
@@ -47,7 +52,8 @@ def export_case(
     groups = list_groups(workspace, case, top or None)
     if not groups:
         raise CaseworkError(f"The case {case} has no searches to export. Search for a call first.")
-    _write([(group.best.recording.name, group) for group in groups], path, job or Job())
+    content = _content([(group.best.recording.name, group) for group in groups], path)
+    _write(workspace, content, path, job or Job(), case)
 
 
 def check_target(workspace: Workspace, path: Path) -> None:
@@ -68,14 +74,21 @@ def to_json(name: str, result: SearchGroup | Failure | None) -> json_lines.Json:
     return json_lines.group(name, result, 0)
 
 
-def _write(entries: Sequence[_Entry], path: Path, job: Job) -> None:
+def _content(entries: Sequence[_Entry], path: Path) -> bytes:
     if path.suffix.lower() == ".json":
         lines = ",\n".join(json.dumps(to_json(*entry)) for entry in entries)
-        content = f"[\n{lines}\n]\n".encode()
-    else:
-        rows = ([row.get(c) for c in _COLUMNS] for entry in entries for row in _rows(*entry))
-        content = to_csv([_COLUMNS, *rows])
+        return f"[\n{lines}\n]\n".encode()
+    rows = ([row.get(c) for c in _COLUMNS] for entry in entries for row in _rows(*entry))
+    return to_csv([_COLUMNS, *rows])
+
+
+def _write(
+    workspace: Workspace, content: bytes, path: Path, job: Job, case: str, batch: int | None = None
+) -> None:
+    """Logged first, so that no file leaves without its entry."""
     job.check()
+    kind, sha256 = path.suffix[1:].upper(), hashlib.sha256(content).hexdigest()
+    record_export(workspace, kind, sha256, case=case, batch=batch)
     write_whole(content, path)
 
 

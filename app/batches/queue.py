@@ -15,7 +15,7 @@ from app.identify import SearchOptions, checked
 from app.names import file_name
 from app.sorting import in_order
 from app.workspace import Workspace
-from database import batches
+from database import audit, batches
 from database.batches import FAILED, SEARCHED, WAITING, BatchFileRow, BatchRow
 from models.selection import RawFormat, Selection
 
@@ -73,6 +73,7 @@ def add_batch(
         for file in files:
             file.batch_id = row.id
         session.add_all(files)
+        log_batch(session, row.id, "queued", files=len(files))
         return _to_batch(session, row)
 
 
@@ -100,7 +101,22 @@ def retry_failed(
             if file_ids is None or file.id in file_ids:
                 file.state, file.reason, file.sha256, file.headerless = WAITING, None, None, False
                 file.selection = Selection(raw=raw).text if raw else file.selection
+        if session.dirty:
+            log_batch(session, row.id, "failed files queued again", files=len(session.dirty))
         return _to_batch(session, row)
+
+
+def log_batch(session: Session, batch_id: int, what: str, **details: int) -> None:
+    row = session.get_one(BatchRow, batch_id)
+    audit.record(
+        session,
+        audit.Action.BATCH,
+        examiner=row.examiner,
+        case_id=row.case_id,
+        what=what,
+        batch=batch_id,
+        **details,
+    )
 
 
 def _files(workspace: Workspace, paths: Sequence[Path], selection: Selection) -> list[BatchFileRow]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from sqlalchemy.orm import Session
 
 from app.batches.files import BatchFile, to_files
-from app.batches.queue import Batch, get_batch
+from app.batches.queue import Batch, get_batch, log_batch
 from app.errors import CaseworkError
 from app.identify import identify_voices
 from app.intake import Excerpt
@@ -115,7 +115,8 @@ def _search(workspace: Workspace, batch: Batch, row: BatchFileRow, job: Job) -> 
         raise CaseworkError(f"Batch {batch.id} has stopped, and can be resumed. {result.reason}")
     with workspace.store.writing() as session:
         facts = {"reason": result.reason, "sha256": result.sha256, "headerless": result.headerless}
-        batches.settle(session, row.id, FAILED, **facts)
+        if batches.settle(session, row.id, FAILED, **facts):
+            log_batch(session, batch.id, "a file failed", file=row.id)
 
 
 def _folder_is_gone(row: BatchFileRow) -> bool:
