@@ -72,9 +72,10 @@ def describe_case(
         row = cases.add_case(session, case)
         old = _to_details(session, row)
         changed = {k: v for k, v in given.items() if v is not None and v != getattr(old, k)}
-        if is_new or changed:
-            fields = {"fields": list(changed)} if changed else {}
-            _log(session, row, by, "opened" if is_new else "changed", **fields)
+        if is_new:
+            _log(session, row, by, "opened")
+        if changed:
+            _log(session, row, by, "changed", fields=list(changed))
         row.examiner = changed.pop("examiner", row.examiner)
         if changed:
             session.merge(CaseDetailsRow(case_id=row.id, **changed))

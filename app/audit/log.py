@@ -39,7 +39,7 @@ def chain_head(workspace: Workspace) -> Head | None:
 def stored_head(store: Store) -> Head | None:
     with store.reading() as session:
         row = audit.head(session)
-        if row and getattr(store, "in_memory", False):  # its last entry is that upgrade's own
+        if row and store.in_memory:  # its last entry is that upgrade's own
             row = session.get(EntryRow, row.id - 1)
         return Head(row.id, printable(str(row.sha256)), _time(row)) if row else None
 

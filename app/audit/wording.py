@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from app.names import printable
 from database.audit import Action, listing
+from database.privacy import is_erased
 from database.tables import (
     CalibrationRow,
     ComparisonRow,
@@ -28,6 +29,8 @@ TITLES: Mapping[str, str] = {
     action: _OWN_TITLES.get(action, action.replace("-", " ").capitalize()) for action in Action
 }
 _NAMES_SHOWN = 3
+_VERBS = {"added", "adopted", "changed", "queued", "removed"}  # whose object comes next
+_NOUNS = {"sha256": "SHA-256", "fields": "its"}
 
 
 def describe(session: Session, action: str, details: Mapping[str, Any]) -> str:
@@ -36,7 +39,8 @@ def describe(session: Session, action: str, details: Mapping[str, Any]) -> str:
     known = [key for key in _PHRASES if key in details]
     parts = [_phrase(session, key, details[key]) for key in known]
     parts += [_plain(key, value) for key, value in details.items() if key not in {*known, "what"}]
-    text = ": ".join(filter(None, (str(details.get("what", "")), "; ".join(parts))))
+    what = str(details.get("what", ""))
+    text = (" " if what in _VERBS else "; ").join(filter(None, (what, "; ".join(parts))))
     return printable(text[:1].upper() + text[1:])
 
 
@@ -58,7 +62,7 @@ def _plain(key: str, value: Any) -> str:
         value = "yes" if value else "no"
     elif isinstance(value, list):
         value = ", ".join(map(str, value)) or "none"
-    return f"{'SHA-256' if key == 'sha256' else key.replace('_', ' ')} {value}"
+    return f"{_NOUNS.get(key, key.replace('_', ' '))} {value}"
 
 
 _Phrase = Callable[[Session, list[int]], list[str]]
@@ -76,7 +80,7 @@ def _files(session: Session, ids: list[int]) -> list[str]:
     names = []
     for id_ in ids:
         row = session.get(ExcerptRow, id_)
-        if row is None or row.sha256.startswith("erased"):
+        if row is None or is_erased(row.sha256):
             names.append("an erased file")
         else:
             name = listing.file_name(session, row.sha256)

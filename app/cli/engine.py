@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from app.cli.options import json_option, workspace_option
+from app.cli.signing import signer_option
 
 
 @click.command()
@@ -22,6 +23,7 @@ from app.cli.options import json_option, workspace_option
     "--restore-calibration", "restore", is_flag=True, help="Undo the last adoption of one."
 )
 @json_option
+@signer_option
 @workspace_option
 def command(
     model: str | None,

@@ -9,6 +9,7 @@ import click
 
 from app.cli.choosing import Part, part_options
 from app.cli.options import checked_by, json_option, workspace_option
+from app.cli.signing import signer_option
 from app.names import clean_name
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 )
 @part_options()
 @json_option
+@signer_option
 @workspace_option
 @click.pass_context
 def command(

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from app.cli.options import top_option, workspace_option
+from app.cli.signing import signer_option
 from app.names import printable
 
 
@@ -20,6 +21,7 @@ from app.names import printable
     help="Where to write it. An earlier export there is replaced.",
 )
 @top_option
+@signer_option
 @workspace_option
 def command(case: str | None, batch: int | None, output: Path, top: int, workspace: Path) -> None:
     """Write the searches of a case or a batch as CSV or JSON."""

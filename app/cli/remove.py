@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from app.cli.options import workspace_option
+from app.cli.signing import signer_option
 from app.errors import CaseworkError
 
 
@@ -17,11 +18,12 @@ from app.errors import CaseworkError
     help="Remove only this reference, as `trident suspects NAME` numbers it.",
 )
 @click.option("--yes", "-y", is_flag=True, help="Don't ask for confirmation.")
+@signer_option
 @workspace_option
 def command(name: str, clip: int | None, yes: bool, workspace: Path) -> None:
     """Take a suspect or one clip out of the gallery.
 
-    Earlier searches read as before, and the evidence files are kept.
+    Earlier searches read as before, and the evidence files are kept: `trident erase` deletes them.
     """
     from app.suspects import find_suspect, list_references, remove_reference, remove_suspect
     from app.workspace import Workspace

@@ -59,6 +59,17 @@ def entries(
     return session.scalars(query).all()
 
 
+def entry_with_hash(session: Session, start: str) -> EntryRow | None:
+    return session.scalar(select(EntryRow).where(EntryRow.sha256.startswith(start)).limit(1))
+
+
+def began_at_an_upgrade(session: Session) -> str | None:
+    """When, if the workspace had rows before it had a log."""
+    query = select(EntryRow.at).where(EntryRow.id == 1, _detail("earlier").is_not(None))
+    at = session.scalar(query)
+    return None if at is None else str(at)
+
+
 def file_name(session: Session, sha256: str) -> str | None:
     """One under which the evidence file was enrolled, searched or compared."""
     analyses = select(AnalysisRow.id).join(ExcerptRow).where(ExcerptRow.sha256 == sha256)

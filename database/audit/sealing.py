@@ -5,6 +5,7 @@ import secrets
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from database.audit.chain import Event
 from database.audit.layout import Table, quoted
 
 EDITED, ADDED, REMOVED = "edited", "added", "removed"  # a seal's flaws
+signer = ContextVar("signer", default="")  # the examiner of the stores that are opened next
 
 _EVENTS = "audit events"
 _ROWS_AT_ONCE = 500
@@ -57,7 +59,8 @@ def sealed(session: Session, examiner: str = "") -> Iterator[None]:
         replace(named, action=Action.IMPORT, details={"excerpt": excerpt})
         for excerpt in _imported(connection, before)
     ]
-    signed = [replace(each, examiner=each.examiner or examiner) for each in imports + events]
+    events = [*events[:-1], *imports, *events[-1:]]
+    signed = [replace(each, examiner=each.examiner or examiner) for each in events]
     _log(connection, tables, before, signed, Event(Action.CHANGE, examiner))
 
 
@@ -114,6 +117,7 @@ def _watch(connection: Connection, tables: Sequence[Table]) -> _Before:
 def _imported(connection: Connection, before: _Before) -> list[int]:
     """An excerpt of each new evidence file, since its hash must stay out of the log."""
     new = [key for key, old in before.get("recordings", {}).items() if old is None]
+    new = [key for key in new if not key.startswith("'erased")]  # a mark in place of a hash
     query = "SELECT min(id) FROM excerpts WHERE sha256 = "
     found = (connection.exec_driver_sql(query + key).scalar() for key in new)
     return [excerpt for excerpt in found if excerpt is not None]
