@@ -12,6 +12,7 @@ from app.rows import to_archived_call
 from app.templates import embed_again
 from app.workspace import Workspace
 from database import archive
+from database.privacy import ErasedCallRow
 from database.tables import ArchiveRow, ExcerptRow
 from models.errors import AudioError
 from models.model import Model
@@ -39,6 +40,8 @@ def get_archived_call(workspace: Workspace, call_id: int) -> ArchivedCall:
         row = session.get(ArchiveRow, call_id)
         if row is None:
             raise CaseworkError(f"The archive has no call {call_id}. Check the archive's list.")
+        if session.get(ErasedCallRow, call_id):
+            raise CaseworkError(f"Archived call {call_id} has been erased.")
         return to_archived_call(row, archive.enrolled_as(session))
 
 

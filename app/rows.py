@@ -21,7 +21,7 @@ from app.records import (
     Suspect,
 )
 from app.version import VERSION
-from database import gallery, recordings
+from database import gallery, privacy, recordings
 from database.ranking import RANKING
 from database.tables import (
     AnalysisRow,
@@ -185,7 +185,7 @@ def to_comparison(row: ComparisonRow) -> Comparison:
         examiner=row.examiner,
         compared_at=row.compared_at,
         recording=questioned,
-        suspect=row.suspect.name if row.suspect else None,
+        suspect=privacy.name_at(row.suspect, row.compared_at) if row.suspect else None,
         known=tuple(known),
         outcome=Outcome(row.outcome),
         reason=row.reason,

@@ -1,5 +1,6 @@
 """An open workspace: its files, its gallery and the engine that serves it."""
 
+import logging
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -7,7 +8,8 @@ from typing import TYPE_CHECKING, Self
 from app.engine.process import EngineProcess
 from app.job import Job
 from app.records import Device
-from database import settings
+from database import erasure, settings
+from database.errors import WorkspaceError
 from database.keys import Key
 from database.store import Store
 from models.errors import ModelError
@@ -41,6 +43,7 @@ class Workspace:
             raise ValueError("the engine runs another model")
         self.folder = folder.expanduser().absolute()
         self.store = Store(self.folder, create, passphrase)
+        self.erasure_notice = self._finish_erasures()  # why one that was cut short still waits
         self.engine_notice: str | None = None  # why the chosen model isn't the one in use
         self.engine = engine or EngineProcess(model or self._chosen_model())
         self.model = self.engine.model
@@ -63,6 +66,14 @@ class Workspace:
         from database.index import GalleryIndex  # FAISS is slow to import, and lists don't need it
 
         return GalleryIndex(self.model.sha256, self.model.dimension)
+
+    def _finish_erasures(self) -> str | None:
+        try:
+            erasure.finish(self.store)
+        except WorkspaceError as error:  # a full disk, say, which must not lock the analyst out
+            logging.getLogger(__name__).warning("An erasure in this workspace isn't finished.")
+            return str(error)
+        return None
 
     def _chosen_model(self) -> Model:
         with self.store.reading() as session:

@@ -6,6 +6,8 @@ from sqlalchemy import select
 from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.orm import Session
 
+from database.imports import closing_revisions
+from database.privacy import ErasedCallRow, merged_with
 from database.tables import (
     AnalysisRow,
     ArchiveRow,
@@ -15,6 +17,8 @@ from database.tables import (
     SearchRow,
     SuspectRow,
 )
+
+_KEPT = ArchiveRow.id.not_in(select(ErasedCallRow.archive_id))
 
 
 def add(session: Session, search: SearchRow) -> None:
@@ -27,7 +31,7 @@ def add(session: Session, search: SearchRow) -> None:
 
 
 def entries(session: Session) -> Sequence[ArchiveRow]:
-    return session.scalars(select(ArchiveRow).order_by(ArchiveRow.id.desc())).all()
+    return session.scalars(select(ArchiveRow).where(_KEPT).order_by(ArchiveRow.id.desc())).all()
 
 
 def voiceprints(session: Session, model_sha256: str) -> list[tuple[int, int, bytes | None]]:
@@ -35,7 +39,7 @@ def voiceprints(session: Session, model_sha256: str) -> list[tuple[int, int, byt
     by_model = (AnalysisRow.excerpt_id == ArchiveRow.excerpt_id) & (
         AnalysisRow.model_sha256 == model_sha256
     )
-    query = select(ArchiveRow.id, ArchiveRow.excerpt_id, AnalysisRow.voiceprint)
+    query = select(ArchiveRow.id, ArchiveRow.excerpt_id, AnalysisRow.voiceprint).where(_KEPT)
     made_here = AnalysisRow.voiceprint.is_not(None) & (AnalysisRow.edition > 0)
     query = query.outerjoin(AnalysisRow, by_model & made_here)
     rows = session.execute(query.order_by(ArchiveRow.id, AnalysisRow.id))  # the newest edition last
@@ -72,9 +76,11 @@ def hits_on_removed_references(session: Session) -> set[int]:
         .join(ReferenceRow, ReferenceRow.suspect_id == HitRow.suspect_id)
         .where(ReferenceRow.added_in <= HitRow.gallery_revision)
         .where(ReferenceRow.removed_in > HitRow.gallery_revision)
+        .where(ReferenceRow.removed_in.not_in(closing_revisions()))
     )
     return set(session.scalars(query))
 
 
 def entries_hit_by(session: Session, suspect_id: int) -> set[int]:
-    return set(session.scalars(select(HitRow.archive_id).filter_by(suspect_id=suspect_id)))
+    person = HitRow.suspect_id.in_(merged_with(session, suspect_id))
+    return set(session.scalars(select(HitRow.archive_id).where(person)))

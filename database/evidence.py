@@ -9,11 +9,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from database import claims, private
+from database import private
 from database.encrypted_files import Altered, EncryptedFile, encrypted
 from database.errors import WorkspaceError
 from database.keys import Key
-from database.privacy import is_erased
 from database.staging import Staging
 
 WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
@@ -80,8 +79,6 @@ class Evidence:
         """The file's path, once its bytes are shown to be those that were stored."""
         if sha256.startswith("erased"):
             raise WorkspaceError("That recording was erased.")
-        if is_erased(sha256):
-            raise WorkspaceError("This recording has been erased, so it can't be played or used.")
         path = self.path(sha256)
         if fault := self.fault(sha256):
             fault = fault if path.exists() else "can't be read (it is missing)"
@@ -138,9 +135,9 @@ class Evidence:
     def discard(self, sha256: str) -> None:
         private.delete(self.path(sha256))
 
-    def sweep(self) -> None:
+    def sweep(self, nameless: bool = False) -> None:
         """Delete the copies that killed processes left behind."""
-        self._staging.sweep()
+        self._staging.sweep(nameless)
 
     def prune(self) -> None:
         """Delete the folders that hold no file. Only while nothing is being stored."""

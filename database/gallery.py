@@ -9,6 +9,7 @@ import numpy as np
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
+from database.privacy import FormerNameRow, MergeRow
 from database.tables import (
     AnalysisRow,
     ExcerptRow,
@@ -112,6 +113,36 @@ def remove_suspect(session: Session, revision: RevisionRow, suspect: SuspectRow)
     for reference in references(session, suspect.id):
         reference.removed_in = revision.id
     _remove_templates(session, revision, suspect.id)
+
+
+def rename_suspect(session: Session, revision: RevisionRow, suspect: SuspectRow, name: str) -> None:
+    """The templates are stored anew, so that earlier searches keep the name that they showed."""
+    session.add(FormerNameRow(suspect_id=suspect.id, name=suspect.name))
+    suspect.name, suspect.folded_name = name, _fold(name)
+    current = select(TemplateRow).where(TemplateRow.suspect_id == suspect.id, _CURRENT)
+    templates = session.scalars(current).all()
+    _remove_templates(session, revision, suspect.id)
+    for old in templates:
+        vector, facts = np.frombuffer(old.vector, VECTOR), (old.narrowband, old.disguised)
+        set_template(
+            session, revision, suspect, old.model_sha256, vector, old.reference_count, *facts
+        )
+
+
+def merge_suspect(
+    session: Session,
+    revision: RevisionRow,
+    suspect: SuspectRow,
+    into: SuspectRow,
+    moved: Sequence[ReferenceRow],
+) -> None:
+    """The references are stored anew too, so that earlier searches keep theirs."""
+    remove_suspect(session, revision, suspect)
+    for old in moved:
+        new = add_reference(session, revision, into, old.analysis, old.file_name, old.warnings)
+        new.added_at = old.added_at
+    session.execute(update(MergeRow).filter_by(into_id=suspect.id).values(into_id=into.id))
+    session.add(MergeRow(suspect_id=suspect.id, into_id=into.id))
 
 
 def references(session: Session, suspect_id: int) -> Sequence[ReferenceRow]:

@@ -4,10 +4,11 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, date, datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, UniqueConstraint, select
-from sqlalchemy.orm import Mapped, Session, mapped_column
+from sqlalchemy import ForeignKey, Select, UniqueConstraint, select
+from sqlalchemy.orm import Mapped, Session, mapped_column, object_session
 
-from database.tables import Row
+from database.imports import ImportedSuspectRow
+from database.tables import Row, SuspectRow
 
 ERASED = "erased"
 
@@ -105,6 +106,11 @@ def merged_with(session: Session, suspect_id: int) -> set[int]:
     return {last, *session.scalars(select(MergeRow.suspect_id).filter_by(into_id=last))}
 
 
+def merged_into_enrolled(session: Session) -> set[int]:
+    enrolled = select(SuspectRow.id).filter_by(removed_in=None)
+    return set(session.scalars(select(MergeRow.suspect_id).where(MergeRow.into_id.in_(enrolled))))
+
+
 def former_names(session: Session, suspect_ids: Collection[int]) -> Sequence[FormerNameRow]:
     query = select(FormerNameRow).where(FormerNameRow.suspect_id.in_(suspect_ids))
     return session.scalars(query.order_by(FormerNameRow.id)).all()
@@ -113,3 +119,24 @@ def former_names(session: Session, suspect_ids: Collection[int]) -> Sequence[For
 def holds(session: Session, released: bool = False) -> Sequence[HoldRow]:
     query = select(HoldRow).order_by(HoldRow.id)
     return session.scalars(query if released else query.filter_by(released_at=None)).all()
+
+
+def people() -> Select[tuple[SuspectRow]]:
+    """Enrolled or removed, but neither erased nor a mask in an imported ranking."""
+    return select(SuspectRow).where(
+        SuspectRow.id.not_in(select(ErasedSuspectRow.suspect_id)),
+        SuspectRow.id.not_in(select(ImportedSuspectRow.suspect_id).filter_by(masked=True)),
+    )
+
+
+def names_of(session: Session, suspect_ids: Collection[int]) -> list[str]:
+    """Present and former, each once."""
+    query = select(SuspectRow.name).where(SuspectRow.id.in_(suspect_ids))
+    present = session.scalars(query.order_by(SuspectRow.removed_in.is_not(None), SuspectRow.id))
+    return list(dict.fromkeys([*present, *(r.name for r in former_names(session, suspect_ids))]))
+
+
+def name_at(suspect: SuspectRow, when: datetime) -> str:
+    session = object_session(suspect)
+    former = former_names(session, [suspect.id]) if session else ()
+    return next((row.name for row in former if row.until > when), suspect.name)

@@ -47,11 +47,13 @@ class Staging:
     def files(self) -> list[Path]:
         return [path for path in self.folder.glob("*") if path.suffix != _LOCK]
 
-    def sweep(self) -> None:
+    def sweep(self, nameless: bool = False) -> None:
+        """`nameless` copies, which the first format's Trident left, otherwise wait a week."""
         for path in list(self.folder.glob("*")):
             owner, named, _ = path.name.partition("-")
             with suppress(OSError):  # also the timeout of a lock that is held
-                if time.time() - path.stat().st_mtime > _ABANDONED_S:
+                old = time.time() - path.stat().st_mtime > _ABANDONED_S
+                if old or (nameless and not named and path.suffix != _LOCK):
                     private.delete(path)
                 elif named:
                     with self._lock_of(owner).acquire(blocking=False):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -99,3 +100,11 @@ def present(session: Session, subject: Subject) -> Subject:
     if erased and session.get(erased, subject.id):
         raise CaseworkError(f"That {subject.kind} has already been erased.")
     return subject_of(session, subject.kind, subject.id)
+
+
+def log_fields(session: Session, subject: Subject) -> dict[str, Any]:
+    """How the audit log refers to it: by number, never by name."""
+    if subject.kind is Kind.CALL:
+        return {"case_id": session.get_one(ArchiveRow, subject.id).case_id, "call": subject.id}
+    key = {Kind.SUSPECT: "suspect", Kind.CASE: "case_id"}.get(subject.kind)
+    return {key: subject.id} if key else {}

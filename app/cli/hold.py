@@ -1,0 +1,79 @@
+"""`trident hold`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from app.cli.options import examiner_option, json_option, workspace_option
+from app.cli.subjects import case_option, chosen_subject, count_given, subject_json
+
+if TYPE_CHECKING:
+    from app.privacy.holds import Hold
+
+
+@click.command()
+@click.argument("name", required=False)
+@case_option
+@click.option("--reason", metavar="TEXT", help="Place a hold, for this reason.")
+@click.option("--release", metavar="HOLD", type=click.IntRange(1, 2**62), help="Release this hold.")
+@click.option("--all", "everything", is_flag=True, help="List released holds too.")
+@examiner_option
+@json_option
+@workspace_option
+def command(
+    name: str | None,
+    case: str | None,
+    reason: str | None,
+    release: int | None,
+    everything: bool,
+    examiner: str,
+    as_json: bool,
+    workspace: Path,
+) -> None:
+    """List, place or release legal holds, which block erasure.
+
+    A hold is placed only with --reason. Without it, the holds on NAME or the case are listed.
+    """
+    if count_given(name, case, release) > 1:
+        raise click.UsageError("Give only one of a suspect's name, --case and --release.")
+    if reason is not None and not count_given(name, case):
+        raise click.UsageError("--reason goes with a suspect's name or --case.")
+
+    from app.privacy.holds import list_holds, place_hold, release_hold
+    from app.workspace import Workspace
+
+    with Workspace(workspace, create=False) as opened:
+        subject = chosen_subject(opened, name, case)
+        if release:
+            holds = [release_hold(opened, release, examiner)]
+        elif subject and reason is not None:
+            holds = [place_hold(opened, subject, reason, examiner)]
+        else:
+            holds = list_holds(opened, subject, everything)
+    if not holds and not as_json:
+        on = f" on {subject}. To place one, give --reason" if subject else ""
+        click.echo(f"No hold is in force{on}.")
+    for hold in holds:
+        click.echo(_json(hold) if as_json else _line(hold))
+
+
+def _line(hold: "Hold") -> str:
+    by = f" by {hold.placed_by}" if hold.placed_by else ""
+    released = f", released {hold.released_at:%Y-%m-%d}" if hold.released_at else ""
+    placed = f"placed {hold.placed_at:%Y-%m-%d}{by}{released}"
+    return f"Hold {hold.id} on {hold.subject}, {placed}: {hold.reason}"
+
+
+def _json(hold: "Hold") -> str:
+    return json.dumps(
+        {
+            "id": hold.id,
+            "subject": subject_json(hold.subject),
+            "reason": hold.reason,
+            "placed_by": hold.placed_by,
+            "placed_at": hold.placed_at.isoformat(),
+            "released_at": hold.released_at and hold.released_at.isoformat(),
+        }
+    )

@@ -1,0 +1,37 @@
+"""How `erase`, `retention` and `hold` are told whom or what they are about."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from app.privacy.subjects import Subject
+    from app.workspace import Workspace
+
+case_option = click.option("--case", metavar="NAME", help="A case, in place of a suspect.")
+call_option = click.option(
+    "--call",
+    metavar="NUMBER",
+    type=click.IntRange(1, 2**62),
+    help="An archived call, as `trident archive` numbers it.",
+)
+
+
+def count_given(*choices: object) -> int:
+    return sum(choice is not None and choice is not False for choice in choices)
+
+
+def chosen_subject(
+    workspace: "Workspace", name: str | None, case: str | None, call: int | None = None
+) -> "Subject | None":
+    from app.privacy.subjects import call_subject, case_subject, suspect_subject
+
+    if name is not None:
+        return suspect_subject(workspace, name)
+    if case is not None:
+        return case_subject(workspace, case)
+    return None if call is None else call_subject(workspace, call)
+
+
+def subject_json(subject: "Subject") -> dict[str, Any]:
+    return {"kind": subject.kind, "id": subject.id, "name": subject.name or None}

@@ -1,0 +1,104 @@
+"""Legal holds, which block the erasure of a suspect or of a case's recordings."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from sqlalchemy.orm import Session
+
+from app.errors import CaseworkError
+from app.names import clean_examiner, clean_note
+from app.privacy.subjects import Kind, Subject, log_fields, present, subject_of
+from app.workspace import Workspace
+from database import audit, privacy, uses
+from database.privacy import HoldRow
+
+
+@dataclass(frozen=True)
+class Hold:
+    id: int
+    subject: Subject
+    reason: str
+    placed_by: str  # empty if nobody was named
+    placed_at: datetime
+    released_at: datetime | None
+
+
+def place_hold(workspace: Workspace, subject: Subject, reason: str, examiner: str = "") -> Hold:
+    """A subject may have several holds, and each blocks by itself."""
+    reason, examiner = clean_note(reason), clean_examiner(examiner)
+    if subject.kind not in (Kind.SUSPECT, Kind.CASE):
+        raise CaseworkError("A hold is on a suspect or a case. To keep a call, hold its case.")
+    if not reason:
+        raise CaseworkError("A hold needs a reason, such as the number of the court's order.")
+    with workspace.store.writing() as session:
+        subject = present(session, subject)
+        row = HoldRow(kind=subject.kind, subject_id=subject.id, reason=reason, examiner=examiner)
+        session.add(row)
+        session.flush()
+        return _logged(session, row, "placed", examiner)
+
+
+def release_hold(workspace: Workspace, hold_id: int, examiner: str = "") -> Hold:
+    examiner = clean_examiner(examiner)
+    with workspace.store.writing() as session:
+        row = session.get(HoldRow, hold_id) if 0 < hold_id < 2**63 else None
+        if row is None or row.released_at:
+            raise CaseworkError(f"No hold {hold_id} is in force. Check the list of holds.")
+        row.released_at = datetime.now(UTC)
+        return _logged(session, row, "released", examiner)
+
+
+def list_holds(
+    workspace: Workspace, subject: Subject | None = None, released: bool = False
+) -> list[Hold]:
+    """Oldest first: those in force, and with `released` the others too."""
+    with workspace.store.reading() as session:
+        holds = [_to_hold(session, row) for row in privacy.holds(session, released)]
+        wanted = subject and subject_of(session, subject.kind, subject.id)
+    return [hold for hold in holds if wanted in (None, hold.subject)]
+
+
+def blocking(
+    session: Session, suspects: Collection[int], cases: Collection[int], touched: Collection[int]
+) -> list[str]:
+    """Why these suspects, or recordings of these cases, can't be erased.
+
+    `touched` are further cases of which the erasure would change something.
+    """
+    holds = [_to_hold(session, row) for row in privacy.holds(session)]
+    held_cases = [hold.subject.id for hold in holds if hold.subject.kind is Kind.CASE]
+    pairs = uses.pointed_to(session, [*held_cases, *cases]) if holds else set()
+    pointing = {case for case, suspect in pairs if suspect in suspects}
+    pointed = {privacy.survivor(session, suspect) for case, suspect in pairs if case in cases}
+    reasons = []
+    for hold in holds:
+        id_, on_case = hold.subject.id, hold.subject.kind is Kind.CASE
+        if id_ in (cases if on_case else suspects):
+            link = ""
+        elif on_case and id_ in pointing:
+            link = ", in which the suspect is a lead, ranked first, a hit or compared"
+        elif on_case and id_ in touched:
+            link = ", which has the suspect's name or one of these recordings"
+        elif not on_case and id_ in pointed:
+            link = ", to whom a result in the case points"
+        else:
+            continue
+        by = f" by {hold.placed_by}" if hold.placed_by else ""
+        reasons.append(
+            f"Hold {hold.id} is on {hold.subject}{link}. "
+            f"It was placed{by} on {hold.placed_at:%Y-%m-%d}: {hold.reason}"
+        )
+    return reasons
+
+
+def _logged(session: Session, row: HoldRow, what: str, examiner: str) -> Hold:
+    hold = _to_hold(session, row)
+    fields = log_fields(session, hold.subject)
+    audit.record(session, audit.Action.HOLD, examiner=examiner, what=what, hold=row.id, **fields)
+    return hold
+
+
+def _to_hold(session: Session, row: HoldRow) -> Hold:
+    subject = subject_of(session, row.kind, row.subject_id)
+    return Hold(row.id, subject, row.reason, row.examiner, row.placed_at, row.released_at)

@@ -1,0 +1,116 @@
+"""Which rows and files an erasure reaches, and which it must leave to somebody else."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.excerpts import shared_speech
+from app.privacy.subjects import Kind, Subject
+from app.rows import to_analysis
+from database import privacy, uses
+from database.erasure import Scope
+from database.privacy import ErasedCallRow
+from database.tables import AnalysisRow, ArchiveRow, SearchInputRow, SuspectRow
+from database.uses import Use
+
+_OVERLAP = 0.1  # of either one's speech; two voices of a call share less, at the ends of turns
+
+
+def scope_of(session: Session, subject: Subject, with_exhibits: bool) -> Scope:
+    by_file: dict[str, list[Use]] = defaultdict(list)
+    for use in uses.all_uses(session):
+        by_file[use.sha256].append(use)
+    scope = Scope(
+        suspects=_person(session, subject) if subject.kind is Kind.SUSPECT else set(),
+        case_id=subject.id if subject.kind is Kind.CASE else None,
+    )
+    if subject.kind is Kind.LOOSE:
+        scope.files = dict.fromkeys(sorted(uses.kept_recordings(session) - by_file.keys()), "")
+
+    for sha256, of_file in by_file.items():
+        own = _own(session, subject, scope, of_file)
+        if not own:
+            continue
+        others = [use for use in of_file if use not in own]
+        only_exhibits = bool(others) and not any(use.suspect_id for use in others)
+        optional = only_exhibits and subject.kind is not Kind.CASE
+        scope.shared_exhibits += optional
+        if not others or (optional and with_exhibits):
+            scope.files[sha256] = own[0].name
+            scope.uses += of_file
+        else:
+            scope.kept[sha256] = others
+            scope.uses += own
+            scope.analyses += _voiceprints(session, subject, own, others)
+    scope.analyses += [row for sha256 in scope.files for row in uses.analyses_of(session, sha256)]
+    scope.calls = _archived(session, scope)
+    return scope
+
+
+def _person(session: Session, subject: Subject) -> set[int]:
+    """With those merged into them, and those who were removed under one of their names."""
+    found = privacy.merged_with(session, subject.id)
+    namesakes = privacy.people().where(SuspectRow.name.in_(privacy.names_of(session, found)))
+    for row in session.scalars(namesakes).all():
+        if session.get_one(SuspectRow, privacy.survivor(session, row.id)).removed_in is not None:
+            found |= privacy.merged_with(session, row.id)
+    return found
+
+
+def _own(session: Session, subject: Subject, scope: Scope, of_file: list[Use]) -> list[Use]:
+    if subject.kind is Kind.SUSPECT:
+        return [use for use in of_file if use.suspect_id in scope.suspects]
+    if subject.kind is Kind.CASE:
+        return [use for use in of_file if use.case_id == subject.id]
+    if subject.kind is Kind.LOOSE:
+        return []
+    entry = session.get_one(ArchiveRow, subject.id)
+    (call,) = (s.analysis for s in entry.search.inputs if s.analysis.excerpt_id == entry.excerpt_id)
+    return [  # wherever that speech was searched or compared
+        use
+        for use in of_file
+        if use.case_id
+        and use.sha256 == call.excerpt.sha256
+        and any(_same_speech(call, row) for row in _analyses(session, [use]))
+    ]
+
+
+def _voiceprints(
+    session: Session, subject: Subject, own: Sequence[Use], others: Sequence[Use]
+) -> list[AnalysisRow]:
+    """In a file that stays: those of the erased speech, bar any that somebody else is due."""
+    due = [use for use in others if use.suspect_id or subject.kind is Kind.CASE]
+    spared = {row.excerpt_id for row in _analyses(session, due)}
+    speech, every = _analyses(session, own), uses.analyses_of(session, own[0].sha256)
+    reached = {
+        row.excerpt_id
+        for row in every
+        if subject.kind is Kind.CASE or any(_same_speech(row, each) for each in speech)
+    }
+    return [row for row in every if row.excerpt_id in reached - spared]
+
+
+def _analyses(session: Session, of: Iterable[Use]) -> list[AnalysisRow]:
+    return [session.get_one(AnalysisRow, use.analysis_id) for use in of if use.analysis_id]
+
+
+def _same_speech(first: AnalysisRow, second: AnalysisRow) -> bool:
+    least_s = _OVERLAP * min(first.net_speech_s, second.net_speech_s)
+    shared_s = shared_speech(to_analysis(first), to_analysis(second))
+    return first.excerpt_id == second.excerpt_id or shared_s > least_s
+
+
+def _archived(session: Session, scope: Scope) -> list[int]:
+    inputs = {use.id for use in scope.uses if use.table is SearchInputRow}
+    excerpts = {row.excerpt_id for row in scope.analyses}
+    query = (
+        select(ArchiveRow.id, ArchiveRow.excerpt_id, SearchInputRow.id)
+        .join(SearchInputRow, SearchInputRow.search_id == ArchiveRow.search_id)
+        .join(SearchInputRow.analysis)
+        .where(AnalysisRow.excerpt_id == ArchiveRow.excerpt_id)
+        .where(ArchiveRow.id.not_in(select(ErasedCallRow.archive_id)))
+    )
+    rows = session.execute(query)
+    return sorted({entry for entry, part, input_ in rows if part in excerpts or input_ in inputs})

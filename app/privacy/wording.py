@@ -1,0 +1,110 @@
+"""What an erasure takes and what it leaves, in sentences."""
+
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.outcome import counted
+from app.privacy.subjects import Kind, Subject
+from database import privacy, uses
+from database.batches import BatchRow
+from database.erasure import Scope
+from database.privacy import ERASED
+from database.tables import CaseRow, SuspectRow
+from database.uses import Use
+
+_NAMED = 8  # items of a list; the rest are counted
+
+_OUTSIDE = (
+    "Whatever lies outside the workspace: the original files, and reports, exports, bundles and "
+    "backups that were made earlier."
+)
+
+
+def what_goes(
+    session: Session, subject: Subject, scope: Scope, names: list[str], strays: int, backups: int
+) -> list[str]:
+    goes = []
+    if names:
+        goes.append(
+            f"The name {', '.join(names)}, in any letter case, also where it stands in file "
+            "names, paths, labels, warnings, notes and the names of cases."
+        )
+    namesakes = scope.suspects and scope.suspects - privacy.merged_with(session, subject.id)
+    if namesakes:
+        goes.append(f"{counted(len(namesakes), 'suspect')} removed earlier under the same name.")
+    if scope.files:
+        listed = _listed(filter(None, scope.files.values()))
+        goes.append(f"{counted(len(scope.files), 'recording')}{listed and ': '}{listed}.")
+    if strays:
+        goes.append(f"{counted(strays, 'evidence file')} that no record refers to.")
+    exhibits = [use for use in scope.uses if use.sha256 in scope.files and use.case_id]
+    if exhibits and not scope.case_id:
+        goes.append(f"With them, exhibits of {_keepers(session, exhibits)}.")
+    voiceprints = sum(row.voiceprint is not None for row in scope.analyses)
+    if scope.suspects or voiceprints:
+        templates = " and the suspect's templates" if scope.suspects else ""
+        goes.append(f"{counted(voiceprints, 'voiceprint')}{templates}, of every model.")
+    if scope.kept:
+        goes.append(f"The link from {subject} to {counted(len(scope.kept), 'shared recording')}.")
+    if scope.calls:
+        goes.append(f"From the archive, call {_listed(map(str, scope.calls))}.")
+    queued = select(BatchRow.id).where(BatchRow.case_id == scope.case_id, BatchRow.name != ERASED)
+    if batches := session.scalars(queued).all():
+        goes.append(f"The file names and paths of batch {_listed(map(str, batches))}.")
+    if goes and backups:
+        goes.append("The workspace's copy of its database from before an upgrade of its format.")
+    return goes
+
+
+def what_stays(
+    session: Session, subject: Subject, scope: Scope, suspects: list[str], staff: list[str]
+) -> list[str]:
+    stays = [_kept_file(session, scope, others) for others in list(scope.kept.values())[:_NAMED]]
+    if len(scope.kept) > _NAMED:
+        stays.append(f"{counted(len(scope.kept) - _NAMED, 'further shared recording')}, likewise.")
+    if scope.suspects:
+        pairs = uses.pointed_to(session, session.scalars(select(CaseRow.id)).all())
+        cases = sorted({case for case, suspect in pairs if suspect in scope.suspects})
+        if cases:
+            names = _listed(session.get_one(CaseRow, case).name for case in cases)
+            stays.append(
+                f"The calls of the cases whose results point to the suspect ({names}), which may "
+                "hold the same voice. To erase those, erase each case's recordings."
+            )
+    if suspects:
+        stays.append(f"The name of another suspect, though it is alike: {_listed(suspects)}.")
+    if staff:
+        stays.append(f"The name of an examiner or a setting, though it is alike: {_listed(staff)}.")
+    if subject.kind is Kind.CASE:
+        stays.append("The case, with its details, notes and list of exhibits, and every suspect.")
+    if subject.kind is not Kind.LOOSE:
+        stays.append(f'Earlier results and the audit log, with their scores. They show "{ERASED}".')
+    return [*stays, _OUTSIDE]
+
+
+def _kept_file(session: Session, scope: Scope, others: Sequence[Use]) -> str:
+    sha256 = others[0].sha256
+    own = {use.analysis_id for use in scope.uses if use.sha256 == sha256} - {None}
+    shared = own - {row.id for row in scope.analyses}
+    fate = "with its voiceprint" if shared else "without the erased voiceprint"
+    return (
+        f"The recording {others[0].name}, {fate}: it is also kept for {_keepers(session, others)}."
+    )
+
+
+def _keepers(session: Session, of: Sequence[Use]) -> str:
+    suspects = (privacy.survivor(session, use.suspect_id) for use in of if use.suspect_id)
+    return _listed(
+        [
+            *(f"the suspect {session.get_one(SuspectRow, id_).name}" for id_ in suspects),
+            *(f"the case {session.get_one(CaseRow, u.case_id).name}" for u in of if u.case_id),
+        ]
+    )
+
+
+def _listed(items: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(items))
+    more = len(distinct) - _NAMED
+    return ", ".join(distinct[:_NAMED]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,0 +1,258 @@
+"""Blanking the rows of an erasure, and then deleting what no transaction can reach.
+
+No row that a result rests on is deleted: old searches keep their ranks and scores.
+"""
+
+import re
+import secrets
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from sqlalchemy import Select, delete, select, update
+from sqlalchemy.orm import Session
+
+from database import audit, gallery, private, scrubbing
+from database.batches import FAILED, WAITING, BatchFileRow, BatchRow, BatchSearchRow
+from database.errors import WorkspaceError
+from database.mentions import Mentions
+from database.privacy import (
+    ERASED,
+    ErasedCallRow,
+    ErasedSuspectRow,
+    ErasureRow,
+    FormerNameRow,
+    RetentionRow,
+)
+from database.store import Store
+from database.tables import (
+    AnalysisRow,
+    ArchiveRow,
+    ComparisonInputRow,
+    ComparisonRow,
+    ExcerptRow,
+    ExhibitRow,
+    FoundVoiceRow,
+    HitRow,
+    RecordingRow,
+    ReferenceRow,
+    ReviewRow,
+    SearchedVoiceRow,
+    SearchInputRow,
+    SearchRow,
+    SuspectRow,
+    TemplateRow,
+)
+from database.uses import Use
+
+_NO_EDITION = -(2**40)  # less its id: unique, and never taken for a current analysis
+_DEFAULT_LABEL = re.compile(r"(Voice \d+)?")
+_PATH_ERASED = "Its path held a name that has been erased. Queue the file again if it is needed."
+_CASE_ERASED = "The case's recordings have been erased."
+
+
+@dataclass
+class Scope:
+    """Everything that one erasure reaches."""
+
+    suspects: set[int]
+    case_id: int | None  # if it is of a whole case
+    files: dict[str, str] = field(default_factory=dict)  # to be deleted: hash and name
+    kept: dict[str, list[Use]] = field(default_factory=dict)  # files that stay, and for whom
+    shared_exhibits: int = 0  # files that go or stay as the analyst chooses
+    uses: list[Use] = field(default_factory=list)  # rows that will say "erased"
+    analyses: list[AnalysisRow] = field(default_factory=list)  # that lose their voiceprint
+    calls: list[int] = field(default_factory=list)  # that leave the archive
+
+
+def blank(session: Session, scope: Scope, mentions: Mentions | None) -> None:
+    """Within the caller's transaction. `finish` must follow its commit."""
+    erasure = ErasureRow(files=sorted(scope.files))
+    session.add(erasure)
+    session.flush()
+    session.add_all(ErasedCallRow(archive_id=id_, erasure_id=erasure.id) for id_ in scope.calls)
+    _end_retention(session, "call", set(scope.calls))
+    if scope.suspects:
+        _blank_suspects(session, scope.suspects, erasure)
+    if scope.case_id:
+        _blank_batches(session, scope.case_id)
+        _end_retention(session, "case", {scope.case_id})
+    stand_ins = _StandIns(session)
+    for use in scope.uses:
+        _blank_use(session, use, stand_ins if use.sha256 in scope.kept else None)
+    for analysis in scope.analyses:
+        _blank_analysis(session, analysis)
+    session.flush()
+
+    connection = session.connection()
+    if mentions:
+        changes = scrubbing.name_changes(connection, mentions)
+        scrubbing.store(connection, changes)
+        for change in changes:
+            if (change.table, change.column) == ("batch_files", "path"):
+                lost = update(BatchFileRow).filter_by(id=change.row, state=WAITING)
+                session.execute(lost.values(state=FAILED, reason=_PATH_ERASED))
+    if scope.files:
+        scrubbing.replace_hashes(connection, {sha256: _mark() for sha256 in scope.files})
+    session.expire_all()
+
+
+def finish(store: Store) -> None:
+    """Delete the files, backups and free pages of any erasure that is stored but not finished.
+
+    Each step can be repeated, so a kill anywhere leaves the rest to the next call.
+    """
+    unfinished = select(ErasureRow).filter_by(finished_at=None)
+    with store.reading() as session:
+        ids = [row.id for row in session.scalars(unfinished)]
+    if not ids:
+        return
+    try:
+        _finish(store, unfinished.where(ErasureRow.id.in_(ids)))
+    except WorkspaceError as error:
+        raise WorkspaceError(
+            f"An erasure is stored, but its files and free pages aren't all deleted yet. {error} "
+            "It is finished when the workspace is next opened."
+        ) from error
+
+
+def _finish(store: Store, unfinished: Select[tuple[ErasureRow]]) -> None:
+    with store.writing() as session:  # locked, since someone may be storing the same file anew
+        hashes = {sha256 for row in session.scalars(unfinished) for sha256 in row.files}
+        gone = {sha256 for sha256 in hashes if session.get(RecordingRow, sha256) is None}
+        _delete_files(store, gone)
+    store.compact()
+    with store.writing() as session:
+        for row in session.scalars(unfinished).all():
+            row.files, row.finished_at = [], datetime.now(UTC)
+            audit.record(session, audit.Action.ERASURE, what="files and free pages deleted")
+
+
+def _delete_files(store: Store, hashes: set[str]) -> None:
+    evidence = store.evidence
+    evidence.sweep(nameless=True)
+    for sha256 in hashes:
+        evidence.discard(sha256)
+    store.drop_backups()
+    paths = [evidence.path(sha256) for sha256 in hashes]
+    if left := [path for path in (*paths, *store.backups()) if path.exists()]:
+        raise WorkspaceError(
+            f"{left[0]} can't be deleted. "
+            "Close any program that has it open, and check its folder's permissions."
+        )
+    private.flush_folders(*{path.parent for path in paths})
+    evidence.prune()  # a folder's name is the start of a hash
+
+
+def _mark() -> str:
+    return f"{ERASED}-{secrets.token_hex(6)}"
+
+
+def _end_retention(session: Session, kind: str, ids: set[int]) -> None:
+    for row in session.scalars(select(RetentionRow).filter_by(kind=kind)).all():
+        if row.subject_id in ids:
+            session.delete(row)
+
+
+def _blank_suspects(session: Session, ids: set[int], erasure: ErasureRow) -> None:
+    revision = gallery.new_revision(session)  # at which every index drops their templates
+    for id_ in ids:
+        suspect = session.get_one(SuspectRow, id_)
+        if suspect.removed_in is None:
+            gallery.remove_suspect(session, revision, suspect)
+        suspect.name = suspect.folded_name = ERASED
+        session.add(ErasedSuspectRow(suspect_id=id_, erasure_id=erasure.id))
+    templates = update(TemplateRow).where(TemplateRow.suspect_id.in_(ids))
+    session.execute(templates.values(suspect_name=ERASED, vector=b""))
+    session.execute(delete(FormerNameRow).where(FormerNameRow.suspect_id.in_(ids)))
+    hits = select(HitRow.id).where(HitRow.suspect_id.in_(ids))
+    notes = update(ReviewRow).where(ReviewRow.hit_id.in_(hits), ReviewRow.note != "")
+    session.execute(notes.values(note=ERASED))
+    _end_retention(session, "suspect", ids)
+
+
+def _blank_batches(session: Session, case_id: int) -> None:
+    for batch in session.scalars(select(BatchRow).filter_by(case_id=case_id)).all():
+        batch.name = ERASED
+        for file in session.scalars(select(BatchFileRow).filter_by(batch_id=batch.id)).all():
+            _blank_batch_file(file)
+            if file.state in (WAITING, FAILED):
+                file.state, file.reason, file.headerless = FAILED, _CASE_ERASED, False
+
+
+def _blank_batch_file(file: BatchFileRow) -> None:
+    file.name, file.path, file.folder, file.sha256 = ERASED, b"", None, None
+
+
+def _blank_analysis(session: Session, analysis: AnalysisRow) -> None:
+    # A list of a file's voices that lacks one would pass for the whole list.
+    among = select(FoundVoiceRow.excerpt_id).filter_by(analysis_id=analysis.id)
+    session.execute(delete(FoundVoiceRow).where(FoundVoiceRow.excerpt_id.in_(among)))
+    searches = select(SearchInputRow.search_id).filter_by(analysis_id=analysis.id)
+    pools = update(SearchedVoiceRow).where(SearchedVoiceRow.search_id.in_(searches))
+    session.execute(pools.where(SearchedVoiceRow.pooled.is_not(None)).values(pooled=None))
+    analysis.voiceprint, analysis.warnings = None, []
+    analysis.edition = _NO_EDITION - analysis.id
+    analysis.details = analysis.details | {ERASED: True}
+
+
+class _StandIns:
+    """Erased copies of analyses, for rows that must let go of a file which others keep."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._recordings: dict[str, RecordingRow] = {}
+        self._excerpts: dict[int, ExcerptRow] = {}
+
+    def of(self, analysis: AnalysisRow) -> AnalysisRow:
+        part, file = analysis.excerpt, analysis.excerpt.recording
+        if file.sha256 not in self._recordings:
+            self._recordings[file.sha256] = RecordingRow(
+                sha256=_mark(), size_bytes=file.size_bytes, stored_at=file.stored_at
+            )
+        if part.id not in self._excerpts:
+            recording = self._recordings[file.sha256]
+            self._excerpts[part.id] = ExcerptRow(recording=recording, selection=part.selection)
+        facts = {name: getattr(analysis, name) for name in AnalysisRow.__table__.columns.keys()}  # noqa: SIM118
+        del facts["id"], facts["excerpt_id"]
+        copy = AnalysisRow(**facts | {"voiceprint": None}, excerpt=self._excerpts[part.id])
+        self._session.add(copy)
+        self._session.flush()
+        _blank_analysis(self._session, copy)
+        return copy
+
+
+def _blank_use(session: Session, use: Use, stand_ins: _StandIns | None) -> None:
+    row = session.get_one(use.table, use.id)
+    if isinstance(row, ExhibitRow):
+        row.sha256 = None if stand_ins else row.sha256
+        return
+    assert isinstance(row, ReferenceRow | SearchInputRow | ComparisonInputRow)
+    row.file_name = ERASED
+    if isinstance(row, ReferenceRow):
+        row.warnings = []
+    elif isinstance(row, SearchInputRow):
+        _blank_search(session, session.get_one(SearchRow, row.search_id), use.name)
+    else:
+        _drop_file_name(session.get_one(ComparisonRow, row.comparison_id), use.name)
+    if stand_ins:
+        excerpt_id, row.analysis = row.analysis.excerpt_id, stand_ins.of(row.analysis)
+        if isinstance(row, SearchInputRow):
+            entry = update(ArchiveRow).filter_by(search_id=row.search_id, excerpt_id=excerpt_id)
+            session.execute(entry.values(excerpt_id=row.analysis.excerpt_id))
+
+
+def _blank_search(session: Session, search: SearchRow, file_name: str) -> None:
+    _drop_file_name(search, file_name)
+    if voice := search.voice:
+        voice.pooled = None
+        voice.label = voice.label if _DEFAULT_LABEL.fullmatch(voice.label) else ERASED
+    if queued := session.get(BatchSearchRow, search.id):
+        file = session.get_one(BatchFileRow, queued.file_id)
+        batch = session.get_one(BatchRow, file.batch_id)
+        batch.name = scrubbing.with_file_names(batch.name, {file_name: ERASED})
+        _blank_batch_file(file)
+
+
+def _drop_file_name(result: SearchRow | ComparisonRow, name: str) -> None:
+    result.warnings = [scrubbing.with_file_names(text, {name: ERASED}) for text in result.warnings]
+    result.reason = result.reason and scrubbing.with_file_names(result.reason, {name: ERASED})

@@ -1,0 +1,180 @@
+"""Taking names and hashes out of every text in the database.
+
+The columns are read from the database itself, so a new table is covered unless it is listed here.
+"""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from sqlalchemy import Connection, exc
+
+from database.mentions import Mentions
+from database.privacy import ERASED
+
+_SHA256 = re.compile(r"\b[0-9a-f]{64}\b")
+_CHAIN = "audit_"  # its tables refer to people and files by id, and never change
+# Other people's names. A suspect's own are blanked by id.
+_SUSPECTS = {"suspects.name", "former_names.name"}
+_STAFF = {"examiner", "reviewer", "system_user", "exported_by"}
+_LAB = {"settings.value", "calibrations.name"}
+# Trident's own words, figures and marks, which only happen to look like a name.
+_TECHNICAL = {
+    *("action", "codec", "content", "details", "device", "device_notice", "folded_name"),
+    *("grounds", "key", "kind", "model_name", "model_sha256", "outcome", "selection"),
+    *("software_version", "state", "suspect_name", "token", "verdict", "version_num"),
+    *("files", "chain_head", "records"),
+}
+_GENERATED = {"warnings", "searches.reason", "comparisons.reason", "batch_files.reason"}
+_PATHS = {"batch_files.path", "batch_files.folder"}
+
+
+@dataclass(frozen=True)
+class _Column:
+    table: str
+    name: str
+    is_json: bool
+
+    def among(self, names: set[str]) -> bool:
+        return self.name in names or f"{self.table}.{self.name}" in names
+
+
+@dataclass(frozen=True)
+class Change:
+    table: str
+    column: str
+    row: int
+    value: str | bytes
+
+
+def spare_others(
+    connection: Connection, mentions: Mentions, suspect_ids: set[int]
+) -> tuple[list[str], list[str]]:
+    """Returns the names that hold the person's: of other suspects, and of the lab and its staff."""
+    names = "SELECT id, name FROM suspects UNION ALL SELECT suspect_id, name FROM former_names"
+    suspects = (name for id_, name in connection.exec_driver_sql(names) if id_ not in suspect_ids)
+    staff = (
+        value
+        for column in _columns(connection)
+        if column.among(_STAFF | _LAB)
+        for value in connection.exec_driver_sql(
+            f'SELECT DISTINCT "{column.name}" FROM "{column.table}"'
+        ).scalars()
+        if value
+    )
+    of_suspects, of_staff = mentions.spare(suspects), sorted(set(filter(mentions.occur_in, staff)))
+    mentions.spare(name for name in of_staff if mentions.erase(name) != ERASED)
+    return of_suspects, of_staff
+
+
+def name_changes(connection: Connection, mentions: Mentions) -> list[Change]:
+    """What it takes to have the names gone. Nothing is changed yet."""
+    columns = [
+        column
+        for column in _columns(connection)
+        if not column.table.startswith(_CHAIN)
+        and not column.name.endswith("sha256")
+        and not column.among(_SUSPECTS | _STAFF | _LAB | _TECHNICAL)
+    ]
+    files = {
+        name: mentions.erase(name)
+        for column in columns
+        if column.name == "file_name"
+        for _, name in _values(connection, column)
+        if mentions.occur_in(name)
+    }
+
+    def in_generated(text: str) -> str:
+        if not mentions.occur_in(text):
+            return text
+        return mentions.erase(with_file_names(text, files), generated=True)
+
+    return [
+        change
+        for column in columns
+        for change in _changes(
+            connection, column, in_generated if column.among(_GENERATED) else mentions.erase
+        )
+    ]
+
+
+def cases_of(connection: Connection, changes: list[Change]) -> set[int]:
+    """The cases whose name, details, notes or results these changes are in."""
+    found = {change.row for change in changes if change.table == "cases"}
+    for table, row in {(change.table, change.row) for change in changes}:
+        query = connection.exec_driver_sql(f'SELECT * FROM "{table}" WHERE rowid = ?', (row,))
+        found.add(query.mappings().one().get("case_id") or 0)
+    return found - {0}
+
+
+def with_file_names(text: str, new_names: Mapping[str, str]) -> str:
+    for old in sorted(new_names, key=len, reverse=True):
+        if old in text:
+            text = new_names[old].join(re.split(rf"(?<!\S){re.escape(old)}(?![^\s.,:])", text))
+    return text
+
+
+def replace_hashes(connection: Connection, marks: Mapping[str, str]) -> None:
+    """Also in keys, so that nobody who has the recording can show that it was here."""
+    connection.exec_driver_sql("PRAGMA defer_foreign_keys = ON")  # until the transaction ends
+    replaced = partial(_SHA256.sub, lambda found: marks.get(found[0], found[0]))
+    for column in _columns(connection):
+        if not (column.table.startswith(_CHAIN) or column.among(_TECHNICAL | _SUSPECTS)):
+            store(connection, _changes(connection, column, replaced))
+
+
+def store(connection: Connection, changes: list[Change]) -> None:
+    for change in changes:
+        update = f'UPDATE "{change.table}" SET "{change.column}" = ? WHERE rowid = ?'
+        try:
+            connection.exec_driver_sql(update, (change.value, change.row))
+        except exc.IntegrityError:  # two cases, say, that differed only in an erased name
+            connection.exec_driver_sql(update, (f"{change.value!s} ({change.row})", change.row))
+
+
+def _columns(connection: Connection) -> list[_Column]:
+    found = connection.exec_driver_sql(
+        "SELECT t.name, c.name, c.type FROM sqlite_master t, pragma_table_info(t.name) c "
+        "WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%'"
+    )
+    return [
+        _Column(table, name, kind == "JSON")
+        for table, name, kind in found
+        if kind.startswith(("VARCHAR", "TEXT", "JSON")) or f"{table}.{name}" in _PATHS
+    ]
+
+
+def _values(connection: Connection, column: _Column) -> Iterator[Any]:
+    query = f'SELECT rowid, "{column.name}" FROM "{column.table}" WHERE "{column.name}" NOT IN '
+    return iter(connection.exec_driver_sql(query + "('', '[]')"))
+
+
+def _changes(connection: Connection, column: _Column, edit: Callable[[str], str]) -> list[Change]:
+    changes = []
+    for row, old in _values(connection, column):
+        new: str | bytes
+        if isinstance(old, bytes):
+            new = os.fsencode(edit(os.fsdecode(old)))
+        elif column.is_json:
+            held = json.loads(old)
+            edited = _within(held, edit, labels_only=column.name == "chosen")
+            new = old if edited == held else json.dumps(edited)
+        else:
+            new = edit(old)
+        if new != old:
+            changes.append(Change(column.table, column.name, row, new))
+    return changes
+
+
+def _within(held: Any, edit: Callable[[str], str], labels_only: bool = False) -> Any:
+    if labels_only:  # the rest of what a search chose is channels and ranges
+        return held | {"excluded": [[edit(label), parts] for label, parts in held["excluded"]]}
+    if isinstance(held, dict):
+        return {key: _within(value, edit) for key, value in held.items()}
+    if isinstance(held, list):
+        return [_within(value, edit) for value in held]
+    return edit(held) if isinstance(held, str) else held
