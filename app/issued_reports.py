@@ -8,6 +8,8 @@ from app.cases import find_case
 from app.workspace import Workspace
 from database import reports
 
+NO_REASON = "No reason was given."
+
 
 @dataclass(frozen=True)
 class ReportOptions:
@@ -27,6 +29,15 @@ class IssuedReport:
     sha256: str  # of the PDF
     search_count: int
     comparison_count: int
+
+    @property
+    def scope(self) -> str:
+        return "the whole case" if self.search_id is None else f"search record {self.search_id}"
+
+    @property
+    def reason(self) -> str:
+        """Why it replaces another."""
+        return self.amendment or NO_REASON
 
 
 @dataclass(frozen=True)
@@ -51,6 +62,11 @@ def standing_report(
 ) -> IssuedReport | None:
     """The report that a new one on this case, or on this search of it, would replace."""
     return last_on(list_reports(workspace, case), search_id)
+
+
+def successors(issued: Sequence[IssuedReport]) -> dict[int, int]:
+    """The number of each report that was replaced, and of the one that replaced it."""
+    return {each.replaces: each.number for each in issued if each.replaces}
 
 
 def last_on(issued: Sequence[IssuedReport], search_id: int | None) -> IssuedReport | None:

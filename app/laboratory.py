@@ -2,8 +2,9 @@
 
 from dataclasses import asdict, dataclass, fields
 
-from app.names import clean_name, clean_note
+from app.names import clean_examiner, clean_name, clean_note
 from app.workspace import Workspace
+from database import audit
 from database.tables import SettingRow
 
 _KEY = "laboratory.{}"
@@ -24,7 +25,7 @@ def laboratory(workspace: Workspace) -> Laboratory:
         return Laboratory(*(row.value if row else "" for row in rows))
 
 
-def set_laboratory(workspace: Workspace, details: Laboratory) -> Laboratory:
+def set_laboratory(workspace: Workspace, details: Laboratory, examiner: str = "") -> Laboratory:
     """Returns the details as they are stored. Reports that were issued keep the old ones."""
     details = Laboratory(
         clean_name(details.name, "laboratory") if details.name.strip() else "",
@@ -32,6 +33,8 @@ def set_laboratory(workspace: Workspace, details: Laboratory) -> Laboratory:
         _one_line(details.contact),
     )
     with workspace.store.writing() as session:
+        what = "the laboratory's details"
+        audit.record(session, audit.Action.SETTING, examiner=clean_examiner(examiner), what=what)
         for name, value in asdict(details).items():
             session.merge(SettingRow(key=_KEY.format(name), value=value))
     return details

@@ -3,6 +3,7 @@
 from typing import TypeAlias
 
 from app.records import Comparison, Failure, Outcome, Search
+from database.privacy import ERASED
 from models.calibration import Threshold
 from models.calibration.conditions import DISGUISED_FROM
 from models.voiceprint import Disguise
@@ -46,6 +47,7 @@ def explanation(result: Result) -> str:
 
 def _of_search(search: Search) -> str:
     best = search.candidates[0].name
+    best = "An erased suspect" if best == ERASED else best
     gallery = counted(search.gallery_size, "suspect")
     if search.threshold is None:
         return (
@@ -65,7 +67,8 @@ def _of_search(search: Search) -> str:
 
 
 def _of_comparison(comparison: Comparison) -> str:
-    scored = f"Against {comparison.against}, the voice scores {comparison.score:.3f}"
+    against = "an erased suspect" if comparison.suspect == ERASED else comparison.against
+    scored = f"Against {against}, the voice scores {comparison.score:.3f}"
     if comparison.threshold is None:
         return f"{scored}. Without a calibration, that says nothing about who spoke."
     threshold = _threshold(comparison.threshold)

@@ -1,12 +1,22 @@
-"""The reports that were issued: their table, and the queries on it."""
+"""The table of the reports that were issued, and the queries that only a report needs."""
 
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, UniqueConstraint, select
+from sqlalchemy import ForeignKey, Select, UniqueConstraint, select, union
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
-from database.tables import CaseRow, Row
+from database.batches import SEARCHED, BatchFileRow, BatchRow
+from database.tables import (
+    AnalysisRow,
+    CaseRow,
+    ComparisonInputRow,
+    ComparisonRow,
+    ExcerptRow,
+    Row,
+    SearchInputRow,
+    SearchRow,
+)
 
 
 class ReportRow(Row):
@@ -31,3 +41,32 @@ class ReportRow(Row):
 def list_reports(session: Session, case: str) -> Sequence[ReportRow]:
     query = select(ReportRow).join(CaseRow).where(CaseRow.name == case)
     return session.scalars(query.order_by(ReportRow.number)).all()
+
+
+def searches_of_files(session: Session, case: str) -> Sequence[SearchRow]:
+    """In any case, of the files that this case has searched or compared."""
+    made = select(SearchInputRow.search_id).where(SearchInputRow.analysis_id.in_(_analyses(case)))
+    return session.scalars(select(SearchRow).where(SearchRow.id.in_(made))).all()
+
+
+def comparisons_of_files(session: Session, case: str) -> Sequence[ComparisonRow]:
+    """Likewise, with such a file on either side."""
+    sides = select(ComparisonInputRow.comparison_id)
+    made = sides.where(ComparisonInputRow.analysis_id.in_(_analyses(case)))
+    return session.scalars(select(ComparisonRow).where(ComparisonRow.id.in_(made))).all()
+
+
+def unsearched_files(session: Session, case: str) -> Sequence[BatchFileRow]:
+    """Those of the case's batches that failed or still wait."""
+    query = select(BatchFileRow).join(BatchRow).join(CaseRow).where(CaseRow.name == case)
+    query = query.where(BatchFileRow.state != SEARCHED)
+    return session.scalars(query.order_by(BatchFileRow.id)).all()
+
+
+def _analyses(case: str) -> Select[int]:
+    """Of any part of the case's files, by any model."""
+    searched = select(SearchInputRow.analysis_id).join(SearchRow).join(CaseRow)
+    compared = select(ComparisonInputRow.analysis_id).join(ComparisonRow).join(CaseRow)
+    own = union(searched.where(CaseRow.name == case), compared.where(CaseRow.name == case))
+    files = select(ExcerptRow.sha256).join(AnalysisRow).where(AnalysisRow.id.in_(own))
+    return select(AnalysisRow.id).join(ExcerptRow).where(ExcerptRow.sha256.in_(files))

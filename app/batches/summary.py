@@ -88,25 +88,32 @@ def false_lead_rates(files: Sequence[BatchFile]) -> list[float]:
 
     Copies of a file count once, as they can only repeat its answer.
     """
+    return _rates([search for file in files for search in file.searches])
+
+
+def _rates(searches: Sequence[Search]) -> list[float]:
     thresholds = {
         (search.recording.sha256, search.recording.selection): search.threshold
-        for file in files
-        for search in file.searches
+        for search in searches
+        if search.threshold
     }
     return [
         max(threshold.false_lead_rate, threshold.measured_false_lead_rate or 0.0)
         for threshold in thresholds.values()
-        if threshold
     ]
 
 
 def chance_sentence(files: Sequence[BatchFile]) -> str:
     """Empty if no search could give a lead."""
-    rates = false_lead_rates(files)
+    return chance_of_searches([search for file in files for search in file.searches])
+
+
+def chance_of_searches(searches: Sequence[Search]) -> str:
+    rates = _rates(searches)
     if not rates:
         return ""
     expected = sum(rates)
-    could_lead = sum(bool(search.threshold) for file in files for search in file.searches)
+    could_lead = sum(bool(search.threshold) for search in searches)
     copies = " (copies count once)" if could_lead > len(rates) else ""
     number = f"{expected:,.0f}" if expected >= 10 else f"{expected:.2g}"
     return (

@@ -25,13 +25,38 @@ from app.names import clean_name, printable
     type=int,
     help="Report only this search of the case, by its record number.",
 )
+@click.option(
+    "--reviewer",
+    metavar="NAME",
+    default="",
+    help="Who has reviewed it. Without one, it says that it is not reviewed.",
+)
+@click.option(
+    "--amendment", metavar="WHY", default="", help="Why it replaces the case's earlier report."
+)
+@click.option("--draft", is_flag=True, help="Give it no number, and let the earlier report stand.")
 @workspace_option
-def command(case: str, output: Path, search: int | None, workspace: Path) -> None:
-    """Write the PDF report on a case."""
+def command(
+    case: str,
+    output: Path,
+    search: int | None,
+    workspace: Path,
+    reviewer: str = "",
+    amendment: str = "",
+    draft: bool = False,
+) -> None:
+    """Write the PDF report on a case. It replaces the one that was issued before."""
     from app.cli.progress import progress_bar
+    from app.issued_reports import ReportOptions
     from app.report import write_report
     from app.workspace import Workspace
 
+    options = ReportOptions(reviewer, amendment, draft)
     with Workspace(workspace, create=False) as opened, progress_bar() as job:
-        write_report(opened, case, output.expanduser(), job, search)
+        written = write_report(opened, case, output.expanduser(), job, search, options)
     click.echo(f"The report is saved as {printable(str(output))}")
+    if issued := written.issued:
+        replacing = f", and replaces report {issued.replaces}" if issued.replaces else ""
+        click.echo(f"It is report {issued.number}{replacing}. SHA-256 {issued.sha256}", err=True)
+    for warning in written.warnings:
+        click.echo(f"Warning: {printable(warning)}", err=True)

@@ -2,14 +2,21 @@
 
 from pathlib import Path
 
-from app.issued_reports import ReportOptions
+from app.errors import EXPECTED, Cancelled
+from app.issued_reports import ReportOptions, WrittenReport
 from app.job import Job
-from app.report.contents import gather
+from app.report.contents import Contents, gather
+from app.report.custody import damage_sentences
 from app.report.document import render
-from app.report.saving import check_target, save
+from app.report.issuing import Issue, check_reviewer, hand_out, next_issue
+from app.report.saving import check_target
+from app.verify import verify
 from app.workspace import Workspace
+from database.errors import WorkspaceError
 
 __all__ = ["write_report"]
+
+_UNLOGGED = "The workspace is read-only, so the report has no number and isn't in the audit log."
 
 
 def write_report(
@@ -19,8 +26,29 @@ def write_report(
     job: Job | None = None,
     search_id: int | None = None,
     options: ReportOptions | None = None,
-) -> None:
+) -> WrittenReport:
     """Report the case, or one search of it. If this fails or is cancelled, `path` is as it was."""
     job = job or Job()
     check_target(path)
-    save(render(gather(workspace, case, job, search_id), job), path)
+    issue = next_issue(workspace, case, search_id, options or ReportOptions())
+    contents = _read(workspace, case, issue, job.part(0, 2))
+    check_reviewer(contents)
+    pdf = render(contents, job.part(1, 2))
+    warnings = [*damage_sentences(contents), *[_UNLOGGED] * workspace.read_only]
+    return WrittenReport(*hand_out(workspace, contents, pdf, path), tuple(warnings))
+
+
+def _read(workspace: Workspace, case: str, issue: Issue, job: Job) -> Contents:
+    try:
+        return gather(workspace, case, job, issue.search_id, issue)
+    except (Cancelled, *EXPECTED):
+        raise
+    except Exception as error:
+        # A row that was edited or removed can fail in any way. Without one, the fault is ours.
+        damages = verify(workspace, job, evidence=False).damages
+        if not damages:
+            raise
+        raise WorkspaceError(
+            f"The case can't be reported, because the workspace is damaged. {damages[0].text} "
+            "`trident verify` lists the damage. Restore the workspace from a backup."
+        ) from error

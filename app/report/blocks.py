@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any, TypeAlias
 
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.units import mm
-from reportlab.platypus import CondPageBreak, Flowable, Table
+from reportlab.platypus import CondPageBreak, Flowable, Spacer, Table
 
 from app.charts.fonts import BOLD, MONO, REGULAR
 from app.charts.palette import PAPER
@@ -16,6 +17,7 @@ from app.report.contents import cautions, named
 from app.report.glyphs import embedded
 from app.report.text import Style, Text
 from app.weight import ratio_sentence
+from database.privacy import ERASED, is_erased
 
 PAGE = A4
 MARGIN = 20 * mm
@@ -34,6 +36,7 @@ CHAPTER = Style(size=14, font=BOLD, colour=PAPER.accent, after=4)
 _WASH = "#f1f4f8"
 
 Cell: TypeAlias = Flowable | Sequence[Flowable]
+Rows: TypeAlias = Sequence[tuple[str, str | Cell]]
 
 
 def heading(*parts: str, room: float = 80) -> list[Flowable]:
@@ -42,9 +45,7 @@ def heading(*parts: str, room: float = 80) -> list[Flowable]:
     return [CondPageBreak(room), Text(style, *parts)]
 
 
-def facts(
-    rows: Sequence[tuple[str, str | Cell]], label_width: float = 92, label: Style = LABEL
-) -> Table:
+def facts(rows: Rows, label_width: float = 92, label: Style = LABEL) -> Table:
     cells = [
         [Text(label, name), Text(CELL, value) if isinstance(value, str) else value]
         for name, value in rows
@@ -73,8 +74,26 @@ def listing(
     return _table([head, *rows], [width or share for _, width in columns], style, repeatRows=1)
 
 
+def side_by_side(pairs: Sequence[tuple[Flowable, Flowable]]) -> Table:
+    """Names with a short figure each, down one column and on down a second."""
+    half = (len(pairs) + 1) // 2
+    nothing = Spacer(0, 0)
+    both = zip_longest(pairs[:half], pairs[half:], fillvalue=(nothing, nothing))
+    widths = [(WIDTH - 24) / 2 - 40, 40]
+    cells = [[*left, nothing, *right] for left, right in both]
+    return _table(cells, [*widths, 24, *widths], _padded(across=4, down=0.5))
+
+
+def digest(sha256: str) -> Flowable:
+    return Text(CELL, ERASED) if is_erased(sha256) else Text(HASH, sha256)
+
+
 def outcome_box(
-    result: Search | Comparison, caption: Sequence[str] = (), rates: str = "", quality: str = ""
+    result: Search | Comparison,
+    caption: Sequence[str] = (),
+    rates: str = "",
+    quality: str = "",
+    since: Sequence[str] = (),
 ) -> Table:
     """The outcome as the window words it, with everything that qualifies it."""
     lead = result.outcome is Outcome.LEAD
@@ -95,15 +114,17 @@ def outcome_box(
     if result.recording.disguise:
         notes.append(disguise_sentence(result.recording.disguise))
     lines += [Text(CELL, note) for note in notes if note]
+    lines += [Text(STRONG, *since)] if since else []
     lines += [Text(STRONG, "Warning: ", text) for text in cautions(result)]
     return box(lines, lead)
 
 
-def box(lines: Sequence[Flowable], lead: bool) -> Table:
+def box(lines: Sequence[Flowable], lead: bool, alarm: bool = False) -> Table:
     """A row for each line, because a table goes on to the next page only between rows."""
     style = [
         ("BACKGROUND", (0, 0), (-1, -1), PAPER.lead_wash if lead else _WASH),
         ("LINEBEFORE", (0, 0), (0, -1), 2, PAPER.lead if lead else PAPER.accent, "butt"),
+        *[("BOX", (0, 0), (-1, -1), 1.5, PAPER.lead)] * alarm,
         *_padded(across=11, down=1),
         ("TOPPADDING", (0, 0), (0, 0), 6),
         ("BOTTOMPADDING", (0, -1), (0, -1), 6),

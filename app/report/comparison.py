@@ -5,29 +5,33 @@ from reportlab.platypus import Flowable
 from app.charts import score_figure
 from app.excerpts import named_part
 from app.records import Comparison
-from app.report.blocks import CELL, HASH, NUMBER, heading, listing, outcome_box
+from app.report.blocks import CELL, NUMBER, Rows, digest, heading, listing, outcome_box
 from app.report.figure import Chart
 from app.report.quality import quality
 from app.report.rates import comparison_rates
 from app.report.search import particulars
 from app.report.text import Text
-from app.report.wording import moment
+from app.report.wording import moment, person
 
 
-def comparison_page(comparison: Comparison) -> list[Flowable]:
+def comparison_page(comparison: Comparison, custody: Rows = ()) -> list[Flowable]:
     made = f"Record {comparison.id}, {moment(comparison.compared_at)}"
     rows = [
         [
-            [Text(CELL, named_part(known)), Text(HASH, known.sha256)],
+            [Text(CELL, named_part(known)), digest(known.sha256)],
             [Text(NUMBER, f"{known.net_speech_s:,.1f} s")],
         ]
         for known in comparison.known
     ]
-    against = ("the references of ", comparison.suspect) if comparison.suspect else ("a recording",)
+    against = (
+        ("the references of ", person(comparison.suspect))
+        if comparison.suspect
+        else ("a recording",)
+    )
     story = [
         *quality([comparison.recording]),
         outcome_box(comparison),
-        *particulars(comparison, "Comparison", made),
+        *particulars(comparison, "Comparison", made, custody),
         *heading("Compared with ", *against),
         listing([("File and SHA-256", None), ("Net speech", 62)], rows, {1}),
     ]

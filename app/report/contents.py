@@ -1,17 +1,29 @@
 """Everything that a report says, read from the workspace before any of it is laid out."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 
+from app.bundles import case_origin
+from app.bundles.records import Origin
+from app.calibrations import find_calibration
+from app.case_details import CaseDetails, case_details
 from app.cases import find_case, get_search, list_comparisons, list_searches
 from app.errors import CaseworkError
-from app.hits import list_hits
+from app.hits import hit_references, list_hits
 from app.job import Job
+from app.laboratory import Laboratory, laboratory
 from app.records import Candidate, Case, Comparison, Hit, Outcome, Recording, Reference, Search
+from app.report.issuing import Issue
+from app.report.since import changes_since
+from app.report.tries import Result, Tried, find_tries, questioned
 from app.suspects import searched_references
+from app.verify import Verification, verify
 from app.workspace import Workspace
-from database.errors import WorkspaceError
+from database import reports
+from database.privacy import is_erased
+from models.calibration import Calibration
 
 _PLOTTED = 200  # suspects read for each search
 
@@ -21,6 +33,16 @@ class Entry:
     number: int  # within the report, from 1
     search: Search
     references: Sequence[Reference]  # of the suspect whom the outcome names, as searched
+    since: Sequence[str] = ()  # what has become of that suspect, as the parts of a sentence
+
+
+@dataclass(frozen=True)
+class Unsearched:
+    """A file of one of the case's batches."""
+
+    name: str
+    sha256: str | None
+    reason: str | None  # None while it waits
 
 
 @dataclass(frozen=True)
@@ -32,13 +54,63 @@ class Contents:
     hits: Sequence[Hit] = ()  # on the case's archived calls
     hearing: frozenset[str] = frozenset()  # the SHA-256 of each model that hears disguise
     damaged: Sequence[str] = ()  # names of recordings whose evidence file fails its hash
+    faults: Mapping[str, str] = field(default_factory=dict)  # of those files, by SHA-256
+    verification: Verification | None = None  # of the database and the log
+    laboratory: Laboratory = field(default_factory=Laboratory)
+    details: CaseDetails | None = None
+    origin: Origin | None = None  # of an imported case
+    unsearched: Sequence[Unsearched] = ()
+    tries: Mapping[str, Tried] = field(default_factory=dict)  # by the file's SHA-256
+    hit_references: Mapping[int, Sequence[Reference]] = field(default_factory=dict)  # by hit
+    calibrations: Mapping[str, Calibration] = field(default_factory=dict)  # by SHA-256
+    issue: Issue = field(default_factory=Issue)
 
     @property
     def results(self) -> list[Search | Comparison]:
         return [*(entry.search for entry in self.entries), *self.comparisons]
 
+    @property
+    def examiners(self) -> list[str]:
+        names = [self.case.examiner, *(result.examiner for result in self.results)]
+        return list(dict.fromkeys(filter(None, names)))
 
-def gather(workspace: Workspace, case: str, job: Job, search_id: int | None = None) -> Contents:
+    @property
+    def sound(self) -> bool:
+        """Nothing was found damaged."""
+        return not (self.damaged or (self.verification and self.verification.damages))
+
+    @cached_property
+    def repeated(self) -> list[Tried]:
+        return [each for each in self.tries.values() if self.is_repeated(each)]
+
+    def is_repeated(self, tried: Tried) -> bool:
+        return tried.count > 1 or not all(map(self.number_of, tried.results))
+
+    def tries_of(self, result: Result) -> list[Tried]:
+        files = dict.fromkeys(each.sha256 for each in questioned(result))
+        return [self.tries[sha256] for sha256 in files if sha256 in self.tries]
+
+    def contradicted(self, search: Search) -> bool:
+        return any(tried.contradicts(search) for tried in self.tries_of(search))
+
+    def number_of(self, result: Result) -> int | None:
+        """Within the report, if it is there."""
+        return self._numbers.get((type(result), result.id))
+
+    @cached_property
+    def _numbers(self) -> dict[tuple[type, int], int]:
+        searches = {(Search, entry.search.id): entry.number for entry in self.entries}
+        return {**searches, **{(Comparison, c.id): n for n, c in enumerate(self.comparisons, 1)}}
+
+
+def gather(
+    workspace: Workspace,
+    case: str,
+    job: Job,
+    search_id: int | None = None,
+    issue: Issue | None = None,
+) -> Contents:
+    job.part(0, 3).report("Reading the case")
     found = find_case(workspace, case)
     searches = list_searches(workspace, found.name, top=_PLOTTED)
     comparisons = list_comparisons(workspace, found.name)
@@ -57,33 +129,69 @@ def gather(workspace: Workspace, case: str, job: Job, search_id: int | None = No
     hearing = {result.model_sha256 for result in results if result.recording.disguise}
     if workspace.model.hears_disguise:
         hearing.add(workspace.model.sha256)
-    entries = [_entry(workspace, number, search) for number, search in enumerate(searches, 1)]
-    recordings = [
-        *(result.recording for result in results),
-        *(pooled for search in searches for pooled in search.pooled),
+    origin, details = case_origin(workspace, found.name), case_details(workspace, found.name)
+    entries = [_entry(workspace, n, search, origin, job) for n, search in enumerate(searches, 1)]
+    behind_hits = {hit.id: hit_references(workspace, hit.id) for hit in hits}
+    references = [*(entry.references for entry in entries), *behind_hits.values()]
+    recordings: list[Recording] = [
+        *(each for result in results for each in questioned(result)),
         *(known for comparison in comparisons for known in comparison.known),
-        *(reference.recording for entry in entries for reference in entry.references),
+        *(reference.recording for listed in references for reference in listed),
     ]
-    damaged = list(_damaged(workspace, recordings, job))
-    now = datetime.now(UTC)
-    return Contents(found, entries, now, comparisons, hits, frozenset(hearing), damaged)
+    names = {each.sha256: each.label for each in details.exhibits if each.sha256}
+    names |= {each.sha256: each.name for each in recordings}
+    faults = dict(_faults(workspace, list(names), job.part(1, 3)))
+    used = {result.calibration.sha256 for result in results if result.calibration}
+    return Contents(
+        found,
+        entries,
+        datetime.now(UTC),
+        comparisons,
+        hits,
+        frozenset(hearing),
+        damaged=[names[sha256] for sha256 in faults],
+        faults=faults,
+        laboratory=laboratory(workspace),
+        details=details,
+        origin=origin,
+        unsearched=_unsearched(workspace, found.name, names) if search_id is None else (),
+        tries=find_tries(workspace, found.name, results),
+        hit_references=behind_hits,
+        calibrations={each: held for each in used if (held := find_calibration(workspace, each))},
+        issue=issue or Issue(search_id=search_id),
+        # Last, so that its head covers all that was read.
+        verification=verify(workspace, job.part(2, 3), evidence=False),
+    )
 
 
-def _entry(workspace: Workspace, number: int, search: Search) -> Entry:
+def _entry(
+    workspace: Workspace, number: int, search: Search, origin: Origin | None, job: Job
+) -> Entry:
+    job.check()
     if search.candidates and search.candidates[-1].lead:
         search = get_search(workspace, search.id)  # so that all who pass are counted
     suspect = named(search)
-    references = searched_references(workspace, search.id, suspect.suspect_id) if suspect else []
-    return Entry(number, search, references)
+    if suspect is None:
+        return Entry(number, search, [])
+    references = searched_references(workspace, search.id, suspect.suspect_id)
+    if origin and search.id in origin.records:  # its suspects were never in this gallery
+        return Entry(number, search, references)
+    return Entry(number, search, references, changes_since(workspace, suspect, references))
 
 
-def _damaged(workspace: Workspace, recordings: Sequence[Recording], job: Job) -> Iterator[str]:
-    for sha256, name in {each.sha256: each.name for each in recordings}.items():
-        job.check()
-        try:
-            workspace.store.evidence.verified(sha256, name)
-        except WorkspaceError:
-            yield name
+def _faults(workspace: Workspace, hashes: Sequence[str], job: Job) -> Iterator[tuple[str, str]]:
+    for index, sha256 in enumerate(hashes):
+        job.part(index, len(hashes)).report("Checking the evidence")
+        if not is_erased(sha256) and (fault := workspace.store.evidence.fault(sha256)):
+            yield sha256, fault
+
+
+def _unsearched(workspace: Workspace, case: str, searched: Mapping[str, str]) -> list[Unsearched]:
+    """A file that failed, and was then searched some other way, is no longer among them."""
+    with workspace.store.reading() as session:
+        rows = reports.unsearched_files(session, case)
+    files = (Unsearched(row.name, row.sha256, row.reason) for row in rows)
+    return list(dict.fromkeys(each for each in files if each.sha256 not in searched))
 
 
 def named(search: Search) -> Candidate | None:

@@ -3,34 +3,75 @@
 from reportlab.platypus import Flowable
 
 from app.job import Job
+from app.report import titles
+from app.report.blocks import Cell
 from app.report.comparison import comparison_page
 from app.report.contents import Contents
+from app.report.custody import custody_page
+from app.report.exhibits import exhibits_page, fault_lines
 from app.report.hits import hits_page
 from app.report.limits import method_and_limits
-from app.report.pages import Bookmark, chapter, lay_out
+from app.report.pages import Bookmark, chapter, lay_out, section
 from app.report.references import references
+from app.report.repeats import tries_in_brief, tries_page
 from app.report.search import search_page
+from app.report.signatures import UNREVIEWED, signatures_page
 from app.report.summary import summary
+from app.report.tries import Result, questioned
+from app.report.validation import validation_page
 
 
 def render(contents: Contents, job: Job) -> bytes:
-    case = contents.case
-    return lay_out(lambda: _story(contents, job), "Speaker search report", case.name, case.examiner)
+    case, issue = contents.case, contents.issue
+    # On every page, because pages get passed on alone.
+    status = [issue.status, *[UNREVIEWED] * (not issue.reviewer)]
+    status += [] if contents.sound else ["Damage was found: see page 1"]
+    return lay_out(
+        lambda: _story(contents, job),
+        "Speaker search report",
+        case.name,
+        case.examiner,
+        ". ".join(status) + ".",
+    )
 
 
 def _story(contents: Contents, job: Job) -> list[Flowable]:
     entries, comparisons = contents.entries, contents.comparisons
     count = len(contents.results)
-    story = [Bookmark("Result", job.part(0, count)), *summary(contents)]
+    parts: dict[str, str] = {}
+    story: list[Flowable] = []
     for index, entry in enumerate(entries):
         job.check()
-        title = f"Search {entry.number} of {len(entries)}"
-        story += chapter(title, search_page(entry.search), job.part(index, count))
+        title = titles.of_search(entry.number, len(entries))
+        parts.setdefault("Each search, with its error rates", title)
+        page = search_page(entry.search, _custody(contents, entry.search), entry.since)
+        story += chapter(title, page, job.part(index, count))
     for index, comparison in enumerate(comparisons):
         job.check()
-        title = f"Comparison {index + 1} of {len(comparisons)}"
-        story += chapter(title, comparison_page(comparison), job.part(len(entries) + index, count))
-    closing = job.part(count, count)
-    story += chapter("Hits in the archive", hits_page(contents.hits), closing)
-    story += chapter("References of the suspects named", references(entries), closing)
-    return story + chapter("Method and limits", method_and_limits(contents), closing)
+        title = titles.of_comparison(index + 1, len(comparisons))
+        parts.setdefault("Each comparison", title)
+        page = comparison_page(comparison, _custody(contents, comparison))
+        story += chapter(title, page, job.part(len(entries) + index, count))
+    # A part that is often short follows on the page of the one before it.
+    closing = [
+        (chapter, titles.EXHIBITS, exhibits_page(contents)),
+        (section, titles.TRIES, tries_page(contents)),
+        (section, titles.HITS, hits_page(contents.hits, contents.hit_references)),
+        (section, titles.REFERENCES, references(entries)),
+        (chapter, titles.METHOD, method_and_limits(contents)),
+        (section, titles.VALIDATION, validation_page(contents)),
+        (chapter, titles.CUSTODY, custody_page(contents)),
+        (section, titles.SIGNATURES, signatures_page(contents)),
+    ]
+    for start, title, body in closing:
+        parts |= {title: title} if body else {}
+        story += start(title, body, job.part(count, count))
+    return [Bookmark(titles.RESULT, job.part(0, count)), *summary(contents, parts), *story]
+
+
+def _custody(contents: Contents, result: Result) -> list[tuple[str, str | Cell]]:
+    files = dict.fromkeys(each.sha256 for each in questioned(result))
+    rows: list[tuple[str, str | Cell]] = [
+        ("Evidence", lines) for sha256 in files if (lines := fault_lines(contents, sha256))
+    ]
+    return [*rows, ("Other tries", tries)] if (tries := tries_in_brief(contents, result)) else rows

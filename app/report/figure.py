@@ -12,12 +12,13 @@ from matplotlib.backend_bases import FigureCanvasBase, GraphicsContextBase, Rend
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
+from matplotlib.text import Text
 from matplotlib.transforms import Transform
 from reportlab.lib.colors import Color
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable
 
-from app.charts.fonts import REGULAR
+from app.charts.fonts import REGULAR, families
 from app.report.glyphs import draw_line
 from app.report.shaping import Run, letters_of, shape_line, width_of
 
@@ -36,6 +37,9 @@ class Chart(Flowable):
         figure = self._make()
         figure.set_dpi(72)  # makes matplotlib's pixels the page's points
         figure.set_figwidth(width / 72)
+        # The renderer picks the fonts. Looking up every fallback would take a third of the time.
+        for text in figure.findobj(Text):
+            text.set_fontfamily(families()[0])
         return width, figure.bbox.height
 
     def draw(self) -> None:

@@ -1,11 +1,12 @@
 """The suspects, enrolled later, whom the case's unmatched calls sound like."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from reportlab.platypus import Flowable
 
-from app.records import Hit
-from app.report.blocks import BODY, CELL, HASH, STRONG, facts, heading
+from app.excerpts import named_part
+from app.records import Hit, Reference
+from app.report.blocks import BODY, CELL, STRONG, Cell, digest, facts, heading
 from app.report.text import Text
 from app.report.wording import moment
 from app.weight import calibration_words, hit_rates, hit_sentence, review_sentence
@@ -17,17 +18,21 @@ _INTRODUCTION = (
 )
 
 
-def hits_page(hits: Sequence[Hit]) -> list[Flowable]:
+def hits_page(
+    hits: Sequence[Hit], references: Mapping[int, Sequence[Reference]] | None = None
+) -> list[Flowable]:
     """Empty without hits."""
     story: list[Flowable] = [Text(BODY, _INTRODUCTION)] if hits else []
     for hit in hits:
-        rows = [
+        rows: list[tuple[str, Cell]] = [
             ("Review", Text(STRONG, review_sentence(hit))),
             ("Finding", Text(CELL, *hit_sentence(hit).partition(hit.suspect))),
             ("Error rates", Text(CELL, hit_rates(hit))),
-            ("SHA-256", Text(HASH, hit.call.recording.sha256)),
+            ("SHA-256", digest(hit.call.recording.sha256)),
             ("Found", Text(CELL, f"{moment(hit.found_at)}, by {hit.model_name}")),
             ("Calibration", Text(CELL, calibration_words(hit.calibration))),
         ]
+        for clip in (each.recording for each in (references or {}).get(hit.id, ())):
+            rows.append(("Reference", [Text(CELL, named_part(clip)), digest(clip.sha256)]))
         story += [*heading(f"Hit {hit.id}: ", hit.call.recording.name, room=130), facts(rows)]
     return story

@@ -1,9 +1,10 @@
-"""The last page: what was done, and what it cannot show."""
+"""What was done, and what it cannot show."""
 
 from reportlab.platypus import Flowable
 
 from app.report.blocks import BODY, STRONG, facts, heading
 from app.report.contents import Contents
+from app.report.repeats import UNSEEN
 from app.report.text import Text
 from app.weight import RATIO_NOTE, scale
 from models.speech import LEAST_SPEECH_S, SHORT_SPEECH_S
@@ -21,6 +22,19 @@ _METHOD = (
     "Each recording is kept unaltered. Its SHA-256 is a fingerprint of the file's bytes, by which "
     "anyone can check that a copy is the file that was searched. The model's SHA-256 does the "
     "same for the network.",
+)
+
+_PROPOSITIONS = (
+    (
+        "The same speaker",
+        "The voice in the recording is that of the person who speaks in the suspect's references, "
+        "or in the recording that it was compared with.",
+    ),
+    (
+        "Different speakers",
+        "The voice is that of someone else, who is like the calibration's test speakers. They were "
+        "not chosen to share this caller's sex, age, language or accent.",
+    ),
 )
 
 _BOUNDS = (
@@ -59,6 +73,7 @@ _LIMITS = (
         f"With under {SHORT_SPEECH_S:g} s of speech a result carries a warning, and with under "
         f"{LEAST_SPEECH_S:g} s there is none. Noise and telephone lines weaken it further.",
     ),
+    ("Not every try can be seen", UNSEEN),
     (
         "References are taken on trust",
         "Trident cannot check that a reference is the voice of the person it was enrolled for, nor "
@@ -89,6 +104,8 @@ def method_and_limits(contents: Contents) -> list[Flowable]:
     ]
     return [
         *(Text(BODY, paragraph) for paragraph in _METHOD),
+        *heading("The two propositions"),
+        facts(_PROPOSITIONS, label_width=130, label=STRONG),
         *heading("The scale of likelihood ratios"),
         Text(BODY, f"{RATIO_NOTE} {_BOUNDS}"),
         facts(scale(), label_width=130, label=STRONG),

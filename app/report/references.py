@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from reportlab.platypus import Flowable
 
 from app.excerpts import named_part
-from app.report.blocks import BODY, CELL, HASH, LABEL, NUMBER, heading, listing
+from app.report.blocks import BODY, CELL, LABEL, NUMBER, digest, heading, listing
 from app.report.contents import Entry, named
 from app.report.text import Text
 from app.report.wording import numbered
+from database.privacy import ERASED
 
 _INTRODUCTION = "These are the recordings from which each named suspect's template was made."
 
@@ -25,11 +26,14 @@ def references(entries: Sequence[Entry]) -> list[Flowable]:
         rows = []
         for reference in searched[0].references:
             clip = reference.recording
-            lines = [Text(CELL, named_part(clip)), Text(HASH, clip.sha256)]
+            lines = [Text(CELL, named_part(clip)), digest(clip.sha256)]
             lines += [Text(LABEL, "Warning at enrolment: ", text) for text in reference.warnings]
             added = Text(NUMBER, f"{reference.added_at:%Y-%m-%d}")
             rows.append([lines, Text(NUMBER, f"{clip.net_speech_s:,.1f} s"), added])
         used = f", in {numbered([entry.number for entry in searched])}"
         columns = [("File and SHA-256", None), ("Net speech", 62), ("Enrolled", 62)]
-        story += [*heading(name, used), listing(columns, rows, {1, 2})]
+        story += [
+            *heading("An erased suspect" if name == ERASED else name, used),
+            listing(columns, rows, {1, 2}),
+        ]
     return story

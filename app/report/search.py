@@ -1,9 +1,11 @@
 """The page of one search: all that another examiner needs to check it."""
 
+from collections.abc import Sequence
+
 from reportlab.platypus import Flowable
 
 from app.charts import score_figure
-from app.excerpts import choice_sentences, heard_in
+from app.excerpts import choice_sentences, heard_in, turns
 from app.outcome import IMITATED_NOTE, WHO_SPOKE, WHOM_IMITATED, counted
 from app.records import Candidate, Comparison, Recording, Search
 from app.report.blocks import (
@@ -13,6 +15,8 @@ from app.report.blocks import (
     NUMBER,
     STRONG,
     Cell,
+    Rows,
+    digest,
     facts,
     heading,
     listing,
@@ -27,21 +31,27 @@ from app.weight import calibration_words, ratio_in_full
 
 _LISTED = 10  # suspects, or more if more are leads
 _IMITATED = 3
+_PROPOSITIONS = (
+    "Each ratio weighs two propositions: that the voice is this suspect's, and that it is "
+    "someone else's."
+)
 _TURNS = 60  # of a voice; `trident cases CASE --json` gives them all, to the millisecond
 
 
-def search_page(search: Search) -> list[Flowable]:
+def search_page(search: Search, custody: Rows = (), since: Sequence[str] = ()) -> list[Flowable]:
     mode = "Closed set" if search.closed_set else "Open set"
     made = f"Record {search.id}. {mode}, {moment(search.searched_at)}"
-    story = [*quality(search.recordings), outcome_box(search)]
-    story += particulars(search, "Search", made)
+    story = [*quality(search.recordings), outcome_box(search, since=since)]
+    story += particulars(search, "Search", made, custody)
     if search.candidates:
         story += [*_ranking(search), *_imitated(search)]
         story += [Chart(lambda: score_figure(search)), *rates(search)]
     return story
 
 
-def particulars(result: Search | Comparison, kind: str, made: str) -> list[Flowable]:
+def particulars(
+    result: Search | Comparison, kind: str, made: str, custody: Rows = ()
+) -> list[Flowable]:
     heard = result.recordings if isinstance(result, Search) else [result.recording]
     about = [row for recording in heard for row in _about(recording)]
     if isinstance(result, Search):
@@ -54,6 +64,7 @@ def particulars(result: Search | Comparison, kind: str, made: str) -> list[Flowa
         [
             *about,
             (kind, Text(CELL, made, *by)),
+            *custody,
             ("Model", f"{software}. Device: {result.device.name}"),
             ("Model SHA-256", Text(HASH, result.model_sha256)),
             ("Calibration", calibration_words(result.calibration)),
@@ -66,13 +77,19 @@ def _about(recording: Recording) -> list[tuple[str, Cell]]:
     band = {True: ", telephone band", False: ", wideband", None: ""}[recording.narrowband]
     speech = f"{recording.net_speech_s:,.1f} s, in a recording of {recording.duration_s:,.1f} s"
     coding = f"{recording.codec}, {recording.source_rate:,} Hz{band}"
-    part = heard_in(recording, _TURNS)
+    part = heard_in(recording, _TURNS) or _whole(recording)
     return [
         ("File", Text(STRONG, recording.name)),
-        ("SHA-256", Text(HASH, recording.sha256)),
-        *([("Part heard", Text(CELL, part))] if part else []),
+        ("SHA-256", digest(recording.sha256)),
+        ("Part heard", Text(CELL, part)),
         ("Net speech", Text(CELL, f"{speech} ({coding}, {recording.size_bytes:,} bytes)")),
     ]
+
+
+def _whole(recording: Recording) -> str:
+    channel = f" on channel {recording.channel}" if recording.channel else ""
+    speech = turns(recording.speech_ranges, _TURNS)
+    return "The whole recording" + (f", with speech{channel} at {speech}" if speech else "")
 
 
 def _ranking(search: Search) -> list[Flowable]:
@@ -98,6 +115,7 @@ def _ranking(search: Search) -> list[Flowable]:
     return [
         *heading(f"{WHO_SPOKE if search.imitated else 'Ranking'}: {extent}"),
         listing([*columns, ("Likelihood ratio", 160)], rows, {0, 2, 3}, marked=range(leads)),
+        Text(NOTE, _PROPOSITIONS),
     ]
 
 

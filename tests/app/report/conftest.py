@@ -6,9 +6,10 @@ from io import BytesIO
 import pytest
 from pypdf import PdfReader
 
-from app.identify import identify
+from app.identify import SearchOptions, identify
 from app.job import Job
 from app.records import Case
+from app.report import write_report
 from app.report.contents import Contents, Entry
 from app.report.document import render
 from app.workspace import Workspace
@@ -43,6 +44,31 @@ def lay_out():
         contents = Contents(Case(case, "", now, len(entries)), entries, now, hearing=hearing)
         pdf = render(contents, Job())
         return PdfReader(BytesIO(pdf)).pages
+
+    return pages
+
+
+@pytest.fixture
+def searched(enrolled, demo):
+    """B's call, in the case Harbour."""
+    options = SearchOptions(case="Harbour", examiner="Examiner 7")
+    identify(enrolled, demo / "calls" / "synthetic-b.opus", options)
+    return enrolled
+
+
+@pytest.fixture
+def target(tmp_path):
+    (tmp_path / "out").mkdir()
+    return tmp_path / "out" / "report.pdf"
+
+
+@pytest.fixture
+def read(target, words):
+    """Writes the report on Harbour, and gives the text of each page."""
+
+    def pages(workspace, **arguments):
+        write_report(workspace, "Harbour", target, **arguments)
+        return [words(page) for page in PdfReader(target).pages]
 
     return pages
 

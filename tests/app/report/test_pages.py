@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -62,7 +63,8 @@ def test_warnings_disguise_and_a_cuda_failure_reach_the_first_page(lead, lay_out
     first = words(lay_out(search)[0])
     for expected in ("Warning: The line is noisy.", "0.93; family: knn", "CUDA failed"):
         assert expected in first
-    assert "Appears disguised 2 warnings" in words(lay_out(search, lead, lead)[0])
+    assert "appears disguised. Behind the disguise, it sounds like A" in first
+    assert "Appears disguised 2 warnings" in words(*lay_out(search, lead, lead)[:2])
 
 
 @pytest.mark.parametrize("hears", [False, True])
@@ -97,7 +99,7 @@ def test_a_large_gallery_says_how_many_are_left_out(with_names, lay_out, words):
 
 def assert_within_margins(page_box, text, matrix, text_matrix, *_):
     y = matrix[5] + text_matrix[5]
-    in_footer = y == 32 or "Page" in text
+    in_footer = y in (32, 21) or "Page" in text
     assert not text.strip() or in_footer or 54 <= y <= page_box.top - 30, text
 
 
@@ -112,8 +114,9 @@ def test_many_searches_with_the_longest_names_lose_nothing(with_names, lay_out, 
     ]
     pages = lay_out(*searches, case="\U0001f9ff" * 200)
     text = words(*pages)
-    assert "1 of 21 searches gave an investigative lead" in words(*pages[:2])
-    assert [text.count(f"{n:03}xxx") for n in range(21)] == [2] * 21
+    assert "1 of 21 searches gave an investigative lead" in words(pages[0])
+    # The list and its own page. As they are copies of one file, the exhibits name only two.
+    assert [text.count(f"{n:03}xxx") for n in range(21)] == [3, 3] + [2] * 19
     assert text.count("王") >= 8 * 200
     page_box = pages[0].mediabox
     for page in pages:
@@ -129,3 +132,35 @@ def test_rounding_never_hides_an_error():
         "over 99.9%",
         "100.0%",
     ]
+
+
+def test_the_first_pages_point_to_the_page_of_each_search_and_part(lead, lay_out, words):
+    searches = [replace(lead, id=n, label=f"Caller {n}") for n in (1, 2, 3)]
+    texts = [words(page) for page in lay_out(*searches)]
+
+    def start(text):
+        return next(n for n, page in enumerate(texts, 1) if text in page)
+
+    front = " ".join(texts[: start("Search 1 of 3") - 1])
+    cited = re.findall(
+        r"Caller \d Investigative lead A (?:\S+ false leads|Not measured) (\d+)", front
+    )
+    assert cited == [str(start(f"Search {n} of 3")) for n in (1, 2, 3)]
+    assert f"Custody {start('Checked when this report was written')} " in front
+
+
+def test_a_tally_says_how_many_false_leads_chance_would_give(measured, lay_out, words):
+    calls = [replace(measured.recording, sha256=f"{n:064}") for n in range(3)]
+    first = words(lay_out(*(replace(measured, recording=call) for call in calls))[0])
+    assert "The voice sounds like A in searches 1, 2 and 3." in first
+    assert "Expect about 0.036 false leads by chance among the 3 voices" in first
+
+
+def test_two_erased_people_are_not_taken_for_one(lead, lay_out, words):
+    def led_by(suspect_id):
+        erased = replace(lead.candidates[0], name="erased", suspect_id=suspect_id)
+        return replace(lead, candidates=(erased, *lead.candidates[1:]))
+
+    first = words(lay_out(led_by(7), led_by(8), led_by(7))[0])
+    assert "an erased suspect in searches 1 and 3." in first
+    assert "an erased suspect in search 2." in first

@@ -1,4 +1,5 @@
 import hashlib
+import json
 import os
 import re
 
@@ -26,26 +27,16 @@ def sha256(path):
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
-@pytest.fixture
-def searched(enrolled, demo):
-    identify(enrolled, demo / "calls" / "synthetic-b.opus", OPTIONS)
-    return enrolled
-
-
-@pytest.fixture
-def target(tmp_path):
-    (tmp_path / "out").mkdir()
-    return tmp_path / "out" / "report.pdf"
-
-
 def test_a_report_holds_what_is_needed_to_check_its_search(enrolled, demo, target, words):
     call = demo / "calls" / "synthetic-b.opus"
     search = identify(enrolled, call, OPTIONS)
     write_report(enrolled, "Harbour", target)
 
     pages = PdfReader(target).pages
-    first, details, references, limits = map(words, pages)
+    first, details, references = map(words, pages[:3])
+    limits = words(*pages[3:])
     assert "Case Harbour Examiner Examiner 7" in first
+    assert "The voice sounds like B. That is a lead, and not proof." in first
     assert "Investigative lead B ranks first of 3 suspects" in first
     assert f"File synthetic-b.opus SHA-256 {sha256(call)}" in details
     assert f"Model SHA-256 {sha256(enrolled.model.weights)}" in details
@@ -61,8 +52,13 @@ def test_a_report_holds_what_is_needed_to_check_its_search(enrolled, demo, targe
     clips = list(demo.glob("references/synthetic-b-*"))
     assert [sha256(clip) in references for clip in clips] == [True] * 3
     assert "Limits of the method" in limits
+    assert "The two propositions The same speaker" in limits
+    assert f"Its SHA-256 {sha256(enrolled.model.calibration)}" in limits
+    for cllr in json.loads(enrolled.model.calibration.read_text())["validated"].values():
+        assert f" {cllr:.2f} " in limits
+    assert not re.search(r"ISO|ENFSI|accredit|complian|complies", words(*pages))
     for number, page in enumerate(pages, 1):
-        assert f"Page {number} of 4" in words(page)
+        assert f"Page {number} of {len(pages)}" in words(page)
         assert not page.images
     assert not re.search("(?<!not an )identif", words(*pages), re.IGNORECASE)
 
@@ -173,6 +169,8 @@ def test_a_reviewed_hit_is_reported_with_its_calls_case(enrolled, demo, target, 
     write_report(enrolled, "Harbour", target)
     text = words(*PdfReader(target).pages)
     assert "hits in the archive (1 dismissed)" in text
+    assert "Confirmed as a lead" not in text
+    assert sha256(demo / "references" / "synthetic-d-1.opus") in text
     assert "Dismissed by Examiner 8" in text and "Note: In custody <then>" in text
 
 

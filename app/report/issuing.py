@@ -1,0 +1,136 @@
+"""Which report this is, what it replaces, and its entry in the register and the audit log."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from app.audit import record_export
+from app.errors import CaseworkError
+from app.issued_reports import IssuedReport, ReportOptions, last_on, list_reports
+from app.names import clean_name, clean_note
+from app.report.saving import save
+from app.workspace import Workspace
+from database import audit, cases, reports
+from database.reports import ReportRow
+
+if TYPE_CHECKING:
+    from app.report.contents import Contents
+
+_KIND = "PDF report"
+
+
+@dataclass(frozen=True)
+class Issue:
+    """The defaults stand for an unreviewed draft."""
+
+    number: int | None = None  # None for a draft, and where nothing can be logged
+    reviewer: str = ""
+    amendment: str = ""
+    search_id: int | None = None  # None for the whole case
+    earlier: Sequence[IssuedReport] = ()  # on the same case
+    draft: bool = True
+
+    @property
+    def replaces(self) -> IssuedReport | None:
+        return last_on(self.earlier, self.search_id)
+
+    @property
+    def status(self) -> str:
+        if self.number is None:
+            return "Draft, not issued" if self.draft else "Not issued: the workspace is read-only"
+        replacing = f", which replaces report {self.replaces.number}" if self.replaces else ""
+        return f"Report {self.number}{replacing}"
+
+
+def next_issue(
+    workspace: Workspace, case: str, search_id: int | None, options: ReportOptions
+) -> Issue:
+    earlier = list_reports(workspace, case)
+    number = max((each.number for each in earlier), default=0) + 1
+    issue = Issue(
+        None if options.draft or workspace.read_only else number,
+        clean_name(options.reviewer, "reviewer") if options.reviewer.strip() else "",
+        clean_note(options.amendment),
+        search_id,
+        earlier,
+        options.draft,
+    )
+    if issue.amendment and issue.replaces is None:
+        subject = f"the case {case}" if search_id is None else f"search {search_id}"
+        raise CaseworkError(
+            f"No report on {subject} has been issued, so there is nothing to amend. "
+            "Leave out the reason."
+        )
+    return issue
+
+
+def check_reviewer(contents: "Contents") -> None:
+    reviewer = contents.issue.reviewer
+    if reviewer.casefold() in {name.casefold() for name in contents.examiners}:
+        raise CaseworkError(
+            f"{reviewer} is an examiner of this work, and so can't be its reviewer. "
+            "Name someone else, or write the report unreviewed."
+        )
+
+
+def hand_out(
+    workspace: Workspace, contents: "Contents", pdf: bytes, path: Path
+) -> tuple[str, IssuedReport | None]:
+    """The log goes first: a kill may leave an entry without a file, but never the reverse."""
+    issue, sha256 = contents.issue, hashlib.sha256(pdf).hexdigest()
+    if issue.number is None:
+        record_export(workspace, f"draft {_KIND}", sha256, case=contents.case.name)
+        save(pdf, path)
+        return sha256, None
+    issued = IssuedReport(
+        issue.number,
+        issue.search_id,
+        contents.written_at,
+        issue.reviewer,
+        issue.amendment,
+        issue.replaces.number if issue.replaces else None,
+        sha256,
+        len(contents.entries),
+        len(contents.comparisons),
+    )
+    row_id = _register(workspace, contents.case.name, issued)
+    try:
+        save(pdf, path)
+    except CaseworkError:
+        _withdraw(workspace, row_id)
+        raise
+    return sha256, issued
+
+
+def _register(workspace: Workspace, name: str, issued: IssuedReport) -> int:
+    with workspace.store.writing() as session:
+        case = cases.case_named(session, name)
+        if case is None or any(
+            r.number >= issued.number for r in reports.list_reports(session, name)
+        ):
+            raise CaseworkError(
+                f"The case {name} or its reports changed meanwhile. Write this report again."
+            )
+        row = ReportRow(case_id=case.id, **asdict(issued))
+        session.add(row)
+        session.flush()
+        about = {"case_id": case.id, "report": issued.number}
+        audit.record(session, audit.Action.EXPORT, what=_KIND, sha256=issued.sha256, **about)
+        if issued.reviewer:
+            audit.record(session, audit.Action.REPORT_REVIEW, examiner=issued.reviewer, **about)
+        if issued.replaces:
+            audit.record(session, audit.Action.AMENDMENT, replaces=issued.replaces, **about)
+        return row.id
+
+
+def _withdraw(workspace: Workspace, row_id: int) -> None:
+    """Or the next report would claim to replace one that nobody ever had."""
+    with workspace.store.writing() as session:
+        row = session.get_one(ReportRow, row_id)
+        what = f"{_KIND} withdrawn, as it couldn't be saved"
+        audit.record(
+            session, audit.Action.EXPORT, case_id=row.case_id, what=what, report=row.number
+        )
+        session.delete(row)
