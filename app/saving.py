@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -22,12 +22,12 @@ def check_replaceable(path: Path, kind: str, start: bytes) -> None:
             raise CaseworkError(f"{path} already exists and isn't {kind}. Choose another name.")
 
 
-def write_whole(content: bytes, path: Path) -> None:
+def write_whole(content: bytes | Iterable[bytes], path: Path) -> None:
     partial = path.with_name(f".{secrets.token_hex(8)}.part")
     with _explained(path):
         try:
             with private.create(partial) as file:
-                file.write(content)
+                file.writelines([content] if isinstance(content, bytes) else content)
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(path)

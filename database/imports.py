@@ -2,10 +2,10 @@
 
 from datetime import UTC, datetime
 
-from sqlalchemy import ForeignKey, select
+from sqlalchemy import ForeignKey, Select, select
 from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
 
-from database.tables import CaseRow, Row
+from database.tables import CaseRow, Row, SuspectRow
 
 
 class ImportRow(Row):
@@ -51,6 +51,11 @@ def source_ids(session: Session, import_id: int) -> dict[int, int]:
 
 def imported_people(session: Session) -> set[int]:
     return set(session.scalars(select(ImportedSuspectRow.suspect_id).filter_by(masked=False)))
+
+
+def closing_revisions() -> Select:
+    """Each import's last. It removes what was still in use in the exporting workspace."""
+    return select(SuspectRow.removed_in).join(ImportedSuspectRow).distinct()
 
 
 def masks(session: Session) -> set[int]:

@@ -1,0 +1,110 @@
+"""Reading back what a bundle stored, so that nothing is kept which Trident can't show."""
+
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
+from functools import cache
+from types import UnionType
+from typing import Any, get_args, get_origin, get_type_hints
+
+from sqlalchemy.orm import Session
+
+from app.bundles.container import Malformed
+from app.bundles.contents import Rows
+from app.bundles.storing import NewIds
+from app.grounds import from_stored
+from app.hits import to_hits
+from app.job import Job
+from app.names import MAX_NAME_LENGTH, printable
+from app.outcome import sentence
+from app.records import Outcome, Review
+from app.rows import to_analysis, to_archived_call, to_comparison, to_reference, to_search
+from database import tables
+from database.ranking import RANKING
+from models.calibration import Ratio
+from models.selection import Selection
+
+_NAMES = {"name", "suspect_name", "examiner", "reviewer", "label", "model_name"}
+
+
+def check_rows(rows: Rows) -> None:
+    """What must hold before any of it is stored or unpacked."""
+    if len(rows["cases"]) != 1:
+        raise Malformed("it doesn't hold exactly one case")
+    for name, row in ((name, row) for name, table in rows.items() for row in table):
+        for text in (row[column] for column in row.keys() & _NAMES):
+            # Masking can lengthen a name.
+            if len(text) > 3 * MAX_NAME_LENGTH or printable(text) != text:
+                raise Malformed(f"one of its {name} has an impossible name")
+        if not isinstance(row.get("warnings", []), list):
+            raise Malformed(f"one of its {name} can't be read")
+        if "grounds" in row:
+            _check_grounds(row)
+    for review in rows["reviews"]:
+        Review(review["verdict"])
+
+
+def read_back(session: Session, new: NewIds, job: Job) -> None:
+    for record in _records(session, new):
+        job.check()
+        if not _conforms(record, type(record)):
+            raise Malformed(f"one of its results can't be read ({type(record).__name__})")
+
+
+def _check_grounds(row: dict[str, Any]) -> None:
+    if row["grounds"] is None:
+        return
+    ranked = len(row["ranking"]) // RANKING.itemsize if "ranking" in row else 1
+    runs = row["grounds"]["ratios"]
+    counts = [count for count, _ in runs]
+    if (
+        min(counts, default=0) < 0
+        or sum(counts) > ranked
+        or not all(_conforms(Ratio(**ratio), Ratio) for _, ratio in runs)
+        or any(ratio["value"] is not None and ratio["value"] <= 0 for _, ratio in runs)
+    ):
+        raise Malformed("its likelihood ratios don't fit its scores")
+    grounds = from_stored(row["grounds"] | {"ratios": []})
+    curves = vars(grounds.distributions).values() if grounds.distributions else [()]
+    if not _conforms(grounds, type(grounds)) or len(set(map(len, curves))) != 1:
+        raise Malformed("one of its thresholds can't be read")
+
+
+def _records(session: Session, new: NewIds) -> Iterator[Any]:
+    def stored(kind: Any) -> list[Any]:
+        return [session.get_one(kind, id_) for id_ in new[kind.__tablename__].values()]
+
+    results = [
+        *(to_search(session, row, top=2) for row in stored(tables.SearchRow)),
+        *map(to_comparison, stored(tables.ComparisonRow)),
+    ]
+    for result in results:
+        if result.outcome is Outcome.ERROR or not sentence(result):
+            raise Malformed("one of its results has no outcome")
+    yield from results
+    yield from map(to_reference, stored(tables.ReferenceRow))
+    yield from (to_archived_call(row, {}) for row in stored(tables.ArchiveRow))
+    yield from to_hits(session, stored(tables.HitRow))
+    for row in stored(tables.AnalysisRow):
+        yield to_analysis(row).selection
+    for row in stored(tables.ExcerptRow):
+        yield Selection.from_text(row.selection)
+
+
+def _conforms(value: Any, kind: Any) -> bool:
+    """Whether a record, and everything in it, has the types that its class declares."""
+    parts = get_args(kind)
+    if isinstance(kind, UnionType):
+        return any(_conforms(value, each) for each in parts)
+    if get_origin(kind) is tuple:
+        if not isinstance(value, tuple):
+            return False
+        parts = parts[:1] * len(value) if parts[-1] is Ellipsis else parts
+        return len(parts) == len(value) and all(map(_conforms, value, parts))
+    if isinstance(kind, type) and is_dataclass(kind):
+        return isinstance(value, kind) and all(
+            _conforms(getattr(value, each.name), _hints(kind)[each.name]) for each in fields(kind)
+        )
+    return isinstance(value, (float, int) if kind is float else get_origin(kind) or kind)
+
+
+_hints = cache(get_type_hints)

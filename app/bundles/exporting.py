@@ -1,0 +1,109 @@
+"""Writing a case's bundle."""
+
+import hashlib
+from collections.abc import Collection, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from app.audit import chain_head, record_export
+from app.bundles import container
+from app.bundles.contents import Contents, encoded
+from app.bundles.gathering import gather
+from app.bundles.records import Exported
+from app.cases import find_case
+from app.errors import CaseworkError
+from app.job import Job
+from app.names import clean_examiner, clean_name
+from app.saving import check_replaceable, write_whole
+from app.verify import verify
+from app.workspace import Workspace
+from database import cases, keys
+from database.errors import WorkspaceError
+
+_CHUNK_BYTES = 1024**2
+
+
+def export_case(
+    workspace: Workspace,
+    case: str,
+    path: Path,
+    job: Job | None = None,
+    *,
+    passphrase: str | None = None,
+    plain: bool = False,
+    examiner: str = "",
+    include: Collection[str] = (),
+) -> Exported:
+    """If this fails or is cancelled, `path` is as it was.
+
+    An encrypted workspace needs the bundle's own `passphrase`, or `plain`. `include` names
+    suspects of the case's rankings to be treated as involved.
+    """
+    job, examiner, case = job or Job(), clean_examiner(examiner), find_case(workspace, case).name
+    _check_request(workspace, path, passphrase, plain)
+    damages = verify(workspace, job.part(0, 2), evidence=False).damages
+    head = chain_head(workspace)
+    with workspace.store.reading() as session:
+        row = cases.case_named(session, case)
+        if row is None:
+            raise CaseworkError(f"The case {case} has just been erased.")
+        gathered = gather(session, row.id, [clean_name(name, "suspect") for name in include])
+    who = examiner or workspace.store.examiner
+    now, head_hash = datetime.now(UTC), head.sha256 if head else ""
+    contents = Contents(now, who, head_hash, len(damages), gathered.rows)
+    try:
+        described, sizes = encoded(contents), contents.files
+        container.checked_size(len(described), sizes)
+    except container.TooLarge as error:
+        raise CaseworkError(
+            f"The bundle of {case} {error}. Hand over a backup of the workspace instead."
+        ) from None
+    files = (
+        (sha256, size, _evidence(workspace, sha256, job.part(1, 2).part(index, len(sizes))))
+        for index, (sha256, size) in enumerate(sizes.items())
+    )
+    write_whole(container.packed(described, files, passphrase), path)
+
+    sha256, encrypted, notes = container.digest(path), passphrase is not None, gathered.notes
+    if workspace.encrypted and not encrypted:
+        notes.append("The workspace is encrypted, but anyone who has this bundle can read it.")
+    if damages:
+        notes.append(f"The workspace doesn't verify, and the bundle says so. {damages[0].text}")
+    facts = {"encrypted": encrypted, "involved": len(contents.involved)}
+    if not record_export(workspace, "case bundle", sha256, case=case, examiner=examiner, **facts):
+        notes.append("The workspace is read-only, so this export isn't in its log.")
+    size = path.stat().st_size
+    return Exported(path, sha256, size, encrypted, contents.involved, gathered.masked, (*notes,))
+
+
+def _check_request(workspace: Workspace, path: Path, passphrase: str | None, plain: bool) -> None:
+    if passphrase is not None:
+        keys.check_new_passphrase(passphrase)
+    elif workspace.encrypted and not plain:
+        raise CaseworkError(
+            "The workspace is encrypted, so the bundle needs a passphrase of its own (--encrypt). "
+            "Or ask for one that anyone can read (--plain)."
+        )
+    if path.parent.resolve().is_relative_to(workspace.folder.resolve()):
+        raise CaseworkError(
+            f"{path} lies in the workspace, where no erasure would reach it. Choose another place."
+        )
+    check_replaceable(path, "a case bundle", container.START)
+
+
+def _evidence(workspace: Workspace, sha256: str, job: Job) -> Iterator[bytes]:
+    job.report("Copying the recordings")
+    digest, evidence = hashlib.sha256(), workspace.store.evidence
+    try:
+        with evidence.open(sha256) as file:
+            while chunk := file.read(_CHUNK_BYTES):
+                job.check()
+                digest.update(chunk)
+                yield chunk
+    except OSError:
+        digest.update(b"unread")
+    if digest.hexdigest() != sha256:
+        raise WorkspaceError(
+            f"No bundle was written, because {evidence.path(sha256)} "
+            f"{evidence.fault(sha256) or 'could not be read'}. Restore it from a backup."
+        )

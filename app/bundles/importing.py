@@ -1,0 +1,194 @@
+"""Taking a bundle's case into the workspace, whole or not at all."""
+
+import shutil
+from collections import deque
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from safetensors import SafetensorError
+from sqlalchemy import exc, select
+from sqlalchemy.orm import Session
+
+from app.bundles import container
+from app.bundles.checking import check_rows, read_back
+from app.bundles.container import Malformed, TooLarge
+from app.bundles.contents import Contents, decoded
+from app.bundles.records import CaseExists, Imported, Origin
+from app.bundles.storing import store_rows
+from app.errors import CaseworkError
+from app.job import Job
+from app.names import DEFAULT_CASE, clean_examiner, clean_name, file_name
+from app.outcome import counted
+from app.workspace import Workspace
+from database import audit, cases, imports
+from database.imports import ImportedSearchRow, ImportedSuspectRow, ImportRow
+from database.tables import CaseRow
+from models.errors import SelectionError
+
+# What reading a value of the wrong shape raises.
+_MISSHAPEN = (
+    *(ValueError, LookupError, TypeError, AttributeError, AssertionError, ArithmeticError),
+    *(SafetensorError, SelectionError, exc.IntegrityError),
+)
+
+
+def import_case(
+    workspace: Workspace,
+    path: Path,
+    job: Job | None = None,
+    *,
+    name: str | None = None,
+    passphrase: str | None = None,
+    examiner: str = "",
+) -> Imported:
+    """Under its own name, or `name`. Raises `BundleLocked` and `CaseExists`, among others."""
+    job, examiner, store = job or Job(), clean_examiner(examiner), workspace.store
+    store.check_writable()
+    with _refusing(file_name(path)), container.opened(path, passphrase) as reader:
+        job.report(f"Checking {file_name(path)}")
+        contents = _contents(reader)
+        sizes = contents.files
+        _check_room(workspace, sum(sizes.values()))
+        case = clean_name(contents.rows["cases"][0]["name"] if name is None else name, "case")
+        sha256 = container.digest(path)
+        with store.reading() as session:
+            _check_new(session, path, sha256, case)
+        with ExitStack() as staging:
+            staged = []
+            for index, entry in enumerate(sizes.items()):
+                job.part(index, len(sizes)).report(f"Checking file {index + 1:,} of {len(sizes):,}")
+                staged.append(staging.enter_context(store.evidence.stage(reader.evidence(*entry))))
+            reader.finish()
+            with store.writing(staged) as session:
+                _check_new(session, path, sha256, case)
+                row = _store(session, contents, sha256, case, job)
+                audit.record(
+                    session,
+                    audit.Action.BUNDLE_IMPORT,
+                    examiner=examiner,
+                    case_id=row.case_id,
+                    sha256=sha256,
+                    **({"damages_at_source": contents.damages} if contents.damages else {}),
+                )
+                origin = _to_origin(session, row)
+    counts = len(contents.rows["searches"]), len(contents.rows["comparisons"]), len(sizes)
+    notes = _cautions(contents, reader.encrypted and not workspace.encrypted)
+    return Imported(case, origin, *counts, contents.involved, notes)
+
+
+def check_bundle(path: Path, passphrase: str | None = None, whole: bool = True) -> None:
+    """Raises as an import would for its bytes, and stores nothing. `whole` reads the audio too."""
+    with _refusing(file_name(path)), container.opened(path, passphrase) as reader:
+        files = _contents(reader).files
+        if whole:
+            for entry in files.items():
+                deque(reader.evidence(*entry), maxlen=0)
+            reader.finish()
+
+
+def case_origin(workspace: Workspace, case: str) -> Origin | None:
+    """None for a case that was opened here."""
+    with workspace.store.reading() as session:
+        query = select(ImportRow).join(CaseRow).where(CaseRow.name == clean_name(case, "case"))
+        row = session.scalar(query)
+        return _to_origin(session, row) if row else None
+
+
+def _contents(reader: container.Reader) -> Contents:
+    contents = decoded(reader.case())
+    reader.expect(contents.files)
+    with _shapes():
+        check_rows(contents.rows)
+    return contents
+
+
+def _check_room(workspace: Workspace, size: int) -> None:
+    if size > (free := shutil.disk_usage(workspace.folder).free):
+        raise CaseworkError(
+            f"The bundle's recordings take {size / 1024**2:,.0f} MB, and the workspace's disk has "
+            f"{free / 1024**2:,.0f} MB free. Free some space and try again."
+        )
+
+
+def _check_new(session: Session, path: Path, sha256: str, case: str) -> None:
+    if earlier := session.scalar(select(ImportRow).filter_by(bundle_sha256=sha256)):
+        raise CaseworkError(
+            f"{file_name(path)} was already imported on {earlier.imported_at:%Y-%m-%d}, as the "
+            f"case {earlier.case.name}. Nothing was changed."
+        )
+    if case == DEFAULT_CASE or cases.case_named(session, case):
+        raise CaseExists(
+            f"The name {case} is taken in this workspace, and cases are never mixed. "
+            "Import it under another name (--as)."
+        )
+
+
+def _store(session: Session, contents: Contents, sha256: str, case: str, job: Job) -> ImportRow:
+    with _shapes():
+        new = store_rows(session, contents.rows, case)
+        (case_id,) = new["cases"].values()
+        row = ImportRow(
+            case_id=case_id,
+            bundle_sha256=sha256,
+            case_name=contents.rows["cases"][0]["name"],
+            exported_at=contents.exported_at,
+            exported_by=clean_examiner(contents.exported_by),
+            chain_head=contents.chain_head,
+        )
+        session.add(row)
+        session.flush()
+        for there, here in new["suspects"].items():
+            session.add(ImportedSuspectRow(suspect_id=here, import_id=row.id, masked=there < 0))
+        for there, here in new["searches"].items():
+            session.add(ImportedSearchRow(search_id=here, import_id=row.id, source_id=there))
+        read_back(session, new, job)
+    return row
+
+
+def _to_origin(session: Session, row: ImportRow) -> Origin:
+    return Origin(
+        bundle_sha256=row.bundle_sha256,
+        case=row.case_name,
+        exported_at=row.exported_at,
+        exported_by=row.exported_by,
+        chain_head=row.chain_head,
+        imported_at=row.imported_at,
+        records=imports.source_ids(session, row.id),
+    )
+
+
+def _cautions(contents: Contents, now_plain: bool) -> tuple[str, ...]:
+    notes = ["Compare the bundle's SHA-256 with its sender's. Only that shows who made it."]
+    if contents.damages:
+        notes.append("The workspace that exported it didn't verify. Ask its sender why.")
+    if now_plain:
+        notes.append(
+            "The bundle was encrypted, but this workspace isn't, so the case is plain now."
+        )
+    if calls := len(contents.rows["archive"]):
+        notes.append(
+            f"{counted(calls, 'unmatched call')} joined the archive, "
+            "with which later enrolments are compared."
+        )
+    return tuple(notes)
+
+
+@contextmanager
+def _shapes() -> Iterator[None]:
+    try:
+        yield
+    except _MISSHAPEN as error:
+        raise Malformed("its results can't be read") from error
+
+
+@contextmanager
+def _refusing(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Malformed as error:
+        raise CaseworkError(
+            f"{name} is damaged: {error}. Nothing was imported. Ask its sender for another copy."
+        ) from error
+    except TooLarge as error:
+        raise CaseworkError(f"{name} {error}. Nothing was imported.") from None

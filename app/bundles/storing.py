@@ -1,0 +1,112 @@
+"""Storing a bundle's rows under new ids, apart from the workspace's gallery."""
+
+import unicodedata
+from collections import defaultdict
+from datetime import UTC, datetime
+from typing import Any, TypeAlias
+
+import numpy as np
+from sqlalchemy import func, insert, select
+from sqlalchemy.orm import Session
+
+from app.bundles.container import Malformed
+from app.bundles.contents import TABLES, Rows
+from app.bundles.records import MASKED
+from database import gallery, recordings
+from database.privacy import ERASED
+from database.ranking import RANKING
+from database.tables import AnalysisRow, RecordingRow
+
+NewIds: TypeAlias = dict[str, dict[Any, Any]]  # by table, and then by the id in the bundle
+
+_IMPORTED_EDITION = -(2**40)  # clear of those that erasure gives
+
+
+def store_rows(session: Session, rows: Rows, case_name: str) -> NewIds:
+    """Raises `Malformed` for a row that refers to anything outside the bundle."""
+    new: NewIds = defaultdict(dict)
+    closing = _add_revisions(session, rows, new)
+    for name, table in TABLES.items():
+        for old in rows[name]:
+            row = _renumbered(name, old, new)
+            key = row.pop("id", row.get("sha256"))
+            if key is not None and key in new[name]:
+                raise Malformed(f"two of its {name} share an id")
+            if "removed_in" in row and (name == "suspects" or row["removed_in"] is None):
+                row["removed_in"] = closing
+            if name == "cases":
+                row["name"] = case_name
+            _prepare(session, name, row, old, new)
+            if (stored := _already(session, name, row)) is None:
+                stored = session.scalar(insert(table).values(row).returning(*table.primary_key))
+            if key is not None:
+                new[name][key] = stored
+    return new
+
+
+def _add_revisions(session: Session, rows: Rows, new: NewIds) -> int:
+    """One for each that the bundle names, in order, and a last one that removes everybody.
+
+    They are all stored at once, so no search of this workspace ever sees one but the last.
+    """
+    named = {
+        row[key.parent.name]
+        for name, table in TABLES.items()
+        for key in table.foreign_keys
+        if key.column.table.name == "revisions"
+        for row in rows[name]
+    }
+    for number in sorted(named - {None}):
+        new["revisions"][number] = gallery.new_revision(session).id
+    return gallery.new_revision(session).id
+
+
+def _renumbered(name: str, row: dict[str, Any], new: NewIds) -> dict[str, Any]:
+    row = dict(row)
+    for key in TABLES[name].foreign_keys:
+        column, known = key.parent.name, new[key.column.table.name]
+        if row[column] is not None:
+            if row[column] not in known:
+                raise Malformed(f"one of its {name} refers to something that it doesn't hold")
+            row[column] = known[row[column]]
+    return row
+
+
+def _prepare(
+    session: Session, name: str, row: dict[str, Any], old: dict[str, Any], new: NewIds
+) -> None:
+    of_mask = (old["id"] if name == "suspects" else old.get("suspect_id") or 0) < 0
+    if name == "recordings":
+        row["stored_at"] = datetime.now(UTC)
+    elif name == "analyses":
+        lowest = select(func.min(AnalysisRow.edition)).filter_by(excerpt_id=row["excerpt_id"])
+        row["edition"] = min(session.scalar(lowest) or 0, _IMPORTED_EDITION) - 1
+    elif name == "searches":
+        for key in ("ranking", "imitated"):
+            row[key] = _ranking(row[key], new["templates"])
+    elif name == "suspects":
+        row["folded_name"] = unicodedata.normalize("NFKC", row["name"]).casefold()
+    # Nobody could ask for a mask's erasure, so it must hold nothing of a person.
+    shown = row.get("name", row.get("suspect_name", ERASED))
+    personal = row.get("vector") or name in ("reference_clips", "merges")
+    if of_mask and (personal or shown not in (MASKED, ERASED)):
+        raise Malformed("a masked suspect has a name, a reference or a template")
+
+
+def _already(session: Session, name: str, row: dict[str, Any]) -> Any:
+    """The id under which the workspace holds this very file or excerpt."""
+    if name == "recordings" and session.get(RecordingRow, row["sha256"]):
+        return row["sha256"]
+    if name == "excerpts":
+        excerpt = recordings.find_excerpt(session, row["sha256"], row["selection"])
+        return excerpt.id if excerpt else None
+    return None
+
+
+def _ranking(stored: bytes, templates: dict[int, int]) -> bytes:
+    entries = np.frombuffer(stored, RANKING).copy()
+    ids, scores = entries["template"].tolist(), entries["score"]
+    if len(templates.keys() & ids) != len(ids) or not np.isfinite(scores).all():
+        raise Malformed("one of its rankings can't be read")
+    entries["template"] = [templates[each] for each in ids]
+    return entries.tobytes()
