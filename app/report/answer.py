@@ -9,7 +9,7 @@ from reportlab.platypus import Flowable
 from app.batches.summary import chance_of_searches
 from app.charts.fonts import BOLD, shortened
 from app.outcome import TITLES, counted
-from app.records import Outcome, Review, Search
+from app.records import Comparison, Outcome, Review, Search
 from app.report import titles
 from app.report.blocks import BODY, box
 from app.report.contents import Contents, Entry, cautions
@@ -17,12 +17,14 @@ from app.report.text import Style, Text
 from app.report.wording import numbered, person, searches
 from models.calibration.conditions import DISGUISED_FROM
 
+SPELLED_OUT = 2  # results; more are tallied
 _NAME_COLUMNS = 60
 _LEADS_NAMED = 6  # suspects; the list names the rest
 _HITS_NAMED = 3
 
 _HEADLINE = Style(size=12, font=BOLD)
 _LINE = Style(size=10)
+_ASIDE = replace(BODY, before=3, after=0)
 
 
 def plain_answer(entry: Entry, several: bool) -> Flowable:
@@ -35,7 +37,8 @@ def plain_answer(entry: Entry, several: bool) -> Flowable:
         also = f", and like {counted(others, 'other suspect')}" if others else ""
         said = [f"{verb} sounds like ", _name(search), f"{also}. That is a lead, and not proof."]
     elif search.outcome is Outcome.NO_MATCH:
-        said = [f" gave no lead among the {gallery}. That clears nobody."]
+        disguise = " appears disguised, and" * is_disguised(search)
+        said = [f"{disguise} gave no lead among the {gallery}. That clears nobody."]
     elif search.outcome is Outcome.RANKED:
         said = [f" was only used to put the {gallery} in order. That is no lead."]
     else:
@@ -69,13 +72,30 @@ def asides(contents: Contents) -> list[Flowable]:
     if contents.unsearched:
         files = counted(len(contents.unsearched), "file")
         said.append([f"Not searched: {files} of the case's batches. See “{titles.EXHIBITS}”."])
-    return [Text(replace(BODY, before=3, after=0), *parts) for parts in said]
+    return [Text(_ASIDE, *parts) for parts in said]
 
 
-def compared(contents: Contents) -> Flowable:
-    leads = sum(each.outcome is Outcome.LEAD for each in contents.comparisons)
-    count = counted(len(contents.comparisons), "one-to-one comparison")
-    return Text(replace(BODY, before=3, after=0), f"{leads or 'None'} of {count} gave a lead.")
+def compared(contents: Contents, alone: bool) -> list[Flowable]:
+    """`alone` where there is no search, which makes this the report's answer."""
+    comparisons = contents.comparisons
+    if not comparisons:
+        return []
+    style = replace(_HEADLINE, size=11, after=3) if alone else _ASIDE
+    if len(comparisons) > SPELLED_OUT:
+        leads = sum(each.outcome is Outcome.LEAD for each in comparisons)
+        count = counted(len(comparisons), "one-to-one comparison")
+        return [Text(style, f"{leads or 'None'} of {count} gave a lead. A lead is not proof.")]
+    return [Text(style, "Compared one to one, ", *_compared(each)) for each in comparisons]
+
+
+def _compared(comparison: Comparison) -> list[str]:
+    other = shortened(person(comparison.suspect or comparison.against), _NAME_COLUMNS)
+    name = [other] if comparison.suspect else ["the speaker of ", other]
+    if comparison.outcome is Outcome.LEAD:
+        return ["the voice sounds like ", *name, ". That is a lead, and not proof."]
+    if comparison.outcome is Outcome.NO_MATCH:
+        return ["the voice gave no lead to ", *name, ". That clears nobody."]
+    return ["the voice could not be judged against ", *name, "."]
 
 
 def is_disguised(search: Search) -> bool:

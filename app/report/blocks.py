@@ -17,7 +17,7 @@ from app.report.contents import cautions, named
 from app.report.glyphs import embedded
 from app.report.text import Style, Text
 from app.weight import ratio_sentence
-from database.privacy import ERASED, is_erased
+from database.privacy import is_erased
 
 PAGE = A4
 MARGIN = 20 * mm
@@ -85,7 +85,11 @@ def side_by_side(pairs: Sequence[tuple[Flowable, Flowable]]) -> Table:
 
 
 def digest(sha256: str) -> Flowable:
-    return Text(CELL, ERASED) if is_erased(sha256) else Text(HASH, sha256)
+    return (
+        Text(LABEL, "The hash was erased with the file.")
+        if is_erased(sha256)
+        else Text(HASH, sha256)
+    )
 
 
 def outcome_box(

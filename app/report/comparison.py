@@ -36,5 +36,5 @@ def comparison_page(comparison: Comparison, custody: Rows = ()) -> list[Flowable
         listing([("File and SHA-256", None), ("Net speech", 62)], rows, {1}),
     ]
     if comparison.score is not None:
-        story += [Chart(lambda: score_figure(comparison)), *comparison_rates(comparison)]
+        story += [*comparison_rates(comparison), Chart(lambda: score_figure(comparison))]
     return story

@@ -93,6 +93,9 @@ class Contents:
     def contradicted(self, search: Search) -> bool:
         return any(tried.contradicts(search) for tried in self.tries_of(search))
 
+    def hits_of(self, search: Search) -> list[Hit]:
+        return [hit for hit in self.hits if hit.call.search_id == search.id]
+
     def number_of(self, result: Result) -> int | None:
         """Within the report, if it is there."""
         return self._numbers.get((type(result), result.id))

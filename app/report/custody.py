@@ -70,7 +70,7 @@ def _checks(contents: Contents) -> Flowable:
     files = Text(CELL, "Every stored file that this report lists matches its SHA-256.")
     if contents.damaged:
         files = Text(STRONG, f"Missing or changed: {counted(len(contents.damaged), 'file')}.")
-    records = Text(CELL, "No damage was found in the database or the log, in any case.")
+    records = Text(CELL, "The whole database and log were checked. No damage was found.")
     if checked.damages:
         records = Text(STRONG, f"Damaged: {counted(len(checked.damages), 'fault')}.")
     elif checked.head is None:

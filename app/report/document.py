@@ -3,6 +3,7 @@
 from reportlab.platypus import Flowable
 
 from app.job import Job
+from app.records import Search
 from app.report import titles
 from app.report.blocks import Cell
 from app.report.comparison import comparison_page
@@ -45,26 +46,26 @@ def _story(contents: Contents, job: Job) -> list[Flowable]:
         title = titles.of_search(entry.number, len(entries))
         parts.setdefault("Each search, with its error rates", title)
         page = search_page(entry.search, _custody(contents, entry.search), entry.since)
-        story += chapter(title, page, job.part(index, count))
+        story += (section if index else chapter)(title, page, job.part(index, count))
     for index, comparison in enumerate(comparisons):
         job.check()
         title = titles.of_comparison(index + 1, len(comparisons))
         parts.setdefault("Each comparison", title)
         page = comparison_page(comparison, _custody(contents, comparison))
-        story += chapter(title, page, job.part(len(entries) + index, count))
-    # A part that is often short follows on the page of the one before it.
+        story += (section if story else chapter)(title, page, job.part(len(entries) + index, count))
     closing = [
-        (chapter, titles.EXHIBITS, exhibits_page(contents)),
-        (section, titles.TRIES, tries_page(contents)),
-        (section, titles.HITS, hits_page(contents.hits, contents.hit_references)),
-        (section, titles.REFERENCES, references(entries)),
-        (chapter, titles.METHOD, method_and_limits(contents)),
-        (section, titles.VALIDATION, validation_page(contents)),
-        (chapter, titles.CUSTODY, custody_page(contents)),
-        (section, titles.SIGNATURES, signatures_page(contents)),
+        (titles.EXHIBITS, exhibits_page(contents)),
+        (titles.TRIES, tries_page(contents)),
+        (titles.HITS, hits_page(contents.hits, contents.hit_references)),
+        (titles.REFERENCES, references(entries)),
+        (titles.METHOD, method_and_limits(contents)),
+        (titles.VALIDATION, validation_page(contents)),
+        (titles.CUSTODY, custody_page(contents)),
+        (titles.SIGNATURES, signatures_page(contents)),
     ]
-    for start, title, body in closing:
+    for title, body in closing:
         parts |= {title: title} if body else {}
+        start = chapter if title == titles.EXHIBITS else section
         story += start(title, body, job.part(count, count))
     return [Bookmark(titles.RESULT, job.part(0, count)), *summary(contents, parts), *story]
 
@@ -74,4 +75,9 @@ def _custody(contents: Contents, result: Result) -> list[tuple[str, str | Cell]]
     rows: list[tuple[str, str | Cell]] = [
         ("Evidence", lines) for sha256 in files if (lines := fault_lines(contents, sha256))
     ]
+    if isinstance(result, Search) and (hits := contents.hits_of(result)):
+        reviews = ", ".join(dict.fromkeys(hit.review for hit in hits))
+        rows.append(
+            ("Later", f"This voice has since given a hit ({reviews}). See “{titles.HITS}”.")
+        )
     return [*rows, ("Other tries", tries)] if (tries := tries_in_brief(contents, result)) else rows

@@ -94,8 +94,8 @@ def _recordings(contents: Contents) -> list[Flowable]:
         _recording(contents, [*copies[sha256].values()], exhibits, used)
         for sha256, used in uses.items()
     ]
-    columns = [("File and SHA-256", None), ("Length", 50), ("Size in bytes", 62), ("Used in", 58)]
-    return [*heading("Recordings examined"), listing(columns, rows, {1, 2})]
+    columns = [("File and SHA-256", None), ("Size", 84), ("Used in", 78)]
+    return [*heading("Recordings examined"), listing(columns, rows, {1})]
 
 
 def _recording(
@@ -112,8 +112,7 @@ def _recording(
     lines += [Text(LABEL, "Exhibit ", e.label) for e in exhibits if e.sha256 == first.sha256]
     return [
         lines,
-        Text(NUMBER, f"{first.duration_s:,.1f} s"),
-        Text(NUMBER, f"{first.size_bytes:,}"),
+        [Text(NUMBER, f"{first.duration_s:,.1f} s"), Text(NUMBER, f"{first.size_bytes:,} bytes")],
         [Text(LABEL, numbered(sorted(set(numbers)), kind)) for kind, numbers in uses.items()],
     ]
 

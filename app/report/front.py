@@ -41,15 +41,15 @@ def particulars(contents: Contents) -> Flowable:
         requester = [_line(details.requester, 40), ": " * bool(details.request)]
         asked = [
             *(requester if details.requester else []),
-            _line(details.request, 2 * _LINE_COLUMNS),
+            _opening(details.request),
         ]
         rows.append(("Request", Text(CELL, *asked)))
     rows += [("Material", _material(contents))]
     rows += [("Report", f"{issue.status}. Written {moment(contents.written_at)}")]
     if issue.replaces and issue.number:
-        rows.append(("Why it is reissued", _line(issue.amendment) or NO_REASON))
+        rows.append(("Why it is reissued", _opening(issue.amendment) or NO_REASON))
     if contents.verification and (head := contents.verification.head):
-        rows.append((f"Log's head, no. {head.number:,}", digest(head.sha256)))
+        rows.append(("Audit log's head", digest(head.sha256)))
     return facts(rows)
 
 
@@ -73,5 +73,11 @@ def _material(contents: Contents) -> str:
     return material + (". The case was imported from another workspace" if contents.origin else "")
 
 
+def _opening(text: str) -> str:
+    """Prose is cut at its end, where a name is cut in the middle."""
+    cut = shortened(text, 5 * _LINE_COLUMNS // 2)
+    return text if cut == text else cut.partition("…")[0] + "…"
+
+
 def _line(text: str, columns: int = _LINE_COLUMNS) -> str:
-    return shortened(" ".join(text.split()), columns)
+    return shortened(text, columns)

@@ -25,7 +25,7 @@ from app.report.glyphs import embedded
 from app.report.text import Text, draw_label
 
 _TOP, _BOTTOM = PAGE[1] - 58, 54  # of the text, in points from the foot of the page
-_SECTION_ROOM = 280
+_SECTION_ROOM = 330
 _ONE_AT_A_TIME = threading.Lock()  # reportlab's fonts belong to the whole process
 
 
@@ -76,8 +76,10 @@ class Bookmark(Flowable):
     def draw(self) -> None:
         self._job.report("Writing the report")
         self.canv.chapter = self._title
+        if self.canv.absolutePosition(0, 0)[1] > _TOP - 1:
+            self.canv.continued = ""
         self.canv.starts[self._title] = self.canv.getPageNumber()
-        self.canv.bookmarkPage(self._title)
+        self.canv.bookmarkHorizontal(self._title, 0, 0)
         self.canv.addOutlineEntry(self._title, self._title)
 
 
@@ -109,12 +111,14 @@ class _NumberingCanvas(Canvas):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.chapter = ""  # that the present page belongs to
+        self.continued = ""  # from the page before
         self.starts: dict[str, int] = {}  # each chapter's first page
         self.cited: set[str] = set()
 
     def showPage(self) -> None:
         self.doForm(f"number{self.getPageNumber()}")
         super().showPage()
+        self.continued = self.chapter
 
     def save(self) -> None:
         pages = self.getPageNumber() - 1
@@ -145,4 +149,5 @@ def _draw_margins(subject: str, status: str, canvas: _NumberingCanvas, _: Any) -
     draw_label(canvas, NOTE, "For investigative use. Not proof of who spoke.", MARGIN, foot, WIDTH)
     if status:
         draw_label(canvas, replace(NOTE, font=BOLD), status, MARGIN, foot - 11, WIDTH)
-    draw_label(canvas, replace(NOTE, right=True), canvas.chapter, MARGIN, foot, WIDTH - 85)
+    chapters = " · ".join(dict.fromkeys(filter(None, [canvas.continued, canvas.chapter])))
+    draw_label(canvas, replace(NOTE, right=True), chapters, MARGIN + 175, foot, WIDTH - 255)

@@ -12,6 +12,7 @@ from app.report.wording import numbered
 from database.privacy import ERASED
 
 _INTRODUCTION = "These are the recordings from which each named suspect's template was made."
+_ERASED = "The references were erased with the person."
 
 
 def references(entries: Sequence[Entry]) -> list[Flowable]:
@@ -23,6 +24,10 @@ def references(entries: Sequence[Entry]) -> list[Flowable]:
             by_template.setdefault((suspect.name, clips), []).append(entry)
     story: list[Flowable] = [Text(BODY, _INTRODUCTION)] if by_template else []
     for (name, _), searched in by_template.items():
+        used = f", in {numbered([entry.number for entry in searched])}"
+        if name == ERASED:
+            story += [*heading("An erased suspect", used, room=50), Text(BODY, _ERASED)]
+            continue
         rows = []
         for reference in searched[0].references:
             clip = reference.recording
@@ -30,10 +35,9 @@ def references(entries: Sequence[Entry]) -> list[Flowable]:
             lines += [Text(LABEL, "Warning at enrolment: ", text) for text in reference.warnings]
             added = Text(NUMBER, f"{reference.added_at:%Y-%m-%d}")
             rows.append([lines, Text(NUMBER, f"{clip.net_speech_s:,.1f} s"), added])
-        used = f", in {numbered([entry.number for entry in searched])}"
         columns = [("File and SHA-256", None), ("Net speech", 62), ("Enrolled", 62)]
         story += [
-            *heading("An erased suspect" if name == ERASED else name, used),
+            *heading(name, used, room=120),
             listing(columns, rows, {1, 2}),
         ]
     return story

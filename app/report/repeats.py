@@ -32,7 +32,7 @@ def tries_page(contents: Contents) -> list[Flowable]:
     if not contents.repeated:
         return []
     story: list[Flowable] = [Text(BODY, _INTRODUCTION)]
-    columns = [("Record", 104), ("Case", None), ("Part and settings", None), ("Outcome", None)]
+    columns = [("Record", 120), ("Case", 84), ("Part and settings", 160), ("Outcome", None)]
     for tried in contents.repeated:
         rows = [_row(contents, tried, result) for result in tried.results]
         story += heading(tried.recording.name, room=150)

@@ -40,12 +40,13 @@ _TURNS = 60  # of a voice; `trident cases CASE --json` gives them all, to the mi
 
 def search_page(search: Search, custody: Rows = (), since: Sequence[str] = ()) -> list[Flowable]:
     mode = "Closed set" if search.closed_set else "Open set"
-    made = f"Record {search.id}. {mode}, {moment(search.searched_at)}"
+    gallery = counted(search.gallery_size, "suspect")
+    made = f"Record {search.id}. {mode} of {gallery}, {moment(search.searched_at)}"
     story = [*quality(search.recordings), outcome_box(search, since=since)]
     story += particulars(search, "Search", made, custody)
     if search.candidates:
         story += [*_ranking(search), *_imitated(search)]
-        story += [Chart(lambda: score_figure(search)), *rates(search)]
+        story += [*rates(search), Chart(lambda: score_figure(search))]
     return story
 
 
@@ -95,8 +96,8 @@ def _whole(recording: Recording) -> str:
 def _ranking(search: Search) -> list[Flowable]:
     leads = sum(candidate.lead for candidate in search.candidates)
     listed = search.candidates[: max(_LISTED, leads)]
-    columns = [("Rank", 32), ("Suspect", None), ("Refs", 32), ("Score", 40)]
-    columns += [("Threshold", 52)] if search.threshold else []
+    columns = [("Rank", 30), ("Suspect", None), ("Refs", 27), ("Score", 36)]
+    columns += [("Threshold", 50)] if search.threshold else []
     rows = [
         [
             Text(NUMBER, str(candidate.rank)),
@@ -114,7 +115,7 @@ def _ranking(search: Search) -> list[Flowable]:
     )
     return [
         *heading(f"{WHO_SPOKE if search.imitated else 'Ranking'}: {extent}"),
-        listing([*columns, ("Likelihood ratio", 160)], rows, {0, 2, 3}, marked=range(leads)),
+        listing([*columns, ("Likelihood ratio", 222)], rows, {0, 2, 3}, marked=range(leads)),
         Text(NOTE, _PROPOSITIONS),
     ]
 

@@ -29,7 +29,6 @@ from app.report.rates import in_a_word, in_brief
 from app.report.text import Text
 from database.privacy import ERASED
 
-_SPELLED_OUT = 2  # searches; more are tallied and listed
 _LISTED_COLUMNS = 66  # of a name in the list; the search's own page gives it whole
 
 _MEANINGS = {
@@ -60,7 +59,7 @@ _UNHEARD = (
 )
 _ERASED = (
     "The person's name, audio and voiceprints were erased from the workspace after the search. "
-    "The scores remain, but the search can no longer be repeated."
+    "The scores remain."
 )
 
 
@@ -69,12 +68,12 @@ def summary(contents: Contents, parts: Mapping[str, str] | None = None) -> list[
     entries = contents.entries
     story = [Text(TITLE, "Speaker search report"), front.particulars(contents)]
     story += [*heading(titles.RESULT), *front.damage(contents)]
-    if len(entries) > _SPELLED_OUT:
-        story += [answer.tally(contents), *[answer.compared(contents)] * bool(contents.comparisons)]
+    if len(entries) > answer.SPELLED_OUT:
+        story += [answer.tally(contents), *answer.compared(contents, alone=False)]
         story += [*answer.asides(contents), *_meanings(contents), *_parts(parts or {})]
         return [*story, *heading("Searches", room=140), _list(contents), *_comparisons(contents)]
     story += [answer.plain_answer(entry, len(entries) > 1) for entry in entries]
-    story += [*[answer.compared(contents)] * bool(contents.comparisons), *answer.asides(contents)]
+    story += [*answer.compared(contents, alone=not entries), *answer.asides(contents)]
     for entry in entries:
         search = entry.search
         caption = (f"Search {entry.number}: ", shortened(titled(search), 2 * _LISTED_COLUMNS))
@@ -97,7 +96,7 @@ def _meanings(contents: Contents) -> list[Flowable]:
     present = {entry.search.outcome for entry in entries}
     rows = [(TITLES[outcome], text) for outcome, text in _MEANINGS.items() if outcome in present]
     chances = sum(entry.search.threshold is not None for entry in entries)
-    if chances > 1 and Outcome.LEAD in present and len(entries) <= _SPELLED_OUT:
+    if chances > 1 and Outcome.LEAD in present and len(entries) <= answer.SPELLED_OUT:
         rows.append(("Several searches", _SEVERAL))  # a tally says how many to expect
     if any(entry.search.choice and entry.search.choice.voice_count > 1 for entry in entries):
         rows.append(("Several voices", _VOICES))
@@ -165,6 +164,7 @@ def _flags(contents: Contents, entry: Entry) -> list[str]:
         flags.append("Several suspects pass")
     if search.outcome is Outcome.NO_MATCH and search.reason:
         flags.append("May be an imitation")
+    flags += dict.fromkeys(f"Later hit: {hit.review}" for hit in contents.hits_of(search))
     if contents.contradicted(search):
         flags.append("Another try disagrees")
     if any(each.sha256 in contents.faults for each in search.recordings):

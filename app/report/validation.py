@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from reportlab.platypus import Flowable
 
 from app.outcome import percent
-from app.records import CalibrationInfo
+from app.records import CalibrationInfo, Outcome
 from app.report.blocks import BODY, CELL, NOTE, NUMBER, Cell, digest, facts, heading, listing
 from app.report.contents import Contents
 from app.report.text import Text
@@ -13,6 +13,7 @@ from app.report.tries import Result
 from app.version import VERSION
 from app.weight import share
 from models.calibration import Calibration
+from models.calibration.calibration import SEARCH
 from models.calibration.conditions import Condition
 
 _METHOD = (
@@ -25,7 +26,7 @@ _SUPPLIED = (
     "It came with the model. It was not adopted from a validation that the laboratory made on its "
     "own recordings."
 )
-_UNCALIBRATED = "None. The results are rankings or scores, with no threshold, ratio or error rate."
+_UNCALIBRATED = "None was used, so these results have no threshold, ratio or error rate."
 _GONE = (
     "The workspace no longer holds this calibration. The rates are those stored with the results."
 )
@@ -42,7 +43,11 @@ _CLLR = (
 
 def validation_page(contents: Contents) -> list[Flowable]:
     by_method: dict[tuple[str, str], list[Result]] = {}
+    # What couldn't be assessed used no calibration, though its model may have one.
+    scored = {result.model_sha256 for result in contents.results if _is_scored(result)}
     for result in contents.results:
+        if result.model_sha256 in scored and not _is_scored(result):
+            continue
         calibration = result.calibration.sha256 if result.calibration else ""
         by_method.setdefault((result.model_sha256, calibration), []).append(result)
     story: list[Flowable] = [Text(BODY, _METHOD)]
@@ -51,6 +56,10 @@ def validation_page(contents: Contents) -> list[Flowable]:
         story += [*heading(results[0].model_name, room=150), _versions(results, calibration)]
         story += [*_rates(results), *_ratios(calibration)]
     return story
+
+
+def _is_scored(result: Result) -> bool:
+    return result.outcome is not Outcome.CANNOT_ASSESS
 
 
 def _versions(results: Sequence[Result], calibration: Calibration | None) -> Flowable:
@@ -80,6 +89,9 @@ def _calibration(
     if calibration:
         lists = ", ".join(calibration.sources)
         fitted = f"The lists {lists}, with up to {calibration.longest_s:.0f} s of speech in a call."
+        tested = calibration.measured.get(SEARCH, {}).values()
+        if speakers := [rates.speakers for by_size in tested for rates in by_size]:
+            fitted += f" A kind of call was tested on {min(speakers)} to {max(speakers)} speakers."
     return [("Calibration", source), ("Its SHA-256", digest(info.sha256)), ("Fitted to", fitted)]
 
 
