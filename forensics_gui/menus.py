@@ -29,18 +29,22 @@ class Menus(QObject):
         file.addSeparator()
         self._for_pages(file, "Export &PDF…", "Ctrl+E", Pages.export)
         self._export = self._on_pages[-1]
+        self._for_pages(file, "&Import a bundle…", "", Pages.import_bundle)
         self._cancel = _add(file, "&Cancel work", "Ctrl+.", window.threads.casework.cancel)
         file.addSeparator()
         self._open = _add(file, "Open &workspace…", "Ctrl+Shift+O", window.choose_workspace)
+        self._for_pages(file, "&Verify the workspace", "", Pages.verify)
+        self._for_pages(file, "&Back up…", "", Pages.back_up)
+        self._restore = _add(file, "&Restore a backup…", "", window.restore)
+        file.addSeparator()
         _add(file, "&Quit", "Ctrl+Q", window.close)
         file.aboutToShow.connect(self._offer_export)
         file.aboutToHide.connect(self.update)
 
         view = bar.addMenu("&View")
         for number, name in enumerate(NAMES):
-            self._for_pages(
-                view, f"&{number + 1} {name}", f"Ctrl+{number + 1}", partial(_go, number)
-            )
+            key = (number + 1) % 10
+            self._for_pages(view, f"&{key} {name}", f"Ctrl+{key}", partial(_go, number))
         view.addSeparator()
         self._for_pages(view, "&Filter the list", "Ctrl+F", Pages.find_in_list)
         self._for_pages(view, "&Refresh", "F5", Pages.refresh)
@@ -68,6 +72,7 @@ class Menus(QObject):
         busy = bool(self._window.threads.casework.pending)
         self._cancel.setEnabled(busy)
         self._open.setEnabled(not busy)
+        self._restore.setEnabled(not busy)
         for action in self._on_pages:
             action.setEnabled(self._window.ready)
 

@@ -69,6 +69,7 @@ QLabel[role=sentence] { font-size: ${large}pt; font-weight: 600; }
 QLabel[role=heading] { font-weight: 600; }
 QLabel[role=muted] { color: $muted; }
 QLabel[role=warning] { color: $lead; }
+QLabel[role=problem] { color: $error; }
 QLabel[role=badge] { color: $lead; background: $lead_wash; border: 1px solid $lead;
     border-radius: 6px; padding: 6px; }
 QFrame[role=card], QFrame[role=banner] { background: $card; border: 1px solid $line;
@@ -97,6 +98,7 @@ QPushButton[role=primary]:focus { border-color: $text; }
 QPushButton:disabled { background: $page; color: $quiet; border-color: $line; }
 QLineEdit { background: $card; border: 1px solid $line; border-radius: 5px; padding: 4px 6px; }
 QLineEdit:focus { border-color: $accent; }
+QLineEdit:disabled, QPlainTextEdit[role=field]:disabled { background: $page; }
 QTableView { background: $card; border: 1px solid $line; border-radius: 6px; outline: none;
     selection-background-color: $selected; selection-color: $text; }
 QScrollArea { background: transparent; border: 1px solid transparent; }
@@ -119,7 +121,8 @@ QTabBar::tab:hover { color: $text; }
 QTabBar::tab:selected { color: $accent; border-bottom-color: $accent; }
 QTabBar::tab:selected:focus { border-color: $accent; }
 QPlainTextEdit { background: transparent; border: 1px solid transparent; }
-QPlainTextEdit:focus { border-color: $accent; }
+QPlainTextEdit[role=field] { background: $card; border-color: $line; border-radius: 5px; }
+QPlainTextEdit:focus, QPlainTextEdit[role=field]:focus { border-color: $accent; }
 QProgressBar { background: $line; border: none; border-radius: 3px; max-height: 6px; }
 QProgressBar::chunk { background: $accent; border-radius: 3px; }
 QStatusBar { background: $side; border-top: 1px solid $line; }

@@ -1,23 +1,29 @@
 """The main window. It outlives its workspaces: opening another replaces the pages."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget
+from PySide6.QtWidgets import QDialog, QMainWindow, QMessageBox, QStackedWidget, QWidget
 
+from app.backup import Restored
 from app.demo import is_demo
+from app.errors import DamagedWorkspaceError, NewerWorkspaceError, PassphraseError
 from app.job import Job
 from app.records import Device
 from app.version import VERSION
-from app.workspace import Workspace
+from app.workspace import Key, Workspace
 from forensics_gui import theme
 from forensics_gui.menus import Menus
 from forensics_gui.preferences import settings
-from forensics_gui.viewmodels.notice import Notice
+from forensics_gui.viewmodels.notice import Notice, Way
 from forensics_gui.viewmodels.session import Session
 from forensics_gui.views.pages import Pages
+from forensics_gui.views.passphrases import unlock
+from forensics_gui.views.restore_dialog import ask_to_restore
 from forensics_gui.views.status import Status
 from forensics_gui.widgets.banner import NoticeBar
 from forensics_gui.widgets.drops import Drops
@@ -37,6 +43,9 @@ class MainWindow(QMainWindow):
         self._opening: Job | None = None
         self._opened: list[Workspace] = []  # every one that `shut_down` must see closed
         self._device_notice: str | None = None
+        self._folder = workspace.expanduser().absolute()  # the last that was open, or the first
+        self._greeting: Notice | None = None  # for when the workspace has opened
+        self._withdrawn = False
 
         self.setWindowTitle("Trident")
         self.setWindowIcon(theme.icon())
@@ -46,9 +55,12 @@ class MainWindow(QMainWindow):
             "A workspace is a folder that holds suspects, cases and evidence. "
             "Open one, or choose an empty folder to start a new one.",
             button("Open workspace…", self.choose_workspace, "primary"),
+            button("Restore a backup…", self.restore),
         )
         self._stack = QStackedWidget()
+        self._blank = QWidget()
         self._stack.addWidget(self.no_workspace)
+        self._stack.addWidget(self._blank)
         self.setCentralWidget(panel(column((self._stack, 1), self.notices, spacing=0)))
         self.status = Status(self.threads.casework)
         self.setStatusBar(self.status)
@@ -80,17 +92,23 @@ class MainWindow(QMainWindow):
 
         choose_folder(self, "Open a workspace, or an empty folder for a new one", chosen)
 
-    def open_workspace(self, folder: Path) -> None:
-        """If it can't be opened, the present one stays."""
-
-        def work(job: Job) -> tuple[Workspace, bool]:
-            workspace = Workspace(folder)
-            self._opened.append(workspace)
-            return workspace, is_demo(workspace)
-
+    def open_workspace(self, folder: Path, passphrase: str | Key | None = None) -> None:
+        """If it can't be opened, the present one stays. It asks for a passphrase that it lacks."""
+        work, failed = partial(self._open, folder, passphrase), partial(self._not_opened, folder)
         casework = self.threads.casework
-        self._opening = casework.submit(work, self._show_workspace, title="Opening the workspace")
+        self._opening = casework.submit(work, self._show_workspace, failed, "Opening the workspace")
         self._check_opening()
+
+    def restore(self, damaged: Path | None = None) -> None:
+        """A backup, in the place of a `damaged` workspace or else beside the present one."""
+
+        def restored(made: Restored, passphrase: str | None) -> None:
+            if self.pages is not None and self.pages.session.workspace.folder == made.folder:
+                self._withdraw()
+            self._greeting = Notice("The backup is restored and verified.", made.notes, "lead")
+            self.open_workspace(made.folder, passphrase)
+
+        ask_to_restore(self, self.threads, damaged or self._folder, bool(damaged), restored)
 
     def choose_theme(self, choice: str) -> None:
         self.theme.choose(choice)
@@ -120,36 +138,96 @@ class MainWindow(QMainWindow):
         while self._opened:
             self._opened.pop().close()
 
+    def _open(self, folder: Path, passphrase: str | Key | None, job: Job) -> tuple[Workspace, bool]:
+        workspace = Workspace(folder, passphrase=passphrase)
+        self._opened.append(workspace)
+        return workspace, is_demo(workspace)
+
+    def _not_opened(self, folder: Path, error: Exception) -> None:
+        self._greeting = None
+        if self.pages is not None and self._withdrawn:
+            self._leave(self.pages)
+        if isinstance(error, PassphraseError):
+            again = Way("Unlock…", partial(self.open_workspace, folder))
+            work = partial(self._open, folder)
+            what = f"The workspace {folder}"
+            unlock(self, self.threads.casework, what, work, self._show_workspace)
+            if self.pages is None:  # for one who cancels
+                self.notices.tell(Notice(f"{what} is locked.", ways=(again,)))
+        else:
+            self._tell_of(error, folder.expanduser().absolute())
+
     def _show_workspace(self, opened: tuple[Workspace, bool]) -> None:
         workspace, demo = opened
-        before = self.pages
+        before, withdrawn = self.pages, self._withdrawn
         if before is not None:
             self._leave(before)
+        self.notices.clear()
         session = Session(workspace, demo, self.threads)
         session.noticed.connect(self.notices.tell)
         session.device_known.connect(self._show_device)
-        session.engine_changed.connect(lambda: self.open_workspace(workspace.folder))
-        self.pages = Pages(session)
+        session.engine_changed.connect(lambda: self._reopen(session))
+        session.renewal_wanted.connect(partial(self._renew, session))
+        self.pages, self._folder = Pages(session), workspace.folder
+        self.pages.custody.safekeeping.restore_wanted.connect(self.restore)
         if before is not None and before.session.workspace.folder == workspace.folder:
-            self.pages.resume(before)
+            (self.pages.open_at if withdrawn else self.pages.resume)(before)
         self._stack.addWidget(self.pages)
         self._stack.setCurrentWidget(self.pages)
         self.status.show_workspace(workspace)
         if workspace.engine_notice:
             self.notices.tell(Notice(workspace.engine_notice, tone="lead"))
+        if self._greeting is not None:
+            self.notices.tell(self._greeting)
+            self._greeting = None
         self.setWindowTitle("Trident demo (synthetic voices)" if demo else "Trident")
 
+    def _reopen(self, session: Session) -> None:
+        assert self.pages is not None
+        self.pages.watch.stop()
+        if self._opening is None:
+            self.open_workspace(session.workspace.folder, session.key)
+
+    def _renew(self, session: Session, notice: Notice) -> None:
+        """New pages and a new engine hold nothing of someone who was erased."""
+        self._withdraw()
+        self._greeting = notice
+        self._reopen(session)
+
+    def _withdraw(self) -> None:
+        """Take the pages out of sight now. They go once the work that is queued has ended."""
+        assert self.pages is not None
+        self._withdrawn = True
+        self.pages.watch.stop()
+        self.pages.session.player.stop()
+        self.notices.clear()
+        self._stack.setCurrentWidget(self._blank)
+
     def _leave(self, pages: Pages) -> None:
+        self.pages, self._withdrawn = None, False
+        pages.watch.stop()
+        for dialog in self.findChildren(QDialog):
+            if dialog.isVisible():
+                dialog.reject()
         self.threads.forget_views()
         self.notices.clear()
         pages.session.player.stop()
+        self._stack.removeWidget(pages)
+        self._stack.setCurrentWidget(self.no_workspace)
         pages.deleteLater()
+        self.status.show_no_workspace()
         workspace = pages.session.workspace
-        self.threads.casework.submit(lambda job: workspace.close(), lambda _: None, title="Closing")
+        self.threads.casework.submit(
+            lambda job: workspace.close(), lambda _: self._opened.remove(workspace), title="Closing"
+        )
 
     def _check_opening(self) -> None:
-        if self._opening not in self.threads.casework.pending:
+        if self._opening is not None and self._opening not in self.threads.casework.pending:
             self._opening = None
+            if self._withdrawn and self.pages is not None:  # it was cancelled
+                self._leave(self.pages)
+                again = Way("Open it", partial(self.open_workspace, self._folder))
+                self.notices.tell(Notice(f"{self._folder} was closed.", ways=(again,)))
         self._stack.setEnabled(self._opening is None)
         self.no_workspace.setVisible(self.pages is None and self._opening is None)
         self.menus.update()
@@ -160,8 +238,17 @@ class MainWindow(QMainWindow):
             self.notices.tell(Notice(device.notice, tone="lead"))
         self._device_notice = device.notice
 
-    def _tell_of(self, error: Exception) -> None:
-        self.notices.tell(Notice.of(error))
+    def _tell_of(self, error: Exception, unopened: Path | None = None) -> None:
+        ways = []
+        if isinstance(error, DamagedWorkspaceError):
+            ways.append(Way("Restore a backup…", partial(self.restore, unopened or self._folder)))
+        elif unopened and not isinstance(error, NewerWorkspaceError):
+            ways.append(Way("Try again", partial(self.open_workspace, unopened)))
+        elif isinstance(error, PassphraseError):  # another program has encrypted it
+            ways.append(Way("Unlock…", partial(self.open_workspace, self._folder)))
+        if unopened or isinstance(error, DamagedWorkspaceError | NewerWorkspaceError):
+            ways.append(Way("Open another…", self.choose_workspace))
+        self.notices.tell(replace(Notice.of(error), ways=tuple(ways)))
 
     def _promise(self) -> str:
         return self.pages.promise if self.pages and self.ready else ""

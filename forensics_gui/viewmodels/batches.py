@@ -43,6 +43,7 @@ class Batches(QObject):
         self._reminded = False
         session.threads.casework.changed.connect(self._notice_end)
         session.engine_changed.connect(self._stop)
+        session.renewal_wanted.connect(self._stop)
 
     def refresh(self) -> None:
         def listed(batches: list[Batch]) -> None:

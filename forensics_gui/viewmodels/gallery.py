@@ -58,6 +58,14 @@ class Gallery(QObject):
         work = partial(remove_reference, self._session.workspace, reference.id)
         self._remove(work, f"The reference {reference.recording.name} is removed.")
 
+    def show_renamed(self, before: Suspect, after: Suspect) -> None:
+        """After a renaming or a merger."""
+        verb = "is now called" if before.id == after.id else "is merged into"
+        self._session.noticed.emit(Notice(f"{before.name} {verb} {after.name}."))
+        self.enrolled.emit(after)
+        self._session.list_suspects()
+        self._session.list_keeping()
+
     def _enrol(self, steps: Callable[[Job], Iterable[Enrolment]]) -> None:
         session = self._session
 
@@ -87,6 +95,7 @@ class Gallery(QObject):
             self._session.noticed.emit(Notice(words))
             self._session.list_suspects()
             self._session.list_cases()
+            self._session.list_keeping()
 
         self._session.run("Removing", lambda job: work(), removed)
 

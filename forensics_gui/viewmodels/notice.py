@@ -1,7 +1,8 @@
 """Something to tell the analyst, without stopping them."""
 
 import logging
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -11,11 +12,20 @@ Tone: TypeAlias = Literal["plain", "lead", "error"]
 
 
 @dataclass(frozen=True)
+class Way:
+    """A way forward, offered as a button."""
+
+    words: str
+    go: Callable[[], object]
+
+
+@dataclass(frozen=True)
 class Notice:
     text: str
     details: tuple[str, ...] = ()
     tone: Tone = "plain"
     file: Path | None = None  # offered for opening
+    ways: tuple[Way, ...] = field(default=(), compare=False)  # three at most
 
     @classmethod
     def of(cls, error: Exception) -> "Notice":

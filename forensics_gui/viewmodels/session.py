@@ -1,20 +1,27 @@
 """An open workspace as all the pages see it."""
 
+import hashlib
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
 from app.archive import list_archive
+from app.audit import Head, record_export, sign_as
 from app.cases import list_cases
 from app.engines import engine_info
+from app.errors import CaseworkError
 from app.hits import list_hits
+from app.issued_reports import ReportOptions
 from app.job import Job
 from app.records import ArchivedCall, Case, Device, EngineInfo, Hit, Review, Suspect
 from app.suspects import list_suspects
 from app.workspace import Workspace, device_in_use
 from forensics_gui.viewmodels.finding import Findable
+from forensics_gui.viewmodels.keeping import Keeping
 from forensics_gui.viewmodels.notice import Notice
 from forensics_gui.viewmodels.player import Player
 from forensics_gui.workers.drawing import MATPLOTLIB
@@ -30,6 +37,11 @@ class Session(QObject):
     hits_listed = Signal()
     engine_known = Signal()  # and its calibration
     engine_changed = Signal()  # the workspace must be opened again
+    renewal_wanted = Signal(
+        object
+    )  # likewise, with nothing left on screen; the notice to give then
+    keeping_listed = Signal()
+    logged = Signal()  # the audit log has a new head
     device_known = Signal(object)
     noticed = Signal(object)
     workbench_wanted = Signal(object)  # a list of files, recordings or searches
@@ -45,6 +57,10 @@ class Session(QObject):
         self.archive: list[ArchivedCall] = []
         self.hits: list[Hit] = []
         self.engine: EngineInfo | None = None
+        self.keeping = Keeping()
+        self.head: Head | None = None
+        self.key = workspace.key  # that opens it again
+        self._keeping = Latest(threads.queries)
         self._suspects, self._cases = Latest(threads.queries), Latest(threads.queries)
         self._hits, self._engine = Latest(threads.queries), Latest(threads.queries)
 
@@ -70,6 +86,17 @@ class Session(QObject):
             self.hits_listed.emit()
 
         self._hits.ask(lambda: list_hits(self.workspace), listed)
+
+    def list_keeping(self) -> None:
+        def listed(keeping: Keeping) -> None:
+            self.keeping = keeping
+            self.keeping_listed.emit()
+
+        self._keeping.ask(lambda: Keeping.read(self.workspace), listed)
+
+    def sign_as(self, examiner: str) -> None:
+        with suppress(CaseworkError):  # the next search refuses such a name, and says why
+            sign_as(self.workspace, examiner)
 
     def ask_engine(self) -> None:
         def known(engine: EngineInfo) -> None:
@@ -99,18 +126,27 @@ class Session(QObject):
         self.post(lambda: self.device_known.emit(device))
 
     def export(self, case: str, path: Path, search_id: int | None = None) -> None:
-        def write(path: Path, job: Job) -> None:
+        work = partial(self.report, case, path, search_id, ReportOptions())
+        self.run("Writing the report", work, self.noticed.emit)
+
+    def report(
+        self, case: str, path: Path, search_id: int | None, options: ReportOptions, job: Job
+    ) -> Notice:
+        """Casework that writes it, and gives what to say."""
+        with MATPLOTLIB:
             from app.report import write_report  # matplotlib is slow to load
 
-            write_report(self.workspace, case, path, job, search_id)
-
-        what = f"the whole of {case}" if search_id is None else f"one search of {case}"
-        self.write_pdf(f"The report on {what}", path, write)
+            made = write_report(self.workspace, case, path, job, search_id, options)
+        name = f"Report {made.issued.number}" if made.issued else "The unnumbered report"
+        scope = "the whole" if search_id is None else "one search"
+        words = f"{name} on {scope} of {case} is saved as {path}"
+        return Notice(words, made.warnings, "lead" if made.warnings else "plain", path)
 
     def write_pdf(self, what: str, path: Path, write: Callable[[Path, Job], None]) -> None:
         def work(job: Job) -> None:
             with MATPLOTLIB:
                 write(path, job)
+            record_export(self.workspace, "PDF", hashlib.sha256(path.read_bytes()).hexdigest())
 
         saved = Notice(f"{what} is saved as {path}", file=path)
         self.run("Writing the report", work, lambda _: self.noticed.emit(saved))

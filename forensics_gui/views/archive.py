@@ -7,11 +7,13 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app.excerpts import named_part
 from app.outcome import counted
+from app.privacy.subjects import Kind, Subject
 from app.records import ArchivedCall
 from forensics_gui.viewmodels.gallery import Gallery
 from forensics_gui.viewmodels.rows import Column
 from forensics_gui.viewmodels.session import Session
 from forensics_gui.views.enrol_dialog import CallerDialog
+from forensics_gui.views.erasure_dialog import ErasureDialog
 from forensics_gui.views.hits import HitsView
 from forensics_gui.views.links import LinksView
 from forensics_gui.views.result import ResultView
@@ -41,11 +43,19 @@ class CallsView(QWidget):
         self.suspect_button = button(
             "&Make this caller a suspect…", lambda: self.suspect_wanted.emit([self.table.current])
         )
+        self._session = session
+        self.erase_button = button("&Erase this call…", self._erase)
         self.result = ResultView(session)
         self.enrolled = label(role="warning", wrap=True)
-        left = column(self.filter, self.table, self.enrolled, self.suspect_button)
+        left = column(
+            self.filter, self.table, self.enrolled, self.suspect_button, self.erase_button
+        )
         self.setLayout(row((left, 2), (self.result, 7)))
         self.table.picked.connect(self._show_call)
+
+    def _erase(self) -> None:
+        if (call := self.table.current) is not None:
+            ErasureDialog(self, self._session, Subject(Kind.CALL, call.id, ""))
 
     def _show_call(self) -> None:
         call = self.table.current
@@ -53,6 +63,7 @@ class CallsView(QWidget):
         self.enrolled.setText(f"This call is now a reference of {name}.")
         self.enrolled.setVisible(name is not None)
         self.suspect_button.setEnabled(call is not None and name is None)
+        self.erase_button.setEnabled(call is not None and not self._session.workspace.read_only)
         if call is None:
             self.result.show_words("", "")
         else:
@@ -86,7 +97,7 @@ class ArchivePage(QStackedWidget):
 
     def _show_archive(self) -> None:
         archive = self._session.archive
-        self.calls.table.fill(archive)
+        self.calls.table.renew(archive)
         self.tabs.setTabText(0, counted(len(archive), "call"))
         self._choose_face()
 

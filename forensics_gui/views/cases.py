@@ -1,4 +1,4 @@
-"""The Cases page: every stored search and comparison, as it was when it was made."""
+"""The Cases page: each case's details, and its searches and comparisons as they were made."""
 
 from functools import partial
 
@@ -14,12 +14,17 @@ from app.workspace import Workspace
 from forensics_gui.viewmodels.facts import SHORT_TITLES
 from forensics_gui.viewmodels.rows import Column
 from forensics_gui.viewmodels.session import Session
+from forensics_gui.views.bundles import Bundles
+from forensics_gui.views.case_dialogs import ask_details
+from forensics_gui.views.case_file import CaseFile
+from forensics_gui.views.rerun import rerun
 from forensics_gui.views.result import ResultView
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.exports import Exports, Writer
 from forensics_gui.widgets.layout import column, panel, row
 from forensics_gui.widgets.table import Table
-from forensics_gui.widgets.text import label
+from forensics_gui.widgets.tabs import tabs
+from forensics_gui.widgets.text import button, label
 from forensics_gui.workers.jobs import Latest
 
 
@@ -27,6 +32,7 @@ class CasesPage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        self._wanted: str | None = None  # a new case, to select once listed
         self._listing = Latest(session.threads.queries)
         self.table = Table[Case](
             "Cases",
@@ -44,17 +50,31 @@ class CasesPage(QWidget):
                 Column("Outcome", lambda search: SHORT_TITLES[search.outcome], 12),
             ],
             lambda result: (isinstance(result, Search), result.id),
+            "Nothing has been searched yet.",
         )
         self.count = label(role="muted")
         self.result = ResultView(session)
         self.exports = Exports(session, self._exported)
+        self.bundles = Bundles(self, session)
+        self.file = CaseFile(session, self.bundles)
+        self.tabs = tabs("Parts of the case", {"Result": self.result, "Case": self.file}, "page")
+        self.rerun_button = button("Rer&un", self._rerun)
+        self.rerun_button.setToolTip("Make this search again as it was made, and compare")
+        self.rerun_button.setEnabled(False)
+        self.new_button = button("&New…", self.open_case)
+        self.import_button = button("&Import…", self.bundles.choose)
+        for adding in (self.new_button, self.import_button):
+            adding.setEnabled(not session.workspace.read_only)
         title = row(label("Cases", "title"), None, self.count)
-        left = column(title, self.filter, (self.table, 2), (self.searches, 3), self.exports)
-        self._full = panel(row((left, 2), (self.result, 7)))
+        cases = self.filter, (self.table, 2), row(self.new_button, self.import_button)
+        left = column(title, *cases, (self.searches, 3), row(self.rerun_button, self.exports))
+        self._full = panel(row((left, 2), (self.tabs, 7)))
         self.empty = Empty(
             "No cases yet",
             "A case opens with its first search. Name it on the Identify page and drop a call; "
             "every search can then be reopened and exported here.",
+            button("New case…", self.open_case),
+            button("Import a bundle…", self.bundles.choose),
         )
         self.stack = QStackedWidget()
         self.stack.addWidget(self.empty)
@@ -64,9 +84,25 @@ class CasesPage(QWidget):
         session.cases_listed.connect(self._show_cases)
         self.table.picked.connect(self._list_searches)
         self.searches.picked.connect(self._show_search)
+        self.searches.clicked.connect(lambda: self.tabs.setCurrentWidget(self.result))
+        self.searches.opened.connect(lambda: self.tabs.setCurrentWidget(self.result))
+        self.bundles.imported.connect(self._want)
+
+    def open_case(self) -> None:
+        ask_details(self, self._session, None, lambda details: self._want(details.name))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._list_searches()
+
+    def _want(self, case: str) -> None:
+        self._wanted = case
+        self.filter.clear()
+        self.tabs.setCurrentWidget(self.file)
+        self._session.list_cases()
+
+    def _rerun(self) -> None:
+        if isinstance(search := self.searches.current, Search):
+            rerun(self, self._session, search.id)
 
     def _exported(self) -> tuple[str, Writer] | None:
         case = self.table.current
@@ -76,19 +112,24 @@ class CasesPage(QWidget):
 
     def _show_cases(self) -> None:
         cases = self._session.cases
-        self.table.fill(cases)
+        self.table.renew(cases)
+        if self._wanted is not None:
+            self.table.select(self._wanted)
+            self._wanted = None
         self.count.setText(counted(len(cases), "case"))
         self.stack.setCurrentWidget(self._full if cases else self.empty)
 
     def _list_searches(self) -> None:
         case, workspace = self.table.current, self._session.workspace
         self._listing.forget()
+        self.file.show_case(case.name if case else "")
         if case is None:
             self.searches.fill([])
         elif self.isVisible():  # or a batch would list its case again after every call
-            self._listing.ask(lambda: _results(workspace, case), self.searches.fill)
+            self._listing.ask(lambda: _results(workspace, case), self.searches.renew)
 
     def _show_search(self) -> None:
+        self.rerun_button.setEnabled(isinstance(self.searches.current, Search))
         if self.searches.current is None:
             self.result.show_words("", "")
         elif isinstance(self.searches.current, Comparison):

@@ -76,7 +76,7 @@ class HitsView(QStackedWidget):
         self.table.opened.connect(self.call.toggle)
 
     def _show_hits(self) -> None:
-        self.table.fill(self._session.hits)
+        self.table.renew(self._session.hits)
         self.setCurrentWidget(self._full if self._session.hits else self.empty)
 
     def _show_hit(self) -> None:

@@ -5,15 +5,20 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from app.bundles.records import SUFFIX
+from app.outcome import counted
 from app.records import Suspect
 from forensics_gui import theme
 from forensics_gui.viewmodels.batches import is_a_batch
 from forensics_gui.viewmodels.gallery import Gallery
+from forensics_gui.viewmodels.notice import Notice, Way
 from forensics_gui.viewmodels.session import Session
+from forensics_gui.viewmodels.watch import Watch
 from forensics_gui.views.archive import ArchivePage
 from forensics_gui.views.batches import BatchesPage
 from forensics_gui.views.cases import CasesPage
 from forensics_gui.views.compare import ComparePage
+from forensics_gui.views.custody import CustodyPage
 from forensics_gui.views.engine import EnginePage
 from forensics_gui.views.identify import IdentifyPage
 from forensics_gui.views.result import ResultView
@@ -39,6 +44,7 @@ NAMES = (
     "Engine",
     "Batches",
     "Workbench",
+    "Custody",
 )
 
 
@@ -47,12 +53,14 @@ class Pages(QWidget):
         super().__init__()
         self.session = session
         session.setParent(self)
-        gallery = Gallery(session)
+        self.watch, gallery = Watch(session), Gallery(session)
+        self._due = 0
         self.suspects, self.identify = SuspectsPage(session, gallery), IdentifyPage(session)
         self.compare, self.archive = ComparePage(session), ArchivePage(session, gallery)
         self.cases, self.validation = CasesPage(session), ValidationPage(session)
         self.engine, self.batches = EnginePage(session), BatchesPage(session)
         self.workbench = WorkbenchPage(session, gallery, self.identify.form)
+        self.custody = CustodyPage(session)
         self._gallery, self._picker = gallery, VoicePicker(self, session)
         self.stack = QStackedWidget()
         for page in (self.suspects, self.identify, self.compare, self.archive, self.cases):
@@ -61,6 +69,7 @@ class Pages(QWidget):
         self.stack.addWidget(self.engine)
         self.stack.addWidget(self.batches)
         self.stack.addWidget(self.workbench)
+        self.stack.addWidget(self.custody)
         self.menu = Navigation(NAMES)
         self.menu.currentRowChanged.connect(self.stack.setCurrentIndex)
 
@@ -81,6 +90,9 @@ class Pages(QWidget):
 
         self.compare.form.share_names(self.identify.form)
         self.batches.form.share_all(self.identify.form)
+        self.identify.form.share_examiner(self.custody.examiner)
+        self.watch.changed.connect(self._catch_up)
+        session.keeping_listed.connect(self._count_due)
         self.identify.enrolment_wanted.connect(self.enrol)
         self.suspects.detail.comparison_wanted.connect(self._compare_with)
         self.engine.validation_wanted.connect(lambda: self.go(self.validation))
@@ -117,19 +129,24 @@ class Pages(QWidget):
 
     def resume(self, before: "Pages") -> None:
         """Carry on where the same workspace was left, as after a change of engine."""
-        self.menu.setCurrentRow(before.menu.currentRow())
+        self.open_at(before)
         self.identify.form.case.setText(before.identify.form.case.text())
 
+    def open_at(self, before: "Pages") -> None:
+        """The same page, with nothing that was typed there."""
+        self.menu.setCurrentRow(before.menu.currentRow())
+        self.custody.tabs.setCurrentIndex(before.custody.tabs.currentIndex())
+
     def refresh(self) -> None:
-        """The command line, or another window, may have changed the workspace."""
         self.session.list_suspects()
-        self.session.list_cases()
-        self.session.ask_engine()
-        self.batches.batches.refresh()
+        self._catch_up()
 
     def take(self, paths: Sequence[Path]) -> None:
         page = self.stack.currentWidget()
-        if isinstance(
+        if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX:
+            self.go(self.cases)
+            self.cases.bundles.take(paths[0])
+        elif isinstance(
             page, SuspectsPage | ComparePage | ValidationPage | EnginePage | WorkbenchPage
         ):
             page.take(paths)
@@ -156,6 +173,18 @@ class Pages(QWidget):
         if self.exportable is not None:
             self.exportable.export()
 
+    def import_bundle(self) -> None:
+        self.go(self.cases)
+        self.cases.bundles.choose()
+
+    def verify(self) -> None:
+        self._go_in_custody(self.custody.log)
+        self.custody.log.verify()
+
+    def back_up(self) -> None:
+        self._go_in_custody(self.custody.safekeeping)
+        self.custody.safekeeping.back_up()
+
     def find_in_list(self) -> None:
         for box in self.findChildren(FilterBox):
             if box.isVisible():
@@ -180,6 +209,28 @@ class Pages(QWidget):
             self.play_reference()
         else:
             self.play_call()
+
+    def _catch_up(self) -> None:
+        self.session.list_hits()
+        self.session.list_cases()
+        self.session.list_keeping()
+        self.session.ask_engine()
+        self.batches.batches.refresh()
+
+    def _go_in_custody(self, part: QWidget) -> None:
+        self.custody.tabs.setCurrentWidget(part)
+        self.go(self.custody)
+
+    def _count_due(self) -> None:
+        due, before = self.session.keeping.due, self._due
+        self._due = due
+        self.menu.show_count(self.stack.indexOf(self.custody), due)
+        if due > before and not self.custody.keeping.isVisible():
+            words = (
+                f"Due for erasure: {counted(due, 'retention date')} passed. Nothing is erased yet."
+            )
+            review = Way("Review", lambda: self._go_in_custody(self.custody.keeping))
+            self.session.noticed.emit(Notice(words, tone="lead", ways=(review,)))
 
     def _play(self, *kinds: str) -> None:
         for listening in self.findChildren(Listening):

@@ -9,17 +9,17 @@ from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
 from app.cases import get_search
 from app.excerpts import titled
-from app.outcome import WHOM_IMITATED, counted, explanation, title
+from app.outcome import WHOM_IMITATED, explanation, title
 from app.records import Candidate, Comparison, Failure, Outcome, Recording, Search
 from app.suspects import searched_references
 from app.weight import RATIO_NOTE, scale
 from forensics_gui.viewmodels.facts import error_rates, particulars, quality_facts, result_warnings
 from forensics_gui.viewmodels.notice import Tone
 from forensics_gui.viewmodels.session import Session
+from forensics_gui.views.report_dialog import ask_for_report
 from forensics_gui.widgets.banner import Banner
 from forensics_gui.widgets.chart import Chart
 from forensics_gui.widgets.facts import Facts
-from forensics_gui.widgets.file_dialogs import choose_report
 from forensics_gui.widgets.imitated import Imitated
 from forensics_gui.widgets.layout import column, panel, row
 from forensics_gui.widgets.listening import Listening
@@ -27,7 +27,7 @@ from forensics_gui.widgets.quality import QualityStrip
 from forensics_gui.widgets.ranking import Ranking
 from forensics_gui.widgets.references import References
 from forensics_gui.widgets.tabs import tabs
-from forensics_gui.widgets.text import ask, button
+from forensics_gui.widgets.text import button
 from forensics_gui.widgets.voice_tabs import VoiceTabs
 from forensics_gui.workers.jobs import Latest
 
@@ -124,7 +124,7 @@ class ResultView(QWidget):
         self.outcome.say(tone, title(result), explanation(result), result_warnings(result))
         self.export_button.show()
         self.format_button.hide()
-        self.workbench_button.show()
+        self.workbench_button.setVisible(not result.recording.erased)
         self._body.show()
         search = result if isinstance(result, Search) else None
         self.voices.show_group_of(search)
@@ -153,25 +153,9 @@ class ResultView(QWidget):
         self.figures.setCurrentIndex(0 if scored else 3 if self.quality.shown else 2)
 
     def export(self) -> None:
-        """A case may hold calls that the reader shouldn't see, so all of it never goes unasked."""
-        result, session = self.shown, self._session
-        if result is None:
-            return
-
-        def save(search_id: int | None) -> None:
-            write = partial(session.export, result.case, search_id=search_id)
-            choose_report(self, result.case, write)
-
-        case = next((case for case in session.cases if case.name == result.case), None)
-        held = case.search_count + case.comparison_count if case else 1
-        alone = result.id if isinstance(result, Search) else None
-        if held == 1:
-            save(alone)
-            return
-        answers = {"This search": partial(save, alone)} if alone else {}
-        answers["The whole case"] = partial(save, None)
-        detail = f"The case {result.case} holds {counted(held, 'result')}, each with its suspects."
-        ask(self, "What should the report cover?", detail, answers)
+        if (result := self.shown) is not None:
+            alone = result.id if isinstance(result, Search) else None
+            ask_for_report(self, self._session, result.case, alone)
 
     def _open_in_workbench(self) -> None:
         if self.shown is not None:

@@ -60,6 +60,7 @@ class SearchForm(QWidget):
         self.kind.currentIndexChanged.connect(self._offer_rate)
         self.examiner.textChanged.connect(self._remember_examiner)
         session.cases_listed.connect(self._suggest_cases)
+        session.sign_as(self.examiner.text())
 
     def options(self) -> SearchOptions:
         return SearchOptions(
@@ -71,10 +72,8 @@ class SearchForm(QWidget):
 
     def share_names(self, other: "SearchForm") -> None:
         """The analyst works on one case, whichever page they are on."""
-        for ours, theirs in ((self.case, other.case), (self.examiner, other.examiner)):
-            ours.setText(theirs.text())
-            ours.textChanged.connect(partial(_mirror, theirs))
-            theirs.textChanged.connect(partial(_mirror, ours))
+        other.share_case(self.case)
+        other.share_examiner(self.examiner)
 
     def share_all(self, other: "SearchForm") -> None:
         self.share_names(other)
@@ -83,18 +82,26 @@ class SearchForm(QWidget):
             theirs.currentIndexChanged.connect(ours.setCurrentIndex)
 
     def share_case(self, field: QLineEdit) -> None:
-        field.setText(self.case.text())
-        field.textChanged.connect(partial(_mirror, self.case))
-        self.case.textChanged.connect(partial(_mirror, field))
+        _share(field, self.case)
+
+    def share_examiner(self, field: QLineEdit) -> None:
+        _share(field, self.examiner)
 
     def _offer_rate(self) -> None:
         self.rate.setEnabled(not self.kind.currentData())
 
     def _remember_examiner(self, name: str) -> None:
         settings().setValue("examiner", name)
+        self._session.sign_as(name)
 
     def _suggest_cases(self) -> None:
         suggest(self.case, [case.name for case in self._session.cases])
+
+
+def _share(field: QLineEdit, source: QLineEdit) -> None:
+    field.setText(source.text())
+    field.textChanged.connect(partial(_mirror, source))
+    source.textChanged.connect(partial(_mirror, field))
 
 
 def _mirror(field: QLineEdit, text: str) -> None:

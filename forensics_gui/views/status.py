@@ -29,9 +29,15 @@ class Status(QStatusBar):
 
     def show_workspace(self, workspace: Workspace) -> None:
         self._workspace, self._model = f"Workspace: {workspace.folder.name}", workspace.model.name
+        self._workspace += " (encrypted)" if workspace.encrypted else ""
         self._folder = str(workspace.folder)
         self.engine.setText(self._model)
         self.engine.setToolTip("")
+        self._show_job()
+
+    def show_no_workspace(self) -> None:
+        self._workspace = self._folder = ""
+        self.engine.setText("")
         self._show_job()
 
     def show_device(self, device: Device) -> None:

@@ -1,5 +1,7 @@
 """One suspect's references: listen to them, add to them, remove them."""
 
+from functools import partial
+
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -7,12 +9,15 @@ from PySide6.QtWidgets import QWidget
 from app.confusion import easily_confused
 from app.excerpts import named_part
 from app.outcome import counted
+from app.privacy.subjects import Kind, Subject
 from app.records import Confusion, Reference, Suspect
 from app.suspects import list_references
 from forensics_gui.viewmodels.facts import when
 from forensics_gui.viewmodels.gallery import Gallery
 from forensics_gui.viewmodels.rows import Column
 from forensics_gui.viewmodels.session import Session
+from forensics_gui.views.keeping import ManageButton
+from forensics_gui.views.privacy_dialogs import ask_merge, ask_new_name
 from forensics_gui.widgets.banner import Banner, Details
 from forensics_gui.widgets.file_dialogs import choose_recordings
 from forensics_gui.widgets.layout import column, row
@@ -21,7 +26,7 @@ from forensics_gui.widgets.table import Table
 from forensics_gui.widgets.text import Line, button, confirm, label
 from forensics_gui.workers.jobs import Latest
 
-_KEPT = "Searches that were already made keep their results."
+_KEPT = "Searches that were already made keep their results, and nothing is erased."
 
 
 class SuspectDetail(QWidget):
@@ -55,15 +60,18 @@ class SuspectDetail(QWidget):
         self.compare_button.setToolTip("Compare a recording with this suspect alone")
         removals = self.remove_reference_button, self.remove_suspect_button
         actions = row(self.add_button, self.compare_button, None, *removals)
-        title = row((self.name, 1), self.since)
+        self.manage = ManageButton(session, rename=self.rename, merge=self.merge)
+        self.keeping = Line("warning")
+        title = row((self.name, 1), self.since, self.manage)
         references = (self.table, 3), self.warnings, (self.listening, 2)
-        self.setLayout(column(title, self.confusion, *references, actions))
+        self.setLayout(column(title, self.keeping, self.confusion, *references, actions))
         self.confusion.hide()
 
         self.table.picked.connect(self._show_reference)
         self.table.opened.connect(self.listening.toggle)
         self.table.deleted.connect(self.remove_reference)
         session.suspects_listed.connect(self._ask_about_rivals)
+        session.keeping_listed.connect(self._show_keeping)
         session.engine_known.connect(self._ask_about_rivals)
 
     def show_suspect(self, suspect: Suspect | None) -> None:
@@ -71,6 +79,8 @@ class SuspectDetail(QWidget):
         self.setEnabled(suspect is not None)
         self.name.setText(suspect.name if suspect else "")
         self.since.setText(f"Enrolled {when(suspect.enrolled_at)}" if suspect else "")
+        self.manage.subject = Subject(Kind.SUSPECT, suspect.id, suspect.name) if suspect else None
+        self._show_keeping()
         self._listing.forget()
         self.table.fill([])  # never one person's references under another's name
         if suspect is not None:
@@ -85,6 +95,14 @@ class SuspectDetail(QWidget):
     def add_clips(self) -> None:
         if (suspect := self.suspect) is not None:
             choose_recordings(self, "Add clips", lambda c: self._gallery.enrol(suspect.name, c))
+
+    def rename(self) -> None:
+        if (suspect := self.suspect) is not None:
+            ask_new_name(self, self._session, suspect, partial(self._gallery.show_renamed, suspect))
+
+    def merge(self) -> None:
+        if (suspect := self.suspect) is not None:
+            ask_merge(self, self._session, suspect, partial(self._gallery.show_renamed, suspect))
 
     def remove_suspect(self) -> None:
         if (suspect := self.suspect) is not None:
@@ -111,6 +129,13 @@ class SuspectDetail(QWidget):
             "Remove reference",
             lambda: self._gallery.remove_reference(reference),
         )
+
+    def _show_keeping(self) -> None:
+        subject = self.manage.subject
+        self.keeping.setText(
+            " · ".join(self._session.keeping.sentences(subject)) if subject else ""
+        )
+        self.keeping.setVisible(bool(self.keeping.text()))
 
     def _ask_about_rivals(self) -> None:
         """Only when in sight, as the first answer loads the whole gallery."""

@@ -108,7 +108,10 @@ class SuspectsPage(QWidget):
 
     def _show_suspects(self) -> None:
         suspects = self._session.suspects
-        self.table.fill(suspects, self._wanted)
+        if self._wanted is None:
+            self.table.renew(suspects)
+        else:
+            self.table.fill(suspects, self._wanted)
         self._wanted = None
         self.count.setText(counted(len(suspects), "suspect"))
         self.stack.setCurrentWidget(self._full if suspects else self.empty)

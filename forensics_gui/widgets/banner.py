@@ -1,6 +1,7 @@
 """Coloured strips that say something in words."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QDesktopServices, QResizeEvent
@@ -72,7 +73,8 @@ class NoticeBar(Banner):
     def __init__(self) -> None:
         self.open_button = button("Open", self._open)
         self.dismiss_button = button("Dismiss", self.dismiss)
-        super().__init__("heading", self.open_button, self.dismiss_button)
+        self.way_buttons = [button("", partial(self._take_way, number)) for number in range(3)]
+        super().__init__("heading", *self.way_buttons, self.open_button, self.dismiss_button)
         self.notice: Notice | None = None
         self._covered: list[Notice] = []
         self.hide()
@@ -80,7 +82,11 @@ class NoticeBar(Banner):
     def tell(self, notice: Notice) -> None:
         if self.notice and self.notice != notice and self.notice.tone != "plain":
             self._covered.append(self.notice)
+        self._covered = [each for each in self._covered if each != notice]
         self.notice = notice
+        for number, offer in enumerate(self.way_buttons):
+            offer.setText(notice.ways[number].words if number < len(notice.ways) else "")
+            offer.setVisible(bool(offer.text()))
         self.open_button.setVisible(notice.file is not None)
         self.show()
         self.say(notice.tone, notice.text, "", notice.details)
@@ -94,6 +100,12 @@ class NoticeBar(Banner):
     def clear(self) -> None:
         self._covered.clear()
         self.dismiss()
+
+    def _take_way(self, number: int) -> None:
+        assert self.notice is not None
+        way = self.notice.ways[number]
+        self.dismiss()
+        way.go()
 
     def _open(self) -> None:
         assert self.notice is not None and self.notice.file is not None

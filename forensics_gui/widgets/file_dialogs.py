@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
+
+_VISITED = ("FileDialog/history", "FileDialog/lastVisited")
 
 
 def choose_recordings(parent: QWidget, title: str, chosen: Callable[[list[Path]], object]) -> None:
@@ -48,7 +51,23 @@ def choose_target(
 def _dialog(parent: QWidget, title: str) -> QFileDialog:
     dialog = QFileDialog(parent.window(), title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    before = {key: _qt_settings().value(key) for key in _VISITED}
+    dialog.destroyed.connect(partial(_forget_visits, before))
     return dialog
+
+
+def _qt_settings() -> QSettings:
+    return QSettings(QSettings.Scope.UserScope, "QtProject")
+
+
+def _forget_visits(before: dict[str, object], *_: object) -> None:
+    """Qt saves the folders that a dialog visited, and one may be named after a suspect."""
+    saved = _qt_settings()
+    for key, value in before.items():
+        if value is None:
+            saved.remove(key)
+        else:
+            saved.setValue(key, value)
 
 
 def _open_for_one(dialog: QFileDialog, chosen: Callable[[Path], object]) -> None:

@@ -48,7 +48,9 @@ class Listening(QFrame):
         return self._player.sound is not None and self._player.sound is self.waveform.sound
 
     def show_recording(self, recording: Recording, title: str) -> None:
-        if recording != self.recording:
+        if recording.erased:
+            self.clear("This recording was erased.")
+        elif recording != self.recording:
             shared = self.waveform.sound  # held, so that another voice of it is read no more
             self.clear("Reading the recording…")
             self._shared = shared

@@ -94,6 +94,10 @@ class Table(QTableView, Generic[T]):
         self.updateGeometries()
         self.verticalScrollBar().setValue(place)
 
+    def say_when_empty(self, words: str) -> None:
+        self._empty = words
+        self.viewport().update()
+
     def allow_sorting(self) -> None:
         """By a click on a column's title, or Ctrl+Alt and its number."""
         header = self.horizontalHeader()

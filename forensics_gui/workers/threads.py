@@ -1,8 +1,15 @@
-"""The window's four background threads, apart so that a long job delays nothing in sight."""
+"""The window's five background threads, apart so that a long job delays nothing in sight."""
+
+from collections.abc import Callable
+from threading import Lock
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from app.job import Job
 from forensics_gui.workers.jobs import Jobs
+
+T = TypeVar("T")
 
 
 class Threads(QObject):
@@ -14,7 +21,9 @@ class Threads(QObject):
         self.queries = Jobs(self)
         self.sounds = Jobs(self)
         self.charts = Jobs(self)
-        self.all = (self.casework, self.queries, self.sounds, self.charts)
+        self.log = Jobs(self)  # a filter may have to read all of it
+        self.watching = Lock()
+        self.all = (self.casework, self.queries, self.sounds, self.charts, self.log)
         for jobs in self.all:
             jobs.failed.connect(self.failed)
 
@@ -22,9 +31,18 @@ class Threads(QObject):
     def idle(self) -> bool:
         return not any(jobs.pending for jobs in self.all)
 
+    def unwatched(self, work: Callable[[Job], T]) -> Callable[[Job], T]:
+        """For work that replaces the database's file, which Windows refuses while it is open."""
+
+        def alone(job: Job) -> T:
+            with self.watching:
+                return work(job)
+
+        return alone
+
     def forget_views(self) -> None:
         """Cancel whatever was asked for only to be shown."""
-        for jobs in (self.queries, self.sounds, self.charts):
+        for jobs in (self.queries, self.sounds, self.charts, self.log):
             jobs.cancel()
 
     def close(self) -> None:

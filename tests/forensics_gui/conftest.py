@@ -14,6 +14,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QMimeData, QPoint, QSetting
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+from shiboken6 import isValid
 
 import resources
 from app.enrol import enrol
@@ -21,6 +22,7 @@ from app.identify import SearchOptions, identify
 from app.workspace import Workspace
 from forensics_gui.viewmodels import player
 from forensics_gui.views.pages import NAMES
+from forensics_gui.widgets.form import Form
 from forensics_gui.window import MainWindow
 from models.audio.decode import decode
 
@@ -74,7 +76,7 @@ class Analyst:
         self.settle()
 
     def visit(self, page):
-        self.press(f"Ctrl+{NAMES.index(page) + 1}")
+        self.press(f"Ctrl+{(NAMES.index(page) + 1) % 10}")
         return self.pages.stack.currentWidget()
 
     def dialog(self, kind):
@@ -90,6 +92,41 @@ class Analyst:
     def answer(self, words):
         (button,) = [b for b in self.dialog(QMessageBox).buttons() if words in b.text()]
         button.click()
+        self.settle()
+
+    @property
+    def form(self):
+        self.settle()
+        return [each for each in self.window.findChildren(Form) if each.isVisible()][-1]
+
+    def fill(self, **typed):
+        """The dialog in front, by its captions, and then its button. Gives what it objects to."""
+        form = self.form
+        for caption, value in typed.items():
+            field = form.fields[caption.replace("_", " ")]
+            if isinstance(value, bool):
+                field.setChecked(value)
+            else:
+                field.selectAll()
+                (field.insert if isinstance(field, QLineEdit) else field.insertPlainText)(value)
+        form.go_button.click()
+        self.settle()
+        return form.problem.text() if isValid(form) and form.problem.isVisible() else ""
+
+    def manage(self, button, words):
+        (action,) = [a for a in button.menu().actions() if words in a.text().replace("&", "")]
+        action.trigger()
+        self.settle()
+
+    def follow(self, words):
+        """A way forward that the notice offers."""
+        (way,) = [b for b in self.window.notices.way_buttons if words in b.text()]
+        way.click()
+        self.settle()
+
+    def look(self):
+        """What the window does by itself every few seconds."""
+        self.pages.watch.look()
         self.settle()
 
     @staticmethod
@@ -115,7 +152,8 @@ class Analyst:
 
 @pytest.fixture(autouse=True)
 def isolated_settings(tmp_path):
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "ini"))
+    for kind in (QSettings.Format.IniFormat, QSettings.Format.NativeFormat):
+        QSettings.setPath(kind, QSettings.Scope.UserScope, str(tmp_path / "ini"))
 
 
 @pytest.fixture(scope="session")
@@ -155,6 +193,12 @@ def own_worker(start, casework_folder, tmp_path):
 def analyst(start, casework_folder, tmp_path, engine, monkeypatch):
     monkeypatch.setattr("forensics_gui.window.Workspace", partial(Workspace, engine=engine))
     return start(shutil.copytree(casework_folder, tmp_path / "workspace"))
+
+
+@pytest.fixture
+def elsewhere(analyst, engine):
+    """The analyst's workspace as another program has it open."""
+    return Workspace(analyst.pages.session.workspace.folder, engine=engine)
 
 
 @pytest.fixture

@@ -30,6 +30,7 @@ def test_a_dropped_call_puts_its_speaker_first_in_the_window_and_in_the_pdf(anal
     assert result.shown.device.name in analyst.window.status.engine.text()
 
     result.export_button.click()
+    analyst.fill()
     analyst.choose(tmp_path / "report")
 
     text = " ".join(p.extract_text() for p in PdfReader(tmp_path / "report.pdf").pages)

@@ -29,9 +29,12 @@ def test_the_reference_follows_the_selected_candidate(analyst):
 
 def test_a_report_holds_the_rest_of_the_case_only_when_asked(analyst, tmp_path):
     result = analyst.reopen("synthetic-a.opus")
-    for answer in ("This search", "The whole case"):
+    for place, answer in enumerate(("This search", "The whole case")):
         result.export_button.click()
-        analyst.answer(answer)
+        if place:
+            analyst.form.scope.setCurrentIndex(place)
+        assert analyst.form.scope.currentText().startswith(answer)
+        analyst.fill()
         analyst.choose(tmp_path / f"{answer}.pdf")
         text = " ".join(p.extract_text() for p in PdfReader(tmp_path / f"{answer}.pdf").pages)
         assert "synthetic-a.opus" in text

@@ -94,7 +94,7 @@ def test_a_two_party_case_from_the_drop_to_the_report(
 
     page.result_button.click()
     analyst.press("Ctrl+E")
-    analyst.answer("This search")
+    analyst.fill()
     analyst.choose(tmp_path / "report.pdf")
     text = subprocess.check_output(["pdftotext", tmp_path / "report.pdf", "-"], text=True)
     assert "Caller" in text and "<b>Victim" in text and "Voice A" in text
