@@ -107,7 +107,7 @@ def _watch(connection: Connection, tables: Sequence[Table]) -> _Before:
         old = f"SELECT touched({number}, {table.key('old')}, {table.values('old')});"
         new = f"SELECT touched({number}, {table.key('new')});"
         for change, body in (("INSERT", new), ("UPDATE", old + new), ("DELETE", old)):
-            connection.exec_driver_sql(
+            driver.execute(
                 f"CREATE TEMP TRIGGER {change}_{number} AFTER {change} "
                 f"ON main.{quoted(table.name)} BEGIN {body} END"
             )
