@@ -109,6 +109,7 @@ def _check(selection: Selection, recording: Recording) -> list[str]:
     if (selection.channel or 1) > count:
         has = "only one" if count == 1 else f"channels 1 to {count}"
         raise SelectionError(f"{recording.name} has no channel {selection.channel}: it has {has}.")
+    warnings = []
     for span in selection.ranges:
         if span[0] >= recording.duration_s:
             raise SelectionError(
@@ -116,8 +117,10 @@ def _check(selection: Selection, recording: Recording) -> list[str]:
                 "Choose an earlier range."
             )
         if span[1] > recording.duration_s + _END_SLACK_S:
-            return [f"The range {format_range(span)} was cut at the recording's end, {end}."]
-    return []
+            warnings.append(
+                f"The range {format_range(span)} was cut at the recording's end, {end}."
+            )
+    return warnings
 
 
 def _separate(activity: list[Floats], levels: list[Levels]) -> tuple[list[Floats], dict[int, int]]:

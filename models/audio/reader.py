@@ -1,19 +1,21 @@
 """One pass over a file. The format is recognised by content, never by the file's name."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
 import av
 
 from models.audio.blocks import side_by_side, to_blocks
+from models.audio.parts import Part, parts_of
 from models.audio.raw import RawReader, bits_per_byte, is_gsm
 from models.audio.signatures import diagnosis
 from models.audio.source import MAX_DURATION_S, Source, View, check_duration, opened
 from models.audio.tracks import Track, estimated_duration, is_mistaken, kind_of, open_container
-from models.audio.truncation import is_cut_short, outruns_header
+from models.audio.truncation import is_cut_short
 from models.errors import AudioError, UnknownFormatError
 from models.selection import ENCODINGS, MAX_CHANNELS, RawFormat
-from models.units import SAMPLE_RATE, Floats
+from models.units import SAMPLE_RATE, Floats, Seconds
 
 _CLEARLY_FEWER_BITS = 0.3
 
@@ -29,7 +31,10 @@ class Reader:
 
     def __iter__(self) -> Iterator[Floats]:
         with opened(self._source, self._name) as file:
-            for block in self._contained(file) if _has_header(file) else self._headerless(file):
+            parts = parts_of(file)
+            for block in (
+                self._contained(*parts) if _has_header(parts[0]) else self._headerless(file)
+            ):
                 self.length += block.shape[1]
                 check_duration(self.length / SAMPLE_RATE, self._name)
                 self._check_channels(len(block))
@@ -72,13 +77,13 @@ class Reader:
                 )
         yield from to_blocks((raw.rate, piece) for piece in reader.pieces())
 
-    def _contained(self, file: View) -> Iterator[Floats]:
-        self.raw, outruns = None, outruns_header(file, file.size)
+    def _contained(self, file: Part, *later: Part) -> Iterator[Floats]:
+        self.raw = None
         with ExitStack() as stack:
 
             def fresh() -> av.container.InputContainer:
                 try:
-                    return stack.enter_context(open_container(file, outruns))
+                    return stack.enter_context(open_container(file))
                 except av.FFmpegError:
                     raise AudioError(f"{self._name} has a damaged header.") from None
 
@@ -89,20 +94,43 @@ class Reader:
             first = next(iter(streams.values()))
             self.codec, self.source_rate = first.codec_context.codec.canonical_name, first.rate
             stated_s = float((first.duration or 0) * (first.time_base or 0))
-            start_s = min(float((s.start_time or 0) * (s.time_base or 0)) for s in streams.values())
+            start_s = min(map(_start_s, streams.values()))
             if not stated_s and not container.streams.video:
                 stated_s = (container.duration or 0) / av.time_base - start_s
             # Each track has a container of its own, so none is buffered while another catches up.
             tracks = [Track(fresh(), index, start_s) for index in streams]
-            blocks = [to_blocks(track.pieces()) for track in tracks]
+            main = itertools.chain(tracks[0].pieces(), self._appended(later))
+            blocks = [to_blocks(main), *(to_blocks(track.pieces()) for track in tracks[1:])]
             counts = [stream.channels for stream in streams.values()]
             yield from blocks[0] if len(blocks) == 1 else side_by_side(blocks, counts)
             missing_s = stated_s - self.length / SAMPLE_RATE
-            self._cut_short = any(track.damaged for track in tracks) or is_cut_short(
+            self._cut_short |= any(track.damaged for track in tracks) or is_cut_short(
                 file, file.size, kind_of(container), missing_s
             )
-        if outruns:
+        if later:
+            self.warnings.append(
+                f"The file is {len(later) + 1:,} recordings joined end to end, and was read as one."
+            )
+        if any(part.outruns_header for part in (file, *later)):
             self.warnings.append("The file is longer than its header says; all of it was used.")
+
+    def _appended(self, parts: Sequence[Part]) -> Iterator[tuple[int, Floats]]:
+        for part in parts:
+            try:
+                container = open_container(part)
+            except av.FFmpegError:
+                self._cut_short = True
+                continue
+            with container:
+                stream = next(iter(container.streams.audio), None)
+                if stream is None or stream.codec_context is None:
+                    self._cut_short = True
+                    continue
+                self._check_channels(stream.channels)
+                track = Track(container, 0, _start_s(stream))
+                yield from track.pieces()
+                kind = kind_of(container)
+                self._cut_short |= track.damaged or is_cut_short(part, part.size, kind, 0)
 
     def _usable_streams(self, container: av.container.InputContainer) -> dict[int, av.AudioStream]:
         every = container.streams.audio
@@ -121,6 +149,10 @@ class Reader:
         if len(usable) < len(every):
             self.warnings.append("A sound track in a codec that Trident can't decode was left out.")
         return usable
+
+
+def _start_s(stream: av.AudioStream) -> Seconds:
+    return float((stream.start_time or 0) * (stream.time_base or 0))
 
 
 def _has_header(file: View) -> bool:

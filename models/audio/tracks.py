@@ -19,8 +19,8 @@ _LARGEST_FRAME = 4096  # bytes
 _FULL_SCALE = {"u8": 128.0, "s16": 2.0**15, "s32": 2.0**31, "s64": 2.0**63}
 
 
-def open_container(file: View, ignore_length: bool = False) -> av.container.InputContainer:
-    options = {"format_whitelist": _CONTAINERS, "ignore_length": str(int(ignore_length))}
+def open_container(file: View) -> av.container.InputContainer:
+    options = {"format_whitelist": _CONTAINERS}
     return av.open(View(file), "r", options=options, metadata_errors="replace")
 
 

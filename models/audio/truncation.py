@@ -3,15 +3,14 @@
 import re
 from typing import BinaryIO
 
+from models.audio.parts import Part
 from models.audio.source import View
 from models.units import Seconds
 
 _LEFT_OPEN = 0x7F000000  # recorders that stream write a huge placeholder for the length
 _LARGEST_OGG_PAGE = 65_307
-_WAV_TRAILER = 4096  # bytes
-_MOST_CHUNKS = 64  # before the sound
-_APPENDED = (b"ID3", b"id3", b"LIST", b"APE")  # tags that programs add without counting them
 _ASF_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")  # holds the file's size
+_MP3_LENGTHS = re.compile(rb"(?:Xing|Info)\0\0\0(.)....(....)", re.DOTALL)  # flags, bytes
 _SLACK_S = 0.25  # encoders' padding
 
 
@@ -41,34 +40,19 @@ def is_cut_short(file: BinaryIO | View, size: int, container: str, missing_s: Se
         case "flac" | "matroska" | "mov" | "nistsphere":
             return missing_s > _SLACK_S
         case "mp3":  # without this frame the length is a guess from the bit rate
-            first_frames = head + file.read(1 << 16)
-            return missing_s > _SLACK_S and (b"Xing" in first_frames or b"Info" in first_frames)
+            frame = _MP3_LENGTHS.search(head + file.read(1 << 16))
+            if frame is None or missing_s <= _SLACK_S:
+                return False
+            # It is a guess too if the file is larger than stated, as when two are joined.
+            return not frame[1][0] & 2 or size - frame.start() < int.from_bytes(frame[2])
     return False
 
 
 def outruns_header(file: BinaryIO | View, size: int) -> bool:
-    """Whether a WAV file's sound goes on past its stated end, as when its recorder was cut off."""
-    view = View(file)
-    start = 12
-    for _ in range(_MOST_CHUNKS if view.at(0, 4) == b"RIFF" else 0):
-        chunk = view.at(start, 8)
-        length = int.from_bytes(chunk[4:], "little")
-        start += 8 + length + length % 2
-        if chunk[:4] == b"data":
-            file.seek(0)
-            return length > 0 and size - start > _WAV_TRAILER and not _is_tag(view, start)
+    """Whether the sound goes on past its stated end, as when its recorder was cut off."""
+    outruns = Part(View(file), 0, size).outruns_header
     file.seek(0)
-    return False
-
-
-def _is_tag(file: View, start: int) -> bool:
-    """Whether a chunk or a tag begins here, give or take a byte of padding."""
-    for place in (start, start - 1, start + 1):
-        chunk = file.at(place, 8)
-        fits = place + 8 + int.from_bytes(chunk[4:], "little") <= file.size
-        if chunk.startswith(_APPENDED) or (re.fullmatch(rb"[\w ]{4}", chunk[:4]) and fits):
-            return True
-    return False
+    return outruns
 
 
 def _ends_stream(page: bytes) -> bool:

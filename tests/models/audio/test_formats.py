@@ -26,6 +26,7 @@ from models.selection import RawFormat
 from models.voiceprint import scores, template
 
 SECONDS = 4
+W64_JUNK = b"junk" + bytes.fromhex("f3acd3118cd100c04f8edb8a")
 
 
 @pytest.fixture(scope="module")
@@ -74,6 +75,19 @@ def with_short_data_chunk(samples):
     return data[:40] + struct.pack("<I", 4000) + data[44:]
 
 
+def understated(samples, kind, marker, offset, layout, length):
+    """The field `offset` bytes after `marker` states too little sound."""
+    data = bytearray(by_soundfile(samples, kind, "PCM_16"))
+    struct.pack_into(layout, data, data.index(marker) + offset, length)
+    return bytes(data)
+
+
+def joined(samples, kind, subtype):
+    """Its second half is a file of its own, at another rate."""
+    first, second = np.split(samples, 2)
+    return by_soundfile(first, kind, subtype, 16000) + by_soundfile(second, kind, subtype, 24000)
+
+
 def as_amr(samples):
     """With silence frames, which sox's encoder writes in pauses."""
     command = shlex.split("sox -D -t f32 -r 16000 -c 1 - -r 8000 -t amr-nb -C 7 -")
@@ -120,6 +134,16 @@ WAYS = {
     "no length": lambda x: with_lengths(x, 0),
     "open length": lambda x: with_lengths(x, 0xFFFFFFFF),
     "too short a length": lambda x: with_lengths(x, 4000),
+    "too short a length in rf64": lambda x: understated(x, "RF64", b"ds64", 16, "<Q", 4000),
+    "too short a length in w64": lambda x: understated(x, "W64", b"data", 16, "<Q", 4024),
+    "too short a length in aiff": lambda x: understated(x, "AIFF", b"SSND", 4, ">I", 4008),
+    "no length in rf64": lambda x: understated(x, "RF64", b"ds64", 16, "<Q", 0),
+    "no length in w64": lambda x: understated(x, "W64", b"data", 16, "<Q", 24),
+    "no length in au": lambda x: understated(x, "AU", b".snd", 8, ">I", 0),
+    "wav behind an id3 tag": lambda x: b"ID3\3\0\0\0\0\1\2" + bytes(130) + WAYS["mu-law"](x),
+    "joined wav": lambda x: joined(x, "WAV", "PCM_16"),
+    "joined vorbis": lambda x: joined(x, "OGG", "VORBIS"),
+    "two rates in mp3": lambda x: joined(x, "MP3", None),
     "latin-1 tag": with_latin1_tag,
     "two rates": at_two_rates,
     "very low level": lambda x: by_soundfile(x / 2000, "WAV", "FLOAT"),
@@ -155,7 +179,7 @@ def test_a_call_keeps_its_length_its_sound_and_its_speaker(
     assert recording.duration_s == pytest.approx(SECONDS, abs=0.25)
     likeness = abs(np.corrcoef(samples[start : start + 16000], second)[0, 1])
     assert likeness > (0.5 if way in ("amr", "3gp") else 0.85)
-    assert bool(recording.warnings) == way.startswith("too short")
+    assert bool(recording.warnings) == way.startswith(("too short", "joined"))
     assert recording.raw == (raw if way in RAW else None)
     assert nearest(leg.speech()) == "b"
 
@@ -177,11 +201,62 @@ def test_headerless_audio_that_starts_like_aac_is_not_decoded_as_aac(saved):
     assert audio.codec == "pcm_mulaw"
 
 
-@pytest.mark.parametrize("way", ["rf64", "sphere", "webm", "wma"])
+@pytest.mark.parametrize("way", ["rf64", "sphere", "webm", "wma", "mp3", "joined wav"])
 def test_half_a_file_is_used_with_a_warning(saved, way):
     audio = decode(io.BytesIO(saved[way][: len(saved[way]) // 2]))
     assert 1 < audio.duration_s < 3
     assert "cut short" in audio.warnings[0]
+
+
+def test_a_second_channel_that_opens_midway_in_a_chained_stream_is_kept(call):
+    stereo = np.stack([0 * call, call], 1)
+    audio = decode(io.BytesIO(b"".join(by_soundfile(x, "OGG", "OPUS") for x in (call, stereo))))
+    assert audio.duration_s == pytest.approx(2 * SECONDS, abs=0.05)
+    power = np.square(audio.channels[:, : 2 * len(call) - 800]).reshape(2, 2, -1).mean(axis=2)
+    assert (power > 0.1 * np.square(call).mean()).tolist() == [[True, False], [False, True]]
+
+
+@pytest.mark.parametrize("kind", ["WAV", "RF64", "W64", "AIFF"])
+def test_a_long_tag_after_the_sound_is_not_taken_for_sound(call, kind):
+    header = {
+        "AIFF": b"ANNO" + struct.pack(">I", 16000),
+        "W64": W64_JUNK + struct.pack("<Q", 16024),
+    }
+    tag = header.get(kind, b"note" + struct.pack("<I", 16000)) + b"x" * 16000
+    audio = decode(io.BytesIO(by_soundfile(call, kind, "PCM_16") + tag))
+    assert (audio.duration_s, audio.warnings) == (SECONDS, ())
+
+
+@pytest.mark.parametrize("container", ["matroska", "mp4"])
+def test_a_jump_in_the_time_stamps_becomes_silence(call, container):
+    """As when a recorder pauses: the second half comes 3 s late."""
+    file = io.BytesIO()
+    with av.open(file, "w", container) as output:
+        stream = output.add_stream("aac", 16000, layout="mono", bit_rate=64_000)
+        frame = av.AudioFrame.from_ndarray(call[None], "flt", "mono")
+        frame.sample_rate, frame.pts = 16000, 0
+        for packet in stream.encode(frame) + stream.encode(None):
+            if packet.pts >= 2 * 16000:
+                packet.pts = packet.dts = packet.pts + 3 * 16000
+            output.mux(packet)
+    (samples,) = decode(io.BytesIO(file.getvalue())).channels
+    found = scipy.signal.correlate(samples, call[40000:56000], "valid").argmax()
+    assert found / 16000 == pytest.approx(2.5 + 3, abs=0.07)  # AAC's delay is one frame of 64 ms
+    assert not samples[int(2.3 * 16000) : int(4.9 * 16000)].any()
+
+
+def test_wideband_amr_keeps_20_ms_for_each_frame_of_every_kind():
+    """Nothing here encodes AMR-WB, but any bits of a frame's size are a valid frame."""
+    bits = (132, 177, 253, 285, 317, 365, 397, 461, 477)  # for each mode
+    random = np.random.default_rng(0)
+    speech = b"".join(bytes([m << 3 | 4]) + random.bytes(-(-n // 8)) for m, n in enumerate(bits))
+    comfort_noise, lost, no_data = bytes([9 << 3 | 4]) + bytes(5), b"\x74", b"\x7c"
+    pause = comfort_noise + lost + no_data * 48
+    audio = decode(io.BytesIO(b"#!AMR-WB\n" + speech * 5 + pause + speech * 5))
+    assert (audio.codec, audio.source_rate, audio.warnings) == ("amr_wb", 16000, ())
+    assert audio.channels[0].reshape(-1, 320).any(axis=1).tolist() == (
+        [True] * 45 + [False] * 50 + [True] * 45
+    )
 
 
 def test_a_raw_format_does_not_turn_other_files_into_noise(saved):

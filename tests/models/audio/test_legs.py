@@ -91,7 +91,11 @@ def test_a_selection_gives_its_channel_and_range(detector, sides):
 
 @pytest.mark.parametrize(
     ("selection", "cause"),
-    [(Selection(3), "no channel 3"), (Selection(ranges=((12, 20),)), "ends at 0:10")],
+    [
+        (Selection(3), "no channel 3"),
+        (Selection(ranges=((12, 20),)), "ends at 0:10"),
+        (Selection(ranges=((5, 15), (20, 30))), "before the range 0:20"),
+    ],
 )
 def test_selecting_what_is_not_there_is_an_error(detector, sides, selection, cause):
     with pytest.raises(SelectionError, match=f"call.wav .*{cause}"):
