@@ -1,5 +1,6 @@
 """Connections to one database: SQLite's own, or SQLCipher's when it has a key."""
 
+import os
 import secrets
 import sqlite3
 from collections.abc import Iterator
@@ -17,14 +18,16 @@ from database.keys import KEY_FILE, Key, is_encrypted
 
 DATABASE = "trident.db"
 READ_ONLY = "is read-only. Make it writable, or work on a copy."
-RESTORE = "Restore it from a backup: `trident restore BACKUP --set-aside` deletes nothing."
+_RESTORE = "Restore it from a backup: `trident restore BACKUP --set-aside` deletes nothing."
 
 _FAULTS = {
     sqlite3.SQLITE_READONLY: READ_ONLY,
     sqlite3.SQLITE_FULL: "is on a full disk. Free some space and try again.",
     sqlite3.SQLITE_IOERR: "can't be read or written. Check that its disk is there and isn't full.",
+    sqlite3.SQLITE_CANTOPEN: "can't be opened. Check that its disk is there, and its permissions.",
     sqlite3.SQLITE_BUSY: "is locked by another program. Try again when that has finished.",
 }
+_MISSING = ("no such table", "no such column")
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 # A fault in Trident, not in the workspace.
 _OURS = tuple(
@@ -113,6 +116,14 @@ def set_key(connection: sqlite3.Connection, key: Key) -> None:
 
 
 @contextmanager
+def write_lock(database: Database) -> Iterator[None]:
+    """Keeps every writer out, and writes nothing."""
+    with explained(database.path.parent), closing(database.connect()) as connection:
+        connection.execute("BEGIN IMMEDIATE")
+        yield
+
+
+@contextmanager
 def explained(folder: Path) -> Iterator[None]:
     """Turn what the database raises into a message with a way forward."""
     try:
@@ -122,7 +133,8 @@ def explained(folder: Path) -> Iterator[None]:
     except (exc.DatabaseError, sqlite3.DatabaseError, sqlcipher.DatabaseError) as error:
         cause = getattr(error, "orig", error)
         code = getattr(cause, "sqlite_errorcode", 0) & 0xFF  # the primary result code
-        if code in _DAMAGE or str(cause).startswith(("no such table", "no such column")):
+        deleted = code == sqlite3.SQLITE_CANTOPEN and _lacks_database(folder)
+        if deleted or code in _DAMAGE or str(cause).startswith(_MISSING):
             raise damaged(folder) from error
         fault = _FAULTS.get(code, f"can't be used: {cause}. Check its disk.")
         raise WorkspaceError(f"The workspace {folder} {fault}") from error
@@ -134,4 +146,9 @@ def damaged(folder: Path) -> DamagedWorkspaceError:
             f"The workspace {folder} is encrypted, but its {KEY_FILE} is missing. "
             f"Put it back, or the {KEY_FILE} of a backup."
         )
-    return DamagedWorkspaceError(f"The workspace {folder} has a damaged {DATABASE}. {RESTORE}")
+    fault = "has lost its" if _lacks_database(folder) else "has a damaged"
+    return DamagedWorkspaceError(f"The workspace {folder} {fault} {DATABASE}. {_RESTORE}")
+
+
+def _lacks_database(folder: Path) -> bool:
+    return os.access(folder, os.X_OK) and not (folder / DATABASE).exists()

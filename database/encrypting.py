@@ -7,8 +7,8 @@ then decides: without it the next opening deletes the twins, and with it the pla
 import re
 import shutil
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
 
@@ -16,8 +16,8 @@ from sqlalchemy.orm import Session
 
 from database import audit, keys, private
 from database.audit import sealing
-from database.connections import DATABASE, Database, explained
-from database.errors import WorkspaceError
+from database.connections import DATABASE, Database, explained, write_lock
+from database.errors import DamagedWorkspaceError, WorkspaceError
 from database.evidence import ENCRYPTED, Evidence
 from database.keys import Key
 
@@ -34,7 +34,7 @@ def encrypt(
     """The new key, and how many evidence files there are. `step` may raise, to call it off."""
     folder, key = plain.path.parent, Key.random()
     locked = keys.lock(key, passphrase)
-    with ExitStack() as sources, _write_lock(plain):
+    with ExitStack() as sources, write_lock(plain):
         if keys.is_encrypted(folder):
             raise WorkspaceError(f"The workspace {folder} is already encrypted.")
         try:
@@ -42,12 +42,13 @@ def encrypt(
             private.make_folder(folder / _UNDER_WAY)
             count = _twin_evidence(folder, key, step)
             for backup in _plain_backups(folder, "*.db"):
-                _twin_database(backup, backup.with_name(backup.name + ENCRYPTED), key, sources)
+                _twin_backup(backup, key, sources)
             twin = _twin_database(plain.path, folder / _UNDER_WAY / DATABASE, key, sources)
             _record(twin, examiner, count)
             private.flush_folders(folder / _UNDER_WAY, folder / BACKUPS, folder)
             step(count, count)
-            keys.write_key_file(folder, locked)
+            with keys.writing_key_file(folder, locked):
+                pass
         except BaseException as error:
             if not keys.is_encrypted(folder):
                 _drop_twins(folder)
@@ -70,7 +71,7 @@ def settle(folder: Path, key: Key | None) -> None:
     if not (folder / _UNDER_WAY).exists():
         return
     if key is None:
-        with suppress(WorkspaceError), _write_lock(Database(folder / DATABASE, None, 0)):
+        with suppress(WorkspaceError), write_lock(Database(folder / DATABASE, None, 0)):
             if not keys.is_encrypted(folder):
                 _drop_twins(folder)
         return
@@ -96,13 +97,6 @@ def plain_files(folder: Path) -> list[Path]:
     return sorted(path for path in files if path not in own and path.suffix != ENCRYPTED)
 
 
-@contextmanager
-def _write_lock(database: Database) -> Iterator[None]:
-    with explained(database.path.parent), closing(database.connect()) as connection:
-        connection.execute("BEGIN IMMEDIATE")
-        yield
-
-
 def _plain_evidence(folder: Path) -> list[Path]:
     plain = Evidence(folder)
     return [p for p in plain.files() if _SHA256.fullmatch(p.name) and p == plain.path(p.name)]
@@ -120,6 +114,16 @@ def _twin_evidence(folder: Path, key: Key, step: Callable[[int, int], None]) -> 
         with path.open("rb") as file:
             twins.adopt(path.name, iter(partial(file.read, _CHUNK_BYTES), b""))
     return len(files)
+
+
+def _twin_backup(backup: Path, key: Key, sources: ExitStack) -> None:
+    try:
+        with explained(backup.parent.parent):
+            _twin_database(backup, backup.with_name(backup.name + ENCRYPTED), key, sources)
+    except DamagedWorkspaceError as error:
+        raise WorkspaceError(
+            f"{backup}, which an upgrade left, is damaged. Move it away or delete it, and retry."
+        ) from error
 
 
 def _twin_database(source: Path, target: Path, key: Key, sources: ExitStack) -> Database:
@@ -148,7 +152,8 @@ def _drop_twins(folder: Path) -> None:
         if path.suffix == ENCRYPTED:
             private.delete(path)
     evidence.prune()
-    private.delete(folder / f"{keys.KEY_FILE}.part")
+    for path in folder.glob(f"{keys.KEY_FILE}.*.part"):
+        private.delete(path)
     shutil.rmtree(folder / _UNDER_WAY, ignore_errors=True)
 
 

@@ -9,8 +9,8 @@ import json
 import os
 import secrets
 import unicodedata
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -100,23 +100,24 @@ def lock(key: Key, passphrase: str) -> bytes:
     return json.dumps({**fields, "checksum": _checksum(fields)}, indent=1).encode()
 
 
-def write_key_file(folder: Path, content: bytes) -> None:
-    """Whole or not at all. The caller holds the database's write lock."""
-    partial = folder / f"{KEY_FILE}.part"
+@contextmanager
+def writing_key_file(folder: Path, content: bytes) -> Iterator[None]:
+    """It is on the disk on entering, and takes effect on leaving without an error."""
+    partial = folder / f"{KEY_FILE}.{secrets.token_hex(8)}.part"
     try:
-        partial.unlink(missing_ok=True)
         with private.create(partial) as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
+        yield
         partial.replace(folder / KEY_FILE)
     except OSError as error:
-        with suppress(OSError):
-            partial.unlink()
         raise WorkspaceError(
-            f"{folder / KEY_FILE} can't be written: {error.strerror}. Nothing was changed. "
+            f"{folder / KEY_FILE} can't be written: {error.strerror}. The passphrase wasn't set. "
             "Check the disk's free space and the folder's permissions."
         ) from error
+    finally:
+        private.delete(partial)
     private.flush_folders(folder)
 
 

@@ -28,6 +28,11 @@ def format_of(connection: Connection, path: Path) -> str | None:
         return None
     if "trident_format" not in tables:
         raise WorkspaceError(f"{path} is not a Trident database. Choose another workspace.")
+    return check_known(connection, path)
+
+
+def check_known(connection: Connection, path: Path) -> str:
+    """The format of a Trident database, unless it is newer than this program."""
     found = connection.scalar(text("SELECT version_num FROM trident_format"))
     if found is None:
         raise damaged(path.parent)

@@ -1,6 +1,5 @@
 """A workspace folder, and transactions that span its database and its evidence files."""
 
-import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -10,9 +9,10 @@ from sqlalchemy.orm import Session
 
 from database import audit, encrypting, keys, private, schema
 from database.audit import sealing
-from database.connections import DATABASE, READ_ONLY, RESTORE, Database, damaged, explained
-from database.errors import DamagedWorkspaceError, PassphraseError, WorkspaceError
-from database.evidence import ENCRYPTED, WRITE_BITS, Evidence, Staged
+from database.connections import DATABASE, READ_ONLY, Database, explained
+from database.errors import PassphraseError, WorkspaceError
+from database.evidence import ENCRYPTED, Evidence, Staged
+from database.folder import is_new, is_read_only, start
 from database.keys import KEY_FILE, Key
 from database.tables import RecordingRow
 
@@ -39,14 +39,11 @@ class Store:
         self.examiner = sealing.signer.get()  # whom the audit log names, unless an action does
         self._path = folder / DATABASE
         self._backups = folder / encrypting.BACKUPS
-        with self._usable():
-            new = not self._path.exists() or not self._path.stat().st_size
-        if new:
-            self._check_may_create(create)
+        new = is_new(folder, create, untouched)
         if passphrase is None and (ask := keys.key_source.get(None)):
             passphrase = ask(folder)
         if new:
-            passphrase = self._create(passphrase)
+            passphrase = start(folder, passphrase, _WAIT_S)
         self.key = keys.unlock(folder, passphrase) if keys.is_encrypted(folder) else None
         if self.key and not self._sealed():
             encrypting.settle(folder, self.key)
@@ -67,12 +64,7 @@ class Store:
         return self.in_memory or self._sealed()
 
     def _sealed(self) -> bool:
-        # The permission bits count for an administrator too: someone sealed this workspace.
-        return self._untouched or any(
-            not (os.access(path, os.W_OK) and path.stat().st_mode & WRITE_BITS)
-            for path in (self.folder, self._path)
-            if path.exists()
-        )
+        return self._untouched or is_read_only(self.folder)
 
     def check_writable(self) -> None:
         self._check_still_plain()
@@ -92,6 +84,7 @@ class Store:
         placed: list[str] = []
         try:
             with self._transaction("BEGIN IMMEDIATE") as session:
+                schema.check_known(session.connection(), self._path)  # it may have been upgraded
                 with sealing.sealed(session, self.examiner):
                     yield session
                 # Files go first: a kill may leave a file without a row, but never the reverse.
@@ -145,19 +138,12 @@ class Store:
 
     def change_passphrase(self, passphrase: str, examiner: str) -> None:
         assert self.key
+        self.check_writable()
         locked = keys.lock(self.key, passphrase)
-        before = None
-        try:
-            with self.writing() as session:
-                action = audit.Action.ENCRYPTION
-                audit.record(session, action, examiner=examiner, what="passphrase changed")
-                with self._usable():
-                    before = self.key_file.read_bytes()
-                keys.write_key_file(self.folder, locked)
-        except BaseException:
-            if before:  # whoever is told that it failed will try the old passphrase
-                keys.write_key_file(self.folder, before)
-            raise
+        # The new file takes effect last, so after any failure the old passphrase holds.
+        with keys.writing_key_file(self.folder, locked), self.writing() as session:
+            action = audit.Action.ENCRYPTION
+            audit.record(session, action, examiner=examiner, what="passphrase changed")
 
     def backups(self) -> list[Path]:
         """The copies of the database that were made before its format was upgraded."""
@@ -167,49 +153,6 @@ class Store:
         for path in self.backups():
             private.delete(path)
         private.flush_folders(self._backups)
-
-    @contextmanager
-    def _usable(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            is_file = isinstance(error, FileExistsError | NotADirectoryError)
-            cause = "It is a file" if is_file and self.folder.is_file() else error.strerror
-            raise WorkspaceError(
-                f"{self.folder} can't be used as a workspace: {cause}. Choose another folder."
-            ) from error
-
-    def _check_may_create(self, create: bool) -> None:
-        if any(Evidence(self.folder).files()):  # a fresh start would hide the loss
-            raise DamagedWorkspaceError(
-                f"The workspace {self.folder} has evidence, but its {DATABASE} is missing or "
-                f"empty. {RESTORE}"
-            )
-        if not create and not self._path.exists():
-            raise WorkspaceError(
-                f"There is no workspace in {self.folder}. Check the path, or enrol a suspect first."
-            )
-        if self._untouched and self._path.exists():
-            raise damaged(self.folder)
-        if self._sealed() and not self.folder.is_file():
-            raise WorkspaceError(f"The workspace {self.folder} {READ_ONLY}")
-
-    def _create(self, passphrase: str | Key | None) -> str | Key | None:
-        """Returns what opens the new workspace."""
-        key = Key.random()
-        locked = isinstance(passphrase, str) and keys.lock(key, passphrase)
-        with self._usable():
-            private.make_folder(self.folder)
-            with suppress(FileExistsError):
-                private.create(self._path).close()
-        if locked and not keys.is_encrypted(self.folder):
-            empty = Database(self._path, None, _WAIT_S)
-            with explained(self.folder), closing(empty.connect()) as connection:
-                connection.execute("BEGIN IMMEDIATE")  # another program may be creating it too
-                if not self._path.stat().st_size and not keys.is_encrypted(self.folder):
-                    keys.write_key_file(self.folder, locked)
-                    return key
-        return passphrase
 
     def _check_still_plain(self) -> None:
         if not self.key and keys.is_encrypted(self.folder):
@@ -237,11 +180,16 @@ class Store:
 
     def _back_up(self, path: Path) -> None:
         partial = path.with_suffix(".part")
-        with self._usable():
+        try:
             private.make_folder(path.parent)
             private.delete(partial)
             self.copy_database(partial)
             partial.replace(path)
+        except OSError as error:
+            raise WorkspaceError(
+                f"The workspace {self.folder} wasn't upgraded, because {path} can't be written: "
+                f"{error.strerror}. Check the disk's free space and the folder's permissions."
+            ) from error
         private.flush_folders(path.parent)
 
     @contextmanager

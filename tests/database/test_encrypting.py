@@ -115,6 +115,14 @@ def test_a_full_disk_leaves_it_as_it_was(plain, snapshot, at):
     assert snapshot(plain.folder) == before
 
 
+def test_a_damaged_upgrade_backup_is_named(plain, snapshot):
+    plain.backups()[0].write_bytes(b"not a database " * 100)
+    before = snapshot(plain.folder)
+    with pytest.raises(WorkspaceError, match=r"format-0001\.db, which an upgrade left, is damaged"):
+        encrypt(plain)
+    assert snapshot(plain.folder) == before
+
+
 def test_other_programs_read_but_cannot_write_until_the_key_file_decides(plain):
     write = "import sqlite3, sys; sqlite3.connect(sys.argv[1], 0).execute('BEGIN IMMEDIATE')"
 

@@ -1,5 +1,6 @@
 import json
 import unicodedata
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from nacl.pwhash import argon2id
@@ -9,6 +10,7 @@ from database.errors import (
     DamagedWorkspaceError,
     NewerWorkspaceError,
     PassphraseError,
+    WorkspaceError,
     WrongPassphraseError,
 )
 from database.store import Store
@@ -101,3 +103,18 @@ def test_a_newer_key_file_is_refused_untouched(tmp_path, monkeypatch, snapshot):
     with pytest.raises(NewerWorkspaceError, match="Update Trident"):
         Store(tmp_path, passphrase=PASSPHRASE)
     assert snapshot(tmp_path) == before
+
+
+def test_programs_that_start_one_together_share_one_key(tmp_path):
+    with ThreadPoolExecutor(4) as pool:
+        stores = pool.map(lambda _: Store(tmp_path, passphrase=PASSPHRASE), range(4))
+    assert {store.key for store in stores} == {keys.unlock(tmp_path, PASSPHRASE)}
+
+
+def test_a_change_that_fails_leaves_the_old_passphrase(store, monkeypatch, snapshot):
+    before = snapshot(store.folder)
+    monkeypatch.setattr("database.store._WAIT_S", 0)
+    impatient = Store(store.folder, passphrase=store.key)
+    with store.writing(), pytest.raises(WorkspaceError, match="locked by another program"):
+        impatient.change_passphrase("quite another one", "")
+    assert snapshot(store.folder) == before

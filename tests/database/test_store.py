@@ -1,5 +1,7 @@
 import hashlib
+import importlib
 import os
+import pkgutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -10,6 +12,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import exc, text
 
+import database
 from database import batches, cases, recordings, schema
 from database.errors import WorkspaceError
 from database.store import Store
@@ -34,6 +37,9 @@ def keep(store, data):
 
 
 def test_the_migrations_build_exactly_the_tables(store):
+    for module in pkgutil.walk_packages(database.__path__, "database."):  # each has its own tables
+        if "migrations" not in module.name:
+            importlib.import_module(module.name)
     with store.reading() as session:
         options = {"version_table": "trident_format"}
         context = MigrationContext.configure(session.connection(), opts=options)

@@ -73,7 +73,16 @@ def watched(tmp_path_factory):
         command = [sys.executable, folder / "script.py", *arguments]
         if tracing:
             calls = "trace=%network,openat"
-            command = ["strace", "-f", "--seccomp-bpf", "-e", calls, "-o", folder / "calls", *command]
+            command = [
+                "strace",
+                "-f",
+                "--seccomp-bpf",
+                "-e",
+                calls,
+                "-o",
+                folder / "calls",
+                *command,
+            ]
         variables |= {
             "PYTHONPATH": os.pathsep.join([str(folder), str(Path(__file__).parents[3])]),
             "PYTHONDONTWRITEBYTECODE": "1",
