@@ -1,6 +1,7 @@
 """Check a workspace: its database, every row, the audit log and every evidence file."""
 
 import re
+import sqlite3
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -27,7 +28,7 @@ _NAMED = 1_000  # damages of one check; the rest are counted
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 _HEAD = re.compile(r"[0-9a-f]{16,64}")
 _OF_FILE_MANAGERS = {".DS_Store", "Thumbs.db", "desktop.ini"}
-_UNREADABLE = (DamagedWorkspaceError, exc.SQLAlchemyError, UnicodeError)
+_UNREADABLE = (WorkspaceError, exc.SQLAlchemyError, UnicodeError)
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,7 @@ def verify_folder(
     try:
         store = Store(folder.expanduser().absolute(), False, passphrase, untouched=True)
     except _UNREADABLE as error:
+        _raise_unless_damage(error)
         text = f"The database can't be opened, so nothing was checked. {_cause(error)}"
         return Verification((Damage("database", text),))
     return _Verifier(store, job or Job()).run(wanted, evidence=True)
@@ -147,6 +149,7 @@ class _Verifier:
             if more := sum(1 for _ in found):
                 self._damages.append(Damage(kind, f"There are {more:,} more faults in {what}."))
         except _UNREADABLE as error:
+            _raise_unless_damage(error)
             text = f"Damage to the database stopped the check of {what}. {_cause(error)}"
             self._damages.append(Damage("database", text))
 
@@ -221,6 +224,16 @@ class _Verifier:
 
     def _shown(self, path: Path) -> str:
         return path.relative_to(self._store.folder).as_posix()
+
+
+def _raise_unless_damage(error: Exception) -> None:
+    """A lock, a failing disk, a wrong passphrase or a newer format says nothing of the contents."""
+    if isinstance(error, WorkspaceError) and not isinstance(error, DamagedWorkspaceError):
+        # Trident's own statements fail so only on tables that aren't as it made them.
+        cause = getattr(error.__cause__, "orig", None)
+        code = getattr(cause, "sqlite_errorcode", sqlite3.SQLITE_ERROR)
+        if cause is None or code != sqlite3.SQLITE_ERROR:
+            raise error
 
 
 def _cause(error: BaseException) -> str:

@@ -62,7 +62,7 @@ class Checks:
                     yield f"{_entries(number + 1, entry.id - 1)} missing from the log."
                 elif entry.previous != previous:
                     yield f"Entry {entry.id} of the log doesn't follow from the one before it."
-                if chain.entry_hash(entry._mapping) != entry.sha256:
+                if chain.entry_hash(entry._asdict()) != entry.sha256:
                     yield f"Entry {entry.id} of the log was edited."
                 elif seals != entry.seals_sha256:
                     yield f"The seals of entry {entry.id} of the log were edited or removed."

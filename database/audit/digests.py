@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 def encoded(values: Iterable[object]) -> bytes:
     """Each of SQLite's values as a letter for its type, its length and its bytes."""
-    parts = []
+    parts: list[bytes] = []
     for value in values:
         if value is None:
             kind, data = b"N", b""

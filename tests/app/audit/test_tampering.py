@@ -11,7 +11,7 @@ from sqlalchemy import MetaData, select
 
 from app.audit import chain_head, record_export
 from app.case_details import add_note, describe_case
-from app.errors import Cancelled
+from app.errors import Cancelled, WorkspaceError
 from app.job import Job
 from app.suspects import find_suspect, remove_suspect
 from app.verify import verify, verify_folder
@@ -289,6 +289,16 @@ def test_a_faithful_copy_still_verifies(worked, tamper, tmp_path):
     tamper(worked, "ANALYZE")
     worked.store.compact()
     assert verify_folder(shutil.copytree(worked.folder, tmp_path / "copy")).sound
+
+
+def test_a_lock_or_a_wrong_folder_is_not_called_damage(worked, tmp_path, monkeypatch):
+    with pytest.raises(WorkspaceError, match="There is no workspace"):
+        verify_folder(tmp_path / "elsewhere")
+    monkeypatch.setattr("database.store._WAIT_S", 0)
+    with worked.store.connection() as other:
+        other.execute("BEGIN EXCLUSIVE")
+        with pytest.raises(WorkspaceError, match="locked by another program"):
+            verify_folder(worked.folder)
 
 
 def test_verifying_can_be_cancelled(worked):
