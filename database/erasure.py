@@ -245,12 +245,18 @@ def _blank_search(session: Session, search: SearchRow, file_name: str) -> None:
     _drop_file_name(search, file_name)
     if voice := search.voice:
         voice.pooled = None
-        voice.label = voice.label if _DEFAULT_LABEL.fullmatch(voice.label) else ERASED
+        voice.label, chosen = _blank_label(voice.label), voice.group.chosen
+        excluded = [[_blank_label(label), parts] for label, parts in chosen["excluded"]]
+        voice.group.chosen = chosen | {"excluded": excluded}
     if queued := session.get(BatchSearchRow, search.id):
         file = session.get_one(BatchFileRow, queued.file_id)
         batch = session.get_one(BatchRow, file.batch_id)
         batch.name = scrubbing.with_file_names(batch.name, {file_name: ERASED})
         _blank_batch_file(file)
+
+
+def _blank_label(label: str) -> str:
+    return label if _DEFAULT_LABEL.fullmatch(label) else ERASED
 
 
 def _drop_file_name(result: SearchRow | ComparisonRow, name: str) -> None:

@@ -12,7 +12,7 @@ from app.rows import to_analysis
 from database import privacy, uses
 from database.erasure import Scope
 from database.privacy import ErasedCallRow
-from database.tables import AnalysisRow, ArchiveRow, SearchInputRow, SuspectRow
+from database.tables import AnalysisRow, ArchiveRow, ExcerptRow, SearchInputRow, SuspectRow
 from database.uses import Use
 
 _OVERLAP = 0.1  # of either one's speech; two voices of a call share less, at the ends of turns
@@ -28,6 +28,10 @@ def scope_of(session: Session, subject: Subject, with_exhibits: bool) -> Scope:
     )
     if subject.kind is Kind.LOOSE:
         scope.files = dict.fromkeys(sorted(uses.kept_recordings(session) - by_file.keys()), "")
+
+    if subject.kind is Kind.CALL:
+        excerpt = session.get_one(ExcerptRow, session.get_one(ArchiveRow, subject.id).excerpt_id)
+        by_file = {excerpt.sha256: by_file[excerpt.sha256]}
 
     for sha256, of_file in by_file.items():
         own = _own(session, subject, scope, of_file)
@@ -71,9 +75,7 @@ def _own(session: Session, subject: Subject, scope: Scope, of_file: list[Use]) -
     return [  # wherever that speech was searched or compared
         use
         for use in of_file
-        if use.case_id
-        and use.sha256 == call.excerpt.sha256
-        and any(_same_speech(call, row) for row in _analyses(session, [use]))
+        if use.case_id and any(_same_speech(call, row) for row in _analyses(session, [use]))
     ]
 
 
