@@ -34,6 +34,7 @@ TITLE = Style(size=22, font=BOLD, colour=PAPER.accent, after=8)
 CHAPTER = Style(size=14, font=BOLD, colour=PAPER.accent, after=4)
 
 _WASH = "#f1f4f8"
+_SPLIT_ROW = 150  # points; a row is split only for a part so tall, since one may outgrow a page
 
 Cell: TypeAlias = Flowable | Sequence[Flowable]
 Rows: TypeAlias = Sequence[tuple[str, str | Cell]]
@@ -148,4 +149,4 @@ def _padded(across: float, down: float) -> list[Any]:
 def _table(cells: Sequence[Any], widths: list[float], style: list[Any], **options: Any) -> Table:
     top = ("VALIGN", (0, 0), (-1, -1), "TOP")
     font = ("FONTNAME", (0, 0), (-1, -1), embedded(REGULAR).fontName)  # or an unembedded Helvetica
-    return Table(cells, widths, style=[top, font, *style], **options)
+    return Table(cells, widths, style=[top, font, *style], splitInRow=_SPLIT_ROW, **options)

@@ -7,7 +7,7 @@ from app.records import Search
 from app.report import titles
 from app.report.blocks import Cell
 from app.report.comparison import comparison_page
-from app.report.contents import Contents
+from app.report.contents import Contents, named
 from app.report.custody import custody_page
 from app.report.exhibits import exhibits_page, fault_lines
 from app.report.hits import hits_page
@@ -20,6 +20,8 @@ from app.report.signatures import UNREVIEWED, signatures_page
 from app.report.summary import summary
 from app.report.tries import Result, questioned
 from app.report.validation import validation_page
+
+_ALL_PLOTTED = 50  # searches; a plot takes longer than all the rest of one
 
 
 def render(contents: Contents, job: Job) -> bytes:
@@ -45,7 +47,8 @@ def _story(contents: Contents, job: Job) -> list[Flowable]:
         job.check()
         title = titles.of_search(entry.number, len(entries))
         parts.setdefault("Each search, with its error rates", title)
-        page = search_page(entry.search, _custody(contents, entry.search), entry.since)
+        plotted = len(entries) <= _ALL_PLOTTED or named(entry.search) is not None
+        page = search_page(entry.search, _custody(contents, entry.search), entry.since, plotted)
         story += (section if index else chapter)(title, page, job.part(index, count))
     for index, comparison in enumerate(comparisons):
         job.check()
@@ -65,8 +68,7 @@ def _story(contents: Contents, job: Job) -> list[Flowable]:
     ]
     for title, body in closing:
         parts |= {title: title} if body else {}
-        start = chapter if title == titles.EXHIBITS else section
-        story += start(title, body, job.part(count, count))
+        story += section(title, body, job.part(count, count))
     return [Bookmark(titles.RESULT, job.part(0, count)), *summary(contents, parts), *story]
 
 
@@ -80,4 +82,7 @@ def _custody(contents: Contents, result: Result) -> list[tuple[str, str | Cell]]
         rows.append(
             ("Later", f"This voice has since given a hit ({reviews}). See “{titles.HITS}”.")
         )
+    if isinstance(result, Search) and contents.origin and result.id in contents.origin.records:
+        there = contents.origin.records[result.id]
+        rows.append(("Imported", f"It was made in another workspace, as record {there}."))
     return [*rows, ("Other tries", tries)] if (tries := tries_in_brief(contents, result)) else rows

@@ -149,5 +149,6 @@ def _draw_margins(subject: str, status: str, canvas: _NumberingCanvas, _: Any) -
     draw_label(canvas, NOTE, "For investigative use. Not proof of who spoke.", MARGIN, foot, WIDTH)
     if status:
         draw_label(canvas, replace(NOTE, font=BOLD), status, MARGIN, foot - 11, WIDTH)
-    chapters = " · ".join(dict.fromkeys(filter(None, [canvas.continued, canvas.chapter])))
-    draw_label(canvas, replace(NOTE, right=True), chapters, MARGIN + 175, foot, WIDTH - 255)
+    draw_label(canvas, replace(NOTE, right=True), canvas.chapter, MARGIN, foot, WIDTH - 95)
+    if canvas.continued:  # or a plot might be taken for that of the search below it
+        draw_label(canvas, NOTE, f"{canvas.continued}, continued", MARGIN, _TOP + 4, WIDTH)

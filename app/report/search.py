@@ -31,6 +31,7 @@ from app.weight import calibration_words, ratio_in_full
 
 _LISTED = 10  # suspects, or more if more are leads
 _IMITATED = 3
+_SHORT_NAME = 45  # characters, which leave room for each ratio to have one line
 _PROPOSITIONS = (
     "Each ratio weighs two propositions: that the voice is this suspect's, and that it is "
     "someone else's."
@@ -38,7 +39,9 @@ _PROPOSITIONS = (
 _TURNS = 60  # of a voice; `trident cases CASE --json` gives them all, to the millisecond
 
 
-def search_page(search: Search, custody: Rows = (), since: Sequence[str] = ()) -> list[Flowable]:
+def search_page(
+    search: Search, custody: Rows = (), since: Sequence[str] = (), plotted: bool = True
+) -> list[Flowable]:
     mode = "Closed set" if search.closed_set else "Open set"
     gallery = counted(search.gallery_size, "suspect")
     made = f"Record {search.id}. {mode} of {gallery}, {moment(search.searched_at)}"
@@ -46,7 +49,7 @@ def search_page(search: Search, custody: Rows = (), since: Sequence[str] = ()) -
     story += particulars(search, "Search", made, custody)
     if search.candidates:
         story += [*_ranking(search), *_imitated(search)]
-        story += [*rates(search), Chart(lambda: score_figure(search))]
+        story += [*rates(search), *[Chart(lambda: score_figure(search))] * plotted]
     return story
 
 
@@ -109,13 +112,16 @@ def _ranking(search: Search) -> list[Flowable]:
         ]
         for candidate in listed
     ]
+    ratio_width = 222 if all(len(each.name) <= _SHORT_NAME for each in listed) else 160
     gallery = counted(search.gallery_size, "suspect")
     extent = (
         gallery if len(listed) == search.gallery_size else f"the first {len(listed)} of {gallery}"
     )
     return [
         *heading(f"{WHO_SPOKE if search.imitated else 'Ranking'}: {extent}"),
-        listing([*columns, ("Likelihood ratio", 222)], rows, {0, 2, 3}, marked=range(leads)),
+        listing(
+            [*columns, ("Likelihood ratio", ratio_width)], rows, {0, 2, 3}, marked=range(leads)
+        ),
         Text(NOTE, _PROPOSITIONS),
     ]
 

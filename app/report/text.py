@@ -1,6 +1,7 @@
 """A paragraph of plain text in any script. It reads no markup, so a name can't be taken for any."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from app.charts.fonts import REGULAR, printable
 from app.charts.palette import PAPER
 from app.report.glyphs import draw_line
 from app.report.shaping import Letter, break_lines, letters_of, shape_line, width_of
+
+_LEAST_LINES = 2  # at the foot of a page
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,18 @@ class Text(Flowable):
         self.width: float = width
         self.height = len(self._lines) * self._style.leading
         return self.width, self.height
+
+    def split(self, width: float, height: float) -> list[Flowable]:
+        self.wrap(width, height)
+        fitting = int(height // self._style.leading)
+        if not _LEAST_LINES <= fitting < len(self._lines):
+            return []
+        first, rest = copy(self), copy(self)
+        first._lines, rest._lines = self._lines[:fitting], self._lines[fitting:]
+        for part in (first, rest):
+            part.wrap(width, height)  # at the same width, so it keeps those lines
+        vars(rest).pop("_postponed", None)  # or reportlab takes it for one that fits no page
+        return [first, rest]
 
     def draw(self) -> None:
         for row, line in enumerate(self._lines):

@@ -37,11 +37,13 @@ def with_names(lead):
 
 @pytest.fixture
 def lay_out():
-    def pages(*searches, case="Harbour", hears_disguise=False):
+    def pages(*searches, case="Harbour", hears_disguise=False, **more):
         now = datetime.now(UTC)
         entries = [Entry(n, search, ()) for n, search in enumerate(searches, 1)]
         hearing = frozenset(search.model_sha256 for search in searches if hears_disguise)
-        contents = Contents(Case(case, "", now, len(entries)), entries, now, hearing=hearing)
+        contents = Contents(
+            Case(case, "", now, len(entries)), entries, now, hearing=hearing, **more
+        )
         pdf = render(contents, Job())
         return PdfReader(BytesIO(pdf)).pages
 

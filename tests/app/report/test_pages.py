@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 
+from app.case_details import CaseDetails, Note
 from app.records import Device, Outcome
 from app.weight import share
 from models.voiceprint import Disguise
@@ -118,6 +119,7 @@ def test_many_searches_with_the_longest_names_lose_nothing(with_names, lay_out, 
     # The list and its own page. As they are copies of one file, the exhibits name only two.
     assert [text.count(f"{n:03}xxx") for n in range(21)] == [3, 3] + [2] * 19
     assert text.count("王") >= 8 * 200
+    assert "Search 21 of 21, continued" in text
     page_box = pages[0].mediabox
     for page in pages:
         page.extract_text(visitor_text=partial(assert_within_margins, page_box))
@@ -164,3 +166,11 @@ def test_two_erased_people_are_not_taken_for_one(lead, lay_out, words):
     first = words(lay_out(led_by(7), led_by(8), led_by(7))[0])
     assert "an erased suspect in searches 1 and 3." in first
     assert "an erased suspect in search 2." in first
+
+
+def test_a_request_or_note_that_outgrows_a_page_goes_on_to_the_next(lead, lay_out, words):
+    request, note = "\U0001f9ff" * 1000, Note(1, "\U0001f9fe" * 1000, "", lead.searched_at)
+    details = CaseDetails("Harbour", "", "", "", request, lead.searched_at, (), (note,))
+    first, *rest = lay_out(lead, details=details)
+    assert "The voice sounds like A" in words(first)
+    assert words(*rest).count("⟦") == 2000

@@ -33,8 +33,8 @@ def test_a_report_holds_what_is_needed_to_check_its_search(enrolled, demo, targe
     write_report(enrolled, "Harbour", target)
 
     pages = PdfReader(target).pages
-    first, details, references = map(words, pages[:3])
-    limits = words(*pages[3:])
+    first, details = map(words, pages[:2])
+    closing = words(*pages[2:])
     assert "Case Harbour Examiner Examiner 7" in first
     assert "The voice sounds like B. That is a lead, and not proof." in first
     assert "Investigative lead B ranks first of 3 suspects" in first
@@ -44,18 +44,18 @@ def test_a_report_holds_what_is_needed_to_check_its_search(enrolled, demo, targe
     assert f"Device: {search.device.name}" in details
     weight = ratio_in_full(search.candidates[0].ratio)
     assert f"Likelihood ratio: {weight}." in first
-    assert "100 to 1,000 moderately strong support" in limits
+    assert "100 to 1,000 moderately strong support" in closing
     assert f"Record {search.id}." in details
     assert f"1 B 3 {search.candidates[0].score:.3f} passes {weight} 2 " in details
     assert f"{search.threshold.value:.3f}, set for a false-lead rate of 1%" in details
     assert "Score (higher is more alike)" in details
     clips = list(demo.glob("references/synthetic-b-*"))
-    assert [sha256(clip) in references for clip in clips] == [True] * 3
-    assert "Limits of the method" in limits
-    assert "The two propositions The same speaker" in limits
-    assert f"Its SHA-256 {sha256(enrolled.model.calibration)}" in limits
+    assert [sha256(clip) in closing for clip in clips] == [True] * 3
+    assert "Limits of the method" in closing
+    assert "The two propositions The same speaker" in closing
+    assert f"Its SHA-256 {sha256(enrolled.model.calibration)}" in closing
     for cllr in json.loads(enrolled.model.calibration.read_text())["validated"].values():
-        assert f" {cllr:.2f} " in limits
+        assert f" {cllr:.2f} " in closing
     assert not re.search(r"ISO|ENFSI|accredit|complian|complies", words(*pages))
     for number, page in enumerate(pages, 1):
         assert f"Page {number} of {len(pages)}" in words(page)
