@@ -23,7 +23,8 @@ TABLES: dict[str, Table] = {
     for row in (
         *(tables.CaseRow, tables.CaseDetailsRow, tables.CaseNoteRow),
         *(tables.RecordingRow, tables.ExhibitRow, tables.ExcerptRow, tables.AnalysisRow),
-        *(tables.SuspectRow, privacy.MergeRow, tables.ReferenceRow, tables.TemplateRow),
+        *(tables.SuspectRow, privacy.FormerNameRow, privacy.MergeRow),
+        *(tables.ReferenceRow, tables.TemplateRow),
         *(tables.SearchRow, tables.SearchInputRow, tables.SearchGroupRow, tables.SearchedVoiceRow),
         *(tables.ComparisonRow, tables.ComparisonInputRow),
         *(tables.ArchiveRow, tables.HitRow, tables.ReviewRow, reports.ReportRow),

@@ -17,7 +17,7 @@ from app.names import clean_examiner, clean_name
 from app.saving import check_replaceable, write_whole
 from app.verify import verify
 from app.workspace import Workspace
-from database import cases, keys
+from database import cases, keys, reports
 from database.errors import WorkspaceError
 
 _CHUNK_BYTES = 1024**2
@@ -48,6 +48,7 @@ def export_case(
         if row is None:
             raise CaseworkError(f"The case {case} has just been erased.")
         gathered = gather(session, row.id, [clean_name(name, "suspect") for name in include])
+        elsewhere = sum(each.case_id != row.id for each in reports.searches_of_files(session, case))
     who = examiner or workspace.store.examiner
     now, head_hash = datetime.now(UTC), head.sha256 if head else ""
     contents = Contents(now, who, head_hash, len(damages), gathered.rows)
@@ -67,6 +68,11 @@ def export_case(
     sha256, encrypted, notes = container.digest(path), passphrase is not None, gathered.notes
     if workspace.encrypted and not encrypted:
         notes.append("The workspace is encrypted, but anyone who has this bundle can read it.")
+    if elsewhere:
+        notes.append(
+            f"Its recordings were also searched in other cases ({elsewhere:,} in all). Those "
+            "searches aren't in the bundle, so hand over a report too, which lists them."
+        )
     if damages:
         notes.append(f"The workspace doesn't verify, and the bundle says so. {damages[0].text}")
     facts = {"encrypted": encrypted, "involved": len(contents.involved)}

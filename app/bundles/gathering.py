@@ -40,7 +40,8 @@ def gather(session: Session, case_id: int, also: Collection[str]) -> Gathered:
     involved = {same for each in named for same in privacy.merged_with(session, each)} - nobody
 
     rows["suspects"] = _where(session, "suspects", "id", involved)
-    rows["merges"] = _where(session, "merges", "suspect_id", involved)
+    for name in ("former_names", "merges"):
+        rows[name] = _where(session, name, "suspect_id", involved)
     shown = [template for template, (owner, *_) in owners.items() if owner in involved]
     rows["templates"] = _where(session, "templates", "id", shown)
     notes = _add_recordings(session, rows, involved)
