@@ -88,7 +88,7 @@ def test_reporting_the_better_of_two_tries_shows_that_the_other_disagrees(enroll
 def test_a_batchs_unreadable_file_is_not_passed_over(searched, tmp_path, read):
     broken = tmp_path / "broken.wav"
     broken.write_bytes(b"RIFF" + bytes(40))
-    run_batch(searched, add_batch(searched, [broken], SearchOptions("Harbour")).id)
+    list(run_batch(searched, add_batch(searched, [broken], SearchOptions("Harbour")).id))
     first, *rest = read(searched)
     assert "Not searched: 1 file" in first
     assert f"broken.wav {sha256(broken)}" in " ".join(rest)
