@@ -1,6 +1,5 @@
-"""What GE2E hears along a block of speech, laid on a grid of short cells."""
+"""What GE2E and the timbre network hear along a block of speech, laid on a grid of short cells."""
 
-import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +8,13 @@ from models.engines.ge2e import STEP, WINDOW, Ge2e, Scan
 from models.engines.mel import HOP
 from models.speech import Speech
 from models.units import SAMPLE_RATE, Floats, Range
+from models.voiceprint import unit
+from models.voices.timbre import MOMENT_S, bundled_timbre
 
 _CELL = 20  # frames
 CELL_S = _CELL * HOP / SAMPLE_RATE
 _CELLS_IN_STEP, _CELLS_IN_WINDOW = STEP // _CELL, WINDOW // _CELL
+_MOMENTS_IN_CELL = round(CELL_S / MOMENT_S)
 _LEAST_STEPS = 2  # a shorter reading says more of the words than of the voice
 
 
@@ -22,12 +24,20 @@ class Readings:
     length: int  # in cells
     starts: np.ndarray  # (window,): cells
     voices: np.ndarray  # (window, step, dimension): unit vectors in half precision, to hold hours
+    timbres: np.ndarray  # (cell, dimension): likewise
 
     @classmethod
     def of(cls, speech: Speech, scan: Scan, network: Ge2e) -> "Readings":
         starts = np.round(scan.starts / _CELL).astype(int)
         voices = network.whiten(scan.voices).astype(np.float16)
-        return cls(speech.ranges, max(round(speech.seconds / CELL_S), 1), starts, voices)
+        length = max(round(speech.seconds / CELL_S), 1)
+        moments = bundled_timbre().hear(speech.samples)
+        cells = moments.take(
+            np.arange(length * _MOMENTS_IN_CELL).reshape(length, -1), 0, mode="clip"
+        )
+        return cls(
+            speech.ranges, length, starts, voices, unit(cells.sum(axis=1)).astype(np.float16)
+        )
 
     def cells(self) -> Floats:
         """(cell, dimension): the mean of the readings that cover each, by its share in them."""
@@ -43,10 +53,13 @@ class Readings:
         sums /= np.maximum(weights, 1e-6)
         return sums[: self.length]
 
-    def pauses(self) -> dict[int, float]:
-        """The cells that follow a pause in the recording, with the seconds of speech before it."""
-        ends = itertools.accumulate(end - start for start, end in self.ranges[:-1])
-        return {min(round(end / CELL_S), self.length - 1): end for end in ends}
+    def sounds(self) -> list[Floats]:
+        """(cell, dimension) by each network. GE2E knows voices better, but blurs their edges."""
+        return [self.cells(), self.timbres.astype(np.float32)]
+
+    def pauses(self) -> np.ndarray:
+        """The seconds of speech before each pause in the recording."""
+        return np.cumsum([end - start for start, end in self.ranges[:-1]])
 
     def heard_in(self, labels: np.ndarray, count: int) -> Floats:
         """(label, dimension): the sum of each window's longest reading within one label's cells."""

@@ -9,22 +9,28 @@ from models.units import Floats
 from models.voiceprint import unit
 from models.voices.readings import CELL_S, Readings
 
-# Two groups are one voice above a cosine that starts at _ALIKE, and falls where they say less.
-_ALIKE, _MOST_ALIKE = 0.86, 0.72  # the second caps it, however long the call
-_SHORT_S = 1.15  # over the lesser group's seconds: a few words give only a rough voice
-_NO_TURNS = 0.15  # if they never take turns, since one speaker's sessions differ too
-_TAKING_TURNS = 5  # changes from one to the other
+# Two groups are one voice above a cosine that starts at _ALIKE, and falls with weaker evidence.
+_ALIKE = 0.8
+_SHORT_S = 0.25  # over the lesser group's seconds: a few words give only a rough voice
+# One speaker's sessions and moods differ too, so groups that don't take turns must differ more:
+# by _NO_TURNS, and by as much again if the lesser has only _ONE_LINE_S.
+_NO_TURNS, _ONE_LINE_S = 0.15, 4
+_FEW_CHANGES, _TAKING_TURNS = 3, 5  # changes from one to the other
+_CROWD = 0.08  # beyond two groups, since most calls have two parties
+# They are also one voice if the readings that lie wholly in each are more alike than _MOST_ALIKE.
 # The longer one person speaks, the odder their oddest half minute, so a small group beside a long
 # one must differ more: the cap falls by _ODD each time the long one grows by a factor of e.
-_ODD, _LONG_S = 0.1, 120
-_CROWD = 0.03  # beyond two groups, since most calls have two parties
+_MOST_ALIKE, _ODD, _LONG_S = 0.72, 0.1, 120
+_SMALL_FIRST_S, _APART_FIRST = 0.5, 0.1  # these two only order the merges
+_BLURRED = 0.05  # the cells' weight in `heard`, for a group whose turns hold no whole reading
 
 
 @dataclass(frozen=True, eq=False)
 class Tally:
     """What is known of each group of speech. All of it adds up when groups are merged."""
 
-    heard: Floats  # (group, dimension)
+    heard: Floats  # (group, dimension): from the readings that lie wholly in the group
+    cells: Floats  # (group, dimension): blurred with the neighbours, the more so if scattered
     seconds: np.ndarray  # (group,)
     changes: np.ndarray  # (group, group): how often one follows the other, either way
 
@@ -33,36 +39,53 @@ class Tally:
         follows = np.bincount(labels[:-1] * count + labels[1:], minlength=count**2)
         follows = follows.reshape(count, count)
         seconds = np.bincount(labels, minlength=count) * CELL_S
-        return cls(block.heard_in(labels, count), seconds, follows + follows.T)
+        cells = (labels == np.arange(count)[:, None]) @ block.cells()
+        heard = block.heard_in(labels, count) + _BLURRED * cells
+        return cls(heard, cells, seconds, follows + follows.T)
 
     @property
     def scraps(self) -> np.ndarray:
-        """Which groups are too short, or too scattered, to be searched."""
-        return (self.seconds < LEAST_SPEECH_S + 1.5 * CELL_S) | ~self.heard.any(axis=1)
+        """Which groups are too short to be searched."""
+        return self.seconds < LEAST_SPEECH_S + 1.5 * CELL_S
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(
-            self.heard + other.heard, self.seconds + other.seconds, self.changes + other.changes
+            self.heard + other.heard,
+            self.cells + other.cells,
+            self.seconds + other.seconds,
+            self.changes + other.changes,
         )
 
     def regrouped(self, groups: np.ndarray, count: int) -> "Tally":
         """With group k counted under `groups[k]`."""
         into = (groups == np.arange(count)[:, None]).astype(np.float32)
-        return Tally(into @ self.heard, into @ self.seconds, into @ self.changes @ into.T)
+        return Tally(
+            into @ self.heard, into @ self.cells, into @ self.seconds, into @ self.changes @ into.T
+        )
 
     def closest(self) -> tuple[np.ndarray, bool]:
         """The groups' numbers if the likeliest pair is merged, and whether it is one voice."""
-        voices, count = unit(self.heard), len(self.seconds)
-        lesser = np.minimum.outer(self.seconds, self.seconds)
-        turns = ((self.changes - 1) / (_TAKING_TURNS - 1)).clip(0, 1)
-        needed = _ALIKE - _SHORT_S / lesser - _NO_TURNS * (1 - turns)
-        excess = np.maximum.outer(self.seconds, self.seconds) / np.maximum(4 * lesser, _LONG_S)
-        needed = needed.clip(max=_MOST_ALIKE - _ODD * np.log(excess.clip(min=1)))
-        needed -= _CROWD * (count > 2)
-        margins = voices @ voices.T - needed
-        margins[self.scraps] = voices[self.scraps] @ voices.T + 4  # first, to the nearest
-        np.fill_diagonal(margins, -np.inf)
-        dropped, kept = np.unravel_index(margins.argmax(), margins.shape)
+        count, lesser = len(self.seconds), np.minimum.outer(self.seconds, self.seconds)
+        clear, blurred = (unit(sums) @ unit(sums).T for sums in (self.heard, self.cells))
+        cosines = (clear + blurred) / 2
+        alike = (cosines > self._needed(lesser)) | (clear > self._cap(lesser))
+        apart = ((_TAKING_TURNS - self.changes) / (_TAKING_TURNS - 1)).clip(0, 1)
+        order = cosines + _SMALL_FIRST_S / lesser + _APART_FIRST * apart + 4 * alike
+        order[self.scraps] = cosines[self.scraps] + 10  # first, to the nearest
+        alike[self.scraps] = True
+        np.fill_diagonal(order, -np.inf)
+        dropped, kept = np.unravel_index(order.argmax(), order.shape)
         groups = np.arange(count)
         groups[dropped] = kept
-        return np.unique(groups, return_inverse=True)[1], bool(margins[dropped, kept] > 0)
+        return np.unique(groups, return_inverse=True)[1], bool(alike[dropped, kept])
+
+    def _needed(self, lesser: np.ndarray) -> np.ndarray:
+        crowd = len(self.seconds) > 2
+        changes = self.changes * (2 if crowd else 1)  # a third party often comes between them
+        apart = np.interp(changes, [_FEW_CHANGES, _TAKING_TURNS], [1, 0])
+        doubt = apart * _NO_TURNS * (1 + (_ONE_LINE_S / lesser) ** 2)
+        return _ALIKE - _SHORT_S / lesser - doubt - _CROWD * crowd
+
+    def _cap(self, lesser: np.ndarray) -> np.ndarray:
+        excess = np.maximum.outer(self.seconds, self.seconds) / np.maximum(4 * lesser, _LONG_S)
+        return _MOST_ALIKE - _ODD * np.log(excess.clip(min=1))

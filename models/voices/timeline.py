@@ -32,6 +32,15 @@ def divide(ranges: Sequence[Range], cuts: Iterable[Seconds]) -> list[tuple[Range
     return [tuple(part) for part in parts]
 
 
+def snapped(cuts: Iterable[Seconds], pauses: np.ndarray, reach: Seconds) -> list[Seconds]:
+    """Each cut on its nearest pause, if one is within reach."""
+    found = []
+    for cut in cuts:
+        nearest = pauses[np.abs(pauses - cut).argmin()] if len(pauses) else cut
+        found.append(float(nearest if abs(nearest - cut) <= reach else cut))
+    return found
+
+
 def divide_evenly(ranges: Sequence[Range], count: int) -> list[tuple[Range, ...]]:
     return divide(ranges, np.linspace(0, seconds_in(ranges), count + 1)[1:-1].tolist())
 

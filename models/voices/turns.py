@@ -5,7 +5,7 @@ sounds like, and the two groups that are most alike become one, until those left
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -15,9 +15,11 @@ from models.units import Floats, Range
 from models.voiceprint import unit
 from models.voices.readings import CELL_S, Readings
 from models.voices.tally import Tally
-from models.voices.timeline import divide
+from models.voices.timeline import divide, snapped
 
-_CHANGE_COST, _CHANGE_COST_AT_PAUSE = 0.25, 0.03  # in cosines summed over cells
+_CHANGE_COST, _CHANGE_COST_AT_PAUSE = 0.45, 0.05  # in both networks' cosines, summed over cells
+_SNAP_S = 0.25  # a change this near a pause is put on it
+_PIECE, _PIECE_STRIDE = 4, 2  # cells: what the first groups are made of
 _FIRST_GROUP_S, _MOST_FIRST_GROUPS = 4, 16  # in a block
 _SPARE_GROUPS = 5  # kept until all blocks are in, so that one who says little in each is not lost
 
@@ -35,20 +37,25 @@ def find_voices(blocks: Sequence[Readings], count: int | None = None) -> list[tu
     voices: list[list[Range]] = [[] for _ in range(_groups(labels))]
     for block, own in zip(blocks, labels, strict=True):
         changes = np.flatnonzero(np.diff(own)) + 1
-        turns = divide(block.ranges, _cuts(block, changes))
+        turns = divide(block.ranges, snapped(changes * CELL_S, block.pauses(), _SNAP_S))
         for who, turn in zip(own[np.r_[0, changes]], turns, strict=True):
             voices[who] += turn
     return [merged(ranges) for ranges in voices if ranges]
 
 
 def _first_groups(block: Readings, count: int | None) -> np.ndarray:
-    windows = block.voices[:, -2:].mean(axis=1, dtype=np.float32)
-    if len(windows) < 2:
+    if block.length <= _PIECE:
         return np.zeros(block.length, int)
+    sounds = block.sounds()
+    spans = np.arange(0, block.length, _PIECE_STRIDE)[:, None] + np.arange(_PIECE)
+    pieces = [unit(cells.take(spans, axis=0, mode="clip").sum(axis=1)) for cells in sounds]
     natural = min(1 + int(block.length * CELL_S / _FIRST_GROUP_S), _MOST_FIRST_GROUPS)
-    groups = fcluster(linkage(windows, "ward"), max(natural, 2, 2 * (count or 0)), "maxclust")
-    centres = unit(np.stack([windows[groups == k].mean(axis=0) for k in np.unique(groups)]))
-    return _renumbered([(block.cells() @ centres.T).argmax(axis=1)])[0]
+    tree = linkage(np.hstack(pieces), "ward")
+    groups = fcluster(tree, max(natural, 2, 2 * (count or 0)), "maxclust")
+    members = groups == np.unique(groups)[:, None]
+    scores = _scores(sounds, [members @ own for own in pieces])
+    # A search can drop a group, and then there might be fewer than the analyst asked for.
+    return _renumbered([scores.argmax(axis=1) if count else _best_path(scores, block.pauses())])[0]
 
 
 def _settled(
@@ -91,15 +98,23 @@ def _linked(blocks: Sequence[Readings], labels: _Labels, least: int) -> _Labels:
 
 def _reassigned(blocks: Sequence[Readings], labels: _Labels) -> _Labels:
     every = np.arange(_groups(labels))[:, None]
-    sums = [(own == every) @ block.cells() for block, own in zip(blocks, labels, strict=True)]
-    centres = unit(np.sum(sums, axis=0))
-    return _renumbered([_best_path(block.cells() @ centres.T, block.pauses()) for block in blocks])
+    sums = [
+        [(own == every) @ cells for cells in block.sounds()]
+        for block, own in zip(blocks, labels, strict=True)
+    ]
+    centres = [np.sum(parts, axis=0) for parts in zip(*sums, strict=True)]
+    return _renumbered([_best_path(_scores(b.sounds(), centres), b.pauses()) for b in blocks])
 
 
-def _best_path(scores: Floats, pauses: Iterable[int]) -> np.ndarray:
+def _scores(sounds: Sequence[Floats], centres: Sequence[Floats]) -> Floats:
+    """(cell, group), summed over the networks."""
+    return np.hstack(sounds) @ np.hstack([unit(own) for own in centres]).T
+
+
+def _best_path(scores: Floats, pauses: np.ndarray) -> np.ndarray:
     """Viterbi's search through (cell, group), where a change of group has a cost."""
     costs = np.full(len(scores), _CHANGE_COST, np.float32)
-    costs[list(pauses)] = _CHANGE_COST_AT_PAUSE
+    costs.put(np.round(pauses / CELL_S).astype(int), _CHANGE_COST_AT_PAUSE, mode="clip")
     totals = scores.copy()
     for cell in range(1, len(totals)):
         before = totals[cell - 1]
@@ -111,12 +126,6 @@ def _best_path(scores: Floats, pauses: Iterable[int]) -> np.ndarray:
         if behind[cell - 1, path[cell]] <= costs[cell]:
             path[cell - 1] = path[cell]
     return path
-
-
-def _cuts(block: Readings, changes: np.ndarray) -> list[float]:
-    """In seconds of speech. A change in the cell of a pause is put exactly on it."""
-    pauses = block.pauses()
-    return [pauses.get(cell, cell * CELL_S) for cell in changes.tolist()]
 
 
 def _groups(labels: _Labels) -> int:

@@ -24,3 +24,9 @@ def test_blocks_hold_their_own_samples_however_the_pieces_come(monkeypatch):
         ((11.0, 13.0),),
     ]
     assert np.array_equal([block.samples for block in blocks], samples.reshape(3, -1))
+
+
+def test_a_cut_moves_to_the_nearest_pause_within_reach():
+    pauses = np.array([1.1, 1.3, 4.0])
+    assert timeline.snapped([1.0, 1.4, 3.0, 3.8], pauses, 0.25) == [1.1, 1.3, 3.0, 4.0]
+    assert timeline.snapped([1.0], np.zeros(0), 0.25) == [1.0]

@@ -165,3 +165,14 @@ def test_disguise_is_likelier_where_the_changer_is_on(trident, said):
     before = np.mean([span.probability for span in spans if span.end < 8])
     after = np.mean([span.probability for span in spans if span.start > 12])
     assert after > before + 0.3
+
+
+def test_a_party_who_says_little_is_found_and_keeps_to_their_own_turns(plain, said):
+    pause, pieces = np.zeros(RATE // 2, "f"), []
+    for turn in range(3):
+        long, short = said["a"][4 * turn * RATE :], said["b"][2 * turn * RATE :]
+        pieces += [long[: 4 * RATE], pause, short[: 3 * RATE // 2], pause]
+    _, minor = plain.turns(wav(np.concatenate(pieces)), "call")
+    own = [(4.25 + 6.5 * turn, 6.25 + 6.5 * turn) for turn in range(3)]
+    assert overlap(minor.ranges, own) == minor.ranges
+    assert seconds_in(minor.ranges) > 3.5

@@ -1,0 +1,123 @@
+"""Trains the timbre network on a manifest's training speakers, and replaces its weights."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+import numpy as np
+import soundfile
+import soxr
+import torch
+from safetensors.torch import save_file
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from models.audio import codecs
+from models.engines.mel import band_edges
+from models.engines.precision import mixed_precision
+from models.speech import LEVEL_DBFS, at_level
+from models.units import SAMPLE_RATE, Floats
+from models.voices.timbre import BANDS, DIMENSION, HOP, WEIGHTS, Timbre, bank, spectra
+
+_LEAST_S, _MOST_S, _CLIP_S = 7, 22, 6  # of a speaker, and of one clip
+_WARPS = (0.9, 1.0, 1.1)  # each counts as a speaker
+_BATCH = 128
+_CROP, _LEAST_FRAMES = 40, 145  # frames
+_MARGIN, _SCALE = 0.1, 20
+_HERTZ = torch.tensor(band_edges(BANDS)[1:-1], dtype=torch.float32)
+_RIPPLES = torch.cos(torch.arange(7)[:, None] * torch.linspace(0, torch.pi, BANDS))
+
+
+@click.command(help=__doc__)
+@click.argument("manifest", type=click.Path(exists=True, path_type=Path))
+@click.option("--steps", default=1400, show_default=True)
+def main(manifest: Path, steps: int) -> None:
+    save_file(_trained(_speakers(manifest), steps).state_dict(), WEIGHTS)
+
+
+def _speakers(manifest: Path) -> list[Tensor]:
+    """(frame, band) for each speaker and warp."""
+    rows = defaultdict(list)
+    with manifest.open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file):
+            if row["role"] == "train":
+                rows[row["speaker"]].append(row)
+    random, banks, found = np.random.default_rng(0), [bank(warp) for warp in _WARPS], []
+    for own in rows.values():
+        if sum(float(row["seconds"]) for row in own) >= _LEAST_S:
+            paths = [manifest.parent / own[k]["path"] for k in random.permutation(len(own))]
+            samples = np.concatenate(list(_clips(paths)))
+            third = len(samples) // 3
+            coded = codecs.telephone(samples[: third + 2], "GSM610")[:third]
+            power = spectra(np.concatenate([coded, samples[third:]]))
+            if len(power) >= _LEAST_FRAMES:
+                found += [(power @ one).bfloat16() for one in banks]
+    return found
+
+
+def _clips(paths: list[Path]) -> Iterator[Floats]:
+    """The loud parts of the clips' starts, until there is enough."""
+    seconds = 0.0
+    for path in paths:
+        with soundfile.SoundFile(path) as file:
+            samples = file.read(_CLIP_S * file.samplerate, "float32", always_2d=True)[:, 0]
+            samples = soxr.resample(samples, file.samplerate, SAMPLE_RATE)
+        hops = samples[: len(samples) // HOP * HOP].reshape(-1, HOP)
+        power = hops.var(axis=1)
+        loud = np.convolve(power > 0.01 * np.quantile(power, 0.95), np.ones(9), "same") > 0
+        if loud.any():
+            yield at_level(hops[loud].ravel(), LEVEL_DBFS)
+        if (seconds := seconds + len(samples) / SAMPLE_RATE) >= _MOST_S:
+            return
+
+
+def _varied(bands: Tensor) -> Tensor:
+    """As through another microphone, with noise, and half the time on a telephone line."""
+
+    def curves(depth: float) -> Tensor:
+        return (depth * torch.randn(len(bands), 1, len(_RIPPLES)) @ _RIPPLES).exp()
+
+    def draw() -> Tensor:
+        return torch.rand(len(bands), 1, 1)
+
+    noise = curves(0.7) * 10 ** (4 * draw() - 4.5) * (0.3 + torch.rand(1, _CROP, BANDS))
+    line = 1 / (1 + (_HERTZ / (3300 + 500 * draw())).clamp(max=1.5) ** 80)
+    line = line / (1 + (300 * draw() / _HERTZ) ** 6)
+    return (bands + noise) * (curves(0.35) * torch.where(draw() < 0.4, line, 1))
+
+
+def _trained(speakers: list[Tensor], steps: int) -> Timbre:
+    torch.manual_seed(0)
+    lengths = torch.tensor([len(own) for own in speakers])
+    frames, firsts = torch.cat(speakers), lengths.cumsum(0) - lengths
+    network, centres = Timbre(), nn.Parameter(0.05 * torch.randn(len(speakers), DIMENSION))
+    matrices = [p for p in network.parameters() if p.ndim == 2]
+    others = [centres, *(p for p in network.parameters() if p.ndim == 1)]
+    optimisers = [
+        torch.optim.Muon(matrices, lr=0.02, weight_decay=0.03, ns_steps=3),
+        torch.optim.Adam(others, lr=0.01, fused=True),
+    ]
+    schedules = [torch.optim.lr_scheduler.LinearLR(one, 1, 0.01, steps) for one in optimisers]
+    for step in range(steps):
+        who = torch.multinomial(lengths.float(), _BATCH)
+        starts = firsts[who] + (torch.rand(_BATCH) * (lengths[who] - _CROP)).long()
+        bands = _varied(frames[starts[:, None] + torch.arange(_CROP)].float())
+        with mixed_precision(bands.device):
+            voices = network.last(network(bands).mean(dim=1))
+            cosines = (F.normalize(voices) @ F.normalize(centres).T).float()
+        cosines[torch.arange(_BATCH), who] -= _MARGIN
+        loss = F.cross_entropy(_SCALE * cosines, who)
+        loss.backward()
+        for optimiser, schedule in zip(optimisers, schedules, strict=True):
+            optimiser.step()
+            optimiser.zero_grad()
+            schedule.step()
+        if step % 200 == 0:
+            click.echo(f"step {step}: loss {loss.item():.2f}")
+    return network
+
+
+if __name__ == "__main__":
+    main()
