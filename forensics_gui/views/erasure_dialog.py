@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from app.errors import CaseworkError
+from app.errors import CaseworkError, WorkspaceError
+from app.job import Job
 from app.privacy.erasing import Plan, erase, plan_erasure
 from app.privacy.subjects import Kind, Subject
 from forensics_gui.preferences import examiner
@@ -92,9 +93,18 @@ class ErasureDialog(Form):
         assert self.plan is not None
         session = self._session
         work = partial(erase, session.workspace, self.plan, examiner())
-        done = Notice("The erasure is done. Earlier backups, bundles and reports are unchanged.")
+
+        def erased(job: Job) -> Notice:
+            try:
+                work()
+            except (WorkspaceError, OSError) as error:  # perhaps while tidying up afterwards
+                return Notice.of(error)
+            return Notice(
+                "The erasure is done. Earlier backups, bundles and reports are unchanged."
+            )
+
         self.cancel_button.setEnabled(False)  # it is one step, which can't be stopped
-        self.run(lambda job: work(), lambda _: session.renewal_wanted.emit(done))
+        self.run(erased, session.renewal_wanted.emit)
 
 
 def _listed(sentences: Sequence[str]) -> str:

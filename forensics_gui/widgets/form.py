@@ -30,7 +30,7 @@ class Form(QDialog):
         verb: str,
     ) -> None:
         """`fields` are by caption, with & before the letter that reaches each."""
-        super().__init__(parent)
+        super().__init__(parent.window())  # `parent` may be disabled while this is open
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
         self.fields = {words.replace("&", ""): field for words, field in fields.items()}

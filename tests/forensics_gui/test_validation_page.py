@@ -1,3 +1,4 @@
+import hashlib
 import shutil
 
 import pytest
@@ -5,6 +6,7 @@ import soundfile
 from pypdf import PdfReader
 
 import resources
+from app.audit import list_entries
 from app.engines import engine_info
 from models.audio.decode import decode
 from models.model import BUNDLED, bundled_model
@@ -42,6 +44,9 @@ def test_a_dropped_folder_gives_figures_curves_a_pdf_and_a_calibration(analyst, 
     assert "Tippett" in " ".join(
         p.extract_text() for p in PdfReader(tmp_path / "validation.pdf").pages
     )
+
+    sha256 = hashlib.sha256((tmp_path / "validation.pdf").read_bytes()).hexdigest()
+    assert list_entries(workspace, limit=1)[0].details["sha256"] == sha256
 
     page.adopt_button.click()
     analyst.answer("Adopt")
