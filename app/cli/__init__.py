@@ -86,10 +86,8 @@ class _Commands(click.Group):
 def trident(context: click.Context, workspace: Path) -> None:
     """Search a gallery of suspects for the speaker of a call. Alone, it opens the window."""
     if context.invoked_subcommand is None:
-        from app.cli.passphrases import passphrases_of
         from app.cli.window import open_window
 
-        passphrases_of(context).may_prompt = False  # the window asks
         context.exit(open_window(workspace))
 
 

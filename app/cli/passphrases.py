@@ -25,7 +25,6 @@ class Passphrases:
 
     def __init__(self) -> None:
         self.file: Path | None = None
-        self.may_prompt = True
         self.expects_plain = False
         self._given: str | None = None
         self._keys: dict[Path, Key] = {}
@@ -35,28 +34,29 @@ class Passphrases:
             self._given = read_passphrase(self.file) if self.file else os.environ.get(VARIABLE)
         return self._given or None
 
+    def given_for(self, folder: Path) -> str | None:
+        """The same, with a warning if it has no effect. A new workspace is encrypted under it."""
+        if self.given() and not self.expects_plain and not keys.is_encrypted(folder):
+            from database.store import DATABASE
+
+            if (folder / DATABASE).exists():
+                self.expects_plain = True  # once is enough
+                click.echo(
+                    f"A passphrase was given, but {folder} isn't encrypted. "
+                    "`trident encrypt` encrypts it.",
+                    err=True,
+                )
+        return self.given()
+
     def __call__(self, folder: Path) -> str | Key | None:
         if not keys.is_encrypted(folder):
-            return self._for_plain(folder)
+            return self.given_for(folder)
         if folder not in self._keys:
             self._keys[folder] = self._unlock(folder)
         return self._keys[folder]
 
-    def _for_plain(self, folder: Path) -> str | None:
-        """A new workspace is encrypted under a passphrase that was given."""
-        from database.store import DATABASE
-
-        if self.given() and (folder / DATABASE).exists() and not self.expects_plain:
-            self.expects_plain = True  # once is enough
-            click.echo(
-                f"A passphrase was given, but {folder} isn't encrypted. "
-                "`trident encrypt` encrypts it.",
-                err=True,
-            )
-        return self.given()
-
     def _unlock(self, folder: Path) -> Key:
-        if (given := self.given()) or not self.may_prompt:
+        if given := self.given():
             return keys.unlock(folder, given)
         tries = _TRIES
         while passphrase := typed(f"Passphrase of {folder}"):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from app.errors import EXPECTED
+from app.faults import describe
 
 Tone: TypeAlias = Literal["plain", "lead", "error"]
 
@@ -31,6 +32,6 @@ class Notice:
     def of(cls, error: Exception) -> "Notice":
         if isinstance(error, (*EXPECTED, OSError)):
             return cls(str(error), tone="error")
-        logging.getLogger(__name__).error("Unexpected fault", exc_info=error)
+        logging.getLogger(__name__).error(describe(error))
         text = "Trident met a fault of its own. Please report it, with the line below."
         return cls(text, (f"{type(error).__name__}: {error}",), "error")

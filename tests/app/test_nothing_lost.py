@@ -1,3 +1,4 @@
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -158,8 +159,9 @@ def test_an_open_workspace_and_a_command_see_each_others_changes(either, demo, m
 def test_a_full_disk_stores_nothing_and_the_same_search_works_later(either, demo, snapshot, room):
     call, before = demo / "calls/synthetic-b-telephone.amr", snapshot(either.folder)
     assert 100 < call.stat().st_size < 39_000
-    with room_for(room), pytest.raises(WorkspaceError, match=r"free space|full"):
-        identify(either, call)
+    with room_for(room):
+        failure = identify(either, call)
+    assert re.search(r"wasn't searched.*(free space|isn't full)", failure.reason)
     assert verify(reopened(either)).damages == ()
     assert set(either.store.evidence.files()) == {p for p in before if "evidence" in p.parts}
     assert identify(either, call).candidates[0].name == "B"
