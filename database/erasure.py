@@ -46,6 +46,7 @@ from database.uses import Use
 
 _NO_EDITION = -(2**40)  # less its id: unique, and never taken for a current analysis
 _DEFAULT_LABEL = re.compile(r"(Voice \d+)?")
+_LEFT_OUT = "Left out:"
 _PATH_ERASED = "Its path held a name that has been erased. Queue the file again if it is needed."
 _CASE_ERASED = "The case's recordings have been erased."
 
@@ -243,6 +244,10 @@ def _blank_use(session: Session, use: Use, stand_ins: _StandIns | None) -> None:
 
 def _blank_search(session: Session, search: SearchRow, file_name: str) -> None:
     _drop_file_name(search, file_name)
+    # These name the caller's other files, which were never stored.
+    search.warnings = [
+        f"{_LEFT_OUT} {ERASED}" if text.startswith(_LEFT_OUT) else text for text in search.warnings
+    ]
     if voice := search.voice:
         voice.pooled = None
         voice.label, chosen = _blank_label(voice.label), voice.group.chosen
