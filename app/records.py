@@ -45,6 +45,7 @@ class Recording:
     channel: int | None = None  # that the voice is on, from 1; None if it wasn't recorded
     quality: Quality | None = None  # None in a workspace's results from before it was measured
     disguise_spans: tuple[DisguiseSpan, ...] = ()
+    warnings: tuple[str, ...] = ()  # about the file itself, such as that it is cut short
 
     @property
     def erased(self) -> bool:

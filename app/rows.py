@@ -108,6 +108,7 @@ def describe(analysis: Analysis, name: str, sha256: str, size_bytes: int) -> Rec
         channel=analysis.channel,
         quality=analysis.quality,
         disguise_spans=analysis.disguise_spans,
+        warnings=analysis.warnings,
     )
 
 

@@ -1,6 +1,6 @@
 """The main window. It outlives its workspaces: opening another replaces the pages."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -35,7 +35,7 @@ from forensics_gui.workers.threads import Threads
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, workspace: Path) -> None:
+    def __init__(self, workspace: Path, passphrase: str | Key | None = None) -> None:
         super().__init__()
         self.pages: Pages | None = None
         self.threads = Threads(self)
@@ -45,7 +45,7 @@ class MainWindow(QMainWindow):
         self._device_notice: str | None = None
         self._folder = workspace.expanduser().absolute()  # the last that was open, or the first
         self._greeting: Notice | None = None  # for when the workspace has opened
-        self._withdrawn = False
+        self._withdrawn = self._quitting = False
 
         self.setWindowTitle("Trident")
         self.setWindowIcon(theme.icon())
@@ -73,7 +73,7 @@ class MainWindow(QMainWindow):
         geometry = settings().value("geometry")
         if isinstance(geometry, QByteArray):
             self.restoreGeometry(geometry)
-        self.open_workspace(workspace)
+        self.open_workspace(workspace, passphrase)
 
     @property
     def ready(self) -> bool:
@@ -90,7 +90,8 @@ class MainWindow(QMainWindow):
                 self, question, detail, "Start a workspace", lambda: self.open_workspace(folder)
             )
 
-        choose_folder(self, "Open a workspace, or an empty folder for a new one", chosen)
+        title = "Open a workspace, or an empty folder for a new one"
+        self._before_leaving(partial(choose_folder, self, title, chosen))
 
     def open_workspace(self, folder: Path, passphrase: str | Key | None = None) -> None:
         """If it can't be opened, the present one stays. It asks for a passphrase that it lacks."""
@@ -108,7 +109,10 @@ class MainWindow(QMainWindow):
             self._greeting = Notice("The backup is restored and verified.", made.notes, "lead")
             self.open_workspace(made.folder, passphrase)
 
-        ask_to_restore(self, self.threads, damaged or self._folder, bool(damaged), restored)
+        folder = damaged or self._folder
+        self._before_leaving(
+            partial(ask_to_restore, self, self.threads, folder, bool(damaged), restored)
+        )
 
     def choose_theme(self, choice: str) -> None:
         self.theme.choose(choice)
@@ -127,6 +131,10 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         """The window goes at once. `shut_down` then waits for the work to stop."""
+        if self.pages is not None and self.pages.workbench.bench.unstored and not self._quitting:
+            event.ignore()
+            self.pages.workbench.before_leaving("Quit Trident?", "Quit", self._quit)
+            return
         settings().setValue("geometry", self.saveGeometry())
         if self.pages is not None:
             self.pages.session.player.stop()
@@ -137,6 +145,16 @@ class MainWindow(QMainWindow):
         self.threads.wait()
         while self._opened:
             self._opened.pop().close()
+
+    def _quit(self) -> None:
+        self._quitting = True
+        self.close()
+
+    def _before_leaving(self, go: Callable[[], None]) -> None:
+        if self.pages is None:
+            go()
+        else:
+            self.pages.workbench.before_leaving("Leave this workspace?", "Leave it", go)
 
     def _open(self, folder: Path, passphrase: str | Key | None, job: Job) -> tuple[Workspace, bool]:
         workspace = Workspace(folder, passphrase=passphrase)

@@ -131,6 +131,7 @@ class Pages(QWidget):
         """Carry on where the same workspace was left, as after a change of engine."""
         self.open_at(before)
         self.identify.form.case.setText(before.identify.form.case.text())
+        self.workbench.resume(before.workbench)
 
     def open_at(self, before: "Pages") -> None:
         """The same page, with nothing that was typed there."""

@@ -53,6 +53,10 @@ class Bench(QObject):
         shown = self.draft.shown
         return next((v for v in shown if v.key == self._key), shown[0] if shown else None)
 
+    @property
+    def unstored(self) -> list[Exhibit]:
+        return [each for each in self.exhibits if each.has_unstored_edits]
+
     def answer(self, voice: Voice | None) -> Search | None:
         return self.exhibit.answers.get(voice.parts) if self.exhibit and voice else None
 
@@ -175,15 +179,15 @@ class Bench(QObject):
                     "recordings, leave one voice in each: exclude everyone but the caller."
                 )
                 return
-        chosen = [(each, each.draft.included[0]) for each in self.exhibits]
-        calls = [call for each, voice in chosen for call in each.excerpts(voice.parts)]
+        chosen = [(each, voice) for each in self.exhibits for voice in each.draft.shown]
+        calls = [c for each in self.exhibits for c in each.excerpts(each.draft.included[0].parts)]
         work = partial(identify_together, self._session.workspace, calls, self._options())
         self._session.run("Searching", work, partial(self._take_answers, chosen, True))
 
     def _search(self, exhibit: Exhibit, voices: Sequence[Voice], as_found: bool = False) -> None:
         lanes: list[records.Voice] | None = None if as_found else [*map(exhibit.to_store, voices)]
         workspace, call, options = self._session.workspace, exhibit.whole(), self._options()
-        chosen = [(exhibit, voice) for voice in voices if not voice.excluded]
+        chosen = [(exhibit, voice) for voice in voices]
         self._session.run(
             "Searching",
             lambda job: identify_voices(workspace, call, options, job, lanes),
@@ -191,11 +195,14 @@ class Bench(QObject):
         )
 
     def _take_answers(
-        self, chosen: Sequence[tuple[Exhibit, Voice]], pooled: bool, group: SearchGroup | Failure
+        self, given: Sequence[tuple[Exhibit, Voice]], pooled: bool, group: SearchGroup | Failure
     ) -> None:
         if isinstance(group, Failure):
             self._session.noticed.emit(Notice(group.reason, tone="error"))
             return
+        for exhibit, voice in given:
+            exhibit.safe.add(voice)
+        chosen = [(exhibit, voice) for exhibit, voice in given if not voice.excluded]
         searches = group.searches * len(chosen) if pooled else group.searches
         for (exhibit, voice), search in zip(chosen, searches, strict=True):
             if heard := {each.channel: each for each in search.recordings if exhibit.holds(each)}:
@@ -226,6 +233,8 @@ class Bench(QObject):
             return
         source = _whole_file(item) if isinstance(item, Recording) else item
         found = examine(session.workspace, source, job)
+        if isinstance(item, Recording) and session.workspace.read_only:
+            found = (item,)
         if not isinstance(found, Failure):
             session.post(partial(self._add, Exhibit(found), item))
         elif found.headerless and isinstance(source, Path):
@@ -239,6 +248,7 @@ class Bench(QObject):
             self.exhibits.append(new)
         exhibit.heard |= new.heard
         exhibit.answers |= new.answers
+        exhibit.safe |= new.safe
         if new.answers and not _searched_in(exhibit, item):
             exhibit.history.do("return to the search's voices", new.draft)
         self.show(exhibit, _searched_in(exhibit, item))

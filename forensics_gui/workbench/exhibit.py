@@ -28,6 +28,7 @@ class Exhibit:
         self.history = History(
             self._as_searched(group) if group and group.best.choice else self._as_found
         )
+        self.safe = {*self._as_found.voices, *self.draft.voices}  # as found, or as a search stored
 
     @property
     def draft(self) -> Draft:
@@ -36,6 +37,10 @@ class Exhibit:
     @property
     def edited(self) -> bool:
         return replace(self.draft, selected=()) != self._as_found
+
+    @property
+    def has_unstored_edits(self) -> bool:
+        return not self.safe.issuperset(self.draft.voices)
 
     @property
     def channels(self) -> list[int]:

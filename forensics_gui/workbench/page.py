@@ -1,6 +1,6 @@
 """The Workbench page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -31,6 +31,7 @@ from forensics_gui.workbench.answer import Answer
 from forensics_gui.workbench.bench import Bench, Item
 from forensics_gui.workbench.controls import tool
 from forensics_gui.workbench.deck import Deck
+from forensics_gui.workbench.exhibit import Exhibit
 from forensics_gui.workbench.voices import VoiceList
 from models.selection import RawFormat, Selection
 
@@ -131,6 +132,20 @@ class WorkbenchPage(QWidget):
             self.case.setText(cases[0])
         self.bench.open(items)
 
+    def before_leaving(self, question: str, verb: str, go: Callable[[], None]) -> None:
+        """Ask first if edits would be lost."""
+        if self.bench.unstored:
+            confirm(self.window(), question, _loss(self.bench.unstored), verb, go)
+        else:
+            go()
+
+    def resume(self, before: "WorkbenchPage") -> None:
+        """Keep the recordings whose edits would be lost. The others are quick to open again."""
+        self.bench.exhibits = before.bench.unstored
+        if self.bench.exhibits:
+            self.bench.show(self.bench.exhibits[-1])
+            self._show_bench()
+
     def play_reference(self) -> None:
         self.tabs.setCurrentWidget(self.answer)
         self.answer.reference.toggle()
@@ -171,10 +186,11 @@ class WorkbenchPage(QWidget):
         unmeasured = voice is not None and len(heard) < len(voice.parts)
         self.strip.show_recordings([] if unmeasured else heard)
         self.measure_button.setVisible(unmeasured)
+        faults = "\n".join(f"⚠ {warning}" for warning in exhibit.file.warnings)
         if unmeasured:
-            self.quality.show_facts([], "This voice was edited, and isn't measured yet.")
+            self.quality.show_facts([], "This voice was edited, and isn't measured yet.", faults)
         else:
-            self.quality.show_facts(quality_facts(heard))
+            self.quality.show_facts(quality_facts(heard), intro=faults)
         excluded = voice is not None and voice.excluded
         search = None if excluded else self.bench.answer(voice)
         why = "is excluded, and won't be searched" if excluded else "hasn't been searched as it is"
@@ -191,16 +207,12 @@ class WorkbenchPage(QWidget):
             self.result.workbench_button.setFocus()
 
     def _close(self) -> None:
-        bench = self.bench
-        if (
-            bench.exhibit
-            and bench.exhibit.edited
-            and not all(map(bench.answer, bench.draft.included))
-        ):
-            detail = "Edits to its voices are stored only with a search, and these would be lost."
-            confirm(self, f"Close {bench.exhibit.file.name}?", detail, "Close it", bench.close)
+        exhibit = self.bench.exhibit
+        if exhibit and exhibit.has_unstored_edits:
+            question = f"Close {exhibit.file.name}?"
+            confirm(self, question, _loss([exhibit]), "Close it", self.bench.close)
         else:
-            bench.close()
+            self.bench.close()
 
     def _enrol(self) -> None:
         exhibit, voice = self.bench.exhibit, self.bench.voice
@@ -211,6 +223,11 @@ class WorkbenchPage(QWidget):
 
     def _open_as(self, path: Path, raw: RawFormat) -> None:
         self.bench.open([Excerpt(path, Selection(raw=raw))])
+
+
+def _loss(exhibits: Sequence[Exhibit]) -> str:
+    names = ", ".join(each.file.name for each in exhibits)
+    return f"Edits to voices are stored only with a search. Those to {names} would be lost."
 
 
 def _choice(name: str, letters: int) -> QComboBox:

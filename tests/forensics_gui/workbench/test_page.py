@@ -1,11 +1,13 @@
+import shutil
 import subprocess
 
 import pytest
 import soundfile
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QInputDialog
+from PySide6.QtWidgets import QApplication, QInputDialog, QMessageBox
 
+from app.archive import list_archive
 from app.cases import list_searches
 from app.suspects import find_suspect, list_references
 from forensics_gui.views.enrol_dialog import EnrolDialog, VoiceDialog
@@ -132,6 +134,64 @@ def test_a_merge_and_the_engines_split_can_be_undone_and_redone(analyst, convers
     assert page.bench.draft == found and not page.deck.undo_button.isEnabled()
     analyst.press("Ctrl+Shift+Z")
     assert analyst.column(page.voices.table, 0) == ["Voice 2"]
+
+
+def test_edits_that_no_search_has_stored_are_not_lost_unasked(analyst, conversation):
+    page, window = bench_with(analyst, conversation("talk.wav", "ad")[0]), analyst.window
+    drag(analyst, 0, 2)
+    assert not page.bench.unstored
+    analyst.press("Ctrl+Return")
+    rename(analyst, "Caller")
+    for leave in (page.close_button.click, window.choose_workspace, window.close):
+        leave()
+        assert "talk.wav would be lost" in analyst.dialog(QMessageBox).text()
+        analyst.answer("Cancel")
+        assert window.isVisible() and page.bench.voice.name == "Caller"
+
+    analyst.pages.session.engine_changed.emit()
+    analyst.settle()
+    assert analyst.pages.workbench is not page
+    page = analyst.pages.workbench
+    assert "Caller" in analyst.column(page.voices.table, 0)
+    page.search_button.click()
+    analyst.settle()
+    assert not page.bench.unstored
+    page.deck.timeline.setFocus()
+    analyst.press("X")
+    assert not window.close()
+    analyst.answer("Quit")
+    assert not window.isVisible()
+
+
+def test_a_files_faults_are_shown_before_the_search(analyst, conversation):
+    call, _ = conversation("cut.wav", "a")
+    call.write_bytes(call.read_bytes()[: 44 + 2 * 16000 * 6])
+    shown = bench_with(analyst, call).quality
+    assert shown.isVisible()
+    assert "cut short or damaged; the 6.0 s" in shown.accessibleDescription()
+
+
+def test_a_read_only_workspace_opens_its_searches_and_voices(start, casework_folder, tmp_path):
+    folder = shutil.copytree(casework_folder, tmp_path / "sealed")
+    (folder / "trident.db").chmod(0o444)
+    before = (folder / "trident.db").read_bytes()
+    analyst = start(folder)
+    analyst.reopen("synthetic-a.opus").workbench_button.click()
+    analyst.settle()
+    page = analyst.pages.workbench
+    assert analyst.column(page.voices.table, 3) == ["Lead: Voice A"]
+    assert page.deck.timeline.sound.duration_s > 5 and not analyst.notice
+
+    (call,) = list_archive(analyst.pages.session.workspace)
+    page.open([call.recording])
+    analyst.settle()
+    assert (
+        page.recordings.currentText() == "synthetic-stranger.opus" and "SNR" in page.quality.shown
+    )
+    page.search_button.click()
+    analyst.settle()
+    assert "read-only" in analyst.notice
+    assert (folder / "trident.db").read_bytes() == before
 
 
 def test_a_chosen_channel_alone_is_heard_and_searched(analyst, conversation):
