@@ -118,7 +118,7 @@ def _voice(search: Search) -> dict[str, Cell]:
         "voice": search.label,
         "channel": None if search.pooled else search.recording.channel,
         "ranges": " | ".join(each or "all" for each in ranges),
-        "duration_s": round(sum(each.duration_s for each in recordings), 3),
+        "duration_s": round(sum({each.sha256: each.duration_s for each in recordings}.values()), 3),
         "net_speech_s": round(search.net_speech_s, 3),
         "disguise_probability": disguise.probability if disguise else None,
     }

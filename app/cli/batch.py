@@ -44,12 +44,13 @@ def command(
     false_lead_rate: float,
     raw_format: str | None,
     raw_rate: int | None,
+    raw_channels: int | None,
     top: int,
     as_json: bool,
     workspace: Path,
 ) -> None:
     """Search many calls in a queue that survives an interruption."""
-    raw = to_raw(raw_format, raw_rate)
+    raw = to_raw(raw_format, raw_rate, raw_channels)
     if bool(paths) + (resume is not None) + (retry is not None) != 1:
         raise click.UsageError("Give calls or folders, or --resume N, or --retry N.")
     if not all(path.strip() for path in paths):  # an unset variable; Path("") is the current folder

@@ -41,7 +41,7 @@ class Part:
 
 
 def raw_options(command: Command, prefix: str = "") -> Command:
-    """Adds the arguments `raw_format` and `raw_rate`, for `to_raw`."""
+    """Adds the arguments `raw_format`, `raw_rate` and `raw_channels`, for `to_raw`."""
     encoding = click.option(
         f"--{prefix}raw-format",
         metavar="FORMAT",
@@ -50,18 +50,25 @@ def raw_options(command: Command, prefix: str = "") -> Command:
     rate = click.option(
         f"--{prefix}raw-rate", type=int, metavar="HZ", help="Its sample rate.  [default: 8000]"
     )
-    return encoding(rate(command))
+    channels = click.option(
+        f"--{prefix}raw-channels", type=int, metavar="N", help="Its channels.  [default: 1]"
+    )
+    return encoding(rate(channels(command)))
 
 
-def to_raw(raw_format: str | None, raw_rate: int | None) -> "RawFormat | None":
+def to_raw(
+    raw_format: str | None, raw_rate: int | None, raw_channels: int | None
+) -> "RawFormat | None":
     from models.selection import RawFormat
 
+    numbers = {"rate": raw_rate, "channels": raw_channels}
+    given = {name: number for name, number in numbers.items() if number is not None}
     if raw_format is None:
-        if raw_rate is not None:
-            raise click.UsageError("--raw-rate needs --raw-format, such as --raw-format mulaw.")
+        for name in given:
+            raise click.UsageError(f"--raw-{name} needs --raw-format, such as --raw-format mulaw.")
         return None
     with _as_wrong_call():
-        return RawFormat(raw_format) if raw_rate is None else RawFormat(raw_format, raw_rate)
+        return RawFormat(raw_format, **given)
 
 
 def part_options(side: str = "") -> Callable[[Command], Command]:
@@ -85,7 +92,15 @@ def part_options(side: str = "") -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @wraps(command)
         def choosing(*args: Any, **given: Any) -> Any:
-            names = "channel", "range", "voice", "one_voice", "raw_format", "raw_rate"
+            names = (
+                "channel",
+                "range",
+                "voice",
+                "one_voice",
+                "raw_format",
+                "raw_rate",
+                "raw_channels",
+            )
             part = _part(*(given.pop(key + name) for name in names))
             return command(*args, **given, **{f"{key}part": part})
 
@@ -104,13 +119,14 @@ def _part(
     one_voice: bool,
     raw_format: str | None,
     raw_rate: int | None,
+    raw_channels: int | None,
 ) -> Part:
     from models.selection import Selection, parse_range
 
     if voice and one_voice:
         raise click.UsageError("Give either --voice or --one-voice.")
     with _as_wrong_call():
-        raw = to_raw(raw_format, raw_rate)
+        raw = to_raw(raw_format, raw_rate, raw_channels)
         return Part(Selection(channel, tuple(map(parse_range, ranges)), raw), voice, one_voice)
 
 

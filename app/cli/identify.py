@@ -1,6 +1,8 @@
 """`trident identify`."""
 
+import hashlib
 import json
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -102,7 +104,16 @@ def _first_used(files: Sequence[str], found: "SearchGroup | Failure") -> str:
     from app.records import Failure
 
     name = found.name if isinstance(found, Failure) else found.best.recording.name
-    return next(file for file in files if file_name(Path(file)) == name)
+    named = [file for file in files if file_name(Path(file)) == name]
+    if not isinstance(found, Failure) and len(named) > 1:  # in several folders
+        for file in filter(os.path.isfile, named):
+            with suppress(OSError), Path(file).open("rb") as content:
+                if (
+                    hashlib.file_digest(content, "sha256").hexdigest()
+                    == found.best.recording.sha256
+                ):
+                    return file
+    return named[0]
 
 
 def _show(call: str, found: "SearchGroup | Failure", top: int, as_json: bool) -> None:

@@ -5,6 +5,7 @@ import json
 import os
 
 import pytest
+import soundfile
 from click.testing import CliRunner
 
 from app.batches.export import export_batch, export_case
@@ -12,6 +13,9 @@ from app.batches.queue import add_batch
 from app.batches.spreadsheet import to_csv
 from app.cli import trident
 from app.errors import CaseworkError
+from app.identify import SearchOptions, identify_voices
+from app.records import Voice
+from models.selection import Selection
 
 
 def cells(content):
@@ -35,6 +39,14 @@ def test_text_that_starts_like_a_formula_stays_text(sign, before):
 def test_negative_scores_stay_numbers_and_other_text_is_untouched():
     row = [-0.25, -1e-05, "S-014", 'José "Pepe", 李', "a@b"]
     assert cells(to_csv([[*row, "-0.25", "a;=1"]])) == [[*row, "'-0.25", "a;'=1"]]
+
+
+def test_a_voice_on_two_channels_has_its_files_length_once(searched, seized, tmp_path):
+    call, merged = seized / "two legs.wav", Voice("Both", (Selection(1), Selection(2)))
+    identify_voices(searched, call, SearchOptions("Merged"), voices=[merged])
+    export_case(searched, "Merged", tmp_path / "out.csv")
+    row = dict(zip(*cells((tmp_path / "out.csv").read_bytes()), strict=True))
+    assert row["duration_s"] == pytest.approx(soundfile.info(call).duration, abs=0.001)
 
 
 def test_the_csv_has_a_row_for_each_voice_and_each_bad_file(searched, seized, tmp_path):

@@ -65,6 +65,21 @@ def test_a_headerless_call_is_read_as_told(run_json, demo, tmp_path):
     assert line["duration_s"] == pytest.approx(len(samples) / 8000, abs=0.01)
 
 
+def test_the_legs_of_a_headerless_call_are_two_speakers(run_json, two_party, tmp_path):
+    samples = resample_poly(decode(two_party("a", "b")).channels.T, 1, 2)
+    soundfile.write(tmp_path / "call", samples, 8000, format="RAW", subtype="ALAW")
+    _, line = run_json("identify", tmp_path / "call", "--raw-format", "alaw", "--raw-channels", 2)
+    assert [(each["channel"], first(each)) for each in line["speakers"]] == [(1, "A"), (2, "B")]
+    assert line["duration_s"] == 16
+
+
+def test_a_pool_names_the_file_that_was_used_and_not_its_namesake(run_json, demo, tmp_path):
+    empty, good = tmp_path / "monday" / "call", tmp_path / "tuesday" / "call"
+    empty.parent.mkdir(), good.parent.mkdir(), empty.touch()
+    shutil.copy(demo / "calls/synthetic-b.opus", good)
+    assert run_json("identify", "--together", empty, good)[1]["file"] == str(good)
+
+
 def test_a_folder_gives_a_line_for_each_file_or_one_together(run_json, demo, tmp_path):
     folder, empty = tmp_path / "calls", tmp_path / "empty"
     folder.mkdir(), empty.mkdir()
