@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QApplication
 from forensics_gui.window import MainWindow
 
 
-def run(workspace: Path) -> int:
+def run(workspace: Path, passphrase: str | None = None) -> int:
     """Show the workspace until the window is closed, and return the exit status."""
     application = QApplication.instance() or QApplication(["trident"])
     application.setApplicationName("Trident")
     # Python's own handler would only run at the next event. Every write is a transaction.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    window = MainWindow(workspace)
+    window = MainWindow(workspace, passphrase)
     window.show()
     try:
         return application.exec()

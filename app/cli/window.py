@@ -21,4 +21,8 @@ def open_window(workspace: Path) -> int:
             "There is no display to open the window on. `trident --help` lists the commands "
             "that work without one."
         )
-    return importlib.import_module("forensics_gui.main").run(workspace)
+    from app.cli.passphrases import passphrases_of
+
+    context = click.get_current_context(silent=True)
+    passphrase = passphrases_of(context).given_for(workspace.expanduser()) if context else None
+    return importlib.import_module("forensics_gui.main").run(workspace, passphrase)

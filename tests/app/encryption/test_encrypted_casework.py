@@ -2,6 +2,7 @@ import hashlib
 import os
 import stat
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -125,6 +126,15 @@ def test_a_file_or_the_environment_opens_it(run, encrypted, secret, monkeypatch)
     assert "not the passphrase" in run("suspects").stderr
     assert run("--passphrase-file", secret(), "suspects").exit_code == 0
     assert run("suspects", "--passphrase", PASSPHRASE).exit_code == 2
+
+
+def test_the_window_is_handed_a_given_passphrase(run, encrypted, secret, monkeypatch):
+    handed = []
+    window = SimpleNamespace(run=lambda *given: handed.append(given) or 0)
+    monkeypatch.setitem(sys.modules, "forensics_gui.main", window)
+    monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")
+    assert run().exit_code == run("--passphrase-file", secret()).exit_code == 0
+    assert handed == [(encrypted.folder, None), (encrypted.folder, PASSPHRASE)]
 
 
 def test_a_file_that_is_no_passphrase_is_named(run, encrypted, secret, tmp_path):
