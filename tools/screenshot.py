@@ -6,6 +6,7 @@
 """
 
 import argparse
+import os
 import tempfile
 import time
 from pathlib import Path
@@ -64,6 +65,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--all", type=Path, metavar="FOLDER")
     everything = parser.parse_args().all
+    os.environ["LOGNAME"] = "demo"  # the audit log would show whoever draws the pictures
     with tempfile.TemporaryDirectory() as scratch:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
         with Workspace(claim_folder(Path(scratch, "demo"))) as workspace:
@@ -77,6 +79,8 @@ def main() -> None:
         work_a_call(window, Path(scratch))
         save(window, (everything or README_PICTURE.parent) / "workbench.png")
         assert window.pages is not None
+        if everything:
+            window.pages.verify()
         for choice in ("light", "dark") if everything else ():
             window.choose_theme(choice)
             for number, name in enumerate(NAMES):

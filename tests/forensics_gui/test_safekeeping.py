@@ -1,6 +1,7 @@
 import sqlite3
 from contextlib import closing
 
+from app.case_details import add_note, case_details
 from database.store import Store
 
 FIRST, SECOND = "a long enough passphrase", "another, just as long"
@@ -74,7 +75,7 @@ def test_a_damaged_workspace_is_backed_up_only_on_request(analyst, elsewhere, tm
 def test_a_newer_workspace_is_left_alone_and_another_is_offered(analyst, start, tmp_path, snapshot):
     newer = Store(tmp_path / "newer").folder
     with closing(sqlite3.connect(newer / "trident.db")) as database, database:
-        database.execute("UPDATE alembic_version SET version_num = '9999'")
+        database.execute("UPDATE trident_format SET version_num = '9999'")
     before = snapshot(newer)
 
     second = start(newer)
@@ -84,7 +85,10 @@ def test_a_newer_workspace_is_left_alone_and_another_is_offered(analyst, start, 
     assert second.column(second.pages.suspects.table, 0) == EVERYONE and second.notice == ""
 
 
-def test_a_full_disk_keeps_what_was_typed_for_another_try(analyst, monkeypatch):
+def test_a_full_disk_keeps_what_was_typed_for_another_try(analyst, elsewhere, monkeypatch):
+    add_note(elsewhere, "Earlier", "語" * 1000)  # a second one needs another page
+    with elsewhere.store.connection() as database:
+        database.execute("VACUUM")
     page, connect = analyst.visit("Cases"), sqlite3.connect
 
     def connect_to_full_disk(*args, **options):
@@ -99,4 +103,4 @@ def test_a_full_disk_keeps_what_was_typed_for_another_try(analyst, monkeypatch):
         patch.setattr(sqlite3, "connect", connect_to_full_disk)
         assert "Free some space" in analyst.fill(Note="語" * 1000)
     assert analyst.fill() == ""
-    assert list(page.file.notes.shown.values()) == ["語" * 1000]
+    assert [note.text for note in case_details(elsewhere, "Earlier").notes] == ["語" * 1000] * 2
