@@ -27,7 +27,7 @@ def format_of(connection: Connection, path: Path) -> str | None:
     if not tables:
         return None
     if "trident_format" not in tables:
-        if "reference_clips" in tables:
+        if {"reference_clips", "search_inputs", "revisions"} <= set(tables):
             raise damaged(path.parent)
         raise WorkspaceError(f"{path} is not a Trident database. Choose another workspace.")
     return check_known(connection, path)

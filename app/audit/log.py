@@ -2,7 +2,7 @@
 
 import json
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
@@ -99,10 +99,15 @@ def record_export(
     *,
     case: str | None = None,
     examiner: str = "",
+    save: Callable[[], None] = lambda: None,
     **details: Any,
 ) -> bool:
-    """Log a file that leaves the workspace, by its hash. False if the workspace is read-only."""
+    """Log a file that leaves the workspace, by its hash. False if the workspace is read-only.
+
+    `save` runs within the transaction, so a file that can't be written gets no entry.
+    """
     if workspace.read_only:
+        save()
         return False
     with workspace.store.writing() as session:
         audit.record(
@@ -114,6 +119,7 @@ def record_export(
             sha256=sha256,
             **details,
         )
+        save()
     return True
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
@@ -85,11 +86,10 @@ def _content(entries: Sequence[_Entry], path: Path) -> bytes:
 def _write(
     workspace: Workspace, content: bytes, path: Path, job: Job, case: str, batch: int | None = None
 ) -> None:
-    """Logged first, so that no file leaves without its entry."""
     job.check()
     kind, sha256 = path.suffix[1:].upper(), hashlib.sha256(content).hexdigest()
-    record_export(workspace, kind, sha256, case=case, batch=batch)
-    write_whole(content, path)
+    save = partial(write_whole, content, path)
+    record_export(workspace, kind, sha256, case=case, save=save, batch=batch)
 
 
 def _rows(name: str, result: SearchGroup | Failure | None) -> Iterator[dict[str, Cell]]:

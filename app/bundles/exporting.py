@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from app.audit import chain_head, record_export
 from app.bundles import container
@@ -75,7 +76,7 @@ def export_case(
         )
     if damages:
         notes.append(f"The workspace doesn't verify, and the bundle says so. {damages[0].text}")
-    facts = {"encrypted": encrypted, "involved": len(contents.involved)}
+    facts: dict[str, Any] = {"encrypted": encrypted, "involved": len(contents.involved)}
     if not record_export(workspace, "case bundle", sha256, case=case, examiner=examiner, **facts):
         notes.append("The workspace is read-only, so this export isn't in its log.")
     size = path.stat().st_size

@@ -68,7 +68,8 @@ def test_a_newer_workspace_is_refused_untouched(store, snapshot):
 
 
 def test_another_programs_database_is_refused_untouched(store, snapshot):
-    execute(store, "DROP TABLE trident_format")
+    (store.folder / "trident.db").unlink()
+    execute(store, "CREATE TABLE recordings (title)")
     before = snapshot(store.folder)
     with pytest.raises(WorkspaceError, match="not a Trident database"):
         Store(store.folder)
