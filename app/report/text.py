@@ -1,7 +1,6 @@
 """A paragraph of plain text in any script. It reads no markup, so a name can't be taken for any."""
 
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,15 +49,16 @@ class Text(Flowable):
         return self.width, self.height
 
     def split(self, width: float, height: float) -> list[Flowable]:
-        self.wrap(width, height)
+        self.wrap(self.width or width, height)  # a table passes its column's width, unpadded
         fitting = int(height // self._style.leading)
         if not _LEAST_LINES <= fitting < len(self._lines):
             return []
-        first, rest = copy(self), copy(self)
-        first._lines, rest._lines = self._lines[:fitting], self._lines[fitting:]
-        for part in (first, rest):
-            part.wrap(width, height)  # at the same width, so it keeps those lines
-        vars(rest).pop("_postponed", None)  # or reportlab takes it for one that fits no page
+        cut = 0
+        for line in self._lines[:fitting]:
+            cut += len(line)
+            cut += self._letters[cut].character == " "  # which the line has lost
+        first, rest = Text(self._style), Text(self._style)
+        first._letters, rest._letters = self._letters[:cut], self._letters[cut:]
         return [first, rest]
 
     def draw(self) -> None:

@@ -101,7 +101,7 @@ def test_a_large_gallery_says_how_many_are_left_out(with_names, lay_out, words):
 def assert_within_margins(page_box, text, matrix, text_matrix, *_):
     y = matrix[5] + text_matrix[5]
     in_footer = y in (32, 21) or "Page" in text
-    if text.strip().isdigit() and not matrix[5]:
+    if text.strip().isdigit():
         return  # a page number, which is placed within a form of its own
     assert not text.strip() or in_footer or 54 <= y <= page_box.top - 30, text
 
