@@ -78,7 +78,6 @@ def conversations(
             for speaker in speakers
         ]
         samples, truth = _turns(material, pauses, equal, random)
-        {_is_high(clips[speaker][0]) for speaker in speakers}
         kinds = (
             "pauses between turns" if pauses else "no pauses",
             "equal shares" if equal else "unequal shares",

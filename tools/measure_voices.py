@@ -1,8 +1,10 @@
-"""Builds calls from evaluation lists, finds their voices, and prints docs/voices.md's table."""
+"""Builds calls from evaluation lists, finds their voices, and makes docs/voices.md's table."""
 
 import io
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import built_calls
@@ -20,7 +22,20 @@ from models.units import SAMPLE_RATE, Range
 from models.voiceprint import scores, template
 
 _LEAST_PURITY = 0.7  # of a voice that counts as found
+_NEAR_S = 0.2  # of speech, between a change of speaker and where it is placed
 _WORDS = {2: "Two", 3: "Three", 4: "Four"}
+# How the first rows start. The others follow as they come.
+_ORDER = (
+    "Two",
+    "pauses",
+    "no pauses",
+    "equal",
+    "unequal",
+    "as recorded",
+    "over",
+    "one high",
+    "both",
+)
 
 _Trial = tuple[str, bool]  # a row of the table, and whether this trial counts in it
 
@@ -29,21 +44,48 @@ _Trial = tuple[str, bool]  # a row of the table, and whether this trial counts i
 @click.argument("lists", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--half", type=click.Choice(["held-out", "tuning"]), default="held-out")
 @click.option("--calls", default=32, show_default=True, help="Of two speakers, for each list.")
-def main(lists: Sequence[Path], half: str, calls: int) -> None:
-    analyser = Analyser(bundled_model("ge2e"))
+@click.option("--seed", default=1, show_default=True, help="Of the calls. Tuning used 0.")
+@click.option("--write", type=click.Path(exists=True, path_type=Path), help="Replace its table.")
+@click.option("--every", default=1, show_default=True, help="Take every nth of the single clips.")
+@click.option("--jobs", default=1, show_default=True, help="Processes.")
+def main(
+    lists: Sequence[Path],
+    half: str,
+    calls: int,
+    seed: int,
+    write: Path | None,
+    every: int,
+    jobs: int,
+) -> None:
     table: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
-    for path in lists:
-        entries = read_list(path)
-        speakers = sorted({entry.speaker for entry in entries})[int(half == "held-out") :: 2]
-        for row, counts in _trials(analyser, [e for e in entries if e.speaker in speakers], calls):
-            table[row][path.stem].append(counts)
-            table[row]["All"].append(counts)
-        _print(table, [path.stem], err=True)
-    _print(table, [*(path.stem for path in lists), "All"])
+    with ProcessPoolExecutor(jobs) as pool:
+        parts = []
+        for path in lists:
+            entries = read_list(path)
+            speakers = sorted({entry.speaker for entry in entries})[int(half == "held-out") :: 2]
+            chosen = [entry for entry in entries if entry.speaker in speakers]
+            parts.append((path.stem, pool.submit(_run, _several, chosen, calls, seed)))
+            parts.append((path.stem, pool.submit(_run, _alone, chosen, every)))
+        for name, part in parts:
+            for row, counts in part.result():
+                table[row][name].append(counts)
+                table[row]["All"].append(counts)
+            click.echo(_markdown(table, [name]), err=True)
+    text = _markdown(table, [*(path.stem for path in lists), "All"])
+    click.echo(text)
+    if write:
+        page = write.read_text("utf-8")
+        write.write_text(re.sub(r"\| Recordings .*\n(\|.*\n)*", lambda _: text, page), "utf-8")
 
 
-def _trials(analyser: Analyser, entries: Sequence[Entry], calls: int) -> Iterator[_Trial]:
-    random, clips = np.random.default_rng(0), built_calls.clips_by_speaker(entries)
+def _run(trials: Callable[..., Iterator[_Trial]], *arguments: object) -> list[_Trial]:
+    return list(trials(Analyser(bundled_model("ge2e")), *arguments))
+
+
+def _several(
+    analyser: Analyser, entries: Sequence[Entry], calls: int, seed: int
+) -> Iterator[_Trial]:
+    random, clips = np.random.default_rng(seed), built_calls.clips_by_speaker(entries)
     gallery = Gallery(analyser, entries)
     for size, number in ((2, calls), (3, calls // 4), (4, calls // 8)):
         for call in built_calls.conversations(clips, size, number, random):
@@ -52,15 +94,20 @@ def _trials(analyser: Analyser, entries: Sequence[Entry], calls: int) -> Iterato
             yield f"**{_WORDS[size]} speakers, exactly those found**", found
             if size == 2:
                 yield from ((f"– {kind}", found) for kind in call.kinds)
+                for near in _changes_placed(call, voices):
+                    yield f"– changes of speaker placed within {_NEAR_S} s", near
                 yield from gallery.searches(call, voices)
     for call in built_calls.successions(clips, calls // 4, random):
         voices = analyser.turns(_as_file(call), "call")
         yield "**10 s of one, then 10 s of another, both found**", _found_exactly(call, voices)
-    for call in built_calls.joined(clips):
+
+
+def _alone(analyser: Analyser, entries: Sequence[Entry], every: int) -> Iterator[_Trial]:
+    for call in built_calls.joined(built_calls.clips_by_speaker(entries)):
         split = len(analyser.turns(_as_file(call), "call")) > 1
         yield "**One speaker, split**", split
         yield f"– all their clips joined, {call.kinds[0]}", split
-    for entry in entries:
+    for entry in entries[::every]:
         split = len(analyser.turns(entry.path)) > 1
         yield "**One speaker, split**", split
         kind = entry.condition if entry.disguised or entry.condition == "phone" else "genuine"
@@ -121,15 +168,28 @@ def _found_exactly(call: Call, voices: Sequence[Selection]) -> bool:
     return bool(pure.all()) and len(set(heard.argmax(axis=1))) == len(voices)
 
 
+def _changes_placed(call: Call, voices: Sequence[Selection]) -> Iterator[bool]:
+    """For each true change, whether one was found near it, counting only the speech between."""
+    found = np.full(len(call.truth), built_calls.NOBODY, np.int8)
+    for index, voice in enumerate(voices):
+        for start, end in voice.ranges:
+            found[round(start * SAMPLE_RATE) : round(end * SAMPLE_RATE)] = index
+    spoken = (found != built_calls.NOBODY) & (call.truth != built_calls.NOBODY)
+    true, placed = (np.flatnonzero(np.diff(who[spoken])) for who in (call.truth, found))
+    return (bool((abs(placed - change) <= _NEAR_S * SAMPLE_RATE).any()) for change in true)
+
+
 def _share(trials: list[bool]) -> str:
     return f"{sum(trials)}/{len(trials)} ({np.mean(trials):.1%})" if trials else ""
 
 
-def _print(table: dict[str, dict[str, list[bool]]], columns: list[str], err: bool = False) -> None:
+def _markdown(table: dict[str, dict[str, list[bool]]], columns: list[str]) -> str:
     lines = [["Recordings", *columns], ["---"] * (len(columns) + 1)]
-    for row, cells in table.items():
-        lines.append([row, *(_share(cells[column]) for column in columns)])
-    click.echo("\n".join(f"| {' | '.join(line)} |" for line in lines) + "\n", err=err)
+    for row in sorted(
+        table, key=lambda row: [row.lstrip("*– ").startswith(s) for s in _ORDER], reverse=True
+    ):
+        lines.append([row, *(_share(table[row][column]) for column in columns)])
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
 if __name__ == "__main__":
