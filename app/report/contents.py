@@ -102,8 +102,9 @@ class Contents:
 
     @cached_property
     def _numbers(self) -> dict[tuple[type, int], int]:
-        searches = {(Search, entry.search.id): entry.number for entry in self.entries}
-        return {**searches, **{(Comparison, c.id): n for n, c in enumerate(self.comparisons, 1)}}
+        searches = ((entry.number, entry.search) for entry in self.entries)
+        numbered: list[tuple[int, Result]] = [*searches, *enumerate(self.comparisons, 1)]
+        return {(type(result), result.id): number for number, result in numbered}
 
 
 def gather(

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from app.audit import record_export
 from app.errors import CaseworkError
@@ -116,7 +116,7 @@ def _register(workspace: Workspace, name: str, issued: IssuedReport) -> int:
         row = ReportRow(case_id=case.id, **asdict(issued))
         session.add(row)
         session.flush()
-        about = {"case_id": case.id, "report": issued.number}
+        about: dict[str, Any] = {"case_id": case.id, "report": issued.number}
         audit.record(session, audit.Action.EXPORT, what=_KIND, sha256=issued.sha256, **about)
         if issued.reviewer:
             audit.record(session, audit.Action.REPORT_REVIEW, examiner=issued.reviewer, **about)
