@@ -34,7 +34,6 @@ TITLE = Style(size=22, font=BOLD, colour=PAPER.accent, after=8)
 CHAPTER = Style(size=14, font=BOLD, colour=PAPER.accent, after=4)
 
 _WASH = "#f1f4f8"
-_SPLIT_ROW = 150  # points; a row is split only for a part so tall, since one may outgrow a page
 
 Cell: TypeAlias = Flowable | Sequence[Flowable]
 Rows: TypeAlias = Sequence[tuple[str, str | Cell]]
@@ -147,6 +146,7 @@ def _padded(across: float, down: float) -> list[Any]:
 
 
 def _table(cells: Sequence[Any], widths: list[float], style: list[Any], **options: Any) -> Table:
+    """A row is split if it is the first and doesn't fit, since one may outgrow a page."""
     top = ("VALIGN", (0, 0), (-1, -1), "TOP")
     font = ("FONTNAME", (0, 0), (-1, -1), embedded(REGULAR).fontName)  # or an unembedded Helvetica
-    return Table(cells, widths, style=[top, font, *style], splitInRow=_SPLIT_ROW, **options)
+    return Table(cells, widths, style=[top, font, *style], splitInRow=1, **options)
