@@ -16,7 +16,7 @@ from app.hits import to_hits
 from app.job import Job
 from app.names import MAX_NAME_LENGTH, printable
 from app.outcome import sentence
-from app.records import Outcome, Review
+from app.records import Comparison, Outcome, Review, Search
 from app.rows import to_analysis, to_archived_call, to_comparison, to_reference, to_search
 from database import tables
 from database.ranking import RANKING
@@ -73,7 +73,7 @@ def _records(session: Session, new: NewIds) -> Iterator[Any]:
     def stored(kind: Any) -> list[Any]:
         return [session.get_one(kind, id_) for id_ in new[kind.__tablename__].values()]
 
-    results = [
+    results: list[Search | Comparison] = [
         *(to_search(session, row, top=2) for row in stored(tables.SearchRow)),
         *map(to_comparison, stored(tables.ComparisonRow)),
     ]

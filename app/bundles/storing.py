@@ -95,8 +95,8 @@ def _prepare(
 
 def _already(session: Session, name: str, row: dict[str, Any]) -> Any:
     """The id under which the workspace holds this very file or excerpt."""
-    if name == "recordings" and session.get(RecordingRow, row["sha256"]):
-        return row["sha256"]
+    if name == "recordings":
+        return session.scalar(select(RecordingRow.sha256).filter_by(sha256=row["sha256"]))
     if name == "excerpts":
         excerpt = recordings.find_excerpt(session, row["sha256"], row["selection"])
         return excerpt.id if excerpt else None
