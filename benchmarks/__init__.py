@@ -1,0 +1,1 @@
+"""Trident's speed, as ratios within one run. `python -m benchmarks --help` says how."""

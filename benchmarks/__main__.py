@@ -1,0 +1,60 @@
+"""The one benchmark command."""
+
+from pathlib import Path
+
+import click
+
+from benchmarks import table
+from benchmarks.catalogue import ROWS, SIZES
+from benchmarks.figures import Setup, Unavailable
+from benchmarks.running import measure
+
+_ROOT = Path(__file__).parents[1]
+_PAGE = _ROOT / "docs" / "speed.md"
+_FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
+
+
+@click.command(context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--only", type=click.Choice(ROWS), multiple=True, help="Run this row. Repeatable.")
+@click.option(
+    "--size",
+    type=(click.Choice(list(SIZES)), click.IntRange(min=2)),
+    multiple=True,
+    metavar="NAME N",
+    help="Repeatable. The full sizes: " + ", ".join(f"{k} {v}" for k, v in SIZES.items()) + ".",
+)
+@click.option(
+    "--work",
+    type=_FOLDER,
+    default=_ROOT / "runs" / "benchmarks",
+    help="Where fixtures are kept between runs (runs/benchmarks).",
+)
+@click.option("--peers", type=_FOLDER, help="Where the peers' files are.")
+@click.option("--write", is_flag=True, help="Rewrite these rows of the table in docs/speed.md.")
+def main(
+    only: tuple[str, ...],
+    size: tuple[tuple[str, int], ...],
+    work: Path,
+    peers: Path | None,
+    write: bool,
+) -> None:
+    """Measure Trident beside its yardsticks. Exits with 1 if a goal is missed or not measured."""
+    work.mkdir(parents=True, exist_ok=True)
+    setup, met = Setup(work, SIZES | dict(size), peers), True
+    click.echo(table.HEAD, nl=False)
+    for row in only or ROWS:
+        try:
+            figures = measure(row, setup)
+        except Unavailable as reason:
+            click.echo(f"{row} wasn't measured: {reason}", err=True)
+            met = False
+            continue
+        click.echo(table.lines(row, figures), nl=False)
+        met &= all(figure.met for figure in figures)
+        if write:
+            _PAGE.write_text(table.rewritten(_PAGE.read_text("utf-8"), row, figures), "utf-8")
+    raise SystemExit(0 if met else 1)
+
+
+if __name__ == "__main__":
+    main(prog_name="python -m benchmarks")

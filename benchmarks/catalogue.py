@@ -1,0 +1,20 @@
+"""The benchmarks, each a module with `measure(setup: Setup) -> Iterable[Figure]`."""
+
+ROWS = (
+    "ranking",
+    "cores",
+    "long_call",
+    "search",
+    "opening",
+    "window",
+    "help",
+    "suspect_list",
+    "workbench",
+)
+
+SIZES = {
+    "templates": 1_000_000,  # search, opening
+    "suspects": 100_000,  # suspect_list
+    "calls": 500,  # cores
+    "minutes": 60,  # long_call, workbench
+}
