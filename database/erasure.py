@@ -116,7 +116,7 @@ def finish(store: Store) -> None:
         ) from error
 
 
-def _finish(store: Store, unfinished: Select[tuple[ErasureRow]]) -> None:
+def _finish(store: Store, unfinished: Select[ErasureRow]) -> None:
     with store.writing() as session:  # locked, since someone may be storing the same file anew
         hashes = {sha256 for row in session.scalars(unfinished) for sha256 in row.files}
         gone = {sha256 for sha256 in hashes if session.get(RecordingRow, sha256) is None}

@@ -121,7 +121,7 @@ def holds(session: Session, released: bool = False) -> Sequence[HoldRow]:
     return session.scalars(query if released else query.filter_by(released_at=None)).all()
 
 
-def people() -> Select[tuple[SuspectRow]]:
+def people() -> Select[SuspectRow]:
     """Enrolled or removed, but neither erased nor a mask in an imported ranking."""
     return select(SuspectRow).where(
         SuspectRow.id.not_in(select(ErasedSuspectRow.suspect_id)),
