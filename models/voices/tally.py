@@ -21,6 +21,8 @@ _CROWD = 0.08  # beyond two groups, since most calls have two parties
 # The longer one person speaks, the odder their oddest half minute, so a small group beside a long
 # one must differ more: the cap falls by _ODD each time the long one grows by a factor of e.
 _MOST_ALIKE, _ODD, _LONG_S = 0.72, 0.1, 120
+# In a long call, breaths and hesitations of both parties sound alike, and add up to a "voice".
+_CRUMB_S, _MANY_TURNS = 0.8, 10
 _SMALL_FIRST_S, _APART_FIRST = 0.5, 0.1  # these two only order the merges
 _BLURRED = 0.05  # the cells' weight in `heard`, for a group whose turns hold no whole reading
 
@@ -45,8 +47,10 @@ class Tally:
 
     @property
     def scraps(self) -> np.ndarray:
-        """Which groups are too short to be searched."""
-        return self.seconds < LEAST_SPEECH_S + 1.5 * CELL_S
+        """Which groups are too short to be searched or, in a crowd, mere crumbs of the others."""
+        turns = (self.changes.sum(axis=1) - self.changes.diagonal()) / 2
+        crumbs = (turns >= _MANY_TURNS) & (self.seconds < _CRUMB_S * turns)
+        return (self.seconds < LEAST_SPEECH_S + 1.5 * CELL_S) | (crumbs & (len(turns) > 2))
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(

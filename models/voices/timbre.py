@@ -1,7 +1,6 @@
 """A small network that hears a voice in each moment by itself, so it shows where a turn ends."""
 
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -9,11 +8,12 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+import resources
 from models.engines.mel import band_edges, power_of
 from models.speech import LEVEL_DBFS, at_level
 from models.units import SAMPLE_RATE, Floats
 
-WEIGHTS = Path(__file__).with_name("timbre.safetensors")
+WEIGHTS = resources.FOLDER / "timbre" / "timbre.safetensors"
 BANDS, DIMENSION = 96, 96
 HOP, _WINDOW = 320, 640  # samples: long enough to part the harmonics of a low voice
 _FRAMES_IN_MOMENT = 2

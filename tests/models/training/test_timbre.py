@@ -4,7 +4,7 @@ import numpy as np
 from click.testing import CliRunner
 from safetensors.torch import load_file
 
-from models.voices import train_timbre
+from models.training import timbre as train_timbre
 from models.voices.timbre import Timbre
 
 
