@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
+import numpy as np
 import torch
 
 from models import onnx_file
@@ -39,6 +40,7 @@ class Analyser:
     """Runs one model, on CUDA when there is one. If CUDA fails, it goes on with the CPU."""
 
     def __init__(self, model: Model) -> None:
+        _reuse_memory()
         self.model = model
         self.detector = SpeechDetector()
         self.device = "CPU"
@@ -202,6 +204,14 @@ class Analyser:
         self._on_cuda, self.device = False, "CPU"
         self.device_notice = f"CUDA failed ({cause}), so the CPU was used."
         self._engine = load_engine(self.model)  # weights on a failed card can't be copied back
+
+
+def _reuse_memory() -> None:
+    """glibc keeps freed blocks up to the largest that it has yet been given back, within 32 MB.
+
+    Otherwise each layer's output is fresh memory, and its page faults take a sixth of the time.
+    """
+    np.empty(31 * 1024**2, np.uint8)
 
 
 def _spans(ranges: Sequence[Range], probabilities: Sequence[float]) -> list[DisguiseSpan]:

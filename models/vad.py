@@ -11,6 +11,8 @@ from torch.nn import functional as F
 import resources
 from models.audio.blocks import BLOCK
 from models.audio.levels import STEP, STEP_S, Levels, Mask, mask_of, measure, runs_of, widened
+from models.engines.mel import power_of
+from models.network.layers import linear_weight, stack_frames
 from models.speech import Speech
 from models.units import SAMPLE_RATE, Floats, Range
 
@@ -87,11 +89,12 @@ class SpeechDetector(nn.Module):
 
     def _features(self, steps: torch.Tensor) -> torch.Tensor:
         frames = F.pad(steps, (0, 64), "reflect").unfold(1, 256, 128)
-        real, imaginary = (frames @ self.stft_conv.weight[:, 0].T).mT.chunk(2, dim=1)
-        x = torch.hypot(real, imaginary)
+        # Its filters are a Fourier transform under a window, which is the first of them.
+        x = power_of(torch.fft.rfft(frames * self.stft_conv.weight[0, 0])).sqrt()
         for layer in (self.conv1, self.conv2, self.conv3, self.conv4):
-            x = layer(x).relu()
-        return x[:, :, 0]
+            stacked = stack_frames(x, 3, stride=layer.stride[0])
+            x = F.linear(stacked, linear_weight(layer.weight), layer.bias).relu_()
+        return x[:, 0]
 
 
 def _gain(loud: float) -> np.float32:

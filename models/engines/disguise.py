@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logsumexp, softmax
+from scipy.special import expit, softmax
 
 from models.engines.listening import Impression
 from models.network.trident import SCALE, SHIFTS
@@ -16,6 +16,7 @@ CHANGER, UNKNOWN_FAMILY = "changer", "unknown"
 _FAMILY_SCALE = 10.0  # below SCALE, which makes the network surer of a family than it should be
 _LEAST_SHIFT = 3  # semitones of pitch; less is within one voice's own range
 _CLEAR_FAMILY = 0.7  # the share that one family needs to be named
+_log_sum = np.logaddexp.reduce  # SciPy's logsumexp takes a hundred times as long on so few numbers
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,9 @@ class DisguiseJudge:
         """1, then log-odds: of artefacts, of a converter, of a changer, and of a shifted voice."""
         odds = SCALE * (heard.methods[1:] - heard.methods[0])
         changer = np.array(self.families) == CHANGER
-        kinds = [logsumexp(odds[kind]) if kind.any() else 0.0 for kind in (~changer, changer)]
+        kinds = [_log_sum(odds[kind]) if kind.any() else 0.0 for kind in (~changer, changer)]
         moved = np.abs(SHIFTS) >= _LEAST_SHIFT
-        shifted = logsumexp(heard.shifts[0, moved]) - logsumexp(heard.shifts[0, ~moved])
+        shifted = _log_sum(heard.shifts[0, moved]) - _log_sum(heard.shifts[0, ~moved])
         return np.array([1.0, heard.artefacts, *kinds, shifted])
 
     def judge(self, heard: Impression) -> Disguise:

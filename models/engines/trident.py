@@ -10,6 +10,7 @@ from safetensors.torch import load_file
 from models.engines.disguise import CHANGER, DisguiseJudge
 from models.engines.ge2e import Ge2e, Scan
 from models.engines.listening import Impression, Listener
+from models.engines.packing import pack
 from models.engines.restoration import likely_shifts, undo
 from models.model import Model
 from models.network.trident import Size
@@ -38,11 +39,15 @@ class TridentEngine:
         self._model = model
         self._blend = Blend(**settings["blend"])
         self._judge = DisguiseJudge(**settings["disguise"]) if model.hears_disguise else None
-        self._listener = Listener(Size(**settings["size"]), settings["method_count"])
-        self._listener.load_state_dict(load_file(model.weights))
+        self.move_to(torch.device("cpu"))
 
     def move_to(self, device: torch.device) -> None:
-        self._listener.to(device)
+        settings = self._model.settings
+        listener = Listener(Size(**settings["size"]), settings["method_count"])
+        listener.load_state_dict(load_file(self._model.weights))
+        if device.type == "cpu":
+            pack(listener.network)
+        self._listener = listener.to(device)
 
     def embed(self, batch: Sequence[Speech]) -> list[Voiceprint]:
         return [self.voiceprint(speech, self._listener.listen(speech.samples)) for speech in batch]

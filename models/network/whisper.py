@@ -25,7 +25,9 @@ class _Attention(nn.Module):
             layer(x).unflatten(-1, (HEADS, -1)).transpose(1, 2)
             for layer in (self.q_proj, self.k_proj, self.v_proj)
         )
-        if q.requires_grad:  # on a CPU the fused kernel's gradient takes three times as long
+        # On a CPU the fused kernel takes twice as long in bfloat16, and its gradient three times.
+        inferring = torch.is_inference_mode_enabled() and q.is_cpu and q.dtype == torch.bfloat16
+        if q.requires_grad or inferring:
             mixed = (q @ k.mT * q.shape[-1] ** -0.5).softmax(dim=-1) @ v
         else:
             mixed = F.scaled_dot_product_attention(q, k, v)
