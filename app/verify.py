@@ -16,6 +16,7 @@ from app.errors import CaseworkError
 from app.job import Job
 from app.names import printable
 from app.workspace import Workspace
+from database import index_checks
 from database.audit import layout, listing
 from database.audit.checks import Checks
 from database.errors import DamagedWorkspaceError, WorkspaceError
@@ -33,7 +34,7 @@ _UNREADABLE = (WorkspaceError, exc.SQLAlchemyError, UnicodeError)
 
 @dataclass(frozen=True)
 class Damage:
-    kind: str  # "database", "schema", "row", "log", "head" or "evidence"
+    kind: str  # "database", "schema", "row", "log", "head", "index" or "evidence"
     text: str
 
 
@@ -120,6 +121,7 @@ class _Verifier:
             ("log", "the log's seals", checks.seals),
             ("row", "the rows", self._rows),
             ("database", "the references between rows", checks.references),
+            ("index", "the index files", self._index_files),
         ]
         if store.key and not store.in_memory:
             steps.insert(0, ("database", "the encrypted pages", checks.pages))
@@ -175,6 +177,9 @@ class _Verifier:
             self._job.part(index, len(tables)).report("Checking the rows")
             self._collect("row", f"the table {table.name}", self._checks.rows(table))
         yield from ()
+
+    def _index_files(self) -> Iterator[str]:
+        yield from index_checks.faults(self._store, self._notes.append, self._job.check)
 
     def _find_head(self, head: str) -> Iterator[str]:
         with self._store.reading() as session:

@@ -65,7 +65,7 @@ class Workspace:
     def index(self) -> "GalleryIndex":
         from database.index import GalleryIndex  # FAISS is slow to import, and lists don't need it
 
-        return GalleryIndex(self.model.sha256, self.model.dimension)
+        return GalleryIndex(self.model.sha256, self.model.dimension, self.store)
 
     def _finish_erasures(self) -> str | None:
         try:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from sqlalchemy.orm import Session
 
-from database import audit, keys, private
+from database import audit, index_file, keys, private
 from database.audit import sealing
 from database.connections import DATABASE, Database, explained, write_lock
 from database.errors import DamagedWorkspaceError, WorkspaceError
@@ -47,6 +47,8 @@ def encrypt(
             _record(twin, examiner, count)
             private.flush_folders(folder / _UNDER_WAY, folder / BACKUPS, folder)
             step(count, count)
+            for left in index_file.delete_all(folder):  # the next search makes an encrypted one
+                left.unlink()  # raises the cause
             with keys.writing_key_file(folder, locked):
                 pass
         except BaseException as error:

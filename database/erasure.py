@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from sqlalchemy import Select, delete, select, update
 from sqlalchemy.orm import Session
 
-from database import audit, gallery, private, scrubbing
+from database import audit, gallery, index_file, private, scrubbing
 from database.batches import FAILED, WAITING, BatchFileRow, BatchRow, BatchSearchRow
 from database.errors import WorkspaceError
 from database.mentions import Mentions
@@ -135,7 +135,8 @@ def _delete_files(store: Store, hashes: set[str]) -> None:
         evidence.discard(sha256)
     store.drop_backups()
     paths = [evidence.path(sha256) for sha256 in hashes]
-    if left := [path for path in (*paths, *store.backups()) if path.exists()]:
+    indexes = index_file.delete_all(store.folder)
+    if left := [path for path in (*paths, *store.backups(), *indexes) if path.exists()]:
         raise WorkspaceError(
             f"{left[0]} can't be deleted. "
             "Close any program that has it open, and check its folder's permissions."

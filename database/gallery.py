@@ -1,5 +1,6 @@
 """Queries on suspects, references and templates. Every change goes through a new revision."""
 
+import json
 import secrets
 import unicodedata
 from collections.abc import Sequence
@@ -24,7 +25,6 @@ VECTOR = np.dtype("<f4")
 _ENROLLED = SuspectRow.removed_in.is_(None)
 _IN_USE = ReferenceRow.removed_in.is_(None)
 _CURRENT = TemplateRow.removed_in.is_(None)
-_IDS_AT_ONCE = 10_000  # SQLite binds at most 32,766 values to a statement
 
 
 def latest_revision(session: Session) -> RevisionRow | None:
@@ -230,12 +230,30 @@ def template_contents(session: Session, ids: Sequence[int]) -> tuple[np.ndarray,
     return vectors, *map(np.array, facts)
 
 
+def vectors_at(
+    session: Session, model_sha256: str, revision_id: int, ids: Sequence[int]
+) -> list[bytes | None]:
+    """None for an id that is no template of this model's gallery at that revision."""
+    columns = TemplateRow.vector, TemplateRow.model_sha256, TemplateRow.added_in
+    found = _by_id(session, ids, (*columns, TemplateRow.removed_in))
+    belonging = {
+        id_: vector
+        for id_, (vector, model, added_in, removed_in) in found.items()
+        if model == model_sha256 and added_in <= revision_id < (removed_in or revision_id + 1)
+    }
+    return [belonging.get(id_) for id_ in ids]
+
+
 def _of_templates(session: Session, ids: Sequence[int], columns: Sequence[Any]) -> list[Any]:
-    query, found = select(TemplateRow.id, *columns), {}
-    for start in range(0, len(ids), _IDS_AT_ONCE):
-        rows = session.execute(query.where(TemplateRow.id.in_(ids[start : start + _IDS_AT_ONCE])))
-        found.update({row[0]: row[1:] for row in rows})
+    found = _by_id(session, ids, columns)
     return [found[id_] for id_ in ids]
+
+
+def _by_id(session: Session, ids: Sequence[int], columns: Sequence[Any]) -> dict[int, Any]:
+    # As one value, since binding a thousand takes longer than reading their rows.
+    listed = func.json_each(json.dumps([int(id_) for id_ in ids])).table_valued("value")
+    query = select(TemplateRow.id, *columns).where(TemplateRow.id.in_(select(listed.c.value)))
+    return {row[0]: row[1:] for row in session.execute(query).all()}
 
 
 def _fold(name: str) -> str:

@@ -1,17 +1,23 @@
 """The FAISS index of one model's templates. It lives in memory and follows SQLite."""
 
 import threading
+from typing import TYPE_CHECKING
 
-import faiss
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from database import gallery
-from database.ranking import RANKING, Ranking
+from database.index_file import IndexFile
+from database.ranking import Ranking
 from database.tables import RevisionRow, TemplateRow
+from database.vectors import Vectors
 
-_ROWS_AT_ONCE = 10_000
+if TYPE_CHECKING:
+    from database.store import Store
+
+_ROWS_AT_ONCE = 1000
+_WORTH_A_FILE = 5000  # changes that the file lacks; SQLite gives so many in a twentieth of a second
 
 
 class IncompleteGallery(Exception):
@@ -19,11 +25,15 @@ class IncompleteGallery(Exception):
 
 
 class GalleryIndex:
-    """It answers only within a transaction, after catching up with it, so it is never stale."""
+    """It answers only within a transaction, after catching up with it, so it is never stale.
 
-    def __init__(self, model_sha256: str, dimension: int) -> None:
+    Given its `store`, it keeps a large gallery in a file there, and starts from that next time.
+    """
+
+    def __init__(self, model_sha256: str, dimension: int, store: "Store | None" = None) -> None:
         self._model = model_sha256
         self._dimension = dimension
+        self._file = IndexFile(store, model_sha256, dimension) if store else None
         self._lock = threading.Lock()
         self._clear()
 
@@ -36,29 +46,31 @@ class GalleryIndex:
         """The best `count` templates, or all, each by its best of (query, dimension)."""
         latest = gallery.latest_revision(session)
         with self._lock:
-            if not self._catch_up(session, latest):
-                raise IncompleteGallery
-            count = self._faiss.ntotal if count is None else min(count, self._faiss.ntotal)
-            entries = self._search(queries, count) if count else np.empty(0, RANKING)
-            return Ranking(entries, latest.id if latest else None, self._faiss.ntotal)
+            while self._catch_up(session, latest):
+                size = len(self._vectors)
+                entries, places = self._vectors.best(
+                    queries, size if count is None else min(count, size)
+                )
+                if not self._from_file or self._confirmed(session, entries["template"], places):
+                    return Ranking(entries, latest.id if latest else None, size)
+                self._start_over(session, with_file=False)
+            raise IncompleteGallery
 
     def unranked(self, session: Session) -> Ranking:
         """The gallery as it stands, for a recording that has no voiceprint."""
         return self.rank(session, np.empty((0, self._dimension), np.float32), 0)
 
-    def _search(self, queries: np.ndarray, count: int) -> np.ndarray:
-        # Exact: a template among the best overall is also among the best for its own best query.
-        scores, ids = self._faiss.search(np.ascontiguousarray(queries, np.float32), count)
-        found = ids != -1
-        entries = np.empty(found.sum(), RANKING)
-        entries["template"], entries["score"] = ids[found], scores[found]
-        entries = entries[np.lexsort((entries["template"], -entries["score"]))]
-        _, first = np.unique(entries["template"], return_index=True)
-        return entries[np.sort(first)[:count]]
+    def _confirmed(self, session: Session, ids: np.ndarray, places: np.ndarray) -> bool:
+        """Nobody is named on the file's word: SQLite must hold each very vector under its id."""
+        assert self._revision
+        stored = gallery.vectors_at(session, self._model, self._revision[0], ids.tolist())
+        return len(np.unique(ids)) == len(ids) and stored == self._vectors.bytes_at(places)
 
     def _clear(self) -> None:
-        self._faiss = faiss.IndexIDMap2(faiss.IndexFlatIP(self._dimension))
+        self._vectors = Vectors(self._dimension)
         self._revision: tuple[int, str] | None = None
+        self._from_file = False
+        self._unsaved = 0
 
     def _catch_up(self, session: Session, latest: RevisionRow | None) -> bool:
         """Returns whether every suspect has a template."""
@@ -69,21 +81,45 @@ class GalleryIndex:
             known, token = self._revision or (0, None)
             ancestor = session.get(RevisionRow, known)
             if ancestor is None or ancestor.token != token:  # a first load, or a restored backup
-                self._clear()
-                known = 0
-            self._revision = None  # if this is interrupted, the next call starts afresh
-            self._drop_removed(session, known)
-            self._load_added(session, known)
-            self._revision = (latest.id, latest.token)
-        return self._faiss.ntotal == latest.suspect_count
+                self._start_over(session, with_file=True)
+            else:
+                self._advance(session, known)
+            if self._from_file and len(self._vectors) != latest.suspect_count:
+                self._start_over(session, with_file=False)
+        complete = len(self._vectors) == latest.suspect_count
+        if complete and self._file and self._unsaved >= _WORTH_A_FILE:
+            self._unsaved = 0  # also if it fails: the next opening tries again
+            self._file.write(session, latest, *self._vectors.packed())
+        return complete
+
+    def _start_over(self, session: Session, with_file: bool) -> None:
+        self._clear()
+        if self._file:
+            if with_file and (saved := self._file.read(session, self._vectors.extend)):
+                self._from_file = True
+                self._advance(session, saved.id)
+                return
+            self._clear()
+            self._file.discard(session)
+        stored = session.scalar(select(func.max(TemplateRow.id))) or 0
+        self._vectors.reserve(min(gallery.count_suspects(session), stored))
+        self._advance(session, 0)
+
+    def _advance(self, session: Session, known: int) -> None:
+        self._revision = None  # if this is interrupted, the next call starts afresh
+        self._drop_removed(session, known)
+        self._load_added(session, known)
+        latest = gallery.latest_revision(session)
+        assert latest
+        self._revision = (latest.id, latest.token)
 
     def _drop_removed(self, session: Session, known: int) -> None:
         query = select(TemplateRow.id, TemplateRow.added_in).where(
             TemplateRow.model_sha256 == self._model, TemplateRow.removed_in > known
         )
-        removed = [id_ for id_, added_in in session.execute(query) if added_in <= known]
-        if removed:
-            self._faiss.remove_ids(faiss.IDSelectorBatch(np.fromiter(removed, np.int64)))
+        if removed := [id_ for id_, added_in in session.execute(query) if added_in <= known]:
+            self._vectors.remove(removed)
+            self._unsaved += len(removed)
 
     def _load_added(self, session: Session, known: int) -> None:
         query = select(TemplateRow.id, TemplateRow.vector).where(
@@ -91,7 +127,9 @@ class GalleryIndex:
             TemplateRow.added_in > known,
             TemplateRow.removed_in.is_(None),
         )
-        for rows in session.connection().execute(query).partitions(_ROWS_AT_ONCE):
-            ids, blobs = zip(*rows, strict=True)
-            vectors = np.frombuffer(b"".join(blobs), gallery.VECTOR).reshape(len(ids), -1)
-            self._faiss.add_with_ids(vectors, np.array(ids, np.int64))
+        for found in session.connection().execute(query).partitions(_ROWS_AT_ONCE):
+            new_ids, blobs = zip(*found, strict=True)
+            ids, rows = self._vectors.extend(len(found))
+            ids[:] = new_ids
+            rows[:] = np.frombuffer(b"".join(blobs), gallery.VECTOR).reshape(rows.shape)
+            self._unsaved += len(found)
