@@ -2,7 +2,6 @@
 
 import sys
 import threading
-import traceback
 from pathlib import PurePath
 
 from app.version import VERSION
@@ -10,6 +9,8 @@ from app.version import VERSION
 
 def describe(error: BaseException) -> str:
     """A traceback without the errors' messages, which may quote a name, or the user's folders."""
+    import traceback  # every command imports this module, and few need that one
+
     lines = [f"A fault in Trident {VERSION}. Please report it, with these lines."]
     seen: list[BaseException] = []
     link: BaseException | None = error

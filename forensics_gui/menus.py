@@ -9,9 +9,10 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from forensics_gui import theme
-from forensics_gui.views.pages import NAMES, Pages
+from forensics_gui.page_names import NAMES
 
 if TYPE_CHECKING:
+    from forensics_gui.views.pages import Pages
     from forensics_gui.window import MainWindow
 
 
@@ -23,18 +24,18 @@ class Menus(QObject):
         bar = window.menuBar()
 
         file = bar.addMenu("&File")
-        self._for_pages(file, "&Open calls…", "Ctrl+O", Pages.open_calls)
-        self._for_pages(file, "&Enrol a suspect…", "Ctrl+N", Pages.enrol)
-        self._for_pages(file, "Enrol a &folder…", "Ctrl+Shift+N", Pages.enrol_folder)
+        self._for_pages(file, "&Open calls…", "Ctrl+O", lambda p: p.open_calls())
+        self._for_pages(file, "&Enrol a suspect…", "Ctrl+N", lambda p: p.enrol())
+        self._for_pages(file, "Enrol a &folder…", "Ctrl+Shift+N", lambda p: p.enrol_folder())
         file.addSeparator()
-        self._for_pages(file, "Export &PDF…", "Ctrl+E", Pages.export)
+        self._for_pages(file, "Export &PDF…", "Ctrl+E", lambda p: p.export())
         self._export = self._on_pages[-1]
-        self._for_pages(file, "&Import a bundle…", "", Pages.import_bundle)
+        self._for_pages(file, "&Import a bundle…", "", lambda p: p.import_bundle())
         self._cancel = _add(file, "&Cancel work", "Ctrl+.", window.threads.casework.cancel)
         file.addSeparator()
         self._open = _add(file, "Open &workspace…", "Ctrl+Shift+O", window.choose_workspace)
-        self._for_pages(file, "&Verify the workspace", "", Pages.verify)
-        self._for_pages(file, "&Back up…", "", Pages.back_up)
+        self._for_pages(file, "&Verify the workspace", "", lambda p: p.verify())
+        self._for_pages(file, "&Back up…", "", lambda p: p.back_up())
         self._restore = _add(file, "&Restore a backup…", "", window.restore)
         file.addSeparator()
         _add(file, "&Quit", "Ctrl+Q", window.close)
@@ -46,8 +47,8 @@ class Menus(QObject):
             key = (number + 1) % 10
             self._for_pages(view, f"&{key} {name}", f"Ctrl+{key}", partial(_go, number))
         view.addSeparator()
-        self._for_pages(view, "&Filter the list", "Ctrl+F", Pages.find_in_list)
-        self._for_pages(view, "&Refresh", "F5", Pages.refresh)
+        self._for_pages(view, "&Filter the list", "Ctrl+F", lambda p: p.find_in_list())
+        self._for_pages(view, "&Refresh", "F5", lambda p: p.refresh())
         _add(view, "&Dismiss the notice", "Esc", window.notices.dismiss)
         view.addSeparator()
         appearance, choices = view.addMenu("A&ppearance"), QActionGroup(self)
@@ -59,9 +60,11 @@ class Menus(QObject):
             choices.addAction(action)
 
         listen = bar.addMenu("&Listen")
-        self._for_pages(listen, "Play or pause the &call", "Ctrl+L", Pages.play_call)
-        self._for_pages(listen, "Play or pause the &reference", "Ctrl+R", Pages.play_reference)
-        self._for_pages(listen, "&Switch between them", "F9", Pages.switch_voices)
+        self._for_pages(listen, "Play or pause the &call", "Ctrl+L", lambda p: p.play_call())
+        self._for_pages(
+            listen, "Play or pause the &reference", "Ctrl+R", lambda p: p.play_reference()
+        )
+        self._for_pages(listen, "&Switch between them", "F9", lambda p: p.switch_voices())
 
         _add(bar.addMenu("&Help"), "&About Trident", "", window.show_about)
 
@@ -80,7 +83,7 @@ class Menus(QObject):
         pages = self._window.pages
         self._export.setEnabled(pages is not None and pages.exportable is not None)
 
-    def _for_pages(self, menu: QMenu, text: str, keys: str, do: Callable[[Pages], None]) -> None:
+    def _for_pages(self, menu: QMenu, text: str, keys: str, do: Callable[["Pages"], None]) -> None:
         def triggered() -> None:
             if self._window.pages is not None:
                 do(self._window.pages)
@@ -95,6 +98,6 @@ def _add(menu: QMenu, text: str, keys: str, do: Callable[[], object]) -> QAction
     return action
 
 
-def _go(number: int, pages: Pages) -> None:
+def _go(number: int, pages: "Pages") -> None:
     pages.menu.setCurrentRow(number)
     pages.menu.setFocus()

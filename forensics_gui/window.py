@@ -1,29 +1,29 @@
-"""The main window. It outlives its workspaces: opening another replaces the pages."""
+"""The main window. It outlives its workspaces: opening another replaces the pages.
 
+It is painted before anything slow is imported: the storage, the use cases and the pages.
+"""
+
+from __future__ import annotations
+
+import sys
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSize, Qt
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QPaintEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QMessageBox, QStackedWidget, QWidget
 
-from app.backup import Restored
-from app.demo import is_demo
 from app.errors import DamagedWorkspaceError, NewerWorkspaceError, PassphraseError
 from app.job import Job
-from app.records import Device
 from app.version import VERSION
-from app.workspace import Key, Workspace
 from forensics_gui import theme
 from forensics_gui.menus import Menus
 from forensics_gui.preferences import settings
 from forensics_gui.viewmodels.notice import Notice, Way
-from forensics_gui.viewmodels.session import Session
-from forensics_gui.views.pages import Pages
-from forensics_gui.views.passphrases import unlock
-from forensics_gui.views.restore_dialog import ask_to_restore
 from forensics_gui.views.status import Status
 from forensics_gui.widgets.banner import NoticeBar
 from forensics_gui.widgets.drops import Drops
@@ -32,6 +32,24 @@ from forensics_gui.widgets.file_dialogs import choose_folder
 from forensics_gui.widgets.layout import column, panel
 from forensics_gui.widgets.text import button, confirm
 from forensics_gui.workers.threads import Threads
+
+if TYPE_CHECKING:
+    from app.backup import Restored
+    from app.records import Device
+    from app.workspace import Key, Workspace
+    from forensics_gui.viewmodels.session import Session
+    from forensics_gui.views.pages import Pages
+
+_PAINT_WAIT_S = 0.5  # a window that starts hidden or minimised is never painted
+
+
+def __getattr__(name: str) -> type[Workspace]:
+    """`Workspace`, with which the window opens folders, is imported when it is first asked for."""
+    if name != "Workspace":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from app.workspace import Workspace
+
+    return Workspace
 
 
 class MainWindow(QMainWindow):
@@ -46,6 +64,7 @@ class MainWindow(QMainWindow):
         self._folder = workspace.expanduser().absolute()  # the last that was open, or the first
         self._greeting: Notice | None = None  # for when the workspace has opened
         self._withdrawn = self._quitting = False
+        self._painted = threading.Event()
 
         self.setWindowTitle("Trident")
         self.setWindowIcon(theme.icon())
@@ -102,6 +121,7 @@ class MainWindow(QMainWindow):
 
     def restore(self, damaged: Path | None = None) -> None:
         """A backup, in the place of a `damaged` workspace or else beside the present one."""
+        from forensics_gui.views.restore_dialog import ask_to_restore
 
         def restored(made: Restored, passphrase: str | None) -> None:
             if self.pages is not None and self.pages.session.workspace.folder == made.folder:
@@ -129,6 +149,11 @@ class MainWindow(QMainWindow):
         box.setIconPixmap(theme.icon().pixmap(64))
         box.open()
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self._painted.is_set():
+            QTimer.singleShot(0, self, self._painted.set)  # once its children are painted too
+
     def closeEvent(self, event: QCloseEvent) -> None:
         """The window goes at once. `shut_down` then waits for the work to stop."""
         if self.pages is not None and self.pages.workbench.bench.unstored and not self._quitting:
@@ -142,6 +167,7 @@ class MainWindow(QMainWindow):
 
     def shut_down(self) -> None:
         self.threads.close()
+        self._painted.set()
         self.threads.wait()
         while self._opened:
             self._opened.pop().close()
@@ -157,11 +183,18 @@ class MainWindow(QMainWindow):
             self.pages.workbench.before_leaving("Leave this workspace?", "Leave it", go)
 
     def _open(self, folder: Path, passphrase: str | Key | None, job: Job) -> tuple[Workspace, bool]:
-        workspace = Workspace(folder, passphrase=passphrase)
+        self._painted.wait(_PAINT_WAIT_S)  # imports on this thread would hold the painting up
+        self._painted.set()
+        job.check()
+        from app.demo import is_demo
+
+        workspace = sys.modules[__name__].Workspace(folder, passphrase=passphrase)
         self._opened.append(workspace)
         return workspace, is_demo(workspace)
 
     def _not_opened(self, folder: Path, error: Exception) -> None:
+        from forensics_gui.views.passphrases import unlock
+
         self._greeting = None
         if self.pages is not None and self._withdrawn:
             self._leave(self.pages)
@@ -176,6 +209,9 @@ class MainWindow(QMainWindow):
             self._tell_of(error, folder.expanduser().absolute())
 
     def _show_workspace(self, opened: tuple[Workspace, bool]) -> None:
+        from forensics_gui.viewmodels.session import Session
+        from forensics_gui.views.pages import Pages
+
         workspace, demo = opened
         before, withdrawn = self.pages, self._withdrawn
         if before is not None:
@@ -198,6 +234,8 @@ class MainWindow(QMainWindow):
         if self._greeting is not None:
             self.notices.tell(self._greeting)
             self._greeting = None
+        if workspace.erasure_notice:
+            self.notices.tell(Notice(workspace.erasure_notice, tone="lead"))
         self.setWindowTitle("Trident demo (synthetic voices)" if demo else "Trident")
 
     def _reopen(self, session: Session) -> None:

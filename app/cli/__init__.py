@@ -5,7 +5,6 @@ Those modules import what is slow inside their functions, so that `trident --hel
 
 import importlib
 import io
-import multiprocessing
 import sys
 from pathlib import Path
 from typing import Any
@@ -92,7 +91,10 @@ def trident(context: click.Context, workspace: Path) -> None:
 
 
 def main() -> None:
-    multiprocessing.freeze_support()
+    if getattr(sys, "frozen", False):
+        import multiprocessing
+
+        multiprocessing.freeze_support()
     keep_private()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # names outside the terminal's encoding

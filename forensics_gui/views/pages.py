@@ -9,6 +9,7 @@ from app.bundles.records import SUFFIX
 from app.outcome import counted
 from app.records import Suspect
 from forensics_gui import theme
+from forensics_gui.page_names import NAMES
 from forensics_gui.viewmodels.batches import is_a_batch
 from forensics_gui.viewmodels.gallery import Gallery
 from forensics_gui.viewmodels.notice import Notice, Way
@@ -33,19 +34,6 @@ from forensics_gui.widgets.table import FilterBox
 from forensics_gui.widgets.text import label
 from forensics_gui.workbench.bench import Item
 from forensics_gui.workbench.page import WorkbenchPage
-
-NAMES = (
-    "Suspects",
-    "Identify",
-    "Compare",
-    "Archive",
-    "Cases",
-    "Validation",
-    "Engine",
-    "Batches",
-    "Workbench",
-    "Custody",
-)
 
 
 class Pages(QWidget):

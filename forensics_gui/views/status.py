@@ -1,13 +1,17 @@
 """The status bar: the job in hand with its Cancel button, the workspace and the device."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtWidgets import QStatusBar
 
-from app.records import Device
-from app.workspace import Workspace
 from forensics_gui.widgets.layout import panel, row
 from forensics_gui.widgets.text import Line, button, label, tooltip
 from forensics_gui.widgets.work import Bar
 from forensics_gui.workers.jobs import Jobs
+
+if TYPE_CHECKING:
+    from app.records import Device
+    from app.workspace import Workspace
 
 
 class Status(QStatusBar):
@@ -27,7 +31,7 @@ class Status(QStatusBar):
         jobs.changed.connect(self._show_job)
         self._show_job()
 
-    def show_workspace(self, workspace: Workspace) -> None:
+    def show_workspace(self, workspace: "Workspace") -> None:
         self._workspace, self._model = f"Workspace: {workspace.folder.name}", workspace.model.name
         self._workspace += " (encrypted)" if workspace.encrypted else ""
         self._folder = str(workspace.folder)
@@ -40,7 +44,7 @@ class Status(QStatusBar):
         self.engine.setText("")
         self._show_job()
 
-    def show_device(self, device: Device) -> None:
+    def show_device(self, device: "Device") -> None:
         failed = " (CUDA failed)" if device.notice else ""
         self.engine.setText(f"{self._model} on {device.name}{failed}")
         self.engine.setToolTip(tooltip(device.notice or ""))

@@ -127,3 +127,28 @@ print(run(Path(sys.argv[1], "workspace")), bool({"torch", "matplotlib"} & set(sy
         [sys.executable, "-c", script, tmp_path], capture_output=True, text=True, timeout=120
     )
     assert (done.returncode, done.stdout.strip()) == (0, "0 False"), done.stderr
+
+
+def test_the_window_is_painted_before_its_pages_and_the_storage_are_imported(tmp_path):
+    script = """
+import sys
+from pathlib import Path
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+from forensics_gui import main, window
+
+class Window(window.MainWindow):
+    def paintEvent(self, event):
+        super().paintEvent(event)
+        slow = {"numpy", "sqlalchemy", "PySide6.QtMultimedia", "forensics_gui.views.pages"}
+        print(slow & set(sys.modules))
+        QApplication.exit()
+
+QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[1])
+window._PAINT_WAIT_S, main.MainWindow = 100, Window
+main.run(Path(sys.argv[1], "workspace"))
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script, tmp_path], capture_output=True, text=True, timeout=120
+    )
+    assert (done.returncode, done.stdout.split()[:1]) == (0, ["set()"]), done.stderr

@@ -137,7 +137,8 @@ def test_help_lists_every_command_without_importing_anything_slow():
     result = python(
         "import sys; from app.cli import trident\n"
         "trident(['--help'], standalone_mode=False)\n"
-        "print({'numpy', 'sqlalchemy', 'PySide6', 'matplotlib', 'torch'} & set(sys.modules))"
+        "slow = {'numpy', 'sqlalchemy', 'PySide6', 'matplotlib', 'torch', 'multiprocessing'}\n"
+        "print(slow & set(sys.modules))"
     )
     assert result.stdout.endswith("set()\n"), result.stderr
     assert all(f"\n  {name} " in result.stdout for name in COMMANDS)
