@@ -14,7 +14,7 @@ ROWS = (
 
 SIZES = {
     "templates": 1_000_000,  # search, opening
-    "suspects": 100_000,  # suspect_list
+    "suspects": 100_000,  # suspect_list, and the slower cases of opening
     "calls": 500,  # cores
     "minutes": 60,  # long_call, workbench
 }

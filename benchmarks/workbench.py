@@ -1,20 +1,18 @@
-"""Time the workbench's drawing on an hour's recording, against a minute's in the same run.
-
-    python tools/time_workbench.py
+"""The workbench's drawing on an hour's recording, beside a minute's.
 
 The recordings are a demo call, repeated, with two voices' lanes and the disguise along time.
 """
 
-import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QApplication
 
 import resources
 from app.listening import spectrogram
+from benchmarks.figures import Figure, Setup, in_turns
+from benchmarks.screens import start_qt
 from forensics_gui.workbench.draft import Draft, Part
 from forensics_gui.workbench.timeline import Timeline
 from forensics_gui.workbench.viewport import Viewport
@@ -24,20 +22,25 @@ from models.analysis import DisguiseSpan
 from models.audio.decode import decode
 from models.units import SAMPLE_RATE
 
-FRAMES = 30
+_FRAMES = 30
 
 
-def milliseconds(step: Callable[[], object]) -> float:
+def measure(setup: Setup) -> Iterator[Figure]:
+    application, minutes = start_qt(setup.work / "settings"), setup.sizes["minutes"]
+    jobs = Jobs(application)
+    short, long = _frames(60, jobs), _frames(60 * minutes, jobs)
+    jobs.close()
+    jobs.wait()
+    for step, seconds in long.items():
+        yield Figure(f"{step}, {minutes} minutes", seconds, "1 minute", short[step])
+
+
+def _median(step: Callable[[], object]) -> float:
     """Of this thread's processor time, so that a busy machine doesn't count."""
-    times = []
-    for _ in range(FRAMES):
-        start = time.thread_time()
-        step()
-        times.append(time.thread_time() - start)
-    return 1000 * statistics.median(times)
+    return in_turns(step, rounds=_FRAMES, clock=time.thread_time)[0]
 
 
-def measure(seconds: int, jobs: Jobs) -> dict[str, float]:
+def _frames(seconds: int, jobs: Jobs) -> dict[str, float]:
     call = decode(resources.FOLDER / "demo" / "calls" / "synthetic-a.opus").channels[0]
     sound = to_sound(np.resize(call, seconds * SAMPLE_RATE))
     draft = Draft()
@@ -55,24 +58,10 @@ def measure(seconds: int, jobs: Jobs) -> dict[str, float]:
         timeline.grab()
 
     return {
-        "Redraw, everything in sight": milliseconds(partial(look_at, whole)),
-        "Redraw, 10 s in sight": milliseconds(partial(look_at, whole.showing((20, 30)))),
-        "Move the playhead": milliseconds(timeline.grab),
-        "Spectrogram, in the background": milliseconds(
+        "Redraw, everything in sight": _median(partial(look_at, whole)),
+        "Redraw, 10 s in sight": _median(partial(look_at, whole.showing((20, 30)))),
+        "Move the playhead": _median(timeline.grab),
+        "Spectrogram, in the background": _median(
             partial(spectrogram, sound.samples, (0, seconds), timeline.scale.width)
         ),
     }
-
-
-def main() -> None:
-    application = QApplication([])
-    jobs = Jobs(application)
-    minute, hour = measure(60, jobs), measure(3600, jobs)
-    for step, short in minute.items():
-        print(f"{step}: {short:.1f} ms, {hour[step]:.1f} ms, ratio {hour[step] / short:.1f}")
-    jobs.close()
-    jobs.wait()
-
-
-if __name__ == "__main__":
-    main()
