@@ -8,12 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from app import backup as backing
 from app.audit import list_entries
-from app.backup import DamagedWorkspace, back_up, describe_backup, restore
+from app.backup import DamagedWorkspace, back_up, describe_backup, manifest, restore
 from app.cases import list_cases, list_searches
 from app.enrol import enrol
-from app.errors import Cancelled, CaseworkError, PassphraseError
+from app.errors import Cancelled, CaseworkError, PassphraseError, WorkspaceError
 from app.identify import identify
 from app.job import Job
 from app.privacy.erasing import erase, plan_erasure
@@ -147,7 +146,7 @@ def test_a_list_cannot_lead_outside_or_come_from_a_newer_version(backup, disk):
     listed = json.loads(path.read_bytes())
     del listed["checksum"]
     path.chmod(0o600)
-    path.write_bytes(backing._encoded(listed | {"files": listed["files"] | {"../x": "0"}}))
+    path.write_bytes(manifest.encoded(listed | {"files": listed["files"] | {"../x": "0"}}))
     with pytest.raises(CaseworkError, match=r"backup\.json has changed"):
         restore(backup.folder, disk / "again")
     path.write_text(json.dumps(listed | {"format": 2}))
@@ -182,7 +181,7 @@ def test_a_cancel_or_a_full_disk_leaves_nothing(backup, enrolled, disk, monkeypa
         with pytest.raises(Cancelled):
             action(source, disk / "new", job)
         with monkeypatch.context() as patch, pytest.raises(CaseworkError, match="No space left"):
-            patch.setattr("app.backup.os.fsync", full)
+            patch.setattr("os.fsync", full)
             action(source, disk / "new")
     assert list(disk.iterdir()) == [backup.folder]
 
@@ -209,3 +208,13 @@ def test_the_commands_lead_out_of_a_damaged_database(run, enrolled, disk, tmp_pa
     assert (aside / "trident.db").read_bytes() == b"garbage" * 1000
     assert run("verify").exit_code == 0
     assert names(enrolled) == ["A", "B", "C"]  # as a window that stayed open sees it
+
+
+def test_a_backup_that_cannot_be_logged_is_kept_and_says_so(enrolled, disk, monkeypatch):
+    def full(*_):
+        raise WorkspaceError("The workspace is on a full disk.")
+
+    monkeypatch.setattr(enrolled.store, "writing", full)
+    with pytest.raises(WorkspaceError, match="is complete, but it isn't in the log"):
+        back_up(enrolled, disk / "copy")
+    assert verify_folder(disk / "copy").sound

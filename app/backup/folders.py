@@ -1,0 +1,97 @@
+"""Filling a folder that gets its name only once it is whole."""
+
+import errno
+import hashlib
+import os
+import secrets
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from app.errors import CaseworkError
+from app.job import Job
+from database import private
+from database.private import delete
+
+_CHUNK_BYTES = 1024**2
+
+
+class Unreadable(CaseworkError):
+    pass
+
+
+def copy_file(source: Path, target: Path, job: Job) -> str:
+    """Returns the SHA-256 of the bytes, which are encrypted if the workspace is."""
+
+    def chunks() -> Iterator[bytes]:
+        try:
+            with source.open("rb") as file:
+                while chunk := file.read(_CHUNK_BYTES):
+                    job.check()
+                    yield chunk
+        except OSError as error:
+            raise Unreadable(f"{source} can't be read: {error.strerror}. Check its disk.") from None
+
+    return write_file(target, chunks())
+
+
+def write_file(target: Path, chunks: Iterator[bytes]) -> str:
+    private.make_folder(target.parent)
+    digest = hashlib.sha256()
+    with private.create(target) as file:
+        for chunk in chunks:
+            digest.update(chunk)
+            file.write(chunk)
+        file.flush()
+        os.fsync(file.fileno())
+    target.chmod(stat.S_IRUSR)
+    return digest.hexdigest()
+
+
+def occupied(folder: Path) -> bool:
+    return folder.exists() and (not folder.is_dir() or any(folder.iterdir()))
+
+
+def check_apart(target: Path, source: Path) -> None:
+    source = source.resolve()
+    if target.is_relative_to(source) or source.is_relative_to(target):
+        raise CaseworkError(
+            f"{target} and {source} lie one within the other. "
+            "Keep a backup and its workspace apart."
+        )
+    if os.path.ismount(target):
+        raise CaseworkError(f"{target} is a whole disk. Name a new folder on it.")
+
+
+@contextmanager
+def unfinished(folder: Path) -> Iterator[Path]:
+    """A folder beside it, which is deleted unless it was put in place."""
+    copy = folder.with_name(f"{folder.name[:60]}.unfinished-{secrets.token_hex(4)}")
+    private.make_folder(copy)
+    try:
+        yield copy
+    finally:
+        for path in [path for path in copy.rglob("*") if path.is_file()]:
+            delete(path)
+        shutil.rmtree(copy, ignore_errors=True)
+
+
+def put_in_place(copy: Path, folder: Path) -> None:
+    private.flush_folders(copy, *(path for path in copy.rglob("*") if path.is_dir()))
+    if folder.exists():
+        folder.rmdir()  # fails if anything has been put there meanwhile
+    copy.rename(folder)
+    private.flush_folders(folder.parent)
+
+
+@contextmanager
+def explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        advice = "Free some space" if error.errno == errno.ENOSPC else "Check the path"
+        raise CaseworkError(
+            f"{folder} can't be written: {error.strerror}. {advice}, or choose another place."
+        ) from error

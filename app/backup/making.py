@@ -1,0 +1,118 @@
+"""Copying a workspace that may be in use."""
+
+import hashlib
+import stat
+from datetime import UTC, datetime
+from pathlib import Path
+
+from sqlalchemy import select
+
+from app.audit import record_export
+from app.backup.folders import (
+    Unreadable,
+    check_apart,
+    copy_file,
+    explained,
+    occupied,
+    put_in_place,
+    unfinished,
+    write_file,
+)
+from app.backup.manifest import FORMAT, LIST, Backup, describe_backup, encoded
+from app.errors import CaseworkError
+from app.job import Job
+from app.names import clean_examiner
+from app.verify import verify_folder
+from app.workspace import Workspace
+from database import keys
+from database.errors import WorkspaceError
+from database.privacy import is_erased
+from database.private import delete
+from database.store import DATABASE, Store
+from database.tables import RecordingRow
+
+_ATTEMPTS = 5  # an erasure can take a file between the database's copy and its own
+
+
+class DamagedWorkspace(CaseworkError):
+    """The workspace doesn't verify, so it is backed up only `despite_damage`."""
+
+
+def back_up(
+    workspace: Workspace,
+    folder: Path,
+    job: Job | None = None,
+    *,
+    examiner: str = "",
+    despite_damage: bool = False,
+) -> Backup:
+    """Into a new or empty folder, which appears only once the copy has been verified."""
+    job, examiner, folder = job or Job(), clean_examiner(examiner), folder.expanduser().resolve()
+    store = workspace.store
+    with explained(folder):
+        check_apart(folder, store.folder)
+        if occupied(folder):
+            raise CaseworkError(f"{folder} already exists and isn't empty. Choose a new name.")
+        with unfinished(folder) as copy:
+            made_at, files = _copy_workspace(store, copy, job.part(0, 2))
+            damages = verify_folder(copy, job.part(1, 2), passphrase=store.key).damages
+            if damages and not despite_damage:
+                raise DamagedWorkspace(
+                    f"No backup was made, because the copy doesn't verify. {damages[0].text} "
+                    "Verify the workspace. To copy it as it is, add --despite-damage, and keep "
+                    "your earlier backups."
+                )
+            listed = {
+                "format": FORMAT,
+                "made_at": made_at.isoformat(),
+                "damages": len(damages),
+                "size_bytes": sum((copy / name).stat().st_size for name in files),
+                "files": files,
+            }
+            write_file(copy / LIST, iter([encoded(listed)]))
+            job.check()
+            put_in_place(copy, folder)
+    backup = describe_backup(folder)
+    try:  # last, since a workspace that can't be written to is the one that most needs a backup
+        record_export(workspace, "backup", backup.sha256, examiner=examiner)
+    except WorkspaceError as error:
+        raise WorkspaceError(
+            f"The backup {folder} is complete, but it isn't in the log. {error}"
+        ) from error
+    return backup
+
+
+def _copy_workspace(store: Store, copy: Path, job: Job) -> tuple[datetime, dict[str, str]]:
+    """The database at one moment, and the evidence files that it then named. Those never change."""
+    held: dict[str, str] = {}
+    lost: set[str] = set()
+    for _ in range(_ATTEMPTS):
+        job.report("Copying the database")
+        for name in (DATABASE, keys.KEY_FILE):
+            delete(copy / name)
+        made_at, files = datetime.now(UTC), {}
+        store.copy_database(copy / DATABASE)
+        (copy / DATABASE).chmod(stat.S_IRUSR)  # so that opening a backup can't change it
+        with (copy / DATABASE).open("rb") as file:
+            files[DATABASE] = hashlib.file_digest(file, "sha256").hexdigest()
+        if store.key:
+            files[keys.KEY_FILE] = copy_file(
+                store.folder / keys.KEY_FILE, copy / keys.KEY_FILE, job
+            )
+        with Store(copy, False, store.key, untouched=True).reading() as session:
+            hashes = session.scalars(select(RecordingRow.sha256)).all()
+        paths = [store.evidence.path(sha256) for sha256 in hashes if not is_erased(sha256)]
+        names = {path.relative_to(store.folder).as_posix() for path in paths}
+        for name in held.keys() - names:
+            delete(copy / name)
+            del held[name]
+        for index, name in enumerate(waiting := sorted(names - held.keys())):
+            job.part(index, len(waiting)).report(f"Copying file {index + 1:,} of {len(waiting):,}")
+            try:
+                held[name] = copy_file(store.folder / name, copy / name, job)
+            except Unreadable:
+                delete(copy / name)
+        lost, lost_before = names - held.keys(), lost
+        if lost <= lost_before:  # none, or none by an erasure: verifying will name them
+            break
+    return made_at, files | held

@@ -1,0 +1,121 @@
+"""Making a workspace of a backup, without overwriting anything."""
+
+import secrets
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from app.backup.folders import check_apart, copy_file, explained, occupied, put_in_place, unfinished
+from app.backup.manifest import LIST, Backup, damaged, read_list
+from app.errors import CaseworkError
+from app.job import Job
+from app.names import clean_examiner
+from app.verify import verify_folder
+from database import audit, keys
+from database.store import DATABASE, Store
+
+
+@dataclass(frozen=True)
+class Restored:
+    folder: Path
+    backup: Backup
+    set_aside: Path | None  # where the workspace that stood there now is
+    notes: tuple[str, ...] = ()  # always show them
+
+
+def restore(
+    backup: Path,
+    folder: Path,
+    job: Job | None = None,
+    *,
+    passphrase: str | keys.Key | None = None,
+    set_aside: bool = False,
+    examiner: str = "",
+) -> Restored:
+    """As a workspace in a new or empty folder, which appears only once it has been verified.
+
+    With `set_aside`, a workspace that stands there is renamed at the last moment. Nothing is
+    ever deleted.
+    """
+    job, examiner, folder = job or Job(), clean_examiner(examiner), folder.expanduser().resolve()
+    found, files = read_list(backup.expanduser().resolve())
+    with explained(folder):
+        check_apart(folder, found.folder)
+        _check_destination(folder, set_aside)
+        _check_sizes(found, files)
+        if found.encrypted and passphrase is None and (ask := keys.key_source.get(None)):
+            passphrase = ask(found.folder)
+        key = keys.unlock(found.folder, passphrase) if found.encrypted else None
+        with unfinished(folder) as copy:
+            for index, (name, sha256) in enumerate(files.items()):
+                part = job.part(0, 2).part(index, len(files))
+                part.report(f"Restoring file {index + 1:,} of {len(files):,}")
+                if copy_file(found.folder / name, copy / name, job) != sha256:
+                    raise damaged(found.folder, f"{name} has changed")
+                if name in (DATABASE, keys.KEY_FILE):
+                    (copy / name).chmod(stat.S_IRUSR | stat.S_IWUSR)
+            damages = verify_folder(copy, job.part(1, 2), passphrase=key).damages
+            if len(damages) > found.damages:
+                raise damaged(found.folder, damages[0].text.rstrip("."))
+            with Store(copy, create=False, passphrase=key).writing() as session:
+                made = f"{found.made_at:%Y-%m-%d %H:%M:%S} UTC"
+                audit.record(
+                    session, audit.Action.RESTORE, examiner=examiner, backup=found.sha256, made=made
+                )
+            job.check()
+            _check_destination(folder, set_aside)
+            aside = _swap(copy, folder)
+    restored = Restored(folder, found, aside)
+    return replace(restored, notes=tuple(_cautions(restored)))
+
+
+def _check_sizes(backup: Backup, files: dict[str, str]) -> None:
+    """Finds a copy that was cut short, before any time is spent on it."""
+    for name in (DATABASE, *files):
+        if name not in files or not (backup.folder / name).is_file():
+            raise damaged(backup.folder, f"{name} is missing")
+    if sum((backup.folder / name).stat().st_size for name in files) != backup.size_bytes:
+        raise damaged(backup.folder, "its files haven't the size that they had")
+
+
+def _cautions(restored: Restored) -> Iterator[str]:
+    yield (
+        "Whatever was done after the backup is undone, erasures included. "
+        "Erase again anyone who has been erased since."
+    )
+    if restored.backup.damages:
+        yield "The workspace was already damaged when it was backed up. Verify it to see how."
+    if restored.set_aside:
+        yield (
+            f"The earlier workspace is now {restored.set_aside}. It holds names and recordings "
+            "that no erasure will reach, so delete it once you no longer need it."
+        )
+
+
+def _check_destination(folder: Path, set_aside: bool) -> None:
+    if not occupied(folder):
+        return
+    is_workspace = (folder / DATABASE).exists() or any(folder.glob("evidence/[0-9a-f][0-9a-f]"))
+    if not is_workspace or (folder / LIST).exists():
+        raise CaseworkError(f"{folder} already exists and isn't empty. Choose a new folder.")
+    if not set_aside:
+        raise CaseworkError(
+            f"There is a workspace in {folder}, and a restore never overwrites one. "
+            "Choose a new folder, or have that one renamed with --set-aside."
+        )
+
+
+def _swap(copy: Path, folder: Path) -> Path | None:
+    aside = None
+    if occupied(folder):
+        moment = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+        aside = folder.rename(folder.with_name(f"{folder.name[:60]}.set-aside-{moment}"))
+    try:
+        put_in_place(copy, folder)
+    except OSError:
+        if aside:
+            aside.rename(folder)
+        raise
+    return aside
