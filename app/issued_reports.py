@@ -6,7 +6,7 @@ from datetime import datetime
 
 from app.cases import find_case
 from app.workspace import Workspace
-from database import reports
+from database import imports, reports
 
 NO_REASON = "No reason was given."
 
@@ -29,6 +29,7 @@ class IssuedReport:
     sha256: str  # of the PDF
     search_count: int
     comparison_count: int
+    imported: bool = False  # issued by the workspace that the case came from
 
     @property
     def scope(self) -> str:
@@ -38,6 +39,9 @@ class IssuedReport:
     def reason(self) -> str:
         """Why it replaces another."""
         return self.amendment or NO_REASON
+
+
+STORED = [each.name for each in fields(IssuedReport) if each.name != "imported"]
 
 
 @dataclass(frozen=True)
@@ -51,8 +55,9 @@ def list_reports(workspace: Workspace, case: str) -> list[IssuedReport]:
     """Oldest first."""
     name = find_case(workspace, case).name
     with workspace.store.reading() as session:
+        last_imported = imports.last_report(session, name)
         return [
-            IssuedReport(*(getattr(row, each.name) for each in fields(IssuedReport)))
+            IssuedReport(*(getattr(row, each) for each in STORED), row.number <= last_imported)
             for row in reports.list_reports(session, name)
         ]
 
@@ -70,4 +75,6 @@ def successors(issued: Sequence[IssuedReport]) -> dict[int, int]:
 
 
 def last_on(issued: Sequence[IssuedReport], search_id: int | None) -> IssuedReport | None:
-    return next((each for each in reversed(issued) if each.search_id == search_id), None)
+    """Never an imported one, since only its own laboratory can replace a report."""
+    own = (each for each in reversed(issued) if not each.imported)
+    return next((each for each in own if each.search_id == search_id), None)

@@ -1,8 +1,9 @@
 """Writes a file whole or not at all, and never over a file of another kind."""
 
+import hashlib
 import os
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -22,18 +23,25 @@ def check_replaceable(path: Path, kind: str, start: bytes) -> None:
             raise CaseworkError(f"{path} already exists and isn't {kind}. Choose another name.")
 
 
-def write_whole(content: bytes | Iterable[bytes], path: Path) -> None:
-    partial = path.with_name(f".{secrets.token_hex(8)}.part")
+def write_whole(
+    content: bytes | Iterable[bytes], path: Path, announce: Callable[[str], None] = lambda _: None
+) -> str:
+    """Returns its SHA-256. `announce` gets that just before the file appears, and may raise."""
+    partial, digest = path.with_name(f".{secrets.token_hex(8)}.part"), hashlib.sha256()
     with _explained(path):
         try:
             with private.create(partial) as file:
-                file.writelines([content] if isinstance(content, bytes) else content)
+                for chunk in [content] if isinstance(content, bytes) else content:
+                    digest.update(chunk)
+                    file.write(chunk)
                 file.flush()
                 os.fsync(file.fileno())
+            announce(digest.hexdigest())
             partial.replace(path)
         finally:
             with suppress(OSError):
                 partial.unlink()
+    return digest.hexdigest()
 
 
 def _starts_or_is_empty(path: Path, start: bytes) -> bool:

@@ -21,6 +21,8 @@ class ImportRow(Row):
     exported_at: Mapped[datetime]
     exported_by: Mapped[str]
     chain_head: Mapped[str]  # of the exporting workspace's log
+    damages: Mapped[int]  # that verifying the exporting workspace found
+    last_report: Mapped[int]  # the highest number among the reports that came with it, or 0
     imported_at: Mapped[datetime] = mapped_column(default=lambda: datetime.now(UTC))
 
     case: Mapped[CaseRow] = relationship(lazy="joined", innerjoin=True)
@@ -47,6 +49,12 @@ class ImportedSearchRow(Row):
 def source_ids(session: Session, import_id: int) -> dict[int, int]:
     rows = session.scalars(select(ImportedSearchRow).filter_by(import_id=import_id))
     return {row.search_id: row.source_id for row in rows}
+
+
+def last_report(session: Session, case: str) -> int:
+    """The case's reports up to this number were issued elsewhere."""
+    query = select(ImportRow.last_report).join(CaseRow).where(CaseRow.name == case)
+    return session.scalar(query) or 0
 
 
 def imported_people(session: Session) -> set[int]:

@@ -2,10 +2,11 @@
 
 import json
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy.orm import Session
@@ -13,7 +14,9 @@ from sqlalchemy.orm import Session
 from app.audit.records import Entry, Head, LogFilter
 from app.audit.wording import TITLES, describe
 from app.cases import named_case
+from app.errors import CaseworkError
 from app.names import clean_examiner, printable
+from app.saving import write_whole
 from app.workspace import Workspace
 from database import audit
 from database.audit import listing
@@ -99,15 +102,10 @@ def record_export(
     *,
     case: str | None = None,
     examiner: str = "",
-    save: Callable[[], None] = lambda: None,
     **details: Any,
 ) -> bool:
-    """Log a file that leaves the workspace, by its hash. False if the workspace is read-only.
-
-    `save` runs within the transaction, so a file that can't be written gets no entry.
-    """
+    """Log a file that leaves the workspace, by its hash. False if the workspace is read-only."""
     if workspace.read_only:
-        save()
         return False
     with workspace.store.writing() as session:
         audit.record(
@@ -119,8 +117,27 @@ def record_export(
             sha256=sha256,
             **details,
         )
-        save()
     return True
+
+
+def write_export(
+    workspace: Workspace, kind: str, content: bytes | Iterable[bytes], path: Path, **details: Any
+) -> str:
+    """Write such a file, and return its hash. It gets its name only once it is in the log."""
+    logged: list[str] = []
+
+    def log(sha256: str) -> None:
+        record_export(workspace, kind, sha256, **details)
+        logged.append(sha256)
+
+    try:
+        return write_whole(content, path, log)
+    except CaseworkError:
+        for sha256 in logged:
+            record_export(
+                workspace, f"{kind} withdrawn, as it couldn't be saved", sha256, **details
+            )
+        raise
 
 
 def _to_entry(session: Session, row: EntryRow) -> Entry:

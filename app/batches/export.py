@@ -1,13 +1,11 @@
 """A batch or a case as CSV or JSON, chosen by the file's extension."""
 
-import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
-from app.audit import record_export
+from app.audit import write_export
 from app.batches.files import list_files
 from app.batches.queue import get_batch
 from app.batches.spreadsheet import Cell, to_csv
@@ -17,7 +15,7 @@ from app.errors import CaseworkError
 from app.job import Job
 from app.outcome import sentence
 from app.records import Failure, Outcome, Search, SearchGroup
-from app.saving import check_replaceable, write_whole
+from app.saving import check_replaceable
 from app.workspace import Workspace
 from models.selection import format_range
 
@@ -87,9 +85,7 @@ def _write(
     workspace: Workspace, content: bytes, path: Path, job: Job, case: str, batch: int | None = None
 ) -> None:
     job.check()
-    kind, sha256 = path.suffix[1:].upper(), hashlib.sha256(content).hexdigest()
-    save = partial(write_whole, content, path)
-    record_export(workspace, kind, sha256, case=case, save=save, batch=batch)
+    write_export(workspace, path.suffix[1:].upper(), content, path, case=case, batch=batch)
 
 
 def _rows(name: str, result: SearchGroup | Failure | None) -> Iterator[dict[str, Cell]]:

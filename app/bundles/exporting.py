@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from app.audit import chain_head, record_export
+from app.audit import chain_head, write_export
 from app.bundles import container
 from app.bundles.contents import Contents, encoded
 from app.bundles.gathering import gather
@@ -15,7 +15,7 @@ from app.cases import find_case
 from app.errors import CaseworkError
 from app.job import Job
 from app.names import clean_examiner, clean_name
-from app.saving import check_replaceable, write_whole
+from app.saving import check_replaceable
 from app.verify import verify
 from app.workspace import Workspace
 from database import cases, keys, reports
@@ -64,9 +64,12 @@ def export_case(
         (sha256, size, _evidence(workspace, sha256, job.part(1, 2).part(index, len(sizes))))
         for index, (sha256, size) in enumerate(sizes.items())
     )
-    write_whole(container.packed(described, files, passphrase), path)
-
-    sha256, encrypted, notes = container.digest(path), passphrase is not None, gathered.notes
+    encrypted, notes = passphrase is not None, gathered.notes
+    packed = container.packed(described, files, passphrase)
+    facts: dict[str, Any] = {"encrypted": encrypted, "involved": len(contents.involved)}
+    sha256 = write_export(
+        workspace, "case bundle", packed, path, case=case, examiner=examiner, **facts
+    )
     if workspace.encrypted and not encrypted:
         notes.append("The workspace is encrypted, but anyone who has this bundle can read it.")
     if elsewhere:
@@ -76,8 +79,7 @@ def export_case(
         )
     if damages:
         notes.append(f"The workspace doesn't verify, and the bundle says so. {damages[0].text}")
-    facts: dict[str, Any] = {"encrypted": encrypted, "involved": len(contents.involved)}
-    if not record_export(workspace, "case bundle", sha256, case=case, examiner=examiner, **facts):
+    if workspace.read_only:
         notes.append("The workspace is read-only, so this export isn't in its log.")
     size = path.stat().st_size
     return Exported(path, sha256, size, encrypted, contents.involved, gathered.masked, (*notes,))

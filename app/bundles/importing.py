@@ -135,6 +135,8 @@ def _store(session: Session, contents: Contents, sha256: str, case: str, job: Jo
             exported_at=contents.exported_at,
             exported_by=clean_examiner(contents.exported_by),
             chain_head=contents.chain_head,
+            damages=contents.damages,
+            last_report=max((each["number"] for each in contents.rows["reports"]), default=0),
         )
         session.add(row)
         session.flush()
@@ -155,6 +157,7 @@ def _to_origin(session: Session, row: ImportRow) -> Origin:
         chain_head=row.chain_head,
         imported_at=row.imported_at,
         records=imports.source_ids(session, row.id),
+        damages=row.damages,
     )
 
 

@@ -40,6 +40,7 @@ class Origin:
     chain_head: str  # of the exporting workspace's log
     imported_at: datetime
     records: dict[int, int]  # each search's number here, and its number there
+    damages: int = 0  # that verifying the exporting workspace found
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,6 @@ from database.tables import AnalysisRow, RecordingRow
 
 NewIds: TypeAlias = dict[str, dict[Any, Any]]  # by table, and then by the id in the bundle
 
-_IMPORTED_EDITION = -(2**40)  # clear of those that erasure gives
-
 
 def store_rows(session: Session, rows: Rows, case_name: str) -> NewIds:
     """Raises `Malformed` for a row that refers to anything outside the bundle."""
@@ -79,8 +77,9 @@ def _prepare(
     if name == "recordings":
         row["stored_at"] = datetime.now(UTC)
     elif name == "analyses":
-        lowest = select(func.min(AnalysisRow.edition)).filter_by(excerpt_id=row["excerpt_id"])
-        row["edition"] = min(session.scalar(lowest) or 0, _IMPORTED_EDITION) - 1
+        # Analyses are never deleted, so this is new, and far above the editions of erased ones.
+        held = select(func.count(AnalysisRow.id)).filter_by(excerpt_id=row["excerpt_id"])
+        row["edition"] = -1 - session.execute(held).scalar_one()
     elif name == "searches":
         for key in ("ranking", "imitated"):
             row[key] = _ranking(row[key], new["templates"])

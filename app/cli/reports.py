@@ -35,5 +35,7 @@ def command(case: str, as_json: bool, workspace: Path) -> None:
             f"Report {report.number}, {report.issued_at:%Y-%m-%d %H:%M} UTC, on {report.scope}, "
             f"{review}: {status}\n  SHA-256 {report.sha256}"
         )
+        if report.imported:
+            click.echo("  It was issued from the workspace that the case came from.")
         if report.replaces:
             click.echo(f"  It replaces report {report.replaces}. {report.reason}")

@@ -77,7 +77,8 @@ class Contents:
     @property
     def sound(self) -> bool:
         """Nothing was found damaged."""
-        return not (self.damaged or (self.verification and self.verification.damages))
+        here = self.damaged or (self.verification and self.verification.damages)
+        return not (here or (self.origin and self.origin.damages))
 
     @cached_property
     def repeated(self) -> list[Tried]:

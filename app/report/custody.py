@@ -2,6 +2,7 @@
 
 from reportlab.platypus import Flowable
 
+from app.bundles.records import MASKED
 from app.outcome import counted
 from app.report.blocks import BODY, CELL, STRONG, Cell, digest, facts, heading
 from app.report.contents import Contents
@@ -29,6 +30,12 @@ _BOUNDS = (
         "or in a copy of this one.",
     ),
 )
+DAMAGED_THERE = "The workspace that the case came from did not verify when it was exported."
+_NOT_IMPORTED = (
+    "That workspace's log, and any search of these recordings in its other cases. So there may "
+    "have been more tries than this report lists. A suspect whom no result is about reads "
+    f"“{MASKED}”."
+)
 _NO_LOG = "None. The workspace is read-only, and was made before there was an audit log."
 
 
@@ -44,7 +51,8 @@ def custody_page(contents: Contents) -> list[Flowable]:
             ("Exported", Text(CELL, moment(origin.exported_at), *by)),
             ("Imported", moment(origin.imported_at)),
             ("Bundle's SHA-256", digest(origin.bundle_sha256)),
-            ("Head there", digest(origin.chain_head)),
+            ("Head there", digest(origin.chain_head) if origin.chain_head else "It had no log."),
+            ("What stayed there", _NOT_IMPORTED),
         ]
         story += [*heading("Imported from another workspace", room=120), facts(rows)]
     return story
@@ -60,7 +68,7 @@ def damage_sentences(contents: Contents) -> list[str]:
     said += [damage.text for damage in damages[:_LISTED]]
     if more := len(damages[_LISTED:]):
         said.append(f"`trident verify` lists {counted(more, 'more fault')}.")
-    return said
+    return said + [DAMAGED_THERE] * bool(contents.origin and contents.origin.damages)
 
 
 def _checks(contents: Contents) -> Flowable:

@@ -8,6 +8,7 @@ from app.outcome import counted
 from app.report import titles
 from app.report.blocks import CELL, STRONG, Cell, box, digest, facts
 from app.report.contents import Contents
+from app.report.custody import DAMAGED_THERE
 from app.report.signatures import UNREVIEWED
 from app.report.text import Text
 from app.report.tries import questioned
@@ -55,6 +56,8 @@ def particulars(contents: Contents) -> Flowable:
 
 def damage(contents: Contents) -> list[Flowable]:
     lines = [Text(STRONG, _BROKEN)] * bool(contents.verification and contents.verification.damages)
+    if contents.origin and contents.origin.damages:
+        lines.append(Text(STRONG, f"Warning: {DAMAGED_THERE}"))
     if contents.damaged:
         lines.append(Text(STRONG, _DAMAGED))
         lines += [Text(CELL, _line(name)) for name in contents.damaged[:_DAMAGED_NAMED]]

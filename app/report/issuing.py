@@ -2,13 +2,13 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from app.audit import record_export
+from app.audit import write_export
 from app.errors import CaseworkError
-from app.issued_reports import IssuedReport, ReportOptions, last_on, list_reports
+from app.issued_reports import STORED, IssuedReport, ReportOptions, last_on, list_reports
 from app.names import clean_name, clean_note
 from app.report.saving import save
 from app.workspace import Workspace
@@ -81,8 +81,7 @@ def hand_out(
     """The log goes first: a kill may leave an entry without a file, but never the reverse."""
     issue, sha256 = contents.issue, hashlib.sha256(pdf).hexdigest()
     if issue.number is None:
-        record_export(workspace, f"draft {_KIND}", sha256, case=contents.case.name)
-        save(pdf, path)
+        write_export(workspace, f"draft {_KIND}", pdf, path, case=contents.case.name)
         return sha256, None
     issued = IssuedReport(
         issue.number,
@@ -113,7 +112,7 @@ def _register(workspace: Workspace, name: str, issued: IssuedReport) -> int:
             raise CaseworkError(
                 f"The case {name} or its reports changed meanwhile. Write this report again."
             )
-        row = ReportRow(case_id=case.id, **asdict(issued))
+        row = ReportRow(case_id=case.id, **{name: getattr(issued, name) for name in STORED})
         session.add(row)
         session.flush()
         about: dict[str, Any] = {"case_id": case.id, "report": issued.number}

@@ -18,7 +18,7 @@ _INTRODUCTION = (
     "A recording that is searched several times, with other settings, parts or suspects, has "
     "several chances of a false lead. The stated rates hold for one try. This part lists every "
     "stored search and comparison of such recordings, in any case of the workspace. A recording "
-    "that is not listed was tried once."
+    "that is not listed was tried once in this workspace."
 )
 UNSEEN = (
     "A recording is known by its bytes, so a search of an edited or converted copy, or in another "

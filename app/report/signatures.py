@@ -78,6 +78,8 @@ def _described(report: IssuedReport) -> list[Flowable]:
         Text(CELL, f"{moment(report.issued_at)}, on {report.scope}. ", *review),
         digest(report.sha256),
     ]
+    if report.imported:
+        lines.append(Text(LABEL, "It was issued from the workspace that the case came from."))
     if report.replaces:
         lines.append(Text(LABEL, f"It replaced {report.replaces}. ", report.reason))
     return lines

@@ -176,6 +176,8 @@ def _upgrade_transfer() -> None:
         sa.Column("exported_at", sa.DateTime(), nullable=False),
         sa.Column("exported_by", sa.String(), nullable=False),
         sa.Column("chain_head", sa.String(), nullable=False),
+        sa.Column("damages", sa.Integer(), nullable=False),
+        sa.Column("last_report", sa.Integer(), nullable=False),
         sa.Column("imported_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["case_id"], ["cases.id"], name="fk_imports_case_id"),
         sa.UniqueConstraint("case_id", name="uq_imports_case_id"),
