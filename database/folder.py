@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from database import keys, private
+from database import encrypting, keys, private
 from database.connections import DATABASE, READ_ONLY, Database, damaged, write_lock
 from database.errors import WorkspaceError
 from database.evidence import WRITE_BITS, Evidence
 from database.keys import Key
+
+_FOLDERS = ("evidence", "incoming", "index", encrypting.BACKUPS)
 
 
 def is_read_only(folder: Path) -> bool:
@@ -38,6 +40,12 @@ def is_new(folder: Path, create: bool, untouched: bool) -> bool:
         if folder.is_dir() and is_read_only(folder):
             raise WorkspaceError(f"The workspace {folder} {READ_ONLY}")
     return True
+
+
+def foreign_files(folder: Path) -> list[Path]:
+    """What someone else has put in the folder, such as a saved report."""
+    own = {DATABASE, f"{DATABASE}-journal", keys.KEY_FILE, *_FOLDERS}
+    return sorted(path for path in folder.iterdir() if path.name not in own)
 
 
 def start(folder: Path, passphrase: str | Key | None, wait_s: float) -> str | Key | None:

@@ -103,12 +103,25 @@ def name_changes(connection: Connection, mentions: Mentions) -> list[Change]:
 
 
 def cases_of(connection: Connection, changes: list[Change]) -> set[int]:
-    """The cases whose name, details, notes or results these changes are in."""
-    found = {change.row for change in changes if change.table == "cases"}
-    for table, row in {(change.table, change.row) for change in changes}:
-        query = connection.exec_driver_sql(f'SELECT * FROM "{table}" WHERE rowid = ?', (row,))
-        found.add(query.mappings().one().get("case_id") or 0)
-    return found - {0}
+    """The cases that these rows belong to, directly or through a search, hit or batch."""
+    rows = {(change.table, change.row) for change in changes}
+    waiting = list(rows)
+    while waiting:
+        owners = set(_owners(connection, *waiting.pop())) - rows
+        rows |= owners
+        waiting += owners
+    return {row for table, row in rows if table == "cases"}
+
+
+def _owners(connection: Connection, table: str, row: int) -> Iterator[tuple[str, int]]:
+    run = connection.exec_driver_sql
+    if table == "search_groups":  # its searches refer to it, and not the reverse
+        members = run("SELECT search_id FROM searched_voices WHERE group_id = ?", (row,))
+        yield from (("searches", each) for each in members.scalars().all())
+    keys = 'SELECT "table", "from" FROM pragma_foreign_key_list(?) WHERE "to" = \'id\''
+    for owner, column in run(keys, (table,)).all():
+        if id_ := run(f'SELECT "{column}" FROM "{table}" WHERE rowid = ?', (row,)).scalar():
+            yield owner, id_
 
 
 def with_file_names(text: str, new_names: Mapping[str, str]) -> str:

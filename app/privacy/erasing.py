@@ -8,7 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.errors import CaseworkError
-from app.names import clean_examiner, clean_name
+from app.names import clean_examiner, clean_name, file_name
 from app.privacy import wording
 from app.privacy.holds import blocking
 from app.privacy.scope import scope_of
@@ -16,6 +16,7 @@ from app.privacy.subjects import Kind, Subject, log_fields, present
 from app.workspace import Workspace
 from database import audit, erasure, privacy, scrubbing, uses
 from database.erasure import Scope
+from database.folder import foreign_files
 from database.mentions import Mentions
 from database.private import delete
 from database.tables import ArchiveRow
@@ -101,7 +102,8 @@ def _prepare(
 
     strays, backups = len(_strays(workspace, session, subject)), len(workspace.store.backups())
     goes = wording.what_goes(session, subject, scope, names, strays, backups)
-    stays = wording.what_stays(session, subject, scope, *alike) if goes else []
+    foreign = [file_name(path) for path in foreign_files(workspace.folder)]
+    stays = wording.what_stays(session, subject, scope, *alike, foreign) if goes else []
     plan = Plan(
         subject,
         tuple(goes),

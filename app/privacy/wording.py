@@ -59,7 +59,12 @@ def what_goes(
 
 
 def what_stays(
-    session: Session, subject: Subject, scope: Scope, suspects: list[str], staff: list[str]
+    session: Session,
+    subject: Subject,
+    scope: Scope,
+    suspects: list[str],
+    staff: list[str],
+    foreign: list[str],
 ) -> list[str]:
     stays = [_kept_file(session, scope, others) for others in list(scope.kept.values())[:_NAMED]]
     if len(scope.kept) > _NAMED:
@@ -81,6 +86,11 @@ def what_stays(
         stays.append("The case, with its details, notes and list of exhibits, and every suspect.")
     if subject.kind is not Kind.LOOSE:
         stays.append(f'Earlier results and the audit log, with their scores. They show "{ERASED}".')
+    if foreign:
+        stays.append(
+            "What was saved into the workspace's folder, and isn't Trident's to delete: "
+            f"{_listed(foreign)}. Check it yourself."
+        )
     return [*stays, _OUTSIDE]
 
 

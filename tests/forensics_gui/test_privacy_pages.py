@@ -2,6 +2,7 @@ import gc
 import shutil
 from datetime import date
 
+import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QSettings
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import (
     QTabBar,
 )
 
+from app.errors import WorkspaceError
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.holds import place_hold
 from app.privacy.retention import set_retention
@@ -151,3 +153,10 @@ def test_a_removed_suspect_can_still_be_erased(analyst):
     view.removed_button.click()
     analyst.fill(Consent=True)
     assert "Voice A" not in every_word(analyst)
+
+
+def test_the_window_says_that_an_erasure_is_unfinished(analyst, elsewhere, start, monkeypatch):
+    monkeypatch.setattr("database.evidence.Evidence.discard", lambda *_: None)
+    with pytest.raises(WorkspaceError):
+        erase(elsewhere, plan_erasure(elsewhere, suspect_subject(elsewhere, "Voice B")))
+    assert "aren't all deleted yet" in start(elsewhere.folder).notice

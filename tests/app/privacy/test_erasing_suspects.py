@@ -283,3 +283,9 @@ def test_an_encrypted_workspace_loses_the_files_and_rows(tmp_path, engine, demo,
     with workspace.store.connection() as connection:
         assert connection.execute("SELECT length(vector) FROM templates").fetchall() == [(0,)]
     assert list_searches(workspace, "Re erased")[0].candidates[0].name == "erased"
+
+
+def test_the_plan_names_a_report_that_was_saved_into_the_workspace(casework, zoe):
+    assert "saved into" not in " ".join(plan_erasure(casework, zoe).stays)
+    (casework.folder / "warm.pdf").write_text(zoe.name)
+    assert "delete: warm.pdf." in " ".join(plan_erasure(casework, zoe).stays)

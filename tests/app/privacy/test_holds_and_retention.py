@@ -1,14 +1,21 @@
+import shutil
 from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
+from app.batches.queue import add_batch
 from app.case_details import add_note
+from app.compare import compare
 from app.errors import CaseworkError
+from app.hits import list_hits, review_hit
+from app.identify import SearchOptions, identify
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.holds import list_holds, place_hold, release_hold
 from app.privacy.retention import list_retention, set_retention
 from app.privacy.subjects import call_subject, case_subject, suspect_subject
-from app.suspects import merge_suspects
+from app.records import Review
+from app.suspects import find_suspect, merge_suspects, rename_suspect
 
 
 def test_a_hold_blocks_even_a_plan_made_before_it(casework, zoe, snapshot, raw, erased):
@@ -69,3 +76,23 @@ def test_a_date_falls_due_the_day_after_and_ends_with_the_erasure(casework, zoe,
     erased(casework, zoe)
     set_retention(casework, call_subject(casework, 2), None)
     assert list_retention(casework) == []
+
+
+@pytest.mark.parametrize("place", ["searched file", "compared file", "batch path", "review"])
+def test_a_held_case_protects_a_name_wherever_the_case_has_it(casework, demo, tmp_path, place):
+    rename_suspect(casework, suspect_subject(casework, "B").id, "Bruno Bystander")
+    call = shutil.copy(demo / "calls/synthetic-d.opus", tmp_path / "to bruno bystander.opus")
+    options = SearchOptions("Cold")
+    if place == "searched file":
+        identify(casework, call, options)
+    elif place == "compared file":
+        compare(casework, call, find_suspect(casework, "A"), options)
+    elif place == "batch path":
+        folder = tmp_path / "Bruno Bystander" / "calls"
+        folder.mkdir(parents=True)
+        add_batch(casework, [Path(shutil.move(call, folder / "1.opus"))], options)
+    else:
+        review_hit(casework, list_hits(casework)[0].id, Review.DISMISSED, note="Bruno Bystander?")
+    place_hold(casework, case_subject(casework, "Cold"), "Appeal")
+    plan = plan_erasure(casework, suspect_subject(casework, "Bruno Bystander"))
+    assert "Cold, which has the suspect's name" in plan.blocked[0]
