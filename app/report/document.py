@@ -21,7 +21,7 @@ from app.report.summary import summary
 from app.report.tries import Result, questioned
 from app.report.validation import validation_page
 
-_ALL_PLOTTED = 50  # searches; a plot takes longer than all the rest of one
+_MOST_PLOTTED = 50  # searches; a plot takes ten times as long as all the rest of one
 
 
 def render(contents: Contents, job: Job) -> bytes:
@@ -43,11 +43,13 @@ def _story(contents: Contents, job: Job) -> list[Flowable]:
     count = len(contents.results)
     parts: dict[str, str] = {}
     story: list[Flowable] = []
+    worth = [each for each in entries if len(entries) <= _MOST_PLOTTED or named(each.search)]
+    plots = {each.number for each in worth[:_MOST_PLOTTED]}
     for index, entry in enumerate(entries):
         job.check()
         title = titles.of_search(entry.number, len(entries))
         parts.setdefault("Each search, with its error rates", title)
-        plotted = len(entries) <= _ALL_PLOTTED or named(entry.search) is not None
+        plotted = entry.number in plots
         page = search_page(entry.search, _custody(contents, entry.search), entry.since, plotted)
         story += (section if index else chapter)(title, page, job.part(index, count))
     for index, comparison in enumerate(comparisons):

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.backend_bases import FigureCanvasBase, GraphicsContextBase, RendererBase
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
@@ -94,7 +95,7 @@ class _Renderer(RendererBase):
         self._canvas.saveState()
         self._canvas.translate(x, y)
         self._canvas.rotate(angle)
-        colour = Color(*gc.get_rgb())
+        colour = to_hex(gc.get_rgb())
         draw_line(self._canvas, _runs(s), 0, 0, prop.get_size_in_points(), colour)
         self._canvas.restoreState()
 

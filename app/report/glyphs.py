@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
+from reportlab.lib.colors import Color, toColor
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
@@ -14,6 +16,10 @@ from app.charts.fonts import shaper
 from app.report.shaping import Glyph, Run
 
 _PRIVATE_USE = 0xF0000
+
+_colour = cache(toColor)
+# Of each line that was drawn. Most lines of a long report are on hundreds of its pages.
+_operators: WeakKeyDictionary[Canvas, dict[tuple, str]] = WeakKeyDictionary()
 
 
 class EmbeddedFont(TTFont):
@@ -63,19 +69,25 @@ def embedded(path: Path) -> EmbeddedFont:
 
 
 def draw_line(
-    canvas: Canvas, runs: Sequence[Run], x: float, y: float, size: float, colour: Any
+    canvas: Canvas, runs: Sequence[Run], x: float, y: float, size: float, colour: str
 ) -> None:
     """`y` is the baseline."""
-    canvas.saveState()
-    canvas.setFillColor(colour)
-    text = canvas.beginText(x, y)
-    pen = (x, y)  # where the viewer would put the next glyph by itself
+    known, key = _operators.setdefault(canvas, {}), (*runs, size, colour)
+    if key not in known:
+        known[key] = _line(canvas, runs, size, _colour(colour))
+    canvas.addLiteral(f"q 1 0 0 1 {x:.3f} {y:.3f} cm {known[key]} Q")
+
+
+def _line(canvas: Canvas, runs: Sequence[Run], size: float, colour: Color) -> str:
+    text = canvas.beginText(0, 0)
+    text.setFillColor(colour)
+    x, pen = 0.0, (0.0, 0.0)  # where the viewer would put the next glyph by itself
     for run in runs:
         font = embedded(run.font)
         text.setFont(font.fontName, size)
         pending = ""
         for glyph in run.glyphs:
-            place = (x + glyph.x_offset * size, y + glyph.y_offset * size)
+            place = (x + glyph.x_offset * size, glyph.y_offset * size)
             if abs(place[0] - pen[0]) + abs(place[1] - pen[1]) > 0.01:
                 text.textOut(pending)
                 text.setTextOrigin(*place)
@@ -85,5 +97,4 @@ def draw_line(
             pen = (place[0] + font.face.charWidths[ord(character)] * size / 1000, place[1])
             x += glyph.advance * size
         text.textOut(pending)
-    canvas.drawText(text)
-    canvas.restoreState()
+    return str(text.getCode())

@@ -6,7 +6,7 @@ reportlab's paragraphs have no fallback, and their bidirectional extra isn't on 
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -38,7 +38,7 @@ class Glyph(NamedTuple):
     y_offset: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # hashed by identity, which is quick
 class Run:
     font: Path
     glyphs: tuple[Glyph, ...]  # from left to right
@@ -46,6 +46,8 @@ class Run:
 
 def letters_of(text: str, preferred: Path) -> list[Letter]:
     """Printable text, whose direction is that of its first letter whatever stands around it."""
+    if text.isascii():
+        return list(map(_ascii(preferred).__getitem__, text))
     letters = []
     font = preferred
     for character, level in zip(text, _levels(text), strict=True):
@@ -86,8 +88,14 @@ def width_of(runs: Sequence[Run]) -> float:
     return sum(glyph.advance for run in runs for glyph in run.glyphs)
 
 
+@cache
 def _is_attached(character: str) -> bool:
     return character in JOINERS or unicodedata.category(character).startswith("M")
+
+
+@cache
+def _ascii(font: Path) -> dict[str, Letter]:
+    return {chr(code): Letter(chr(code), font, 0) for code in range(128)}
 
 
 def _levels(text: str) -> list[int]:
