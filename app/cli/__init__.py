@@ -1,6 +1,6 @@
 """The `trident` command. Each subcommand is the `command` of the module with its name.
 
-Those modules import what is slow inside their functions, so that `trident --help` is instant.
+Those modules import what is slow inside their functions, so that a command's help is instant.
 """
 
 import importlib
@@ -13,54 +13,21 @@ import click
 
 from app.cli.options import workspace_option
 from app.cli.signing import signer_option
+from app.cli.summaries import SUMMARIES
 from app.errors import EXPECTED
 from app.faults import keep_private
 from app.version import VERSION
 
-COMMANDS = (
-    "demo",
-    "enroll",
-    "identify",
-    "batch",
-    "batches",
-    "compare",
-    "report",
-    "reports",
-    "laboratory",
-    "export",
-    "suspects",
-    "remove",
-    "rename",
-    "merge",
-    "erase",
-    "retention",
-    "hold",
-    "cases",
-    "case",
-    "log",
-    "verify",
-    "rerun",
-    "bundle",
-    "backup",
-    "restore",
-    "archive",
-    "hits",
-    "links",
-    "encrypt",
-    "passphrase",
-    "engine",
-    "validate",
-    "evaluate",
-    "linkability",
-    "calibrate",
-    "train",
-    "convert",
-)
+COMMANDS = tuple(SUMMARIES)
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, SUMMARIES[name]) for name in self.list_commands(ctx)])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = "enroll" if cmd_name == "enrol" else cmd_name  # the manual's spelling works too

@@ -135,13 +135,16 @@ def test_cases_and_the_archive_list_what_was_searched(run, demo):
 
 def test_help_lists_every_command_without_importing_anything_slow():
     result = python(
-        "import sys; from app.cli import trident\n"
+        "import sys; from app.cli import COMMANDS, trident\n"
         "trident(['--help'], standalone_mode=False)\n"
-        "slow = {'numpy', 'sqlalchemy', 'PySide6', 'matplotlib', 'torch', 'multiprocessing'}\n"
+        "print(sys.modules.get('app.cli.enroll'))\n"
+        "[trident([name, '--help'], standalone_mode=False) for name in COMMANDS]\n"
+        "slow = {'numpy', 'sqlalchemy', 'PySide6', 'matplotlib', 'torch'}\n"
         "print(slow & set(sys.modules))"
     )
     assert result.stdout.endswith("set()\n"), result.stderr
-    assert all(f"\n  {name} " in result.stdout for name in COMMANDS)
+    listing, _ = result.stdout.split("\nNone\n")  # it loaded no command's module
+    assert all(f"\n  {name} " in listing for name in COMMANDS)
 
 
 def test_the_version_is_the_packages():
