@@ -3,7 +3,9 @@
 import json
 import secrets
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -25,6 +27,7 @@ VECTOR = np.dtype("<f4")
 _ENROLLED = SuspectRow.removed_in.is_(None)
 _IN_USE = ReferenceRow.removed_in.is_(None)
 _CURRENT = TemplateRow.removed_in.is_(None)
+_READ = "templates read"
 
 
 def latest_revision(session: Session) -> RevisionRow | None:
@@ -249,11 +252,31 @@ def _of_templates(session: Session, ids: Sequence[int], columns: Sequence[Any]) 
     return [found[id_] for id_ in ids]
 
 
+@contextmanager
+def reading_templates_once(session: Session) -> Iterator[None]:
+    """For work that changes no template, and asks about the same ones several times."""
+    session.info[_READ] = {}
+    try:
+        yield
+    finally:
+        del session.info[_READ]
+
+
 def _by_id(session: Session, ids: Sequence[int], columns: Sequence[Any]) -> dict[int, Any]:
+    read = session.info.get(_READ)
+    if read is None:
+        return {row[0]: row[1:] for row in _rows(session, ids, [TemplateRow.id, *columns])}
+    every = TemplateRow.__table__.columns
+    if missing := [id_ for id_ in ids if id_ not in read]:
+        read.update((row.id, tuple(row)) for row in _rows(session, missing, list(every)))
+    wanted = itemgetter(*(every.keys().index(column.key) for column in columns))
+    return {id_: wanted(read[id_]) for id_ in ids if id_ in read}
+
+
+def _rows(session: Session, ids: Sequence[int], columns: Sequence[Any]) -> Sequence[Any]:
     # As one value, since binding a thousand takes longer than reading their rows.
     listed = func.json_each(json.dumps([int(id_) for id_ in ids])).table_valued("value")
-    query = select(TemplateRow.id, *columns).where(TemplateRow.id.in_(select(listed.c.value)))
-    return {row[0]: row[1:] for row in session.execute(query).all()}
+    return session.execute(select(*columns).where(TemplateRow.id.in_(select(listed.c.value)))).all()
 
 
 def _fold(name: str) -> str:
