@@ -1,6 +1,7 @@
 """From a trained network to a model folder that the application loads."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from models.calibration.storage import save_calibration
 from models.engines import ge2e
 from models.engines.disguise import CHANGER, DisguiseJudge
 from models.engines.listening import Impression, Listener
+from models.engines.packing import pack
 from models.engines.trident import TridentEngine
 from models.evaluation.cache import cached
 from models.evaluation.corpus import Corpus, embed_corpus
@@ -47,8 +49,11 @@ def export(
 ) -> Model:
     """Write the weights and the card and, given validation lists, the calibration."""
     listener = _listener(learner, recipe, material)
-    fit_probe(listener, material)
-    hearing = _Hearing(listener)
+    in_use = deepcopy(listener)  # fit and measure with the arithmetic that casework will use
+    pack(in_use.network)
+    fit_probe(in_use, material)
+    listener.probe = in_use.probe
+    hearing = _Hearing(in_use)
     families = [name.partition("/")[0] for name in material.classes.methods[1:]]
     judge, detection = None, {}
     if recipe.size.method_branch and families:
