@@ -21,7 +21,7 @@ from database.audit import layout, listing
 from database.audit.checks import Checks
 from database.errors import DamagedWorkspaceError, WorkspaceError
 from database.keys import Key
-from database.privacy import is_erased
+from database.privacy import ErasureRow, is_erased
 from database.store import Store
 from database.tables import RecordingRow
 
@@ -159,6 +159,7 @@ class _Verifier:
         self._head = stored_head(self._store)
         with self._store.reading() as session:
             upgraded = listing.began_at_an_upgrade(session)
+            erasing = session.scalar(select(ErasureRow.id).filter_by(finished_at=None))
         if self._store.in_memory and self._head is None:
             self._notes.append(
                 "This workspace's format is from before the audit log, so an edited or removed "
@@ -168,6 +169,11 @@ class _Verifier:
             self._notes.append(
                 f"The log began on {upgraded[:10]}, when the workspace was upgraded. "
                 "It vouches for older rows only as they were then."
+            )
+        if erasing:
+            self._notes.append(
+                "An erasure isn't finished, so what it erased may still be on the disk. "
+                "Any other command, or the window, finishes it."
             )
         yield from ()
 

@@ -5,6 +5,7 @@ No row that a result rests on is deleted: old searches keep their ranks and scor
 
 import re
 import secrets
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -48,6 +49,7 @@ _NO_EDITION = -(2**40)  # less its id: unique, and never taken for a current ana
 _DEFAULT_LABEL = re.compile(r"(Voice \d+)?")
 _LEFT_OUT = "Left out:"
 _PATH_ERASED = "Its path held a name that has been erased. Queue the file again if it is needed."
+_FILE_ERASED = "The file has been erased."
 _CASE_ERASED = "The case's recordings have been erased."
 
 
@@ -77,6 +79,7 @@ def blank(session: Session, scope: Scope, mentions: Mentions | None) -> None:
     if scope.case_id:
         _blank_batches(session, scope.case_id)
         _end_retention(session, "case", {scope.case_id})
+    _blank_failures(session, scope.files)
     stand_ins = _StandIns(session)
     for use in scope.uses:
         _blank_use(session, use, stand_ins if use.sha256 in scope.kept else None)
@@ -179,6 +182,16 @@ def _blank_batches(session: Session, case_id: int) -> None:
             _blank_batch_file(file)
             if file.state in (WAITING, FAILED):
                 file.state, file.reason, file.headerless = FAILED, _CASE_ERASED, False
+
+
+def _blank_failures(session: Session, hashes: Collection[str]) -> None:
+    """A file may have failed in a batch before it was taken in some other way."""
+    for file in session.scalars(select(BatchFileRow).filter_by(state=FAILED)).all():
+        if file.sha256 in hashes:
+            batch = session.get_one(BatchRow, file.batch_id)
+            batch.name = scrubbing.with_file_names(batch.name, {file.name: ERASED})
+            _blank_batch_file(file)
+            file.reason, file.headerless = _FILE_ERASED, False
 
 
 def _blank_batch_file(file: BatchFileRow) -> None:

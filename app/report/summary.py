@@ -58,8 +58,8 @@ _UNHEARD = (
     "can hide the caller, or point to someone else."
 )
 _ERASED = (
-    "The person's name, audio and voiceprints were erased from the workspace after the search. "
-    "The scores remain."
+    "Where a suspect reads “erased”, their name, audio and voiceprints were erased from the "
+    "workspace after the search. The scores remain."
 )
 
 

@@ -38,6 +38,7 @@ from app.verify import verify
 from app.workspace import Workspace
 from database.store import Store
 from database.tables import ReferenceRow
+from models.errors import AudioError
 from models.selection import Selection
 
 VOICEPRINTS = """
@@ -252,6 +253,7 @@ def test_an_erasure_that_was_cut_short_finishes_at_the_next_opening(
             erase(casework, plan_erasure(casework, zoe))
         assert "aren't all deleted" in Workspace(casework.folder, engine=engine).erasure_notice
     assert audio in raw(casework)
+    assert "erasure isn't finished" in verify(casework).notes[0]
 
     assert Workspace(casework.folder, engine=engine).erasure_notice is None
     assert audio not in raw(casework)
@@ -289,3 +291,21 @@ def test_the_plan_names_a_report_that_was_saved_into_the_workspace(casework, zoe
     assert "saved into" not in " ".join(plan_erasure(casework, zoe).stays)
     (casework.folder / "warm.pdf").write_text(zoe.name)
     assert "delete: warm.pdf." in " ".join(plan_erasure(casework, zoe).stays)
+
+
+def test_a_reference_that_once_failed_in_a_batch_leaves_no_name_there(
+    enrolled, demo, raw, erased, monkeypatch, tmp_path
+):
+    clip = shutil.copy(demo / "references/synthetic-d-1.opus", tmp_path / "cell-talk.opus")
+
+    def refuse(*_, **__):
+        raise AudioError("cell-talk.opus can't be decoded.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(enrolled.engine, "voices", refuse)
+        list(run_batch(enrolled, add_batch(enrolled, [clip], SearchOptions("Taps")).id))
+    enrol(enrolled, "Dora", [clip])
+
+    erased(enrolled, suspect_subject(enrolled, "Dora"))
+
+    assert b"cell-talk" not in raw(enrolled)
