@@ -48,8 +48,8 @@ def validation_page(contents: Contents) -> list[Flowable]:
     for result in contents.results:
         if result.model_sha256 in scored and not _is_scored(result):
             continue
-        calibration = result.calibration.sha256 if result.calibration else ""
-        by_method.setdefault((result.model_sha256, calibration), []).append(result)
+        sha256 = result.calibration.sha256 if result.calibration else ""
+        by_method.setdefault((result.model_sha256, sha256), []).append(result)
     story: list[Flowable] = [Text(BODY, _METHOD)]
     for (_, sha256), results in by_method.items():
         calibration = contents.calibrations.get(sha256)

@@ -176,3 +176,11 @@ def test_a_request_or_note_that_outgrows_a_page_goes_on_to_the_next(lead, lay_ou
     first, *rest = lay_out(lead, details=details)
     assert "The voice sounds like A" in words(first)
     assert words(*rest).count("⟦") == 2000
+
+
+def test_a_long_report_plots_only_its_first_leads(lead, lay_out, words, monkeypatch):
+    monkeypatch.setattr("app.report.document._MOST_PLOTTED", 1)
+    unnamed = replace(lead, outcome=Outcome.NO_MATCH)
+    text = words(*lay_out(unnamed, lead, lead))
+    plotted = ["Scores in tests" in part for part in text.split("Recording and analysis")[1:]]
+    assert plotted == [False, True, False]
