@@ -21,7 +21,7 @@ from app.searching import Speaker, Terms, search_for
 from app.templates import whole_gallery
 from app.voices import tidied
 from app.workspace import Workspace
-from database import audit
+from database import audit, gallery
 from database.errors import WorkspaceError
 from database.tables import SearchRow
 from models.errors import ModelError
@@ -55,12 +55,14 @@ def identify_voices(
     job: Job | None = None,
     voices: Sequence[Voice] | None = None,
     on_stored: OnStored | None = None,
+    taken: list[Intake] | Failure | None = None,
 ) -> SearchGroup | Failure:
     """Search for each voice in a recording, and store the searches in their case, all or none.
 
     `voices` are the analyst's, in place of those that the engine finds. `on_stored` runs within
     the transaction. Whatever is wrong with the file, the workspace or the model gives a `Failure`.
-    Only wrong options raise `CaseworkError`.
+    Only wrong options raise `CaseworkError`. `taken` is what `take_voices` made of the call, if
+    that was done ahead.
     """
     options, job, excerpt = checked(options or SearchOptions()), job or Job(), as_excerpt(call)
     set_by_hand = [] if voices is None else tidied(voices, excerpt.selection.raw)
@@ -69,7 +71,8 @@ def identify_voices(
     chosen = Chosen(excerpt.selection, bool(wanted) or _declared(call), excluded=excluded)
     parts = [selection for voice in wanted for selection in voice.selections]
     try:
-        with take_voices(workspace, call, job, parts=parts) as taken:
+        with ExitStack() as staging:
+            taken = taken or staging.enter_context(take_voices(workspace, call, job, parts=parts))
             if isinstance(taken, Failure):
                 return taken
             speakers = _as_set(wanted, taken) if wanted else _as_found(taken, excerpt.voice)
@@ -161,7 +164,10 @@ def _search(
 ) -> SearchGroup:
     staged = {part.staged.sha256: part.staged for each in speakers for part in each.heard}
     chances = sum(each.voiceprint is not None for each in speakers)
-    with whole_gallery(workspace, list(staged.values()), job) as session:
+    with (
+        whole_gallery(workspace, list(staged.values()), job) as session,
+        gallery.reading_templates_once(session),
+    ):
         case = case_for(session, options.case, options.examiner)
         terms = Terms(
             group=chosen.to_row(len(speakers), options.false_lead_rate),

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from sqlalchemy.orm import Session
 
+from app.engine.process import EngineProcess
 from app.excerpts import listed
 from app.job import Job
 from app.names import file_name
@@ -104,8 +105,13 @@ def take_voices(
     job: Job,
     count: int | None = None,
     parts: Sequence[Selection] = (),
+    engine: EngineProcess | None = None,
 ) -> Iterator[list[Intake] | Failure]:
-    """At least one: the voices found, or `count` of them, or else one for each of `parts`."""
+    """At least one: the voices found, or `count` of them, or else one for each of `parts`.
+
+    An `engine` of the workspace's model stands in for its own.
+    """
+    engine = engine or workspace.engine
     name, excerpt = source_name(source), as_excerpt(source)
     workspace.store.check_writable()
     evidence, whole = workspace.store.evidence, excerpt.source
@@ -118,9 +124,9 @@ def take_voices(
             staged = stack.enter_context(evidence.stage(_read(path, name, job)))
             if parts or (excerpt.one_voice and not count):
                 selections = parts or [excerpt.selection]
-                result = [_as_one(workspace, staged, name, each, job) for each in selections]
+                result = [_as_one(workspace, engine, staged, name, s, job) for s in selections]
             else:
-                result = _apart(workspace, staged, name, excerpt.selection, count, job)
+                result = _apart(workspace, engine, staged, name, excerpt.selection, count, job)
                 result = _picked(result, excerpt.voice)
         except AudioError as error:
             headerless = isinstance(error, UnknownFormatError)
@@ -174,19 +180,25 @@ def _seconds(analysis: Analysis) -> str:
 
 
 def _as_one(
-    workspace: Workspace, staged: Staged, name: str, selection: Selection, job: Job
+    workspace: Workspace,
+    engine: EngineProcess,
+    staged: Staged,
+    name: str,
+    selection: Selection,
+    job: Job,
 ) -> Intake:
     model = workspace.model
     with workspace.store.reading() as session:
         excerpt = recordings.find_excerpt(session, staged.sha256, selection.text)
         row = excerpt and recordings.current_analysis(session, excerpt.id, model.sha256)
         stored = to_analysis(row) if row else None
-    analysis = stored or workspace.engine.analyse(staged.source, name, job, selection)
+    analysis = stored or engine.analyse(staged.source, name, job, selection)
     return Intake(name, staged, model, analysis)
 
 
 def _apart(
     workspace: Workspace,
+    engine: EngineProcess,
     staged: Staged,
     name: str,
     selection: Selection,
@@ -198,7 +210,7 @@ def _apart(
         excerpt = None if count else recordings.find_excerpt(session, staged.sha256, selection.text)
         if excerpt and (rows := recordings.found_voices(session, excerpt.id, model.sha256)):
             return [Intake(name, staged, model, to_analysis(row)) for row in rows]
-    voices = workspace.engine.voices(staged.source, name, job, selection, count)
+    voices = engine.voices(staged.source, name, job, selection, count)
     among = None if count else Found(selection, voices)
     return [Intake(name, staged, model, voice, among) for voice in voices]
 

@@ -19,12 +19,14 @@ _BY_NAMES = {("feats", "embs"): WESPEAKER, ("feature", "embedding"): SPEAKER_3D}
 _TRIAL_FRAMES = 200
 
 
-def open_session(path: Path) -> Any:
+def open_session(path: Path, threads: int = 0) -> Any:
+    """With no `threads` given, it takes one for each core."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the library loads
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()  # Windows's event tracing ignores the variable
     options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
     options.log_severity_level = 4  # its errors reach us as exceptions
     try:
         # From bytes, so that no weights come from a second file, which the hash wouldn't cover.

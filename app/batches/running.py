@@ -2,9 +2,10 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy.orm import Session
@@ -12,12 +13,13 @@ from sqlalchemy.orm import Session
 from app.batches.files import BatchFile, to_files
 from app.batches.queue import Batch, get_batch, log_batch
 from app.errors import CaseworkError
-from app.identify import identify_voices
-from app.intake import Excerpt
+from app.identify import OnStored
+from app.intake import Excerpt, Source
 from app.job import Job, Progress
+from app.lookahead import Lookahead
 from app.names import printable
 from app.outcome import counted
-from app.records import Failure
+from app.records import Failure, SearchGroup
 from app.suspects import count_suspects
 from app.workspace import Workspace
 from database import batches
@@ -73,19 +75,24 @@ def run_batch(
     with workspace.store.reading() as session:
         waiting = batches.files(session, batch_id, state=WAITING)
     out_of_reach = []
-    for done, row in enumerate(waiting, batch.size - len(waiting)):
-        if _folder_is_gone(row):
-            out_of_reach.append(row)
-            continue
-        started, left = time.monotonic(), pace.left(batch.size - done)
-        text = ", ".join(filter(None, [f"Call {done + 1:,} of {batch.size:,}", left]))
-        with suppress(_Taken):
-            _search(workspace, batch, row, _within(job.part(done, batch.size), text))
-        with workspace.store.reading() as session:
-            (file,) = to_files(session, [session.get_one(BatchFileRow, row.id)], top)
-        if file.searches:  # a refusal takes no time, and says nothing of the rest
-            pace.note(time.monotonic() - started)
-        yield file
+    with closing(Lookahead(workspace, [_ways_to_read(row) for row in waiting])) as ahead:
+        for index, row in enumerate(waiting):
+            if _folder_is_gone(row):
+                out_of_reach.append(row)
+                continue
+            done = batch.size - len(waiting) + index
+            started, left = time.monotonic(), pace.left(batch.size - done)
+            text = ", ".join(filter(None, [f"Call {done + 1:,} of {batch.size:,}", left]))
+            with suppress(_Taken):
+                within = _within(job.part(done, batch.size), text)
+                _search(
+                    workspace, batch, row, partial(ahead.identify, index, batch.options, within)
+                )
+            with workspace.store.reading() as session:
+                (file,) = to_files(session, [session.get_one(BatchFileRow, row.id)], top)
+            if file.searches:  # a refusal takes no time, and says nothing of the rest
+                pace.note(time.monotonic() - started)
+            yield file
     if out_of_reach:
         folder = printable(os.fsdecode(out_of_reach[0].folder or b""))
         raise CaseworkError(
@@ -94,7 +101,18 @@ def run_batch(
         )
 
 
-def _search(workspace: Workspace, batch: Batch, row: BatchFileRow, job: Job) -> None:
+def _ways_to_read(row: BatchFileRow) -> list[Source]:
+    """First by its header, under which the analysis of a file that was seen before is kept."""
+    path = Path(os.fsdecode(row.path))
+    return [path, Excerpt(path, Selection.from_text(row.selection))] if row.selection else [path]
+
+
+def _search(
+    workspace: Workspace,
+    batch: Batch,
+    row: BatchFileRow,
+    identify: Callable[[OnStored], SearchGroup | Failure],
+) -> None:
     def stored(session: Session, searches: Sequence[SearchRow]) -> None:
         if not batches.settle(session, row.id, SEARCHED):
             raise _Taken
@@ -103,12 +121,7 @@ def _search(workspace: Workspace, batch: Batch, row: BatchFileRow, job: Job) -> 
     with workspace.store.reading() as session:
         if session.get_one(BatchFileRow, row.id).state != WAITING:
             raise _Taken
-    # First by its header, under which the analysis of a file that was seen before is kept.
-    path = Path(os.fsdecode(row.path))
-    result = identify_voices(workspace, path, batch.options, job, on_stored=stored)
-    if isinstance(result, Failure) and result.of_file and row.selection:
-        call = Excerpt(path, Selection.from_text(row.selection))
-        result = identify_voices(workspace, call, batch.options, job, on_stored=stored)
+    result = identify(stored)
     if not isinstance(result, Failure):
         return
     if not result.of_file:

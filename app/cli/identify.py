@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -53,7 +53,8 @@ def command(
 ) -> None:
     """Search the gallery for each voice in each call. A CALL may be a folder of them."""
     from app.cli.progress import progress_bar
-    from app.identify import SearchOptions, identify_together, identify_voices
+    from app.identify import SearchOptions, identify_together
+    from app.lookahead import Lookahead
     from app.records import Failure
     from app.workspace import Workspace
 
@@ -73,12 +74,12 @@ def command(
             pooled = identify_together(opened, [part.of(Path(f)) for f in files], options, job)
             _show(_first_used(files, pooled), pooled, top, as_json)
             context.exit(1 if isinstance(pooled, Failure) or pooled.left_out else 0)
-        for index, file in enumerate(files):
-            found = refused.get(file) or identify_voices(
-                opened, part.of(Path(file)), options, job.part(index, len(files))
-            )
-            _show(file, found, top, as_json)
-            failed |= isinstance(found, Failure)
+        with closing(Lookahead(opened, [[part.of(Path(file))] for file in files])) as ahead:
+            for index, file in enumerate(files):
+                within = job.part(index, len(files))
+                found = refused.get(file) or ahead.identify(index, options, within)
+                _show(file, found, top, as_json)
+                failed |= isinstance(found, Failure)
     context.exit(1 if failed else 0)
 
 

@@ -37,14 +37,22 @@ class _Worker:
 
 
 class EngineProcess:
-    """One model in one worker. Threads that share it take turns."""
+    """One model in one worker. Threads that share it take turns.
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    The worker computes on that many `threads`, by default one for each core.
+    """
+
+    def __init__(self, model: Model, threads: int | None = None) -> None:
+        self.model, self._threads = model, threads
         self._worker: _Worker | None = None
         self._device = Device("CPU")
         self._lock = threading.Lock()
         self._closed = threading.Event()
+
+    @property
+    def on_cpu(self) -> bool:
+        """Whether its worker has started, and uses no graphics card."""
+        return self._worker is not None and self._device.name == "CPU"
 
     def device(self, job: Job) -> Device:
         with self._turn(job):
@@ -103,7 +111,8 @@ class EngineProcess:
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
         pulse = context.RawValue(c_long)
-        process = context.Process(target=serve, args=(self.model, theirs, pulse), daemon=True)
+        arguments = (self.model, theirs, pulse, self._threads)
+        process = context.Process(target=serve, args=arguments, daemon=True)
         process.start()
         theirs.close()  # or the worker's death wouldn't end the pipe
         worker = self._worker = _Worker(process, ours, pulse)

@@ -29,7 +29,9 @@ class Request:
     count: int | None = None  # of voices, if the analyst knows it
 
 
-def serve(model: Model, pipe: Connection, pulse: c_long | None = None) -> None:
+def serve(
+    model: Model, pipe: Connection, pulse: c_long | None = None, threads: int | None = None
+) -> None:
     """`pulse` keeps changing unless the work is stuck in native code, such as a decoder."""
 
     def beat(*_: object) -> None:
@@ -37,6 +39,8 @@ def serve(model: Model, pipe: Connection, pulse: c_long | None = None) -> None:
             pulse.value += 1
 
     keep_private()
+    if threads:  # torch reads these as it loads
+        os.environ.update(OMP_NUM_THREADS=str(threads), MKL_NUM_THREADS=str(threads))
     # Python runs a signal's handler only between its own instructions, which makes it a sign of
     # life. A real Ctrl-C ends here too, and is for the parent to handle.
     signal.signal(signal.SIGINT, beat)

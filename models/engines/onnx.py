@@ -29,7 +29,7 @@ def features(samples: Floats, family: str) -> Floats:
 class OnnxEngine:
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._session = onnx_file.open_session(model.weights)
+        self._session = onnx_file.open_session(model.weights, torch.get_num_threads())
 
     def move_to(self, device: torch.device) -> None:
         if device.type != "cpu":
