@@ -20,11 +20,18 @@ def is_narrowband(samples: Floats) -> bool:
     frames = frames[:: max(1, len(frames) // 2000)]
     peaks = np.abs(frames).max(axis=1)
     unclipped = peaks <= max(0.7 * np.quantile(peaks, 0.98), np.quantile(peaks, 0.25))
-    power = np.abs(np.fft.rfft(frames * np.hanning(_FRAME))) ** 2
+    power = frame_power(frames)
     hertz = np.fft.rfftfreq(_FRAME, 1 / SAMPLE_RATE)
     telephone = power[:, (hertz > 300) & (hertz < 3400)].sum(axis=1).mean()
     above = power[unclipped][:, hertz > 4400].sum(axis=1)
     return bool(above.mean() - _HISS * np.quantile(above, 0.2) < _NARROW_POWER * telephone)
+
+
+def frame_power(frames: Floats) -> Floats:
+    """(frame, time) to (frame, frequency), under a Hann window."""
+    from scipy.fft import rfft  # slow to import, but several times as fast as NumPy's on many rows
+
+    return np.abs(rfft(frames * np.hanning(frames.shape[1]).astype(np.float32))) ** 2
 
 
 def to_narrowband(samples: Floats) -> Floats:

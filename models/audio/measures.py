@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from models.audio.band import frame_power
 from models.audio.levels import Mask, widened
 from models.speech import Speech
 from models.units import SAMPLE_RATE, Floats
@@ -45,8 +46,9 @@ def _piled(amplitudes: Floats) -> int:
 
 def bandwidth_hz(speech: Speech) -> float:
     """Where the speech's spectrum ends, steady hiss aside. It agrees with `Speech.narrowband`."""
-    power = np.abs(np.fft.rfft(_frames(speech.samples) * np.hanning(_FRAME))) ** 2
-    varying = power.mean(axis=0) - 8 * np.quantile(power, 0.2, axis=0)  # 4.5 for steady noise
+    power = np.sort(frame_power(_frames(speech.samples)).T.copy())  # sorting outruns `quantile`
+    floor = power[:, round(0.2 * (power.shape[1] - 1))]
+    varying = power.mean(axis=1) - 8 * floor  # 4.5 for steady noise
     smooth = np.convolve(varying, np.ones(5), "same")
     present = np.flatnonzero(smooth > smooth.max() * 10 ** (-_BAND_DEPTH_DB / 10))
     edge = round(float(present.max(initial=0)) * SAMPLE_RATE / _FRAME, -2)

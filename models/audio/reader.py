@@ -11,7 +11,14 @@ from models.audio.parts import Part, parts_of
 from models.audio.raw import RawReader, bits_per_byte, is_gsm
 from models.audio.signatures import diagnosis
 from models.audio.source import MAX_DURATION_S, Source, View, check_duration, opened
-from models.audio.tracks import Track, estimated_duration, is_mistaken, kind_of, open_container
+from models.audio.tracks import (
+    Track,
+    estimated_duration,
+    is_bare,
+    is_mistaken,
+    kind_of,
+    open_container,
+)
 from models.audio.truncation import is_cut_short
 from models.errors import AudioError, UnknownFormatError
 from models.selection import ENCODINGS, MAX_CHANNELS, RawFormat
@@ -30,11 +37,13 @@ class Reader:
         self._cut_short = False
 
     def __iter__(self) -> Iterator[Floats]:
-        with opened(self._source, self._name) as file:
+        with opened(self._source, self._name) as file, ExitStack() as stack:
             parts = parts_of(file)
-            for block in (
-                self._contained(*parts) if _has_header(parts[0]) else self._headerless(file)
-            ):
+            if container := _by_header(parts[0]):
+                blocks = self._contained(stack.enter_context(container), *parts)
+            else:
+                blocks = self._headerless(file)
+            for block in blocks:
                 self.length += block.shape[1]
                 check_duration(self.length / SAMPLE_RATE, self._name)
                 self._check_channels(len(block))
@@ -77,7 +86,9 @@ class Reader:
                 )
         yield from to_blocks((raw.rate, piece) for piece in reader.pieces())
 
-    def _contained(self, file: Part, *later: Part) -> Iterator[Floats]:
+    def _contained(
+        self, container: av.container.InputContainer, file: Part, *later: Part
+    ) -> Iterator[Floats]:
         self.raw = None
         with ExitStack() as stack:
 
@@ -87,7 +98,6 @@ class Reader:
                 except av.FFmpegError:
                     raise AudioError(f"{self._name} has a damaged header.") from None
 
-            container = fresh()
             streams = self._usable_streams(container)
             if (container.duration or 0) / av.time_base > MAX_DURATION_S:  # believe it, roughly
                 check_duration(2 * estimated_duration(fresh(), file.size), self._name)
@@ -98,7 +108,8 @@ class Reader:
             if not stated_s and not container.streams.video:
                 stated_s = (container.duration or 0) / av.time_base - start_s
             # Each track has a container of its own, so none is buffered while another catches up.
-            tracks = [Track(fresh(), index, start_s) for index in streams]
+            own = [container, *(fresh() for _ in range(len(streams) - 1))]
+            tracks = [Track(*each, start_s) for each in zip(own, streams, strict=True)]
             main = itertools.chain(tracks[0].pieces(), self._appended(later))
             blocks = [to_blocks(main), *(to_blocks(track.pieces()) for track in tracks[1:])]
             counts = [stream.channels for stream in streams.values()]
@@ -155,9 +166,13 @@ def _start_s(stream: av.AudioStream) -> Seconds:
     return float((stream.start_time or 0) * (stream.time_base or 0))
 
 
-def _has_header(file: View) -> bool:
+def _by_header(file: View) -> av.container.InputContainer | None:
+    """Open and unread, or None if it has no header. Opening costs as much as decoding 10 s."""
     try:
-        with open_container(file) as container:
-            return not (container.streams.audio and is_mistaken(container))
+        container = open_container(file)
+        if not (container.streams.audio and is_bare(container)):
+            return container
+        with container:
+            return None if is_mistaken(container) else open_container(file)
     except av.FFmpegError:
-        return False
+        return None

@@ -1,6 +1,6 @@
 """A recording that is read in blocks, however long it is."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -36,18 +36,22 @@ class Recording:
             else:
                 self._kept = None
         self._offsets = (sums[: self.channel_count, None] / reader.length).astype(np.float32)
+        for index, block in enumerate(kept := self._kept or []):
+            kept[index] = self._centred(block)
+            kept[index].flags.writeable = False
         self.duration_s = reader.length / SAMPLE_RATE
         self.codec, self.source_rate, self.raw = reader.codec, reader.source_rate, reader.raw
         self.warnings = tuple(reader.warnings)
 
     def blocks(self) -> Iterator[Floats]:
-        """(channel, time) at `SAMPLE_RATE`, end to end, without DC offset."""
-        blocks: Iterable[Floats] = self._kept or Reader(self._source, self.name, self.raw)
-        for block in blocks:
-            centred = padded(block, self.channel_count, block.shape[1]) - self._offsets
-            for channel in centred:
-                _remove_drift(channel)
-            yield centred
+        """(channel, time) at `SAMPLE_RATE`, end to end, without DC offset. Only for reading."""
+        yield from self._kept or map(self._centred, Reader(self._source, self.name, self.raw))
+
+    def _centred(self, block: Floats) -> Floats:
+        centred = padded(block, self.channel_count, block.shape[1]) - self._offsets
+        for channel in centred:
+            _remove_drift(channel)
+        return centred
 
 
 def _remove_drift(samples: Floats) -> None:

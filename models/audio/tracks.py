@@ -28,9 +28,13 @@ def kind_of(container: av.container.InputContainer) -> str:
     return container.format.name.partition(",")[0]
 
 
+def is_bare(container: av.container.InputContainer) -> bool:
+    return kind_of(container) in _BARE
+
+
 def is_mistaken(container: av.container.InputContainer) -> bool:
     """Whether FFmpeg took other bytes for MP3 or AAC. In real ones, frame follows frame."""
-    if kind_of(container) not in _BARE:
+    if not is_bare(container):
         return False
     stream = container.streams.audio[0]
     if stream.codec_context is None or stream.codec_context.codec.canonical_name == "mp1":
@@ -72,6 +76,9 @@ class Track:
         """`start_s` is the time stamp at which the recording begins."""
         self._container, self._stream = container, container.streams.audio[index]
         self._decoder = self._stream.codec_context
+        self._codec = self._decoder.codec.canonical_name
+        self._timed = kind_of(container) in _TIMED
+        self._tick_s = float(self._stream.time_base or 0)
         self._clock_s = start_s
         self.damaged = False
 
@@ -89,9 +96,9 @@ class Track:
             self.damaged = True
 
     def _gap(self, packet: av.Packet) -> Iterator[tuple[int, Floats]]:
-        if packet.pts is None or kind_of(self._container) not in _TIMED:
+        if not self._timed or packet.pts is None:
             return
-        time_s = packet.pts * float(self._stream.time_base or 0)
+        time_s = packet.pts * self._tick_s
         gap_s = time_s - self._clock_s
         end_s = (self._container.duration or 0) / av.time_base or self._clock_s + 600
         if gap_s > _LEAST_GAP_S and time_s <= end_s:
@@ -99,12 +106,10 @@ class Track:
                 yield self._silence(min(gap_s - second, 1.0))
 
     def _decoded(self, packet: av.Packet) -> Iterator[tuple[int, Floats]]:
-        codec = self._decoder.codec.canonical_name
-        if codec not in amr.CODECS:
-            seconds = (packet.duration or 0) * float(self._stream.time_base or 0)
-            yield from self._frames(packet, seconds)
+        if self._codec not in amr.CODECS:
+            yield from self._frames(packet, (packet.duration or 0) * self._tick_s)
             return
-        for frame in amr.frames(bytes(packet), codec):
+        for frame in amr.frames(bytes(packet), self._codec):
             if frame is None:
                 yield self._silence(amr.FRAME_S)
             else:
