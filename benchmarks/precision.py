@@ -1,0 +1,62 @@
+"""What this processor's number types cost in accuracy: `python -m benchmarks.precision LIST`."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from unittest.mock import patch
+
+import click
+import numpy as np
+
+from models.audio.decode import decode
+from models.engines.loading import load_engine
+from models.evaluation.lists import PROBE, REFERENCE, Entry, read_list
+from models.evaluation.metrics import Roc
+from models.model import bundled_model
+from models.speech import LEAST_SPEECH_S, Speech
+from models.vad import SpeechDetector
+from models.voiceprint import scores, template
+
+_Heard = Sequence[tuple[Entry, Speech]]
+
+
+@click.command()
+@click.argument("path", metavar="LIST", type=click.Path(exists=True, path_type=Path))
+@click.option("--every", type=click.IntRange(min=1), default=1, help="Take every Nth probe.")
+def main(path: Path, every: int) -> None:
+    """Score an evaluation list as this processor does, and again in float32."""
+    entries = read_list(path)
+    references = _heard([entry for entry in entries if entry.role == REFERENCE])
+    probes = _heard([entry for entry in entries if entry.role == PROBE][::every])
+    suspects = list(dict.fromkeys(entry.speaker for entry, _ in references))
+    is_target = np.array([[entry.speaker == each for each in suspects] for entry, _ in probes])
+    fast = _scores(references, probes)
+    with patch("torch.cpu.get_capabilities", dict):
+        exact = _scores(references, probes)
+
+    moved, threshold = fast - exact, np.quantile(exact[~is_target], 0.99)
+    click.echo(f"{len(probes)} probes, {len(suspects)} suspects")
+    click.echo(f"Scores move by {moved.mean():.4f} ± {moved.std():.4f}")
+    for name, found in (("float32", exact), ("This processor", fast)):
+        eer = Roc(found.ravel(), is_target.ravel()).eer()
+        passing = (found[~is_target] > threshold).mean()
+        click.echo(f"{name}: EER {eer:.2%}, impostor scores above the threshold {passing:.2%}")
+
+
+def _heard(entries: Sequence[Entry]) -> _Heard:
+    detector = SpeechDetector()
+    found = ((entry, detector.find(decode(entry.path).channels[0])) for entry in entries)
+    return [(entry, speech) for entry, speech in found if speech.seconds >= LEAST_SPEECH_S]
+
+
+def _scores(references: _Heard, probes: _Heard) -> np.ndarray:
+    """(probe, suspect), with the suspects in the order in which they first appear."""
+    engine, by_suspect = load_engine(bundled_model()), defaultdict(list)
+    for entry, speech in references:
+        by_suspect[entry.speaker] += engine.embed([speech])
+    templates = np.stack([template(own) for own in by_suspect.values()])
+    return np.stack([scores(engine.embed([speech])[0], templates) for _, speech in probes])
+
+
+if __name__ == "__main__":
+    main(prog_name="python -m benchmarks.precision")

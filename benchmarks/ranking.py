@@ -1,0 +1,46 @@
+"""A new 20 s file to a stored ranking, beside two other models, all warm and on one thread."""
+
+import multiprocessing
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from app.job import Job
+from benchmarks import peers
+from benchmarks.calls import REFERENCES, enrolled, keep_to_one_core, searched, write_calls
+from benchmarks.figures import Figure, Setup, in_turns
+
+_ROUNDS = 15
+
+
+def measure(setup: Setup) -> Iterator[Figure]:
+    peers.check_installed()
+    keep_to_one_core()
+    natural = write_calls(setup.work / "natural-calls", ["a"], 1 + _ROUNDS)
+    changed = write_calls(setup.work / "changed-calls", ["c-pitch-shifted"], 1 + _ROUNDS)
+    spawn = multiprocessing.get_context("spawn")
+    with enrolled(setup) as workspace, ProcessPoolExecutor(1, spawn) as process:
+
+        def by_peer(peer: str, call: Path) -> None:
+            ranking = process.submit(peers.rank, peer, setup.work, tuple(REFERENCES), call).result()
+            if ranking[0] != 0:
+                raise RuntimeError(f"{peer} ranks another voice first, so it is set up wrongly.")
+
+        ours, unstored, restored, cam, resemblyzer = in_turns(
+            _each(natural, lambda call: searched(workspace, call)),
+            _each(natural, lambda call: workspace.engine.voices(call, call.name, Job())),
+            _each(changed, lambda call: searched(workspace, call)),
+            _each(natural, lambda call: by_peer(peers.CAM, call)),
+            _each(natural, lambda call: by_peer(peers.RESEMBLYZER, call)),
+            rounds=_ROUNDS,
+        )
+    what = "A 20 s file to a stored ranking"
+    yield Figure(what, ours, peers.CAM, cam, times_as_fast=2)
+    yield Figure(what, ours, peers.RESEMBLYZER, resemblyzer, times_as_fast=1)
+    yield Figure("Its analysis alone", unstored, peers.CAM, cam)
+    yield Figure("A 20 s file through a voice changer", restored, peers.CAM, cam)
+
+
+def _each(calls: list[Path], work: Callable[[Path], object]) -> Callable[[], object]:
+    coming = iter(calls)
+    return lambda: work(next(coming))
