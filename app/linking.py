@@ -2,9 +2,6 @@
 
 from collections.abc import Sequence
 
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-
 from app.archive import callers, embed_archive
 from app.calibrations import calibration_in_use
 from app.errors import CaseworkError
@@ -67,9 +64,11 @@ def _groups(
     calls: Sequence[Sequence[ArchivedCall]], links: Sequence[calibration.Link]
 ) -> tuple[LinkedCalls, ...]:
     """`calls` holds each recording's entries, one for each case that archived it."""
+    from scipy.sparse import coo_array, csgraph  # slow to import, and the window's start waits
+
     ends = [link.first for link in links], [link.second for link in links]
     graph = coo_array(([1] * len(links), ends), shape=(len(calls), len(calls)))
-    _, labels = connected_components(graph, directed=False)
+    _, labels = csgraph.connected_components(graph, directed=False)
     joined: dict[int, list[Link]] = {}
     for link in links:
         pair = calls[link.first][0], calls[link.second][0]
