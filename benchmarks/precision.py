@@ -15,7 +15,7 @@ from models.evaluation.metrics import Roc
 from models.model import bundled_model
 from models.speech import LEAST_SPEECH_S, Speech
 from models.vad import SpeechDetector
-from models.voiceprint import scores, template
+from models.voiceprint import Voiceprint, scores, template
 
 _Heard = Sequence[tuple[Entry, Speech]]
 
@@ -51,7 +51,8 @@ def _heard(entries: Sequence[Entry]) -> _Heard:
 
 def _scores(references: _Heard, probes: _Heard) -> np.ndarray:
     """(probe, suspect), with the suspects in the order in which they first appear."""
-    engine, by_suspect = load_engine(bundled_model()), defaultdict(list)
+    engine = load_engine(bundled_model())
+    by_suspect: dict[str, list[Voiceprint]] = defaultdict(list)
     for entry, speech in references:
         by_suspect[entry.speaker] += engine.embed([speech])
     templates = np.stack([template(own) for own in by_suspect.values()])
