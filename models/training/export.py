@@ -30,7 +30,6 @@ from models.training.judging import Heard, detection_eers, fit_judge
 from models.training.loop import Learner
 from models.training.material import Material
 from models.training.recipe import Recipe
-from models.training.whitening import whiten
 from models.vad import SpeechDetector
 from models.voiceprint import Voiceprint
 
@@ -48,7 +47,7 @@ def export(
     learner: Learner, recipe: Recipe, material: Material, validation: Validation, folder: Path
 ) -> Model:
     """Write the weights and the card and, given validation lists, the calibration."""
-    listener = _listener(learner, recipe, material)
+    listener = _listener(learner, recipe)
     in_use = deepcopy(listener)  # fit and measure with the arithmetic that casework will use
     pack(in_use.network)
     fit_probe(in_use, material)
@@ -90,13 +89,11 @@ def _namings(corpora: Sequence[Corpus], recipe: Recipe) -> list[tuple[str, str]]
     ]
 
 
-def _listener(learner: Learner, recipe: Recipe, material: Material) -> Listener:
+def _listener(learner: Learner, recipe: Recipe) -> Listener:
     listener = Listener(recipe.size, len(learner.losses.methods))
     listener.network.load_state_dict(learner.network.state_dict())
     listener.methods.copy_(learner.losses.methods.detach())
     listener.ge2e = ge2e.bundled_ge2e()
-    if recipe.whitening:
-        whiten(listener.network, material, recipe.whitening)
     listener.load_state_dict(_halved(listener))  # from here on, judge what will be stored
     return listener
 

@@ -53,7 +53,6 @@ class Recipe:
     converter_steps: int = 1500
     families: dict[str, list[str]] = field(default_factory=dict)  # patterns of a list's methods
     card: str = ""  # Markdown about the data, for the model card
-    whitening: float = 0.0  # of both voices, from 0 for none to below 1; see `whitening.py`
 
 
 def read_recipe(name_or_path: str) -> Recipe:

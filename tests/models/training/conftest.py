@@ -10,7 +10,6 @@ RECIPE = """
 name = "Tiny"
 size = "paper"
 checkpoint_steps = 2
-whitening = 0.5
 hours = { changer = 0.005 }
 network = { channels = 16, scale = 2, squeeze = 4, attention = 4 }
 
