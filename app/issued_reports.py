@@ -57,7 +57,10 @@ def list_reports(workspace: Workspace, case: str) -> list[IssuedReport]:
     with workspace.store.reading() as session:
         last_imported = imports.last_report(session, name)
         return [
-            IssuedReport(*(getattr(row, each) for each in STORED), row.number <= last_imported)
+            IssuedReport(
+                **{each: getattr(row, each) for each in STORED},
+                imported=row.number <= last_imported,
+            )
             for row in reports.list_reports(session, name)
         ]
 

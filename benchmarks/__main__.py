@@ -29,18 +29,16 @@ _FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
     default=_ROOT / "runs" / "benchmarks",
     help="Where fixtures are kept between runs (runs/benchmarks).",
 )
-@click.option("--peers", type=_FOLDER, help="Where the peers' files are.")
 @click.option("--write", is_flag=True, help="Rewrite these rows of the table in docs/speed.md.")
 def main(
     only: tuple[str, ...],
     size: tuple[tuple[str, int], ...],
     work: Path,
-    peers: Path | None,
     write: bool,
 ) -> None:
     """Measure Trident beside its yardsticks. Exits with 1 if a goal is missed or not measured."""
     work.mkdir(parents=True, exist_ok=True)
-    setup, met = Setup(work, SIZES | dict(size), peers), True
+    setup, met = Setup(work, SIZES | dict(size)), True
     click.echo(table.HEAD, nl=False)
     for row in only or ROWS:
         try:

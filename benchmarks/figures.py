@@ -11,7 +11,6 @@ from pathlib import Path
 class Setup:
     work: Path  # fixtures that are built here serve later runs too
     sizes: Mapping[str, int]
-    peers: Path | None = None  # where the peers' files are
 
 
 @dataclass(frozen=True)

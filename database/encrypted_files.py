@@ -9,7 +9,7 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, BinaryIO, Literal
+from typing import Any, BinaryIO, Literal, cast
 
 from nacl.bindings import crypto_secretstream as sodium
 from nacl.exceptions import CryptoError
@@ -98,7 +98,7 @@ class _Decrypting(io.RawIOBase):
 
     def _pull(self, index: int) -> None:
         before = self._states[index]
-        self._state.statebuf[0 : len(before)] = before
+        cast(bytearray, self._state.statebuf)[0 : len(before)] = before
         self._file.seek(self._start + index * (_CHUNK + _OVERHEAD))
         try:
             plain, tag = sodium.crypto_secretstream_xchacha20poly1305_pull(

@@ -1,13 +1,14 @@
 """Evidence files: the originals, read-only, byte for byte or encrypted, and found by SHA-256."""
 
 import hashlib
+import io
 import os
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from database import private
 from database.encrypted_files import Altered, EncryptedFile, encrypted
@@ -147,7 +148,7 @@ class Evidence:
 
     def _digest(self, path: Path) -> str:
         with _source(path, self._key).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(cast(io.BufferedIOBase, file), "sha256").hexdigest()
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

@@ -61,9 +61,9 @@ def all_uses(session: Session) -> Iterator[Use]:
     owners = ComparisonRow.suspect_id, ComparisonRow.case_id
     sides = select(side.id, sha256, side.file_name, analysis, *owners).select_from(side)
     sides = sides.join(ComparisonRow).join(AnalysisRow, side.analysis).join(AnalysisRow.excerpt)
-    for a, b, c, d, owner, case in session.execute(sides.where(kept)):
-        known = owner is not None and a not in questioned
-        yield Use(side, a, b, c, d, owner if known else None, None if known else case)
+    for a, b, c, d, suspect, case in session.execute(sides.where(kept)):
+        known = suspect is not None and a not in questioned
+        yield Use(side, a, b, c, d, suspect if known else None, None if known else case)
 
     for exhibit in session.scalars(select(ExhibitRow).where(~ExhibitRow.sha256.startswith(ERASED))):
         assert exhibit.sha256

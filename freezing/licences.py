@@ -128,7 +128,7 @@ def _from_system(library: Path) -> Component:
 
 @cache
 def _installed_files() -> dict[Path, str]:
-    owners = {}
+    owners: dict[Path, str] = {}
     for package in distributions():
         site, name = Path(str(package.locate_file(""))).resolve(), package.name
         owners |= {site / file: name for file in package.files or ()}
