@@ -59,12 +59,14 @@ def start(folder: Path, passphrase: str | Key | None, wait_s: float) -> str | Ke
     if not locked or keys.is_encrypted(folder):
         return passphrase
     try:
-        with write_lock(Database(path, None, wait_s)):  # another program may be starting it too
+        # Another program or thread may be starting it too. The key makes this SQLCipher's lock:
+        # within one process, SQLite's own doesn't keep SQLCipher out.
+        with write_lock(Database(path, key, wait_s)):
             if not path.stat().st_size and not keys.is_encrypted(folder):
                 with keys.writing_key_file(folder, locked):
                     return key
     except WorkspaceError:
-        if not keys.is_encrypted(folder):
+        if not (keys.is_encrypted(folder) or path.stat().st_size):
             raise
     if not keys.is_encrypted(folder):
         raise WorkspaceError(

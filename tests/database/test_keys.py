@@ -105,7 +105,8 @@ def test_a_newer_key_file_is_refused_untouched(tmp_path, monkeypatch, snapshot):
     assert snapshot(tmp_path) == before
 
 
-def test_programs_that_start_one_together_share_one_key(tmp_path):
+@pytest.mark.parametrize("attempt", range(4))
+def test_programs_that_start_one_together_share_one_key(tmp_path, attempt):
     with ThreadPoolExecutor(4) as pool:
         stores = pool.map(lambda _: Store(tmp_path, passphrase=PASSPHRASE), range(4))
     assert {store.key for store in stores} == {keys.unlock(tmp_path, PASSPHRASE)}
