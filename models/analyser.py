@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO, TypeVar, cast
 
 import numpy as np
 import torch
@@ -18,10 +18,10 @@ from models.engines.ge2e import Ge2e, Scan, bundled_ge2e
 from models.engines.loading import load_engine
 from models.engines.precision import mixed_precision
 from models.engines.trident import TridentEngine
-from models.model import Model
+from models.model import Model, bundled_model
 from models.selection import WHOLE, Selection, merged
 from models.speech import LEAST_SPEECH_S, Speech
-from models.units import Range
+from models.units import Floats, Range
 from models.vad import SpeechDetector
 from models.voiceprint import Voiceprint, pool
 from models.voices import timeline
@@ -184,7 +184,18 @@ class Analyser:
         network = self._engine.ge2e if isinstance(self._engine, TridentEngine) else self._ge2e
         with mixed_precision(network.linear.weight.device):
             scan = network.scan(speech.samples)
-        return Readings.of(speech, scan, network), scan
+        readings = Readings.of(speech, scan, network)
+        return readings.with_second_opinion(speech, self._plain_voice), scan
+
+    def _plain_voice(self, samples: Floats) -> Floats:
+        """By the bundled network, so that every engine finds the same voices."""
+        return self._bundled_trident.plain_voice(samples)
+
+    @cached_property
+    def _bundled_trident(self) -> TridentEngine:
+        model = bundled_model("trident")
+        own = model.sha256 == self.model.sha256 and not self._on_cuda  # a card may yet fail
+        return cast(TridentEngine, self._engine) if own else TridentEngine(model)
 
     @cached_property
     def _ge2e(self) -> Ge2e:

@@ -49,5 +49,5 @@ def test_without_a_display_the_wheels_demo_prints_rankings_and_writes_a_pdf(unpa
     assert run.stdout.startswith(str(unpacked))
     assert "Investigative lead: Synthetic voice A ranks first of 4" in run.stdout
     first = PdfReader(tmp_path / "Trident" / "demo" / "demo-report.pdf").pages[0]
-    assert "Synthetic voice A is the lead in search 1" in first.extract_text()
+    assert "sounds like Synthetic voice A in search 1" in first.extract_text()
     assert not (tmp_path / "Trident" / "workspace").exists()

@@ -82,6 +82,16 @@ class Listener(nn.Module):
             for methods, shifts, artefacts in zip(*around, strict=True)
         ]
 
+    @torch.inference_mode()
+    def plain_voice(self, samples: Floats) -> Floats:
+        """That of `listen`, without the cost of GE2E."""
+        voices = []
+        for features in self._stretches(samples):
+            with mixed_precision(features.device):
+                frames = self.network.trunk(features.flatten(0, 1)[None])
+            voices.append(self._hear(features, frames)[0])
+        return unit(torch.cat(voices).mean(dim=0).cpu().numpy())
+
     @torch.no_grad()
     def window_statistics(self, samples: Floats) -> Tensor:
         """What the probe is given: (window, statistic)."""

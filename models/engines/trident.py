@@ -57,6 +57,9 @@ class TridentEngine:
         """The model's copy of the bundled network."""
         return self._listener.ge2e
 
+    def plain_voice(self, samples: Floats) -> Floats:
+        return self._listener.plain_voice(samples)
+
     def follow(self, speech: Speech, scan: Scan | None = None) -> tuple[Voiceprint, list[float]]:
         """The voiceprint, and the probability of disguise in equal parts of about two seconds."""
         judge = self._judge

@@ -1,6 +1,7 @@
 """What GE2E and the timbre network hear along a block of speech, laid on a grid of short cells."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +17,7 @@ CELL_S = _CELL * HOP / SAMPLE_RATE
 _CELLS_IN_STEP, _CELLS_IN_WINDOW = STEP // _CELL, WINDOW // _CELL
 _MOMENTS_IN_CELL = round(CELL_S / MOMENT_S)
 _LEAST_STEPS = 2  # a shorter reading says more of the words than of the voice
+_SHORT_BLOCK_S, _HEARD_AGAIN = 140, 12 * SAMPLE_RATE
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,8 @@ class Readings:
     starts: np.ndarray  # (window,): cells
     voices: np.ndarray  # (window, step, dimension): unit vectors in half precision, to hold hours
     timbres: np.ndarray  # (cell, dimension): likewise
+    # Given each cell's group, 0 or 1, the cosine of the two by a better and costlier network
+    second_opinion: Callable[[np.ndarray], float] | None = None
 
     @classmethod
     def of(cls, speech: Speech, scan: Scan, network: Ge2e) -> "Readings":
@@ -38,6 +42,16 @@ class Readings:
         return cls(
             speech.ranges, length, starts, voices, unit(cells.sum(axis=1)).astype(np.float16)
         )
+
+    def with_second_opinion(self, speech: Speech, voice: Callable[[Floats], Floats]) -> "Readings":
+        """It keeps the speech, so only a short block gets one. A long one has evidence enough."""
+
+        def likeness(labels: np.ndarray) -> float:
+            who = labels.take(np.arange(len(speech.samples)) // (_CELL * HOP), mode="clip")
+            first, second = (voice(speech.samples[who == k][:_HEARD_AGAIN]) for k in (0, 1))
+            return float(first @ second)
+
+        return replace(self, second_opinion=likeness) if speech.seconds <= _SHORT_BLOCK_S else self
 
     def cells(self) -> Floats:
         """(cell, dimension): the mean of the readings that cover each, by its share in them."""

@@ -1,5 +1,6 @@
 """Whether two groups of speech are one voice."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +24,9 @@ _CROWD = 0.08  # beyond two groups, since most calls have two parties
 _MOST_ALIKE, _ODD, _LONG_S = 0.72, 0.1, 120
 # In a long call, breaths and hesitations of both parties sound alike, and add up to a "voice".
 _CRUMB_S, _MANY_TURNS = 0.8, 10
+# The second opinion's cosine has a threshold of its own: its start, its _SHORT_S, and what each
+# change of turn adds. It fits the bundled weights, so measure again when they change.
+_SURELY_ALIKE, _SECOND_OPINION = 0.85, (0.38, 0.7, 0.04)
 _SMALL_FIRST_S, _APART_FIRST = 0.5, 0.1  # these two only order the merges
 _BLURRED = 0.05  # the cells' weight in `heard`, for a group whose turns hold no whole reading
 
@@ -82,6 +86,15 @@ class Tally:
         groups = np.arange(count)
         groups[dropped] = kept
         return np.unique(groups, return_inverse=True)[1], bool(alike[dropped, kept])
+
+    def two_alike(self, second_opinion: Callable[[], float]) -> bool:
+        """Whether the only two groups are one voice, asking again unless GE2E is sure."""
+        lesser, changes = self.seconds.min(), min(self.changes[0, 1], _TAKING_TURNS)
+        cosine = np.mean([np.dot(*unit(sums)) for sums in (self.heard, self.cells)])
+        if cosine > _SURELY_ALIKE - _SHORT_S / lesser:
+            return True
+        start, short_s, each_change = _SECOND_OPINION
+        return second_opinion() > start - short_s / lesser + each_change * changes
 
     def _needed(self, lesser: np.ndarray) -> np.ndarray:
         crowd = len(self.seconds) > 2

@@ -6,6 +6,7 @@ sounds like, and the two groups that are most alike become one, until those left
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -71,8 +72,13 @@ def _settled(
         first, *rest = (Tally.of(b, own, groups) for b, own in zip(blocks, labels, strict=True))
         tally = sum(rest, first)
         merging, alike = tally.closest()
-        if not tally.scraps.any() and (groups <= least or (groups <= most and not alike)):
-            break
+        if not tally.scraps.any():
+            if groups <= least:
+                break
+            if groups == 2 <= most and len(blocks) == 1 and (ask := blocks[0].second_opinion):
+                alike = tally.two_alike(partial(ask, labels[0]))
+            if groups <= most and not alike:
+                break
         labels = [merging[own] for own in labels]
     return labels
 
