@@ -76,7 +76,7 @@ def _settled(
             if groups <= least:
                 break
             if groups == 2 <= most and len(blocks) == 1 and (ask := blocks[0].second_opinion):
-                alike = tally.two_alike(partial(ask, labels[0]))
+                alike = alike and tally.two_alike(partial(ask, labels[0]))
             if groups <= most and not alike:
                 break
         labels = [merging[own] for own in labels]
