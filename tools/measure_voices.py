@@ -15,6 +15,7 @@ from built_calls import Call
 
 from models.analyser import Analyser
 from models.evaluation.lists import PROBE, REFERENCE, Entry, read_list
+from models.evaluation.markdown import markdown_table
 from models.model import bundled_model
 from models.selection import Selection
 from models.speech import Speech
@@ -184,12 +185,11 @@ def _share(trials: list[bool]) -> str:
 
 
 def _markdown(table: dict[str, dict[str, list[bool]]], columns: list[str]) -> str:
-    lines = [["Recordings", *columns], ["---"] * (len(columns) + 1)]
-    for row in sorted(
+    rows = sorted(
         table, key=lambda row: [row.lstrip("*– ").startswith(s) for s in _ORDER], reverse=True
-    ):
-        lines.append([row, *(_share(table[row][column]) for column in columns)])
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    )
+    cells = ([row, *(_share(table[row][column]) for column in columns)] for row in rows)
+    return markdown_table(["Recordings", *columns], cells) + "\n"
 
 
 if __name__ == "__main__":

@@ -66,9 +66,7 @@ class Listener(nn.Module):
         with mixed_precision(self.methods.device):
             general = self.ge2e.summarise(scan or self.ge2e.scan(samples))
         heard, signs = [], []
-        for features in self._stretches(samples):
-            with mixed_precision(features.device):
-                frames = self.network.trunk(features.flatten(0, 1)[None])
+        for features, frames in self._through_trunk(samples):
             heard.append(self._hear(features, frames))
             if by_window and self.network.size.method_branch:
                 signs.append((*self._signs(frames, len(features)), heard[-1][-1][:, 0]))
@@ -85,11 +83,7 @@ class Listener(nn.Module):
     @torch.inference_mode()
     def plain_voice(self, samples: Floats) -> Floats:
         """That of `listen`, without the cost of GE2E."""
-        voices = []
-        for features in self._stretches(samples):
-            with mixed_precision(features.device):
-                frames = self.network.trunk(features.flatten(0, 1)[None])
-            voices.append(self._hear(features, frames)[0])
+        voices = [self._hear(*stretch)[0] for stretch in self._through_trunk(samples)]
         return unit(torch.cat(voices).mean(dim=0).cpu().numpy())
 
     @torch.no_grad()
@@ -106,6 +100,13 @@ class Listener(nn.Module):
             with mixed_precision(device):
                 features = self.network.features(power[rows.flatten()][None])
             yield features.view(len(rows), -1, features.shape[-1])
+
+    def _through_trunk(self, samples: Floats) -> Iterator[tuple[Tensor, Tensor]]:
+        """Each stretch's features, and the frames that the trunk makes of them."""
+        for features in self._stretches(samples):
+            with mixed_precision(features.device):
+                frames = self.network.trunk(features.flatten(0, 1)[None])
+            yield features, frames
 
     def _hear(self, features: Tensor, frames: Tensor) -> tuple[Tensor, ...]:
         with mixed_precision(features.device):
