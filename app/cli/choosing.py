@@ -83,7 +83,7 @@ def part_options(side: str = "") -> Callable[[Command], Command]:
             metavar="FROM-TO",
             help=f"Only this time{of}, as 12.5-40 or 1:05-1:30. May be repeated.",
         ),
-        click.option(f"--{flag}voice", **number, help=f"Only this one of the voices found{of}."),
+        click.option(f"--{flag}voice", **number, help=f"Only this one of the voices{of}."),
         click.option(
             f"--{flag}one-voice", is_flag=True, help=f"Take all the speech{of} as one person's."
         ),

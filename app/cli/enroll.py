@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from app.cli.choosing import Part, part_options
-from app.cli.options import checked_by, json_option, workspace_option
+from app.cli.options import checked_by, json_option, row_number, workspace_option
 from app.cli.signing import signer_option
 from app.names import clean_name
 
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 @click.option(
     "--archived",
     metavar="CALL",
-    type=click.IntRange(1, 2**62),
+    type=row_number,
     multiple=True,
     help="Use this archived call as a clip, as `trident archive` numbers it. May be repeated.",
 )

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import click
 
-from app.cli.options import checked_by, examiner_option, json_option, workspace_option
+from app.cli.options import checked_by, examiner_option, json_option, row_number, workspace_option
 from app.names import clean_note
 
 
 @click.command()
 @click.option("--all", "everything", is_flag=True, help="List reviewed hits too.")
-@click.option("--confirm", metavar="HIT", type=click.IntRange(1, 2**62), help="Confirm this hit.")
-@click.option("--dismiss", metavar="HIT", type=click.IntRange(1, 2**62), help="Dismiss this hit.")
+@click.option("--confirm", metavar="HIT", type=row_number, help="Confirm this hit.")
+@click.option("--dismiss", metavar="HIT", type=row_number, help="Dismiss this hit.")
 @click.option("--note", default="", callback=checked_by(clean_note), help="Keep with the review.")
 @examiner_option
 @click.option("--search", metavar="NAME", help="Search the archive for this suspect again.")

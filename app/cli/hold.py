@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from app.cli.options import examiner_option, json_option, workspace_option
+from app.cli.options import examiner_option, json_option, row_number, workspace_option
 from app.cli.subjects import case_option, chosen_subject, count_given, subject_json
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @click.argument("name", required=False)
 @case_option
 @click.option("--reason", metavar="TEXT", help="Place a hold, for this reason.")
-@click.option("--release", metavar="HOLD", type=click.IntRange(1, 2**62), help="Release this hold.")
+@click.option("--release", metavar="HOLD", type=row_number, help="Release this hold.")
 @click.option("--all", "everything", is_flag=True, help="List released holds too.")
 @examiner_option
 @json_option

@@ -1,6 +1,7 @@
 """`trident log`."""
 
 import json
+import sys
 from dataclasses import asdict
 from datetime import UTC, date, datetime, time, timedelta
 from functools import partial
@@ -9,11 +10,9 @@ from pathlib import Path
 
 import click
 
-from app.cli.options import checked_by, json_option, workspace_option
+from app.cli.options import checked_by, json_option, row_number, workspace_option
 from app.errors import CaseworkError
 from app.names import printable
-
-_NUMBER = click.IntRange(1, 2**63 - 1)
 
 
 def _moment(text: str, days_on: int = 0) -> datetime:
@@ -53,7 +52,7 @@ def _actions(text: str) -> tuple[str, ...]:
     callback=checked_by(_actions),
     help="Only these actions, such as search,export.",
 )
-@click.option("--search", metavar="N", type=_NUMBER, help="Only those of this stored search.")
+@click.option("--search", metavar="N", type=row_number, help="Only those of this stored search.")
 @click.option(
     "--since", metavar="DATE", callback=checked_by(_moment), help="From this UTC date or time."
 )
@@ -64,10 +63,10 @@ def _actions(text: str) -> tuple[str, ...]:
     help="Up to this UTC time, or through this date.",
 )
 @click.option("--text", metavar="TEXT", default="", help="Only those that show this text.")
-@click.option("--before", metavar="N", type=_NUMBER, help="Start below this entry.")
+@click.option("--before", metavar="N", type=row_number, help="Start below this entry.")
 @click.option(
     "--limit",
-    type=click.IntRange(0, 2**31),
+    type=click.IntRange(min=0),
     default=50,
     show_default=True,
     metavar="K",
@@ -90,7 +89,7 @@ def command(
     where = LogFilter(actions or (), **filters)  # type: ignore[arg-type]
     with Workspace(workspace, create=False) as opened:
         entries, last = each_entry(opened, where, before=before), None
-        for last in islice(entries, limit or None):
+        for last in islice(entries, min(limit, sys.maxsize) or None):
             if as_json:
                 click.echo(json.dumps(asdict(last) | {"at": last.at.isoformat()}))
             else:

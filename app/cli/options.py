@@ -65,6 +65,12 @@ json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one line of JSON for each item."
 )
 
+
+def row_number(text: str | int) -> int:
+    """An argument type for what SQLite can number. An `IntRange` shows its bounds in the help."""
+    return click.IntRange(1, 2**63 - 1).convert(text, None, None)
+
+
 top_option = click.option(
     "--top",
     type=click.IntRange(min=0),

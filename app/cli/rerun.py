@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
-from app.cli.options import examiner_option, workspace_option
+from app.cli.options import examiner_option, row_number, workspace_option
 
 
 @click.command()
-@click.argument("records", metavar="[RECORD]...", nargs=-1, type=click.IntRange(1, 2**63 - 1))
+@click.argument("records", metavar="[RECORD]...", nargs=-1, type=row_number)
 @click.option("--case", metavar="NAME", help="Rerun every search of this case instead.")
 @click.option(
     "--model",

@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from app.cli.options import row_number
+
 if TYPE_CHECKING:
     from app.privacy.subjects import Subject
     from app.workspace import Workspace
@@ -12,7 +14,7 @@ case_option = click.option("--case", metavar="NAME", help="A case, in place of a
 call_option = click.option(
     "--call",
     metavar="NUMBER",
-    type=click.IntRange(1, 2**62),
+    type=row_number,
     help="An archived call, as `trident archive` numbers it.",
 )
 

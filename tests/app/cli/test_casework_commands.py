@@ -147,6 +147,15 @@ def test_help_lists_every_command_without_importing_anything_slow():
     assert all(f"\n  {name} " in listing for name in COMMANDS)
 
 
+def test_a_number_past_sqlites_is_a_wrong_call_and_the_help_doesnt_show_that_bound():
+    done = CliRunner().invoke(trident, ["hits", "--confirm", str(2**63)])
+    assert done.exit_code == 2
+    assert "Invalid value for '--confirm'" in done.stderr
+    assert not [
+        name for name in COMMANDS if "<=" in CliRunner().invoke(trident, [name, "-h"]).stdout
+    ]
+
+
 def test_the_version_is_the_packages():
     project = tomllib.loads((Path(__file__).parents[3] / "pyproject.toml").read_text("utf-8"))
     shown = CliRunner().invoke(trident, ["--version"]).stdout
