@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from freezing import contents
-from freezing.licences import Component
+from freezing.licences import MICROSOFT_RUNTIME, Component
 
 CPU_LIMIT_MB = 900
 
@@ -23,9 +23,7 @@ _LESSER = (
     *("pyside", "shiboken", "sndfile", "quadmath"),
 )
 # GCC's have its Runtime Library Exception, which sets no terms for a program that uses them.
-_RUNTIMES = re.compile(
-    r"gfortran|gomp|gcc_s|(vcruntime|msvcp|vcomp|concrt|ucrtbase|api-ms-win-).*", re.IGNORECASE
-)
+_RUNTIMES = re.compile(f"gfortran|gomp|gcc_s|{MICROSOFT_RUNTIME.pattern}", re.IGNORECASE)
 _CUDA = re.compile(r"(cu|nv)[a-zA-Z].*|nccl|(torch|c10|caffe2)_(cuda|nv).*")  # NVIDIA's own terms
 _FFMPEG_FAULT = re.compile(rb"--enable-(gpl|nonfree|libx26[45])")
 _GPL = re.compile(r"(?<![a-z])A?GPL|GNU (Affero )?General Public", re.IGNORECASE)
@@ -90,11 +88,9 @@ def _binds(licence: str) -> bool:
 
 def _is_reviewed(name: str, library: str) -> bool:
     file = name.rpartition("/")[2]
-    is_extension = not file.startswith("lib") and file.endswith(
-        ".so"
-    )  # its package's licence holds
+    is_extension = not file.startswith("lib") and file.endswith(".so")
     return (
-        is_extension
+        is_extension  # its package's licence holds
         or ("PySide6/" in name and ("/plugins/" in name or library.startswith("Qt")))
         or library in (*_PERMISSIVE, *_LESSER, *contents.TAKEN_FROM_SYSTEM)
         or bool(_RUNTIMES.fullmatch(library))

@@ -9,13 +9,7 @@ from pathlib import Path, PurePath
 from freezing import ROOT
 
 PACKAGES = ("app", "database", "forensics_gui", "models", "resources")
-TRAINING = (
-    "models.training",
-    "models.converters",
-    "models.voices.train_timbre",
-    "app.cli.train",
-    "app.cli.convert",
-)
+TRAINING = ("models.training", "models.converters", "app.cli.train", "app.cli.convert")
 
 # Dependencies import these optionally or lazily, on paths that Trident never takes.
 UNUSED = (
@@ -70,6 +64,7 @@ _SPARE = re.compile(
     | matplotlib/mpl-data/(sample_data|images|fonts/(afm|pdfcorefonts))/
     | PySide6/(Qt/)?(translations|qml)/
     | PySide6/(Qt/lib/)?((lib)?(av|sw)[a-z]+[-.]|opengl32sw)  # for plugins that stay out
+    | lib(ssl|crypto)-[\d_]+-x64\.dll  # likewise: any OpenSSL on the path. Python's has no -x64
     | .*\.(pyi|pxd|pyx|h|a|lib)$
     """,
     re.VERBOSE,

@@ -51,7 +51,11 @@ OPTIONS = (
 )
 _SYSTEM_OPTIONS = {
     "linux": ("--enable-pthreads",),
-    "darwin": ("--enable-pthreads", "--install-name-dir=@loader_path"),
+    "darwin": (
+        "--enable-pthreads",
+        "--install-name-dir=@loader_path",
+        "--extra-ldflags=-Wl,-headerpad_max_install_names",  # PyInstaller rewrites those names
+    ),
     "win32": ("--enable-w32threads", "--extra-ldflags=-static"),  # no DLL of MinGW's is needed
 }
 _LIBRARY_FOLDER = "av/.dylibs" if sys.platform == "darwin" else "av.libs"

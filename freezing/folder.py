@@ -50,6 +50,15 @@ def adopt_bundle(bundle: Path, folder: Path) -> None:
         (folder / program.name).symlink_to(program.relative_to(folder))
 
 
+def copy_manual(manual: Path) -> None:
+    """With the files that its pages link to."""
+    shutil.copytree(ROOT / "docs", manual / "docs")
+    cards = (card.relative_to(ROOT) for card in ROOT.glob("resources/*/MODEL_CARD.md"))
+    for file in ("README.md", "LICENSE", "NOTICE", *cards):
+        (manual / file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / file, manual / file)
+
+
 def finish(folder: Path, modules: list[Entry], files: list[Entry], work: Path) -> None:
     """Add the licences and the manual. A folder that fails a check is renamed, so none ships."""
     sources = (Path(source) for _, source, kind in modules + files if kind != "SYMLINK" and source)
@@ -57,8 +66,7 @@ def finish(folder: Path, modules: list[Entry], files: list[Entry], work: Path) -
     launcher = Path(str(distribution("pyinstaller").locate_file("PyInstaller/__init__.py")))
     found = licences.components({*sources, launcher} - set(made_here), work / "ffmpeg")
     licences.write(found, folder / "licences")
-    shutil.copytree(ROOT / "docs", folder / "manual" / "docs")
-    shutil.copy(ROOT / "README.md", folder / "manual")
+    copy_manual(folder / "manual")
     for file in (ROOT / "LICENSE", ROOT / "NOTICE", work / "trident.png"):
         shutil.copy(file, folder)
 

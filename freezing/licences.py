@@ -16,6 +16,7 @@ from app.version import VERSION
 from freezing import ROOT, ffmpeg
 from freezing.contents import library_name
 
+MICROSOFT_RUNTIME = re.compile(r"(vcruntime|msvcp|vcomp|concrt|ucrtbase|api-ms-win-).*", re.I)
 _TEXT = re.compile(r"(^|/)[^/]*(licen[cs]e|copying|notice)[^/]*$", re.IGNORECASE)
 _NOT_FROZEN = re.compile(r"\.pyc?$|^reportlab/fonts/")  # which has a GPL font, and stays out
 _NOTICES = Path(__file__).with_name("notices")
@@ -39,7 +40,7 @@ class Component:
 
 def components(sources: Iterable[Path], ffmpeg_work: Path) -> list[Component]:
     """One for each owner of these files. A file of unknown origin is its own, with no licence."""
-    gnu = ffmpeg_work / f"ffmpeg-{ffmpeg.VERSION}"  # the Qt wheels come without licence texts
+    gnu = ffmpeg_work / f"ffmpeg-{ffmpeg.VERSION}"  # the Qt wheels lack the LGPL's text
     found = {_python(), *_compiled_in(gnu)}
     for source in set(sources):
         if source.is_relative_to(ffmpeg_work):
@@ -85,7 +86,7 @@ def _package(name: str, gnu: Path) -> Component:
     )
     if name == "pyinstaller":
         licence = "GPL-2.0-or-later WITH Bootloader-exception (the launcher); Apache-2.0 (hooks)"
-    elif licence.startswith("LGPL-3.0") and not texts:
+    elif name.lower().startswith(("pyside6", "shiboken6")):  # at most a commercial licence's text
         texts = _named(gnu / "COPYING.LGPLv3", gnu / "COPYING.GPLv3", _NOTICES / "Qt.txt")
     elif not licence and texts:  # by its text's opening, which names the GPL if it is that
         licence = " ".join(texts[0][1].read_text("utf-8", "replace").split()[:24]) + " ..."
@@ -116,7 +117,7 @@ def _from_system(library: Path) -> Component:
     """`checks` allows a library only by name, so this looks for its text and no more."""
     if library_name(library.name) == "mp3lame" and sys.platform != "linux":
         return _python()  # LAME is listed already
-    if sys.platform == "win32" and re.match(r"vcruntime|msvcp|ucrtbase|api-ms", library.name, re.I):
+    if sys.platform == "win32" and MICROSOFT_RUNTIME.fullmatch(library.name):
         return _python()  # whose licence file has Microsoft's terms
     if shutil.which("dpkg-query"):
         query = ["dpkg-query", "--search", f"*/{library.parent.name}/{library.name}"]

@@ -19,10 +19,10 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # A Linux build runs only where glibc is at least as new as on its runner.
+          # A build needs a glibc or a macOS at least as new as its runner's.
           - { runner: ubuntu-22.04, system: linux-x86_64 }
           - { runner: windows-2022, system: windows-x86_64 }
-          - { runner: macos-14, system: macos-arm64 }
+          - { runner: macos-15, system: macos-arm64 }
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 90
     env:

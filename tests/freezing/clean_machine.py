@@ -22,7 +22,8 @@ class CleanMachine:
         """For `subprocess`. There is no search path, no locale and no variable of Python's."""
         variables = dict.fromkeys(("HOME", "USERPROFILE"), str(self.home))
         variables |= dict.fromkeys(("TMPDIR", "TEMP"), str(self.home / "tmp"))
-        variables |= {name: os.environ[name] for name in {"SYSTEMROOT"} & set(os.environ)}
+        always_on_windows = {"SYSTEMROOT", "USERNAME"} & set(os.environ)
+        variables |= {name: os.environ[name] for name in always_on_windows}
         variables |= {"PATH": "", **({"DISPLAY": display} if display else {})}
         start = [*self._confinement(), self.folder / program, *arguments]
         return {"args": list(map(str, start)), "env": variables, "cwd": self.home}

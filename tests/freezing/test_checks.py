@@ -97,6 +97,23 @@ def test_a_file_is_traced_to_its_package_and_one_of_unknown_origin_is_refused(tm
     assert list(checks.unlicensed(found)) == [f"No licence text was found for {stray}."]
 
 
+def test_qt_gets_the_lgpl_though_its_wheel_brings_a_commercial_licence(tmp_path, monkeypatch):
+    """As the wheels for Windows do."""
+    info = tmp_path / "PySide6_Pretend-1.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text("Name: PySide6_Pretend\nVersion: 1\nLicense: LGPL-3.0-only\n")
+    (info / "LicenseRef-Qt-Commercial.txt").touch()
+    (info / "RECORD").write_text(f"{info.name}/LicenseRef-Qt-Commercial.txt,,\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    texts = dict(licences._package("PySide6_Pretend", tmp_path).texts)
+    assert set(texts) == {"COPYING.LGPLv3", "COPYING.GPLv3", "Qt.txt"}
+
+
+def test_on_windows_pythons_openssl_is_taken_and_one_from_the_path_is_not():
+    names = ["libcrypto-3.dll", "libcrypto-3-x64.dll", "libssl-1_1-x64.dll"]
+    assert list(filter(contents.is_wanted, names)) == ["libcrypto-3.dll"]
+
+
 def test_a_folder_past_the_limit_is_refused(tmp_path):
     with (tmp_path / "weights").open("wb") as file:
         file.truncate(2_000_000)
