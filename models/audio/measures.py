@@ -29,13 +29,14 @@ def clipping(samples: Floats) -> float:
     Looking for the pile, not for full scale, finds clipping that was later scaled or resampled.
     """
     values = _frames(samples).ravel()
-    return round(sum(_piled(side[side > 0]) for side in (values, -values)) / len(values), 5)
+    return round(sum(_piled(side.compress(side > 0)) for side in (values, -values)) / len(values), 5)
 
 
 def _piled(amplitudes: Floats) -> int:
     if len(amplitudes) < 100:
         return 0
-    counts, _ = np.histogram(amplitudes, 16, (0, float(amplitudes.max())))
+    bins = (amplitudes / amplitudes.max() * 16).astype(int)  # several times as fast as `histogram`
+    counts = np.bincount(bins.clip(max=15))
     for top in 6 + np.argsort(-counts[6:]):
         dip = counts[top - 4 : top].min()
         if counts[top] > 2 * dip + 5 * np.sqrt(dip + 4) and dip > 0:

@@ -167,7 +167,7 @@ def _start_s(stream: av.AudioStream) -> Seconds:
 
 
 def _by_header(file: View) -> av.container.InputContainer | None:
-    """Open and unread, or None if it has no header. Opening costs as much as decoding 10 s."""
+    """Open and unread, or None if it has no header."""
     try:
         container = open_container(file)
         if not (container.streams.audio and is_bare(container)):

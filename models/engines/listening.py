@@ -121,11 +121,12 @@ class Listener(nn.Module):
 
     def _signs(self, frames: Tensor, windows: int) -> tuple[Tensor, Tensor]:
         """The method branch alone, pooling each window of the trunk's frames by itself."""
-        network, each = self.network, frames.view(windows, -1, frames.shape[-1])
+        each = frames.view(windows, -1, frames.shape[-1])
         with mixed_precision(frames.device):
-            how = network.method_pooling(each, statistics(each, 1 / each.shape[1]))
-            method, shifts = network.method_head(how), network.shift_head(how).float()
-        return cosines(method, self.methods), shifts.unflatten(-1, (2, -1)).log_softmax(-1)
+            _, method, shifts = self.network.method_branch(
+                each, statistics(each, 1 / each.shape[1])
+            )
+        return cosines(method, self.methods), shifts.log_softmax(-1)
 
 
 def _with_neighbours(signs: Tensor) -> Floats:

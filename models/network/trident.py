@@ -122,13 +122,16 @@ class Trident(nn.Module):
         pooled = self.source_pooling(r, context)
         target = method = shifts = None
         if self.size.method_branch:
-            how = self.method_pooling(r, context)
-            method = self.method_head(how)
-            shifts = self.shift_head(how).float().unflatten(-1, (2, -1))
+            how, method, shifts = self.method_branch(r, context)
             pooled = torch.cat([how, pooled], dim=-1)
         if self.size.target_branch:
             target = self.target_head(self.target_pooling(r, context))
         return Heard(self.source_head(pooled), target, method, shifts)
+
+    def method_branch(self, r: Tensor, context: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Its pooling, its embedding and the shifts."""
+        how = self.method_pooling(r, context)
+        return how, self.method_head(how), self.shift_head(how).float().unflatten(-1, (2, -1))
 
     def _latent(self, x: Tensor) -> Tensor:
         if self.size.whisper_depth is not None:

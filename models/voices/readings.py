@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -55,6 +56,10 @@ class Readings:
 
     def cells(self) -> Floats:
         """(cell, dimension): the mean of the readings that cover each, by its share in them."""
+        return self._cells
+
+    @cached_property
+    def _cells(self) -> Floats:
         steps = np.arange(1, self.voices.shape[1] + 1)
         covers = np.arange(_CELLS_IN_WINDOW)[:, None] < _CELLS_IN_STEP * steps
         shares = (covers / steps).astype(np.float32)
