@@ -72,3 +72,5 @@ def command(
         click.echo(f"Wrote {model.weights} ({model.sha256})")
         if not validation_lists:
             click.echo("Without --validate it ranks, but gives no leads and hears no disguise.")
+        elif not model.hears_disguise:
+            click.echo("It hears no disguise. That needs disguised and undisguised probes.")

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from torch import Tensor
 from tqdm import tqdm
@@ -15,6 +14,7 @@ from models.converters.vocoder import Parameters, analyse
 from models.engines.ge2e import bundled_ge2e
 from models.engines.mel import MelPower
 from models.engines.precision import fast_type, mixed_precision
+from models.errors import TrainingError
 from models.network import whisper
 from models.speech import LEVEL_DBFS, at_level
 from models.training.shard import GENUINE, Shard
@@ -27,7 +27,18 @@ CPU = torch.device("cpu")
 
 def whisper_weights() -> dict[str, Tensor]:
     """Downloaded once into Hugging Face's cache. Only training needs it."""
-    return load_file(hf_hub_download("openai/whisper-tiny", "model.safetensors"))
+    try:
+        from huggingface_hub import hf_hub_download
+
+        path = hf_hub_download("openai/whisper-tiny", "model.safetensors")
+    except ImportError:
+        raise TrainingError("This needs the training packages: pip install '.[train]'") from None
+    except OSError:
+        raise TrainingError(
+            "openai/whisper-tiny can't be downloaded from Hugging Face. Connect once, or copy "
+            "another machine's Hugging Face cache and set HF_HOME to it."
+        ) from None
+    return load_file(path)
 
 
 class Content:
@@ -56,7 +67,7 @@ class Target:
 
 
 def choose_targets(shard: Shard, count: int, content: Content) -> list[Target]:
-    """Speakers with enough wideband speech in one take."""
+    """The speakers with the longest takes: the wideband ones, unless all are on the telephone."""
     network = bundled_ge2e()
     by_speaker = defaultdict(list)
     for take in shard.takes:
@@ -65,11 +76,11 @@ def choose_targets(shard: Shard, count: int, content: Content) -> list[Target]:
     longest = [max(takes, key=lambda take: take.length) for takes in by_speaker.values()]
     longest.sort(key=lambda take: -take.length)
     targets, random = [], np.random.default_rng(0)
-    for take in tqdm(longest[:count], "Targets", mininterval=5):
-        samples = shard.crop(take, _TARGET_S * SAMPLE_RATE - 1, random)
-        if not is_narrowband(samples):
-            with mixed_precision(CPU):
-                embedding = torch.from_numpy(network.describe(samples[: len(samples) // 2]))
-            parameters = analyse(np.pad(samples, (0, 1)))
-            targets.append(Target(take.label.speaker, parameters, content(samples), embedding))
+    crops = [(t, shard.crop(t, _TARGET_S * SAMPLE_RATE - 1, random)) for t in longest[:count]]
+    wide = [(take, samples) for take, samples in crops if not is_narrowband(samples)]
+    for take, samples in tqdm(wide if len(wide) > 1 else crops, "Targets", mininterval=5):
+        with mixed_precision(CPU):
+            embedding = torch.from_numpy(network.describe(samples[: len(samples) // 2]))
+        parameters = analyse(np.pad(samples, (0, 1)))
+        targets.append(Target(take.label.speaker, parameters, content(samples), embedding))
     return targets

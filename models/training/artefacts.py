@@ -48,7 +48,7 @@ def _examples(material: Material) -> Iterator[Piece]:
             for _ in range(
                 min(take.length // _LENGTH or 1, _MOST_CROPS[take.label.family == GENUINE])
             )
-            if take.label.family != CHANGER
+            if take.label.family != CHANGER and material.hears(take)
         ]
         chosen = (takes[index] for index in random.permutation(len(takes))[:most])
         return [(take.label, shard.crop(take, _LENGTH, random)) for take in chosen]

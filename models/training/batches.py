@@ -17,6 +17,7 @@ from models.engines.mel import HOP, MelPower
 from models.errors import TrainingError
 from models.speech import LEVEL_DBFS, at_level
 from models.training import augment
+from models.training.mixes import kind_name
 from models.training.recipe import Stage
 from models.training.shard import GENUINE, Shard, Take
 from models.units import SAMPLE_RATE, Floats
@@ -96,7 +97,7 @@ class Batches(Dataset[Batch]):
                 _Pick(name, take)
                 for name, shard in self._shards.items()
                 for take in shard.takes
-                if any(fnmatchcase(_kind(name, take), p) for p in pattern.split())
+                if any(fnmatchcase(kind_name(name, take.label.family), p) for p in pattern.split())
                 and take.label.family not in self._stage.without
             ]
             if not group:
@@ -167,7 +168,3 @@ class Batches(Dataset[Batch]):
             return source, source + pick.speed * len(self._speakers), method, (shift, shift)
         shifts = (label.pitch, label.formants) if label.pitch or label.formants else (np.nan,) * 2
         return source, self._speakers.get(label.imitated, UNKNOWN), method, shifts
-
-
-def _kind(shard: str, take: Take) -> str:
-    return f"{shard}:{GENUINE if take.label.family == GENUINE else 'converted'}"

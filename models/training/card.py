@@ -1,5 +1,6 @@
 """The model card of a training run."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -9,10 +10,12 @@ from models.evaluation.figures import Rate, evaluate
 from models.evaluation.markdown import markdown_table
 from models.evaluation.trials import Trials
 from models.model import Model
+from models.training.checks import named_among
 from models.training.material import BROUGHT, SPEECH, Material
-from models.training.recipe import Recipe
+from models.training.recipe import Recipe, read_recipe
 from models.training.shard import GENUINE, Take
 
+_BUNDLED_SPEAKERS = "8528b6c1a246b03a"  # begins the SHA-256 of their sorted names, one a line
 _LIMITS = """\
 - A score is an investigative lead, never an identification.
 - The figures hold for speech like that of the lists. Other languages, lines and converters differ,
@@ -40,7 +43,8 @@ def model_card(
         "## Training speech",
         "Net speech, after silences were removed.",
         markdown_table(["Speech", "Speakers", "Hours"], _speech_rows(recipe, material)),
-        recipe.card.strip(),
+        _about_audio(recipe, material),
+        _imitations(material, corpora),
         "## Figures",
         _figures(corpora) if corpora else "None: no validation list was given.",
         _detection(detection),
@@ -51,13 +55,37 @@ def model_card(
     return "\n\n".join(filter(None, sections)) + "\n"
 
 
+def _about_audio(recipe: Recipe, material: Material) -> str:
+    """The compact recipe's text names the bundled model's corpora, so it is false of others."""
+    digest = hashlib.sha256("\n".join(sorted(material.speakers)).encode()).hexdigest()
+    if recipe.card == read_recipe("compact").card and not digest.startswith(_BUNDLED_SPEAKERS):
+        return (
+            "The origin and licences of this audio aren't recorded. A recipe's `card` gives them."
+        )
+    return recipe.card.strip()
+
+
+def _imitations(material: Material, corpora: Sequence[Corpus]) -> str:
+    suspects = {name for corpus in corpora for name in corpus.suspects}
+    imitated = named_among(suspects, {take.label.imitated for take in material.takes(BROUGHT)})
+    if not imitated:
+        return ""
+    return (
+        f"Converted training clips imitate {len(imitated)} of the validation lists' speakers. The "
+        "network has learnt\nto look past imitations of their voices, which may bias the figures "
+        "of their lists."
+    )
+
+
 def _speech_rows(recipe: Recipe, material: Material) -> list[list[str]]:
     groups: dict[str, list[Take]] = defaultdict(list)
-    for name in (SPEECH, BROUGHT):
-        for take in material.takes(name):
-            corpus, named, _ = take.label.speaker.partition("/")
-            genuine = f"Genuine, {corpus}" if named else "Genuine"
-            groups[genuine if take.label.family == GENUINE else "Converted by others"].append(take)
+    speech = material.takes(SPEECH)
+    counted = {(take.label, take.length) for take in speech}  # a lone mixed list is in both shards
+    brought = [take for take in material.takes(BROUGHT) if (take.label, take.length) not in counted]
+    for take in (*speech, *brought):
+        corpus, named, _ = take.label.speaker.partition("/")
+        genuine = f"Genuine, {corpus}" if named else "Genuine"
+        groups[genuine if take.label.family == GENUINE else "Converted by others"].append(take)
     groups = dict(sorted(groups.items()))
     groups |= {f"Made here, {name}": material.takes(name) for name in recipe.hours}
     return [

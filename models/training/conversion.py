@@ -1,5 +1,6 @@
 """Converting every training speaker to random targets, and sending speech through codecs."""
 
+import subprocess
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -15,6 +16,7 @@ from models.audio import codecs
 from models.converters import autoencoders, changers, mapping
 from models.converters.targets import Content, Target, choose_targets
 from models.engines.disguise import CHANGER
+from models.errors import TrainingError
 from models.training.shard import GENUINE, Label, Shard, Take
 from models.units import SAMPLE_RATE, Floats
 
@@ -85,7 +87,8 @@ class Converters:
         else:
             converter.fit(self.targets, self._steps)
             self._folder.mkdir(parents=True, exist_ok=True)
-            save_file(converter.network.state_dict(), path)
+            save_file(converter.network.state_dict(), path.with_suffix(".part"))
+            path.with_suffix(".part").replace(path)
         return converter
 
 
@@ -116,7 +119,13 @@ def through_codecs(
 def _coded(group: Sequence[Piece], random: np.random.Generator) -> Iterator[Piece]:
     codec = list(_CODECS)[random.choice(len(_CODECS), p=list(_CODECS.values()))]
     labels, clips = zip(*group, strict=True)
-    coded = np.split(codec(np.concatenate(clips)), np.cumsum([len(clip) for clip in clips[:-1]]))
+    try:
+        joined = codec(np.concatenate(clips))
+    except (FileNotFoundError, subprocess.CalledProcessError):
+        raise TrainingError(
+            "Training needs sox with AMR: apt install sox libsox-fmt-all. Then run it again."
+        ) from None
+    coded = np.split(joined, np.cumsum([len(clip) for clip in clips[:-1]]))
     return zip(labels, coded, strict=True)
 
 

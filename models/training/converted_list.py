@@ -14,7 +14,7 @@ from models.audio import codecs
 from models.audio.channels import to_signal
 from models.audio.decode import decode
 from models.engines.ge2e import bundled_ge2e
-from models.evaluation.lists import PROBE, Entry, ListError
+from models.evaluation.lists import PROBE, Entry, ListError, read_list
 from models.training.conversion import Converters
 from models.training.shard import GENUINE, Label
 from models.training.words import Transcriber, word_errors
@@ -24,6 +24,7 @@ from models.vad import SpeechDetector
 LIST = "list.csv"
 SECONDS = 20
 _CHECKED_S = 6
+_COLUMNS = ("path", "speaker", "role", "condition", "method")
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ def write_converted_list(
     The list keeps the references. Conversions go through Opus, as the development lists did.
     Whisper listens to the first `transcribed` speakers.
     """
+    _require_own(folder / LIST)
     voices = dict(_voices(entries))
     if not voices:
         raise ListError(f"The list has no probe whose condition is '{GENUINE}' to convert.")
@@ -66,7 +68,8 @@ def write_converted_list(
         [e.path.resolve(), e.speaker, e.role, e.condition, ""] for e in entries if e.role != PROBE
     ]
     checks = []
-    for method in methods:
+    (folder / LIST).unlink(missing_ok=True)  # its files are about to hold other speakers
+    for method in dict.fromkeys(methods):
         to_source, to_target, errors = [], [], 0
         for number, (speaker, samples) in enumerate(tqdm(voices.items(), method, mininterval=5)):
             piece = Label(speaker), samples
@@ -84,8 +87,19 @@ def write_converted_list(
         rate = errors / sum(map(len, said)) if any(said) else None
         checks.append(_likeness(method, np.array(to_source), np.array(to_target), rate))
     with (folder / LIST).open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([["path", "speaker", "role", "condition", "method"], *rows])
+        csv.writer(file).writerows([_COLUMNS, *rows])
     return checks
+
+
+def _require_own(listing: Path) -> None:
+    """Only a list that was written here may be replaced."""
+    try:
+        probes = [e for e in read_list(listing) if e.role == PROBE] if listing.exists() else []
+        own = all(e.method and e.path.match(f"{e.method}-*.flac") for e in probes)
+    except ListError:
+        own = False
+    if not own:
+        raise ListError(f"{listing} would be overwritten. Choose another --output folder.")
 
 
 def _voices(entries: Sequence[Entry]) -> Iterator[tuple[str, Floats]]:
@@ -94,7 +108,7 @@ def _voices(entries: Sequence[Entry]) -> Iterator[tuple[str, Floats]]:
         if entry.role == PROBE and entry.condition == GENUINE:
             paths[entry.speaker].append(entry.path)
     for speaker, own in paths.items():
-        speech = detector.find(np.concatenate([to_signal(decode(path)).samples for path in own]))
+        speech = detector.find(np.concatenate([to_signal(decode(p, str(p))).samples for p in own]))
         if speech.seconds >= 1:
             yield speaker, speech.samples[: SECONDS * SAMPLE_RATE]
 

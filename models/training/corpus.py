@@ -27,18 +27,34 @@ _OPTIONAL = ("role", "session", "method", "imitated")
 _LEAST_TAKE_S = 1.0
 
 
-def read_clips(path: Path, role: str, families: Mapping[str, Sequence[str]]) -> Clips:
-    """The rows with this role, grouped by label. `families` holds patterns of method names."""
-    clips = defaultdict(list)
+def read_clips(
+    path: Path,
+    role: str,
+    families: Mapping[str, Sequence[str]],
+    spellings: dict[str, str] | None = None,
+) -> Clips:
+    """The rows with this role, grouped by label. `families` holds patterns of method names.
+
+    A name is spelled as where it first appears; lists that share `spellings` agree on that.
+    """
+    clips, names = defaultdict(list), {} if spellings is None else spellings
     for line, row in read_rows(path, ("path", "speaker"), _OPTIONAL):
         if (folded(row["role"]) or "train") != role:
             continue
         if not (row["path"] and row["speaker"]):
             raise ListError(f"{path}, line {line}: the path or the speaker is empty. Fill it in.")
-        label = Label(row["speaker"], session=row["session"])
-        if folded(method := row["method"]) not in ("", GENUINE):
-            family = family_of(method, families)
-            label = Label(row["speaker"], family, row["imitated"], session=method)
+        speaker, imitated, method = (
+            names.setdefault(folded(row[column]), row[column])
+            for column in ("speaker", "imitated", "method")
+        )
+        label = Label(speaker, session=row["session"])
+        if folded(method) not in ("", GENUINE):
+            label = Label(speaker, family_of(method, families), imitated, session=method)
+        elif not method and imitated not in ("", speaker):
+            raise ListError(
+                f"{path}, line {line}: the clip imitates {imitated}, but has no method. "
+                "Name its converter, or it would be learnt as genuine speech."
+            )
         clips[label].append(cell_path(path, row["path"]))
     return clips
 

@@ -18,6 +18,7 @@ from models.engines.disguise import CHANGER, DisguiseJudge
 from models.engines.listening import Impression, Listener
 from models.engines.packing import pack
 from models.engines.trident import TridentEngine
+from models.errors import AudioError
 from models.evaluation.cache import cached
 from models.evaluation.corpus import Corpus, embed_corpus
 from models.evaluation.lists import Entry
@@ -29,6 +30,7 @@ from models.training.corpus import family_of
 from models.training.judging import Heard, detection_eers, fit_judge
 from models.training.loop import Learner
 from models.training.material import Material
+from models.training.publishing import draft_for
 from models.training.recipe import Recipe
 from models.vad import SpeechDetector
 from models.voiceprint import Voiceprint
@@ -47,6 +49,14 @@ def export(
     learner: Learner, recipe: Recipe, material: Material, validation: Validation, folder: Path
 ) -> Model:
     """Write the weights and the card and, given validation lists, the calibration."""
+    with draft_for(folder) as draft:
+        _write(learner, recipe, material, validation, draft)
+    return open_model(folder)
+
+
+def _write(
+    learner: Learner, recipe: Recipe, material: Material, validation: Validation, folder: Path
+) -> None:
     listener = _listener(learner, recipe)
     in_use = deepcopy(listener)  # fit and measure with the arithmetic that casework will use
     pack(in_use.network)
@@ -76,7 +86,6 @@ def export(
     if corpora:
         cohort = corpus("cohort", validation.cohort) if validation.cohort else None
         save_calibration(fit_calibration(corpora, cohort).calibration, model.calibration)
-    return model
 
 
 def _namings(corpora: Sequence[Corpus], recipe: Recipe) -> list[tuple[str, str]]:
@@ -121,8 +130,14 @@ class _Hearing:
         return self._heard[path]
 
     def of_all(self, entries: Sequence[Entry]) -> Heard:
-        found = ((entry, self.of(entry.path)) for entry in tqdm(entries, "Disguise", mininterval=5))
-        return [(entry, heard[1]) for entry, heard in found if heard]
+        found = []
+        for entry in tqdm(entries, "Disguise", mininterval=5):
+            try:
+                if heard := self.of(entry.path):
+                    found.append((entry, heard[1]))
+            except AudioError as error:
+                tqdm.write(f"Skipped: {error}")
+        return found
 
 
 def _save(
@@ -141,6 +156,5 @@ def _save(
     }
     dimension = ge2e.DIMENSION + 2 * recipe.size.embedding
     facts = metadata(recipe.name, "trident", dimension, judge is not None, settings)
-    folder.mkdir(parents=True, exist_ok=True)
     save_file(_halved(listener), folder / WEIGHTS, facts)
     return open_model(folder)

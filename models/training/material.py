@@ -1,28 +1,34 @@
 """The shards of a training run, each made when it is first needed and kept for a rerun.
 
 `speech` holds the lists of genuine audio. `brought` holds the lists that contain converted audio,
-with their genuine rows, which share its recording conditions. Each converter family has a shard
-of its name, and `coded` is genuine speech through codecs.
+with their genuine rows, which share its recording conditions. Without lists of the first kind,
+those rows make `speech` too. Each converter family has a shard of its name, and `coded` is genuine
+speech through codecs.
 """
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
+from tqdm import tqdm
+
 from models.errors import TrainingError
 from models.training import corpus
 from models.training.batches import Batches, Classes, classes_of
+from models.training.checks import require_files
 from models.training.conversion import CODED, FAMILIES, Converters, Piece, made_speech
+from models.training.mixes import Kind, check_mix, matching, with_shares_of
 from models.training.processes import Place
 from models.training.recipe import Recipe, Stage
 from models.training.shard import GENUINE, Shard, Take
 
 SPEECH, BROUGHT, NOISES, ROOMS = "speech", "brought", "noise", "rir"
 _INPUTS = "inputs.json"
+_TOO_FEW = "Training needs a list of genuine speech by two or more speakers."
 
 
 class Material:
@@ -30,12 +36,48 @@ class Material:
         if unknown := set(recipe.hours) - {CODED, *FAMILIES}:
             raise TrainingError(f"The recipe's hours name {min(unknown)}, which isn't a family.")
         self._recipe, self._folder, self._place = recipe, folder, place
+        spellings: dict[str, str] = {}
         self._lists = {
-            role: [corpus.read_clips(path, role, recipe.families) for path in lists]
+            role: [corpus.read_clips(path, role, recipe.families, spellings) for path in lists]
             for role in ("train", NOISES, ROOMS)
         }
+        self._genuine, self._brought = _divided(self._lists["train"])
+        self._kinds = _made_kinds(recipe.hours) | {(SPEECH, GENUINE)}
+        self._kinds |= {(BROUGHT, label.family) for clips in self._brought for label in clips}
         if place.leads:
+            self._check_lists(lists)
+            self._check_stages()
             self._claim_folder(lists)
+
+    def _check_lists(self, lists: Sequence[Path]) -> None:
+        # Once it is all prepared, a run can resume without the audio.
+        prepared = all(self._prepared(name) for name in (SPEECH, BROUGHT, NOISES, ROOMS))
+        for listing, *roles in zip(lists, *self._lists.values(), strict=True):
+            paths = [path for clips in roles for own in clips.values() for path in own]
+            if not paths:
+                raise TrainingError(
+                    f"{listing} has no row to train on. A row's role must be empty, or 'train', "
+                    f"'{NOISES}' or '{ROOMS}'."
+                )
+            if not prepared:
+                require_files(str(listing), paths)
+        if _speaker_count(self._genuine) < 2:
+            raise TrainingError(_TOO_FEW)
+
+    def _check_stages(self) -> None:
+        listed = {(SPEECH, GENUINE), (BROUGHT, GENUINE), (BROUGHT, "")}
+        families = {*FAMILIES, *self._recipe.families, *(family for _, family in self._kinds)}
+        known = listed | _made_kinds((CODED, *FAMILIES))
+        for number, stage in enumerate(self._recipe.stages, 1):
+            if unknown := set(stage.without) - families:
+                names = ", ".join(sorted(families - {GENUINE}))
+                raise TrainingError(f"The recipe leaves out '{min(unknown)}', not one of {names}.")
+            check_mix(stage, known, listed | self._kinds)
+            if empty := sorted(set(stage.mix) - set(with_shares_of(stage, self._kinds).mix)):
+                tqdm.write(f"Stage {number} has no speech for {', '.join(empty)}; it goes without.")
+
+    def _prepared(self, name: str) -> bool:
+        return Shard.exists(self._folder / "shards" / name)
 
     def _claim_folder(self, lists: Sequence[Path]) -> None:
         """Shards made from other audio or settings must not be taken for this run's."""
@@ -48,15 +90,23 @@ class Material:
             "seed": recipe.seed,
         } | {f"hours of {name}": hours for name, hours in recipe.hours.items()}
         path = self._folder / _INPUTS
-        earlier = json.loads(path.read_text("utf-8")) if path.exists() else {}
+        begun = path.exists() and any(map(self._prepared, (SPEECH, BROUGHT, NOISES, ROOMS)))
+        earlier = json.loads(path.read_text("utf-8")) if begun else {}
+        unmade = {f"hours of {name}" for name in recipe.hours if not self._prepared(name)}
         for name, value in inputs.items():
-            if earlier.get(name, value) != value:
+            if name not in unmade and earlier.get(name, value) != value:
                 raise TrainingError(
                     f"{self._folder} holds audio prepared with other {name}. "
-                    "Choose another --work folder, or delete this one."
+                    "Choose another --work folder, or undo the change to resume."
                 )
         self._folder.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(earlier | inputs), "utf-8")
+        path.with_suffix(".part").write_text(json.dumps(earlier | inputs), "utf-8")
+        path.with_suffix(".part").replace(path)
+
+    @property
+    def paths(self) -> Iterator[Path]:
+        """The lists' recordings of speech."""
+        return (path for clips in self._lists["train"] for own in clips.values() for path in own)
 
     @property
     def speakers(self) -> set[str]:
@@ -69,13 +119,31 @@ class Material:
         listed = {
             take.label.session for take in self.takes(BROUGHT) if take.label.family != GENUINE
         }
-        return sorted(listed | set(self._recipe.hours) - {CODED})
+        return sorted(listed | {name for name in FAMILIES if name in self._used})
+
+    @cached_property
+    def _used(self) -> set[str]:
+        """The shards of the lists, and those of ours that some stage draws from."""
+        return {SPEECH, BROUGHT} | {
+            shard
+            for stage in self._recipe.stages
+            for key in stage.mix
+            for shard, family in matching(key, self._kinds)
+            if family not in stage.without
+        }
+
+    def hears(self, take: Take) -> bool:
+        """False for a family that every stage leaves out."""
+        return any(take.label.family not in stage.without for stage in self._recipe.stages)
 
     @cached_property
     def classes(self) -> Classes:
         shards = {name: self.shard(name) for name in (SPEECH, BROUGHT)}
         if len({take.label.speaker for take in shards[SPEECH].takes}) < 2:
-            raise TrainingError("Training needs a list of genuine speech by two or more speakers.")
+            raise TrainingError(
+                f"{_TOO_FEW} Fewer have a second of readable speech. Mend the list, and choose "
+                "another --work folder."
+            )
         return classes_of(shards, set(self._recipe.hours) - {CODED})
 
     @cached_property
@@ -83,6 +151,7 @@ class Material:
         return converters_of(self._folder)
 
     def batches(self, stage: Stage, seed: tuple[int, ...]) -> Batches:
+        stage = with_shares_of(stage, self._kinds)
         patterns = [pattern.partition(":")[0] for key in stage.mix for pattern in key.split()]
         names = [SPEECH, BROUGHT, *self._recipe.hours]
         shards = {n: self.shard(n) for n in names if any(fnmatchcase(n, p) for p in patterns)}
@@ -97,13 +166,12 @@ class Material:
         return self._made(name)
 
     def existing(self, name: str) -> Shard | None:
-        """None for a shard that this recipe doesn't have, or that no stage has used."""
+        """None for a shard that this recipe doesn't use, or that hasn't been made."""
         path = self._folder / "shards" / name
-        own = name in (SPEECH, BROUGHT, *self._recipe.hours)
-        return Shard(path) if own and Shard.exists(path) else None
+        return Shard(path) if name in self._used and Shard.exists(path) else None
 
     def takes(self, name: str) -> list[Take]:
-        return shard.takes if (shard := self.existing(name)) else []
+        return list(filter(self.hears, shard.takes)) if (shard := self.existing(name)) else []
 
     def _made(self, name: str) -> Shard:
         path = self._folder / "shards" / name
@@ -115,13 +183,27 @@ class Material:
         if name in (NOISES, ROOMS):
             return chain.from_iterable(map(corpus.sounds, self._lists[name]))
         if name in (SPEECH, BROUGHT):
-            return chain.from_iterable(
-                corpus.takes(clips, self._recipe.longest_take_s)
-                for clips in self._lists["train"]
-                if all(label.family == GENUINE for label in clips) == (name == SPEECH)
-            )
+            lists = self._genuine if name == SPEECH else self._brought
+            return chain.from_iterable(corpus.takes(c, self._recipe.longest_take_s) for c in lists)
         hours = self._recipe.hours[name]
         return made_speech(name, hours, self._made(SPEECH), self.converters, self._recipe.seed)
+
+
+def _divided(lists: Sequence[corpus.Clips]) -> tuple[list[corpus.Clips], list[corpus.Clips]]:
+    """What goes into `speech`, and into `brought`."""
+    genuine = [clips for clips in lists if all(label.family == GENUINE for label in clips)]
+    brought = [clips for clips in lists if any(label.family != GENUINE for label in clips)]
+    if _speaker_count(genuine) < 2:
+        genuine = [{k: v for k, v in clips.items() if k.family == GENUINE} for clips in lists]
+    return genuine, brought
+
+
+def _speaker_count(lists: Sequence[corpus.Clips]) -> int:
+    return len({label.speaker for clips in lists for label in clips})
+
+
+def _made_kinds(names: Iterable[str]) -> set[Kind]:
+    return {(name, GENUINE if name == CODED else name) for name in names}
 
 
 def converters_of(folder: Path) -> Converters:

@@ -9,6 +9,7 @@ from models.engines.trident import Blend
 from models.errors import TrainingError
 from models.network.trident import SIZES, Size
 from models.training.augment import Augmentation
+from models.training.settings import checked
 
 BUNDLED = Path(__file__).parent / "recipes"
 
@@ -58,30 +59,56 @@ class Recipe:
 def read_recipe(name_or_path: str) -> Recipe:
     """A bundled recipe by name, or a TOML file. `extends` names one whose values it overrides."""
     try:
-        table = _table(name_or_path)
-        size = replace(SIZES[table.pop("size")], **table.pop("network", {}))
-        shared = table.pop("every_stage", {})
-        stages = tuple(_stage(shared | stage) for stage in table.pop("stage"))
-        blend = Blend(**table.pop("blend", {}))
-        return Recipe(size=size, stages=stages, blend=blend, **table)
+        return _recipe(_table(name_or_path))
     except OSError as error:
         names = ", ".join(sorted(path.stem for path in BUNDLED.glob("*.toml")))
         raise TrainingError(f"Can't read {error.filename}. Bundled recipes: {names}.") from None
-    except KeyError as error:
-        raise TrainingError(f"Recipe {name_or_path}: {error} is missing or unknown.") from None
     except (TypeError, ValueError) as error:
         raise TrainingError(f"Recipe {name_or_path}: {error}.") from None
 
 
-def _table(name_or_path: str) -> dict:
-    bundled = BUNDLED / f"{name_or_path}.toml"
-    path = bundled if bundled.exists() else Path(name_or_path)
+def _table(name_or_path: str, children: tuple[Path, ...] = ()) -> dict:
+    """`children` are the recipes that extend it. It is looked for beside the last of them."""
+    beside = [child.parent / name_or_path for child in children[-1:]]
+    places = (BUNDLED / f"{name_or_path}.toml", *beside)
+    path = next((place for place in places if place.is_file()), Path(name_or_path))
+    if path.resolve() in children:
+        raise ValueError(f"{path} extends itself")
     table = tomllib.loads(path.read_text("utf-8-sig"))
-    return _table(table.pop("extends")) | table if "extends" in table else table
+    if "extends" not in table:
+        return table
+    return _table(str(table.pop("extends")), (*children, path.resolve())) | table
 
 
-def _stage(table: dict) -> Stage:
-    stage = Stage(augmentation=Augmentation(**table.pop("augmentation", {})), **table)
+def _recipe(table: dict) -> Recipe:
+    size, stages = table.pop("size", None), table.pop("stage", None)
+    network, shared, blend = (table.pop(key, {}) for key in ("network", "every_stage", "blend"))
+    if "stages" in table or not stages or not isinstance(stages, list):
+        raise ValueError("it needs stages, each under the heading [[stage]]")
+    checked(table, Recipe, "the top level")
+    if size not in tuple(SIZES) or "name" not in table:
+        raise ValueError(f"it needs a name, and a size that is {' or '.join(map(repr, SIZES))}")
+    recipe = Recipe(
+        size=replace(SIZES[size], **checked(network, Size, "network")),
+        stages=tuple(_stage(shared | stage, f"stage {n}") for n, stage in enumerate(stages, 1)),
+        blend=Blend(**checked(blend, Blend, "blend", signed=True)),
+        **table,
+    )
+    if recipe.checkpoint_steps < 1:
+        raise ValueError("checkpoint_steps must be 1 or more")
+    if recipe.size.scale < 1 or recipe.size.channels % recipe.size.scale:
+        raise ValueError(f"the network's channels must divide by its scale, {recipe.size.scale}")
+    if any(not values if key == "offsets" else len(values) != 3 for key, values in blend.items()):
+        raise ValueError("a blend has three weights in each list, and one or more offsets")
+    return recipe
+
+
+def _stage(table: dict, where: str) -> Stage:
+    chances = checked(table.pop("augmentation", {}), Augmentation, f"{where}'s augmentation")
+    checked(table, Stage, where)
+    if "steps" not in table or not any(table.get("mix", {}).values()):
+        raise ValueError(f"{where} needs steps, and a mix with a share above 0")
+    stage = Stage(augmentation=Augmentation(**chances), **table)
     if stage.optimiser not in ("muon", "adam"):
         raise ValueError(f"the optimiser is 'muon' or 'adam', not '{stage.optimiser}'")
     if stage.steps < 1 or stage.batch < 2:

@@ -1,19 +1,23 @@
 """A whole training run: prepare, learn stage by stage, export."""
 
 import hashlib
+import os
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 import torch
+from tqdm import tqdm
 
 from models.converters.targets import whisper_weights
-from models.errors import TrainingError
 from models.model import Model
+from models.training.checks import require_enough_to_calibrate, require_files, require_unheard
 from models.training.export import Validation, export
 from models.training.loop import Learner, train_stage
 from models.training.material import Material
 from models.training.pretrained import start_from_ecapa
 from models.training.processes import Place, joined
+from models.training.publishing import prepare_output
 from models.training.recipe import Recipe
 
 
@@ -29,20 +33,27 @@ def train(
     """Under `torchrun` the leading process exports the model, and the others return None."""
     with joined() as place:
         material = Material(lists, recipe, work, place)
-        _require_unheard(validation, material)
+        if place.leads:
+            _check(validation, material)
+            prepare_output(output)
         learner = learn(recipe, material, work / "checkpoints", place, ecapa, workers)
     return export(learner, recipe, material, validation, output) if place.leads else None
 
 
-def _require_unheard(validation: Validation, material: Material) -> None:
-    """Rates measured on training speakers would promise too much."""
-    entries = [*validation.cohort, *(e for _, entries in validation.lists for e in entries)]
-    trained = {speaker.casefold() for speaker in material.speakers}
-    if both := sorted({e.speaker for e in entries if e.speaker.casefold() in trained}):
-        raise TrainingError(
-            f"{both[0]} speaks in a training list and in a validation list ({len(both)} do). "
-            "Remove such speakers from one side, or rename them if they are different people."
-        )
+def _check(validation: Validation, material: Material) -> None:
+    listed = [entry for _, entries in validation.lists for entry in entries]
+    require_unheard([*validation.cohort, *listed], material.speakers, material.paths)
+    for name, entries in (*validation.lists, ("The cohort", validation.cohort)):
+        require_files(name, [entry.path for entry in entries])
+    if listed:
+        require_enough_to_calibrate(listed)
+
+
+def _compile(learner: Learner) -> None:
+    if any(map(shutil.which, (os.environ.get("CXX", "g++"), "clang++", "cl"))):
+        learner.network.compile()
+    else:
+        tqdm.write("No C++ compiler was found, so training goes without torch.compile.")
 
 
 def learn(
@@ -62,7 +73,7 @@ def learn(
     if ecapa:
         start_from_ecapa(learner.network, ecapa)
     if recipe.compile:
-        learner.network.compile()
+        _compile(learner)
     folder.mkdir(parents=True, exist_ok=True)
     # A checkpoint is named after all that led to it, so a changed recipe never resumes a stale
     # one, and recipes that begin alike share their first stages.

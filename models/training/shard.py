@@ -39,10 +39,15 @@ class Take:
 
 class Shard:
     def __init__(self, path: Path) -> None:
+        self._path = path
         rows = json.loads(path.with_suffix(".json").read_text("utf-8"))
         self.takes = [Take(Label(**row["label"]), row["start"], row["length"]) for row in rows]
         if self.takes:  # an empty file can't be mapped
             self._samples = np.asarray(np.memmap(path.with_suffix(".pcm"), "<i2", "r"))
+
+    def __reduce__(self) -> tuple[type, tuple[Path]]:
+        """A spawned worker maps the file again, and isn't sent a copy of all the audio."""
+        return Shard, (self._path,)
 
     @staticmethod
     def exists(path: Path) -> bool:

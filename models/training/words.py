@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from models.errors import TrainingError
 from models.units import SAMPLE_RATE, Floats
 
 
@@ -11,7 +12,10 @@ class Transcriber:
     """Downloads openai/whisper-tiny, so it serves measurements and never the application."""
 
     def __init__(self) -> None:
-        from transformers import pipeline
+        try:
+            from transformers import pipeline
+        except ImportError:
+            raise TrainingError("--transcribe needs transformers: pip install '.[train]'") from None
 
         self._recognise = pipeline("automatic-speech-recognition", "openai/whisper-tiny")
 

@@ -2,10 +2,16 @@ import numpy as np
 import pytest
 import torch
 
+from models.audio import codecs
+from models.audio.band import to_narrowband
 from models.converters import targets
 from models.converters.vocoder import analyse
+from models.errors import TrainingError
+from models.evaluation.lists import Entry, ListError, read_list
 from models.network.whisper import WhisperLayers
+from models.training import conversion
 from models.training.conversion import CODED, FAMILIES, Converters, made_speech
+from models.training.converted_list import write_converted_list
 from models.training.recipe import BUNDLED, read_recipe
 from models.training.shard import Label, Shard
 
@@ -55,3 +61,32 @@ def test_a_bundled_recipe_is_whole(name):
     recipe = read_recipe(name)
     assert set(recipe.hours) <= {CODED, *FAMILIES}
     assert all(sum(stage.mix.values()) == pytest.approx(1) for stage in recipe.stages)
+
+
+def test_a_lab_with_telephone_speech_alone_has_targets(converters, speech, tmp_path):
+    Shard.write(tmp_path / "line", [(t.label, to_narrowband(speech.read(t))) for t in speech.takes])
+    found = Converters(Shard(tmp_path / "line"), tmp_path, steps=1).targets
+    assert {target.speaker for target in found} == {"a", "b"}
+
+
+def test_a_missing_sox_is_named(converters, speech, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr(conversion, "_CODECS", {codecs.amr: 1.0})
+    with pytest.raises(TrainingError, match="apt install sox"):
+        list(made_speech(CODED, 0, speech, converters, seed=0))
+
+
+def test_converting_replaces_its_own_list_and_no_other(converters, demo, tmp_path):
+    entries = [
+        Entry(demo / "references/synthetic-c-1.opus", "c", "reference", "genuine"),
+        Entry(demo / "references/synthetic-c-2.opus", "c", "probe", "genuine"),
+    ]
+    listing = tmp_path / "list.csv"
+    for method in ("changer", "source_filter"):
+        write_converted_list(entries, [method, method], converters, tmp_path)
+        assert [entry.method for entry in read_list(listing)] == ["", method]
+    own = "path,speaker,role\n1.wav,c,reference\n2.wav,c,probe\n"
+    listing.write_text(own)
+    with pytest.raises(ListError, match="would be overwritten"):
+        write_converted_list(entries, ["changer"], converters, tmp_path)
+    assert listing.read_text() == own

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -11,7 +12,7 @@ from app.cli import trident
 from models.analyser import Analyser
 from models.calibration import load_calibration
 from models.model import open_model
-from models.training import loop
+from models.training import export, loop
 from models.training.material import Material
 from models.training.processes import Place
 from models.training.recipe import read_recipe
@@ -104,3 +105,50 @@ def test_a_family_left_out_reaches_no_batch(lab, trained, without, heard):
     stage = replace(recipe.stages[0], mix={"*": 1.0}, batch=80, without=without)
     assert material.classes.methods == ("genuine", "LabVC/brought", "changer")
     assert set(material.batches(stage, (0,))[0].method.tolist()) == heard
+
+
+def test_a_model_that_is_replaced_is_kept_whole_and_its_calibration_goes(lab, trained, tmp_path):
+    output = shutil.copytree(trained.folder, tmp_path / "model")
+    recipe = tmp_path / "other.toml"
+    bundled_text = read_recipe("compact").card
+    recipe.write_text(f"extends = '{lab / 'recipe.toml'}'\ncard = '''{bundled_text}'''", "utf-8")
+    result = train(lab, output, "--recipe", recipe)
+    (kept,) = output.glob("replaced-*")
+    assert str(kept) in result.output
+    assert load_calibration(open_model(kept)).model == trained.sha256
+    assert open_model(output).sha256 != trained.sha256
+    assert not open_model(output).calibration.exists()
+    assert "LibriSpeech" not in (output / "MODEL_CARD.md").read_text("utf-8")
+
+
+def test_a_failed_export_leaves_the_earlier_model(lab, trained, tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    output = shutil.copytree(trained.folder, tmp_path / "model")
+    monkeypatch.setattr(export, "model_card", interrupt)
+    assert train(lab, output).exit_code == 1
+    assert open_model(output).sha256 == trained.sha256
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("gone.wav,x,reference\nlost.wav,x,probe", "2 of its 2 files can't be found"),
+        ("{demo}/references/synthetic-a-1.opus,x,reference\n2.wav,x,probe", "is in a training"),
+        ("{lab}/0-probe-genuine.wav,x,reference\n{lab}/1-probe-genuine.wav,x,probe", "have 1."),
+    ],
+)
+def test_a_useless_validation_list_is_refused_before_training(lab, demo, tmp_path, rows, message):
+    listing = tmp_path / "list.csv"
+    listing.write_text("path,speaker,role\n" + rows.format(lab=lab, demo=demo))
+    result = train(lab, tmp_path, "--validate", listing)
+    assert result.exit_code == 1
+    assert message in result.output
+    assert not (tmp_path / "work/shards").exists()
+
+
+def test_a_folder_with_an_onnx_model_is_refused_before_training(lab, tmp_path):
+    (tmp_path / "resnet.onnx").touch()
+    assert "already holds resnet.onnx" in train(lab, tmp_path).output
+    assert not (tmp_path / "work/shards").exists()

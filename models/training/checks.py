@@ -1,0 +1,57 @@
+"""What would spoil a run, found before its hours are spent."""
+
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from models.calibration.fitting import LEAST_SPEAKERS
+from models.errors import TrainingError
+from models.evaluation.lists import PROBE, Entry
+from models.evaluation.rows import folded
+
+_MOST_MISSING = 0.1  # of a list's files; more suggests a moved list or an unmounted drive
+
+
+def require_files(listing: str, paths: Collection[Path]) -> None:
+    missing = [path for path in paths if not path.is_file()]
+    if len(missing) > _MOST_MISSING * len(paths):
+        raise TrainingError(
+            f"{listing}: {len(missing):,} of its {len(paths):,} files can't be found, such as "
+            f"{missing[0]}. Paths are relative to the list. Correct them, or remove those rows."
+        )
+
+
+def named_among(names: Iterable[str], speakers: Iterable[str]) -> list[str]:
+    """The names that are among the speakers. `corpus/name` and a bare `name` are one person."""
+    whole = set(map(folded, speakers))
+    either = whole | {speaker.rpartition("/")[2] for speaker in whole}
+    return sorted(
+        {n for n in names if folded(n) in either or folded(n).rpartition("/")[2] in whole}
+    )
+
+
+def require_unheard(
+    entries: Collection[Entry], speakers: Iterable[str], paths: Iterable[Path]
+) -> None:
+    """Rates measured on training speakers would promise too much."""
+    if both := named_among((entry.speaker for entry in entries), speakers):
+        raise TrainingError(
+            f"{both[0]} speaks in a training list and in a validation list ({len(both)} do). "
+            "Remove such speakers from one side, or rename them if they are different people."
+        )
+    own = {entry.path.resolve() for entry in entries}
+    if own and (shared := next((path for path in paths if path.resolve() in own), None)):
+        raise TrainingError(
+            f"{shared} is in a training list and in a validation list. "
+            "Remove its speaker from one side."
+        )
+
+
+def require_enough_to_calibrate(entries: Collection[Entry]) -> None:
+    enrolled = {entry.speaker for entry in entries if entry.role != PROBE}
+    count = len(enrolled & {e.speaker for e in entries if e.role == PROBE and not e.disguised})
+    if count < LEAST_SPEAKERS:
+        raise TrainingError(
+            f"A calibration needs at least {LEAST_SPEAKERS} speakers with both a reference and an "
+            f"undisguised probe, and the validation lists have {count}. Add speakers, or train "
+            "without --validate."
+        )
