@@ -53,7 +53,7 @@ def adopt_bundle(bundle: Path, folder: Path) -> None:
 def copy_manual(manual: Path) -> None:
     """With the files that its pages link to."""
     shutil.copytree(ROOT / "docs", manual / "docs")
-    cards = (card.relative_to(ROOT) for card in ROOT.glob("resources/*/MODEL_CARD.md"))
+    cards = (str(card.relative_to(ROOT)) for card in ROOT.glob("resources/*/MODEL_CARD.md"))
     for file in ("README.md", "LICENSE", "NOTICE", *cards):
         (manual / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / file, manual / file)

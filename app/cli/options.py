@@ -66,9 +66,9 @@ json_option = click.option(
 )
 
 
-def row_number(text: str | int) -> int:
+def row_number(given: Any) -> int:
     """An argument type for what SQLite can number. An `IntRange` shows its bounds in the help."""
-    return click.IntRange(1, 2**63 - 1).convert(text, None, None)
+    return click.IntRange(1, 2**63 - 1).convert(given, None, None)
 
 
 top_option = click.option(
