@@ -62,11 +62,10 @@ class Terms:
 
 def search_for(workspace: Workspace, session: Session, speaker: Speaker, terms: Terms) -> SearchRow:
     voiceprint = speaker.voiceprint
-    if voiceprint:
-        ranking = workspace.index.rank(session, voiceprint.queries, terms.keep)
-    else:
-        ranking = workspace.index.unranked(session)
+    ranking, imitated = _rank(workspace, session, voiceprint, terms.keep)
     verdict = _decide(workspace, session, speaker, ranking, terms)
+    if verdict.imitation and not imitated and voiceprint and voiceprint.imitated is not None:
+        imitated = workspace.index.rank(session, voiceprint.imitated[None], _KEPT_IMITATED)
     warnings = [
         *speaker.warnings,
         *_of_recordings(speaker),
@@ -83,7 +82,7 @@ def search_for(workspace: Workspace, session: Session, speaker: Speaker, terms: 
         gallery_revision=ranking.revision_id,
         gallery_size=ranking.gallery_size,
         ranking=ranking.entries.tobytes(),
-        imitated=_imitated(workspace, session, voiceprint, verdict),
+        imitated=imitated.entries.tobytes() if imitated else b"",
         **verdict.columns(workspace, warnings),
     )
     session.add(search)
@@ -91,6 +90,19 @@ def search_for(workspace: Workspace, session: Session, speaker: Speaker, terms: 
     if verdict.outcome is Outcome.NO_MATCH:
         archive.add(session, search)
     return search
+
+
+def _rank(
+    workspace: Workspace, session: Session, voiceprint: Voiceprint | None, keep: int | None
+) -> tuple[Ranking, Ranking | None]:
+    """Who spoke and, if the voice is heard as disguised, whom it imitates."""
+    if voiceprint is None:
+        return workspace.index.unranked(session), None
+    if voiceprint.imitated is None or not Condition.of(voiceprint).disguised:
+        return workspace.index.rank(session, voiceprint.queries, keep), None
+    questions = [(voiceprint.queries, keep), (voiceprint.imitated[None], _KEPT_IMITATED)]
+    spoke, imitated = workspace.index.rank_each(session, questions)
+    return spoke, imitated
 
 
 def _decide(
@@ -113,17 +125,6 @@ def _decide(
     if terms.closed_set:
         return Verdict.ranked(decision, in_use.info)
     return Verdict.of(decision, in_use.info, 1 + decision.further_leads)
-
-
-def _imitated(
-    workspace: Workspace, session: Session, voiceprint: Voiceprint | None, verdict: Verdict
-) -> bytes:
-    if voiceprint is None or voiceprint.imitated is None:
-        return b""
-    if not (Condition.of(voiceprint).disguised or verdict.imitation):
-        return b""
-    ranking = workspace.index.rank(session, voiceprint.imitated[None], _KEPT_IMITATED)
-    return ranking.entries.tobytes()
 
 
 def _of_recordings(speaker: Speaker) -> list[str]:

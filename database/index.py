@@ -1,6 +1,7 @@
 """The FAISS index of one model's templates. It lives in memory and follows SQLite."""
 
 import threading
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -44,15 +45,23 @@ class GalleryIndex:
 
     def rank(self, session: Session, queries: np.ndarray, count: int | None) -> Ranking:
         """The best `count` templates, or all, each by its best of (query, dimension)."""
+        return self.rank_each(session, [(queries, count)])[0]
+
+    def rank_each(
+        self, session: Session, questions: Sequence[tuple[np.ndarray, int | None]]
+    ) -> list[Ranking]:
+        """`rank` of each (queries, count), from one search of the gallery."""
         latest = gallery.latest_revision(session)
         with self._lock:
             while self._catch_up(session, latest):
                 size = len(self._vectors)
-                entries, places = self._vectors.best(
-                    queries, size if count is None else min(count, size)
+                found = self._vectors.best_of_each(
+                    [(queries, size if n is None else min(n, size)) for queries, n in questions]
                 )
-                if not self._from_file or self._confirmed(session, entries["template"], places):
-                    return Ranking(entries, latest.id if latest else None, size)
+                if not self._from_file or all(
+                    self._confirmed(session, entries["template"], at) for entries, at in found
+                ):
+                    return [Ranking(each, latest.id if latest else None, size) for each, _ in found]
                 self._start_over(session, with_file=False)
             raise IncompleteGallery
 

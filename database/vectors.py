@@ -14,6 +14,7 @@ from database.ranking import RANKING
 
 _GAP = -1  # the id of a removed row, and FAISS's for no result
 _MOST_GAPS = 1000  # a search fetches this many more at worst
+_CLOSE = 16  # fetched besides, in case rounding has swapped the last places
 _ROWS_AT_ONCE = 1000
 
 
@@ -64,15 +65,36 @@ class Vectors:
 
     def best(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """(rank,) of `RANKING`, each by its best of (query, dimension), and where they lie."""
-        if not count:
-            return np.empty(0, RANKING), np.empty(0, int)
+        return self.best_of_each([(queries, count)])[0]
+
+    def best_of_each(
+        self, questions: Sequence[tuple[np.ndarray, int]]
+    ) -> list[tuple[np.ndarray, np.ndarray]]:
+        """`best` of each (queries, count), from one search."""
+        most = max(count for _, count in questions)
+        if not most:
+            return [(np.empty(0, RANKING), np.empty(0, int)) for _ in questions]
+        every = np.concatenate([queries for queries, _ in questions])
+        scores, places = self._nearest(np.ascontiguousarray(every, np.float32), most)
+        ends = np.cumsum([len(queries) for queries, _ in questions])
+        return [
+            self._merged(scores[end - len(queries) : end], places[end - len(queries) : end], count)
+            for (queries, count), end in zip(questions, ends, strict=True)
+        ]
+
+    def _nearest(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Scores and places, (query, at least count), in no order."""
+        rows, fetched = self._rows[: self._used], min(count + self._gaps + _CLOSE, self._used)
+        scores, places = faiss.knn(queries, rows, fetched, faiss.METRIC_INNER_PRODUCT)
+        # That search rounds differently with the number of queries and threads. This doesn't.
+        arrays = map(faiss.swig_ptr, (scores, queries, rows, places))
+        faiss.fvec_inner_products_by_idx(*arrays, rows.shape[1], *places.shape)
+        return scores, places
+
+    def _merged(
+        self, scores: np.ndarray, places: np.ndarray, count: int
+    ) -> tuple[np.ndarray, np.ndarray]:
         # Exact: a template among the best overall is also among the best for its own best query.
-        scores, places = faiss.knn(
-            np.ascontiguousarray(queries, np.float32),
-            self._rows[: self._used],
-            count + self._gaps,
-            faiss.METRIC_INNER_PRODUCT,
-        )
         found = (places != _GAP) & (self._ids[places] != _GAP)
         scores, places = scores[found], places[found]
         order = np.lexsort((self._ids[places], -scores))
