@@ -22,15 +22,15 @@ class Grounds:
 
 
 def to_stored(decision: Decision, calibration: CalibrationInfo, leads: int) -> dict[str, Any]:
-    cdf, adopted_at = decision.impostor_cdf, calibration.adopted_at
+    cdf, curves, adopted_at = decision.impostor_cdf, decision.distributions, calibration.adopted_at
     return {
         "calibration": asdict(calibration) | {"adopted_at": adopted_at and adopted_at.isoformat()},
         "threshold": asdict(decision.threshold),
         # In runs, since most of a long ranking stands at the lower bound.
-        "ratios": [[len(list(run)), asdict(ratio)] for ratio, run in groupby(decision.ratios)],
+        "ratios": [[len(list(run)), dict(vars(ratio))] for ratio, run in groupby(decision.ratios)],
         "leads": leads,
         "impostor_cdf": [*map(list, zip(cdf.scores, cdf.probabilities, strict=True))],
-        "distributions": decision.distributions and asdict(decision.distributions),
+        "distributions": curves and dict(vars(curves)),  # `asdict` would copy number by number
     }
 
 

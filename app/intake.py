@@ -4,6 +4,7 @@ import stat
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeAlias
 
@@ -74,16 +75,21 @@ class Intake:
 
     def store(self, session: Session) -> AnalysisRow:
         """In a transaction that was given `staged`, which then keeps the file."""
-        if self.among:
-            excerpt = recordings.add_excerpt(session, self.staged, self.among.selection.text)
-            if not recordings.found_voices(session, excerpt.id, self.model.sha256):
-                rows = [self._store(session, voice) for voice in self.among.voices]
-                recordings.add_found_voices(session, excerpt, rows)
-        return self._store(session, self.analysis)
+        excerpt_of = cache(partial(recordings.add_excerpt, session, self.staged))
 
-    def _store(self, session: Session, analysis: Analysis) -> AnalysisRow:
-        excerpt = recordings.add_excerpt(session, self.staged, analysis.selection.text)
-        return store_analysis(session, excerpt, self.model, analysis)
+        def stored(analysis: Analysis) -> AnalysisRow:
+            excerpt = excerpt_of(analysis.selection.text)
+            return store_analysis(session, excerpt, self.model, analysis)
+
+        if self.among:
+            whole = excerpt_of(self.among.selection.text)
+            if not recordings.found_voices(session, whole.id, self.model.sha256):
+                rows = [stored(voice) for voice in self.among.voices]
+                recordings.add_found_voices(session, whole, rows)
+                for voice, row in zip(self.among.voices, rows, strict=True):
+                    if voice is self.analysis:
+                        return row
+        return stored(self.analysis)
 
 
 @contextmanager
@@ -121,7 +127,7 @@ def take_voices(
         staged = None
         result: list[Intake] | Failure
         try:
-            staged = stack.enter_context(evidence.stage(_read(path, name, job)))
+            staged = stack.enter_context(evidence.stage(_read(path, name, job), wait=False))
             if parts or (excerpt.one_voice and not count):
                 selections = parts or [excerpt.selection]
                 result = [_as_one(workspace, engine, staged, name, s, job) for s in selections]
@@ -188,7 +194,7 @@ def _as_one(
     job: Job,
 ) -> Intake:
     model = workspace.model
-    with workspace.store.reading() as session:
+    with workspace.store.reading(routine=True) as session:
         excerpt = recordings.find_excerpt(session, staged.sha256, selection.text)
         row = excerpt and recordings.current_analysis(session, excerpt.id, model.sha256)
         stored = to_analysis(row) if row else None
@@ -206,7 +212,7 @@ def _apart(
     job: Job,
 ) -> list[Intake]:
     model = workspace.model
-    with workspace.store.reading() as session:
+    with workspace.store.reading(routine=True) as session:
         excerpt = None if count else recordings.find_excerpt(session, staged.sha256, selection.text)
         if excerpt and (rows := recordings.found_voices(session, excerpt.id, model.sha256)):
             return [Intake(name, staged, model, to_analysis(row)) for row in rows]

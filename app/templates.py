@@ -27,7 +27,7 @@ def whole_gallery(workspace: Workspace, evidence: Sequence[Staged], job: Job) ->
     while True:
         _re_embed(workspace, job)
         job.check()
-        with workspace.store.writing(evidence) as session:
+        with workspace.store.writing(evidence, routine=True) as session:
             # It isn't if a process with another model changed a suspect a moment ago.
             if workspace.index.is_complete(session):
                 yield session
@@ -74,7 +74,7 @@ def renew_template(
 
 def _re_embed(workspace: Workspace, job: Job) -> None:
     """Each voiceprint is stored as soon as it is made, so an interrupted run resumes."""
-    with workspace.store.reading() as session:
+    with workspace.store.reading(routine=True) as session:
         if workspace.index.is_complete(session):
             return
         waiting = gallery.suspects_without_template(session, workspace.model.sha256)

@@ -91,6 +91,7 @@ class Workspace:
 
     def close(self) -> None:
         """From any thread. A job that is waiting for the engine raises `Cancelled`."""
+        self.store.release()
         if self._owns_engine:
             self.engine.close()
 

@@ -5,6 +5,7 @@ import io
 import os
 import stat
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -28,6 +29,7 @@ class Staged:
     sha256: str
     size_bytes: int
     key: Key | None = field(default=None, repr=False)
+    _flush: Future[None] | None = field(default=None, repr=False, compare=False)
 
     @property
     def source(self) -> Path | EncryptedFile:
@@ -93,8 +95,11 @@ class Evidence:
         return _source(self.verified(sha256, name), self._key)
 
     @contextmanager
-    def stage(self, chunks: Iterable[bytes]) -> Iterator[Staged]:
-        """Copy and hash in one pass. The copy is deleted on leaving, unless it was kept."""
+    def stage(self, chunks: Iterable[bytes], wait: bool = True) -> Iterator[Staged]:
+        """Copy and hash in one pass. The copy is deleted on leaving, unless it was kept.
+
+        Without the `wait`, it can be read at once, and reaches the disk before it is kept.
+        """
         digest, size = hashlib.sha256(), 0
 
         def hashed() -> Iterator[bytes]:
@@ -107,15 +112,28 @@ class Evidence:
         with ExitStack() as stack:
             with self._explaining():
                 path = stack.enter_context(self._staging.place(self._suffix))
-                with private.create(path) as file:
-                    key = self._key
+                key, flush = self._key, None
+                with ExitStack() as writing:
+                    file = writing.enter_context(private.create(path))
                     file.writelines(encrypted(hashed(), key.for_files) if key else hashed())
                     file.flush()
-                    os.fsync(file.fileno())
-            yield Staged(path, digest.hexdigest(), size, self._key)
+                    writing.pop_all()
+                if wait:
+                    _flush_and_close(file)
+                else:
+                    thread = stack.enter_context(ThreadPoolExecutor(1, "evidence"))
+                    flush = thread.submit(_flush_and_close, file)
+            yield Staged(path, digest.hexdigest(), size, key, flush)
+
+    def await_flush(self, staged: Staged) -> None:
+        """Returns once the copy is on the disk."""
+        if staged._flush:
+            with self._explaining():
+                staged._flush.result()
 
     def keep(self, staged: Staged) -> None:
         """Make a staged file evidence. One that is there is checked, never overwritten."""
+        self.await_flush(staged)
         path = self.path(staged.sha256)
         with self._explaining():
             if path.exists():
@@ -159,6 +177,11 @@ class Evidence:
                 f"Evidence can't be stored in {self._kept.parent}: {error.strerror}. "
                 "Check the disk's free space and the folder's permissions."
             ) from error
+
+
+def _flush_and_close(file: BinaryIO) -> None:
+    with file:
+        os.fsync(file.fileno())
 
 
 def _source(path: Path, key: Key | None) -> Path | EncryptedFile:

@@ -5,11 +5,12 @@ import secrets
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
-from sqlalchemy import func, select, update
+from sqlalchemy import Select, bindparam, func, select, update
 from sqlalchemy.orm import Session
 
 from database.privacy import FormerNameRow, MergeRow
@@ -29,9 +30,25 @@ _IN_USE = ReferenceRow.removed_in.is_(None)
 _CURRENT = TemplateRow.removed_in.is_(None)
 _READ = "templates read"
 
+# What every search asks is built once, since building a query takes longer than running it.
+_LATEST = select(RevisionRow).order_by(RevisionRow.id.desc()).limit(1)
+_REFERENCES = (
+    select(ReferenceRow)
+    .where(ReferenceRow.suspect_id == bindparam("suspect"), _IN_USE)
+    .order_by(ReferenceRow.id)
+)
+_REFERENCES_FROM = (
+    select(SuspectRow.name, AnalysisRow)
+    .select_from(ReferenceRow)
+    .join(SuspectRow)
+    .join(AnalysisRow)
+    .join(ExcerptRow)
+    .where(ExcerptRow.sha256 == bindparam("file"), _IN_USE)
+)
+
 
 def latest_revision(session: Session) -> RevisionRow | None:
-    return session.scalar(select(RevisionRow).order_by(RevisionRow.id.desc()).limit(1))
+    return session.scalar(_LATEST)
 
 
 def count_suspects(session: Session) -> int:
@@ -89,9 +106,7 @@ def suspects_with_recording(session: Session, sha256: str) -> Sequence[SuspectRo
 
 def references_from(session: Session, sha256: str) -> list[tuple[str, AnalysisRow]]:
     """The parts of this file that are references, each with its suspect's name."""
-    query = select(SuspectRow.name, AnalysisRow).select_from(ReferenceRow)
-    query = query.join(SuspectRow).join(AnalysisRow).join(ExcerptRow)
-    rows = session.execute(query.where(ExcerptRow.sha256 == sha256, _IN_USE))
+    rows = session.execute(_REFERENCES_FROM, {"file": sha256})
     return [(name, analysis) for name, analysis in rows]
 
 
@@ -149,8 +164,7 @@ def merge_suspect(
 
 
 def references(session: Session, suspect_id: int) -> Sequence[ReferenceRow]:
-    query = select(ReferenceRow).where(ReferenceRow.suspect_id == suspect_id, _IN_USE)
-    return session.scalars(query.order_by(ReferenceRow.id)).all()
+    return session.scalars(_REFERENCES, {"suspect": suspect_id}).all()
 
 
 def references_at(session: Session, suspect_id: int, revision_id: int) -> Sequence[ReferenceRow]:
@@ -275,8 +289,14 @@ def _by_id(session: Session, ids: Sequence[int], columns: Sequence[Any]) -> dict
 
 def _rows(session: Session, ids: Sequence[int], columns: Sequence[Any]) -> Sequence[Any]:
     # As one value, since binding a thousand takes longer than reading their rows.
-    listed = func.json_each(json.dumps([int(id_) for id_ in ids])).table_valued("value")
-    return session.execute(select(*columns).where(TemplateRow.id.in_(select(listed.c.value)))).all()
+    listed = json.dumps([int(id_) for id_ in ids])
+    return session.execute(_listed(*(each.key for each in columns)), {"ids": listed}).all()
+
+
+@cache
+def _listed(*columns: str) -> Select[Any]:
+    ids = select(func.json_each(bindparam("ids")).table_valued("value").c.value)
+    return select(*(getattr(TemplateRow, name) for name in columns)).where(TemplateRow.id.in_(ids))
 
 
 def _fold(name: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from database.evidence import Staged
@@ -10,9 +10,19 @@ from database.tables import EDITION, AnalysisRow, ExcerptRow, FoundVoiceRow, Rec
 
 WHOLE = ""  # the selection that takes all of a recording
 
+# What every search asks is built once, since building a query takes longer than running it.
+_EXCERPT = select(ExcerptRow).filter_by(sha256=bindparam("file"), selection=bindparam("part"))
+_CURRENT = select(AnalysisRow).filter_by(model_sha256=bindparam("model"), edition=EDITION)
+_ANALYSIS = _CURRENT.filter_by(excerpt_id=bindparam("excerpt"))
+_VOICES = (
+    _CURRENT.join(FoundVoiceRow)
+    .where(FoundVoiceRow.excerpt_id == bindparam("excerpt"))
+    .order_by(FoundVoiceRow.id)
+)
+
 
 def find_excerpt(session: Session, sha256: str, selection: str = WHOLE) -> ExcerptRow | None:
-    return session.scalar(select(ExcerptRow).filter_by(sha256=sha256, selection=selection))
+    return session.scalar(_EXCERPT, {"file": sha256, "part": selection})
 
 
 def add_excerpt(session: Session, staged: Staged, selection: str = WHOLE) -> ExcerptRow:
@@ -36,19 +46,12 @@ def find_analysis(session: Session, excerpt_id: int, model_sha256: str) -> Analy
 
 
 def current_analysis(session: Session, excerpt_id: int, model_sha256: str) -> AnalysisRow | None:
-    key = {"excerpt_id": excerpt_id, "model_sha256": model_sha256, "edition": EDITION}
-    return session.scalar(select(AnalysisRow).filter_by(**key))
+    return session.scalar(_ANALYSIS, {"excerpt": excerpt_id, "model": model_sha256})
 
 
 def found_voices(session: Session, excerpt_id: int, model_sha256: str) -> Sequence[AnalysisRow]:
     """Empty until this model has looked for them."""
-    query = (
-        select(AnalysisRow)
-        .join(FoundVoiceRow)
-        .where(FoundVoiceRow.excerpt_id == excerpt_id)
-        .where(AnalysisRow.model_sha256 == model_sha256, AnalysisRow.edition == EDITION)
-    )
-    return session.scalars(query.order_by(FoundVoiceRow.id)).all()
+    return session.scalars(_VOICES, {"excerpt": excerpt_id, "model": model_sha256}).all()
 
 
 def add_found_voices(session: Session, excerpt: ExcerptRow, voices: Sequence[AnalysisRow]) -> None:

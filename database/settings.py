@@ -1,11 +1,17 @@
 """Queries on a workspace's choices: its engine and its calibrations."""
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from database.tables import CalibrationRow, SettingRow
 
 _ENGINE = "engine"
+_ADOPTED = (
+    select(CalibrationRow)
+    .filter_by(model_sha256=bindparam("model"), withdrawn_at=None)
+    .order_by(CalibrationRow.id.desc())
+    .limit(1)
+)
 
 
 def chosen_engine(session: Session) -> str | None:
@@ -20,5 +26,4 @@ def choose_engine(session: Session, choice: str | None) -> None:
 
 
 def adopted_calibration(session: Session, model_sha256: str) -> CalibrationRow | None:
-    query = select(CalibrationRow).filter_by(model_sha256=model_sha256, withdrawn_at=None)
-    return session.scalar(query.order_by(CalibrationRow.id.desc()).limit(1))
+    return session.scalar(_ADOPTED, {"model": model_sha256})

@@ -2,9 +2,10 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
+from sqlalchemy import Connection, Engine
 from sqlalchemy.orm import Session
 
 from database import audit, encrypting, keys, private, schema
@@ -13,6 +14,7 @@ from database.connections import DATABASE, READ_ONLY, Database, explained
 from database.errors import PassphraseError, WorkspaceError
 from database.evidence import ENCRYPTED, Evidence, Staged
 from database.folder import is_new, is_read_only, start
+from database.kept_connection import KeptConnection
 from database.keys import KEY_FILE, Key
 from database.tables import RecordingRow
 
@@ -20,7 +22,10 @@ _WAIT_S = 30  # for another process to finish writing
 
 
 class Store:
-    """Every transaction has its own connection, so any thread may use one `Store`.
+    """Every transaction has a connection to itself, so any thread may use one `Store`.
+
+    Those that are `routine`, which come with every search and leave their connection's settings
+    alone, hand one connection on.
 
     A new workspace that is given a passphrase is encrypted under it. An `untouched` one is
     opened as if it were read-only.
@@ -49,6 +54,7 @@ class Store:
             encrypting.settle(folder, self.key)
         self.evidence = Evidence(folder, self.key)
         self._database = Database(encrypting.database_of(folder, self.key), self.key, _WAIT_S)
+        self._kept = KeptConnection(self._database)
         self._bring_up_to_date()
         if not self.read_only:
             encrypting.settle(folder, self.key)
@@ -72,18 +78,20 @@ class Store:
             raise WorkspaceError(f"The workspace {self.folder} {READ_ONLY}")
 
     @contextmanager
-    def reading(self) -> Iterator[Session]:
+    def reading(self, routine: bool = False) -> Iterator[Session]:
         """One consistent view of the database. Writers wait for it, so keep it short."""
-        with self._transaction("BEGIN") as session:
+        with self._transaction("BEGIN", routine) as session:
             yield session
 
     @contextmanager
-    def writing(self, evidence: Sequence[Staged] = ()) -> Iterator[Session]:
+    def writing(self, evidence: Sequence[Staged] = (), routine: bool = False) -> Iterator[Session]:
         """Store everything or nothing: the rows, and those of the staged files that got a row."""
         self.check_writable()
+        for staged in evidence:
+            self.evidence.await_flush(staged)  # before the lock, which others may be waiting for
         placed: list[str] = []
         try:
-            with self._transaction("BEGIN IMMEDIATE") as session:
+            with self._transaction("BEGIN IMMEDIATE", routine) as session:
                 schema.check_known(session.connection(), self._path)  # it may have been upgraded
                 with sealing.sealed(session, self.examiner):
                     yield session
@@ -112,6 +120,10 @@ class Store:
         with explained(self.folder), closing(self._database.connect()) as connection:
             yield connection
 
+    def release(self) -> None:
+        """Close the connection that routine transactions keep. The next opens another."""
+        self._kept.close()
+
     def compact(self) -> None:
         """Rewrite the database, so that no deleted row lingers in it."""
         self.check_writable()
@@ -134,6 +146,7 @@ class Store:
     ) -> tuple[Key, int]:
         """As `encrypting.encrypt`. This `Store` is of no use afterwards."""
         self.check_writable()
+        self.release()
         return encrypting.encrypt(self._database, passphrase, examiner or self.examiner, step)
 
     def change_passphrase(self, passphrase: str, examiner: str) -> None:
@@ -193,10 +206,18 @@ class Store:
         private.flush_folders(path.parent)
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Session]:
-        engine = self._database.engine
-        with explained(self.folder), Session(engine, expire_on_commit=False) as session:
-            self._check_still_plain()
+    def _transaction(self, begin: str, routine: bool = False) -> Iterator[Session]:
+        self._check_still_plain()
+        source: AbstractContextManager[Connection | Engine] = (
+            self._kept.lent(writes=begin != "BEGIN")
+            if routine
+            else nullcontext(self._database.engine)
+        )
+        with (
+            explained(self.folder),
+            source as bind,
+            Session(bind, expire_on_commit=False) as session,
+        ):
             session.connection().exec_driver_sql(begin)
             self._check_still_plain()  # the wait for the lock may have been for that
             yield session

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 
 from sqlalchemy import Connection
@@ -25,12 +26,16 @@ class Table:
     def values(self, row: str = "t") -> str:
         return ", ".join(f"{row}.{quoted(each)}" for each in self.columns)
 
+    @cached_property
+    def _every_row(self) -> str:
+        rows = f"{quoted(self.name)} t WHERE {self.condition}"
+        return f"SELECT {self.key()}, {self.values()} FROM {rows}"
+
     def digests(
         self, connection: Connection, keys: Sequence[str] | None = None
     ) -> Iterator[tuple[str, bytes]]:
         """The key and digest of every row, or of those with these keys."""
-        query = f"SELECT {self.key()}, {self.values()} FROM {quoted(self.name)} t"
-        query += f" WHERE {self.condition}"
+        query = self._every_row
         if keys is not None:
             listed = ", ".join(f"({key})" for key in keys)
             listed = f"VALUES {listed}" if len(self.primary_key) > 1 else listed

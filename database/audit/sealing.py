@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 from sqlalchemy.orm import Session
@@ -20,12 +21,19 @@ from database.audit.layout import Table, quoted
 EDITED, ADDED, REMOVED = "edited", "added", "removed"  # a seal's flaws
 signer = ContextVar("signer", default="")  # the examiner of the stores that are opened next
 
-_EVENTS = "audit events"
+_EVENTS, _WATCH = "audit events", "audit watch"
 _ROWS_AT_ONCE = 500
 _SALT_BYTES = 16
 
 # By table and key, a row's digest when the transaction began; None if there was no such row.
 _Before = dict[str, dict[str, bytes | None]]
+
+
+class _Change(NamedTuple):
+    table: str
+    key: str
+    before: bytes | None  # the row's digest
+    after: bytes | None
 
 
 def record(
@@ -50,8 +58,9 @@ def sealed(session: Session, examiner: str = "") -> Iterator[None]:
     """Logs what is recorded and written within. `examiner` stands in where none is named."""
     connection = session.connection()
     events: list[Event] = session.info.setdefault(_EVENTS, [])
-    tables = layout.tables(connection) if layout.has_log(connection) else []
-    before = _watch(connection, tables)
+    watch = connection.info[_WATCH] = connection.info.get(_WATCH) or _Watch(connection)
+    watch.begin(connection)
+    tables, before = watch.tables, watch.before
     yield
     session.flush()
     named = events[-1] if events else Event(Action.CHANGE)
@@ -62,15 +71,13 @@ def sealed(session: Session, examiner: str = "") -> Iterator[None]:
     events = [*events[:-1], *imports, *events[-1:]]
     signed = [replace(each, examiner=each.examiner or examiner) for each in events]
     _log(connection, tables, before, signed, Event(Action.CHANGE, examiner))
+    before.clear()
 
 
 @contextmanager
 def upgrading(connection: Connection) -> Iterator[None]:
     """Seals what a migration makes or changes, and at the first every row that is there."""
-    for (name,) in connection.exec_driver_sql(
-        "SELECT name FROM sqlite_temp_master WHERE type = 'trigger'"
-    ).all():
-        connection.exec_driver_sql(f"DROP TRIGGER temp.{quoted(name)}")
+    _drop_triggers(connection)
     old = layout.tables(connection)
     earlier = _format(connection) if old else None
     before: _Before = defaultdict(dict)
@@ -93,25 +100,47 @@ def _format(connection: Connection) -> object:
     return connection.exec_driver_sql("SELECT version_num FROM trident_format").scalar()
 
 
-def _watch(connection: Connection, tables: Sequence[Table]) -> _Before:
+class _Watch:
     """Triggers that last as long as the connection, and note each row before its first change."""
-    before: _Before = defaultdict(dict)
 
-    def touched(table: int, key: str, *old: object) -> None:
-        before[tables[table].name].setdefault(key, digests.of_values(old) if old else None)
+    def __init__(self, connection: Connection) -> None:
+        self.tables: Sequence[Table] = []
+        self.before: _Before = defaultdict(dict)
+        self._versions: tuple[int, ...] = ()
+        self._driver: Any = connection.connection.driver_connection
+        self._driver.create_function("touched", -1, self._touched)
+        connection.exec_driver_sql("PRAGMA recursive_triggers = ON")  # or REPLACE deletes unseen
 
-    driver: Any = connection.connection.driver_connection
-    driver.create_function("touched", -1, touched)
-    connection.exec_driver_sql("PRAGMA recursive_triggers = ON")  # or REPLACE deletes unseen
-    for number, table in enumerate(tables):
-        old = f"SELECT touched({number}, {table.key('old')}, {table.values('old')});"
-        new = f"SELECT touched({number}, {table.key('new')});"
-        for change, body in (("INSERT", new), ("UPDATE", old + new), ("DELETE", old)):
-            driver.execute(
-                f"CREATE TEMP TRIGGER {change}_{number} AFTER {change} "
-                f"ON main.{quoted(table.name)} BEGIN {body} END"
-            )
-    return before
+    def begin(self, connection: Connection) -> None:
+        """Makes them anew if the tables have changed, or a rollback has taken them away."""
+        self.before.clear()
+        if self._versions == self._schema_versions():
+            return
+        _drop_triggers(connection)
+        self.tables = layout.tables(connection) if layout.has_log(connection) else []
+        for number, table in enumerate(self.tables):
+            old = f"SELECT touched({number}, {table.key('old')}, {table.values('old')});"
+            new = f"SELECT touched({number}, {table.key('new')});"
+            for change, body in (("INSERT", new), ("UPDATE", old + new), ("DELETE", old)):
+                self._driver.execute(
+                    f"CREATE TEMP TRIGGER {change}_{number} AFTER {change} "
+                    f"ON main.{quoted(table.name)} BEGIN {body} END"
+                )
+        self._versions = self._schema_versions()
+
+    def _schema_versions(self) -> tuple[int, ...]:
+        asked = (self._driver.execute(f"PRAGMA {of}.schema_version") for of in ("main", "temp"))
+        return tuple(cursor.fetchall()[0][0] for cursor in asked)
+
+    def _touched(self, table: int, key: str, *old: object) -> None:
+        rows = self.before[self.tables[table].name]
+        rows.setdefault(key, digests.of_values(old) if old else None)
+
+
+def _drop_triggers(connection: Connection) -> None:
+    query = "SELECT name FROM sqlite_temp_master WHERE type = 'trigger'"
+    for (name,) in connection.exec_driver_sql(query).all():
+        connection.exec_driver_sql(f"DROP TRIGGER temp.{quoted(name)}")
 
 
 def _imported(connection: Connection, before: _Before) -> list[int]:
@@ -135,44 +164,42 @@ def _log(
         return
     first = chain.last_number(connection) + 1
     last = first + max(len(events) - 1, 0)
-    present = {table.name: table for table in tables}
-    total = hashlib.sha256()
-    for name, rows in before.items():
-        keys = list(rows)
-        for start in range(0, len(keys), _ROWS_AT_ONCE):
-            some = {key: rows[key] for key in keys[start : start + _ROWS_AT_ONCE]}
-            after = dict(present[name].digests(connection, list(some))) if name in present else {}
-            total.update(_seal(connection, last, name, some, after))
+    changes, total = _changes(connection, tables, before), hashlib.sha256()
+    while some := list(islice(changes, _ROWS_AT_ONCE)):
+        total.update(_seal(connection, last, some))
     seals = total.hexdigest()
     if events or seals != chain.NO_SEALS:
         for number, event in enumerate(events or [unexplained], first):
             chain.append(connection, number, event, seals if number == last else chain.NO_SEALS)
 
 
-def _seal(
-    connection: Connection,
-    entry: int,
-    table: str,
-    before: dict[str, bytes | None],
-    after: dict[str, bytes],
-) -> bytes:
-    """Seals the rows that differ, and returns what the entry must hash of those seals."""
-    changed = [key for key, old in before.items() if old != after.get(key)]
-    if not changed:
-        return b""
+def _changes(connection: Connection, tables: Sequence[Table], before: _Before) -> Iterator[_Change]:
+    present = {table.name: table for table in tables}
+    for name, rows in before.items():
+        keys = list(rows)
+        for start in range(0, len(keys), _ROWS_AT_ONCE):
+            some = keys[start : start + _ROWS_AT_ONCE]
+            after = dict(present[name].digests(connection, some)) if name in present else {}
+            changed = (key for key in some if rows[key] != after.get(key))
+            yield from (_Change(name, key, rows[key], after.get(key)) for key in changed)
+
+
+def _seal(connection: Connection, entry: int, changes: Sequence[_Change]) -> bytes:
+    """Returns what the entry must hash of the new seals."""
     found = connection.exec_driver_sql(
-        "SELECT row_key, id, salt, digest FROM audit_seals "
-        f"WHERE table_name = ? AND row_key IN (?{', ?' * (len(changed) - 1)})",
-        (table, *changed),
+        "SELECT table_name, row_key, id, salt, digest "
+        f"FROM (VALUES (?, ?){', (?, ?)' * (len(changes) - 1)}) changed CROSS JOIN audit_seals "
+        "ON table_name = changed.column1 AND row_key = changed.column2",
+        tuple(value for each in changes for value in (each.table, each.key)),
     )
-    current = {seal.row_key: seal for seal in found}
+    current = {(seal.table_name, seal.row_key): seal for seal in found}
     last = connection.exec_driver_sql("SELECT max(id) FROM audit_seals").scalar() or 0
     seals = []
-    for number, key in enumerate(changed, last + 1):
-        old = current.get(key)
-        salt = secrets.token_bytes(_SALT_BYTES) if key in after else None
-        digest = digests.salted(salt, after[key]) if salt else None
-        chained = (number, entry, table, old.id if old else None, digest, _flaw(old, before[key]))
+    for number, (table, key, before, after) in enumerate(changes, last + 1):
+        old = current.get((table, key))
+        salt = secrets.token_bytes(_SALT_BYTES) if after else None
+        digest = digests.salted(salt, after) if after else None
+        chained = (number, entry, table, old.id if old else None, digest, _flaw(old, before))
         seals.append((*chained, key if salt else None, salt))
     if current:
         connection.exec_driver_sql(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -35,10 +36,14 @@ class BestImpostor:
         rarity, known = -np.log(rates), -np.log(self.rates)
         residual = np.interp(rarity, known, self.residuals)
         residual += self.tail * np.maximum(0, rarity**self.power - known[-1] ** self.power)
-        margin = np.array([self._margin(code) for code in range(len(KEYS))])[searches.best.codes]
+        margin = self._margins[searches.best.codes]
         predictors = searches.predictors(self.size)
         centre, spread = predictors @ self.centre, np.exp(predictors @ self.log_spread)
         return centre[:, None] + spread[:, None] * (residual + margin[:, None])
+
+    @cached_property
+    def _margins(self) -> np.ndarray:
+        return np.array([self._margin(code) for code in range(len(KEYS))])
 
     def _margin(self, code: int) -> float:
         """An unmeasured condition takes the widest of its other lengths, or else of all."""

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 
 from models.calibration.calibration import Calibration, Distributions, Rates
@@ -21,7 +22,7 @@ class NotCalibratedError(ModelError):
 
 def load_calibration(model: Model) -> Calibration:
     try:
-        calibration = parse_calibration(model.calibration.read_bytes(), str(model.calibration))
+        calibration = _parsed(model.calibration.read_bytes(), str(model.calibration))
     except FileNotFoundError:
         raise NotCalibratedError(f"{model.folder} has no calibration. {_ADVICE}") from None
     except OSError as error:
@@ -29,6 +30,11 @@ def load_calibration(model: Model) -> Calibration:
     if calibration.model != model.sha256:
         raise NotCalibratedError(f"{model.calibration} was fitted for other weights. {_ADVICE}")
     return calibration
+
+
+@lru_cache(maxsize=4)
+def _parsed(content: bytes, name: str) -> Calibration:
+    return parse_calibration(content, name)
 
 
 def save_calibration(calibration: Calibration, path: Path) -> None:

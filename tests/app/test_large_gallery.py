@@ -1,5 +1,8 @@
+import os
 import re
 
+import faiss
+import pytest
 from sqlalchemy import event
 
 from app.backup import back_up, restore
@@ -26,8 +29,29 @@ def test_a_search_scans_no_table_that_grows_with_the_gallery(enrolled, demo):
             scanned.update(re.findall(r"SCAN (?:TABLE )?([a-z_]+?)(?:_\d+)?\b", str(plan)))
 
     assert isinstance(identify(enrolled, demo / "calls/synthetic-stranger.opus"), Search)
-    of_the_schema = {"sqlite_master", "t", "c", "trident_format"}
-    assert scanned - of_the_schema - {"calibrations"} == {"anon"}  # the list of ranked ids
+    of_the_schema = {"sqlite_master", "t", "c", "trident_format", "sqlite_temp_master"}
+    assert scanned - of_the_schema - {"calibrations"} == {
+        "anon",
+        "changed",
+    }  # lists of ids and keys
+
+
+def test_a_disguised_call_searches_the_gallery_once(enrolled, demo, monkeypatch):
+    searches, knn = [], faiss.knn
+    monkeypatch.setattr(faiss, "knn", lambda *given: searches.append(given) or knn(*given))
+    found = identify(enrolled, demo / "calls/synthetic-c-pitch-shifted.opus")
+    assert (len(searches), len(found.imitated)) == (1, len(found.candidates))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows keeps no connection")
+def test_a_further_search_opens_no_connection_and_runs_few_statements(enrolled, demo):
+    identify(enrolled, demo / "calls/synthetic-a.opus")
+    opened, statements, database = [], [], enrolled.store._database.engine
+    event.listen(database, "connect", lambda *_: opened.append(1))
+    event.listen(database, "before_cursor_execute", lambda *given: statements.append(given[2]))
+    assert isinstance(identify(enrolled, demo / "calls/synthetic-b.opus"), Search)
+    assert not opened
+    assert 20 < len(statements) <= 45
 
 
 def test_a_backup_leaves_the_index_file_out_and_a_search_makes_it_again(
