@@ -74,5 +74,5 @@ def append(connection: Connection, number: int, event: Event, seals_sha256: str)
 def _system_user() -> str:
     try:
         return getpass.getuser().encode(errors="replace").decode()
-    except (KeyError, OSError):  # an account without a name, as in some containers
+    except (ImportError, KeyError, OSError):  # an account without a name, as in some containers
         return ""
