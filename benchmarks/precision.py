@@ -11,6 +11,7 @@ import numpy as np
 from models.audio.decode import decode
 from models.engines.loading import load_engine
 from models.evaluation.lists import PROBE, REFERENCE, Entry, read_list
+from models.evaluation.markdown import markdown_table
 from models.evaluation.metrics import Roc
 from models.model import bundled_model
 from models.speech import LEAST_SPEECH_S, Speech
@@ -35,12 +36,17 @@ def main(path: Path, every: int) -> None:
         exact = _scores(references, probes)
 
     moved, threshold = fast - exact, np.quantile(exact[~is_target], 0.99)
-    click.echo(f"{len(probes)} probes, {len(suspects)} suspects")
-    click.echo(f"Scores move by {moved.mean():.4f} ± {moved.std():.4f}")
-    for name, found in (("float32", exact), ("This processor", fast)):
-        eer = Roc(found.ravel(), is_target.ravel()).eer()
-        passing = (found[~is_target] > threshold).mean()
-        click.echo(f"{name}: EER {eer:.2%}, impostor scores above the threshold {passing:.2%}")
+    click.echo(f"{len(suspects)} suspects. Scores move by {moved.mean():.4f} ± {moved.std():.4f}")
+    conditions = np.array([entry.condition for entry, _ in probes])
+    chosen = {str(name): conditions == name for name in np.unique(conditions)}
+    rows = []
+    for name, own in (chosen | {"All": np.ones(len(probes), bool)}).items():
+        both, targets = (exact[own], fast[own]), is_target[own]
+        eers = [Roc(found.ravel(), targets.ravel()).eer() for found in both]
+        passing = [(found[~targets] > threshold).mean() for found in both]
+        rows.append([name, str(own.sum()), *(f"{100 * rate:.2f}" for rate in (*eers, *passing))])
+    heads = ["Calls", "Probes", "EER, float32", "Here", "Impostors passing, float32", "Here"]
+    click.echo(markdown_table(heads, rows))
 
 
 def _heard(entries: Sequence[Entry]) -> _Heard:
