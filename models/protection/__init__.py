@@ -1,0 +1,1 @@
+"""Making speech hard to clone, while it sounds the same."""

@@ -1,0 +1,27 @@
+"""What protecting one voice gives. Nothing here imports torch."""
+
+from dataclasses import dataclass
+
+from models.protection.shield import Shield
+from models.units import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class CloneCheck:
+    """Trident's own small cloner speaks one sentence in this voice, before and after.
+
+    A likeness is a cosine with the original speech: 1 for the same, and about 0 for a stranger.
+    """
+
+    before: float  # the likeness of a clone made from the original
+    after: float  # and of one made from the protected copy
+    accepted_from: float  # a likeness of this or more passes for the speaker
+    copy: float  # the likeness of the protected copy itself
+    clone_before: Floats  # at `SAMPLE_RATE`, for listening
+    clone_after: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Shielded:
+    shield: Shield
+    check: CloneCheck

@@ -1,0 +1,67 @@
+"""The filter that protects one voice. Nothing here imports torch.
+
+Each kind of sound of that voice, such as a vowel, has an equaliser curve of its own. So a filter
+that was fitted on some seconds protects any length of speech, and every excerpt of it alike.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import convolve1d
+from scipy.signal import istft, stft
+from scipy.special import softmax
+
+from models.units import SAMPLE_RATE, Floats
+
+FFT, HOP = 512, 160
+BANDS = 64
+CONTEXT = 8 * HOP  # samples: how far `Shield.change` looks to either side
+
+_HERTZ = np.fft.rfftfreq(FFT, 1 / SAMPLE_RATE)
+_FLOOR = 1e-3  # of a band's power, at the speech's level: quieter sounds are of one kind
+_SHAPE_BANDS = 20  # too few to show the harmonics
+
+
+def triangles(count: int) -> Floats:
+    """(band, frequency): evenly spaced on the mel scale, and summing to one at each frequency."""
+    mels = np.log1p(_HERTZ / 700)
+    places = mels / mels[-1] * (count - 1)
+    return (1 - np.abs(places - np.arange(count)[:, None])).clip(min=0).astype(np.float32)
+
+
+def spectra(samples: Floats) -> np.ndarray:
+    """(frame, frequency), with frame k centred on sample k × HOP."""
+    padded = np.pad(samples, (0, FFT))
+    return stft(padded, nperseg=FFT, noverlap=FFT - HOP)[2].T[: len(samples) // HOP + 1] * (FFT / 2)
+
+
+def shapes(frames: np.ndarray) -> Floats:
+    """(frame, feature): what tells one kind of sound from another."""
+    bank = triangles(_SHAPE_BANDS)
+    levels = np.log(np.abs(frames) ** 2 @ (bank.T / bank.sum(axis=1)) + _FLOOR)
+    return levels - 0.7 * levels.mean(axis=1, keepdims=True)
+
+
+def memberships(features: Floats, kinds: Floats) -> Floats:
+    """(frame, kind): shares that sum to one, and change too slowly to be heard as a flutter."""
+    distances = (kinds**2).sum(axis=1) - 2 * features @ kinds.T
+    shares = softmax(-distances / 4, axis=1)
+    return convolve1d(shares, [0.25, 0.5, 0.25], axis=0, mode="nearest")
+
+
+@dataclass(frozen=True, eq=False)
+class Shield:
+    scale: float  # brings the voice to the level at which the kinds were found
+    kinds: Floats  # (kind, feature)
+    curves_db: Floats  # (kind, band)
+
+    def change(self, samples: Floats) -> Floats:
+        """What to add to these samples, which are at `SAMPLE_RATE` and at the recording's level.
+
+        Pieces that start at multiples of `HOP` agree with the whole, but for `CONTEXT` at each end.
+        """
+        frames = spectra(np.pad(samples, (0, FFT)))
+        shares = memberships(shapes(frames * self.scale), self.kinds)
+        gains = 10 ** (shares @ self.curves_db @ triangles(BANDS) / 20)
+        added = istft((frames * (gains - 1)).T / (FFT / 2), nperseg=FFT, noverlap=FFT - HOP)[1]
+        return added[: len(samples)].astype(np.float32)
