@@ -40,7 +40,7 @@ def rank(peer: str, work: Path, references: tuple[Path, ...], call: Path) -> lis
 
 @cache
 def _loaded(peer: str, work: Path, references: Sequence[Path]) -> tuple[_Embed, Floats]:
-    embed = _cam(work / "cam++.onnx") if peer == CAM else _resemblyzer()
+    embed = _cam(work) if peer == CAM else _resemblyzer()
     return embed, np.stack([embed(reference) for reference in references])
 
 
@@ -51,18 +51,19 @@ def _resemblyzer() -> _Embed:
     return lambda path: encoder.embed_utterance(preprocess_wav(path))
 
 
-def _cam(exported: Path) -> _Embed:
+def _cam(work: Path) -> _Embed:
+    embed = cam_encoder(work)
+    return lambda path: embed(decode(path).channels[0])
+
+
+def cam_encoder(work: Path) -> Callable[[Floats], Floats]:
+    """From samples to a unit vector, on one thread. Its export is kept in `work`."""
     from models.engines.onnx import features
 
-    if not exported.exists():
+    if not (exported := work / "cam++.onnx").exists():
         _export_cam(exported)
     session = onnx_file.open_session(exported, threads=1)
-
-    def embed(path: Path) -> Floats:
-        banks = features(decode(path).channels[0], onnx_file.SPEAKER_3D)
-        return unit(onnx_file.run(session, banks)[0])
-
-    return embed
+    return lambda samples: unit(onnx_file.run(session, features(samples, onnx_file.SPEAKER_3D))[0])
 
 
 def _export_cam(path: Path) -> None:

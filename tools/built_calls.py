@@ -11,7 +11,7 @@ import torch
 
 from models.audio import codecs
 from models.audio.decode import decode
-from models.converters.vocoder import track_pitch
+from models.cloning.vocoder import track_pitch
 from models.evaluation.lists import Entry
 from models.speech import at_level
 from models.units import SAMPLE_RATE, Floats

@@ -1,114 +1,37 @@
-"""Small trained converters. Each squeezes the speaker out in its own way, and a decoder that is
-told the target's embedding puts another in."""
+"""Small trained converters: an autoencoder, with the target's own mean envelope and pitch."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch import Tensor, nn
-from torch.nn import functional as F
+from torch import Tensor
 from tqdm import trange
 
+from models.cloning.autoencoder import (
+    SPREAD,
+    Autoencoder,
+    Bottleneck,
+    InstanceNorm,
+    Quantised,
+    Recognised,
+    pairs,
+)
+from models.cloning.vocoder import BANDS, Parameters, analyse, synthesise
 from models.converters.mapping import pitch_like
 from models.converters.targets import CPU, Content, Target
-from models.converters.vocoder import BANDS, Parameters, analyse, synthesise
-from models.engines import ge2e
 from models.engines.precision import mixed_precision
-from models.network import whisper
-from models.network.layers import stack_frames
 from models.units import Floats
 
-_WIDTH = 160
-_PAIR = 2 * BANDS  # the networks see two frames at a time
-_SPREAD = 2.5  # of a log envelope, roughly
+__all__ = [
+    "Autoencoder",
+    "Bottleneck",
+    "InstanceNorm",
+    "Quantised",
+    "Recognised",
+    "TrainedConverter",
+]
+
 _BATCH, _CROP = 24, 80
-
-
-def _instance_norm(x: Tensor) -> Tensor:
-    x = x - x.mean(1, keepdim=True)
-    return x * (x.square().mean(1, keepdim=True) + 1e-3).rsqrt()
-
-
-class _Encoder(nn.Module):
-    def __init__(self, outputs: int) -> None:
-        super().__init__()
-        self.first = nn.Linear(_PAIR, _WIDTH)
-        self.layers = nn.ModuleList(nn.Linear(3 * _WIDTH, _WIDTH) for _ in range(2))
-        self.last = nn.Linear(_WIDTH, outputs)
-
-    def forward(self, x: Tensor) -> Tensor:
-        x = _instance_norm(self.first(x))
-        for layer in self.layers:
-            x = _instance_norm(x + F.gelu(layer(stack_frames(x, 3))))
-        return _instance_norm(self.last(x))
-
-
-class InstanceNorm(nn.Module):
-    """As AdaIN-VC and AGAIN-VC: normalised features through a few saturating channels."""
-
-    width = 8
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.encoder = _Encoder(self.width)
-
-    def forward(self, x: Tensor) -> Tensor:
-        code = self.encoder(x).tanh()
-        return code + 0.1 * torch.randn_like(code) if self.training else code
-
-
-class Quantised(nn.Module):
-    """As VQVC and AutoVC: one of 729 codes (finite scalar quantisation), 25 times a second."""
-
-    width = 6
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.encoder = _Encoder(self.width)
-
-    def forward(self, x: Tensor) -> Tensor:
-        code = 1.49 * self.encoder(x)[:, ::2].tanh()
-        code = code + (code.round() - code).detach()
-        return code.repeat_interleave(2, dim=1)[:, : x.shape[1]]
-
-
-class Recognised(nn.Module):
-    """As BNE and FreeVC: a speech recogniser's features, through a bottleneck."""
-
-    width = 24
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.project = nn.Linear(whisper.WIDTH, self.width)
-
-    def forward(self, x: Tensor) -> Tensor:
-        return _instance_norm(self.project(F.dropout(x, 0.1, self.training)))
-
-
-Bottleneck = InstanceNorm | Quantised | Recognised
-
-
-class Autoencoder(nn.Module):
-    """Envelopes are relative to their speaker's mean, so the decoder learns the rest."""
-
-    def __init__(self, bottleneck: Bottleneck) -> None:
-        super().__init__()
-        self.bottleneck = bottleneck
-        self.first = nn.Linear(3 * bottleneck.width, _WIDTH)
-        self.layers = nn.ModuleList(nn.Linear(3 * _WIDTH, _WIDTH) for _ in range(4))
-        self.style = nn.Linear(ge2e.DIMENSION, 2 * _WIDTH * len(self.layers))
-        self.last = nn.Linear(_WIDTH, _PAIR)
-
-    def forward(self, inputs: Tensor, embedding: Tensor) -> Tensor:
-        x = self.first(stack_frames(self.bottleneck(inputs), 3))
-        styles = self.style(8 * embedding)[:, None].chunk(2 * len(self.layers), dim=-1)
-        for layer, scale, shift in zip(self.layers, styles[::2], styles[1::2], strict=True):
-            x = x + F.gelu(layer(stack_frames(x, 3)) * (1 + scale) + shift)
-        return self.last(x).float()
-
-
-def _pairs(envelope: Tensor) -> Tensor:
-    return ((envelope - envelope.mean(0)) / _SPREAD)[: len(envelope) // 2 * 2].reshape(-1, _PAIR)
 
 
 class TrainedConverter:
@@ -119,7 +42,7 @@ class TrainedConverter:
     def fit(self, targets: Sequence[Target], steps: int) -> None:
         """Learn to rebuild the targets' own speech."""
         random = np.random.default_rng(0)
-        wanted = torch.stack([_pairs(target.parameters.envelope) for target in targets])
+        wanted = torch.stack([pairs(target.parameters.envelope) for target in targets])
         inputs = torch.stack([target.content for target in targets]) if self._content else wanted
         embeddings = torch.stack([target.embedding for target in targets])
         optimiser = torch.optim.AdamW(self.network.train().parameters(), fused=True)
@@ -141,10 +64,10 @@ class TrainedConverter:
     @torch.no_grad()
     def __call__(self, samples: Floats, target: Target, random: np.random.Generator) -> Floats:
         source, wanted = analyse(samples), target.parameters.envelope
-        inputs = self._content(samples).float() if self._content else _pairs(source.envelope)
+        inputs = self._content(samples).float() if self._content else pairs(source.envelope)
         with mixed_precision(CPU):
             decoded = self.network(inputs[None], target.embedding[None])[0].view(-1, BANDS)
-        envelope = wanted.mean(0) + _sharpen(decoded * _SPREAD, wanted)
+        envelope = wanted.mean(0) + _sharpen(decoded * SPREAD, wanted)
         frames = len(envelope)
         pitch = pitch_like(target, source, random)
         return synthesise(Parameters(envelope, pitch[:frames], source.voiced[:frames]), random)

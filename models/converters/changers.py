@@ -6,7 +6,7 @@ import numpy as np
 import scipy.signal
 import torch
 
-from models.converters.vocoder import track_pitch
+from models.cloning.vocoder import track_pitch
 from models.engines.shifting import FFT, HOP, move_formants, play_faster, warp_envelope
 from models.units import SAMPLE_RATE, Floats
 

@@ -5,8 +5,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from models.cloning.vocoder import CENTRES_HZ, Parameters, analyse, smooth, synthesise
 from models.converters.targets import Content, Target
-from models.converters.vocoder import CENTRES_HZ, Parameters, analyse, smooth, synthesise
 from models.engines.shifting import read_at
 from models.units import Floats
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from tqdm import tqdm
 
 from models.audio.band import is_narrowband
-from models.converters.vocoder import Parameters, analyse
+from models.cloning.vocoder import Parameters, analyse
 from models.engines.ge2e import bundled_ge2e
 from models.engines.mel import MelPower
 from models.engines.precision import fast_type, mixed_precision
