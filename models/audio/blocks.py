@@ -1,4 +1,4 @@
-"""Decoded pieces of any length and rate, to blocks of one length at `SAMPLE_RATE`."""
+"""Decoded pieces of any length and rate, to blocks of one length and rate."""
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,10 +12,10 @@ BLOCK = 1 << 18  # samples, about 16 s
 _AT_ONCE = 1 << 16
 
 
-def to_blocks(pieces: Iterable[tuple[int, Floats]]) -> Iterator[Floats]:
+def to_blocks(pieces: Iterable[tuple[int, Floats]], rate: int = SAMPLE_RATE) -> Iterator[Floats]:
     """From rates with (time, channel), to (channel, time). Only the last block is shorter."""
     block, filled = np.zeros((0, BLOCK), np.float32), 0
-    for piece in _resampled(pieces):
+    for piece in _resampled(pieces, rate):
         while len(piece):
             part, piece = piece[: BLOCK - filled], piece[BLOCK - filled :]
             block = padded(block, max(len(block), part.shape[1]), BLOCK)
@@ -42,9 +42,9 @@ def padded(block: Floats, channels: int, length: int) -> Floats:
     return np.pad(block, ((0, channels - len(block)), (0, length - block.shape[1])))
 
 
-def _resampled(pieces: Iterable[tuple[int, Floats]]) -> Iterator[Floats]:
+def _resampled(pieces: Iterable[tuple[int, Floats]], target: int) -> Iterator[Floats]:
     for (rate, count), run in itertools.groupby(pieces, lambda p: (p[0], p[1].shape[1])):
-        resampler = soxr.ResampleStream(rate, SAMPLE_RATE, count)
+        resampler = soxr.ResampleStream(rate, target, count)
         for samples in _gathered(piece for _, piece in run):
             samples[~(np.abs(samples) <= 2**31)] = 0  # damaged floats: NaN, or absurdly large
             yield resampler.resample_chunk(np.ascontiguousarray(samples))

@@ -1,8 +1,8 @@
 """A recording's distinct sources of speech, such as the two sides of a call."""
 
 import itertools
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -73,6 +73,7 @@ class Leg:
 class Legs:
     legs: tuple[Leg, ...]  # by channel; if there is no speech, one without ranges
     warnings: tuple[str, ...]  # the recording's, and those about the selection
+    copies: Mapping[int, int] = field(default_factory=dict)  # each mere copy's original, from 1
 
 
 def find_legs(recording: Recording, detector: SpeechDetector, selection: Selection = WHOLE) -> Legs:
@@ -101,7 +102,8 @@ def find_legs(recording: Recording, detector: SpeechDetector, selection: Selecti
         ranges = speech_ranges(own[channel], recording.duration_s)
         ranges = overlap(ranges, selection.ranges) if selection.ranges else ranges
         legs.append(Leg(channel + 1, ranges, recording, levels[channel].power))
-    return Legs(tuple(leg for leg in legs if leg.ranges) or (legs[0],), tuple(warnings))
+    originals = {copy + 1: original + 1 for copy, original in copies.items()}
+    return Legs(tuple(leg for leg in legs if leg.ranges) or (legs[0],), tuple(warnings), originals)
 
 
 def _check(selection: Selection, recording: Recording) -> list[str]:

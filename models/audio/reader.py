@@ -1,7 +1,7 @@
 """One pass over a file. The format is recognised by content, never by the file's name."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 
 import av
@@ -28,10 +28,13 @@ _CLEARLY_FEWER_BITS = 0.3
 
 
 class Reader:
-    """Iterate for blocks of (channel, time). Its attributes are complete after the last block."""
+    """Iterate for blocks of (channel, time) at `rate`. Its attributes are complete at the end."""
 
-    def __init__(self, source: Source, name: str, raw: RawFormat | None) -> None:
-        self._source, self._name, self.raw = source, name, raw
+    def __init__(
+        self, source: Source, name: str, raw: RawFormat | None, rate: int = SAMPLE_RATE
+    ) -> None:
+        self._source, self._name, self.raw, self._rate = source, name, raw, rate
+        self.highest_rate = 0  # at which the file has sound, in any track or part
         self.codec, self.source_rate, self.length = "", 0, 0
         self.warnings: list[str] = []
         self._cut_short = False
@@ -45,7 +48,7 @@ class Reader:
                 blocks = self._headerless(file)
             for block in blocks:
                 self.length += block.shape[1]
-                check_duration(self.length / SAMPLE_RATE, self._name)
+                check_duration(self.length / self._rate, self._name)
                 self._check_channels(len(block))
                 yield block
         if self.length == 0:
@@ -53,9 +56,16 @@ class Reader:
         if self._cut_short:
             self.warnings.insert(
                 0,
-                f"The file is cut short or damaged; the {self.length / SAMPLE_RATE:.1f} s "
+                f"The file is cut short or damaged; the {self.length / self._rate:.1f} s "
                 "that could be read were used.",
             )
+
+    def _blocks(self, pieces: Iterable[tuple[int, Floats]]) -> Iterator[Floats]:
+        def noted(piece: tuple[int, Floats]) -> tuple[int, Floats]:
+            self.highest_rate = max(self.highest_rate, piece[0])
+            return piece
+
+        return to_blocks(map(noted, pieces), self._rate)
 
     def _check_channels(self, count: int) -> None:
         if count > MAX_CHANNELS:
@@ -84,7 +94,7 @@ class Reader:
                     f"The file was read as {ENCODINGS[raw.encoding]}, but looks more like "
                     f"{ENCODINGS[best]} ({best}). Listen to it before relying on the result."
                 )
-        yield from to_blocks((raw.rate, piece) for piece in reader.pieces())
+        yield from self._blocks((raw.rate, piece) for piece in reader.pieces())
 
     def _contained(
         self, container: av.container.InputContainer, file: Part, *later: Part
@@ -111,10 +121,10 @@ class Reader:
             own = [container, *(fresh() for _ in range(len(streams) - 1))]
             tracks = [Track(*each, start_s) for each in zip(own, streams, strict=True)]
             main = itertools.chain(tracks[0].pieces(), self._appended(later))
-            blocks = [to_blocks(main), *(to_blocks(track.pieces()) for track in tracks[1:])]
+            blocks = [self._blocks(main), *(self._blocks(track.pieces()) for track in tracks[1:])]
             counts = [stream.channels for stream in streams.values()]
             yield from blocks[0] if len(blocks) == 1 else side_by_side(blocks, counts)
-            missing_s = stated_s - self.length / SAMPLE_RATE
+            missing_s = stated_s - self.length / self._rate
             self._cut_short |= any(track.damaged for track in tracks) or is_cut_short(
                 file, file.size, kind_of(container), missing_s
             )

@@ -41,7 +41,7 @@ class Recording:
             kept[index].flags.writeable = False
         self.duration_s = reader.length / SAMPLE_RATE
         self.codec, self.source_rate, self.raw = reader.codec, reader.source_rate, reader.raw
-        self.warnings = tuple(reader.warnings)
+        self.highest_rate, self.warnings = reader.highest_rate, tuple(reader.warnings)
 
     def blocks(self) -> Iterator[Floats]:
         """(channel, time) at `SAMPLE_RATE`, end to end, without DC offset. Only for reading."""

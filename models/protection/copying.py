@@ -1,0 +1,60 @@
+"""A recording under its shields, block by block, at its own rate. Nothing here imports torch.
+
+Only the change passes through `SAMPLE_RATE`. It is added to the samples as they were decoded.
+"""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import soxr
+from scipy.ndimage import uniform_filter1d
+
+from models.audio.blocks import padded
+from models.protection.covering import Cover
+from models.protection.shield import CONTEXT, HOP
+from models.units import SAMPLE_RATE, Floats
+
+_OFFSET_REACH = 10 * HOP  # samples to either side, over which a DC offset is measured
+_MARGIN = CONTEXT + _OFFSET_REACH
+
+
+def protected(blocks: Iterable[Floats], rate: int, channels: int, cover: Cover) -> Iterator[Floats]:
+    """From blocks of (channel, time) at `rate` to (time, channel), with as many samples in all."""
+    changes = _Changes(rate, channels, cover)
+    waiting = added = nothing = np.zeros((0, channels), np.float32)
+    for block in blocks:
+        samples = np.ascontiguousarray(padded(block, channels, block.shape[1]).T)
+        waiting = np.concatenate([waiting, samples])
+        added = np.concatenate([added, changes.after(samples)])
+        yield waiting[: len(added)] + added
+        waiting, added = waiting[len(added) :], nothing
+    added = changes.after(nothing, last=True)[: len(waiting)]
+    yield waiting + np.pad(added, ((0, len(waiting) - len(added)), (0, 0)))  # resampling rounds
+
+
+class _Changes:
+    """Holds back what it can't yet see beyond, so that the blocks leave no seams."""
+
+    def __init__(self, rate: int, channels: int, cover: Cover) -> None:
+        self._down = soxr.ResampleStream(rate, SAMPLE_RATE, channels)
+        self._up = soxr.ResampleStream(SAMPLE_RATE, rate, channels)
+        self._cover = cover
+        self._held = np.zeros((0, channels), np.float32)
+        self._start = self._done = 0  # where the held samples begin, and where the change does
+
+    def after(self, samples: Floats, last: bool = False) -> Floats:
+        """The next part of the change, which lags behind the samples until the `last`."""
+        held = np.concatenate([self._held, self._down.resample_chunk(samples, last)])
+        first = self._done - self._start
+        end = len(held) if last else max((len(held) - _MARGIN) // HOP * HOP, first)
+        change = self._cover.change(_centred(held), self._start)[first:end]
+        dropped = max(end - _MARGIN, 0)
+        self._held, self._done = held[dropped:], self._start + end
+        self._start += dropped
+        return self._up.resample_chunk(change, last)
+
+
+def _centred(samples: Floats) -> Floats:
+    """The shields were fitted on speech without an offset."""
+    mean = uniform_filter1d(samples, _OFFSET_REACH + 1, axis=0)
+    return samples - uniform_filter1d(mean, _OFFSET_REACH + 1, axis=0)
