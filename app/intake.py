@@ -2,7 +2,7 @@
 
 import stat
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -18,7 +18,7 @@ from app.outcome import counted
 from app.records import Failure, Recording
 from app.rows import describe, store_analysis, to_analysis
 from app.workspace import Workspace
-from database import recordings
+from database import recordings, settings
 from database.encrypted_files import EncryptedFile
 from database.evidence import Staged
 from database.tables import AnalysisRow
@@ -31,6 +31,10 @@ from models.speech import LEAST_SPEECH_S, SHORT_SPEECH_S
 
 _CHUNK_BYTES = 1024**2
 _RAW_OPTIONS = "The command line takes them as --raw-format and --raw-rate."
+_PROTECTED_COPY = (
+    "This file is a protected copy that was exported from this workspace, so its sound was "
+    "altered. Use the original, which the audit log names."
+)
 _PICK_ONE = (
     "Listen, and pick one: in the window, or with --voice N, --channel or --range. "
     "If it is all one person, say so with --one-voice."
@@ -119,15 +123,11 @@ def take_voices(
     """
     engine = engine or workspace.engine
     name, excerpt = source_name(source), as_excerpt(source)
-    workspace.store.check_writable()
-    evidence, whole = workspace.store.evidence, excerpt.source
-    path = whole if isinstance(whole, Path) else evidence.source(whole.sha256, name)
-    job.report(f"Reading {name}")
     with ExitStack() as stack:
         staged = None
         result: list[Intake] | Failure
         try:
-            staged = stack.enter_context(evidence.stage(_read(path, name, job), wait=False))
+            staged = stack.enter_context(staged_copy(workspace, excerpt.source, job))
             if parts or (excerpt.one_voice and not count):
                 selections = parts or [excerpt.selection]
                 result = [_as_one(workspace, engine, staged, name, s, job) for s in selections]
@@ -136,9 +136,28 @@ def take_voices(
                 result = _picked(result, excerpt.voice)
         except AudioError as error:
             headerless = isinstance(error, UnknownFormatError)
-            reason = f"{error} {_RAW_OPTIONS}" if headerless else str(error)
+            reason = with_raw_options(error) if headerless else str(error)
             result = Failure(name, reason, staged.sha256 if staged else None, headerless)
         yield result
+
+
+def staged_copy(
+    workspace: Workspace, source: Path | Recording, job: Job
+) -> AbstractContextManager[Staged]:
+    """Of the whole file. One that can't be read raises `AudioError`."""
+    workspace.store.check_writable()
+    evidence, name = workspace.store.evidence, source_name(source)
+    path = source if isinstance(source, Path) else evidence.source(source.sha256, name)
+    job.report(f"Reading {name}")
+    return evidence.stage(_read(path, name, job), wait=False)
+
+
+def with_raw_options(error: AudioError) -> str:
+    return f"{error} {_RAW_OPTIONS}"
+
+
+def copy_warnings(session: Session, sha256: str) -> tuple[str, ...]:
+    return (_PROTECTED_COPY,) if settings.is_protected_copy(session, sha256) else ()
 
 
 def as_excerpt(source: Source) -> Excerpt:
@@ -198,7 +217,8 @@ def _as_one(
         excerpt = recordings.find_excerpt(session, staged.sha256, selection.text)
         row = excerpt and recordings.current_analysis(session, excerpt.id, model.sha256)
         stored = to_analysis(row) if row else None
-    analysis = stored or engine.analyse(staged.source, name, job, selection)
+        warnings = copy_warnings(session, staged.sha256)
+    analysis = stored or _warned(engine.analyse(staged.source, name, job, selection), warnings)
     return Intake(name, staged, model, analysis)
 
 
@@ -216,9 +236,15 @@ def _apart(
         excerpt = None if count else recordings.find_excerpt(session, staged.sha256, selection.text)
         if excerpt and (rows := recordings.found_voices(session, excerpt.id, model.sha256)):
             return [Intake(name, staged, model, to_analysis(row)) for row in rows]
-    voices = engine.voices(staged.source, name, job, selection, count)
+        warnings = copy_warnings(session, staged.sha256)
+    heard = engine.voices(staged.source, name, job, selection, count)
+    voices = [_warned(voice, warnings) for voice in heard]
     among = None if count else Found(selection, voices)
     return [Intake(name, staged, model, voice, among) for voice in voices]
+
+
+def _warned(analysis: Analysis, warnings: Sequence[str]) -> Analysis:
+    return replace(analysis, warnings=(*analysis.warnings, *warnings))
 
 
 def _picked(voices: list[Intake], number: int | None) -> list[Intake] | Failure:

@@ -1,4 +1,4 @@
-"""Queries on a workspace's choices: its engine and its calibrations."""
+"""Queries on a workspace's choices: its engine and its calibrations; and its marks on files."""
 
 from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
@@ -6,6 +6,8 @@ from sqlalchemy.orm import Session
 from database.tables import CalibrationRow, SettingRow
 
 _ENGINE = "engine"
+# The log has the copy's hash too, but finding it there would make every search read the whole log.
+_PROTECTED_COPY = "protected_copy.{}"
 _ADOPTED = (
     select(CalibrationRow)
     .filter_by(model_sha256=bindparam("model"), withdrawn_at=None)
@@ -23,6 +25,14 @@ def choose_engine(session: Session, choice: str | None) -> None:
     session.execute(delete(SettingRow).filter_by(key=_ENGINE))
     if choice is not None:
         session.add(SettingRow(key=_ENGINE, value=choice))
+
+
+def mark_protected_copy(session: Session, sha256: str) -> None:
+    session.merge(SettingRow(key=_PROTECTED_COPY.format(sha256), value=""))
+
+
+def is_protected_copy(session: Session, sha256: str) -> bool:
+    return session.get(SettingRow, _PROTECTED_COPY.format(sha256)) is not None
 
 
 def adopted_calibration(session: Session, model_sha256: str) -> CalibrationRow | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import BinaryIO, TypeVar, cast
+from typing import TYPE_CHECKING, BinaryIO, TypeVar, cast
 
 import numpy as np
 import torch
@@ -19,7 +19,9 @@ from models.engines.loading import load_engine
 from models.engines.precision import mixed_precision
 from models.engines.trident import TridentEngine
 from models.model import Model, bundled_model
-from models.selection import WHOLE, Selection, merged
+from models.protection.strength import Strength
+from models.protection.voices import Survey, survey
+from models.selection import WHOLE, RawFormat, Selection, merged
 from models.speech import LEAST_SPEECH_S, Speech
 from models.units import Floats, Range
 from models.vad import SpeechDetector
@@ -27,6 +29,10 @@ from models.voiceprint import Voiceprint, pool
 from models.voices import timeline
 from models.voices.readings import Readings
 from models.voices.sides import voices_of_legs
+
+if TYPE_CHECKING:
+    from models.protection.outcome import Shielded
+    from models.protection.protector import Protector
 
 _Result = TypeVar("_Result")
 
@@ -90,9 +96,20 @@ class Analyser:
 
     def turns(self, path: Path | BinaryIO, name: str | None = None) -> tuple[Selection, ...]:
         """Who speaks when, as `voices` finds it, without the cost of their voiceprints."""
-        legs = [leg for leg in self._open(path, name, None)[1] if leg.seconds >= LEAST_SPEECH_S]
-        found = voices_of_legs([self._read(leg)[0] for leg in legs])
-        return tuple(Selection(legs[index].channel, ranges) for index, ranges in found)
+        return self._turns(self._open(path, name, None)[1])
+
+    def survey(self, path: Path | BinaryIO, name: str, raw: RawFormat | None = None) -> Survey:
+        """The voices that `voices` finds, if any, each with the speech to fit its shield on."""
+        from models.protection.protector import FITTED_S
+
+        recording = Recording(path, name, raw)
+        found = find_legs(recording, self.detector)
+        return survey(recording, self._turns(found.legs), found.copies, FITTED_S)
+
+    def fit(
+        self, speech: Floats, strength: Strength, progress: Callable[[float], None]
+    ) -> "Shielded":
+        return self._protector.fit(speech, strength, progress)
 
     def embed(self, batch: Sequence[Speech]) -> list[Voiceprint]:
         return self._on_any_device(lambda: self._engine.embed(batch))
@@ -117,6 +134,11 @@ class Analyser:
             selection=replace(selection, raw=recording.raw),  # a header outranks a given format
         )
         return file, found.legs
+
+    def _turns(self, legs: Sequence[Leg]) -> tuple[Selection, ...]:
+        legs = [leg for leg in legs if leg.seconds >= LEAST_SPEECH_S]
+        found = voices_of_legs([self._read(leg)[0] for leg in legs])
+        return tuple(Selection(legs[index].channel, ranges) for index, ranges in found)
 
     def _as_one(self, file: Analysis, legs: Sequence[Leg]) -> Analysis:
         longest, *others = sorted(legs, key=lambda leg: -leg.seconds)
@@ -200,6 +222,12 @@ class Analyser:
     @cached_property
     def _ge2e(self) -> Ge2e:
         return bundled_ge2e()
+
+    @cached_property
+    def _protector(self) -> "Protector":
+        from models.protection.protector import Protector  # which no search should wait for
+
+        return Protector()
 
     def _on_any_device(self, work: Callable[[], _Result]) -> _Result:
         try:

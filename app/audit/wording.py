@@ -39,6 +39,8 @@ def describe(session: Session, action: str, details: Mapping[str, Any]) -> str:
     known = [key for key in _PHRASES if key in details]
     parts = [_phrase(session, key, details[key]) for key in known]
     parts += [_plain(key, value) for key, value in details.items() if key not in {*known, "what"}]
+    if "original" in details:  # last, so that the hash before it reads as the copy's
+        parts.append(parts.pop(known.index("original")))
     what = str(details.get("what", ""))
     text = (" " if what in _VERBS else "; ").join(filter(None, (what, "; ".join(parts))))
     return printable(text[:1].upper() + text[1:])
@@ -88,6 +90,15 @@ def _files(session: Session, ids: list[int]) -> list[str]:
     return names
 
 
+def _original(session: Session, ids: list[int]) -> list[str]:
+    """With its whole hash, which is the workspace's and not the log's, so that it can be erased."""
+    row = session.get(ExcerptRow, ids[0])
+    if row is None or is_erased(row.sha256):
+        return ["derived from an erased file"]
+    name = listing.file_name(session, row.sha256)
+    return [f"derived from {name or 'the file'} with SHA-256 {row.sha256}"]
+
+
 def _searches(session: Session, ids: list[int]) -> list[str]:
     names = listing.searched_files(session, ids)
     more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
@@ -110,6 +121,7 @@ _PHRASES: Mapping[str, _Phrase] = {
     "reference": _named("clip", ReferenceRow, "file_name"),
     "references": _named("clip", ReferenceRow, "file_name"),
     "excerpt": _files,
+    "original": _original,
     "calibration": _named("calibration", CalibrationRow, "name"),
     "exhibit": _named("exhibit", ExhibitRow, "label"),
 }

@@ -9,17 +9,23 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from app.engine.worker import PULSE_S, Request, serve
+from app.engine.worker import PULSE_S, AnyRequest, FitRequest, Request, SurveyRequest, serve
 from app.errors import Cancelled
-from app.job import Job
+from app.job import Job, Progress
 from app.records import Device
 from database.encrypted_files import EncryptedFile
 from models.analysis import Analysis
 from models.errors import AudioError, ModelError
 from models.model import Model
-from models.selection import WHOLE, Selection
+from models.protection.strength import Strength
+from models.selection import WHOLE, RawFormat, Selection
+from models.units import Floats
+
+if TYPE_CHECKING:
+    from models.protection.outcome import Shielded
+    from models.protection.voices import Survey
 
 _POLL_S = 0.05  # how soon a cancel takes effect
 _STALL_S = 240 * PULSE_S  # far longer than any one step of a decoder or a network takes
@@ -75,18 +81,33 @@ class EngineProcess:
         """One analysis for each voice found, or for `count` of them. It fails as `analyse` does."""
         return self._analyses(Request(path, name, selection, apart=True, count=count), job)
 
+    def survey(
+        self, path: Path | EncryptedFile, name: str, raw: RawFormat | None, job: Job
+    ) -> "Survey":
+        """The voices to protect. It fails as `analyse` does."""
+        with self._turn(job) as worker:
+            return self._work(worker, SurveyRequest(path, name, raw), f"Analysing {name}", job)
+
+    def fit(self, speech: Floats, strength: Strength, name: str, text: str, job: Job) -> "Shielded":
+        """The shield for one voice of the file `name`. Its progress is reported with `text`."""
+        with self._turn(job) as worker:
+            return self._work(worker, FitRequest(speech, name, strength), text, job)
+
     def _analyses(self, request: Request, job: Job) -> tuple[Analysis, ...]:
         with self._turn(job) as worker:
-            job.report(f"Analysing {request.name}")
-            try:
-                analyses: tuple[Analysis, ...] = self._ask(worker, request, job)
-            except _WorkerDied as died:
-                raise AudioError(
-                    f"{request.name} was being analysed when the engine stopped ({died}). The file "
-                    "may be damaged, or too long for the free memory. Try again, or split it first."
-                ) from None
+            analyses = self._work(worker, request, f"Analysing {request.name}", job)
             self._device = Device(analyses[-1].device, analyses[-1].device_notice)
             return analyses
+
+    def _work(self, worker: _Worker, request: AnyRequest, text: str, job: Job) -> Any:
+        job.report(text)
+        try:
+            return self._ask(worker, request, job, text)
+        except _WorkerDied as died:
+            raise AudioError(
+                f"{request.name} was being analysed when the engine stopped ({died}). The file "
+                "may be damaged, or too long for the free memory. Try again, or split it first."
+            ) from None
 
     def close(self) -> None:
         """From any thread. A job that is using the engine raises `Cancelled`."""
@@ -128,12 +149,15 @@ class EngineProcess:
             raise
         return worker
 
-    def _ask(self, worker: _Worker, request: Request | None, job: Job) -> Any:
+    def _ask(self, worker: _Worker, request: AnyRequest | None, job: Job, text: str = "") -> Any:
         try:
             if request:
                 worker.pipe.send(request)
             self._wait(worker, job, watched=request is not None)
-            answer = worker.pipe.recv()
+            while isinstance(answer := worker.pipe.recv(), float):
+                job.on_progress(Progress(text, answer))
+                self._check(job)
+                self._wait(worker, job, watched=True)
         except (EOFError, OSError):
             worker.process.join(1)
             status = worker.process.exitcode

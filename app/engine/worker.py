@@ -1,4 +1,4 @@
-"""The worker's side: answers each `Request` with a tuple of analyses, or an error."""
+"""The worker's side: answers each request with its result, or an error."""
 
 import _thread
 import multiprocessing
@@ -10,12 +10,18 @@ from ctypes import c_long
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from app.faults import keep_private
 from database.encrypted_files import EncryptedFile
 from models.errors import AudioError, ModelError
 from models.model import Model, open_model
-from models.selection import Selection
+from models.protection.strength import Strength
+from models.selection import RawFormat, Selection
+from models.units import Floats
+
+if TYPE_CHECKING:
+    from models.analyser import Analyser
 
 PULSE_S = 0.5
 
@@ -27,6 +33,25 @@ class Request:
     selection: Selection
     apart: bool  # each voice by itself, or else all as one
     count: int | None = None  # of voices, if the analyst knows it
+
+
+@dataclass(frozen=True)
+class SurveyRequest:
+    path: Path | EncryptedFile
+    name: str
+    raw: RawFormat | None
+
+
+@dataclass(frozen=True, eq=False)
+class FitRequest:
+    """Its answer follows any number of floats: the share of the work that is done."""
+
+    speech: Floats
+    name: str  # of the file
+    strength: Strength
+
+
+AnyRequest: TypeAlias = Request | SurveyRequest | FitRequest
 
 
 def serve(
@@ -70,18 +95,25 @@ def _answer(model: Model, pipe: Connection) -> None:
         return
     pipe.send((analyser.device, analyser.device_notice))
     while True:
-        request: Request = pipe.recv()
-        path, name, selection = request.path, request.name, request.selection
+        request: AnyRequest = pipe.recv()
+        name = request.name
         try:
-            with nullcontext(path) if isinstance(path, Path) else path.open() as source:
-                if request.apart:
-                    analyses = analyser.voices(source, name, selection, request.count)
-                else:
-                    analyses = (analyser.analyse(source, name, selection),)
-            pipe.send(analyses)
+            pipe.send(_result(analyser, request, pipe))
         except AudioError as error:
             pipe.send(error)
         except MemoryError:
             pipe.send(AudioError(f"{name} needs more memory than is free. Split it first."))
         except Exception as error:
             pipe.send(AudioError(f"{name} made the engine fail ({error!r}). Try another copy."))
+
+
+def _result(analyser: "Analyser", request: AnyRequest, pipe: Connection) -> object:
+    if isinstance(request, FitRequest):
+        return analyser.fit(request.speech, request.strength, lambda done: pipe.send(float(done)))
+    path, name = request.path, request.name
+    with nullcontext(path) if isinstance(path, Path) else path.open() as source:
+        if isinstance(request, SurveyRequest):
+            return analyser.survey(source, name, request.raw)
+        if request.apart:
+            return analyser.voices(source, name, request.selection, request.count)
+        return (analyser.analyse(source, name, request.selection),)

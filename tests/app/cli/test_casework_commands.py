@@ -139,7 +139,7 @@ def test_help_lists_every_command_without_importing_anything_slow():
         "trident(['--help'], standalone_mode=False)\n"
         "print(sys.modules.get('app.cli.enroll'))\n"
         "[trident([name, '--help'], standalone_mode=False) for name in COMMANDS]\n"
-        "slow = {'numpy', 'sqlalchemy', 'PySide6', 'matplotlib', 'torch'}\n"
+        "slow = {'numpy', 'sqlalchemy', 'PySide6', 'matplotlib', 'scipy', 'torch'}\n"
         "print(slow & set(sys.modules))"
     )
     assert result.stdout.endswith("set()\n"), result.stderr

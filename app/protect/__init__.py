@@ -1,0 +1,19 @@
+"""Making a copy of a recording that is hard to clone."""
+
+from app.protect.exporting import check_output, export_protected
+from app.protect.formats import SUFFIXES
+from app.protect.preparing import prepare_protection
+from app.protect.records import ProtectedCopy, ProtectedVoice, Protection
+from app.protect.wording import CAUTION, movement
+
+__all__ = [
+    "CAUTION",
+    "SUFFIXES",
+    "ProtectedCopy",
+    "ProtectedVoice",
+    "Protection",
+    "check_output",
+    "export_protected",
+    "movement",
+    "prepare_protection",
+]

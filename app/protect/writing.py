@@ -1,0 +1,82 @@
+"""The sound of a protected copy: never clipped, and read back before it counts as written."""
+
+import math
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import soundfile
+
+from app.job import Job, Progress
+from app.protect.formats import Format
+from app.protect.records import Protection
+from models.audio.reader import Reader
+from models.protection.copying import protected
+from models.protection.covering import Cover
+from models.units import Floats
+
+_AT_ONCE = 1 << 14  # samples; libsndfile's Vorbis encoder overflows its stack on long blocks
+_LOWERED_TO = 0.95  # of full scale
+_INCOMPLETE = "the disk didn't take all of it"
+
+
+def write_sound(
+    protection: Protection, original: BinaryIO, path: Path, kind: Format, job: Job
+) -> list[str]:
+    """Fills the empty file at `path`, and returns warnings. Raises `OSError`."""
+    name, rate, channels = protection.name, protection.rate, protection.channels
+    cover = Cover([(v.heard, v.shield) for v in protection.voices], protection.survey.copies)
+
+    def write(gain: float, text: str) -> float:
+        """Returns the peak. If that is above full scale, the file is of no use."""
+        reader = Reader(original, name, protection.raw, rate)
+        length, peak = 0, 0.0
+        with path.open("w+b") as file:
+            with soundfile.SoundFile(
+                file.fileno(), "w", rate, channels, kind.subtype, None, kind.container, False
+            ) as sound:
+                for piece in _pieces(protected(reader, rate, channels, cover)):
+                    peak = max(peak, gain * float(np.abs(piece).max()))
+                    if peak <= 1:  # otherwise the rest is only measured
+                        sound.write(gain * piece)
+                    length += len(piece)
+                    job.on_progress(Progress(text, min(length / rate / protection.duration_s, 1)))
+                    job.check()
+            os.fsync(file.fileno())
+        return peak if peak > 1 else _peak_read_back(path, length, job)
+
+    gain, text = 1.0, f"Writing the protected copy of {name}"
+    try:
+        while (peak := write(gain, text if gain == 1 else f"{text} at a lower level")) > 1:
+            gain *= _LOWERED_TO / peak
+    except (soundfile.LibsndfileError, AssertionError) as error:  # its sign of a short write
+        raise OSError(None, _INCOMPLETE) from error
+    if gain == 1:
+        return []
+    lowered = f"{-20 * math.log10(gain):.1f} dB"
+    return [f"The copy is {lowered} quieter throughout, so that it doesn't clip."]
+
+
+def _pieces(blocks: Iterator[Floats]) -> Iterator[Floats]:
+    return (block[at : at + _AT_ONCE] for block in blocks for at in range(0, len(block), _AT_ONCE))
+
+
+def _peak_read_back(path: Path, length: int, job: Job) -> float:
+    """Lossy coding raises peaks, and not every encoder reports a full disk."""
+    peak = 0.0
+    with path.open("rb") as file, _Forward(file.fileno(), closefd=False) as sound:
+        while len(piece := sound.read(_AT_ONCE, "float32")):
+            length, peak = length - len(piece), max(peak, float(np.abs(piece).max()))
+            job.check()
+    if length:
+        raise OSError(None, _INCOMPLETE)
+    return peak
+
+
+class _Forward(soundfile.SoundFile):
+    """soundfile would seek after every read, which garbles the next frames of an MP3."""
+
+    def seekable(self) -> bool:
+        return False
