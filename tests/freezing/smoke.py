@@ -108,6 +108,17 @@ def test_the_report_is_written_and_the_workspace_verifies(machine, searched):
     machine.run("verify", "--workspace", "Fälle 1")
 
 
+def test_a_protected_copy_is_fitted_written_and_logged(machine):
+    within = ("--workspace", "Schutz")
+    line = json.loads(machine.run("protect", AMR, "-o", "Aufruf ü.mp3", "--json", *within).stdout)
+    copy = decode(machine.home / "Aufruf ü.mp3")
+    assert copy.source_rate == 8000
+    assert copy.duration_s == pytest.approx(decode(machine.home / AMR).duration_s, abs=0.01)
+    assert line["voices"][0]["clone_after"] != line["voices"][0]["clone_before"]
+    assert line["output_sha256"] in machine.run("log", *within).stdout
+    machine.run("verify", *within)
+
+
 def locked(machine, workspace):
     (machine.home / "phrase.txt").write_text("fünf unrelated words in a row", "utf-8")
     return "--passphrase-file", "phrase.txt", "--workspace", workspace
