@@ -70,7 +70,8 @@ def link_rates(linking: Linking) -> str:
     )
     if not figures or linking.measured_among is None:
         return "Error rates weren't measured for this number of calls at this setting."
-    return f"Measured on calls of all kinds, each among {linking.measured_among}: {figures}."
+    among = counted(linking.measured_among, "other call")
+    return f"Measured on calls of all kinds, each among {among}: {figures}."
 
 
 def threshold_words(figures: Threshold, gallery_size: int) -> str:
