@@ -30,6 +30,7 @@ class Menus(QObject):
         file.addSeparator()
         self._for_pages(file, "Export &PDF…", "Ctrl+E", lambda p: p.export())
         self._export = self._on_pages[-1]
+        self._for_pages(file, "Export pro&tected copy…", "Ctrl+Shift+E", lambda p: p.protect())
         self._for_pages(file, "&Import a bundle…", "", lambda p: p.import_bundle())
         self._cancel = _add(file, "&Cancel work", "Ctrl+.", window.threads.casework.cancel)
         file.addSeparator()

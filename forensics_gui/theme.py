@@ -117,6 +117,8 @@ QTabBar { outline: none; }
 QTabBar::tab { color: $muted; background: transparent; padding: 2px 8px; margin-left: 6px;
     border: 1px solid transparent; border-bottom: 2px solid transparent; }
 QTabWidget[role=page] > QTabBar::tab { font-size: ${large}pt; }
+QTabWidget[role=page] > QPushButton { padding: 2px 12px; }
+QTabWidget[role=page] > QPushButton:focus { padding: 1px 11px; }
 QTabBar::tab:hover { color: $text; }
 QTabBar::tab:selected { color: $accent; border-bottom-color: $accent; }
 QTabBar::tab:selected:focus { border-color: $accent; }

@@ -45,6 +45,7 @@ class Session(QObject):
     device_known = Signal(object)
     noticed = Signal(object)
     workbench_wanted = Signal(object)  # a list of files, recordings or searches
+    protection_wanted = Signal(object, str)  # a recording, and its case
     voice_wanted = Signal(str, object)  # a suspect's name, and a clip to pick their voice from
 
     def __init__(self, workspace: Workspace, demo: bool, threads: Threads) -> None:

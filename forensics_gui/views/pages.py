@@ -10,6 +10,7 @@ from app.outcome import counted
 from app.records import Suspect
 from forensics_gui import theme
 from forensics_gui.page_names import NAMES
+from forensics_gui.protection.opening import Opener
 from forensics_gui.viewmodels.batches import is_a_batch
 from forensics_gui.viewmodels.gallery import Gallery
 from forensics_gui.viewmodels.notice import Notice, Way
@@ -50,6 +51,7 @@ class Pages(QWidget):
         self.workbench = WorkbenchPage(session, gallery, self.identify.form)
         self.custody = CustodyPage(session)
         self._gallery, self._picker = gallery, VoicePicker(self, session)
+        self._protection = Opener(self, session)
         self.stack = QStackedWidget()
         for page in (self.suspects, self.identify, self.compare, self.archive, self.cases):
             self.stack.addWidget(page)
@@ -87,6 +89,7 @@ class Pages(QWidget):
         self.workbench.cases_wanted.connect(lambda: self.go(self.cases))
         session.workbench_wanted.connect(self._open_in_workbench)
         session.voice_wanted.connect(self._pick_voice)
+        session.protection_wanted.connect(self._protection.open)
         session.hits_listed.connect(self._count_hits)
         session.engine_known.connect(self._show_engine)
         self.go(self.identify)
@@ -161,6 +164,15 @@ class Pages(QWidget):
     def export(self) -> None:
         if self.exportable is not None:
             self.exportable.export()
+
+    def protect(self) -> None:
+        """The recording that is in sight, or else a file that is yet to be chosen."""
+        on_results = [view.protect_button for view in self.findChildren(ResultView)]
+        for offer in (self.workbench.protect_button, *on_results):
+            if offer.isVisible():
+                offer.click()
+                return
+        self._protection.open(None, self.identify.form.case.text())
 
     def import_bundle(self) -> None:
         self.go(self.cases)

@@ -53,10 +53,17 @@ class ResultView(QWidget):
         self.export_button.setToolTip("A report on this search, or on its whole case")
         self.workbench_button = button("Workbench", self._open_in_workbench)
         self.workbench_button.setToolTip("Listen closely, correct the voices and search again")
+        self.protect_button = button("Protect…", self.protect)
+        self.protect_button.setAccessibleName("Export protected copy")
+        self.protect_button.setToolTip("Export a copy of the whole file that is harder to clone")
         self.format_button = button("Choose the format…", self.format_wanted.emit, "primary")
-        self.outcome = Banner(
-            "sentence", self.format_button, self.workbench_button, self.export_button
+        self._buttons = (
+            self.format_button,
+            self.workbench_button,
+            self.protect_button,
+            self.export_button,
         )
+        self.outcome = Banner("sentence", *self._buttons)
         self.voices, self.strip = VoiceTabs(session), QualityStrip()
         self.call, self.reference = Listening(session, "call"), References(session)
         self.ranking = Ranking()
@@ -109,7 +116,7 @@ class ResultView(QWidget):
         self.outcome.say(tone, headline, words)
         self.outcome.setVisible(bool(headline))
         self.voices.show_group_of(None)
-        for part in (self.export_button, self.workbench_button, self.format_button, self.strip):
+        for part in (*self._buttons, self.strip):
             part.hide()
         self._body.hide()
 
@@ -125,6 +132,7 @@ class ResultView(QWidget):
         self.export_button.show()
         self.format_button.hide()
         self.workbench_button.setVisible(not result.recording.erased)
+        self.protect_button.setVisible(not result.recording.erased)
         self._body.show()
         search = result if isinstance(result, Search) else None
         self.voices.show_group_of(search)
@@ -156,6 +164,10 @@ class ResultView(QWidget):
         if (result := self.shown) is not None:
             alone = result.id if isinstance(result, Search) else None
             ask_for_report(self, self._session, result.case, alone)
+
+    def protect(self) -> None:
+        if self.shown is not None:
+            self._session.protection_wanted.emit(self.shown.recording, self.shown.case)
 
     def _open_in_workbench(self) -> None:
         if self.shown is not None:

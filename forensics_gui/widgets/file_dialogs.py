@@ -1,7 +1,7 @@
 """File dialogs that start where the last one ended, and call back instead of blocking."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -39,13 +39,35 @@ def choose_target(
     parent: QWidget, kind: str, subject: str, what: str, chosen: Callable[[Path], object]
 ) -> None:
     """Suggests a name such as "Harbour 7 report.pdf", from `subject`, `what` and `kind`."""
-    dialog, suffix = _dialog(parent, f"Export {kind}"), kind.lower()
+    _open_for_one(_saving(parent, f"Export {kind}", [kind.lower()], subject, what), chosen)
+
+
+def choose_new_file(
+    parent: QWidget,
+    title: str,
+    suffixes: Sequence[str],
+    subject: str,
+    what: str,
+    chosen: Callable[[Path], object],
+) -> None:
+    """In one of several formats, for an export that refuses to replace a file: none is offered."""
+    dialog = _saving(parent, title, [suffix.lstrip(".") for suffix in suffixes], subject, what)
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+    _open_for_one(dialog, chosen)
+
+
+def _saving(
+    parent: QWidget, title: str, suffixes: Sequence[str], subject: str, what: str
+) -> QFileDialog:
+    dialog, suffix = _dialog(parent, title), suffixes[0]
+    filters = {f"{each.upper()} (*.{each})": each for each in suffixes}
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setNameFilter(f"{kind} (*.{suffix})")
+    dialog.setNameFilters(list(filters))
     dialog.setDefaultSuffix(suffix)
+    dialog.filterSelected.connect(lambda name: dialog.setDefaultSuffix(filters.get(name, suffix)))
     stem = re.sub(r'[\\/:*?"<>|\s]+', " ", subject).strip(" .")[:60]  # fit for any file system
     dialog.selectFile(f"{stem} {what}.{suffix}".strip())
-    _open_for_one(dialog, chosen)
+    return dialog
 
 
 def _dialog(parent: QWidget, title: str) -> QFileDialog:

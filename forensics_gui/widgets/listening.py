@@ -61,6 +61,14 @@ class Listening(QFrame):
             self._load()
         self.title.setText(title)
 
+    def show_sound(self, sound: Sound, title: str, marked: bool = False) -> None:
+        """One that isn't in the workspace. If `marked`, all of it is shaded as speech."""
+        self.clear("")
+        self.title.setText(title)
+        self.waveform.show_sound(sound, ((0.0, sound.duration_s),) if marked else ())
+        self.play_button.setEnabled(True)
+        self._show_time()
+
     def clear(self, placeholder: str) -> None:
         self._pause()
         self._loading.forget()
@@ -130,8 +138,8 @@ class Listening(QFrame):
             self._show_time()
 
     def _show_time(self) -> None:
-        if self.recording is not None:
-            now, whole = clock(self.waveform.position_s), clock(self.recording.duration_s)
+        if (heard := self.recording or self.waveform.sound) is not None:
+            now, whole = clock(self.waveform.position_s), clock(heard.duration_s)
             self.time.setText(f"{now} / {whole}")
 
     def _label_button(self) -> None:

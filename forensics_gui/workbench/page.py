@@ -52,6 +52,10 @@ class WorkbenchPage(QWidget):
         self.channel = _choice("Channel", 11)
         add = tool("Add…", self.choose, "Open more recordings, to search together as one caller")
         self.close_button = tool("Close", self._close, "Take this recording away", "Ctrl+W")
+        self.protect_button = tool(
+            "Protect…", self._protect, "Export a copy of the whole file that is harder to clone"
+        )
+        self.protect_button.setAccessibleName("Export protected copy")
         self.case = QLineEdit(placeholderText=form.case.placeholderText())
         self.case.setAccessibleName("Case")
         self.case.setToolTip("The examiner and the kind of search are those on the Identify page")
@@ -71,8 +75,9 @@ class WorkbenchPage(QWidget):
             "", bench.search, "Search each included voice apart", "Ctrl+Return", role="primary"
         )
         searches = self.together_button, self.selection_button, self.search_button
+        on_file = self.channel, add, self.close_button, self.protect_button
         top = row(
-            (row((self.recordings, 1), self.channel, add, self.close_button, spacing=4), 3),
+            (row((self.recordings, 1), *on_file, spacing=4), 3),
             (row(caption, self.case), 2),
             row(*searches, spacing=4),
             spacing=16,
@@ -213,6 +218,10 @@ class WorkbenchPage(QWidget):
             confirm(self, question, _loss([exhibit]), "Close it", self.bench.close)
         else:
             self.bench.close()
+
+    def _protect(self) -> None:
+        assert self.bench.exhibit is not None
+        self._session.protection_wanted.emit(self.bench.exhibit.file, self.case.text())
 
     def _enrol(self) -> None:
         exhibit, voice = self.bench.exhibit, self.bench.voice

@@ -73,11 +73,21 @@ def looks_like_sound(source: Source) -> bool:
         return False
 
 
-def to_sound(samples: Floats, channel_count: int = 1) -> Sound:
-    """Takes the samples over, and changes their level in place: they may be hours long."""
+def at_one_level(*clips: Floats) -> list[Sound]:
+    """Copies, to compare by ear: each gets the same gain, so a change of level is still heard."""
+    peak = max(float(np.abs(clip).max()) for clip in clips)
+    return [to_sound(clip.copy(), peak=peak) for clip in clips]
+
+
+def to_sound(samples: Floats, channel_count: int = 1, peak: float = 0.0) -> Sound:
+    """Takes the samples over, and changes their level in place: they may be hours long.
+
+    The level is set as if they reached at least `peak`.
+    """
     pieces = [samples[start : start + _AT_ONCE] for start in range(0, len(samples), _AT_ONCE)]
     level = np.hstack([_binned(piece, piece, _FINEST) for piece in pieces])
-    gain = np.float32(_PEAK / max(float(np.abs(level).max()), 1e-3))  # silence isn't made a roar
+    peak = max(float(np.abs(level).max()), peak, 1e-3)  # silence isn't made a roar
+    gain = np.float32(_PEAK / peak)
     for piece in pieces:
         piece *= gain
     pyramid = [level * gain]

@@ -107,7 +107,7 @@ def test_text_has_the_contrast_that_wcag_asks_for(ink):
         assert (lighter + 0.05) / (darker + 0.05) >= 4.5, pair
 
 
-def test_the_application_starts_and_quits_without_loading_torch_or_matplotlib(tmp_path):
+def test_the_application_starts_and_quits_without_loading_what_is_slow_to_import(tmp_path):
     script = """
 import sys
 from pathlib import Path
@@ -121,12 +121,13 @@ timer = QTimer(interval=20)
 windows = application.topLevelWidgets
 timer.timeout.connect(lambda: [w.close() for w in windows() if getattr(w, "ready", False)])
 timer.start()
-print(run(Path(sys.argv[1], "workspace")), bool({"torch", "matplotlib"} & set(sys.modules)))
+slow = {"torch", "matplotlib", "scipy.signal", "app.protect"}
+print(run(Path(sys.argv[1], "workspace")), slow & set(sys.modules))
 """
     done = subprocess.run(
         [sys.executable, "-c", script, tmp_path], capture_output=True, text=True, timeout=120
     )
-    assert (done.returncode, done.stdout.strip()) == (0, "0 False"), done.stderr
+    assert (done.returncode, done.stdout.strip()) == (0, "0 set()"), done.stderr
 
 
 def test_the_window_is_painted_before_its_pages_and_the_storage_are_imported(tmp_path):

@@ -1,0 +1,32 @@
+"""Opens the dialog. Its use cases are slow to import, so that waits until they are wanted."""
+
+from importlib import import_module
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QWidget
+
+from app.records import Recording
+from forensics_gui.viewmodels.session import Session
+from forensics_gui.workers.jobs import Latest
+
+
+class Opener(QObject):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent)
+        self._widget, self._session = parent, session
+        self._loading = Latest(session.threads.queries)
+        session.renewal_wanted.connect(lambda: self._loading.forget())
+
+    def open(self, recording: Recording | None, case: str) -> None:
+        def loaded(_: object) -> None:
+            from forensics_gui.protection.dialog import ProtectDialog
+
+            self._widget.unsetCursor()
+            ProtectDialog(self._widget, self._session, recording, case).open()
+
+        def failed(error: Exception) -> None:
+            self._widget.unsetCursor()
+            self._session.threads.failed.emit(error)
+
+        self._widget.setCursor(Qt.CursorShape.BusyCursor)
+        self._loading.ask(lambda: import_module("app.protect"), loaded, failed)
