@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy.orm import Session
 
@@ -108,8 +109,9 @@ def _log(
                 _add_exhibit(session, row, original.sha256)
             owners = [row.id]
         settings.mark_protected_copy(session, entry["sha256"])
-        details = {"what": what, "original": excerpt.id, **entry}
-        for owner in owners or [None]:
+        details: dict[str, Any] = {"what": what, "original": excerpt.id, **entry}
+        logged_in: list[int | None] = [*owners] or [None]
+        for owner in logged_in:
             audit.record(session, audit.Action.EXPORT, case_id=owner, **details)
 
 
@@ -117,7 +119,7 @@ def _add_exhibit(session: Session, case: CaseRow, sha256: str) -> None:
     """So that the case's holds, erasure and bundle reach the original."""
     taken = {each.label for each in cases.list_exhibits(session, case)}
     label = next(label for n in count(1) if (label := f"Original {n}") not in taken)
-    description = "The recording from which a protected copy was made."
+    description = "The recording from which a protected copy was made"
     exhibit = ExhibitRow(case_id=case.id, label=label, description=description, sha256=sha256)
     session.add(exhibit)
     session.flush()

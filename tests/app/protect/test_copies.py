@@ -95,6 +95,18 @@ def test_each_voice_gets_its_own_shield(workspace, plain_fits, two_party, out, s
     assert found == pytest.approx([-3, -6], abs=0.1)
 
 
+def test_a_voice_too_short_to_fit_is_covered_by_the_nearest(
+    workspace, plain_fits, protection, appeal, out, monkeypatch
+):
+    (heard,) = protection.survey.voices
+    brief = replace(heard, ranges=((2.5, 3),), speech=heard.speech[:8000])
+    survey = replace(protection.survey, voices=(replace(heard, ranges=((0, 2),)), brief))
+    monkeypatch.setattr(workspace.engine, "survey", lambda *_: survey)
+    prepared, samples, rate = protect(workspace, appeal, out / "copy.wav")
+    assert decibels(samples[-rate:], soundfile.read(appeal)[0][-rate:]) == pytest.approx(-3, 0.02)
+    assert prepared.warnings[-1].startswith("Voice 2 says too little to be fitted")
+
+
 def test_every_one_of_many_channels_is_changed_and_keeps_its_place_and_its_24_bits(
     workspace, plain_fits, call, tmp_path, out
 ):
