@@ -88,7 +88,8 @@ class Vectors:
         scores, places = faiss.knn(queries, rows, fetched, faiss.METRIC_INNER_PRODUCT)
         # That search rounds differently with the number of queries and threads. This doesn't.
         arrays = map(faiss.swig_ptr, (scores, queries, rows, places))
-        faiss.fvec_inner_products_by_idx(*arrays, rows.shape[1], *places.shape)
+        exact = faiss.fvec_inner_products_by_idx  # type: ignore[attr-defined]  # not in its stubs
+        exact(*arrays, rows.shape[1], *places.shape)
         return scores, places
 
     def _merged(

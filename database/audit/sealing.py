@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from sqlalchemy import Connection
 from sqlalchemy.orm import Session
@@ -107,7 +107,7 @@ class _Watch:
         self.tables: Sequence[Table] = []
         self.before: _Before = defaultdict(dict)
         self._versions: tuple[int, ...] = ()
-        self._driver: Any = connection.connection.driver_connection
+        self._driver = cast(Any, connection.connection.driver_connection)
         self._driver.create_function("touched", -1, self._touched)
         connection.exec_driver_sql("PRAGMA recursive_triggers = ON")  # or REPLACE deletes unseen
 

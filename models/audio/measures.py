@@ -29,7 +29,9 @@ def clipping(samples: Floats) -> float:
     Looking for the pile, not for full scale, finds clipping that was later scaled or resampled.
     """
     values = _frames(samples).ravel()
-    return round(sum(_piled(side.compress(side > 0)) for side in (values, -values)) / len(values), 5)
+    return round(
+        sum(_piled(side.compress(side > 0)) for side in (values, -values)) / len(values), 5
+    )
 
 
 def _piled(amplitudes: Floats) -> int:
