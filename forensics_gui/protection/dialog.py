@@ -48,6 +48,7 @@ class ProtectDialog(QDialog):
         self.case.setToolTip("The export is logged in this case, which also keeps the original")
         suggest(self.case, [each.name for each in session.cases])
         self.prepare_button = button("&Prepare", preview.prepare)
+        self.strength.setFixedHeight(self.prepare_button.sizeHint().height())
         choices = row((captioned({"&Strength": self.strength, "&Case": self.case}), 1))
         choices.addWidget(self.prepare_button, 0, Qt.AlignmentFlag.AlignBottom)
         heading = column(self.name, label(_WHOLE, "muted", wrap=True), spacing=0)
