@@ -1,8 +1,8 @@
 """Draw the docs' pictures of the window from a fresh demo workspace.
 
-    python tools/screenshot.py [--all FOLDER]
+    python tools/screenshot.py [--only NAME | --all FOLDER]
 
-`--all` saves every page, in light and dark, into FOLDER instead.
+`--only` replaces one of them. `--all` saves every page, in light and dark, into FOLDER instead.
 """
 
 import argparse
@@ -14,17 +14,18 @@ from pathlib import Path
 import numpy as np
 import soundfile
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 import resources
 from app.demo import build_demo, claim_folder
 from app.workspace import Workspace
+from forensics_gui.protection.dialog import ProtectDialog
 from forensics_gui.views.pages import NAMES
 from forensics_gui.window import MainWindow
 from models.audio.decode import decode
 from models.units import SAMPLE_RATE
 
-README_PICTURE = Path(__file__).parents[1] / "docs" / "images" / "identify.png"
+PICTURES = Path(__file__).parents[1] / "docs" / "images"
 SIZE = (1366, 700)  # a 1366×768 screen, less its title bar and task bar
 
 
@@ -36,10 +37,10 @@ def settle(window: MainWindow) -> None:
         quiet_turns = quiet_turns + 1 if window.threads.idle else 0
 
 
-def save(window: MainWindow, path: Path) -> None:
+def save(window: MainWindow, path: Path, dialog: QWidget | None = None) -> None:
     settle(window)
     path.parent.mkdir(parents=True, exist_ok=True)
-    if not window.grab().save(str(path)):
+    if not (dialog or window).grab().save(str(path)):
         raise SystemExit(f"{path} can't be written.")
 
 
@@ -61,10 +62,27 @@ def work_a_call(window: MainWindow, folder: Path) -> None:
     page.deck.timeline.chosen.emit(page.bench.draft.voices[0].ranges[1:2])
 
 
+def protect_the_call(window: MainWindow) -> ProtectDialog:
+    """The one that is in the workbench, at the usual strength."""
+    settle(window)
+    assert window.pages is not None
+    window.pages.protect()
+    settle(window)
+    (dialog,) = window.findChildren(ProtectDialog)
+    dialog.prepare_button.click()
+    settle(window)
+    if dialog.preview.prepared is None:
+        raise SystemExit(f"The call wasn't protected. {dialog.problem.text()}")
+    return dialog
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--all", type=Path, metavar="FOLDER")
-    everything = parser.parse_args().all
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--only", choices=("identify", "workbench", "protect"))
+    which.add_argument("--all", type=Path, metavar="FOLDER")
+    asked = parser.parse_args()
+    everything, folder = asked.all, asked.all or PICTURES
     os.environ["LOGNAME"] = "demo"  # the audit log would show whoever draws the pictures
     with tempfile.TemporaryDirectory() as scratch:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
@@ -75,9 +93,19 @@ def main() -> None:
         window.choose_theme("light")
         window.resize(*SIZE)
         window.show()
-        save(window, everything / "start.png" if everything else README_PICTURE)
+        settle(window)
+        if asked.only in (None, "identify"):
+            save(window, folder / ("start.png" if everything else "identify.png"))
         work_a_call(window, Path(scratch))
-        save(window, (everything or README_PICTURE.parent) / "workbench.png")
+        if asked.only in (None, "workbench"):
+            save(window, folder / "workbench.png")
+        if asked.only in (None, "protect"):
+            dialog = protect_the_call(window)
+            save(window, folder / "protect.png", dialog)
+            if everything:
+                window.choose_theme("dark")
+                save(window, folder / "protect-dark.png", dialog)
+            dialog.reject()
         assert window.pages is not None
         if everything:
             window.pages.verify()
