@@ -60,7 +60,7 @@ def cam_encoder(work: Path) -> Callable[[Floats], Floats]:
     """From samples to a unit vector, on one thread. Its export is kept in `work`."""
     from models.engines.onnx import features
 
-    if not (exported := work / "cam++.onnx").exists():
+    if not (exported := work / "campplus.onnx").exists():
         _export_cam(exported)
     session = onnx_file.open_session(exported, threads=1)
     return lambda samples: unit(onnx_file.run(session, features(samples, onnx_file.SPEAKER_3D))[0])
@@ -75,6 +75,7 @@ def _export_cam(path: Path) -> None:
     folder, draft = Path(spec.origin).parent, path.with_suffix(".part")
     network = runpy.run_path(str(folder / "camplusplus.py"))["CAMPPlus"](onnx_file.BANDS, 192)
     network.load_state_dict(torch.load(folder / _CAM_WEIGHTS, "cpu", weights_only=True))
+    del network.xvector.dense.nonlinear.relu  # senko's addition, which zeroes half the embedding
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             network.eval(),
