@@ -14,7 +14,6 @@ from models.voiceprint import unit
 
 _STYLE = 256
 _USUAL_HZ = 150.0
-_SHARPENING = 1.15  # gives back some of the variation that a loss of mean error averages away
 
 
 def log_pitch_of(parameters: Parameters) -> Tensor:
@@ -55,7 +54,7 @@ class Cloner(nn.Module):
         relative, mean, pitch = self.decode(self.encode(words.envelope[None]), embedding[None])
         frames = relative.shape[1]
         moved = words.pitch[:frames] * (pitch.detach() - log_pitch_of(words)).exp()
-        envelope = (mean + _SHARPENING * relative)[0]
+        envelope = (mean + relative)[0]
         return replace(
             words, envelope=envelope, pitch=moved.clamp(55, 500), voiced=words.voiced[:frames]
         )

@@ -1,10 +1,12 @@
 """The filter that protects one voice. Nothing here imports torch.
 
-Each kind of sound of that voice, such as a vowel, has an equaliser curve of its own. So a filter
-that was fitted on some seconds protects any length of speech, and every excerpt of it alike.
+Each kind of sound of that voice, such as a vowel, has an equaliser curve of its own, and its
+formants moved by an amount of its own. So a filter that was fitted on some seconds protects any
+length of speech, and every excerpt of it alike.
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy.ndimage import convolve1d
@@ -14,12 +16,13 @@ from scipy.special import softmax
 from models.units import SAMPLE_RATE, Floats
 
 FFT, HOP = 512, 160
-BANDS = 64
+BANDS, KNOTS = 64, 8  # along the frequencies: of a curve, and of the formants' shift
 CONTEXT = 8 * HOP  # samples: how far `Shield.change` looks to either side
 
 _HERTZ = np.fft.rfftfreq(FFT, 1 / SAMPLE_RATE)
 _FLOOR = 1e-3  # of a band's power, at the speech's level: quieter sounds are of one kind
 _SHAPE_BANDS = 20  # too few to show the harmonics
+_QUEFRENCIES = 40  # of an envelope: shorter than the period of any voice up to 400 Hz
 
 
 def triangles(count: int) -> Floats:
@@ -49,11 +52,29 @@ def memberships(features: Floats, kinds: Floats) -> Floats:
     return convolve1d(shares, [0.25, 0.5, 0.25], axis=0, mode="nearest")
 
 
+def slopes(frames: np.ndarray) -> Floats:
+    """(frame, frequency): the gains, in decibels, that lower the formants by a semitone."""
+    return (10 * np.log10(np.abs(frames) ** 2 + _FLOOR)).astype(np.float32) @ _lowering()
+
+
+@cache
+def _lowering() -> Floats:
+    """(frequency, frequency): a log spectrum's envelope a semitone further up, less that here."""
+    orders = np.arange(1, _QUEFRENCIES)[:, None]
+    taper = np.cos(np.pi / 2 * (orders / _QUEFRENCIES) ** 2)
+    angles = 2 * np.pi * _HERTZ / SAMPLE_RATE
+    here, above = np.cos(orders * angles), np.cos(orders * (angles * 2 ** (1 / 12)).clip(max=np.pi))
+    ends = np.where((_HERTZ > 0) & (_HERTZ < SAMPLE_RATE / 2), 1, 0.5)
+    return (4 / FFT * (here * ends).T @ (taper * (above - here))).astype(np.float32)
+
+
 @dataclass(frozen=True, eq=False)
 class Shield:
     scale: float  # brings the voice to the level at which the kinds were found
     kinds: Floats  # (kind, feature)
     curves_db: Floats  # (kind, band)
+    lowered: Floats | None = None  # (kind, knot): semitones by which the formants fall
+    limit_db: float | None = None  # which the gains approach, and never pass
 
     def change(self, samples: Floats) -> Floats:
         """What to add to these samples, which are at `SAMPLE_RATE` and at the recording's level.
@@ -61,7 +82,14 @@ class Shield:
         Pieces that start at multiples of `HOP` agree with the whole, but for `CONTEXT` at each end.
         """
         frames = spectra(np.pad(samples, (0, FFT)))
-        shares = memberships(shapes(frames * self.scale), self.kinds)
-        gains = 10 ** (shares @ self.curves_db @ triangles(BANDS) / 20)
+        gains = 10 ** (self.gains_db(frames) / 20)
         added = istft((frames * (gains - 1)).T / (FFT / 2), nperseg=FFT, noverlap=FFT - HOP)[1]
         return added[: len(samples)].astype(np.float32)
+
+    def gains_db(self, frames: np.ndarray) -> Floats:
+        """(frame, frequency), for `spectra` at the recording's level."""
+        shares = memberships(shapes(frames * self.scale), self.kinds)
+        gains = shares @ self.curves_db @ triangles(BANDS)
+        if self.lowered is not None:
+            gains += shares @ self.lowered @ triangles(KNOTS) * slopes(frames * self.scale)
+        return self.limit_db * np.tanh(gains / self.limit_db) if self.limit_db else gains

@@ -9,6 +9,8 @@ class Strength:
     summary: str  # for the analyst
     limit_db: float  # no frequency is raised or lowered by more
     steps: int = 40  # of the refinement
+    semitones: float = 0.7  # by which the formants are lowered before it
+    likeness: float = 0.6  # to the original, at which it leaves the encoder's embedding
 
 
 STRENGTHS = {

@@ -9,15 +9,15 @@ from models.units import SAMPLE_RATE, Floats
 
 
 class Transcriber:
-    """Downloads openai/whisper-tiny, so it serves measurements and never the application."""
+    """Downloads its model, so it serves measurements and never the application."""
 
-    def __init__(self) -> None:
+    def __init__(self, model: str = "openai/whisper-tiny") -> None:
         try:
             from transformers import pipeline
         except ImportError:
-            raise TrainingError("--transcribe needs transformers: pip install '.[train]'") from None
+            raise TrainingError("Transcribing needs transformers: pip install '.[train]'") from None
 
-        self._recognise = pipeline("automatic-speech-recognition", "openai/whisper-tiny")
+        self._recognise = pipeline("automatic-speech-recognition", model)
 
     def words(self, samples: Floats) -> list[str]:
         options = {

@@ -1,0 +1,35 @@
+"""Cloning a voice before and after it is protected, to see how far the clone moves."""
+
+from collections.abc import Callable
+
+import torch
+
+import resources
+from models.audio.decode import decode
+from models.cloning.cloner import Cloner, embedding_of
+from models.cloning.vocoder import analyse
+from models.engines.ge2e import Ge2e
+from models.protection.outcome import CloneCheck
+from models.units import Floats
+
+ACCEPTED_FROM = 0.3
+
+_WORDS = resources.FOLDER / "demo" / "references" / "synthetic-a-1.opus"
+
+
+class Checker:
+    """The cloner hears through `encoder`. `judge` gives unit vectors, and no shield has met it."""
+
+    def __init__(self, cloner: Cloner, encoder: Ge2e, judge: Callable[[Floats], Floats]) -> None:
+        self._cloner, self._encoder, self._judge = cloner, encoder, judge
+        self._words = analyse(decode(_WORDS).channels[0])
+
+    def check(self, original: Floats, protected: Floats) -> CloneCheck:
+        voice = self._judge(original)
+        clones = self._clone(original), self._clone(protected)
+        before, after, copy = (float(self._judge(each) @ voice) for each in (*clones, protected))
+        return CloneCheck(before, after, ACCEPTED_FROM, copy, *clones)
+
+    def _clone(self, speech: Floats) -> Floats:
+        embedding = torch.from_numpy(embedding_of(self._encoder, speech))
+        return self._cloner.speak(self._words, embedding)

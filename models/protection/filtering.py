@@ -1,0 +1,38 @@
+"""Filtering speech and embedding it, so that gradients pass through both."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from models.engines.ge2e import Ge2e
+from models.engines.shifting import FFT, HOP
+
+_GE2E_DBFS = -24.0
+
+
+def spectra(samples: Tensor) -> Tensor:
+    """(clip, time) to (clip, frame, frequency)."""
+    window = torch.hann_window(FFT)
+    return torch.stft(samples, FFT, HOP, window=window, pad_mode="constant", return_complex=True).mT
+
+
+def waveforms(frames: Tensor) -> Tensor:
+    return torch.istft(frames.mT, FFT, HOP, window=torch.hann_window(FFT))
+
+
+def bounded(gains_db: Tensor, limit_db: float) -> Tensor:
+    return limit_db * (gains_db / limit_db).tanh()
+
+
+def levelled(samples: Tensor, dbfs: float) -> Tensor:
+    return samples * 10 ** (dbfs / 20) * (samples.square().mean(-1, keepdim=True) + 1e-12).rsqrt()
+
+
+def stolen(network: Ge2e, samples: Tensor) -> Tensor:
+    """The embedding that a cloner would take from each clip of about one window."""
+    return network(network.mel(levelled(samples, _GE2E_DBFS)))
+
+
+def likeness(network: Ge2e, one: Tensor, other: Tensor) -> Tensor:
+    """The cosine of such embeddings through the back end, which plays down the microphone."""
+    return F.cosine_similarity(network.back_end(one), network.back_end(other), dim=-1)

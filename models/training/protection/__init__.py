@@ -1,0 +1,1 @@
+"""Trains the cloner and the generator behind `trident protect`."""
