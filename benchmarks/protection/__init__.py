@@ -1,0 +1,1 @@
+"""Measures `trident protect` against several cloners, with independent judges."""

@@ -1,0 +1,73 @@
+"""The attackers. Each hears a recording, and then makes another speaker's words sound like it."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load_file, save_file
+
+from models.cloning.autoencoder import Bottleneck, InstanceNorm, Quantised
+from models.cloning.cloner import Cloner, embedding_of
+from models.cloning.vocoder import analyse
+from models.converters.mapping import FrameMatching
+from models.converters.targets import Content, Target
+from models.engines.ge2e import bundled_ge2e
+from models.engines.shifting import HOP
+from models.protection.generator import bundled_generator
+from models.training.protection.separating import train_cloner
+from models.training.protection.voices import Voices
+from models.units import Floats
+from models.voiceprint import unit
+from models.voices.timbre import bundled_timbre
+
+Embed = Callable[[Floats], Floats]
+Speak = Callable[[Floats], Floats]  # another speaker's words, in the stolen voice
+Attacker = Callable[[Floats], Speak]
+
+OURS = "Ours, on GE2E"
+
+
+def attackers(listing: Path, cam: Embed, work: Path, steps: int) -> dict[str, Attacker]:
+    """The one that protection was trained against, and then those that it never met.
+
+    Two are first trained on `listing`, and kept in `work`.
+    """
+
+    def trained(name: str, bottleneck: Callable[[], Bottleneck], embed: Embed) -> Attacker:
+        path = work / f"{name}-{steps}.safetensors"
+        if not path.exists():
+            voices = Voices(listing, work)
+            embeddings = voices.embeddings(name, embed)
+            torch.manual_seed(1)
+            cloner = Cloner(bottleneck(), embeddings.shape[1])
+            train_cloner(cloner, voices, embeddings, steps)
+            save_file(cloner.state_dict(), path)
+        weights = load_file(path)
+        cloner = Cloner(bottleneck(), len(weights["centre"]))
+        cloner.load_state_dict(weights)
+        return partial(_by_embedding, cloner.eval(), embed)
+
+    ours = bundled_generator().cloner
+    return {
+        OURS: partial(_by_embedding, ours, partial(embedding_of, bundled_ge2e())),
+        "Quantised, on CAM++": trained("cam", Quantised, cam),
+        "Instance norm, on the timbre network": trained("timbre", InstanceNorm, timbre),
+        "Frame matching, no encoder": partial(_by_frames, Content()),
+    }
+
+
+def timbre(samples: Floats) -> Floats:
+    return unit(bundled_timbre().hear(samples).sum(axis=0))
+
+
+def _by_embedding(cloner: Cloner, embed: Embed, stolen: Floats) -> Speak:
+    embedding = torch.from_numpy(embed(stolen))
+    return lambda words: cloner.speak(analyse(words), embedding)
+
+
+def _by_frames(content: Content, stolen: Floats) -> Speak:
+    pairs = stolen[: len(stolen) // (2 * HOP) * 2 * HOP - 1]  # a content frame spans two
+    target = Target("", analyse(np.pad(pairs, (0, 1))), content(pairs), torch.empty(0))
+    return lambda words: FrameMatching(content)(words, target, np.random.default_rng(0))

@@ -1,0 +1,80 @@
+"""The speakers' tallies as the tables of docs/protection.md."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from benchmarks.protection.cloners import OURS
+from benchmarks.protection.trials import REPLAY, UNCODED, Tally
+from models.evaluation.markdown import markdown_table
+
+_RESAMPLES = 2000
+_SOUND = {  # each figure's heading and format
+    "stoi": ("STOI", ".3f"),
+    "pesq": ("PESQ", ".2f"),
+    "words": ("Word errors", ".1%"),
+    "first": ("Speaker ranks first", ".0%"),
+    "disguised": ("Heard as disguised", ".0%"),
+    "likeness": ("CAM++'s cosine with the original", ".2f"),
+    "check passes": ("Clone check: the original's clone passes", ".0%"),
+    "check stops": ("Of those, stopped", ".0%"),
+}
+
+
+def defence_table(tallies: Sequence[Tally]) -> str:
+    names = [key[0] for key in _keys(tallies, "accepted")]
+    unmet = [name for name in names if name not in (OURS, REPLAY)]
+    columns = {OURS: [OURS], "The others together": unmet} | {n: [n] for n in (*unmet, REPLAY)}
+
+    def sums(*key: str) -> list[np.ndarray]:
+        return [sum_of(tallies, [(*key, name) for name in own]) for own in columns.values()]
+
+    rows = [
+        ["Unprotected clones that are accepted, and count", *map(_counted, sums("accepted"))],
+        ["Accepted as a stranger", *(_mean(each, ".0%") for each in sums("strangers"))],
+    ]
+    versions = dict.fromkeys(key[:2] for key in _keys(tallies, "stopped"))
+    for codec, title in sorted(versions, key=lambda version: version[0] != UNCODED):
+        own, others, *rest = sums("stopped", codec, title)
+        name = title if codec == UNCODED else f"{title}, then {codec}"
+        rows.append([name, interval(own), interval(others), *(_mean(s, ".0%") for s in rest)])
+    rows.append(["Standard, before CAM++ alone", *map(_counted, sums("stopped by CAM++"))])
+    return markdown_table(["Defence success", *columns], rows)
+
+
+def sound_table(tallies: Sequence[Tally]) -> str:
+    names = [key[0] for key in _keys(tallies, "first")]
+    rows = [
+        [heading, *(_mean(sum_of(tallies, [(figure, name)]), form) for name in names)]
+        for figure, (heading, form) in _SOUND.items()
+    ]
+    return markdown_table(["The copy", *names], rows)
+
+
+def sum_of(tallies: Sequence[Tally], keys: Sequence[tuple[str, ...]]) -> np.ndarray:
+    """(speaker, 2): an amount and its count."""
+    return np.array([[t.sums.get(key, [0, 0]) for key in keys] for t in tallies]).sum(axis=1)
+
+
+def interval(sums: np.ndarray) -> str:
+    """A share, with the middle 95% of it over resampled speakers."""
+    counted = sums[sums[:, 1] > 0]
+    if not len(counted):
+        return ""
+    drawn = np.random.default_rng(0).choice(counted, (_RESAMPLES, len(counted))).sum(axis=1)
+    low, high = np.quantile(100 * drawn[:, 0] / drawn[:, 1], [0.025, 0.975])
+    return f"{_mean(sums, '.0%')} ({low:.0f}–{high:.0f})"
+
+
+def _counted(sums: np.ndarray) -> str:
+    return "{:.0f} of {:.0f}".format(*sums.sum(axis=0))
+
+
+def _mean(sums: np.ndarray, form: str) -> str:
+    amount, count = sums.sum(axis=0)
+    return format(amount / count, form) if count else ""
+
+
+def _keys(tallies: Sequence[Tally], figure: str) -> list[tuple[str, ...]]:
+    """In the order in which they were first counted."""
+    return list(dict.fromkeys(key[1:] for t in tallies for key in t.sums if key[0] == figure))
