@@ -40,6 +40,12 @@ from models.errors import AudioError, ModelError
 from models.model import BUNDLED, Model, find_model, open_model
 from models.voiceprint import pool
 
+_NUMBER_TYPES_REACH = 0.02
+_NUMBER_TYPES = (
+    f"No score moved by more than {_NUMBER_TYPES_REACH}. A processor with other number types can "
+    "do that to a sound record, so rerun it on the kind of processor that made it."
+)
+
 
 class Finding(StrEnum):
     SAME = "same"
@@ -264,6 +270,8 @@ def _result(search: Search, seen: _Seen, stopped: _Stopped | None) -> Rerun:
     agree = f"{counted(seen.scores, 'score')} came out the same, to within {SCORE_TOLERANCE:g}."
     if seen.differences:
         finding, sentence = Finding.DIFFERENT, f"{record} gives a different result now."
+        if SCORE_TOLERANCE < (seen.change or 0) <= _NUMBER_TYPES_REACH:
+            notes = [*notes, _NUMBER_TYPES]
         notes = [*notes, f"It can't be rerun in full. {stopped}"] if stopped else notes
     elif stopped:
         finding = Finding.IMPOSSIBLE

@@ -97,6 +97,18 @@ def test_each_edited_figure_is_named(enrolled, lead):
     assert "miss rate was 98.70%" in text and "likelihood ratio for A was" in text
 
 
+@pytest.mark.parametrize(("moved", "noted"), [(0.0, False), (0.003, True), (0.05, False)])
+def test_only_a_slight_move_may_be_another_processors(enrolled, lead, moved, noted):
+    with enrolled.store.writing() as session:
+        row = session.get_one(SearchRow, lead.id)
+        ranking = np.frombuffer(row.ranking, RANKING).copy()
+        ranking["score"][2] -= moved
+        row.ranking, row.outcome = ranking.tobytes(), Outcome.NO_MATCH
+    rerun = rerun_search(enrolled, lead.id)
+    assert rerun.finding is Finding.DIFFERENT
+    assert ("other number types" in " ".join(rerun.notes)) is noted
+
+
 def test_a_suspect_dropped_from_the_ranking_is_named(enrolled, lead):
     with enrolled.store.writing() as session:
         row = session.get_one(SearchRow, lead.id)
