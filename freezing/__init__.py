@@ -1,4 +1,4 @@
-"""Builds the application that runs without Python. `python -m freezing` does every step."""
+"""Builds the application that runs without Python. `pyinstaller build.spec` does every step."""
 
 from pathlib import Path
 

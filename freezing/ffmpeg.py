@@ -11,7 +11,6 @@ import re
 import shutil
 import subprocess
 import sys
-import tarfile
 import urllib.request
 from importlib.metadata import distribution
 from pathlib import Path
@@ -97,8 +96,7 @@ def wanted_names(folder: Path) -> dict[str, str]:
 def _compiled(work: Path, names: dict[str, str]) -> Path:
     source = work / f"ffmpeg-{VERSION}"
     if not source.exists():
-        with tarfile.open(_fetched(archive_in(work))) as archive:
-            archive.extractall(work, filter="data")
+        shutil.unpack_archive(_fetched(archive_in(work)), work)  # its hash was checked
     options = [*OPTIONS, *_SYSTEM_OPTIONS[sys.platform]]
     configured = source / "configured"
     if not configured.exists() or configured.read_text().split() != options:
