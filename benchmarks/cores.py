@@ -71,4 +71,4 @@ def _ceiling(calls: Sequence[Path], cores: list[int]) -> Figure:
             partial(loop, engines[0]), lambda: list(threads.map(loop, engines)), rounds=_LOOP_ROUNDS
         )
     what = "The ceiling: two independent engines at once"
-    return Figure(what, together, "One after the other", 2 * alone, times_as_fast=1.7)
+    return Figure(what, together, "One after the other", 2 * alone)
