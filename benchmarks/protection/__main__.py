@@ -31,7 +31,7 @@ _LIST = click.Path(exists=True, dir_okay=False, path_type=Path)
     help="Keeps CAM++ and the attackers, which are trained on TRAINING_LIST.",
 )
 @click.option("--speakers", "most", type=click.IntRange(1), help="Protect only the first so many.")
-@click.option("--cloner-steps", type=click.IntRange(1), default=4000, show_default=True)
+@click.option("--cloner-steps", type=click.IntRange(1), default=3000, show_default=True)
 @click.option("--jobs", type=click.IntRange(1), default=2, show_default=True)
 def main(
     listing: Path, training: Path, work: Path, most: int | None, cloner_steps: int, jobs: int

@@ -92,4 +92,6 @@ class Shield:
         gains = shares @ self.curves_db @ triangles(BANDS)
         if self.lowered is not None:
             gains += shares @ self.lowered @ triangles(KNOTS) * slopes(frames * self.scale)
-        return self.limit_db * np.tanh(gains / self.limit_db) if self.limit_db else gains
+        if self.limit_db is not None:
+            gains = self.limit_db * np.tanh(gains / self.limit_db)
+        return gains.astype(np.float32)
