@@ -15,12 +15,12 @@ from models.converters.mapping import FrameMatching
 from models.converters.targets import Content, Target
 from models.engines.ge2e import bundled_ge2e
 from models.engines.shifting import HOP
+from models.engines.trident import TridentEngine
+from models.model import bundled_model
 from models.protection.generator import bundled_generator
 from models.training.protection.separating import train_cloner
 from models.training.protection.voices import Voices
 from models.units import Floats
-from models.voiceprint import unit
-from models.voices.timbre import bundled_timbre
 
 Embed = Callable[[Floats], Floats]
 Speak = Callable[[Floats], Floats]  # another speaker's words, in the stolen voice
@@ -49,17 +49,13 @@ def attackers(listing: Path, cam: Embed, work: Path, steps: int) -> dict[str, At
         cloner.load_state_dict(weights)
         return partial(_by_embedding, cloner.eval(), embed)
 
-    ours = bundled_generator().cloner
+    ours, plain = bundled_generator().cloner, TridentEngine(bundled_model("trident")).plain_voice
     return {
         OURS: partial(_by_embedding, ours, partial(embedding_of, bundled_ge2e())),
         "Quantised, on CAM++": trained("cam", Quantised, cam),
-        "Instance norm, on the timbre network": trained("timbre", InstanceNorm, timbre),
+        "Instance norm, on Trident": trained("plain", InstanceNorm, plain),
         "Frame matching, no encoder": partial(_by_frames, Content()),
     }
-
-
-def timbre(samples: Floats) -> Floats:
-    return unit(bundled_timbre().hear(samples).sum(axis=0))
 
 
 def _by_embedding(cloner: Cloner, embed: Embed, stolen: Floats) -> Speak:

@@ -12,7 +12,7 @@ from models.engines.ge2e import Ge2e
 from models.protection.outcome import CloneCheck
 from models.units import Floats
 
-ACCEPTED_FROM = 0.3
+ACCEPTED_FROM = 0.392  # what 2.5% of strangers reach, as `benchmarks.protection` prints it
 
 _WORDS = resources.FOLDER / "demo" / "references" / "synthetic-a-1.opus"
 

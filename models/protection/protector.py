@@ -37,7 +37,8 @@ class Protector:
     ) -> Shielded:
         """`speech` is one voice's, without its pauses, and at the recording's level."""
         heard = np.resize(speech, max(len(speech), _LEAST_S * SAMPLE_RATE))
-        shield = refine(self.propose(heard), heard, self._encoder, strength, progress)
+        usual = self._generator.cloner.centre
+        shield = refine(self.propose(heard), heard, self._encoder, usual, strength, progress)
         return Shielded(shield, self._checker.check(heard, heard + shield.change(heard)))
 
     @torch.no_grad()
@@ -50,4 +51,6 @@ class Protector:
         gains_db = self._generator(analyse(speech).envelope[None], embedding[None])[0].numpy()
         shares, bands = memberships(features, kinds), triangles(BANDS)
         curves = (shares / shares.sum(axis=0)).T @ gains_db @ (bands.T / bands.sum(axis=1))
+        # What all kinds share is only another microphone, which a judge of the clone ignores.
+        curves -= shares.mean(axis=0) @ curves
         return Shield(scale, kinds, curves.astype(np.float32))

@@ -1,8 +1,8 @@
 """The filter that protects one voice. Nothing here imports torch.
 
-Each kind of sound of that voice, such as a vowel, has an equaliser curve of its own, and its
-formants moved by an amount of its own. So a filter that was fitted on some seconds protects any
-length of speech, and every excerpt of it alike.
+Each kind of sound of that voice, such as a vowel, has an equaliser curve of its own, and the
+formants are lowered throughout. So a filter that was fitted on some seconds protects any length of
+speech, and every excerpt of it alike.
 """
 
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from scipy.special import softmax
 from models.units import SAMPLE_RATE, Floats
 
 FFT, HOP = 512, 160
-BANDS, KNOTS = 64, 8  # along the frequencies: of a curve, and of the formants' shift
+BANDS = 64  # of a curve
 CONTEXT = 8 * HOP  # samples: how far `Shield.change` looks to either side
 
 _HERTZ = np.fft.rfftfreq(FFT, 1 / SAMPLE_RATE)
@@ -73,7 +73,7 @@ class Shield:
     scale: float  # brings the voice to the level at which the kinds were found
     kinds: Floats  # (kind, feature)
     curves_db: Floats  # (kind, band)
-    lowered: Floats | None = None  # (kind, knot): semitones by which the formants fall
+    semitones: float = 0.0  # by which the formants fall
     limit_db: float | None = None  # which the gains approach, and never pass
 
     def change(self, samples: Floats) -> Floats:
@@ -90,8 +90,7 @@ class Shield:
         """(frame, frequency), for `spectra` at the recording's level."""
         shares = memberships(shapes(frames * self.scale), self.kinds)
         gains = shares @ self.curves_db @ triangles(BANDS)
-        if self.lowered is not None:
-            gains += shares @ self.lowered @ triangles(KNOTS) * slopes(frames * self.scale)
+        gains += self.semitones * slopes(frames * self.scale)
         if self.limit_db is not None:
             gains = self.limit_db * np.tanh(gains / self.limit_db)
         return gains.astype(np.float32)

@@ -8,17 +8,19 @@ class Strength:
     name: str
     summary: str  # for the analyst
     limit_db: float  # no frequency is raised or lowered by more
+    semitones: float  # by which the formants are lowered
+    # Cosines of GE2E's embedding with the original's:
+    stolen: float  # as a cloner takes it, which is brought down to this
+    kept: float  # through our back end, as a search takes it, which is held at this or more
     steps: int = 40  # of the refinement
-    semitones: float = 0.7  # by which the formants are lowered before it
-    likeness: float = 0.6  # to the original, at which it leaves the encoder's embedding
 
 
 STRENGTHS = {
     strength.name: strength
     for strength in (
-        Strength("light", "The smallest change to the sound, and the least protection", 3.0),
-        Strength("standard", "A slight change of tone", 5.0),
-        Strength("strong", "The most protection, and a change that may be heard", 8.0),
+        Strength("light", "The smallest change, and the least protection", 5.0, 0.6, 0.5, 0.82),
+        Strength("standard", "A slight change of tone", 8.0, 1.0, 0.3, 0.75),
+        Strength("strong", "The most protection, which may be heard", 10.0, 1.3, 0.0, 0.55),
     )
 }
 DEFAULT_STRENGTH = STRENGTHS["standard"]

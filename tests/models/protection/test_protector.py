@@ -85,4 +85,5 @@ def test_each_strength_goes_further_than_the_last():
     for weaker, stronger in zip(STRENGTHS.values(), list(STRENGTHS.values())[1:], strict=False):
         assert weaker.limit_db < stronger.limit_db
         assert weaker.semitones < stronger.semitones
-        assert weaker.likeness > stronger.likeness
+        assert weaker.stolen > stronger.stolen
+        assert weaker.kept > stronger.kept

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter, welch
 
-from models.protection.shield import BANDS, CONTEXT, HOP, KNOTS, Shield, shapes, spectra
+from models.protection.shield import BANDS, CONTEXT, HOP, Shield, shapes, spectra
 
 
 def vowel(formant_hz, pitch_hz=125):
@@ -20,9 +20,7 @@ def centroid(samples, around_hz):
 
 def shield_of(samples, decibels=0.0, semitones=0.0, limit_db=None):
     kinds = shapes(spectra(samples))[50:51]
-    return Shield(
-        1.0, kinds, np.full((1, BANDS), decibels), np.full((1, KNOTS), semitones), limit_db
-    )
+    return Shield(1.0, kinds, np.full((1, BANDS), decibels), semitones, limit_db)
 
 
 def test_an_empty_shield_changes_nothing():
@@ -48,8 +46,7 @@ def test_no_gain_passes_the_limit():
 def test_a_piece_agrees_with_the_whole_beyond_its_context(speech_of):
     speech, random = speech_of("calls/synthetic-a.opus").samples[:48_000], np.random.default_rng(0)
     kinds = shapes(spectra(speech))[::40]
-    curves, lowered = (random.uniform(-2, 2, (len(kinds), size)) for size in (BANDS, KNOTS))
-    shield = Shield(1.0, kinds, curves, lowered, 8)
+    shield = Shield(1.0, kinds, random.uniform(-2, 2, (len(kinds), BANDS)), 1.5, 8)
 
     piece = shield.change(speech[100 * HOP : 200 * HOP])[CONTEXT:-CONTEXT]
 
