@@ -104,7 +104,9 @@ class Analyser:
 
         recording = Recording(path, name, raw)
         found = find_legs(recording, self.detector)
-        return survey(recording, self._turns(found.legs), found.copies, FITTED_S)
+        surveyed = survey(recording, self._turns(found.legs), found.copies, FITTED_S)
+        brief = (leg.channel or 1 for leg in found.legs if 0 < leg.seconds < LEAST_SPEECH_S)
+        return replace(surveyed, brief=tuple(brief))
 
     def fit(
         self, speech: Floats, strength: Strength, progress: Callable[[float], None]

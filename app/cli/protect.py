@@ -54,7 +54,7 @@ def command(
     workspace: Path,
     **raw_format: Any,
 ) -> None:
-    """Write a copy of a recording that is hard to clone.
+    """Write a copy of a recording that is harder to clone.
 
     Protection isn't anonymity, and is no guarantee against cloners that we haven't tested.
     The original is kept in the workspace as evidence, and the copy is logged as derived from it.

@@ -11,7 +11,7 @@ SUMMARIES = {
     "reports": "List the reports that were issued on a case.",
     "laboratory": "Show or set the laboratory that reports name.",
     "export": "Write the searches of a case or a batch as CSV or JSON.",
-    "protect": "Write a copy of a recording that is hard to clone.",
+    "protect": "Write a copy of a recording that is harder to clone.",
     "suspects": "List the suspects, or the reference clips of one.",
     "remove": "Take a suspect or one clip out of the gallery.",
     "rename": "Give a suspect another name.",

@@ -1,4 +1,4 @@
-"""Making a copy of a recording that is hard to clone."""
+"""Making a copy of a recording that is harder to clone."""
 
 from app.protect.exporting import check_output, export_protected
 from app.protect.formats import SUFFIXES

@@ -60,6 +60,7 @@ def prepare_protection(
     with workspace.store.reading() as session:
         warnings = [*survey.warnings, *copy_warnings(session, staged.sha256)]
     warnings += [_short(*each) for each in found.items() if _seconds(each[1]) < SHORT_SPEECH_S]
+    warnings += [_unfitted(f"Channel {channel}") for channel in survey.brief]
     return Protection(
         name, staged.sha256, strength, tuple(warnings), tuple(voices), source, raw, survey
     )
@@ -72,5 +73,9 @@ def _seconds(voice: Heard) -> float:
 def _short(label: str, voice: Heard) -> str:
     who = label or "The recording"
     if _seconds(voice) < LEAST_SPEECH_S:
-        return f"{who} says too little to be fitted, and got the nearest voice's protection."
+        return _unfitted(who)
     return f"{who} has under {SHORT_SPEECH_S:g} s of speech, so its clone check is less sure."
+
+
+def _unfitted(who: str) -> str:
+    return f"{who} says too little to be fitted, and got the nearest voice's protection."

@@ -4,8 +4,8 @@ from models.protection.outcome import CloneCheck
 
 CAUTION = (
     "Protection isn't anonymity: the speaker can still be recognised, by ear and by Trident. It is "
-    "no guarantee against cloners that we haven't tested, and any unprotected recording of the "
-    "speaker can still be cloned."
+    "no guarantee against cloners that we haven't tested, and some clones passed even in our "
+    "tests. Any unprotected recording of the speaker can still be cloned."
 )
 
 
@@ -17,7 +17,10 @@ def movement(check: CloneCheck) -> str:
     if check.after >= check.accepted_from:
         verdict = "A clone of the protected copy still passes, so don't rely on this copy."
     elif check.before >= check.accepted_from:
-        verdict = "A clone of the original passes, and a clone of the protected copy doesn't."
+        verdict = (
+            "A clone of the original passes, and a clone of the protected copy doesn't. Protection "
+            "knows this cloner, so others may do better."
+        )
     else:
         verdict = "A clone of the original didn't pass either, so this check proves nothing."
     return (

@@ -1,1 +1,1 @@
-"""Measures `trident protect` against several cloners, with independent judges."""
+"""Measures the filter behind `trident protect` against several cloners, with independent judges."""

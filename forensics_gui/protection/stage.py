@@ -80,7 +80,7 @@ class Stage(QStackedWidget):
         if prepared.copy is not None:
             receipt = Receipt(prepared.copy, protection.strength.name, prepared.case)
             self.tabs.addTab(receipt, "Exported")
-        self.warnings.show_lines([*_still_cloned(protection), *protection.warnings])
+        self.warnings.show_lines([*_doubts(protection), *protection.warnings])
 
     def _switch(self) -> None:
         if self.voice is not None:
@@ -91,8 +91,16 @@ class Stage(QStackedWidget):
         self.setCurrentWidget(self._working if self.work.job else resting)
 
 
-def _still_cloned(protection: Protection) -> list[str]:
+def _doubts(protection: Protection) -> list[str]:
     """Said above the tabs, since the analyst may export without opening each."""
-    passing = [v for v in protection.voices if v.check.after >= v.check.accepted_from]
-    who = ", ".join(voice.label or "the voice" for voice in passing)
-    return [f"At this strength, a test clone still passes for {who}."] if passing else []
+    passing, untested = [], []
+    for voice in protection.voices:
+        if voice.check.after >= voice.check.accepted_from:
+            passing.append(voice.label or "the voice")
+        elif voice.check.before < voice.check.accepted_from:
+            untested.append(voice.label or "the voice")
+    lines = {
+        "At this strength, a test clone still passes for {}.": passing,
+        "The check proves nothing for {}: a test clone of the original didn't pass.": untested,
+    }
+    return [line.format(", ".join(who)) for line, who in lines.items() if who]

@@ -1,1 +1,1 @@
-"""Making speech hard to clone, while it sounds the same."""
+"""Making speech harder to clone, while it sounds the same."""

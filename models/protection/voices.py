@@ -35,6 +35,7 @@ class Survey:
     copies: Mapping[int, int]  # from 1: each channel that only repeats another, and that one
     warnings: tuple[str, ...]
     voices: tuple[Heard, ...]  # in the order in which they first speak
+    brief: tuple[int, ...] = ()  # channels with speech, but too little to tell a voice from
 
 
 def survey(

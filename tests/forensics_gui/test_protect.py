@@ -36,13 +36,15 @@ def fitted(engine, demo):
 
 @pytest.fixture(autouse=True)
 def fits(engine, fitted, monkeypatch):
-    """Every voice gets that fit. Its clone then passes for the second voice and no other."""
+    """Every voice gets that fit. Its clone passes for the second voice, and never for the first."""
     asked = []
 
     def fit(speech, strength, name, text, job):
         asked.append(strength.name)
         after = 0.6 if text.endswith("Voice 2") else 0.2
-        return replace(fitted, check=replace(fitted.check, after=after, accepted_from=0.5))
+        before = 0.4 if text.endswith("Voice 1") else 0.7
+        check = replace(fitted.check, before=before, after=after, accepted_from=0.5)
+        return replace(fitted, check=check)
 
     monkeypatch.setattr(engine, "fit", fit)
     return asked
@@ -235,6 +237,7 @@ def test_a_headerless_call_asks_for_its_format_and_each_leg_has_a_tab(analyst, s
     names = [tabs.tabText(number).split(" · ")[0] for number in range(tabs.count())]
     assert names == ["Voice 1, channel 1", "Voice 2, channel 2"]
     assert "still passes for Voice 2." in dialog.stage.warnings.lines.text()
+    assert "proves nothing for Voice 1:" in dialog.stage.warnings.lines.text()
     dialog.stage.voice.clone_after.play_button.click()
     tabs.setCurrentIndex(1)
     assert speakers[-1].closed

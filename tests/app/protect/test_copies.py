@@ -107,6 +107,18 @@ def test_a_voice_too_short_to_fit_is_covered_by_the_nearest(
     assert prepared.warnings[-1].startswith("Voice 2 says too little to be fitted")
 
 
+@pytest.mark.parametrize(("seconds", "warned"), [(0.7, True), (0, False)])
+def test_a_word_on_a_channel_of_its_own_is_reported(
+    workspace, plain_fits, call, demo, tmp_path, seconds, warned
+):
+    word = decode(demo / "calls/synthetic-a.opus").channels[0, 16_000:][: int(seconds * 16000)]
+    sound = np.zeros((len(call) + 24_000, 2), np.float32)
+    sound[: len(call), 0], sound[len(call) + 8000 :][: len(word), 1] = call, word
+    soundfile.write(tmp_path / "two.wav", sound, 16000)
+    warnings = prepare_protection(workspace, tmp_path / "two.wav").warnings
+    assert any(line.startswith("Channel 2 says too little") for line in warnings) == warned
+
+
 def test_every_one_of_many_channels_is_changed_and_keeps_its_place_and_its_24_bits(
     workspace, plain_fits, call, tmp_path, out
 ):
