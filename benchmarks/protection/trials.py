@@ -72,8 +72,9 @@ class Trials:
             passes = check.before >= check.accepted_from
             tally.add(("check passes", name), passes)
             tally.add(("check stops", name), passes and check.after < check.accepted_from, passes)
-        self._listen(clip, {UNPROTECTED: clip.samples} | copies, tally)
-        versions = dict(_versions(clip.samples, copies))
+        controls = {UNPROTECTED: clip.samples, NOISE: noisy(clip.samples, copies[_USUAL])}
+        self._listen(clip, controls | copies, tally)
+        versions = dict(_versions(controls, copies))
         proposed = self._protector.propose(clip.speech.samples)
         alone = replace(proposed, limit_db=DEFAULT_STRENGTH.limit_db)
         versions[UNCODED, f"{_USUAL}, the generator alone"] = _under(alone, clip)
@@ -135,14 +136,13 @@ def attack(
 
 
 def _versions(
-    original: Floats, copies: Mapping[str, Floats]
+    controls: dict[str, Floats], copies: dict[str, Floats]
 ) -> Iterator[tuple[tuple[str, str], Floats]]:
     """What the attacker gets, under its codec's name and its own."""
-    usual = {UNPROTECTED: original, NOISE: noisy(original, copies[_USUAL])}
-    for title, samples in (usual | dict(copies)).items():
+    for title, samples in (controls | copies).items():
         yield (UNCODED, title), samples
     for codec, code in CODECS.items():
-        for title, samples in (usual | {_USUAL: copies[_USUAL]}).items():
+        for title, samples in (controls | {_USUAL: copies[_USUAL]}).items():
             yield (codec, title), code(samples)
 
 
