@@ -44,7 +44,8 @@ def main(path: Path, every: int) -> None:
         both, targets = (exact[own], fast[own]), is_target[own]
         eers = [Roc(found.ravel(), targets.ravel()).eer() for found in both]
         passing = [(found[~targets] > threshold).mean() for found in both]
-        rows.append([name, str(own.sum()), *(f"{100 * rate:.2f}" for rate in (*eers, *passing))])
+        rates = ("" if rate is None else f"{100 * rate:.2f}" for rate in (*eers, *passing))
+        rows.append([name, str(own.sum()), *rates])
     heads = ["Calls", "Probes", "EER, float32", "Here", "Impostors passing, float32", "Here"]
     click.echo(markdown_table(heads, rows))
 

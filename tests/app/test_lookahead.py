@@ -59,11 +59,11 @@ def stored(workspace):
 def test_two_workers_keep_the_order_and_a_crash_costs_that_file_alone(enrolled, calls, monkeypatch):
     used, ask = set(), EngineProcess._ask
 
-    def crashing(self, worker, request, job):
+    def crashing(self, worker, request, *others):
         used.add(self)
         if request and request.name == "3a.wav":
             worker.process.kill()
-        return ask(self, worker, request, job)
+        return ask(self, worker, request, *others)
 
     monkeypatch.setattr(EngineProcess, "_ask", crashing)
     before = set(multiprocessing.active_children())

@@ -67,7 +67,7 @@ def _analysed(samples: Floats) -> dict[str, Tensor]:
 
 def _clips(listing: Path) -> Iterator[tuple[Label, Floats]]:
     """One for every 2.5 s of a speaker, up to one at each speed."""
-    paths = defaultdict(list)
+    paths: dict[Label, list[Path]] = defaultdict(list)
     for label, own in corpus.read_clips(listing, "train", {}).items():
         if label.family == GENUINE:
             paths[Label(label.speaker)] += own
