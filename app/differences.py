@@ -18,9 +18,10 @@ from models.calibration import Decision, Ratio
 from models.selection import overlap
 from models.voiceprint import pool
 
-# Half of the last digit that is shown. Processors and graphics cards round differently.
-SCORE_TOLERANCE = 0.0005
-_PROBABILITY_TOLERANCE = 0.005
+SCORE_TOLERANCE = 0.0005  # half of the last digit that is shown
+# A processor that computes in bfloat16 or int8 moves a score by up to about 0.02 from float32's.
+SCORE_ROUNDING = 0.025
+_PROBABILITY_ROUNDING = 0.1
 _SPEECH_TOLERANCE_S = 0.1
 _RATIO_TOLERANCE = 0.095  # a ratio is kept to two digits, so 1.0 may round to 1.1
 _NAMED = 5  # suspects, in a list of changes
@@ -69,7 +70,7 @@ def in_speech(search: Search, heard: Sequence[Analysis]) -> Iterator[str]:
             yield f"{before.name} now has {amount} to be assessed."
     voiceprints = [each.voiceprint for each in heard if each.voiceprint]
     was, is_now = search.recording.disguise, pool(voiceprints).disguise if voiceprints else None
-    if was and is_now and abs(was.probability - is_now.probability) > _PROBABILITY_TOLERANCE:
+    if was and is_now and abs(was.probability - is_now.probability) > _PROBABILITY_ROUNDING:
         yield (
             f"The probability of disguise was {was.probability:.2f}, "
             f"and is now {is_now.probability:.2f}."
@@ -84,16 +85,16 @@ def largest_change(stored: np.ndarray, again: np.ndarray) -> tuple[int, float | 
 
 
 def in_ranking(session: Session, stored: np.ndarray, again: np.ndarray, of: str) -> Iterator[str]:
-    """Suspects whose scores tie may change places, which is no difference."""
+    """Suspects whose scores nearly tie may change places, which is no difference."""
     old, new = _shared(stored, again)
-    moved = ~(np.abs(stored["score"][old] - again["score"][new]) <= SCORE_TOLERANCE)
+    moved = ~(np.abs(stored["score"][old] - again["score"][new]) <= SCORE_ROUNDING)
     old, new = old[moved], new[moved]
     named = to_candidates(session, stored[old[:_NAMED]])
     for candidate, score in zip(named, again["score"][new].tolist(), strict=False):
         yield f"{of} scored {candidate.score:.4f} against {candidate.name}, and now {score:.4f}."
     if len(old) > _NAMED:
         yield f"{counted(len(old) - _NAMED, 'more score')} changed."
-    better = again[again["score"] > stored["score"].min() + 2 * SCORE_TOLERANCE]
+    better = again[again["score"] > stored["score"].min() + SCORE_ROUNDING]
     absent = better[~np.isin(better["template"], stored["template"])]
     for candidate in to_candidates(session, absent[:_NAMED]):
         yield f"{of} scores {candidate.score:.4f} against {candidate.name}, who wasn't ranked."
@@ -102,7 +103,7 @@ def in_ranking(session: Session, stored: np.ndarray, again: np.ndarray, of: str)
 def in_decision(
     search: Search, stored: np.ndarray, decision: Decision, again: np.ndarray
 ) -> Iterator[str]:
-    assert search.rates
+    """The outcome and the leads, which no rounding may change."""
     if not search.closed_set:
         outcome = Outcome.LEAD if decision.lead else Outcome.NO_MATCH
         leads = again["template"][: decision.lead * (1 + decision.further_leads)]
@@ -111,6 +112,13 @@ def in_decision(
             yield f'The outcome was "{TITLES[search.outcome]}", and is now "{TITLES[outcome]}".'
         elif set(leads.tolist()) != set(were.tolist()):
             yield f"The leads are others: there were {len(were)}, and there are {len(leads)}."
+
+
+def in_figures(
+    search: Search, stored: np.ndarray, decision: Decision, again: np.ndarray
+) -> Iterator[str]:
+    """The threshold, the measured rates and the likelihood ratios."""
+    assert search.rates
     was, now = search.rates, decision.threshold
     if abs(was.value - now.value) > SCORE_TOLERANCE:
         yield f"The threshold was {was.value:.4f}, and is now {now.value:.4f}."

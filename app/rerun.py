@@ -13,8 +13,10 @@ from sqlalchemy.orm import Session
 
 from app.cases import get_search
 from app.differences import (
+    SCORE_ROUNDING,
     SCORE_TOLERANCE,
     in_decision,
+    in_figures,
     in_ranking,
     in_speech,
     largest_change,
@@ -27,7 +29,7 @@ from app.names import clean_examiner, file_name
 from app.outcome import TITLES, counted
 from app.records import Search
 from app.rows import to_gallery
-from app.version import VERSION
+from app.version import EARLIER_MODELS, VERSION
 from app.workspace import Workspace
 from database import audit, settings
 from database.errors import WorkspaceError
@@ -35,15 +37,14 @@ from database.imports import ImportedSearchRow
 from database.ranking import RANKING
 from database.tables import CalibrationRow, SearchRow
 from models.analysis import Analysis
-from models.calibration import Calibration, decide, storage
+from models.calibration import Calibration, Decision, decide, storage
 from models.errors import AudioError, ModelError
 from models.model import BUNDLED, Model, find_model, open_model
-from models.voiceprint import pool
+from models.voiceprint import Voiceprint, pool
 
-_NUMBER_TYPES_REACH = 0.02
-_NUMBER_TYPES = (
-    f"No score moved by more than {_NUMBER_TYPES_REACH}. A processor with other number types can "
-    "do that to a sound record, so rerun it on the kind of processor that made it."
+_CLOSE_CALL = (
+    "No score moved by more than another processor's rounding can move it. A result that lay so "
+    "near its threshold can change with the processor, so rerun it on the kind that made it."
 )
 
 
@@ -86,6 +87,7 @@ class _Seen:
     notes: list[str] = field(default_factory=list)
     scores: int = 0
     change: float | None = None
+    decided_otherwise: bool = False
 
 
 def rerun_search(
@@ -163,10 +165,37 @@ def _repeat(
         if search.rates is None:
             return
         calibration = _calibration(session, search, model, calibration_file)
-        ranking = ranking[: len(stored)]
-        suspects = to_gallery(session, ranking, search.gallery_size)
-    decision = decide(calibration, voiceprint, suspects, search.rates.false_lead_rate)
-    seen.differences += in_decision(search, stored, decision, ranking)
+        again = _decide(session, search, calibration, voiceprint, ranking[: len(stored)])
+        decided = list(in_decision(search, stored, *again))
+        seen.differences += decided
+        seen.decided_otherwise = bool(decided)
+        figures = list(in_figures(search, stored, *again))
+        # Rounding moves the threshold and the ratios too, by no fixed amount. They are sound if
+        # they follow exactly from the voiceprint that the search's own processor made.
+        if figures and not seen.differences and (original := _stored_voiceprint(row)):
+            among = stored["template"] if imported else None
+            ranking, _ = ranked_again(session, row, original.queries, among)
+            then = _decide(session, search, calibration, original, ranking[: len(stored)])
+            figures = list(in_figures(search, stored, *then))
+        seen.differences += figures
+
+
+def _decide(
+    session: Session,
+    search: Search,
+    calibration: Calibration,
+    voiceprint: Voiceprint,
+    ranking: np.ndarray,
+) -> tuple[Decision, np.ndarray]:
+    assert search.rates
+    suspects = to_gallery(session, ranking, search.gallery_size)
+    return decide(calibration, voiceprint, suspects, search.rates.false_lead_rate), ranking
+
+
+def _stored_voiceprint(row: SearchRow) -> Voiceprint | None:
+    stored = (each.analysis.voiceprint for each in row.inputs)
+    voiceprints = [Voiceprint.from_bytes(each) for each in stored if each]
+    return pool(voiceprints) if voiceprints else None
 
 
 def _model(workspace: Workspace, search: Search, folder: Path | None) -> Model:
@@ -184,6 +213,14 @@ def _model(workspace: Workspace, search: Search, folder: Path | None) -> Model:
         with suppress(ModelError):
             if (model := find_model(name)).sha256 == search.model_sha256:
                 return model
+    if search.model_sha256 in EARLIER_MODELS:
+        release, bundled_in = EARLIER_MODELS[search.model_sha256]
+        raise _Stopped(
+            Obstacle.MODEL,
+            f"Its model, {wanted}, is no longer bundled. Trident {release} has it, and reruns the "
+            "search from a backup that it made. To rerun it here, point at that release's folder "
+            f"{bundled_in} (--model).",
+        )
     raise _Stopped(
         Obstacle.MODEL,
         f"Its model, {wanted}, is no longer here. Point at the model's folder (--model).",
@@ -259,6 +296,8 @@ def _calibration(session: Session, search: Search, model: Model, file: Path | No
             except ModelError as error:
                 raise _Stopped(Obstacle.CALIBRATION, str(error)) from error
     advice = f"{file_name(file)} is another." if file else "Point at its file (--calibration)."
+    if search.calibration.adopted_at is None:
+        advice = f"It lay beside the model in Trident {search.software_version}. {advice}"
     raise _Stopped(
         Obstacle.CALIBRATION,
         f"Its calibration (SHA-256 {wanted[:12]}…) is no longer here. {advice}",
@@ -267,11 +306,14 @@ def _calibration(session: Session, search: Search, model: Model, file: Path | No
 
 def _result(search: Search, seen: _Seen, stopped: _Stopped | None) -> Rerun:
     record, notes = f"Record {search.id}", seen.notes
-    agree = f"{counted(seen.scores, 'score')} came out the same, to within {SCORE_TOLERANCE:g}."
+    scores, change = counted(seen.scores, "score"), seen.change or 0
+    agree = f"{scores} came out the same, to within {SCORE_TOLERANCE:g}."
+    if change > SCORE_TOLERANCE:
+        agree = f"{scores} moved by at most {change:.4f}, which is within a processor's rounding."
     if seen.differences:
         finding, sentence = Finding.DIFFERENT, f"{record} gives a different result now."
-        if SCORE_TOLERANCE < (seen.change or 0) <= _NUMBER_TYPES_REACH:
-            notes = [*notes, _NUMBER_TYPES]
+        if seen.decided_otherwise and SCORE_TOLERANCE < change <= SCORE_ROUNDING:
+            notes = [*notes, _CLOSE_CALL]
         notes = [*notes, f"It can't be rerun in full. {stopped}"] if stopped else notes
     elif stopped:
         finding = Finding.IMPOSSIBLE

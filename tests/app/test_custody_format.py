@@ -7,11 +7,16 @@ note, a hold, a report and an erasure. Never write them again: add another for a
 import shutil
 from pathlib import Path
 
+from app.archive import embed_archive, list_archive
 from app.bundles import import_case
 from app.case_details import case_details
-from app.cases import list_searches
+from app.cases import list_comparisons, list_searches
+from app.hits import list_hits
+from app.identify import SearchOptions, identify
 from app.issued_reports import list_reports
+from app.job import Job
 from app.privacy.holds import list_holds
+from app.suspects import list_suspects
 from app.verify import verify, verify_folder
 from app.workspace import Workspace
 
@@ -26,6 +31,27 @@ def test_the_workspace_verifies_before_and_after_it_is_opened(tmp_path, engine):
     workspace = Workspace(folder, engine=engine)
     assert verify(workspace, head=HEAD).damages == ()
     assert [hold.reason for hold in list_holds(workspace)] == ["Order 17"]
+
+
+def test_new_weights_re_embed_the_workspace_and_change_none_of_its_results(tmp_path, engine, demo):
+    workspace = Workspace(shutil.copytree(KEPT / "workspace", tmp_path / "kept"), engine=engine)
+
+    def kept():
+        of_case = (list_searches, list_comparisons, list_reports)
+        of_all = (list_suspects, list_archive, list_hits)
+        return [each(workspace, CASE) for each in of_case] + [each(workspace) for each in of_all]
+
+    before = kept()
+    assert all(before) and before[0][0].model_sha256 != workspace.model.sha256
+
+    assert embed_archive(workspace, Job()) == []
+    options = SearchOptions(case="Later", closed_set=True)
+    search = identify(workspace, demo / "calls/synthetic-a.opus", options)
+
+    assert search.model_sha256 == workspace.model.sha256
+    assert {each.name for each in search.candidates} == {each.name for each in before[3]}
+    assert kept() == before
+    assert verify(workspace, head=HEAD).damages == ()
 
 
 def test_the_bundle_imports_with_the_results_of_that_workspace(tmp_path, engine, workspace):

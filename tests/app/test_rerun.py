@@ -83,14 +83,14 @@ def test_each_edited_figure_is_named(enrolled, lead):
     with enrolled.store.writing() as session:
         row = session.get_one(SearchRow, lead.id)
         ranking = np.frombuffer(row.ranking, RANKING).copy()
-        ranking["score"][2] -= 0.01
+        ranking["score"][2] -= 0.1
         threshold = row.grounds["threshold"] | {"value": 0.99, "miss_rate": 0.987}
         ratios = [[3, {"value": 12345.0, "words": "", "bounded": False}]]
         row.grounds = row.grounds | {"threshold": threshold, "ratios": ratios}
         row.ranking, row.outcome = ranking.tobytes(), Outcome.NO_MATCH
     rerun = rerun_search(enrolled, lead.id)
     text = " ".join(rerun.differences)
-    assert rerun.largest_score_change == pytest.approx(0.01, abs=1e-4)
+    assert rerun.largest_score_change == pytest.approx(0.1, abs=1e-4)
     assert f"against {lead.candidates[2].name}, and now" in text
     assert 'was "No match", and is now "Investigative lead"' in text
     assert f"threshold was 0.9900, and is now {lead.threshold.value:.4f}" in text
@@ -98,7 +98,7 @@ def test_each_edited_figure_is_named(enrolled, lead):
 
 
 @pytest.mark.parametrize(("moved", "noted"), [(0.0, False), (0.003, True), (0.05, False)])
-def test_only_a_slight_move_may_be_another_processors(enrolled, lead, moved, noted):
+def test_another_decision_never_passes_as_rounding(enrolled, lead, moved, noted):
     with enrolled.store.writing() as session:
         row = session.get_one(SearchRow, lead.id)
         ranking = np.frombuffer(row.ranking, RANKING).copy()
@@ -106,7 +106,48 @@ def test_only_a_slight_move_may_be_another_processors(enrolled, lead, moved, not
         row.ranking, row.outcome = ranking.tobytes(), Outcome.NO_MATCH
     rerun = rerun_search(enrolled, lead.id)
     assert rerun.finding is Finding.DIFFERENT
-    assert ("other number types" in " ".join(rerun.notes)) is noted
+    assert ("near its threshold" in " ".join(rerun.notes)) is noted
+
+
+@pytest.fixture
+def other_processor(engine, monkeypatch):
+    """From the call on, the engine's queries are off by a share, and so are the scores."""
+    analyse = engine.analyse
+
+    def switch(share):
+        def rounded(*asked):
+            heard = analyse(*asked)
+            was = heard.voiceprint
+            disguise = replace(was.disguise, probability=was.disguise.probability + 0.01)
+            now = replace(was, queries=was.queries * np.float32(1 - share), disguise=disguise)
+            return replace(heard, voiceprint=now)
+
+        monkeypatch.setattr(engine, "analyse", rounded)
+
+    return switch
+
+
+@pytest.mark.parametrize(
+    ("moved", "finding"), [(0.002, "same"), (0.02, "same"), (0.04, "different")]
+)
+def test_it_passes_on_another_processor(enrolled, lead, demo, other_processor, moved, finding):
+    stranger = identify(enrolled, demo / "calls/synthetic-stranger.opus")
+    for search in (lead, stranger):
+        other_processor(moved / max(abs(each.score) for each in search.candidates))
+        rerun = rerun_search(enrolled, search.id)
+        assert rerun.largest_score_change == pytest.approx(moved, abs=1e-4)
+        assert rerun.finding == finding, rerun.differences
+        assert ("within a processor's rounding" in rerun.sentence) is (finding == "same")
+
+
+def test_rounding_is_no_excuse_for_an_edited_threshold(enrolled, lead, other_processor):
+    with enrolled.store.writing() as session:
+        row = session.get_one(SearchRow, lead.id)
+        threshold = row.grounds["threshold"] | {"value": lead.threshold.value - 0.003}
+        row.grounds = row.grounds | {"threshold": threshold}
+    other_processor(0.01)
+    (difference,) = rerun_search(enrolled, lead.id).differences
+    assert difference.endswith(f"and is now {lead.threshold.value:.4f}.")
 
 
 def test_a_suspect_dropped_from_the_ranking_is_named(enrolled, lead):
@@ -166,6 +207,17 @@ def test_a_model_that_has_gone_can_be_pointed_at(tmp_path, write_onnx, engine, d
     other = rerun_search(workspace, search.id, model_folder=engine.model.folder)
     assert "holds another" in other.sentence
     assert rerun_search(workspace, search.id, model_folder=folder).finding is Finding.SAME
+
+
+def test_a_model_that_is_no_longer_bundled_names_its_release(enrolled, lead, monkeypatch):
+    released = "adccc1e0ba618e6fcc726d769c53d4b268b8255bc14c526b4b5e2416d7ea1175"
+    with enrolled.store.writing() as session:
+        session.get_one(SearchRow, lead.id).model_sha256 = released
+    enrolled.model = replace(enrolled.model, sha256="0" * 64)
+    monkeypatch.setattr("app.rerun.find_model", lambda name: enrolled.model)
+    rerun = rerun_search(enrolled, lead.id)
+    assert (rerun.finding, rerun.obstacle) == (Finding.IMPOSSIBLE, Obstacle.MODEL)
+    assert "no longer bundled. Trident 0.1.0 has it" in rerun.sentence
 
 
 def test_it_works_encrypted_and_read_only(tmp_path, engine, demo, snapshot):
