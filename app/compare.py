@@ -11,6 +11,7 @@ from app.excerpts import shared_speech
 from app.identify import SearchOptions, checked
 from app.intake import Intake, Source, recording_warnings, source_name, take_in, too_little_speech
 from app.job import Job
+from app.privacy.expiry import why_expired
 from app.records import Comparison, Failure, Outcome, Suspect
 from app.reference_checks import seems_a_copy
 from app.rows import to_analysis, to_comparison
@@ -66,9 +67,11 @@ def compare(
 
 def _with_suspect(
     workspace: Workspace, intake: Intake, against: Suspect, options: SearchOptions, job: Job
-) -> Comparison:
+) -> Comparison | Failure:
     with whole_gallery(workspace, [intake.staged], job) as session:
         suspect = enrolled_suspect(session, against.id)
+        if expired := why_expired(session, suspect):
+            return Failure(intake.name, f"{intake.name} wasn't compared. {expired}", of_file=False)
         sides = [_Side(intake.name, intake.store(session))]
         for reference in gallery.references(session, suspect.id):
             if row := analysis_of(session, reference, workspace.model):

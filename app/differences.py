@@ -8,8 +8,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.outcome import TITLES, counted
+from app.privacy.expiry import left_out_of
 from app.records import Outcome, Search
 from app.rows import to_candidates
+from database import retention
 from database.gallery import VECTOR
 from database.ranking import RANKING
 from database.tables import SearchRow, TemplateRow
@@ -40,6 +42,7 @@ def ranked_again(
         TemplateRow.model_sha256 == search.model_sha256,
         TemplateRow.added_in <= revision,
         TemplateRow.removed_in.is_(None) | (TemplateRow.removed_in > revision),
+        ~retention.template_owned_by(left_out_of(search)),
     )
     if among is not None:  # an import's templates are numbered in one run
         query = query.where(TemplateRow.id.between(int(among.min()), int(among.max())))

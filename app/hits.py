@@ -11,6 +11,7 @@ from app.excerpts import shared_speech
 from app.grounds import from_stored, to_stored
 from app.job import Job
 from app.names import clean_examiner, clean_note
+from app.privacy.expiry import why_expired
 from app.records import Hit, Reference, Review
 from app.reference_checks import seems_a_copy
 from app.rows import to_analysis, to_archived_call, to_reference
@@ -60,6 +61,9 @@ def review_hit(
         row = session.get(HitRow, hit_id)
         if row is None:
             raise CaseworkError(f"There is no hit {hit_id}. Check the list of hits.")
+        suspect = session.get_one(SuspectRow, privacy.survivor(session, row.suspect_id))
+        if review == Review.CONFIRMED and (expired := why_expired(session, suspect)):
+            raise CaseworkError(f"Hit {hit_id} can't be confirmed. {expired}")
         row.reviews.append(entry)
         audit.record(
             session,
@@ -99,6 +103,8 @@ def find_hits(
     workspace: Workspace, session: Session, suspect: SuspectRow
 ) -> tuple[list[Hit], list[str]]:
     """Store the suspect's new hits. One that was found before isn't raised again."""
+    if expired := why_expired(session, suspect):
+        return [], [f"The archive wasn't searched. {expired}"]
     references = reference_voiceprints(session, suspect.id, workspace.model)
     if sounds_disguised(references):
         return [], [_DISGUISED]

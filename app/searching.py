@@ -11,6 +11,7 @@ from app.calibrations import calibration_in_use
 from app.excerpts import named_part, shared_speech
 from app.intake import Intake, recording_warnings, too_little_speech
 from app.names import printable
+from app.privacy.expiry import ALL_EXPIRED, Expired
 from app.records import Outcome
 from app.reference_checks import seems_a_copy
 from app.rows import to_analysis, to_candidates, to_gallery
@@ -61,13 +62,15 @@ class Terms:
 
 
 def search_for(workspace: Workspace, session: Session, speaker: Speaker, terms: Terms) -> SearchRow:
-    voiceprint = speaker.voiceprint
-    ranking, imitated = _rank(workspace, session, voiceprint, terms.keep)
+    voiceprint, expired = speaker.voiceprint, Expired.noted_in(session, terms.group)
+    ranking, imitated = _rank(workspace, session, voiceprint, terms.keep, expired)
     verdict = _decide(workspace, session, speaker, ranking, terms)
     if verdict.imitation and not imitated and voiceprint and voiceprint.imitated is not None:
-        imitated = workspace.index.rank(session, voiceprint.imitated[None], _KEPT_IMITATED)
+        question = voiceprint.imitated[None], _KEPT_IMITATED
+        (imitated,) = expired.rank_others(workspace.index, session, [question])
     warnings = [
         *speaker.warnings,
+        *expired.warnings,
         *_of_recordings(speaker),
         *_unlike_the_rest(workspace, session, speaker),
         *_circular(workspace, session, speaker, ranking),
@@ -93,15 +96,19 @@ def search_for(workspace: Workspace, session: Session, speaker: Speaker, terms: 
 
 
 def _rank(
-    workspace: Workspace, session: Session, voiceprint: Voiceprint | None, keep: int | None
+    workspace: Workspace,
+    session: Session,
+    voiceprint: Voiceprint | None,
+    keep: int | None,
+    expired: Expired,
 ) -> tuple[Ranking, Ranking | None]:
     """Who spoke and, if the voice is heard as disguised, whom it imitates."""
     if voiceprint is None:
-        return workspace.index.unranked(session), None
+        return expired.dropped(workspace.index.unranked(session), 0), None
     if voiceprint.imitated is None or not Condition.of(voiceprint).disguised:
-        return workspace.index.rank(session, voiceprint.queries, keep), None
+        return expired.rank_others(workspace.index, session, [(voiceprint.queries, keep)])[0], None
     questions = [(voiceprint.queries, keep), (voiceprint.imitated[None], _KEPT_IMITATED)]
-    spoke, imitated = workspace.index.rank_each(session, questions)
+    spoke, imitated = expired.rank_others(workspace.index, session, questions)
     return spoke, imitated
 
 
@@ -111,6 +118,8 @@ def _decide(
     voiceprint, first = speaker.voiceprint, speaker.heard[0]
     if voiceprint is None:
         return Verdict(Outcome.CANNOT_ASSESS, too_little_speech(first.name, first.analysis))
+    if ranking.gallery_size == 0 and gallery.count_suspects(session):
+        return Verdict(Outcome.CANNOT_ASSESS, ALL_EXPIRED)
     if ranking.gallery_size == 0:
         reason = (
             f"Nobody is enrolled in the workspace {printable(str(workspace.folder))}. "

@@ -10,12 +10,11 @@ from app.calibrations import calibration_in_use
 from app.errors import CaseworkError
 from app.excerpts import shared_speech
 from app.names import clean_examiner, clean_name
-from app.privacy.retention import merge_retention
 from app.records import Reference, Suspect
 from app.rows import to_analysis, to_reference, to_suspect
 from app.templates import reference_voiceprints, renew_template
 from app.workspace import Workspace
-from database import audit, gallery, privacy
+from database import audit, gallery, privacy, retention
 from database.tables import ReferenceRow, SearchRow, SuspectRow
 from models.voiceprint import scores, template
 
@@ -114,7 +113,7 @@ def merge_suspects(
             if not any(_repeats(row, other) for other in held)
         ]
         revision = gallery.new_revision(session)
-        merge_retention(session, suspect.id, into.id)
+        retention.merge(session, suspect.id, into.id)
         gallery.merge_suspect(session, revision, suspect, into, moved)
         renew_template(session, revision, into, workspace.model)
         audit.record(

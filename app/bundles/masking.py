@@ -7,6 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.bundles.contents import UNSAFE, Rows
+from app.privacy import expiry
 from database.mentions import Mentions, likely_in
 from database.privacy import FormerNameRow
 from database.scrubbing import with_file_names
@@ -67,4 +68,4 @@ def _edit(rows: Rows, edit: Callable[[str, bool], str]) -> None:
         case["name"] = edit(case["name"], False)
     for group in rows["search_groups"]:
         excluded = [[edit(label, False), parts] for label, parts in group["chosen"]["excluded"]]
-        group["chosen"] = group["chosen"] | {"excluded": excluded}
+        group["chosen"] = group["chosen"] | {"excluded": excluded, expiry.STORED_AS: []}

@@ -38,7 +38,8 @@ def command(
 ) -> None:
     """List or set retention dates.
 
-    Nothing is erased by itself: `trident erase --due` erases what is past its date.
+    A suspect who is past their date gives no lead until it is extended. Nothing is erased by
+    itself: `trident erase --due` erases what is past its date.
     """
     if count_given(name, case, call) > 1:
         raise click.UsageError("Give only one of a suspect's name, --case and --call.")
@@ -48,12 +49,15 @@ def command(
         raise click.UsageError("--until and --clear go with a suspect's name, --case or --call.")
 
     from app.privacy.retention import list_retention, set_retention
+    from app.weight import hit_sentence
     from app.workspace import Workspace
 
     with Workspace(workspace, create=False) as opened:
         subject = chosen_subject(opened, name, case, call)
         if subject and (until or clear):
-            set_retention(opened, subject, until.date() if until else None, examiner)
+            hits, notes = set_retention(opened, subject, until.date() if until else None, examiner)
+            for line in (*map(hit_sentence, hits), *notes):
+                click.echo(line, err=True)
         dates = list_retention(opened, subject, due)
     if not dates and not as_json:
         of = f" for {subject}" if subject else ""

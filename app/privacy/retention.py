@@ -1,19 +1,22 @@
 """Until when a suspect, a case's recordings or an archived call may be kept.
 
 Nothing is erased because a date has passed: it is listed as due, and an analyst erases it.
+Meanwhile a suspect gives no lead: see `app.privacy.expiry`.
 """
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import date
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session
 
 from app.errors import CaseworkError
+from app.hits import search_archive_for
+from app.job import Job
 from app.names import clean_examiner
 from app.privacy.subjects import Kind, Subject, log_fields, present, subject_of
+from app.records import Hit
 from app.workspace import Workspace
-from database import audit
+from database import audit, retention
 from database.privacy import RetentionRow
 
 
@@ -24,19 +27,28 @@ class Retention:
 
     @property
     def due(self) -> bool:
-        return self.until < datetime.now(UTC).date()
+        return self.until < retention.today()
 
 
 def set_retention(
-    workspace: Workspace, subject: Subject, until: date | None, examiner: str = ""
-) -> None:
-    """None takes the date away."""
+    workspace: Workspace,
+    subject: Subject,
+    until: date | None,
+    examiner: str = "",
+    job: Job | None = None,
+) -> tuple[list[Hit], list[str]]:
+    """None takes the date away. Returns new hits and notes, as `search_archive_for` does.
+
+    The archive is searched for a suspect who is no longer expired, because the calls that came in
+    meanwhile were never compared with them.
+    """
     examiner = clean_examiner(examiner)
     if subject.kind is Kind.LOOSE:
         raise CaseworkError("A retention date is for a suspect, a case or an archived call.")
     with workspace.store.writing() as session:
         subject = present(session, subject)
-        row = _row(session, subject.kind, subject.id)
+        row = retention.find(session, subject.kind, subject.id)
+        expired = subject.kind is Kind.SUSPECT and subject.id in retention.expired_suspects(session)
         if row is None and until:
             session.add(RetentionRow(kind=subject.kind, subject_id=subject.id, until=until))
         elif row and until:
@@ -44,10 +56,13 @@ def set_retention(
         elif row:
             session.delete(row)
         else:
-            return
+            return [], []
         what = f"kept until {until}" if until else "date taken away"
         fields = log_fields(session, subject)
         audit.record(session, audit.Action.RETENTION, examiner=examiner, what=what, **fields)
+    if expired and not (until and until < retention.today()):
+        return search_archive_for(workspace, subject.id, job)
+    return [], []
 
 
 def list_retention(
@@ -64,17 +79,3 @@ def list_retention(
             for row in session.scalars(query).all()
         ]
     return [each for each in found if each.due or not due_only]
-
-
-def merge_retention(session: Session, suspect_id: int, into_id: int) -> None:
-    """The later date holds. If only one has a date, that one does."""
-    merged, kept = (_row(session, Kind.SUSPECT, id_) for id_ in (suspect_id, into_id))
-    if merged and kept:
-        kept.until = max(kept.until, merged.until)
-        session.delete(merged)
-    elif merged:
-        merged.subject_id = into_id
-
-
-def _row(session: Session, kind: Kind, subject_id: int) -> RetentionRow | None:
-    return session.scalar(select(RetentionRow).filter_by(kind=kind, subject_id=subject_id))

@@ -5,7 +5,7 @@ from typing import Self
 
 from app.privacy.holds import Hold, list_holds
 from app.privacy.retention import Retention, list_retention
-from app.privacy.subjects import Subject, list_removed
+from app.privacy.subjects import Kind, Subject, list_removed
 from app.workspace import Workspace
 
 
@@ -35,6 +35,8 @@ class Keeping:
         if retention := self.retention_of(subject):
             due = ", and now due for erasure" if retention.due else ""
             lines.append(f"To be kept until {retention.until}{due}.")
+            if retention.due and subject.kind is Kind.SUSPECT:
+                lines.append("Left out of searches until that date is extended.")
         return lines
 
 

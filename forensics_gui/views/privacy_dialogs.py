@@ -10,9 +10,10 @@ from app.job import Job
 from app.outcome import counted
 from app.privacy.holds import Hold, place_hold, release_hold
 from app.privacy.retention import set_retention
-from app.privacy.subjects import Subject
-from app.records import Suspect
+from app.privacy.subjects import Kind, Subject
+from app.records import Hit, Suspect
 from app.suspects import find_suspect, merge_suspects, rename_suspect
+from app.weight import hit_sentence
 from forensics_gui.preferences import examiner
 from forensics_gui.viewmodels.notice import Notice
 from forensics_gui.viewmodels.session import Session
@@ -57,14 +58,22 @@ def ask_retention(parent: QWidget, session: Session, subject: Subject) -> None:
     now = session.keeping.retention_of(subject)
     until = line(now.until.isoformat() if now else "", "YYYY-MM-DD, or empty for no date")
 
-    def prepare() -> Task[object]:
+    def prepare() -> Task[tuple[list[Hit], list[str]]]:
         day = typed_date(until.text())
-        work = partial(set_retention, session.workspace, subject, day, examiner())
-        return lambda job: work()
+        return partial(set_retention, session.workspace, subject, day, examiner())
+
+    def saved(found: tuple[list[Hit], list[str]]) -> None:
+        hits, notes = found
+        session.list_keeping()
+        if hits or notes:
+            words = f"The date is saved. The archive gave {counted(len(hits), 'new hit')}."
+            session.noticed.emit(Notice(words, (*map(hit_sentence, hits), *notes), "lead"))
 
     intro = f"How long may {subject} be kept? Trident says when it is due, and erases nothing."
+    if subject.kind is Kind.SUSPECT:
+        intro += " After that day the suspect is left out of searches."
     form = Form(parent, session.threads.casework, "Retention", intro, {"&Until": until}, "Save")
-    form.ask(prepare, lambda _: session.list_keeping())
+    form.ask(prepare, saved)
 
 
 def ask_hold(parent: QWidget, session: Session, subject: Subject) -> None:
