@@ -1,4 +1,4 @@
-"""Where imported cases came from: the tables, and the queries on them."""
+"""Where imported cases came from, and the keys that sign bundles: tables and queries."""
 
 from datetime import UTC, datetime
 
@@ -44,6 +44,34 @@ class ImportedSearchRow(Row):
     search_id: Mapped[int] = mapped_column(ForeignKey("searches.id"), primary_key=True)
     import_id: Mapped[int] = mapped_column(ForeignKey("imports.id"), index=True)
     source_id: Mapped[int]  # its record number in the exporting workspace
+
+
+class ImportSignatureRow(Row):
+    """The key whose signature an imported bundle carried. An unsigned bundle has no row."""
+
+    __tablename__ = "import_signatures"
+
+    import_id: Mapped[int] = mapped_column(ForeignKey("imports.id"), primary_key=True)
+    fingerprint: Mapped[str]
+
+
+class SenderRow(Row):
+    """Another workspace's key, which an analyst has confirmed with its owner."""
+
+    __tablename__ = "senders"
+
+    fingerprint: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str]
+
+
+class SigningKeyRow(Row):
+    """The one key with which this workspace signs its bundles."""
+
+    __tablename__ = "signing_keys"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    seed: Mapped[bytes]  # of an Ed25519 key pair; secret
 
 
 def source_ids(session: Session, import_id: int) -> dict[int, int]:
