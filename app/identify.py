@@ -43,7 +43,7 @@ class SearchOptions:
 def identify(
     workspace: Workspace, call: Source, options: SearchOptions | None = None, job: Job | None = None
 ) -> Search | Failure:
-    """As `identify_voices`, but it returns only the search with the best score."""
+    """As `identify_voices`, but it returns only the best lead or, without one, the best score."""
     found = identify_voices(workspace, call, options, job)
     return found if isinstance(found, Failure) else found.best
 

@@ -211,8 +211,12 @@ class SearchGroup:
 
     @property
     def best(self) -> Search:
-        """That with the best score or, if none has one, with the most speech."""
-        if scored := [each for each in self.searches if each.candidates]:
+        """The best lead, or else the best score, or else the voice with the most speech.
+
+        A lead comes before a higher score that is none, because each voice has its own threshold.
+        """
+        leads = [each for each in self.searches if each.outcome is Outcome.LEAD]
+        if scored := leads or [each for each in self.searches if each.candidates]:
             return max(scored, key=lambda each: each.candidates[0].score)
         return max(self.searches, key=lambda each: each.net_speech_s)
 

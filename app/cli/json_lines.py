@@ -39,7 +39,7 @@ _OF_A_COMPARISON = ("comparison", "compared_at", "suspect", "against", "score", 
 
 
 def group(file: str, found: SearchGroup | Failure, top: int) -> Json:
-    """The search with the best score and, if there are several voices, each one's in `speakers`."""
+    """The group's best search and, if there are several voices, each one's in `speakers`."""
     if isinstance(found, Failure):
         return result(file, found, top)
     line = result(file, found.best, top)

@@ -14,7 +14,7 @@ from app.files import files_in
 from app.identify import SearchOptions, identify_voices
 from app.intake import Excerpt, Source
 from app.job import Job
-from app.records import Failure, Outcome, Search, SearchGroup
+from app.records import Failure, Search
 from forensics_gui.viewmodels.session import Session
 from forensics_gui.workers.sound import looks_like_sound
 from models.selection import RawFormat, Selection
@@ -94,7 +94,7 @@ class Calls(QObject):
                 found = identify_voices(
                     session.workspace, call.source, options, job.part(index, len(batch))
                 )
-                result = found if isinstance(found, Failure) else _foremost(found)
+                result = found if isinstance(found, Failure) else found.best
                 session.post(partial(self._finish, call, result))
                 if (
                     isinstance(result, Failure)
@@ -118,9 +118,3 @@ class Calls(QObject):
         if not self._session.threads.casework.pending and any(c.waiting for c in self.calls):
             self.calls = [replace(call, waiting=False) for call in self.calls]
             self.changed.emit()
-
-
-def _foremost(group: SearchGroup) -> Search:
-    """A lead comes before a higher score that is none: each voice has its own threshold."""
-    leads = tuple(search for search in group.searches if search.outcome is Outcome.LEAD)
-    return SearchGroup(leads or group.searches).best

@@ -1,8 +1,11 @@
 """Several voices in a recording, through the use cases."""
 
+import json
+
 import pytest
 
 from app.archive import list_archive
+from app.batches.export import export_case
 from app.cases import get_group, list_cases, list_groups
 from app.compare import compare
 from app.enrol import enrol, enrol_archived
@@ -18,6 +21,7 @@ from app.suspects import find_suspect
 from app.templates import embed_again
 from app.voices import examine
 from database import recordings
+from models.calibration import Calibration
 from models.selection import Selection, overlap
 
 FIRST, SECOND = ((0, 8),), ((8, 16),)
@@ -164,3 +168,27 @@ def test_the_searches_of_one_file_are_stored_all_or_none(enrolled, two_party, sn
     with pytest.raises(RuntimeError, match="2"):
         identify_voices(enrolled, two_party("a", "b"), on_stored=refuse)
     assert snapshot(enrolled.folder) == before
+
+
+def test_a_lead_comes_before_a_higher_score_that_is_none(
+    enrolled, two_party, run_json, tmp_path, monkeypatch
+):
+    call, levels = two_party("a", "b"), Calibration.levels
+    firsts = [search.candidates[0] for search in identify_voices(enrolled, call).searches]
+    scores = {each.name: each.score for each in firsts}
+    lower, higher = sorted(scores, key=scores.get)
+
+    def strict_for_the_higher(self, search, rates):
+        return levels(self, search, rates) + 100 * (search.best.score[0] > sum(scores.values()) / 2)
+
+    monkeypatch.setattr(Calibration, "levels", strict_for_the_higher)
+
+    found = identify(enrolled, call)
+    _, line = run_json("identify", call)
+    export_case(enrolled, DEFAULT_CASE, tmp_path / "case.json")
+
+    assert (found.outcome, found.candidates[0].name) == (Outcome.LEAD, lower)
+    for top in (line, json.loads((tmp_path / "case.json").read_text())[-1]):
+        each = {voice["candidates"][0]["name"]: voice["outcome"] for voice in top["speakers"]}
+        assert each == {lower: "lead", higher: "no_match"}
+        assert (top["outcome"], top["candidates"][0]["name"]) == ("lead", lower)
