@@ -1,7 +1,6 @@
 """Writes a file whole or not at all, and never over a file of another kind."""
 
 import hashlib
-import os
 import secrets
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -35,7 +34,7 @@ def write_whole(
                     digest.update(chunk)
                     file.write(chunk)
                 file.flush()
-                os.fsync(file.fileno())
+                private.flush(file.fileno())
             announce(digest.hexdigest())
             partial.replace(path)
         finally:

@@ -5,8 +5,9 @@ import secrets
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 from sqlalchemy import NullPool, create_engine, exc
 from sqlcipher3 import dbapi2 as sqlcipher
@@ -55,7 +56,7 @@ class Database:
     def connect(self) -> sqlite3.Connection:
         # The journal stays SQLite's default: WAL fails on network shares and keeps erased rows.
         connection: sqlite3.Connection = self.driver.connect(
-            self._memory or f"{self.path.absolute().as_uri()}?mode=rw",
+            self._memory or f"{file_uri(self.path.absolute())}?mode=rw",
             timeout=self._wait_s,
             isolation_level=None,
             check_same_thread=False,
@@ -64,6 +65,7 @@ class Database:
         if self.key and not self._memory:
             set_key(connection, self.key)
         connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA fullfsync = ON")  # or macOS leaves a commit in the drive's cache
         connection.execute("PRAGMA secure_delete = ON")
         connection.execute("PRAGMA temp_store = MEMORY")  # or rows would reach a temporary folder
         return connection
@@ -106,6 +108,14 @@ class Database:
         connection.execute("BEGIN")
         connection.execute("SELECT count(*) FROM sqlite_master").fetchall()
         return connection
+
+
+def file_uri(path: PurePath) -> str:
+    """With every separator escaped, SQLite gets the path exactly as the system spells it.
+
+    `Path.as_uri` would make the server of a Windows network path a host, which SQLite refuses.
+    """
+    return f"file:{quote(os.fsencode(path), safe='')}"
 
 
 def set_key(connection: sqlite3.Connection, key: Key) -> None:

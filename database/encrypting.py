@@ -16,7 +16,7 @@ from sqlalchemy.orm import Session
 
 from database import audit, index_file, keys, private
 from database.audit import sealing
-from database.connections import DATABASE, Database, explained, write_lock
+from database.connections import DATABASE, Database, explained, file_uri, write_lock
 from database.errors import DamagedWorkspaceError, WorkspaceError
 from database.evidence import ENCRYPTED, Evidence
 from database.keys import Key
@@ -135,7 +135,7 @@ def _twin_database(source: Path, target: Path, key: Key, sources: ExitStack) -> 
     twin = Database(target, key, 0)
     connection = sources.enter_context(closing(twin.connect()))
     connection.execute("PRAGMA foreign_keys = OFF")
-    connection.execute("ATTACH ? AS plain KEY ''", (f"{source.absolute().as_uri()}?immutable=1",))
+    connection.execute("ATTACH ? AS plain KEY ''", (f"{file_uri(source.absolute())}?immutable=1",))
     connection.execute("SELECT sqlcipher_export('main', 'plain')")
     return twin
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import os
 import stat
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -181,7 +180,7 @@ class Evidence:
 
 def _flush_and_close(file: BinaryIO) -> None:
     with file:
-        os.fsync(file.fileno())
+        private.flush(file.fileno())
 
 
 def _source(path: Path, key: Key | None) -> Path | EncryptedFile:

@@ -108,7 +108,7 @@ def writing_key_file(folder: Path, content: bytes) -> Iterator[None]:
         with private.create(partial) as file:
             file.write(content)
             file.flush()
-            os.fsync(file.fileno())
+            private.flush(file.fileno())
         yield
         partial.replace(folder / KEY_FILE)
     except OSError as error:

@@ -3,14 +3,17 @@
 What is made in a folder of mode 2770, which someone set up for a group, is that group's too.
 """
 
+import errno
 import os
 import stat
+import sys
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 _SHARED = 0o2770
+_NO_FULL_FLUSH = (errno.ENOTSUP, errno.EINVAL, errno.ENOTTY)  # as network shares answer
 
 
 def file_mode(folder: Path) -> int:
@@ -22,9 +25,11 @@ def make_folder(folder: Path) -> None:
     if not folder.is_dir():
         if not folder.parent.exists() and folder.parent != folder:
             make_folder(folder.parent)
-        folder.mkdir(0o700, exist_ok=True)
-        if _is_shared(folder.parent):
-            folder.chmod(_SHARED)
+        # Given 0o700, Python on Windows would replace the access list that the folder inherits
+        # with one for its owner alone. `chmod` leaves that list as it is.
+        folder.mkdir(0o711, exist_ok=True)
+        with suppress(PermissionError):  # a memory stick has no modes
+            folder.chmod(_SHARED if _is_shared(folder.parent) else 0o700)
 
 
 def create(path: Path) -> BinaryIO:
@@ -45,13 +50,26 @@ def delete(path: Path) -> None:
             path.unlink()
 
 
+def flush(descriptor: int) -> None:
+    """Put a file on the disk itself, so that it survives a power cut."""
+    os.fsync(descriptor)
+    if sys.platform == "darwin":  # where `fsync` stops at the drive's own cache
+        import fcntl
+
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+        except OSError as error:
+            if error.errno not in _NO_FULL_FLUSH:
+                raise
+
+
 def flush_folders(*folders: Path) -> None:
     """Put a rename on the disk before anything relies on it."""
     for folder in folders:
         with suppress(OSError):  # Windows and some network shares can't flush a folder
             descriptor = os.open(folder, os.O_RDONLY)
             try:
-                os.fsync(descriptor)
+                flush(descriptor)
             finally:
                 os.close(descriptor)
 

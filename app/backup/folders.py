@@ -45,7 +45,7 @@ def write_file(target: Path, chunks: Iterator[bytes]) -> str:
             digest.update(chunk)
             file.write(chunk)
         file.flush()
-        os.fsync(file.fileno())
+        private.flush(file.fileno())
     target.chmod(stat.S_IRUSR)
     return digest.hexdigest()
 

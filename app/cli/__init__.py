@@ -65,4 +65,5 @@ def main() -> None:
     keep_private()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # names outside the terminal's encoding
-    trident(prog_name="trident")
+    # Click would take call[1].wav for a pattern and open call1.wav, and would rewrite a note too.
+    trident(prog_name="trident", windows_expand_args=False)

@@ -14,13 +14,18 @@ from app.cli.options import (
     top_option,
     workspace_option,
 )
+from app.cli.wildcards import Files
 
 _SETTINGS = ("case", "examiner", "closed_set", "false_lead_rate")
 
 
 @click.command()
 @click.argument(
-    "paths", metavar="[FOLDER|CALL]...", nargs=-1, type=click.Path(readable=False, path_type=str)
+    "paths",
+    metavar="[FOLDER|CALL]...",
+    nargs=-1,
+    cls=Files,
+    type=click.Path(readable=False, path_type=str),
 )
 @click.option("--resume", type=int, metavar="N", help="Search what still waits in batch N.")
 @click.option("--retry", type=int, metavar="N", help="Resume batch N, with its failed files too.")

@@ -8,10 +8,13 @@ import click
 
 from app.cli import measuring
 from app.cli.options import workspace_option
+from app.cli.wildcards import Files
 
 
 @click.command("calibrate")
-@click.argument("listings", metavar="LIST.csv...", nargs=-1, required=True, type=measuring.LIST)
+@click.argument(
+    "listings", metavar="LIST.csv...", nargs=-1, cls=Files, required=True, type=measuring.LIST
+)
 @measuring.cohort_option
 @click.option(
     "--same-speaker",

@@ -10,6 +10,7 @@ import click
 from app.cli.choosing import Part, part_options
 from app.cli.options import checked_by, json_option, row_number, workspace_option
 from app.cli.signing import signer_option
+from app.cli.wildcards import Files
 from app.names import clean_name
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("name", required=False, callback=checked_by(partial(clean_name, of="suspect")))
-@click.argument("clips", metavar="[CLIP...]", nargs=-1, type=Path)
+@click.argument("clips", metavar="[CLIP...]", nargs=-1, cls=Files, type=Path)
 @click.option(
     "--folder",
     metavar="DIR",

@@ -19,6 +19,7 @@ from app.cli.options import (
     top_option,
     workspace_option,
 )
+from app.cli.wildcards import Files
 from app.errors import EXPECTED, CaseworkError
 from app.names import file_name, printable
 
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("calls", metavar="CALL...", nargs=-1, required=True)
+@click.argument("calls", metavar="CALL...", nargs=-1, cls=Files, required=True)
 @case_option
 @examiner_option
 @click.option("--closed-set", is_flag=True, help="Rank everyone, with no threshold.")

@@ -6,12 +6,15 @@ import click
 
 from app.cli import measuring
 from app.cli.options import workspace_option
+from app.cli.wildcards import Files
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.command("train")
-@click.argument("listings", metavar="LIST.csv...", nargs=-1, required=True, type=measuring.LIST)
+@click.argument(
+    "listings", metavar="LIST.csv...", nargs=-1, cls=Files, required=True, type=measuring.LIST
+)
 @click.option("--recipe", default="compact", show_default=True, help="A name or a TOML file.")
 @click.option("-o", "--output", required=True, type=_FOLDER, help="The model folder to write.")
 @click.option(

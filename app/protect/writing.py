@@ -1,7 +1,6 @@
 """The sound of a protected copy: never clipped, and read back before it counts as written."""
 
 import math
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -12,6 +11,7 @@ import soundfile
 from app.job import Job, Progress
 from app.protect.formats import Format
 from app.protect.records import Protection
+from database import private
 from models.audio.reader import Reader
 from models.protection.copying import protected
 from models.protection.covering import Cover
@@ -44,7 +44,7 @@ def write_sound(
                     length += len(piece)
                     job.on_progress(Progress(text, min(length / rate / protection.duration_s, 1)))
                     job.check()
-            os.fsync(file.fileno())
+            private.flush(file.fileno())
         return peak if peak > 1 else _peak_read_back(path, length, job)
 
     gain, text = 1.0, f"Writing the protected copy of {name}"
