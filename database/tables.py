@@ -121,7 +121,7 @@ class RevisionRow(Row):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     token: Mapped[str]  # random: tells this revision from a restored copy's with the same id
-    suspect_count: Mapped[int]
+    suspect_count: Mapped[int]  # of those who are searched: each has a reference in use
     made_at: Mapped[datetime] = mapped_column(default=_now)
 
 
@@ -154,6 +154,22 @@ class ReferenceRow(Row):
     removed_in: Mapped[int | None] = mapped_column(ForeignKey("revisions.id"))
 
     analysis: Mapped[AnalysisRow] = relationship(lazy="joined", innerjoin=True)
+    rulings: Mapped[list["RulingRow"]] = relationship(lazy="selectin", order_by="RulingRow.id")
+
+
+class RulingRow(Row):
+    """What the engine or an examiner decided about a reference. It holds from its revision on."""
+
+    __tablename__ = "rulings"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    reference_id: Mapped[int] = mapped_column(ForeignKey("reference_clips.id"), index=True)
+    revision_id: Mapped[int] = mapped_column(ForeignKey("revisions.id"))
+    kind: Mapped[str] = mapped_column(index=True)  # a `database.rulings.Kind`
+    examiner: Mapped[str]
+    note: Mapped[str]
+    made_at: Mapped[datetime] = mapped_column(default=_now)
 
 
 class TemplateRow(Row):
@@ -256,6 +272,9 @@ class SearchRow(Row):
         lazy="selectin", order_by="SearchInputRow.id"
     )
     voice: Mapped["SearchedVoiceRow | None"] = relationship(lazy="joined")  # None in format 0001
+    shared: Mapped[list["SharedAudioRow"]] = relationship(
+        lazy="selectin", order_by="SharedAudioRow.id"
+    )
 
 
 class SearchGroupRow(Row):
@@ -331,6 +350,9 @@ class HitRow(Row):
     call: Mapped[ArchiveRow] = relationship(lazy="joined", innerjoin=True)
     suspect: Mapped[SuspectRow] = relationship(lazy="joined", innerjoin=True)
     reviews: Mapped[list["ReviewRow"]] = relationship(lazy="selectin", order_by="ReviewRow.id")
+    shared: Mapped[list["SharedAudioRow"]] = relationship(
+        lazy="selectin", order_by="SharedAudioRow.id"
+    )
 
 
 class ReviewRow(Row):
@@ -372,6 +394,9 @@ class ComparisonRow(Row):
     inputs: Mapped[list["ComparisonInputRow"]] = relationship(
         lazy="selectin", order_by="ComparisonInputRow.id"
     )
+    shared: Mapped[list["SharedAudioRow"]] = relationship(
+        lazy="selectin", order_by="SharedAudioRow.id"
+    )
 
 
 class ComparisonInputRow(Row):
@@ -386,6 +411,28 @@ class ComparisonInputRow(Row):
     file_name: Mapped[str]
 
     analysis: Mapped[AnalysisRow] = relationship(lazy="joined", innerjoin=True)
+
+
+class SharedAudioRow(Row):
+    """Audio that was left out of a search, a comparison or a hit, as another recording has it too.
+
+    That other one is a reference, or another input of the same result. Never updated.
+    """
+
+    __tablename__ = "shared_audio"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    search_id: Mapped[int | None] = mapped_column(ForeignKey("searches.id"), index=True)
+    comparison_id: Mapped[int | None] = mapped_column(ForeignKey("comparisons.id"), index=True)
+    hit_id: Mapped[int | None] = mapped_column(ForeignKey("hits.id"), index=True)
+    position: Mapped[int]  # of the recording among the result's inputs, from 0
+    ranges: Mapped[list[Any]]
+    reference_id: Mapped[int | None] = mapped_column(ForeignKey("reference_clips.id"))
+    other_position: Mapped[int | None]
+    other_ranges: Mapped[list[Any]]
+
+    reference: Mapped[ReferenceRow | None] = relationship(lazy="selectin")
 
 
 class CalibrationRow(Row):
