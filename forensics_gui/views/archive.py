@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from app.excerpts import named_part
 from app.outcome import counted
 from app.privacy.subjects import Kind, Subject
-from app.records import ArchivedCall
+from app.records import ArchivedCall, Search
 from forensics_gui.viewmodels.gallery import Gallery
 from forensics_gui.viewmodels.rows import Column
 from forensics_gui.viewmodels.session import Session
@@ -25,7 +25,10 @@ from forensics_gui.widgets.text import button, label
 
 
 class CallsView(QWidget):
-    """Each archived call, with the search that left it there."""
+    """Each archived call, with the search that left it there.
+
+    The search has a tab for each voice of its recording. The buttons act on the voice in sight.
+    """
 
     suspect_wanted = Signal(object)  # the calls
 
@@ -41,7 +44,7 @@ class CallsView(QWidget):
         )
         self.filter = self.table.filter_box("Filter by call or case")
         self.suspect_button = button(
-            "&Make this caller a suspect…", lambda: self.suspect_wanted.emit([self.table.current])
+            "&Make this caller a suspect…", lambda: self.suspect_wanted.emit([self._in_sight])
         )
         self._session = session
         self.erase_button = button("&Erase this call…", self._erase)
@@ -52,22 +55,49 @@ class CallsView(QWidget):
         )
         self.setLayout(row((left, 2), (self.result, 7)))
         self.table.picked.connect(self._show_call)
+        self.table.clicked.connect(self._show_call)  # back from another voice's tab
+        self.result.changed.connect(self._offer)
+        self.result.voices.picked.connect(self._follow_voice)
+        self._offer()
+
+    @property
+    def _in_sight(self) -> ArchivedCall | None:
+        """The selected call, unless another voice is shown."""
+        call, shown = self.table.current, self.result.shown
+        return call if call and isinstance(shown, Search) and shown.id == call.search_id else None
 
     def _erase(self) -> None:
-        if (call := self.table.current) is not None:
+        if (call := self._in_sight) is not None:
             ErasureDialog(self, self._session, Subject(Kind.CALL, call.id, ""))
 
     def _show_call(self) -> None:
-        call = self.table.current
-        name = call.enrolled_as if call else None
-        self.enrolled.setText(f"This call is now a reference of {name}.")
-        self.enrolled.setVisible(name is not None)
-        self.suspect_button.setEnabled(call is not None and name is None)
-        self.erase_button.setEnabled(call is not None and not self._session.workspace.read_only)
-        if call is None:
+        if self.table.current is None:
             self.result.show_words("", "")
         else:
-            self.result.show_stored(call.search_id)
+            self.result.show_stored(self.table.current.search_id)
+        self._offer()
+
+    def _follow_voice(self, search: Search) -> None:
+        """Select the voice's own row, if it has one."""
+        voice = search.case, search.recording.sha256, search.recording.selection
+        for call in self.table.rows.all:
+            if (call.case, call.recording.sha256, call.recording.selection) == voice:
+                if call not in self.table.rows.shown:
+                    self.filter.clear()
+                self.table.select(call.id)
+                self._show_call()
+                return
+
+    def _offer(self) -> None:
+        call, words = self._in_sight, ""
+        if call and call.enrolled_as:
+            words = f"This call is now a reference of {call.enrolled_as}."
+        elif call is None and self.result.shown:
+            words = "The voice that is shown isn't in the archive."
+        self.enrolled.setText(words)
+        self.enrolled.setVisible(bool(words))
+        self.suspect_button.setEnabled(call is not None and call.enrolled_as is None)
+        self.erase_button.setEnabled(call is not None and not self._session.workspace.read_only)
 
 
 class ArchivePage(QStackedWidget):

@@ -86,6 +86,7 @@ class CasesPage(QWidget):
         self.searches.picked.connect(self._show_search)
         self.searches.clicked.connect(lambda: self.tabs.setCurrentWidget(self.result))
         self.searches.opened.connect(lambda: self.tabs.setCurrentWidget(self.result))
+        self.result.voices.picked.connect(lambda voice: self.searches.select((True, voice.id)))
         self.bundles.imported.connect(self._want)
 
     def open_case(self) -> None:

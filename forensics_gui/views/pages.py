@@ -28,6 +28,7 @@ from forensics_gui.views.suspects import SuspectsPage
 from forensics_gui.views.validation import ValidationPage
 from forensics_gui.views.voice_picker import VoicePicker
 from forensics_gui.widgets.drops import pass_drops_on
+from forensics_gui.widgets.file_dialogs import choose_recordings
 from forensics_gui.widgets.layout import column, panel, row
 from forensics_gui.widgets.listening import Listening
 from forensics_gui.widgets.navigation import Navigation
@@ -150,8 +151,13 @@ class Pages(QWidget):
             self.identify.take(paths)
 
     def open_calls(self) -> None:
-        self.go(self.identify)
-        self.identify.choose()
+        """The Workbench and Compare take them as they take a drop, and search nothing."""
+        page = self.stack.currentWidget()
+        if isinstance(page, WorkbenchPage | ComparePage):
+            choose_recordings(self, "Open recordings", page.take)
+        else:
+            self.go(self.identify)
+            self.identify.choose()
 
     def enrol(self) -> None:
         self.go(self.suspects)

@@ -41,6 +41,7 @@ _TONES: dict[Outcome, Tone] = {Outcome.LEAD: "lead", Outcome.ERROR: "error"}
 
 class ResultView(QWidget):
     format_wanted = Signal()  # for a file without a header; a page that can ask shows the button
+    changed = Signal()  # `shown` is another result, or none
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -107,6 +108,7 @@ class ResultView(QWidget):
             self._stored.forget()
             return
         self.shown = None  # nothing of the search that is still in sight can be exported
+        self.changed.emit()
         self._stored.ask(lambda: get_search(self._session.workspace, search_id), self.show_result)
 
     def show_words(self, headline: str, words: str, tone: Tone = "plain") -> None:
@@ -119,6 +121,7 @@ class ResultView(QWidget):
         for part in (*self._buttons, self.strip):
             part.hide()
         self._body.hide()
+        self.changed.emit()
 
     def show_result(self, result: Search | Comparison | Failure) -> None:
         tone = _TONES.get(result.outcome, "plain")
@@ -159,6 +162,7 @@ class ResultView(QWidget):
         self.figures.setTabVisible(0, scored)
         self.figures.setTabVisible(1, scored)
         self.figures.setCurrentIndex(0 if scored else 3 if self.quality.shown else 2)
+        self.changed.emit()
 
     def export(self) -> None:
         if (result := self.shown) is not None:

@@ -1,8 +1,11 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from app.archive import list_archive
+from app.cases import list_cases
 from app.hits import list_hits
 from forensics_gui.views.enrol_dialog import CallerDialog
+from forensics_gui.views.erasure_dialog import ErasureDialog
 from forensics_gui.widgets.navigation import COUNT
 
 NAME = "<b>D</b> & $co$"
@@ -68,3 +71,48 @@ def test_an_archived_caller_becomes_a_suspect_once(analyst):
     analyst.settle()
     assert "Unknown 1" in analyst.column(analyst.pages.suspects.table, 0)
     assert "Unknown 1" in calls.enrolled.text() and not calls.suspect_button.isEnabled()
+
+
+def test_the_buttons_act_on_the_voice_in_sight_and_never_on_another(
+    analyst, conversation, elsewhere
+):
+    analyst.drop(conversation("three.wav", ("stranger", "d", "a"), legs=True)[0])
+    calls = analyst.visit("Archive").calls
+    by_channel = {call.recording.channel: call for call in list_archive(elsewhere)[:2]}
+    calls.table.select(by_channel[1].id)
+    calls.filter.setText(analyst.column(calls.table, 0)[calls.table.currentIndex().row()])
+    analyst.settle()
+
+    calls.result.voices.setCurrentIndex(2)  # a lead, and so not archived
+    analyst.settle()
+    assert not (calls.suspect_button.isEnabled() or calls.erase_button.isEnabled())
+    assert "isn't in the archive" in calls.enrolled.text()
+
+    calls.result.voices.setCurrentIndex(1)
+    analyst.settle()
+    assert calls.table.current == by_channel[2] and calls.result.shown.recording.channel == 2
+    calls.erase_button.click()
+    assert analyst.form.plan.subject.id == by_channel[2].id
+    analyst.dialog(ErasureDialog).reject()
+    calls.suspect_button.click()
+    analyst.dialog(CallerDialog).name.setText("Second voice")
+    analyst.dialog(CallerDialog).enrol_button.click()
+    analyst.settle()
+    enrolled = [call.id for call in list_archive(elsewhere) if call.enrolled_as]
+    assert enrolled == [by_channel[2].id]
+
+    analyst.pages.cases.table.select(by_channel[1].case)
+    cases = analyst.visit("Cases")
+    cases.result.voices.setCurrentIndex(2)
+    assert cases.searches.current.recording.channel == 3  # which Rerun takes
+
+
+def test_opening_a_file_in_the_workbench_searches_and_archives_nothing(analyst, elsewhere):
+    before, cases = list_archive(elsewhere), analyst.pages.session.cases
+    for name in ("Compare", "Workbench"):
+        page = analyst.visit(name)
+        analyst.press("Ctrl+O")
+        analyst.choose(analyst.calls / "synthetic-d.opus")
+        assert page.isVisible()
+    assert page.bench.exhibit.file.name == "synthetic-d.opus"
+    assert (list_archive(elsewhere), list_cases(elsewhere)) == (before, cases)
