@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, fields
 
-from app.names import clean_examiner, clean_name, clean_note
+from app.names import clean_examiner, clean_line, clean_name
 from app.workspace import Workspace
 from database import audit
 from database.tables import SettingRow
@@ -42,4 +42,4 @@ def set_laboratory(workspace: Workspace, details: Laboratory, examiner: str = ""
 
 def _one_line(text: str) -> str:
     """An address is pasted with its line breaks."""
-    return clean_note(", ".join(filter(None, (line.strip(" \t,") for line in text.splitlines()))))
+    return clean_line(", ".join(filter(None, (line.strip(" \t,") for line in text.splitlines()))))

@@ -1,5 +1,6 @@
 """Names of suspects, cases, examiners and files, in any script."""
 
+import re
 import unicodedata
 from pathlib import Path
 
@@ -38,13 +39,25 @@ def clean_examiner(text: str) -> str:
 
 
 def clean_note(text: str) -> str:
-    """One paragraph, which may be empty."""
-    note = printable(" ".join(unicodedata.normalize("NFC", text).split()))
+    """Text with its line breaks, and at most one blank line in a row. It may be empty."""
+    lines = unicodedata.normalize("NFC", text).splitlines()
+    note = "\n".join(printable(" ".join(line.split())) for line in lines)
+    note = re.sub("\n{3,}", "\n\n", note.strip())
     if len(note) > MAX_NOTE_LENGTH:
         raise CaseworkError(
             f"The note is longer than the limit of {MAX_NOTE_LENGTH:,} characters. Shorten it."
         )
     return note
+
+
+def clean_line(text: str) -> str:
+    """As a note, for text that stands within a sentence."""
+    return clean_note(" ".join(text.split()))
+
+
+def indented(note: str) -> str:
+    """For the terminal, where a note's later lines must not pass for entries of their own."""
+    return re.sub("\n(?!\n)", "\n      ", note)
 
 
 def file_name(path: Path) -> str:

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from app.cli import json_lines
 from app.cli.json_lines import Json
 from app.excerpts import named_part
+from app.names import indented
 from app.outcome import counted, percent
 from app.records import Hit, Linking
 from app.weight import hit_rates, hit_sentence, link_rates, review_sentence
 
 
 def hit(record: Hit) -> str:
-    heading = f"Hit {record.id}: {review_sentence(record)}"
+    heading = f"Hit {record.id}: {indented(review_sentence(record))}"
     return "\n  ".join([heading, hit_sentence(record), hit_rates(record)])
 
 

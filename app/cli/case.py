@@ -12,7 +12,7 @@ import click
 
 from app.cli.options import checked_by, workspace_option
 from app.errors import CaseworkError
-from app.names import clean_examiner, clean_name, clean_note, printable
+from app.names import clean_examiner, clean_name, clean_note, indented, printable
 
 if TYPE_CHECKING:
     from app.case_details import CaseDetails
@@ -84,7 +84,7 @@ def command(
             details.add_note(opened, name, note, by=by)
         case = details.case_details(opened, name)
     for line in [json.dumps(asdict(case), default=datetime.isoformat)] if as_json else _lines(case):
-        click.echo(line)
+        click.echo(indented(line))
 
 
 def _hash_of(path: Path) -> str:

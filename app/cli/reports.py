@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from app.cli.options import json_option, workspace_option
+from app.names import indented
 
 
 @click.command()
@@ -38,4 +39,4 @@ def command(case: str, as_json: bool, workspace: Path) -> None:
         if report.imported:
             click.echo("  It was issued from the workspace that the case came from.")
         if report.replaces:
-            click.echo(f"  It replaces report {report.replaces}. {report.reason}")
+            click.echo(f"  It replaces report {report.replaces}. {indented(report.reason)}")

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from sqlalchemy.orm import Session
 
 from app.errors import CaseworkError
-from app.names import clean_examiner, clean_note
+from app.names import clean_examiner, clean_line
 from app.privacy.subjects import Kind, Subject, log_fields, present, subject_of
 from app.workspace import Workspace
 from database import audit, privacy, uses
@@ -26,7 +26,7 @@ class Hold:
 
 def place_hold(workspace: Workspace, subject: Subject, reason: str, examiner: str = "") -> Hold:
     """A subject may have several holds, and each blocks by itself."""
-    reason, examiner = clean_note(reason), clean_examiner(examiner)
+    reason, examiner = clean_line(reason), clean_examiner(examiner)
     if subject.kind not in (Kind.SUSPECT, Kind.CASE):
         raise CaseworkError("A hold is on a suspect or a case. To keep a call, hold its case.")
     if not reason:

@@ -47,7 +47,7 @@ def heading(*parts: str, room: float = 80) -> list[Flowable]:
 
 def facts(rows: Rows, label_width: float = 92, label: Style = LABEL) -> Table:
     cells = [
-        [Text(label, name), Text(CELL, value) if isinstance(value, str) else value]
+        [Text(label, name), paragraphs(value) if isinstance(value, str) else value]
         for name, value in rows
     ]
     return _table(cells, [label_width, WIDTH - label_width], _ruled())
@@ -82,6 +82,11 @@ def side_by_side(pairs: Sequence[tuple[Flowable, Flowable]]) -> Table:
     widths = [(WIDTH - 24) / 2 - 40, 40]
     cells = [[*left, nothing, *right] for left, right in both]
     return _table(cells, [*widths, 24, *widths], _padded(across=4, down=0.5))
+
+
+def paragraphs(text: str, style: Style = CELL) -> list[Flowable]:
+    """A `Text` has no line breaks, so each line of a note is one."""
+    return [Text(style, line) for line in text.split("\n")]
 
 
 def digest(sha256: str) -> Flowable:

@@ -17,6 +17,7 @@ from app.report.blocks import (
     facts,
     heading,
     listing,
+    paragraphs,
 )
 from app.report.contents import Contents
 from app.report.text import Text
@@ -47,11 +48,7 @@ def _particulars(contents: Contents) -> Flowable:
         ("Request", details.request if details else ""),
         *(("Examiner", name) for name in contents.examiners or [""]),
     ]
-    return facts([(label, _paragraphs(value or NOT_RECORDED)) for label, value in rows])
-
-
-def _paragraphs(text: str) -> list[Flowable]:
-    return [Text(CELL, line) for line in text.splitlines()]
+    return facts([(label, value or NOT_RECORDED) for label, value in rows])
 
 
 def _exhibits(contents: Contents) -> list[Flowable]:
@@ -67,7 +64,7 @@ def _exhibits(contents: Contents) -> list[Flowable]:
 
 
 def _described(contents: Contents, exhibit: Exhibit, heard: set[str]) -> list[Flowable]:
-    lines = _paragraphs(exhibit.description)
+    lines = paragraphs(exhibit.description) if exhibit.description else []
     if exhibit.sha256 is None:
         return [*lines, Text(LABEL, "No file is recorded for it.")]
     unheard = [Text(LABEL, "Not examined in this report.")] * (exhibit.sha256 not in heard)
@@ -140,7 +137,7 @@ def _unsearched(contents: Contents) -> list[Flowable]:
 def _notes(contents: Contents) -> list[Flowable]:
     notes = contents.details.notes if contents.details else ()
     rows = [
-        [[Text(LABEL, moment(note.added_at)), Text(LABEL, note.examiner)], _paragraphs(note.text)]
+        [[Text(LABEL, moment(note.added_at)), Text(LABEL, note.examiner)], paragraphs(note.text)]
         for note in notes
     ]
     return [*heading("Notes"), listing([("Made", 104), ("Note", None)], rows)] if rows else []

@@ -78,6 +78,7 @@ def _material(contents: Contents) -> str:
 
 def _opening(text: str) -> str:
     """Prose is cut at its end, where a name is cut in the middle."""
+    text = " ".join(text.split())
     cut = shortened(text, 5 * _LINE_COLUMNS // 2)
     return text if cut == text else cut.partition("…")[0] + "…"
 

@@ -6,7 +6,7 @@ from reportlab.platypus import Flowable
 
 from app.excerpts import named_part
 from app.records import Hit, Reference
-from app.report.blocks import BODY, CELL, STRONG, Cell, digest, facts, heading
+from app.report.blocks import BODY, CELL, STRONG, Cell, digest, facts, heading, paragraphs
 from app.report.text import Text
 from app.report.wording import moment
 from app.weight import calibration_words, hit_rates, hit_sentence, review_sentence
@@ -25,7 +25,7 @@ def hits_page(
     story: list[Flowable] = [Text(BODY, _INTRODUCTION)] if hits else []
     for hit in hits:
         rows: list[tuple[str, Cell]] = [
-            ("Review", Text(STRONG, review_sentence(hit))),
+            ("Review", paragraphs(review_sentence(hit), STRONG)),
             ("Finding", Text(CELL, *hit_sentence(hit).partition(hit.suspect))),
             ("Error rates", Text(CELL, hit_rates(hit))),
             ("SHA-256", digest(hit.call.recording.sha256)),

@@ -81,7 +81,9 @@ def _described(report: IssuedReport) -> list[Flowable]:
     if report.imported:
         lines.append(Text(LABEL, "It was issued from the workspace that the case came from."))
     if report.replaces:
-        lines.append(Text(LABEL, f"It replaced {report.replaces}. ", report.reason))
+        first, *rest = report.reason.split("\n")
+        lines.append(Text(LABEL, f"It replaced {report.replaces}. ", first))
+        lines += [Text(LABEL, line) for line in rest]
     return lines
 
 

@@ -46,7 +46,7 @@ class CaseFile(QWidget):
             "Exhibits",
             [
                 Column("Label", lambda exhibit: exhibit.label, 10),
-                Column("Description", lambda exhibit: exhibit.description),
+                Column("Description", lambda exhibit: " ".join(exhibit.description.split())),
                 Column("SHA-256", lambda exhibit: exhibit.sha256 or "No file", 12),
             ],
             lambda exhibit: exhibit.id,

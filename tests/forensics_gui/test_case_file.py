@@ -23,13 +23,14 @@ def test_a_new_case_gets_its_details_exhibits_and_notes(analyst, elsewhere):
     analyst.fill(Request="Who calls?")
     page.file.note_button.click()
     assert "empty" in analyst.fill()
-    analyst.fill(Note="Came by hand")
+    analyst.fill(Note="Came by hand.\n\nSeal intact.")
     page.file.exhibit_button.click()
     analyst.fill(Label="EX-1", Description="A disc")
 
     stored = case_details(elsewhere, "Later")
     assert (stored.number, stored.request) == ("2026/7", "Who calls?")
-    assert [note.text for note in stored.notes] == list(page.file.notes.shown.values())
+    assert [note.text for note in stored.notes] == ["Came by hand.\n\nSeal intact."]
+    assert list(page.file.notes.shown.values()) == [stored.notes[0].text]
     assert analyst.column(page.file.exhibits, 1) == ["A disc"]
 
     page.file.remove_button.click()

@@ -1,11 +1,15 @@
 import hashlib
+import re
+import subprocess
 
 import pytest
 
 from app.audit import list_entries
+from app.bundles import export_case, import_case
 from app.case_details import add_exhibit, add_note, case_details, describe_case, remove_exhibit
 from app.cases import find_case
 from app.errors import CaseworkError
+from app.report import write_report
 
 
 def test_only_given_fields_change_and_each_change_is_logged(workspace):
@@ -55,3 +59,22 @@ def test_the_command_keeps_exhibits_and_notes(worked, run, run_json, demo):
     assert f"  Exhibit X2: A call; SHA-256 {sha256}\n" in run("case", "2031-007", **at).stdout
     assert run("case", "2031-007", "--file", call, **at).exit_code == 2
     assert run("case", "2031-008", **at).exit_code == 1
+
+
+def test_a_note_keeps_its_paragraphs_everywhere(worked, workspace, run, tmp_path):
+    typed, kept = "\n First.\r\n\r\n\r\nSecond:\u2028-  a\x1b\n", "First.\n\nSecond:\n- a\ufffd"
+    at = {"workspace": worked.folder}
+    shown = run("case", "2031-007", "--note", typed, "--request", "Who?\nWhen?", **at).stdout
+    assert shown.endswith(": First.\n\n      Second:\n      - a\ufffd\n")
+    add_note(worked, "2031-007", "x\n" * 200)  # longer than a page
+
+    write_report(worked, "2031-007", tmp_path / "report.pdf")
+    text = subprocess.check_output(
+        ["pdftotext", "-layout", tmp_path / "report.pdf", "-"], text=True
+    )
+    assert re.search(r"First\.\n+ +Second:\n+ +- a", text) and re.search(r"Who\?\n+ +When", text)
+    assert len(re.findall(r" x$", text, re.MULTILINE)) == 200 and "U+000A" not in text
+
+    export_case(worked, "2031-007", tmp_path / "bundle")
+    import_case(workspace, tmp_path / "bundle")
+    assert case_details(workspace, "2031-007").notes[-2].text == kept
