@@ -15,15 +15,17 @@ from sqlalchemy.orm import Session
 from database import audit, gallery, index_file, private, scrubbing
 from database.batches import FAILED, WAITING, BatchFileRow, BatchRow, BatchSearchRow
 from database.errors import WorkspaceError
-from database.mentions import Mentions
+from database.occurrences import Own
 from database.privacy import (
     ERASED,
     ErasedCallRow,
     ErasedSuspectRow,
     ErasureRow,
     FormerNameRow,
+    HoldRow,
     RetentionRow,
 )
+from database.scrubbing import Change
 from database.store import Store
 from database.tables import (
     AnalysisRow,
@@ -67,8 +69,40 @@ class Scope:
     calls: list[int] = field(default_factory=list)  # that leave the archive
 
 
-def blank(session: Session, scope: Scope, mentions: Mentions | None) -> None:
-    """Within the caller's transaction. `finish` must follow its commit."""
+def own_texts(session: Session, scope: Scope) -> Own:
+    """Which texts belong to the erasure's subject. It mirrors what `blank` does."""
+    used = [use for use in scope.uses if use.table is not ExhibitRow]
+    inputs = (session.get_one(SearchInputRow, u.id) for u in used if u.table is SearchInputRow)
+    searches = [session.get_one(SearchRow, row.search_id) for row in inputs]
+    queued = (session.get(BatchSearchRow, search.id) for search in searches)
+    batches = session.scalars(select(BatchRow.id).filter_by(case_id=scope.case_id)).all()
+    files = [
+        *(session.get_one(BatchFileRow, each.file_id) for each in queued if each),
+        *session.scalars(select(BatchFileRow).where(BatchFileRow.batch_id.in_(batches))),
+        *_failures(session, scope.files),
+    ]
+    reviews = select(ReviewRow.id).join(HitRow).where(HitRow.suspect_id.in_(scope.suspects))
+    holds = select(HoldRow.id).filter_by(kind="suspect")
+    holds = holds.where(HoldRow.subject_id.in_(scope.suspects))
+    blanked = {
+        *((use.table.__tablename__, use.id) for use in used),
+        *(("analyses", row.id) for row in scope.analyses),
+        *(("reviews", id_) for id_ in session.scalars(reviews)),
+        *(("searched_voices", search.id) for search in searches),
+        *(("search_groups", search.voice.group_id) for search in searches if search.voice),
+        *(("batches", id_) for id_ in batches),
+        *(("batch_files", file.id) for file in files),
+    }
+    about = {("holds", id_) for id_ in session.scalars(holds)}
+    return Own(blanked, about, {each.name for each in used} | {file.name for file in files})
+
+
+def blank(session: Session, scope: Scope, changes: list[Change]) -> None:
+    """Within the caller's transaction. `finish` must follow its commit.
+
+    `changes` take names out of texts that stay.
+    """
+    _change_texts(session, changes)
     erasure = ErasureRow(files=sorted(scope.files))
     session.add(erasure)
     session.flush()
@@ -88,13 +122,6 @@ def blank(session: Session, scope: Scope, mentions: Mentions | None) -> None:
     session.flush()
 
     connection = session.connection()
-    if mentions:
-        changes = scrubbing.name_changes(connection, mentions)
-        scrubbing.store(connection, changes)
-        for change in changes:
-            if (change.table, change.column) == ("batch_files", "path"):
-                lost = update(BatchFileRow).filter_by(id=change.row, state=WAITING)
-                session.execute(lost.values(state=FAILED, reason=_PATH_ERASED))
     if scope.files:
         scrubbing.replace_hashes(connection, {sha256: _mark() for sha256 in scope.files})
     session.expire_all()
@@ -148,6 +175,16 @@ def _delete_files(store: Store, hashes: set[str]) -> None:
     evidence.prune()  # a folder's name is the start of a hash
 
 
+def _change_texts(session: Session, changes: list[Change]) -> None:
+    session.flush()
+    scrubbing.store(session.connection(), changes)
+    for change in changes:
+        if (change.table, change.column) == ("batch_files", "path"):
+            lost = update(BatchFileRow).filter_by(id=change.row, state=WAITING)
+            session.execute(lost.values(state=FAILED, reason=_PATH_ERASED))
+    session.expire_all()
+
+
 def _mark() -> str:
     return f"{ERASED}-{secrets.token_hex(6)}"
 
@@ -184,14 +221,18 @@ def _blank_batches(session: Session, case_id: int) -> None:
                 file.state, file.reason, file.headerless = FAILED, _CASE_ERASED, False
 
 
-def _blank_failures(session: Session, hashes: Collection[str]) -> None:
+def _failures(session: Session, hashes: Collection[str]) -> list[BatchFileRow]:
     """A file may have failed in a batch before it was taken in some other way."""
-    for file in session.scalars(select(BatchFileRow).filter_by(state=FAILED)).all():
-        if file.sha256 in hashes:
-            batch = session.get_one(BatchRow, file.batch_id)
-            batch.name = scrubbing.with_file_names(batch.name, {file.name: ERASED})
-            _blank_batch_file(file)
-            file.reason, file.headerless = _FILE_ERASED, False
+    failed = session.scalars(select(BatchFileRow).filter_by(state=FAILED))
+    return [file for file in failed if file.sha256 in hashes]
+
+
+def _blank_failures(session: Session, hashes: Collection[str]) -> None:
+    for file in _failures(session, hashes):
+        batch = session.get_one(BatchRow, file.batch_id)
+        batch.name = scrubbing.with_file_names(batch.name, {file.name: ERASED})
+        _blank_batch_file(file)
+        file.reason, file.headerless = _FILE_ERASED, False
 
 
 def _blank_batch_file(file: BatchFileRow) -> None:

@@ -35,20 +35,20 @@ class Mentions:
     def occur_in(self, text: str) -> bool:
         return any(_found(pattern, text) for _, pattern in self._patterns)
 
-    def erase(self, text: str, generated: bool = False, word: str = ERASED) -> str:
-        """In `generated` text, which Trident wrote, a word may be a name only in some places."""
-        spans = [
+    def spans(self, text: str, generated: bool = False) -> list[Span]:
+        """In order, and joined where they overlap.
+
+        In `generated` text, which Trident wrote, a word may be a name only in some places.
+        """
+        return _joined(
             span
             for name, pattern in self._patterns
             for span in _found(pattern, text)
             if _is_a_name(name, text, span, generated) and not self._is_spared(text, span)
-        ]
-        pieces, done = [], 0
-        for start, end in sorted(spans):
-            if start >= done:
-                pieces += [text[done:start], word]
-            done = max(done, end)
-        return "".join([*pieces, text[done:]])
+        )
+
+    def erase(self, text: str, generated: bool = False, word: str = ERASED) -> str:
+        return replaced(text, self.spans(text, generated), word)
 
     def _is_spared(self, text: str, span: Span) -> bool:
         return any(
@@ -56,6 +56,31 @@ class Mentions:
             for who, pattern in self._spared
             for start, end in _found(pattern, text)
         )
+
+
+def replaced(text: str, spans: Iterable[Span], word: str = ERASED) -> str:
+    for start, end in reversed(_joined(spans)):
+        text = text[:start] + word + text[end:]
+    return text
+
+
+def names_a_suspect(generated: str, span: Span) -> bool:
+    """Whether the span lies where one of Trident's warnings puts a suspect's name."""
+    return any(
+        match.start(group) <= span[0] and span[1] <= match.end(group)
+        for match in _NAMED.finditer(generated)
+        for group in range(1, _NAMED.groups + 1)
+    )
+
+
+def _joined(spans: Iterable[Span]) -> list[Span]:
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start < joined[-1][1]:
+            joined[-1] = joined[-1][0], max(joined[-1][1], end)
+        else:
+            joined.append((start, end))
+    return joined
 
 
 def likely_in(text: str, names: Iterable[str]) -> list[str]:
@@ -120,11 +145,7 @@ def _spaced_letter(character: str) -> bool:
 
 def _is_a_name(name: str, text: str, span: Span, generated: bool) -> bool:
     start, end = span
-    if generated and any(
-        match.start(group) <= start and end <= match.end(group)
-        for match in _NAMED.finditer(text)
-        for group in (1, 2)
-    ):
+    if generated and names_a_suspect(text, span):
         return True
     if len(name) == 1 or (name.isdigit() and len(name) < _LEAST_DIGITS):
         return not generated and span == (0, len(text))

@@ -1,4 +1,4 @@
-"""Taking names and hashes out of every text in the database.
+"""Reading and editing every text in the database, to take names and hashes out.
 
 The columns are read from the database itself, so a new table is covered unless it is listed here.
 """
@@ -6,41 +6,48 @@ The columns are read from the database itself, so a new table is covered unless 
 import json
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 from sqlalchemy import Connection, exc
 
-from database.mentions import Mentions
+from database.mentions import Mentions, Span, replaced
 from database.privacy import ERASED
+
+RowKey: TypeAlias = tuple[str, int]  # a table and a rowid
 
 _SHA256 = re.compile(r"\b[0-9a-f]{64}\b")
 _CHAIN = "audit_"  # its tables refer to people and files by id, and never change
 # Other people's names. A suspect's own are blanked by id.
 _SUSPECTS = {"suspects.name", "former_names.name"}
 _STAFF = {"examiner", "reviewer", "system_user", "exported_by"}
-_LAB = {"settings.value", "calibrations.name"}
+_LAB = {"settings.value", "calibrations.name", "senders.name"}
 # Trident's own words, figures and marks, which only happen to look like a name.
 _TECHNICAL = {
     *("action", "codec", "content", "details", "device", "device_notice", "folded_name"),
     *("grounds", "key", "kind", "model_name", "model_sha256", "outcome", "selection"),
     *("software_version", "state", "suspect_name", "token", "verdict", "version_num"),
-    *("files", "chain_head", "records"),
+    *("files", "chain_head", "records", "fingerprint"),
 }
 _GENERATED = {"warnings", "searches.reason", "comparisons.reason", "batch_files.reason"}
 _PATHS = {"batch_files.path", "batch_files.folder"}
 
 
 @dataclass(frozen=True)
-class _Column:
+class TextColumn:
     table: str
     name: str
     is_json: bool
 
     def among(self, names: set[str]) -> bool:
         return self.name in names or f"{self.table}.{self.name}" in names
+
+    @property
+    def is_generated(self) -> bool:
+        """Whether Trident wrote its texts, and not a person."""
+        return self.among(_GENERATED)
 
 
 @dataclass(frozen=True)
@@ -71,46 +78,43 @@ def spare_others(
     return of_suspects, of_staff
 
 
-def name_changes(connection: Connection, mentions: Mentions) -> list[Change]:
-    """What it takes to have the names gone. Nothing is changed yet."""
-    columns = [
+def texts(connection: Connection) -> Iterator[tuple[TextColumn, int, str]]:
+    """(column, row, text) for every text that may name a person. A JSON value may hold several."""
+    for column in free_text_columns(connection):
+        for row, value in _values(connection, column):
+            yield from ((column, row, text) for text in dict.fromkeys(texts_in(column, value)))
+
+
+def texts_in(column: TextColumn, value: str | bytes) -> list[str]:
+    found: list[str] = []
+
+    def collect(text: str) -> str:
+        found.append(text)
+        return text
+
+    _edited_value(column, value, collect)
+    return found
+
+
+def free_text_columns(connection: Connection) -> list[TextColumn]:
+    return [
         column
         for column in _columns(connection)
         if not column.table.startswith(_CHAIN)
         and not column.name.endswith("sha256")
         and not column.among(_SUSPECTS | _STAFF | _LAB | _TECHNICAL)
     ]
-    files = {
-        name: mentions.erase(name)
-        for column in columns
-        if column.name == "file_name"
-        for _, name in _values(connection, column)
-        if mentions.occur_in(name)
-    }
-
-    def in_generated(text: str) -> str:
-        if not mentions.occur_in(text):
-            return text
-        return mentions.erase(with_file_names(text, files), generated=True)
-
-    return [
-        change
-        for column in columns
-        for change in _changes(
-            connection, column, in_generated if column.among(_GENERATED) else mentions.erase
-        )
-    ]
 
 
-def cases_of(connection: Connection, changes: list[Change]) -> set[int]:
-    """The cases that these rows belong to, directly or through a search, hit or batch."""
-    rows = {(change.table, change.row) for change in changes}
-    waiting = list(rows)
+def owners_in(connection: Connection, table: str, rows: Iterable[RowKey]) -> set[int]:
+    """The rows of `table` that these belong to, directly or through a search, hit or batch."""
+    reached = set(rows)
+    waiting = list(reached)
     while waiting:
-        owners = set(_owners(connection, *waiting.pop())) - rows
-        rows |= owners
+        owners = set(_owners(connection, *waiting.pop())) - reached
+        reached |= owners
         waiting += owners
-    return {row for table, row in rows if table == "cases"}
+    return {row for name, row in reached if name == table}
 
 
 def _owners(connection: Connection, table: str, row: int) -> Iterator[tuple[str, int]]:
@@ -124,20 +128,27 @@ def _owners(connection: Connection, table: str, row: int) -> Iterator[tuple[str,
             yield owner, id_
 
 
+def quotes_of(file_name: str, text: str) -> list[Span]:
+    """Where a sentence of Trident's holds that very name, and not a longer one."""
+    if file_name not in text:
+        return []
+    quotes = re.finditer(rf"(?<!\S){re.escape(file_name)}(?![^\s.,:])", text)
+    return [quote.span() for quote in quotes]
+
+
 def with_file_names(text: str, new_names: Mapping[str, str]) -> str:
     for old in sorted(new_names, key=len, reverse=True):
-        if old in text:
-            text = new_names[old].join(re.split(rf"(?<!\S){re.escape(old)}(?![^\s.,:])", text))
+        text = replaced(text, quotes_of(old, text), new_names[old])
     return text
 
 
 def replace_hashes(connection: Connection, marks: Mapping[str, str]) -> None:
     """Also in keys, so that nobody who has the recording can show that it was here."""
     connection.exec_driver_sql("PRAGMA defer_foreign_keys = ON")  # until the transaction ends
-    replaced = partial(_SHA256.sub, lambda found: marks.get(found[0], found[0]))
+    marked = partial(_SHA256.sub, lambda found: marks.get(found[0], found[0]))
     for column in _columns(connection):
         if not (column.table.startswith(_CHAIN) or column.among(_TECHNICAL | _SUSPECTS)):
-            store(connection, _changes(connection, column, replaced))
+            store(connection, edited(connection, column, marked))
 
 
 def store(connection: Connection, changes: list[Change]) -> None:
@@ -149,38 +160,43 @@ def store(connection: Connection, changes: list[Change]) -> None:
             connection.exec_driver_sql(update, (f"{change.value!s} ({change.row})", change.row))
 
 
-def _columns(connection: Connection) -> list[_Column]:
+def _columns(connection: Connection) -> list[TextColumn]:
     found = connection.exec_driver_sql(
         "SELECT t.name, c.name, c.type FROM sqlite_master t, pragma_table_info(t.name) c "
         "WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%'"
     )
     return [
-        _Column(table, name, kind == "JSON")
+        TextColumn(table, name, kind == "JSON")
         for table, name, kind in found
         if kind.startswith(("VARCHAR", "TEXT", "JSON")) or f"{table}.{name}" in _PATHS
     ]
 
 
-def _values(connection: Connection, column: _Column) -> Iterator[Any]:
+def _values(connection: Connection, column: TextColumn, row: int | None = None) -> Iterator[Any]:
     query = f'SELECT rowid, "{column.name}" FROM "{column.table}" WHERE "{column.name}" NOT IN '
-    return iter(connection.exec_driver_sql(query + "('', '[]')"))
+    query += "('', '[]')" if row is None else f"('', '[]') AND rowid = {row:d}"
+    return iter(connection.exec_driver_sql(query))
 
 
-def _changes(connection: Connection, column: _Column, edit: Callable[[str], str]) -> list[Change]:
-    changes = []
-    for row, old in _values(connection, column):
-        new: str | bytes
-        if isinstance(old, bytes):
-            new = os.fsencode(edit(os.fsdecode(old)))
-        elif column.is_json:
-            held = json.loads(old)
-            edited = _within(held, edit, labels_only=column.name == "chosen")
-            new = old if edited == held else json.dumps(edited)
-        else:
-            new = edit(old)
-        if new != old:
-            changes.append(Change(column.table, column.name, row, new))
-    return changes
+def edited(
+    connection: Connection, column: TextColumn, edit: Callable[[str], str], row: int | None = None
+) -> list[Change]:
+    """What `edit` makes of the texts of a column, or of one row of it. Nothing is changed yet."""
+    return [
+        Change(column.table, column.name, id_, new)
+        for id_, old in _values(connection, column, row)
+        if (new := _edited_value(column, old, edit)) != old
+    ]
+
+
+def _edited_value(column: TextColumn, old: str | bytes, edit: Callable[[str], str]) -> str | bytes:
+    if isinstance(old, bytes):
+        return os.fsencode(edit(os.fsdecode(old)))
+    if not column.is_json:
+        return edit(old)
+    held = json.loads(old)
+    new = _within(held, edit, labels_only=column.name == "chosen")
+    return old if new == held else json.dumps(new)
 
 
 def _within(held: Any, edit: Callable[[str], str], labels_only: bool = False) -> Any:

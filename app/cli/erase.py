@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 class _Asked:
     exhibits: str | None
     also: tuple[str, ...]
+    mentions: tuple[str, ...]
     dry_run: bool
     yes: bool
     examiner: str
@@ -43,7 +44,14 @@ class _Asked:
     "--also",
     metavar="NAME",
     multiple=True,
-    help="A surname, nickname or other spelling to take out of texts as well.",
+    help="A surname, nickname or other spelling to look for as well. Alone, only that.",
+)
+@click.option(
+    "--mention",
+    "mentions",
+    metavar="ID",
+    multiple=True,
+    help="Erase this mention too, as --dry-run lists it. --yes keeps all others.",
 )
 @click.option("--dry-run", is_flag=True, help="Only say what would go and what would stay.")
 @click.option("--yes", "-y", is_flag=True, help="Don't ask for confirmation.")
@@ -62,13 +70,15 @@ def command(
     """Erase a suspect, an archived call or a case's recordings for good.
 
     It first says what will go and what will stay. A removed suspect can be erased too.
+    Where the name stands in other texts, such as notes, you choose each mention.
     """
-    if count_given(name, case, call, loose, due) != 1:
+    given = count_given(name, case, call, loose, due)
+    if given > 1 or not (given or asked["also"]):
         raise click.UsageError("Give one of a suspect's name, --case, --call, --loose and --due.")
-    if asked["also"] and (due or loose):
-        raise click.UsageError("--also goes with a suspect's name, --case or --call.")
+    if (asked["also"] or asked["mentions"]) and (due or loose):
+        raise click.UsageError("--also and --mention can't go with --due or --loose.")
 
-    from app.privacy.subjects import LOOSE_RECORDINGS
+    from app.privacy.subjects import LOOSE_RECORDINGS, NAME_IN_TEXTS
     from app.workspace import Workspace
 
     with Workspace(workspace, create=False) as opened:
@@ -77,7 +87,8 @@ def command(
         if due:
             _erase_due(opened, _Asked(**asked))
         else:
-            subject = chosen_subject(opened, name, case, call) or LOOSE_RECORDINGS
+            unnamed = LOOSE_RECORDINGS if loose else NAME_IN_TEXTS
+            subject = chosen_subject(opened, name, case, call) or unnamed
             _erase(opened, subject, _Asked(**asked))
 
 
@@ -102,7 +113,7 @@ def _erase_due(workspace: "Workspace", asked: _Asked) -> None:
 def _erase(workspace: "Workspace", subject: "Subject", asked: _Asked) -> None:
     from app.privacy.erasing import erase, plan_erasure
 
-    plan = plan_erasure(workspace, subject, asked.exhibits == "erase", asked.also)
+    plan = plan_erasure(workspace, subject, asked.exhibits == "erase", asked.also, asked.mentions)
     unsettled = plan.shared_exhibits and not (asked.exhibits or asked.dry_run)
     _show(plan, asked)
     if unsettled and not plan.blocked:
@@ -112,8 +123,11 @@ def _erase(workspace: "Workspace", subject: "Subject", asked: _Asked) -> None:
                 "Choose with --exhibits keep or --exhibits erase."
             )
         if click.confirm("Erase the recordings that a case has as exhibits too?", err=True):
-            plan = plan_erasure(workspace, subject, True, asked.also)
+            plan = plan_erasure(workspace, subject, True, asked.also, asked.mentions)
             _show(plan, asked)
+    if not (asked.yes or asked.dry_run or asked.mentions or plan.blocked) and (ids := _ask(plan)):
+        plan = plan_erasure(workspace, subject, plan.with_exhibits, asked.also, ids)
+        _show(plan, asked)
     wanted = bool(plan.goes) and not asked.dry_run
     if wanted:
         question = "Erase this for good?"
@@ -122,9 +136,14 @@ def _erase(workspace: "Workspace", subject: "Subject", asked: _Asked) -> None:
         erase(workspace, plan, asked.examiner)
     if asked.as_json:
         facts = {"goes": plan.goes, "stays": plan.stays, "blocked": plan.blocked, "erased": wanted}
-        click.echo(json.dumps({"subject": subject_json(plan.subject), **facts}))
+        listed = [asdict(mention) for mention in plan.mentions]
+        click.echo(json.dumps({"subject": subject_json(plan.subject), **facts, "mentions": listed}))
     elif wanted:
         click.echo("Erased.")
+
+
+def _ask(plan: "Plan") -> list[str]:
+    return [each.id for each in plan.mentions if click.confirm(f"{each}\n  Erase it?", err=True)]
 
 
 def _show(plan: "Plan", asked: _Asked) -> None:
@@ -133,7 +152,7 @@ def _show(plan: "Plan", asked: _Asked) -> None:
 
 
 def _lines(plan: "Plan") -> Iterator[str]:
-    if not plan.goes:
+    if not (plan.goes or plan.mentions):
         yield f"There is nothing left to erase of {plan.subject}."
         return
     yield f"Erasure of {plan.subject}"
@@ -141,3 +160,7 @@ def _lines(plan: "Plan") -> Iterator[str]:
         if items:
             yield f"{title}:"
             yield from (f"  - {item}" for item in items)
+    if plan.mentions:
+        yield "Mentions, which may be someone else or an ordinary word:"
+        for mention in plan.mentions:
+            yield f"  {mention.id}  {'goes ' if mention.chosen else 'stays'}  {mention}"

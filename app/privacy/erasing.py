@@ -1,6 +1,6 @@
 """Erasure in two steps: a plan for the analyst to read, and then that very plan carried out."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,17 +8,19 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.errors import CaseworkError
-from app.names import clean_examiner, clean_name, file_name
+from app.names import clean_examiner, clean_name, file_name, printable
 from app.privacy import wording
 from app.privacy.holds import blocking
+from app.privacy.mentions import Mention, mention_id, to_mention
 from app.privacy.scope import scope_of
 from app.privacy.subjects import Kind, Subject, log_fields, present
 from app.workspace import Workspace
-from database import audit, erasure, privacy, scrubbing, uses
+from database import audit, erasure, occurrences, privacy, scrubbing, uses
 from database.erasure import Scope
 from database.folder import foreign_files
 from database.mentions import Mentions
 from database.private import delete
+from database.scrubbing import Change
 from database.tables import ArchiveRow
 
 
@@ -33,6 +35,11 @@ class Plan:
     shared_exhibits: int  # files that a case has too, for which `with_exhibits` decides
     with_exhibits: bool = False
     other_names: tuple[str, ...] = ()
+    mentions: tuple[Mention, ...] = ()  # of those names, in texts that aren't the subject's
+
+    @property
+    def chosen(self) -> set[str]:
+        return {mention.id for mention in self.mentions if mention.chosen}
 
 
 def plan_erasure(
@@ -40,24 +47,33 @@ def plan_erasure(
     subject: Subject,
     with_exhibits: bool = False,
     other_names: Sequence[str] = (),
+    mentions: Collection[str] = (),
 ) -> Plan:
-    """Changes nothing. `other_names`, such as a surname or a nickname, are taken out of texts."""
+    """Changes nothing. `other_names`, such as a surname or a nickname, are looked for too.
+
+    Read the plan's `mentions`, and plan again with the ids of those that are to be erased.
+    """
     names = tuple(clean_name(name, "person") for name in other_names)
     with workspace.store.reading() as session:
-        return _prepare(workspace, session, subject, with_exhibits, names)[0]
+        plan, *_ = _prepare(workspace, session, subject, with_exhibits, names, set(mentions))
+    if unknown := sorted(set(mentions) - plan.chosen):
+        raise CaseworkError(
+            f"This erasure has no mention {printable(unknown[0])}. List its mentions again."
+        )
+    return plan
 
 
 def erase(workspace: Workspace, plan: Plan, examiner: str = "") -> Plan:
     """For good. Refused if a hold is in the way, or if the plan is no longer the true one."""
     examiner = clean_examiner(examiner)
     with workspace.store.writing() as session:
-        asked = plan.subject, plan.with_exhibits, plan.other_names
-        now, scope, mentions = _prepare(workspace, session, *asked)
+        asked = plan.subject, plan.with_exhibits, plan.other_names, plan.chosen
+        now, scope, changes = _prepare(workspace, session, *asked)
         if now.blocked:
             raise CaseworkError(" ".join(["Nothing was erased.", *now.blocked]))
         if not now.goes:
             raise CaseworkError(f"There is nothing left to erase of {now.subject}.")
-        if now.goes != plan.goes:
+        if (now.goes, now.mentions) != (plan.goes, plan.mentions):
             raise CaseworkError(
                 "Nothing was erased, because the workspace has changed since you were shown "
                 "what would go. Start the erasure again."
@@ -65,14 +81,18 @@ def erase(workspace: Workspace, plan: Plan, examiner: str = "") -> Plan:
         fields = log_fields(session, now.subject)
         for path in _strays(workspace, session, now.subject):
             delete(path)
-        erasure.blank(session, scope, mentions)
-        what = {Kind.CASE: "the case's recordings", Kind.LOOSE: str(now.subject)}
+        erasure.blank(session, scope, changes)
+        what = {
+            Kind.CASE: "the case's recordings",
+            **dict.fromkeys((Kind.LOOSE, Kind.TEXT), str(now.subject)),
+        }
         audit.record(
             session,
             audit.Action.ERASURE,
             examiner=examiner,
             what=what.get(now.subject.kind, "erased"),
             files=len(scope.files),
+            mentions=len(now.chosen) or None,
             **fields,
         )
     erasure.finish(workspace.store)
@@ -85,25 +105,32 @@ def _prepare(
     subject: Subject,
     with_exhibits: bool,
     other_names: tuple[str, ...],
-) -> tuple[Plan, Scope, Mentions | None]:
+    chosen: set[str],
+) -> tuple[Plan, Scope, list[Change]]:
     subject, connection = present(session, subject), session.connection()
     scope = scope_of(session, subject, with_exhibits)
     names = list(dict.fromkeys([*privacy.names_of(session, scope.suspects), *other_names]))
-    mentions = Mentions(names) if names else None
-    alike = scrubbing.spare_others(connection, mentions, scope.suspects) if mentions else ([], [])
-    changes = scrubbing.name_changes(connection, mentions) if mentions else []
+    finder = Mentions(names)
+    alike = scrubbing.spare_others(connection, finder, scope.suspects) if names else ([], [])
+    own = erasure.own_texts(session, scope)
+    places, found = occurrences.find(connection, finder, own) if names else ([], [])
+    mentions = tuple(to_mention(session, each, mention_id(each) in chosen) for each in found)
+    picked = [each for each in found if mention_id(each) in chosen]
+    places += [place for each in picked for place in each.places]
 
     cases = {use.case_id for use in scope.uses if use.case_id} | {scope.case_id or 0}
     archived = select(ArchiveRow.case_id).where(ArchiveRow.id.in_(scope.calls))
     sharing = {use.case_id for others in scope.kept.values() for use in others if use.case_id}
-    touched = scrubbing.cases_of(connection, changes) | set(session.scalars(archived))
+    touched = scrubbing.owners_in(connection, "cases", (place.row_key for place in places))
+    touched |= set(session.scalars(archived))
     touched |= set() if scope.case_id else sharing  # another case loses nothing by a case's erasure
     blocked = blocking(session, scope.suspects, cases, touched)
 
     strays, backups = len(_strays(workspace, session, subject)), len(workspace.store.backups())
-    goes = wording.what_goes(session, subject, scope, names, strays, backups)
+    goes = wording.what_goes(session, subject, scope, len(picked), strays, backups)
     foreign = [file_name(path) for path in foreign_files(workspace.folder)]
-    stays = wording.what_stays(session, subject, scope, *alike, foreign) if goes else []
+    unchosen = len(found) - len(picked)
+    stays = wording.what_stays(session, subject, scope, *alike, foreign, unchosen) if goes else []
     plan = Plan(
         subject,
         tuple(goes),
@@ -112,8 +139,9 @@ def _prepare(
         scope.shared_exhibits,
         with_exhibits,
         other_names,
+        mentions,
     )
-    return plan, scope, mentions
+    return plan, scope, occurrences.changes(connection, places)
 
 
 def _strays(workspace: Workspace, session: Session, subject: Subject) -> set[Path]:

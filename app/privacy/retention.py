@@ -43,7 +43,7 @@ def set_retention(
     meanwhile were never compared with them.
     """
     examiner = clean_examiner(examiner)
-    if subject.kind is Kind.LOOSE:
+    if subject.kind in (Kind.LOOSE, Kind.TEXT):
         raise CaseworkError("A retention date is for a suspect, a case or an archived call.")
     with workspace.store.writing() as session:
         subject = present(session, subject)

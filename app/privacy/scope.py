@@ -68,7 +68,7 @@ def _own(session: Session, subject: Subject, scope: Scope, of_file: list[Use]) -
         return [use for use in of_file if use.suspect_id in scope.suspects]
     if subject.kind is Kind.CASE:
         return [use for use in of_file if use.case_id == subject.id]
-    if subject.kind is Kind.LOOSE:
+    if subject.kind in (Kind.LOOSE, Kind.TEXT):
         return []
     entry = session.get_one(ArchiveRow, subject.id)
     (call,) = (s.analysis for s in entry.search.inputs if s.analysis.excerpt_id == entry.excerpt_id)

@@ -20,6 +20,7 @@ class Kind(StrEnum):
     CASE = "case"
     CALL = "call"  # in the archive
     LOOSE = "loose"  # the recordings that are neither a reference nor in a case
+    TEXT = "text"  # nothing but the chosen mentions of a name
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,12 @@ class Subject:
             Kind.CASE: f"the case {self.name}",
             Kind.CALL: f"archived call {self.id}",
             Kind.LOOSE: "the recordings in no case",
+            Kind.TEXT: "a name in texts",
         }[self.kind]
 
 
 LOOSE_RECORDINGS = Subject(Kind.LOOSE, 0, "")
+NAME_IN_TEXTS = Subject(Kind.TEXT, 0, "")
 
 
 def suspect_subject(workspace: Workspace, name: str) -> Subject:
@@ -91,7 +94,7 @@ def subject_of(session: Session, kind: str, subject_id: int) -> Subject:
 
 def present(session: Session, subject: Subject) -> Subject:
     """Likewise, but raises for one that is unknown or has been erased."""
-    if subject.kind is Kind.LOOSE:
+    if subject.kind in (Kind.LOOSE, Kind.TEXT):
         return subject
     table = {Kind.SUSPECT: SuspectRow, Kind.CASE: CaseRow, Kind.CALL: ArchiveRow}[subject.kind]
     if not 0 < subject.id < 2**63 or session.get(table, subject.id) is None:

@@ -23,14 +23,11 @@ _OUTSIDE = (
 
 
 def what_goes(
-    session: Session, subject: Subject, scope: Scope, names: list[str], strays: int, backups: int
+    session: Session, subject: Subject, scope: Scope, chosen: int, strays: int, backups: int
 ) -> list[str]:
     goes = []
-    if names:
-        goes.append(
-            f"The name {', '.join(names)}, in any letter case, also where it stands in file "
-            "names, paths, labels, warnings, notes and the names of cases."
-        )
+    if names := privacy.names_of(session, scope.suspects):
+        goes.append(f"The name {', '.join(names)}, from the gallery, results and warnings.")
     namesakes = scope.suspects and scope.suspects - privacy.merged_with(session, subject.id)
     if namesakes:
         goes.append(f"{counted(len(namesakes), 'suspect')} removed earlier under the same name.")
@@ -53,6 +50,8 @@ def what_goes(
     queued = select(BatchRow.id).where(BatchRow.case_id == scope.case_id, BatchRow.name != ERASED)
     if batches := session.scalars(queued).all():
         goes.append(f"The file names and paths of batch {_listed(map(str, batches))}.")
+    if chosen:
+        goes.append(f"{counted(chosen, 'mention')} of the name that you chose.")
     if goes and backups:
         goes.append("The workspace's copy of its database from before an upgrade of its format.")
     return goes
@@ -65,6 +64,7 @@ def what_stays(
     suspects: list[str],
     staff: list[str],
     foreign: list[str],
+    unchosen: int,
 ) -> list[str]:
     stays = [_kept_file(session, scope, others) for others in list(scope.kept.values())[:_NAMED]]
     if len(scope.kept) > _NAMED:
@@ -78,13 +78,15 @@ def what_stays(
                 f"The calls of the cases whose results point to the suspect ({names}), which may "
                 "hold the same voice. To erase those, erase each case's recordings."
             )
+    if unchosen:
+        stays.append(f"{counted(unchosen, 'mention')} of the name that you haven't chosen.")
     if suspects:
         stays.append(f"The name of another suspect, though it is alike: {_listed(suspects)}.")
     if staff:
         stays.append(f"The name of an examiner or a setting, though it is alike: {_listed(staff)}.")
     if subject.kind is Kind.CASE:
         stays.append("The case, with its details, notes and list of exhibits, and every suspect.")
-    if subject.kind is not Kind.LOOSE:
+    if subject.kind not in (Kind.LOOSE, Kind.TEXT):
         stays.append(f'Earlier results and the audit log, with their scores. They show "{ERASED}".')
     if foreign:
         stays.append(

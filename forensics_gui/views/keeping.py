@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout, QMenu, QPushButton, QWidget
 
 from app.privacy.holds import Hold
 from app.privacy.retention import Retention
-from app.privacy.subjects import LOOSE_RECORDINGS, Subject
+from app.privacy.subjects import LOOSE_RECORDINGS, NAME_IN_TEXTS, Subject
 from forensics_gui.viewmodels.facts import when
 from forensics_gui.viewmodels.rows import Column
 from forensics_gui.viewmodels.session import Session
@@ -87,9 +87,12 @@ class KeepingView(QWidget):
         self.loose_button = button("Erase &unfiled recordings…", lambda: erase(LOOSE_RECORDINGS))
         self.loose_button.setToolTip("Those that are neither a reference nor in a case")
         self.loose_button.setEnabled(not session.workspace.read_only)
+        self.text_button = button("Erase a &name in texts…", lambda: erase(NAME_IN_TEXTS))
+        self.text_button.setToolTip("In notes, file names and labels, one mention at a time")
+        self.text_button.setEnabled(not session.workspace.read_only)
         dates = _section(self.dates, self.date_button, self.due_button)
         removed = _section(self.removed, self.removed_button, self.loose_button)
-        holds = _section(self.holds, self.release_button)
+        holds = _section(self.holds, self.release_button, self.text_button)
         self.setLayout(column((row((dates, 3), (removed, 2), spacing=16), 3), (holds, 2)))
         session.keeping_listed.connect(self._show_keeping)
 

@@ -1,6 +1,7 @@
 """A workspace of the first format goes through all of custody, by the commands, and verifies."""
 
 import hashlib
+import json
 import shutil
 from pathlib import Path
 
@@ -76,7 +77,8 @@ def test_it_verifies_after_each_step_and_an_erasure_reaches_them_all(
     words = ["quillfeather", "nightjar", "unknown woman", "cell-talk", *hashes]
     passphrase = PASSPHRASE if encrypted else None
 
-    do("erase", NAME, "--yes")
+    plan = json.loads(run("erase", NAME, "--dry-run", "--json", workspace=folder).stdout)
+    do("erase", NAME, "--yes", *(f"--mention={each['id']}" for each in plan["mentions"]))
 
     held = everything(folder, passphrase)
     assert [word for word in words if word.encode() in held.lower()] == []

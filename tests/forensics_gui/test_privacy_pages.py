@@ -3,7 +3,7 @@ import shutil
 from datetime import date
 
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent, QSettings
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings, Qt
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
@@ -13,12 +13,14 @@ from PySide6.QtWidgets import (
     QTabBar,
 )
 
+from app.case_details import add_note, case_details
+from app.cases import open_case
 from app.errors import WorkspaceError
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.holds import place_hold
 from app.privacy.retention import set_retention
 from app.privacy.subjects import suspect_subject
-from app.suspects import list_suspects
+from app.suspects import list_suspects, rename_suspect
 from forensics_gui.preferences import settings
 
 
@@ -76,6 +78,25 @@ def test_an_erasure_leaves_nothing_on_screen_or_in_the_player(analyst, speakers)
     analyst.visit("Custody")
     words = every_word(analyst)
     assert "Voice B" in words and "Voice A" not in words and "synthetic-a-1" not in words
+
+
+def test_only_the_ticked_mentions_are_erased(analyst, elsewhere):
+    rename_suspect(elsewhere, suspect_subject(elsewhere, "Voice A").id, "Will")
+    open_case(elsewhere, "Threats")
+    add_note(elsewhere, "Threats", "Will says he will kill her")
+    analyst.look()
+    page = analyst.visit("Suspects")
+    page.table.selectRow(analyst.column(page.table, 0).index("Will"))
+    analyst.settle()
+    analyst.manage(page.detail.manage, "Erase")
+    form = analyst.form
+    assert form.mentions.isVisible() and form.mentions.count() == 2
+    form.sure.setChecked(True)
+    form.mentions.item(0).setCheckState(Qt.CheckState.Checked)
+    assert not form.sure.isChecked()
+    assert "1 mention" in analyst.form.facts.shown["What goes"]
+    analyst.fill(Consent=True)
+    assert case_details(elsewhere, "Threats").notes[0].text == "erased says he will kill her"
 
 
 def test_an_erasure_by_another_program_clears_the_window_too(analyst, elsewhere):

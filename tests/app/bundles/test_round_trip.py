@@ -230,7 +230,9 @@ def test_erasure_reaches_what_was_imported(bundle, workspace, snapshot, demo):
     assert b"Alma Lead" in b"".join(snapshot(workspace.folder).values())
 
     for name in ("Alma Lead", "Dora Hit"):
-        erase(workspace, plan_erasure(workspace, suspect_subject(workspace, name)))
+        plan = plan_erasure(workspace, suspect_subject(workspace, name))
+        ids = [mention.id for mention in plan.mentions]
+        erase(workspace, plan_erasure(workspace, plan.subject, mentions=ids))
     assert list_searches(workspace, CASE)[0].candidates[0].name == "erased"
     erase(workspace, plan_erasure(workspace, case_subject(workspace, CASE)))
     raw = b"".join(snapshot(workspace.folder).values())

@@ -89,10 +89,11 @@ def traces():
 
 @pytest.fixture
 def erased():
-    """Erases, and checks that the workspace still verifies."""
+    """Erases, and checks that the workspace still verifies. Every mention is chosen."""
 
     def erased(workspace, subject, **options):
-        plan = erase(workspace, plan_erasure(workspace, subject, **options))
+        ids = [mention.id for mention in plan_erasure(workspace, subject, **options).mentions]
+        plan = erase(workspace, plan_erasure(workspace, subject, **options, mentions=ids))
         assert verify(workspace).damages == ()
         return plan
 

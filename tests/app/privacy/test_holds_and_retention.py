@@ -43,7 +43,8 @@ def test_a_held_case_protects_whom_it_points_to_or_names(casework, zoe):
     assert "Appeal" in blocked(case_subject(casework, "Other"))
     assert "Appeal" in blocked(call_subject(casework, 2))
     add_note(casework, "Other", f"Ask {zoe.name}.")
-    assert "which has the suspect's name" in blocked(zoe)
+    ids = [mention.id for mention in plan_erasure(casework, zoe).mentions]
+    assert "which has the suspect's name" in plan_erasure(casework, zoe, mentions=ids).blocked[0]
 
     place_hold(casework, case_subject(casework, "Warm"), "Trial")
     assert "Warm, in which the suspect is a lead" in blocked(zoe)
@@ -95,4 +96,6 @@ def test_a_held_case_protects_a_name_wherever_the_case_has_it(casework, demo, tm
         review_hit(casework, list_hits(casework)[0].id, Review.DISMISSED, note="Bruno Bystander?")
     place_hold(casework, case_subject(casework, "Cold"), "Appeal")
     plan = plan_erasure(casework, suspect_subject(casework, "Bruno Bystander"))
+    assert plan.blocked == ()  # it changes nothing of the case until the mention is chosen
+    plan = plan_erasure(casework, plan.subject, mentions=[plan.mentions[0].id])
     assert "Cold, which has the suspect's name" in plan.blocked[0]

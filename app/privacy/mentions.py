@@ -1,0 +1,73 @@
+"""Places outside a person's own records where their name seems to stand."""
+
+import hashlib
+from dataclasses import dataclass
+
+from sqlalchemy.orm import Session
+
+from app.names import printable
+from database import scrubbing
+from database.occurrences import Occurrence, Within
+from database.tables import CaseRow, SuspectRow
+
+_CONTEXT = 50  # characters on either side of the name
+_TITLES = {
+    "batches": "A batch's name",
+    "batch_files": "A batch's file",
+    "case_details": "A detail",
+    "case_notes": "A note",
+    "cases": "The name",
+    "comparisons": "A comparison's warning",
+    "exhibits": "An exhibit",
+    "holds": "A hold's reason",
+    "imports": "The sender's name for it",
+    "reference_clips": "A reference's warning",
+    "reports": "A report's amendment",
+    "reviews": "A note on a hit",
+    "search_groups": "A voice's label",
+    "searched_voices": "A voice's label",
+    "searches": "A search's warning",
+}
+
+
+@dataclass(frozen=True)
+class Mention:
+    """It may be the person, someone else, or an ordinary word. It stays unless it is chosen."""
+
+    id: str  # the same in every plan, for as long as the text is unchanged
+    where: str
+    before: str
+    name: str  # as it is written there
+    after: str
+    chosen: bool
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.before}[{self.name}]{self.after}"
+
+
+def mention_id(occurrence: Occurrence) -> str:
+    first = occurrence.places[0]
+    cell = (*first.row_key, first.column.name) if occurrence.within is Within.TEXT else ()
+    return hashlib.sha256(ascii((cell, occurrence.text, occurrence.span)).encode()).hexdigest()[:8]
+
+
+def to_mention(session: Session, occurrence: Occurrence, chosen: bool) -> Mention:
+    text, (start, end) = occurrence.text, occurrence.span
+    before = "…" * (start > _CONTEXT) + text[max(start - _CONTEXT, 0) : start]
+    after = text[end : end + _CONTEXT] + "…" * (len(text) > end + _CONTEXT)
+    shown = (printable(part.replace("\n", " ")) for part in (before, text[start:end], after))
+    before, name, after = shown
+    return Mention(mention_id(occurrence), _where(session, occurrence), before, name, after, chosen)
+
+
+def _where(session: Session, occurrence: Occurrence) -> str:
+    title = "A file's or folder's name"
+    if occurrence.within is Within.TEXT:
+        title = _TITLES.get(occurrence.places[0].column.table, "A text")
+    connection, rows = session.connection(), {place.row_key for place in occurrence.places}
+    clips = {row for row in rows if row[0] == "reference_clips"}
+    cases = sorted(scrubbing.owners_in(connection, "cases", rows))
+    suspects = sorted(scrubbing.owners_in(connection, "suspects", clips))
+    owners = [f"the case {session.get_one(CaseRow, id_).name}" for id_ in cases]
+    owners += [f"the suspect {session.get_one(SuspectRow, id_).name}" for id_ in suspects]
+    return f"{title} of {', '.join(owners)}" if owners else title
