@@ -15,11 +15,13 @@ from app.audit.records import Head
 from app.errors import CaseworkError
 from app.job import Job
 from app.names import printable
+from app.outcome import counted
 from app.workspace import Workspace
-from database import index_checks
+from database import encrypting, index_checks
 from database.audit import layout, listing
 from database.audit.checks import Checks
 from database.errors import DamagedWorkspaceError, WorkspaceError
+from database.evidence import ENCRYPTED
 from database.keys import Key
 from database.privacy import ErasureRow, is_erased
 from database.store import Store
@@ -85,7 +87,7 @@ def verify_folder(
     try:
         store = Store(folder.expanduser().absolute(), False, passphrase, untouched=True)
     except _UNREADABLE as error:
-        _raise_unless_damage(error)
+        raise_unless_damage(error)
         text = f"The database can't be opened, so nothing was checked. {_cause(error)}"
         return Verification((Damage("database", text),))
     return _Verifier(store, job or Job()).run(wanted, evidence=True)
@@ -151,7 +153,7 @@ class _Verifier:
             if more := sum(1 for _ in found):
                 self._damages.append(Damage(kind, f"There are {more:,} more faults in {what}."))
         except _UNREADABLE as error:
-            _raise_unless_damage(error)
+            raise_unless_damage(error)
             text = f"Damage to the database stopped the check of {what}. {_cause(error)}"
             self._damages.append(Damage("database", text))
 
@@ -175,7 +177,22 @@ class _Verifier:
                 "An erasure isn't finished, so what it erased may still be on the disk. "
                 "Any other command, or the window, finishes it."
             )
+        if encrypting.is_unfinished(self._store.folder):
+            self._notes.append(self._unfinished_encryption())
         yield from ()
+
+    def _unfinished_encryption(self) -> str:
+        if not self._store.key:
+            return (
+                "An encryption was begun and isn't finished, so the workspace is NOT encrypted. "
+                "Unless `trident encrypt` is still running, run it again."
+            )
+        plain = sum(path.suffix != ENCRYPTED for path in self._store.evidence.files())
+        return (
+            "The encryption isn't finished, so anyone can still read the plain copies that it "
+            f"left: {counted(plain, 'evidence file')}, and perhaps the database. "
+            "Any other command, or the window, deletes them."
+        )
 
     def _rows(self) -> Iterator[str]:
         tables = self._checks.tables()
@@ -217,13 +234,25 @@ class _Verifier:
         for path in map(Path, sorted(strays)):
             if path.name in _OF_FILE_MANAGERS or not path.exists():
                 continue
-            if _SHA256.fullmatch(path.stem) and path.parent.name == path.name[:2]:
+            as_evidence = _SHA256.fullmatch(path.stem) and path.parent.name == path.name[:2]
+            if as_evidence and path.suffix == ("" if self._store.key else ENCRYPTED):
+                yield from self._of_other_kind(path)
+            elif as_evidence:
                 self._notes.append(
                     f"Nothing refers to {self._shown(path)}, so no result rests on it. "
                     "A power cut while a file is stored or erased leaves such a file."
                 )
             else:
                 yield f"{self._shown(path)} lies among the evidence, and Trident didn't store it."
+
+    def _of_other_kind(self, path: Path) -> Iterator[str]:
+        """A plain file in an encrypted workspace, or the reverse."""
+        if encrypting.is_unfinished(self._store.folder):  # its note accounts for them
+            return
+        if self._store.key:
+            yield f"{self._shown(path)} isn't encrypted, though the workspace is. Move it away."
+        else:
+            yield f"{self._shown(path)} is encrypted, though the workspace isn't. Move it away."
 
     def _faulty_file(self, sha256: str, fault: str) -> Iterator[str]:
         with self._store.reading() as session:
@@ -237,7 +266,7 @@ class _Verifier:
         return path.relative_to(self._store.folder).as_posix()
 
 
-def _raise_unless_damage(error: Exception) -> None:
+def raise_unless_damage(error: Exception) -> None:
     """A lock, a failing disk, a wrong passphrase or a newer format says nothing of the contents."""
     if isinstance(error, WorkspaceError) and not isinstance(error, DamagedWorkspaceError):
         # Trident's own statements fail so only on tables that aren't as it made them.

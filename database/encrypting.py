@@ -70,7 +70,7 @@ def encrypt(
 
 def settle(folder: Path, key: Key | None) -> None:
     """Finish or undo an encryption that was begun, unless it is still running."""
-    if not (folder / _UNDER_WAY).exists():
+    if not is_unfinished(folder):
         return
     if key is None:
         with suppress(WorkspaceError), write_lock(Database(folder / DATABASE, None, 0)):
@@ -84,6 +84,11 @@ def settle(folder: Path, key: Key | None) -> None:
             f"The workspace {folder} is encrypted, but its plain files can't be deleted: "
             f"{error.strerror}. Close every other program that uses it, and open it again."
         ) from error
+
+
+def is_unfinished(folder: Path) -> bool:
+    """Whether an encryption is running, or was cut short and awaits `settle`."""
+    return (folder / _UNDER_WAY).exists()
 
 
 def database_of(folder: Path, key: Key | None) -> Path:

@@ -102,7 +102,7 @@ def blank(session: Session, scope: Scope, changes: list[Change]) -> None:
 
     `changes` take names out of texts that stay.
     """
-    _change_texts(session, changes)
+    change_texts(session, changes)
     erasure = ErasureRow(files=sorted(scope.files))
     session.add(erasure)
     session.flush()
@@ -175,7 +175,7 @@ def _delete_files(store: Store, hashes: set[str]) -> None:
     evidence.prune()  # a folder's name is the start of a hash
 
 
-def _change_texts(session: Session, changes: list[Change]) -> None:
+def change_texts(session: Session, changes: list[Change]) -> None:
     session.flush()
     scrubbing.store(session.connection(), changes)
     for change in changes:
@@ -215,10 +215,15 @@ def _blank_suspects(session: Session, ids: set[int], erasure: ErasureRow) -> Non
 def _blank_batches(session: Session, case_id: int) -> None:
     for batch in session.scalars(select(BatchRow).filter_by(case_id=case_id)).all():
         batch.name = ERASED
-        for file in session.scalars(select(BatchFileRow).filter_by(batch_id=batch.id)).all():
-            _blank_batch_file(file)
-            if file.state in (WAITING, FAILED):
-                file.state, file.reason, file.headerless = FAILED, _CASE_ERASED, False
+        files = session.scalars(select(BatchFileRow.id).filter_by(batch_id=batch.id)).all()
+        blank_batch_files(session, files, _CASE_ERASED)
+
+
+def blank_batch_files(session: Session, ids: Collection[int], reason: str = _FILE_ERASED) -> None:
+    for file in (session.get_one(BatchFileRow, id_) for id_ in ids):
+        _blank_batch_file(file)
+        if file.state in (WAITING, FAILED):
+            file.state, file.reason, file.headerless = FAILED, reason, False
 
 
 def _failures(session: Session, hashes: Collection[str]) -> list[BatchFileRow]:

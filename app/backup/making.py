@@ -65,6 +65,7 @@ def back_up(
             listed = {
                 "format": FORMAT,
                 "made_at": made_at.isoformat(),
+                "workspace": str(store.folder.resolve()),
                 "damages": len(damages),
                 "size_bytes": sum((copy / name).stat().st_size for name in files),
                 "files": files,

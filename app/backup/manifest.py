@@ -25,6 +25,7 @@ class Backup:
     size_bytes: int
     encrypted: bool
     damages: int = 0  # that the workspace already had
+    workspace: Path | None = None  # where that lay; None if the backup doesn't say
 
 
 def describe_backup(folder: Path) -> Backup:
@@ -50,7 +51,9 @@ def read_list(folder: Path) -> tuple[Backup, dict[str, str]]:
             raise ValueError
         made_at, sha256 = datetime.fromisoformat(listed["made_at"]), hashlib.sha256(content)
         facts = len(evidence), int(listed["size_bytes"]), keys.KEY_FILE in files
-        return Backup(folder, made_at, sha256.hexdigest(), *facts, int(listed["damages"])), files
+        damages = int(listed["damages"])
+        workspace = Path(listed["workspace"]) if "workspace" in listed else None
+        return Backup(folder, made_at, sha256.hexdigest(), *facts, damages, workspace), files
     except OSError as error:
         raise CaseworkError(
             f"{folder} is not a backup: its {LIST} can't be read ({error.strerror}). "

@@ -2,19 +2,24 @@
 
 import secrets
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from app.backup.erasures import ErasedAgain, erase_again
 from app.backup.folders import check_apart, copy_file, explained, occupied, put_in_place, unfinished
+from app.backup.later import aside_prefix, is_workspace, read_erasures
 from app.backup.manifest import LIST, Backup, damaged, read_list
 from app.errors import CaseworkError
 from app.job import Job
 from app.names import clean_examiner
+from app.outcome import counted
 from app.verify import verify_folder
 from database import audit, keys
 from database.store import DATABASE, Store
+
+_UNDONE = "The work that was done after the backup is undone."
 
 
 @dataclass(frozen=True)
@@ -33,11 +38,13 @@ def restore(
     passphrase: str | keys.Key | None = None,
     set_aside: bool = False,
     examiner: str = "",
+    erasures_from: Sequence[Path] = (),
 ) -> Restored:
     """As a workspace in a new or empty folder, which appears only once it has been verified.
 
-    With `set_aside`, a workspace that stands there is renamed at the last moment. Nothing is
-    ever deleted.
+    With `set_aside`, a workspace that stands there is renamed at the last moment. Nothing of
+    it is deleted. Later erasures are made again: those of that workspace, of the one that was
+    backed up, and of `erasures_from`. `passphrase` opens the backup, or else those workspaces.
     """
     job, examiner, folder = job or Job(), clean_examiner(examiner), folder.expanduser().resolve()
     found, files = read_list(backup.expanduser().resolve())
@@ -48,6 +55,8 @@ def restore(
         if found.encrypted and passphrase is None and (ask := keys.key_source.get(None)):
             passphrase = ask(found.folder)
         key = keys.unlock(found.folder, passphrase) if found.encrypted else None
+        was_encrypted, passphrases = keys.is_encrypted(folder), [*filter(None, (key, passphrase))]
+        further = [_a_workspace(each) for each in erasures_from]
         with unfinished(folder) as copy:
             for index, (name, sha256) in enumerate(files.items()):
                 part = job.part(0, 2).part(index, len(files))
@@ -59,16 +68,28 @@ def restore(
             damages = verify_folder(copy, job.part(1, 2), passphrase=key).damages
             if len(damages) > found.damages:
                 raise damaged(found.folder, damages[0].text.rstrip("."))
-            with Store(copy, create=False, passphrase=key).writing() as session:
+            store = Store(copy, create=False, passphrase=key or "")
+            with store.writing() as session:
                 made = f"{found.made_at:%Y-%m-%d %H:%M:%S} UTC"
                 audit.record(
                     session, audit.Action.RESTORE, examiner=examiner, backup=found.sha256, made=made
                 )
+            job.part(2, 2).report("Applying the later erasures")
+            needed = [folder, *filter(None, [found.workspace])]
+            later, unread = read_erasures(needed, further, passphrases)
+            erased = erase_again(store, later, examiner)
             job.check()
             _check_destination(folder, set_aside)
             aside = _swap(copy, folder)
     restored = Restored(folder, found, aside)
-    return replace(restored, notes=tuple(_cautions(restored)))
+    notes = (_UNDONE, *_of_erasures(erased), *unread, *_cautions(restored, was_encrypted))
+    return replace(restored, notes=notes)
+
+
+def _a_workspace(folder: Path) -> Path:
+    if not is_workspace(folder.expanduser()):
+        raise CaseworkError(f"There is no workspace in {folder} to take erasures from.")
+    return folder.expanduser().resolve()
 
 
 def _check_sizes(backup: Backup, files: dict[str, str]) -> None:
@@ -80,11 +101,22 @@ def _check_sizes(backup: Backup, files: dict[str, str]) -> None:
         raise damaged(backup.folder, "its files haven't the size that they had")
 
 
-def _cautions(restored: Restored) -> Iterator[str]:
-    yield (
-        "Whatever was done after the backup is undone, erasures included. "
-        "Erase again anyone who has been erased since."
-    )
+def _of_erasures(erased: Sequence[ErasedAgain]) -> Iterator[str]:
+    for each in erased:
+        yield (
+            f"Erased again: {counted(each.suspects, 'suspect')}, "
+            f"{counted(each.calls, 'archived call')} and {counted(each.files, 'recording')}."
+        )
+        if each.mentions_left:
+            yield (
+                f"Texts hold {counted(each.mentions_left, 'mention')} of an erased name that "
+                "nobody chose to erase. `trident erase --also NAME` offers them."
+            )
+
+
+def _cautions(restored: Restored, was_encrypted: bool) -> Iterator[str]:
+    if was_encrypted and not restored.backup.encrypted:
+        yield "The backup is older than the workspace's encryption. Encrypt the workspace again."
     if restored.backup.damages:
         yield "The workspace was already damaged when it was backed up. Verify it to see how."
     if restored.set_aside:
@@ -97,8 +129,8 @@ def _cautions(restored: Restored) -> Iterator[str]:
 def _check_destination(folder: Path, set_aside: bool) -> None:
     if not occupied(folder):
         return
-    is_workspace = (folder / DATABASE).exists() or any(folder.glob("evidence/[0-9a-f][0-9a-f]"))
-    if not is_workspace or (folder / LIST).exists():
+    has_casework = is_workspace(folder) or any(folder.glob("evidence/[0-9a-f][0-9a-f]"))
+    if not has_casework or (folder / LIST).exists():
         raise CaseworkError(f"{folder} already exists and isn't empty. Choose a new folder.")
     if not set_aside:
         raise CaseworkError(
@@ -111,7 +143,7 @@ def _swap(copy: Path, folder: Path) -> Path | None:
     aside = None
     if occupied(folder):
         moment = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
-        aside = folder.rename(folder.with_name(f"{folder.name[:60]}.set-aside-{moment}"))
+        aside = folder.rename(folder.with_name(aside_prefix(folder) + moment))
     try:
         put_in_place(copy, folder)
     except OSError:

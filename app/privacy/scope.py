@@ -49,7 +49,7 @@ def scope_of(session: Session, subject: Subject, with_exhibits: bool) -> Scope:
             scope.uses += own
             scope.analyses += _voiceprints(session, subject, own, others)
     scope.analyses += [row for sha256 in scope.files for row in uses.analyses_of(session, sha256)]
-    scope.calls = _archived(session, scope)
+    scope.calls = archived_calls(session, scope)
     return scope
 
 
@@ -104,7 +104,7 @@ def _same_speech(first: AnalysisRow, second: AnalysisRow) -> bool:
     return first.excerpt_id == second.excerpt_id or shared_s > least_s
 
 
-def _archived(session: Session, scope: Scope) -> list[int]:
+def archived_calls(session: Session, scope: Scope) -> list[int]:
     inputs = {use.id for use in scope.uses if use.table is SearchInputRow}
     excerpts = {row.excerpt_id for row in scope.analyses}
     query = (

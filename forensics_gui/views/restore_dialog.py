@@ -7,6 +7,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from app.backup import Backup, Restored, describe_backup, restore
+from app.backup.later import is_workspace
+from app.encryption import is_encrypted
 from app.errors import CaseworkError
 from app.outcome import counted
 from forensics_gui.preferences import examiner
@@ -35,17 +37,20 @@ def ask_to_restore(
         fields: dict[str, QWidget] = {"Into the &folder": folder, "&Set aside": aside}
         if backup.encrypted:
             fields["Its &passphrase"] = passphrase
+        elif is_encrypted(workspace):
+            fields["The workspace's &passphrase"] = passphrase  # to read its erasures
         intro = (
             f"{backup.folder.name} was made on {when(backup.made_at)} and holds "
-            f"{counted(backup.evidence_files, 'evidence file')}. It lacks all later work, and "
-            "anyone who was erased since will be back: erase them again."
+            f"{counted(backup.evidence_files, 'evidence file')}. It lacks all later work. "
+            "The erasures that this workspace has made since are made again."
         )
 
         def prepare() -> Task[tuple[Restored, str | None]]:
             if not (target := Path(folder.text().strip()).expanduser()).is_absolute():
                 raise CaseworkError("Give the whole path of a new or empty folder.")
             typed = passphrase.text() if backup.encrypted else None
-            work = partial(restore, passphrase=typed, set_aside=aside.isChecked())
+            work = partial(restore, passphrase=passphrase.text(), set_aside=aside.isChecked())
+            work = partial(work, erasures_from=[workspace] if is_workspace(workspace) else [])
             who = examiner()
             return threads.unwatched(
                 lambda job: (work(backup.folder, target, job, examiner=who), typed)

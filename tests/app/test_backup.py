@@ -204,7 +204,9 @@ def test_the_commands_lead_out_of_a_damaged_database(run, enrolled, disk, tmp_pa
     assert "--set-aside" in run("restore", disk / "backup").stderr
     restored = run("restore", disk / "backup", "--set-aside")
     (aside,) = tmp_path.glob("enrolled.set-aside-*")
-    assert str(aside) in restored.stdout and "erasures included" in restored.stdout
+    assert (
+        str(aside) in restored.stdout and "can't be read, because it is damaged" in restored.stdout
+    )
     assert (aside / "trident.db").read_bytes() == b"garbage" * 1000
     assert run("verify").exit_code == 0
     assert names(enrolled) == ["A", "B", "C"]  # as a window that stayed open sees it

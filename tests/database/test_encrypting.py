@@ -10,6 +10,7 @@ from contextlib import closing
 
 import pytest
 
+from app.verify import verify_folder
 from database import cases, keys, recordings
 from database.errors import PassphraseError, WorkspaceError
 from database.store import Store
@@ -74,6 +75,27 @@ def revealed(folder):
     return [secret for secret in SECRETS if secret in raw]
 
 
+def assert_described(folder):
+    """Verifying says which side of the encryption a kill fell on, and what is still plain."""
+    found = verify_folder(folder, passphrase=PASSPHRASE)
+    notes = " ".join(found.notes)
+    assert found.sound and "Nothing refers to" not in notes
+    plain = sum((folder / "evidence" / each[:2] / each).exists() for each in HASHES)
+    if not (folder / "trident.key").exists():
+        assert ("is NOT encrypted" in notes) == (folder / "encrypting").exists()
+    elif revealed(folder):
+        assert f"plain copies that it left: {plain} evidence file" in notes
+
+
+def test_plain_evidence_in_an_encrypted_workspace_is_a_damage(plain):
+    path = plain.evidence.path(HASHES[0])
+    store = encrypt(plain)
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(AUDIO[0])
+    (damage,) = verify_folder(store.folder, passphrase=store.key).damages
+    assert "isn't encrypted, though the workspace is" in damage.text
+
+
 def test_nothing_plain_remains_and_everything_reads(plain):
     assert revealed(plain.folder) == SECRETS
     store = encrypt(plain)
@@ -92,6 +114,7 @@ def test_a_kill_at_any_moment_leaves_it_wholly_plain_or_wholly_encrypted(plain, 
     outcomes = []
     for folder in sorted(moments.iterdir()):
         assert_whole(Store(folder, passphrase=PASSPHRASE, untouched=True))
+        assert_described(folder)
         store = Store(folder, passphrase=PASSPHRASE)
         assert_whole(store)
         assert len(store.backups()) == 1 and not (folder / "encrypting").exists()

@@ -1,0 +1,84 @@
+"""Finding the workspaces that know what was erased after a backup was made."""
+
+import glob
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from sqlalchemy import exc
+
+from app.verify import raise_unless_damage
+from database import keys
+from database.erased import Erased
+from database.errors import (
+    NewerWorkspaceError,
+    PassphraseError,
+    WorkspaceError,
+    WrongPassphraseError,
+)
+from database.keys import Key
+from database.store import DATABASE, Store
+
+
+def is_workspace(folder: Path) -> bool:
+    return (folder / DATABASE).exists()
+
+
+def aside_prefix(folder: Path) -> str:
+    return f"{folder.name[:60]}.set-aside-"
+
+
+def read_erasures(
+    needed: Sequence[Path], further: Iterable[Path], passphrases: Sequence[str | Key]
+) -> tuple[list[Erased], list[str]]:
+    """What each workspace has erased, and a note on each that can't be read. None is changed.
+
+    A locked one among the `needed` raises. Those that earlier restores set aside are read too,
+    because an erasure of someone whom that earlier backup lacked is recorded only there.
+    """
+    aside = (
+        path for own in needed for path in own.parent.glob(f"{glob.escape(aside_prefix(own))}*")
+    )
+    found, notes = [], []
+    for folder in dict.fromkeys([*needed, *further, *sorted(aside)]):
+        if not is_workspace(folder):
+            continue
+        try:
+            store = Store(folder, False, _key(folder, passphrases), untouched=True)
+            with store.reading() as session:
+                found.append(Erased.read(session))
+        except PassphraseError as error:
+            if folder in needed:
+                raise PassphraseError(
+                    f"Nothing was restored, because the later erasures of {folder} can't be read. "
+                    f"{error} If that passphrase is lost, move the workspace away first."
+                ) from None
+            notes.append(_unread(folder, "it has another passphrase"))
+        except NewerWorkspaceError:
+            notes.append(_unread(folder, "a newer Trident wrote it"))
+        except (WorkspaceError, exc.SQLAlchemyError, ValueError) as error:
+            raise_unless_damage(error)
+            notes.append(_unread(folder, "it is damaged"))
+    if not (found or notes):
+        notes.append(
+            "The workspace that the backup was made of wasn't found, so its later erasures are "
+            "undone. Restore it again with --erasures-from, or erase those people again."
+        )
+    return found, notes
+
+
+def _key(folder: Path, passphrases: Sequence[str | Key]) -> str | Key | None:
+    """A backup's key fits its workspace, even after a change of passphrase."""
+    if not keys.is_encrypted(folder):
+        return ""  # so that nobody is asked for one
+    for passphrase in passphrases:
+        with suppress(WrongPassphraseError):
+            return keys.unlock(folder, passphrase)
+    return None
+
+
+def _unread(folder: Path, why: str) -> str:
+    return (
+        f"The erasures of {folder} can't be read, because {why}. "
+        "Erase again anyone who was erased there after the backup."
+    )
