@@ -1,6 +1,6 @@
 """The audit log: who did what in a workspace, and when."""
 
-from app.audit.log import chain_head, each_entry, list_entries, record_export, sign_as, write_export
+from app.audit.log import chain_head, each_entry, list_entries, record_export, sign_as
 from app.audit.records import Entry, Head, LogFilter
 from app.audit.wording import TITLES
 from database.audit import Action
@@ -16,5 +16,4 @@ __all__ = [
     "list_entries",
     "record_export",
     "sign_as",
-    "write_export",
 ]

@@ -2,11 +2,10 @@
 
 import json
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from sqlalchemy.orm import Session
@@ -14,9 +13,7 @@ from sqlalchemy.orm import Session
 from app.audit.records import Entry, Head, LogFilter
 from app.audit.wording import TITLES, describe
 from app.cases import named_case
-from app.errors import CaseworkError
 from app.names import clean_examiner, printable
-from app.saving import write_whole
 from app.workspace import Workspace
 from database import audit
 from database.audit import listing
@@ -118,26 +115,6 @@ def record_export(
             **details,
         )
     return True
-
-
-def write_export(
-    workspace: Workspace, kind: str, content: bytes | Iterable[bytes], path: Path, **details: Any
-) -> str:
-    """Write such a file, and return its hash. It gets its name only once it is in the log."""
-    logged: list[str] = []
-
-    def log(sha256: str) -> None:
-        record_export(workspace, kind, sha256, **details)
-        logged.append(sha256)
-
-    try:
-        return write_whole(content, path, log)
-    except CaseworkError:
-        for sha256 in logged:
-            record_export(
-                workspace, f"{kind} withdrawn, as it couldn't be saved", sha256, **details
-            )
-        raise
 
 
 def _to_entry(session: Session, row: EntryRow) -> Entry:

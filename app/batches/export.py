@@ -5,17 +5,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
-from app.audit import write_export
 from app.batches.files import list_files
 from app.batches.queue import get_batch
 from app.batches.spreadsheet import Cell, to_csv
-from app.cases import list_groups
+from app.cases import find_case, list_groups
 from app.cli import json_lines
 from app.errors import CaseworkError
 from app.job import Job
 from app.outcome import sentence
+from app.output.exports import CSV, JSON, Export
 from app.records import Failure, Outcome, Search, SearchGroup
-from app.saving import check_replaceable
 from app.workspace import Workspace
 from models.selection import format_range
 
@@ -28,41 +27,53 @@ _COLUMNS = (
     *("duration_s", "net_speech_s", "disguise_probability", "summary", "warnings"),
     *("case", "examiner", "search", "searched_at", "model", "model_sha256", "version"),
 )
-_STARTS = {".csv": to_csv([_COLUMNS[:3]]).rstrip(), ".json": b'[\n{"file": '}
+_KINDS = {".csv": CSV, ".json": JSON}
 _WAITING = "This call has not been searched yet. Resume its batch."
 
 
 def export_batch(
-    workspace: Workspace, batch_id: int, path: Path, top: int = 5, job: Job | None = None
+    workspace: Workspace,
+    batch_id: int,
+    path: Path,
+    top: int = 5,
+    job: Job | None = None,
+    *,
+    overwrite: bool = False,
 ) -> None:
     """Every file, searched or not. The JSON lists `top` candidates; 0 is all that were kept."""
-    check_target(workspace, path)
+    export = _export(workspace, get_batch(workspace, batch_id).options.case, path, overwrite)
     files = list_files(workspace, batch_id, top or None)
     content = _content([(file.name, file.result) for file in files], path)
-    case = get_batch(workspace, batch_id).options.case
-    _write(workspace, content, path, job or Job(), case, batch_id)
+    (job or Job()).check()
+    export.write(content, batch=batch_id)
 
 
 def export_case(
-    workspace: Workspace, case: str, path: Path, top: int = 5, job: Job | None = None
+    workspace: Workspace,
+    case: str,
+    path: Path,
+    top: int = 5,
+    job: Job | None = None,
+    *,
+    overwrite: bool = False,
 ) -> None:
     """Its searches, oldest first. Its 1:1 comparisons have other fields, and are left out."""
-    check_target(workspace, path)
+    export = _export(workspace, find_case(workspace, case).name, path, overwrite)
     groups = list_groups(workspace, case, top or None)
     if not groups:
         raise CaseworkError(f"The case {case} has no searches to export. Search for a call first.")
     content = _content([(group.best.recording.name, group) for group in groups], path)
-    _write(workspace, content, path, job or Job(), case)
+    (job or Job()).check()
+    export.write(content)
 
 
-def check_target(workspace: Workspace, path: Path) -> None:
-    """Only an earlier export is ever replaced: a CSV file beside the calls may be evidence too."""
-    start = _STARTS.get(path.suffix.lower())
-    if start is None:
+def _export(workspace: Workspace, case: str, path: Path, overwrite: bool) -> Export:
+    kind = _KINDS.get(path.suffix.lower())
+    if kind is None:
         raise CaseworkError(f"{path} ends in neither .csv nor .json. Add the one that you want.")
-    if workspace.store.evidence.holds(path):
-        raise CaseworkError(f"{path} lies among the workspace's evidence. Choose another folder.")
-    check_replaceable(path, "an earlier export", start)
+    export = Export(workspace, kind, case, path, overwrite)
+    export.target.check()
+    return export
 
 
 def to_json(name: str, result: SearchGroup | Failure | None) -> json_lines.Json:
@@ -79,13 +90,6 @@ def _content(entries: Sequence[_Entry], path: Path) -> bytes:
         return f"[\n{lines}\n]\n".encode()
     rows = ([row.get(c) for c in _COLUMNS] for entry in entries for row in _rows(*entry))
     return to_csv([_COLUMNS, *rows])
-
-
-def _write(
-    workspace: Workspace, content: bytes, path: Path, job: Job, case: str, batch: int | None = None
-) -> None:
-    job.check()
-    write_export(workspace, path.suffix[1:].upper(), content, path, case=case, batch=batch)
 
 
 def _rows(name: str, result: SearchGroup | Failure | None) -> Iterator[dict[str, Cell]]:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from app.audit import chain_head, write_export
+from app.audit import chain_head
 from app.bundles import container
 from app.bundles.contents import Contents, encoded
 from app.bundles.gathering import gather
@@ -15,7 +15,7 @@ from app.cases import find_case
 from app.errors import CaseworkError
 from app.job import Job
 from app.names import clean_examiner, clean_name
-from app.saving import check_replaceable
+from app.output.exports import BUNDLE, Export
 from app.verify import verify
 from app.workspace import Workspace
 from database import cases, keys, reports
@@ -34,6 +34,7 @@ def export_case(
     plain: bool = False,
     examiner: str = "",
     include: Collection[str] = (),
+    overwrite: bool = False,
 ) -> Exported:
     """If this fails or is cancelled, `path` is as it was.
 
@@ -41,7 +42,9 @@ def export_case(
     suspects of the case's rankings to be treated as involved.
     """
     job, examiner, case = job or Job(), clean_examiner(examiner), find_case(workspace, case).name
-    _check_request(workspace, path, passphrase, plain)
+    _check_request(workspace, passphrase, plain)
+    export = Export(workspace, BUNDLE, case, path, overwrite)
+    export.target.check_early()
     damages = verify(workspace, job.part(0, 2), evidence=False).damages
     head = chain_head(workspace)
     with workspace.store.reading() as session:
@@ -67,9 +70,7 @@ def export_case(
     encrypted, notes = passphrase is not None, gathered.notes
     packed = container.packed(described, files, passphrase)
     facts: dict[str, Any] = {"encrypted": encrypted, "involved": len(contents.involved)}
-    sha256 = write_export(
-        workspace, "case bundle", packed, path, case=case, examiner=examiner, **facts
-    )
+    sha256 = export.write(packed, examiner=examiner, **facts)
     if workspace.encrypted and not encrypted:
         notes.append("The workspace is encrypted, but anyone who has this bundle can read it.")
     if elsewhere:
@@ -85,7 +86,7 @@ def export_case(
     return Exported(path, sha256, size, encrypted, contents.involved, gathered.masked, (*notes,))
 
 
-def _check_request(workspace: Workspace, path: Path, passphrase: str | None, plain: bool) -> None:
+def _check_request(workspace: Workspace, passphrase: str | None, plain: bool) -> None:
     if passphrase is not None:
         keys.check_new_passphrase(passphrase)
     elif workspace.encrypted and not plain:
@@ -93,11 +94,6 @@ def _check_request(workspace: Workspace, path: Path, passphrase: str | None, pla
             "The workspace is encrypted, so the bundle needs a passphrase of its own (--encrypt). "
             "Or ask for one that anyone can read (--plain)."
         )
-    if path.parent.resolve().is_relative_to(workspace.folder.resolve()):
-        raise CaseworkError(
-            f"{path} lies in the workspace, where no erasure would reach it. Choose another place."
-        )
-    check_replaceable(path, "a case bundle", container.START)
 
 
 def _evidence(workspace: Workspace, sha256: str, job: Job) -> Iterator[bytes]:

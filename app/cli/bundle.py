@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from app.cli.options import checked_by, examiner_option, workspace_option
+from app.cli.options import checked_by, examiner_option, overwrite_option, workspace_option
 from app.names import clean_name, printable
 
 _case_name = checked_by(partial(clean_name, of="case"))
@@ -32,8 +32,9 @@ def command(workspace: Path) -> None:
     metavar="FILE.tridentcase",
     required=True,
     type=click.Path(dir_okay=False, readable=False, path_type=Path),
-    help="Where to write it. An earlier bundle there is replaced.",
+    help="Where to write it. An earlier bundle of this case there is replaced.",
 )
+@overwrite_option
 @click.option("--include", metavar="NAME", multiple=True, help="Don't mask this suspect.")
 @click.option("--encrypt", is_flag=True, help="Encrypt it under a passphrase of its own.")
 @_passphrase_option
@@ -43,6 +44,7 @@ def command(workspace: Path) -> None:
 def export_(
     case: str,
     output: Path,
+    overwrite: bool,
     include: tuple[str, ...],
     encrypt: bool,
     file: Path | None,
@@ -74,6 +76,7 @@ def export_(
                 plain=plain,
                 examiner=examiner,
                 include=include,
+                overwrite=overwrite,
             )
     state = "encrypted" if made.encrypted else "not encrypted"
     click.echo(f"The bundle is saved as {printable(str(output))}, {state}.")

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from app.cli import measuring
-from app.cli.options import workspace_option
+from app.cli.options import overwrite_option, workspace_option
 from app.cli.wildcards import Files
 
 
@@ -30,6 +30,7 @@ from app.cli.wildcards import Files
     type=click.Path(dir_okay=False, path_type=Path),
     help="The file to write. A model uses the calibration.json in its folder.",
 )
+@overwrite_option
 @measuring.json_option
 @measuring.model_option
 @measuring.cache_option
@@ -39,6 +40,7 @@ def command(
     cohort: Path | None,
     same_speaker: tuple[tuple[str, str], ...],
     output: Path,
+    overwrite: bool,
     as_json: bool,
     model: str | None,
     cache: Path | None,
@@ -51,14 +53,17 @@ def command(
     touched.
     """
     from app.cli.calibration_tables import describe_fit
+    from app.output.target import Target
     from models.calibration.calibration import MEASURED_AT
     from models.calibration.fitting import fit_calibration
-    from models.calibration.storage import save_calibration
+    from models.calibration.storage import calibration_text
     from models.evaluation.embedding import Embedder
     from models.evaluation.lists import merge_speakers, read_cohort, read_list
 
     if output.suffix.lower() != ".json" or not output.parent.is_dir():
         raise click.BadParameter("name a .json file in a folder that exists.", param_hint="-o")
+    target = Target(output, workspace, "a calibration", _is_calibration, overwrite)
+    target.check_early()
     with measuring.plain_errors():
         names, lists = [path.name for path in listings], [read_list(path) for path in listings]
         if cohort:
@@ -75,10 +80,21 @@ def command(
                 "Nothing was written. Mend or remove the rows above that can't be read."
             )
         fit = fit_calibration(corpora[: len(listings)], corpora[-1] if cohort else None)
-        save_calibration(fit.calibration, output)
+        target.write(calibration_text(fit.calibration).encode())
     if as_json:
         checks = [asdict(check) for check in fit.checks]
         click.echo(json.dumps({"rates": MEASURED_AT, "checks": checks, "left_out": left_out}))
     else:
         click.echo(describe_fit(fit))
     click.echo(f"Wrote {output}", err=True)
+
+
+def _is_calibration(path: Path) -> bool:
+    from models.calibration.storage import parse_calibration
+    from models.errors import ModelError
+
+    try:
+        parse_calibration(path.read_bytes())
+    except ModelError:
+        return False
+    return True

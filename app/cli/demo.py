@@ -1,6 +1,8 @@
 """`trident demo`."""
 
+import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 
@@ -31,8 +33,11 @@ def command(context: click.Context, workspace: Path) -> None:
 
             for search in searches:
                 say(text_lines.search(search.recording.name, search, top=0) + "\n")
+            # No report is written into a workspace, but the demo keeps all of itself in one folder.
             pdf = opened.folder / "demo-report.pdf"
-            write_report(opened, CASE, pdf, job)
+            with TemporaryDirectory() as elsewhere:
+                write_report(opened, CASE, Path(elsewhere) / pdf.name, job)
+                shutil.move(Path(elsewhere) / pdf.name, pdf)
             say(f"The report is saved as {pdf}")
             return
     context.exit(open_window(folder))

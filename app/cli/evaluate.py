@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from app.cli import measuring
-from app.cli.options import workspace_option
+from app.cli.options import overwrite_option, workspace_option
 from models.evaluation.sweep_records import TITLES
 
 if TYPE_CHECKING:
+    from app.output.plots import Plots
     from models.evaluation.corpus import Corpus
     from models.evaluation.figures import Evaluation
     from models.evaluation.sweep_records import Sweep
@@ -53,6 +54,7 @@ class _Command(click.Command):
 @measuring.condition_option
 @measuring.cohort_option
 @measuring.plots_option
+@overwrite_option
 @measuring.json_option
 @measuring.model_option
 @measuring.cache_option
@@ -64,6 +66,7 @@ def command(
     conditions: tuple[str, ...],
     cohort: Path | None,
     plots: Path | None,
+    overwrite: bool,
     as_json: bool,
     model: str | None,
     cache: Path | None,
@@ -75,6 +78,7 @@ def command(
     columns are path (relative to the list) and speaker, and may include role (reference or probe),
     condition, method, imitated, language and sex. The workspace isn't touched.
     """
+    from app.output.plots import Plots
     from app.validation.source import read_source
     from models.evaluation.embedding import Embedder
     from models.evaluation.figures import evaluate
@@ -90,8 +94,9 @@ def command(
         source = read_source(path)
         fillers = read_cohort(cohort) if cohort else []
         chosen = measuring.chosen_model(model)
-        if plots:
-            plots.mkdir(parents=True, exist_ok=True)
+        drawn = Plots(plots, workspace, "sweep", overwrite) if plots else None
+        if drawn:
+            drawn.prepare()
         embedder = Embedder(chosen, cache)
         corpus, notes = measuring.embedded(source, conditions, embedder.corpus)
         trials = _rated(corpus, chosen)
@@ -101,8 +106,8 @@ def command(
         measuring.say_notes(notes)
         seen = chosen.settings.get("converters_seen", ())
         swept = run_sweeps(names, corpus, embedder.treated, max_probes or None, strangers, seen)
-        if plots:
-            _draw(swept, plots)
+        if drawn:
+            _draw(swept, drawn)
     measuring.say_notes([f"{sweep.name}: {why}" for sweep in swept for why in sweep.skipped])
     result = evaluate(trials)
     if as_json:
@@ -141,12 +146,12 @@ def _sweep_fields(sweep: "Sweep") -> dict[str, Any]:
     return {"points": list(map(measuring.flat, sweep.points)), "skipped": sweep.skipped}
 
 
-def _draw(sweeps: list["Sweep"], folder: Path) -> None:
+def _draw(sweeps: list["Sweep"], plots: "Plots") -> None:
     from app.charts.validation_studies import sweep_figure
 
     for sweep in sweeps:
         if sweep.points:
-            sweep_figure(sweep).savefig(folder / f"sweep-{sweep.name}.png", dpi=measuring.PLOT_DPI)
+            plots.save(sweep.name, sweep_figure(sweep))
 
 
 def _show(result: "Evaluation", suspects: int, sweeps: list["Sweep"]) -> None:

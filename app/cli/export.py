@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from app.cli.options import top_option, workspace_option
+from app.cli.options import overwrite_option, top_option, workspace_option
 from app.cli.signing import signer_option
 from app.names import printable
 
@@ -18,12 +18,15 @@ from app.names import printable
     metavar="FILE.csv|FILE.json",
     required=True,
     type=click.Path(dir_okay=False, readable=False, path_type=Path),
-    help="Where to write it. An earlier export there is replaced.",
+    help="Where to write it. An earlier export of this case there is replaced.",
 )
+@overwrite_option
 @top_option
 @signer_option
 @workspace_option
-def command(case: str | None, batch: int | None, output: Path, top: int, workspace: Path) -> None:
+def command(
+    case: str | None, batch: int | None, output: Path, overwrite: bool, top: int, workspace: Path
+) -> None:
     """Write the searches of a case or a batch as CSV or JSON."""
     if (case is None) == (batch is None):
         raise click.UsageError("Give either a CASE or --batch N.")
@@ -33,7 +36,7 @@ def command(case: str | None, batch: int | None, output: Path, top: int, workspa
 
     with Workspace(workspace, create=False) as opened:
         if batch is not None:
-            export_batch(opened, batch, output.expanduser(), top)
+            export_batch(opened, batch, output.expanduser(), top, overwrite=overwrite)
         if case is not None:
-            export_case(opened, case, output.expanduser(), top)
+            export_case(opened, case, output.expanduser(), top, overwrite=overwrite)
     click.echo(f"The export is saved as {printable(str(output))}")

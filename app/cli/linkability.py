@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from app.cli import measuring
-from app.cli.options import workspace_option
+from app.cli.options import overwrite_option, workspace_option
 
 if TYPE_CHECKING:
+    from app.output.plots import Plots
     from models.evaluation.linkability import Overlap, Scenario
 
 
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 @measuring.condition_option
 @measuring.cohort_option
 @measuring.plots_option
+@overwrite_option
 @measuring.json_option
 @measuring.cache_option
 @workspace_option
@@ -45,6 +47,7 @@ def command(
     conditions: tuple[str, ...],
     cohort: Path | None,
     plots: Path | None,
+    overwrite: bool,
     as_json: bool,
     cache: Path | None,
     workspace: Path,
@@ -55,6 +58,7 @@ def command(
     and how far those sets agree across engines, converters and lengths. The workspace isn't
     touched.
     """
+    from app.output.plots import Plots
     from app.validation.source import read_source
     from app.validation.tabulation import linkability_tables
     from models.evaluation import linkability
@@ -66,8 +70,9 @@ def command(
     with measuring.plain_errors():
         source, fillers = read_source(path), read_cohort(cohort) if cohort else []
         chosen = {m.sha256: m for m in map(measuring.chosen_model, models or (None,))}.values()
-        if plots:
-            plots.mkdir(parents=True, exist_ok=True)
+        drawn = Plots(plots, workspace, "linkability", overwrite) if plots else None
+        if drawn:
+            drawn.prepare()
         for model in chosen:
             embedder = Embedder(model, cache)
             corpus, notes = measuring.embedded(source, conditions, embedder.corpus)
@@ -86,8 +91,8 @@ def command(
                 "speakers, which quartiles need. Add speakers, or group them with --by condition."
             )
         overlaps = linkability.overlaps(found)
-        if plots:
-            _draw(found, overlaps, plots)
+        if drawn:
+            _draw(found, overlaps, drawn)
     sizes = linkability.gallery_sizes(len(engines[name].suspects))
     if as_json:
         summary: dict[str, Any] = {
@@ -114,11 +119,11 @@ def _fields(scenario: "Scenario") -> dict[str, Any]:
     return asdict(scenario) | {"mean": scenario.mean, "quartiles": scenario.quartiles} | sets
 
 
-def _draw(found: list["Scenario"], overlaps: list["Overlap"], folder: Path) -> None:
+def _draw(found: list["Scenario"], overlaps: list["Overlap"], plots: "Plots") -> None:
     from app.charts.validation_studies import linkability_figure, overlap_figure
 
     figures = {"overlap": overlap_figure(overlaps)}
     for number, engine in enumerate(dict.fromkeys(s.engine for s in found), 1):
         figures[f"engine-{number}"] = linkability_figure([s for s in found if s.engine == engine])
     for name, figure in figures.items():
-        figure.savefig(folder / f"linkability-{name}.png", dpi=measuring.PLOT_DPI)
+        plots.save(name, figure)

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from models.model import Model
 
 LIST = click.Path(exists=True, dir_okay=False, path_type=Path)
-PLOT_DPI = 130
 SOURCE = click.Path(exists=True, path_type=Path)  # a list, or a folder for each speaker
 
 model_option = click.option(

@@ -65,6 +65,10 @@ json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one line of JSON for each item."
 )
 
+overwrite_option = click.option(
+    "--overwrite", is_flag=True, help="Replace the file that is there, whatever it holds."
+)
+
 
 def row_number(given: Any) -> int:
     """An argument type for what SQLite can number. An `IntRange` shows its bounds in the help."""

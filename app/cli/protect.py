@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from app.cli.choosing import raw_options, to_raw
-from app.cli.options import checked_by, json_option, workspace_option
+from app.cli.options import checked_by, json_option, overwrite_option, workspace_option
 from app.cli.signing import signer_option
 from app.names import clean_name, printable
 from models.protection.strength import DEFAULT_STRENGTH, STRENGTHS
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     metavar="OUT",
     required=True,
     type=click.Path(dir_okay=False, readable=False, path_type=Path),
-    help="A new file, ending in .wav, .flac, .mp3 or .ogg. Nothing is ever overwritten.",
+    help="Where to write the copy, ending in .wav, .flac, .mp3 or .ogg.",
 )
 @click.option(
     "--strength",
@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     callback=checked_by(partial(clean_name, of="case")),
     help="The case to log it in, and to keep the original. It is opened if it is new.",
 )
+@overwrite_option
 @raw_options
 @signer_option
 @json_option
@@ -50,6 +51,7 @@ def command(
     output: Path,
     strength: str,
     case: str | None,
+    overwrite: bool,
     as_json: bool,
     workspace: Path,
     **raw_format: Any,
@@ -66,11 +68,13 @@ def command(
     from app.workspace import Workspace
 
     with Workspace(workspace) as opened, progress_bar() as job:
-        check_output(opened, source, output)
+        check_output(opened, source, output, case, overwrite=overwrite)
         protection = prepare_protection(
             opened, source, STRENGTHS[strength], raw, job.part(0, 2), output=output
         )
-        copy = export_protected(opened, protection, output, case, job.part(1, 2))
+        copy = export_protected(
+            opened, protection, output, case, job.part(1, 2), overwrite=overwrite
+        )
     if as_json:
         click.echo(json.dumps(_json(recording, protection, copy)))
     else:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from app.cli.options import checked_by, workspace_option
+from app.cli.options import checked_by, overwrite_option, workspace_option
 from app.names import clean_name, printable
 
 
@@ -17,7 +17,7 @@ from app.names import clean_name, printable
     metavar="FILE.pdf",
     required=True,
     type=click.Path(dir_okay=False, readable=False, path_type=Path),
-    help="Where to write it. An earlier PDF there is replaced.",
+    help="Where to write it. An earlier report of this case there is replaced.",
 )
 @click.option(
     "--search",
@@ -35,6 +35,7 @@ from app.names import clean_name, printable
     "--amendment", metavar="WHY", default="", help="Why it replaces the case's earlier report."
 )
 @click.option("--draft", is_flag=True, help="Give it no number, and let the earlier report stand.")
+@overwrite_option
 @workspace_option
 def command(
     case: str,
@@ -44,6 +45,7 @@ def command(
     reviewer: str = "",
     amendment: str = "",
     draft: bool = False,
+    overwrite: bool = False,
 ) -> None:
     """Write the PDF report on a case. It replaces the one that was issued before."""
     from app.cli.progress import progress_bar
@@ -53,7 +55,9 @@ def command(
 
     options = ReportOptions(reviewer, amendment, draft)
     with Workspace(workspace, create=False) as opened, progress_bar() as job:
-        written = write_report(opened, case, output.expanduser(), job, search, options)
+        written = write_report(
+            opened, case, output.expanduser(), job, search, options, overwrite=overwrite
+        )
     click.echo(f"The report is saved as {printable(str(output))}")
     if issued := written.issued:
         replacing = f", and replaces report {issued.replaces}" if issued.replaces else ""

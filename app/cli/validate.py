@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from app.cli import measuring
-from app.cli.options import workspace_option
+from app.cli.options import overwrite_option, workspace_option
 
 if TYPE_CHECKING:
     from app.validation import Group
@@ -21,12 +21,15 @@ if TYPE_CHECKING:
     "--output",
     metavar="FILE.pdf",
     type=click.Path(dir_okay=False, readable=False, path_type=Path),
-    help="Write the figures and their curves here. An earlier PDF there is replaced.",
+    help="Write the figures and their curves here. An earlier validation report there is replaced.",
 )
+@overwrite_option
 @click.option("--adopt", is_flag=True, help="Use the new calibration for searches from now on.")
 @measuring.json_option
 @workspace_option
-def command(source: Path, output: Path | None, adopt: bool, as_json: bool, workspace: Path) -> None:
+def command(
+    source: Path, output: Path | None, overwrite: bool, adopt: bool, as_json: bool, workspace: Path
+) -> None:
     """Validate and calibrate on your own labelled recordings.
 
     SOURCE is as for `trident evaluate`. Measures the workspace's model and calibration, and fits a
@@ -36,20 +39,20 @@ def command(source: Path, output: Path | None, adopt: bool, as_json: bool, works
     from app.cli.progress import progress_bar
     from app.names import file_name
     from app.outcome import counted
-    from app.report.saving import check_target
+    from app.output.exports import VALIDATION, Export
     from app.validation import tables, validate, write_validation_report
     from app.workspace import Workspace
 
     output = output.expanduser() if output else None
-    if output:
-        check_target(output)
     with Workspace(workspace) as opened:
+        if output:
+            Export(opened, VALIDATION, None, output, overwrite).target.check_early()
         if adopt:
             opened.store.check_writable()
         with progress_bar() as job:
             found = validate(opened, source, job)
             if output:
-                write_validation_report(found, output, job)
+                write_validation_report(opened, found, output, job, overwrite=overwrite)
         unreadable = any(left.outcome == "error" for left in found.left_out)
         adopted = False
         if adopt and found.calibration and not unreadable:

@@ -1,13 +1,10 @@
-"""Writing a protected copy as a new file, and entering it in the audit log."""
+"""Writing a protected copy as a file, and entering it in the audit log."""
 
-import hashlib
-import os
-import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from sqlalchemy.orm import Session
 
@@ -16,12 +13,15 @@ from app.errors import CaseworkError
 from app.intake import staged_copy
 from app.job import Job
 from app.names import clean_name, printable
+from app.output.exports import hash_of, withdrawn
+from app.output.target import Target, same_file
 from app.protect.formats import format_for
 from app.protect.records import ProtectedCopy, Protection
 from app.protect.writing import write_sound
 from app.records import Recording
 from app.workspace import Workspace
-from database import audit, cases, private, recordings, settings, uses
+from database import audit, cases, recordings, settings, uses
+from database.audit import listing
 from database.evidence import Staged
 from database.tables import CaseRow, ExhibitRow
 
@@ -30,29 +30,23 @@ _RF64 = "The copy is too large for plain WAV, so it is RF64, which some older pr
 _LOSSY = "Lossy coding changes the sound again, and may weaken the protection. WAV and FLAC don't."
 
 
-def check_output(workspace: Workspace, source: Path | Recording, output: Path) -> None:
+def check_output(
+    workspace: Workspace,
+    source: Path | Recording,
+    output: Path,
+    case: str | None = None,
+    *,
+    overwrite: bool = False,
+) -> None:
     """The refusals that need no look at the sound."""
     workspace.store.check_writable()  # or the copy couldn't be logged
-    shown, folder = printable(str(output)), output.parent
-    with _explained(output):
-        if isinstance(source, Path) and _same(source, output):
-            raise CaseworkError(
-                f"{shown} is the recording itself, which is never overwritten. Choose another name."
-            )
-        if not folder.is_dir():
-            raise CaseworkError(
-                f"{shown} can't be written: there is no folder {printable(str(folder))}. "
-                "Create it, or choose another."
-            )
-        above = (folder.resolve(), *folder.resolve().parents)
-        if workspace.store.evidence.holds(output) or any(_same(workspace.folder, a) for a in above):
-            raise CaseworkError(f"{shown} lies in the workspace. Choose a folder outside it.")
-        with suppress(FileNotFoundError):
-            output.lstat()
-            raise FileExistsError
-        format_for(output)
-        with _partial(output):  # shows that the folder takes a new file
-            pass
+    if isinstance(source, Path) and same_file(source, output):
+        raise _is_the_recording(output)
+    _target(workspace, source, output, case, overwrite).check_early()
+    with suppress(OSError):  # a stored recording's file may still lie where it was found
+        if isinstance(source, Recording) and hash_of(output) == source.sha256:
+            raise _is_the_recording(output)
+    format_for(output)
 
 
 def export_protected(
@@ -61,39 +55,58 @@ def export_protected(
     output: Path,
     case: str | None = None,
     job: Job | None = None,
+    *,
+    overwrite: bool = False,
 ) -> ProtectedCopy:
     """The original becomes evidence, since the log may name a recording only by its number.
 
     A `case` is opened if it is new. Without one, the entry goes to the cases of the original.
     """
     job, case = job or Job(), None if case is None else clean_name(case, "case")
-    check_output(workspace, protection.source, output)
+    check_output(workspace, protection.source, output, case, overwrite=overwrite)
     kind = format_for(output).suited_to(output, protection.survey)
-    with (
-        staged_copy(workspace, protection.source, job) as staged,
-        _explained(output),
-        _partial(output) as partial,
-    ):
+    warnings: list[str] = []
+    with staged_copy(workspace, protection.source, job) as staged:
         if staged.sha256 != protection.sha256:
             raise CaseworkError(
                 f"{protection.name} has changed since its protection was fitted. Start again."
             )
-        with staged.source.open("rb") as original:
-            warnings = write_sound(protection, original, partial, kind, job)
-        with partial.open("rb") as written:
-            sha256 = hashlib.file_digest(written, "sha256").hexdigest()
-        job.check()
-        if os.path.lexists(output):
-            raise FileExistsError
-        entry = {"sha256": sha256, "strength": protection.strength.name}
-        _log(workspace, staged, case, _KIND, entry)
-        try:
-            _publish(partial, output)
-        except OSError:
-            _log(workspace, staged, case, f"{_KIND} withdrawn, as it couldn't be saved", entry)
-            raise
+
+        def fill(file: BinaryIO) -> None:
+            with staged.source.open("rb") as original:
+                warnings.extend(write_sound(protection, original, file.fileno(), kind, job))
+            job.check()
+
+        def log(what: str, sha256: str) -> None:
+            entry = {"sha256": sha256, "strength": protection.strength.name}
+            _log(workspace, staged, case, what, entry)
+
+        target = _target(workspace, protection.source, output, case, overwrite)
+        sha256 = target.write(fill, partial(log, _KIND), partial(log, withdrawn(_KIND)))
     warnings += [_RF64] * (kind.container == "RF64") + [_LOSSY] * kind.lossy
     return ProtectedCopy(output, sha256, staged.sha256, tuple(warnings))
+
+
+def _target(
+    workspace: Workspace, source: Path | Recording, output: Path, case: str | None, overwrite: bool
+) -> Target:
+    def is_earlier(path: Path) -> bool:
+        if case is None or (isinstance(source, Path) and not source.is_file()):
+            return False
+        original = hash_of(source) if isinstance(source, Path) else source.sha256
+        copy = hash_of(path)
+        with workspace.store.reading() as session:
+            return listing.was_exported(session, copy, [_KIND], case, original)
+
+    earlier = "an earlier copy of this recording for the case that you named"
+    return Target(output, workspace.folder, earlier, is_earlier, overwrite)
+
+
+def _is_the_recording(output: Path) -> CaseworkError:
+    return CaseworkError(
+        f"{printable(str(output))} is the recording itself, which is never overwritten. "
+        "Choose another name."
+    )
 
 
 def _log(
@@ -124,45 +137,3 @@ def _add_exhibit(session: Session, case: CaseRow, sha256: str) -> None:
     session.add(exhibit)
     session.flush()
     audit.record(session, audit.Action.CASE, case_id=case.id, what="added", exhibit=exhibit.id)
-
-
-def _publish(partial: Path, output: Path) -> None:
-    """The name is claimed first: a rename overwrites, and a memory stick has no hard links."""
-    private.create(output).close()
-    try:
-        partial.replace(output)
-    except BaseException:
-        private.delete(output)
-        raise
-
-
-def _same(first: Path, second: Path) -> bool:
-    with suppress(OSError):
-        return first.samefile(second)
-    return False
-
-
-@contextmanager
-def _partial(output: Path) -> Iterator[Path]:
-    path = output.with_name(f".{secrets.token_hex(8)}.part")
-    private.create(path).close()
-    try:
-        yield path
-    finally:
-        private.delete(path)
-
-
-@contextmanager
-def _explained(output: Path) -> Iterator[None]:
-    shown = printable(str(output))
-    try:
-        yield
-    except FileExistsError:
-        raise CaseworkError(
-            f"{shown} already exists, and may be somebody's recording. Choose another name."
-        ) from None
-    except OSError as error:
-        raise CaseworkError(
-            f"{shown} can't be written: {error.strerror}. "
-            "Check the free space and the folder's permissions, or choose another place."
-        ) from error

@@ -1,8 +1,8 @@
 """The sound of a protected copy: never clipped, and read back before it counts as written."""
 
 import math
+import os
 from collections.abc import Iterator
-from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
@@ -11,7 +11,6 @@ import soundfile
 from app.job import Job, Progress
 from app.protect.formats import Format
 from app.protect.records import Protection
-from database import private
 from models.audio.reader import Reader
 from models.protection.copying import protected
 from models.protection.covering import Cover
@@ -23,9 +22,9 @@ _INCOMPLETE = "the disk didn't take all of it"
 
 
 def write_sound(
-    protection: Protection, original: BinaryIO, path: Path, kind: Format, job: Job
+    protection: Protection, original: BinaryIO, descriptor: int, kind: Format, job: Job
 ) -> list[str]:
-    """Fills the empty file at `path`, and returns warnings. Raises `OSError`."""
+    """Fills the open file `descriptor`, and returns warnings. Raises `OSError`."""
     name, rate, channels = protection.name, protection.rate, protection.channels
     cover = Cover([(v.heard, v.shield) for v in protection.voices], protection.survey.copies)
 
@@ -33,19 +32,19 @@ def write_sound(
         """Returns the peak. If that is above full scale, the file is of no use."""
         reader = Reader(original, name, protection.raw, rate)
         length, peak = 0, 0.0
-        with path.open("w+b") as file:
-            with soundfile.SoundFile(
-                file.fileno(), "w", rate, channels, kind.subtype, None, kind.container, False
-            ) as sound:
-                for piece in _pieces(protected(reader, rate, channels, cover)):
-                    peak = max(peak, gain * float(np.abs(piece).max()))
-                    if peak <= 1:  # otherwise the rest is only measured
-                        sound.write(gain * piece)
-                    length += len(piece)
-                    job.on_progress(Progress(text, min(length / rate / protection.duration_s, 1)))
-                    job.check()
-            private.flush(file.fileno())
-        return peak if peak > 1 else _peak_read_back(path, length, job)
+        os.lseek(descriptor, 0, os.SEEK_SET)
+        os.ftruncate(descriptor, 0)
+        with soundfile.SoundFile(
+            descriptor, "w", rate, channels, kind.subtype, None, kind.container, False
+        ) as sound:
+            for piece in _pieces(protected(reader, rate, channels, cover)):
+                peak = max(peak, gain * float(np.abs(piece).max()))
+                if peak <= 1:  # otherwise the rest is only measured
+                    sound.write(gain * piece)
+                length += len(piece)
+                job.on_progress(Progress(text, min(length / rate / protection.duration_s, 1)))
+                job.check()
+        return peak if peak > 1 else _peak_read_back(descriptor, length, job)
 
     gain, text = 1.0, f"Writing the protected copy of {name}"
     try:
@@ -63,10 +62,11 @@ def _pieces(blocks: Iterator[Floats]) -> Iterator[Floats]:
     return (block[at : at + _AT_ONCE] for block in blocks for at in range(0, len(block), _AT_ONCE))
 
 
-def _peak_read_back(path: Path, length: int, job: Job) -> float:
+def _peak_read_back(descriptor: int, length: int, job: Job) -> float:
     """Lossy coding raises peaks, and not every encoder reports a full disk."""
     peak = 0.0
-    with path.open("rb") as file, _Forward(file.fileno(), closefd=False) as sound:
+    os.lseek(descriptor, 0, os.SEEK_SET)
+    with _Forward(descriptor, closefd=False) as sound:
         while len(piece := sound.read(_AT_ONCE, "float32")):
             length, peak = length - len(piece), max(peak, float(np.abs(piece).max()))
             job.check()

@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
+from app.cases import find_case
 from app.errors import EXPECTED, Cancelled
 from app.issued_reports import ReportOptions, WrittenReport
 from app.job import Job
+from app.output.exports import REPORT, Export
 from app.report.contents import Contents, gather
 from app.report.custody import damage_sentences
 from app.report.document import render
 from app.report.issuing import Issue, check_reviewer, hand_out, next_issue
-from app.report.saving import check_target
 from app.verify import verify
 from app.workspace import Workspace
 from database.errors import WorkspaceError
@@ -26,16 +27,19 @@ def write_report(
     job: Job | None = None,
     search_id: int | None = None,
     options: ReportOptions | None = None,
+    *,
+    overwrite: bool = False,
 ) -> WrittenReport:
     """Report the case, or one search of it. If this fails or is cancelled, `path` is as it was."""
     job = job or Job()
-    check_target(path)
+    export = Export(workspace, REPORT, find_case(workspace, case).name, path, overwrite)
+    export.target.check_early()
     issue = next_issue(workspace, case, search_id, options or ReportOptions())
     contents = _read(workspace, case, issue, job.part(0, 2))
     check_reviewer(contents)
     pdf = render(contents, job.part(1, 2))
     warnings = [*damage_sentences(contents), *[_UNLOGGED] * workspace.read_only]
-    return WrittenReport(*hand_out(workspace, contents, pdf, path), tuple(warnings))
+    return WrittenReport(*hand_out(export, contents, pdf), tuple(warnings))
 
 
 def _read(workspace: Workspace, case: str, issue: Issue, job: Job) -> Contents:

@@ -3,14 +3,12 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from app.audit import write_export
 from app.errors import CaseworkError
 from app.issued_reports import STORED, IssuedReport, ReportOptions, last_on, list_reports
 from app.names import clean_name, clean_note
-from app.report.saving import save
+from app.output.exports import Export, withdrawn
 from app.workspace import Workspace
 from database import audit, cases, reports
 from database.reports import ReportRow
@@ -75,14 +73,10 @@ def check_reviewer(contents: "Contents") -> None:
         )
 
 
-def hand_out(
-    workspace: Workspace, contents: "Contents", pdf: bytes, path: Path
-) -> tuple[str, IssuedReport | None]:
-    """The log goes first: a kill may leave an entry without a file, but never the reverse."""
+def hand_out(export: Export, contents: "Contents", pdf: bytes) -> tuple[str, IssuedReport | None]:
     issue, sha256 = contents.issue, hashlib.sha256(pdf).hexdigest()
     if issue.number is None:
-        write_export(workspace, f"draft {_KIND}", pdf, path, case=contents.case.name)
-        return sha256, None
+        return export.write(pdf, f"draft {_KIND}"), None
     issued = IssuedReport(
         issue.number,
         issue.search_id,
@@ -94,16 +88,16 @@ def hand_out(
         len(contents.entries),
         len(contents.comparisons),
     )
-    row_id = _register(workspace, contents.case.name, issued)
-    try:
-        save(pdf, path)
-    except CaseworkError:
-        _withdraw(workspace, row_id)
-        raise
+    workspace, case = export.workspace, contents.case.name
+    export.target.write(
+        pdf,
+        lambda _: _register(workspace, case, issued),
+        lambda _: _withdraw(workspace, case, issued.number),
+    )
     return sha256, issued
 
 
-def _register(workspace: Workspace, name: str, issued: IssuedReport) -> int:
+def _register(workspace: Workspace, name: str, issued: IssuedReport) -> None:
     with workspace.store.writing() as session:
         case = cases.case_named(session, name)
         if case is None or any(
@@ -121,14 +115,13 @@ def _register(workspace: Workspace, name: str, issued: IssuedReport) -> int:
             audit.record(session, audit.Action.REPORT_REVIEW, examiner=issued.reviewer, **about)
         if issued.replaces:
             audit.record(session, audit.Action.AMENDMENT, replaces=issued.replaces, **about)
-        return row.id
 
 
-def _withdraw(workspace: Workspace, row_id: int) -> None:
+def _withdraw(workspace: Workspace, case: str, number: int) -> None:
     """Or the next report would claim to replace one that nobody ever had."""
     with workspace.store.writing() as session:
-        row = session.get_one(ReportRow, row_id)
-        what = f"{_KIND} withdrawn, as it couldn't be saved"
+        (row,) = (each for each in reports.list_reports(session, case) if each.number == number)
+        what = withdrawn(_KIND)
         audit.record(
             session, audit.Action.EXPORT, case_id=row.case_id, what=what, report=row.number
         )

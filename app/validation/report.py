@@ -11,15 +11,16 @@ from app.charts.validation import ChartFunction, cdf_figure, det_figure, rank_fi
 from app.job import Job
 from app.names import file_name
 from app.outcome import counted
+from app.output.exports import VALIDATION, Export
 from app.report.blocks import BODY, CELL, HASH, NOTE, NUMBER, TITLE, Cell, facts, heading, listing
 from app.report.figure import Chart
 from app.report.pages import Bookmark, chapter, lay_out
-from app.report.saving import check_target, save
 from app.report.text import Text
 from app.report.wording import moment
 from app.validation.record import Group, Validation
 from app.validation.tabulation import Table, tables
 from app.version import VERSION
+from app.workspace import Workspace
 
 _KIND = "Validation report"
 _CHART_ROOM_PT = 270
@@ -54,11 +55,19 @@ _LIMITS = (
 )
 
 
-def write_validation_report(validation: Validation, path: Path, job: Job | None = None) -> None:
+def write_validation_report(
+    workspace: Workspace,
+    validation: Validation,
+    path: Path,
+    job: Job | None = None,
+    *,
+    overwrite: bool = False,
+) -> None:
     """If this fails or is cancelled, `path` stays as it was."""
-    check_target(path)
+    export = Export(workspace, VALIDATION, None, path, overwrite)
+    export.target.check()
     story = partial(_story, validation, job or Job())
-    save(lay_out(story, _KIND, file_name(validation.source)), path)
+    export.write(lay_out(story, _KIND, file_name(validation.source)))
 
 
 def _story(validation: Validation, job: Job) -> list[Flowable]:

@@ -6,10 +6,12 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, case, func, select
 from sqlalchemy.orm import Session
 
+from database.audit.actions import Action
 from database.audit.chain import timestamp
 from database.audit.tables import EntryRow
 from database.tables import (
     AnalysisRow,
+    CaseRow,
     ComparisonInputRow,
     ExcerptRow,
     ReferenceRow,
@@ -61,6 +63,24 @@ def entries(
 
 def entry_with_hash(session: Session, start: str) -> EntryRow | None:
     return session.scalar(select(EntryRow).where(EntryRow.sha256.startswith(start)).limit(1))
+
+
+def was_exported(
+    session: Session,
+    sha256: str,
+    kinds: Collection[str],
+    case_name: str | None,
+    original: str | None = None,
+) -> bool:
+    """Whether a file with this hash left as one of `kinds`, for this case and from `original`."""
+    query = select(EntryRow.id).filter_by(action=Action.EXPORT)
+    query = query.where(_detail("sha256") == sha256, _detail("what").in_(kinds))
+    if case_name is not None:
+        query = query.where(EntryRow.case_id.in_(select(CaseRow.id).filter_by(name=case_name)))
+    if original is not None:
+        parts = select(ExcerptRow.id).filter_by(sha256=original)
+        query = query.where(_detail("original").in_(parts))
+    return session.scalar(query.limit(1)) is not None
 
 
 def began_at_an_upgrade(session: Session) -> str | None:

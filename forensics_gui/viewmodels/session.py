@@ -1,6 +1,5 @@
 """An open workspace as all the pages see it."""
 
-import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -10,7 +9,7 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from app.archive import list_archive
-from app.audit import Head, record_export, sign_as
+from app.audit import Head, sign_as
 from app.cases import list_cases
 from app.engines import engine_info
 from app.errors import CaseworkError
@@ -131,23 +130,22 @@ class Session(QObject):
         self.run("Writing the report", work, self.noticed.emit)
 
     def report(
-        self, case: str, path: Path, search_id: int | None, options: ReportOptions, job: Job
+        self,
+        case: str,
+        path: Path,
+        search_id: int | None,
+        options: ReportOptions,
+        job: Job,
+        overwrite: bool = False,
     ) -> Notice:
         """Casework that writes it, and gives what to say."""
         with MATPLOTLIB:
             from app.report import write_report  # matplotlib is slow to load
 
-            made = write_report(self.workspace, case, path, job, search_id, options)
+            made = write_report(
+                self.workspace, case, path, job, search_id, options, overwrite=overwrite
+            )
         name = f"Report {made.issued.number}" if made.issued else "The unnumbered report"
         scope = "the whole" if search_id is None else "one search"
         words = f"{name} on {scope} of {case} is saved as {path}"
         return Notice(words, made.warnings, "lead" if made.warnings else "plain", path)
-
-    def write_pdf(self, what: str, path: Path, write: Callable[[Path, Job], None]) -> None:
-        def work(job: Job) -> None:
-            with MATPLOTLIB:
-                write(path, job)
-            record_export(self.workspace, "PDF", hashlib.sha256(path.read_bytes()).hexdigest())
-
-        saved = Notice(f"{what} is saved as {path}", file=path)
-        self.run("Writing the report", work, lambda _: self.noticed.emit(saved))

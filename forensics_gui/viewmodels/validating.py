@@ -54,7 +54,10 @@ def find(workspace: Workspace, source: Path, job: Job) -> Findings:
     return Findings(validation, tables(validation), dict(CHARTS))
 
 
-def write_pdf(findings: Findings, path: Path, job: Job) -> None:
-    from app.validation import write_validation_report
+def write_pdf(
+    workspace: Workspace, findings: Findings, path: Path, overwrite: bool, job: Job
+) -> None:
+    with MATPLOTLIB:
+        from app.validation import write_validation_report
 
-    write_validation_report(findings.validation, path, job)
+        write_validation_report(workspace, findings.validation, path, job, overwrite=overwrite)

@@ -42,8 +42,10 @@ class Bundles(QObject):
             field.setEnabled(locked.isChecked())
             locked.toggled.connect(field.setEnabled)
 
-        def write(typed: str | None, path: Path) -> None:
-            work = partial(export_case, session.workspace, case, path, examiner=examiner())
+        def write(typed: str | None, path: Path, overwrite: bool) -> None:
+            work = partial(
+                export_case, session.workspace, case, path, examiner=examiner(), overwrite=overwrite
+            )
             form.run(partial(work, passphrase=typed, plain=typed is None), self._tell_of_export)
 
         def choose() -> None:

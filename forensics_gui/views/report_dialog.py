@@ -84,12 +84,12 @@ class ReportDialog(Form):
             else "No earlier report is replaced."
         )
 
-    def _write(self, path: Path) -> None:
+    def _write(self, path: Path, overwrite: bool) -> None:
         session, case, search_id = self._session, self._case, self.scope.currentData()
         why = self.amendment.toPlainText() if self._replaced else ""
         options = ReportOptions(self.reviewer.text(), why, self.draft.isChecked())
-
-        self.run(partial(session.report, case, path, search_id, options), session.noticed.emit)
+        work = partial(session.report, case, path, search_id, options, overwrite=overwrite)
+        self.run(work, session.noticed.emit)
 
 
 def laboratory_words(details: Laboratory) -> str:

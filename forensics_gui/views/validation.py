@@ -83,8 +83,13 @@ class ValidationPage(QWidget):
         if (findings := self.findings) is None:
             return
 
-        def chosen(path: Path) -> None:
-            self._session.write_pdf("The validation report", path, partial(write_pdf, findings))
+        def chosen(path: Path, overwrite: bool) -> None:
+            session, saved = (
+                self._session,
+                Notice(f"The validation report is saved as {path}", file=path),
+            )
+            work = partial(write_pdf, session.workspace, findings, path, overwrite)
+            session.run("Writing the report", work, lambda _: session.noticed.emit(saved))
 
         choose_report(self, f"{findings.validation.source.stem} validation", chosen)
 

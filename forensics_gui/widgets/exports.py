@@ -16,7 +16,7 @@ from forensics_gui.widgets.text import button
 
 
 class Writer(Protocol):
-    def __call__(self, path: Path, *, job: Job) -> None: ...
+    def __call__(self, path: Path, *, job: Job, overwrite: bool) -> None: ...
 
 
 class Exports(QWidget):
@@ -34,8 +34,10 @@ class Exports(QWidget):
         if subject := self._subject():
             choose_target(self, kind, subject[0], "searches", partial(self._write, *subject))
 
-    def _write(self, name: str, write: Writer, path: Path) -> None:
+    def _write(self, name: str, write: Writer, path: Path, overwrite: bool) -> None:
         session, saved = self._session, Notice(f"The searches of {name} are in {path}", file=path)
         session.run(
-            "Exporting", lambda job: write(path, job=job), lambda _: session.noticed.emit(saved)
+            "Exporting",
+            lambda job: write(path, job=job, overwrite=overwrite),
+            lambda _: session.noticed.emit(saved),
         )

@@ -1,13 +1,21 @@
 """File dialogs that start where the last one ended, and call back instead of blocking."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TypeAlias
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from app.names import file_name
+from forensics_gui.widgets.text import confirm
+
+Save: TypeAlias = Callable[[Path, bool], object]  # where, and whether to replace a file there
+
+_LOSS = "What it holds will be lost. It may be another case's, or have been edited."
 _VISITED = ("FileDialog/history", "FileDialog/lastVisited")
 
 
@@ -31,15 +39,21 @@ def choose_folder(parent: QWidget, title: str, chosen: Callable[[Path], object])
     _open_for_one(dialog, chosen)
 
 
-def choose_report(parent: QWidget, case: str, chosen: Callable[[Path], object]) -> None:
+def choose_report(parent: QWidget, case: str, chosen: Save) -> None:
     choose_target(parent, "PDF", case, "report", chosen)
 
 
-def choose_target(
-    parent: QWidget, kind: str, subject: str, what: str, chosen: Callable[[Path], object]
-) -> None:
+def choose_target(parent: QWidget, kind: str, subject: str, what: str, chosen: Save) -> None:
     """Suggests a name such as "Harbour 7 report.pdf", from `subject`, `what` and `kind`."""
-    _open_for_one(_saving(parent, f"Export {kind}", [kind.lower()], subject, what), chosen)
+
+    def ask(path: Path) -> None:
+        if os.path.isfile(path):  # noqa: PTH113 (never raises)
+            question = f"{file_name(path)} already exists. Replace it?"
+            confirm(parent.window(), question, _LOSS, "Replace it", lambda: chosen(path, True))
+        else:
+            chosen(path, False)
+
+    _open_for_one(_saving(parent, f"Export {kind}", [kind.lower()], subject, what), ask)
 
 
 def choose_new_file(
@@ -50,9 +64,8 @@ def choose_new_file(
     what: str,
     chosen: Callable[[Path], object],
 ) -> None:
-    """In one of several formats, for an export that refuses to replace a file: none is offered."""
+    """In one of several audio formats. A file there may be a recording, so none is replaced."""
     dialog = _saving(parent, title, [suffix.lstrip(".") for suffix in suffixes], subject, what)
-    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
     _open_for_one(dialog, chosen)
 
 
@@ -62,6 +75,8 @@ def _saving(
     dialog, suffix = _dialog(parent, title), suffixes[0]
     filters = {f"{each.upper()} (*.{each})": each for each in suffixes}
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    # A system's dialog may ask before the suffix is added, and so about another file.
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
     dialog.setNameFilters(list(filters))
     dialog.setDefaultSuffix(suffix)
     dialog.filterSelected.connect(lambda name: dialog.setDefaultSuffix(filters.get(name, suffix)))

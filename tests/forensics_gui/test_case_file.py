@@ -109,3 +109,13 @@ def test_a_damaged_bundle_is_refused(analyst, tmp_path):
     analyst.choose(tmp_path / "bad.tridentcase")
     assert "bad.tridentcase" in analyst.notice and "fault of its own" not in analyst.notice
     assert analyst.column(analyst.pages.cases.table, 0) == ["Earlier"]
+
+
+def test_the_window_asks_before_it_replaces_a_file(analyst, tmp_path):
+    page, theirs = analyst.visit("Cases"), tmp_path / "theirs.csv"
+    theirs.write_text("caller,callee")
+    for answer, start in (("Cancel", "caller"), ("Replace it", '"file"')):
+        page.exports.csv_button.click()
+        analyst.choose(theirs.with_suffix(""))
+        analyst.answer(answer)
+        assert theirs.read_text("utf-8-sig").startswith(start)

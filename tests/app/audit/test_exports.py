@@ -1,7 +1,6 @@
 """No file leaves the workspace without an entry, and no entry passes for a file that never left."""
 
 import hashlib
-from pathlib import Path
 
 import pytest
 
@@ -40,7 +39,7 @@ def test_a_file_appears_only_after_its_entry(export, enrolled, tmp_path, monkeyp
         patch.setattr(enrolled.store, "writing", locked)
         export()
     with monkeypatch.context() as patch, pytest.raises(CaseworkError, match="Permission denied"):
-        patch.setattr(Path, "replace", unnamed)
+        patch.setattr("app.output.atomic.PendingFile.publish", unnamed)
         export()
     assert "withdrawn" in list_entries(enrolled)[0].details["what"]
     assert list((tmp_path / "out").iterdir()) == []

@@ -84,7 +84,7 @@ def test_the_json_has_the_fields_of_identify(searched, seized, tmp_path):
 
 
 def test_an_unfinished_batch_exports_its_waiting_files_without_an_outcome(searched, seized):
-    path = searched.folder / "out.json"
+    path = seized.parent / "unfinished.json"
     export_batch(searched, add_batch(searched, [seized]).id, path)
     assert [line["outcome"] for line in json.loads(path.read_text())] == [None] * 7
 
@@ -95,9 +95,9 @@ def test_an_export_replaces_only_an_earlier_one_and_never_enters_evidence(search
     (tmp_path / "log.csv").write_text("caller,callee")
     (tmp_path / "link").symlink_to(next((searched.folder / "evidence").iterdir()))
     refusals = {
-        "log.csv": "isn't an earlier export",
-        "link/out.csv": "evidence",
-        "searched/evidence/out.json": "evidence",
+        "log.csv": "isn't an earlier, unedited export",
+        "link/out.csv": "lies in the workspace",
+        "searched/evidence/out.json": "lies in the workspace",
         "searched/trident.db": "neither .csv nor .json",
         "nowhere/out.csv": "no folder",
     }

@@ -288,7 +288,7 @@ def test_a_failed_export_changes_no_file(sender, tmp_path):
     folder = tmp_path / "out"
     folder.mkdir()
     (folder / "call.wav").write_bytes(b"RIFF")
-    with pytest.raises(CaseworkError, match="isn't a case bundle"):
+    with pytest.raises(CaseworkError, match="isn't an earlier, unedited bundle"):
         export_case(sender, CASE, folder / "call.wav")
     with pytest.raises(CaseworkError, match="lies in the workspace"):
         export_case(sender, CASE, sender.folder / "bundle")

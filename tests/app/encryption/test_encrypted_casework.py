@@ -15,7 +15,7 @@ from app.errors import Cancelled, CaseworkError, WorkspaceError
 from app.identify import identify
 from app.job import Job
 from app.listening import load_channels, load_samples
-from app.saving import write_whole
+from app.output.exports import CSV, Export
 from app.templates import embed_again
 from app.verify import verify
 from app.workspace import Workspace
@@ -189,7 +189,7 @@ def test_permissions_do_not_depend_on_the_umask(tmp_path, engine, demo, parent, 
     try:
         workspace = Workspace(tmp_path / "new" / "lab", engine=engine, passphrase=PASSPHRASE)
         enrol(workspace, "A", [demo / "references/synthetic-a-1.opus"])
-        write_whole(b"%PDF", tmp_path / "report.pdf")
+        Export(workspace, CSV, None, tmp_path / "export.csv").write(b"file")
     finally:
         os.umask(before)
     assert {stat.S_IMODE(path.stat().st_mode) for path in tmp_path.rglob("*")} == modes

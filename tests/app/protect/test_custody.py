@@ -1,11 +1,10 @@
-"""A protected copy overwrites nothing, appears whole or not at all, and is logged."""
+"""A protected copy replaces nobody's file, appears whole or not at all, and is logged."""
 
 import errno
 import hashlib
 import shutil
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -17,7 +16,7 @@ from app.identify import SearchOptions, identify
 from app.job import Job
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.subjects import LOOSE_RECORDINGS, case_subject
-from app.protect import SUFFIXES, export_protected, prepare_protection
+from app.protect import SUFFIXES, check_output, export_protected, prepare_protection
 from app.verify import verify
 from app.workspace import Workspace
 
@@ -116,6 +115,31 @@ def test_no_file_is_overwritten_under_any_name(workspace, protection, appeal, ou
     assert (snapshot(out.parent), appeal.read_bytes()) == before
 
 
+def test_only_the_cases_own_copy_of_that_recording_is_replaced_unasked(
+    enrolled, with_gain, plain_fits, write_wav, out
+):
+    workspace = enrolled
+    copy, other = out / "copy.wav", write_wav("other.wav", "calls/synthetic-b.opus", seconds=3)
+    first = export_protected(workspace, with_gain(-3), copy, "K-1")
+    for protection, case in ((with_gain(-6), "K-2"), (prepare_protection(workspace, other), "K-1")):
+        with pytest.raises(CaseworkError, match="already exists"):
+            export_protected(workspace, protection, copy, case)
+    assert sha256(copy) == first.sha256
+    second = export_protected(workspace, with_gain(-6), copy, "K-1")
+    assert sha256(copy) == second.sha256 != first.sha256
+    assert export_protected(workspace, with_gain(-3), copy, overwrite=True).sha256 == sha256(copy)
+    for source in (other, identify(workspace, other).recording):
+        with pytest.raises(CaseworkError, match="the recording itself"):
+            check_output(workspace, source, other, overwrite=True)
+
+
+def test_the_copy_has_no_name_that_a_kill_could_leave(workspace, protection, out):
+    seen = []
+    job = Job(lambda progress: seen.append(list(out.iterdir())))
+    export_protected(workspace, protection, out / "copy.wav", job=job)
+    assert len(seen) > 3 and not any(seen)
+
+
 def test_a_file_that_appears_meanwhile_is_not_overwritten(workspace, protection, out):
     job = Job(lambda progress: progress.fraction and (out / "copy.wav").write_text("theirs"))
     with pytest.raises(CaseworkError, match="already exists"):
@@ -151,14 +175,10 @@ def test_a_full_disk_leaves_nothing(workspace, protection, out, suffix):
 
 
 def test_a_copy_that_cannot_get_its_name_is_withdrawn(workspace, protection, out, monkeypatch):
-    rename = Path.replace
+    def failing(pending, replace):
+        raise OSError(errno.EIO, "Input/output error")
 
-    def failing(path, target):
-        if target.parent == out:
-            raise OSError(errno.EIO, "Input/output error")
-        return rename(path, target)
-
-    monkeypatch.setattr(Path, "replace", failing)
+    monkeypatch.setattr("app.output.atomic.PendingFile.publish", failing)
     with pytest.raises(CaseworkError, match="Input/output error"):
         export_protected(workspace, protection, out / "copy.wav")
     assert list(out.iterdir()) == []

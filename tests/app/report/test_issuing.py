@@ -1,6 +1,5 @@
 import hashlib
 import json
-import os
 
 import pytest
 from click.testing import CliRunner
@@ -73,10 +72,10 @@ def test_a_review_or_amendment_that_cant_be_true_is_refused(searched, target, op
 
 
 def test_a_report_that_couldnt_be_saved_is_not_one_to_replace(searched, target, monkeypatch):
-    def full_disk(_):
+    def full_disk(pending, replace):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(os, "fsync", full_disk)
+    monkeypatch.setattr("app.output.atomic.PendingFile.publish", full_disk)
     with pytest.raises(CaseworkError, match="No space left"):
         write_report(searched, "Harbour", target)
     assert list_reports(searched, "Harbour") == []

@@ -93,11 +93,11 @@ def test_a_case_without_a_search_is_refused(workspace, target):
     assert not target.exists()
 
 
-def test_a_report_never_replaces_a_file_of_another_kind(searched):
+def test_a_report_never_replaces_the_database(searched):
     database = searched.folder / "trident.db"
     before = database.read_bytes()
-    with pytest.raises(CaseworkError, match="isn't a PDF"):
-        write_report(searched, "Harbour", database)
+    with pytest.raises(CaseworkError, match="lies in the workspace"):
+        write_report(searched, "Harbour", database, overwrite=True)
     assert database.read_bytes() == before
 
 
@@ -113,7 +113,7 @@ def test_a_failed_write_keeps_the_earlier_report(searched, target, monkeypatch):
     target.write_bytes(b"%PDF-earlier")
     monkeypatch.setattr(os, "fsync", full_disk)
     with pytest.raises(CaseworkError, match="No space left"):
-        write_report(searched, "Harbour", target)
+        write_report(searched, "Harbour", target, overwrite=True)
     assert list(target.parent.iterdir()) == [target]
     assert target.read_bytes() == b"%PDF-earlier"
 
@@ -136,7 +136,8 @@ def test_the_command_writes_the_report_or_says_why_not(searched, target, words):
     assert (unknown.exit_code, "No case is called Nowhere" in unknown.stderr) == (1, True)
     assert run("Harbour").exit_code == 2
     target.write_bytes(b"%PDF-earlier")
-    assert run("Harbour", "-o", target).exit_code == 0
+    assert run("Harbour", "-o", target).exit_code == 1
+    assert run("Harbour", "-o", target, "--overwrite").exit_code == 0
     assert "B ranks first" in words(PdfReader(target).pages[0])
 
 

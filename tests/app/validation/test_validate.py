@@ -56,9 +56,9 @@ def test_a_folder_gives_figures_and_a_calibration_and_stores_nothing(run, snapsh
     assert fractions == sorted(fractions) and fractions[0] == 0 and 0.9 < fractions[-1] <= 1
 
 
-def test_the_report_prints_the_tables_and_every_curve(run, tmp_path):
+def test_the_report_prints_the_tables_and_every_curve(run, workspace, tmp_path):
     found = run[0]
-    write_validation_report(found, tmp_path / "report.pdf")
+    write_validation_report(workspace, found, tmp_path / "report.pdf")
     pages = PdfReader(tmp_path / "report.pdf").pages
     text = " ".join(word for page in pages for word in page.extract_text().split())
     eer = f"{100 * found.overall.figures.eer.value:.1f} ("
@@ -83,7 +83,7 @@ def test_a_few_speakers_get_figures_but_no_calibration(workspace, pair, tmp_path
     assert "at least 10 speakers" in found.no_calibration
     assert [left.entry.path.name for left in found.left_out] == ["0.wav"]
     assert "Top-3" not in tables(found)[0].header
-    write_validation_report(found, tmp_path / "report.pdf")
+    write_validation_report(workspace, found, tmp_path / "report.pdf")
     assert "0.wav" in PdfReader(tmp_path / "report.pdf").pages[-1].extract_text().replace("\n", "")
 
 

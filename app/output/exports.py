@@ -1,0 +1,66 @@
+"""Outputs that enter the audit log, which also tells Trident's own files from any other."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from app.audit import record_export
+from app.output.atomic import Content
+from app.output.target import Target
+from app.workspace import Workspace
+from database.audit import listing
+
+
+@dataclass(frozen=True)
+class Kind:
+    noun: str  # in messages
+    logged_as: tuple[str, ...]  # in the log. A file may replace one of any of these
+
+
+CSV = Kind("export", ("CSV",))
+JSON = Kind("export", ("JSON",))
+REPORT = Kind("report", ("PDF report", "draft PDF report", "copy of PDF report"))
+BUNDLE = Kind("bundle", ("case bundle",))
+VALIDATION = Kind("validation report", ("validation report", "PDF"))
+
+
+@dataclass(frozen=True)
+class Export:
+    workspace: Workspace
+    kind: Kind
+    case: str | None
+    path: Path
+    overwrite: bool = False
+
+    @property
+    def target(self) -> Target:
+        owner = "case" if self.case else "workspace"
+        earlier = f"an earlier, unedited {self.kind.noun} of this {owner}"
+        return Target(self.path, self.workspace.folder, earlier, self._is_earlier, self.overwrite)
+
+    def write(self, content: Content, what: str = "", **details: Any) -> str:
+        """Write it and log it, as `what` or else as its kind. Returns its SHA-256."""
+        what = what or self.kind.logged_as[0]
+
+        def log(words: str, sha256: str) -> None:
+            record_export(self.workspace, words, sha256, case=self.case, **details)
+
+        return self.target.write(
+            content, lambda sha256: log(what, sha256), lambda sha256: log(withdrawn(what), sha256)
+        )
+
+    def _is_earlier(self, path: Path) -> bool:
+        """A file that was edited since has another hash, and is somebody's work."""
+        sha256 = hash_of(path)
+        with self.workspace.store.reading() as session:
+            return listing.was_exported(session, sha256, self.kind.logged_as, self.case)
+
+
+def withdrawn(what: str) -> str:
+    return f"{what} withdrawn, as it couldn't be saved"
+
+
+def hash_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
