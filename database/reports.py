@@ -1,9 +1,9 @@
-"""The table of the reports that were issued, and the queries that only a report needs."""
+"""The tables of the reports that were issued, and the queries that only a report needs."""
 
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, Select, UniqueConstraint, select, union
+from sqlalchemy import JSON, ForeignKey, Select, UniqueConstraint, select, union
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from database.batches import SEARCHED, BatchFileRow, BatchRow
@@ -20,7 +20,7 @@ from database.tables import (
 
 
 class ReportRow(Row):
-    """The PDF itself isn't kept, since it holds names that may have to be erased."""
+    """An entry in a case's register. It outlasts the PDF, which an erasure may take."""
 
     __tablename__ = "reports"
     __table_args__ = (UniqueConstraint("case_id", "number"), {"sqlite_autoincrement": True})
@@ -36,6 +36,19 @@ class ReportRow(Row):
     sha256: Mapped[str]  # of the PDF
     search_count: Mapped[int]
     comparison_count: Mapped[int]
+
+
+class ReportCopyRow(Row):
+    """The PDF as it was issued."""
+
+    __tablename__ = "report_copies"
+
+    report_id: Mapped[int] = mapped_column(ForeignKey("reports.id"), primary_key=True)
+    # The names, hashes and texts that it was made from, since an erasure can't read a PDF.
+    quoted: Mapped[list[str]] = mapped_column(JSON)
+    # Those that the case has since lost by an edit. An erasure looks for mentions in them.
+    outdated: Mapped[list[str]] = mapped_column(JSON, default=list)
+    pdf: Mapped[bytes] = mapped_column(deferred=True)  # empty once it is erased
 
 
 def list_reports(session: Session, case: str) -> Sequence[ReportRow]:

@@ -10,7 +10,7 @@ from database.connections import damaged
 from database.errors import NewerWorkspaceError, WorkspaceError
 
 # Every migration, oldest first. Listed here so that opening a workspace needn't import Alembic.
-FORMATS = ("0001", "0002", "0003", "0004", "0005", "0006")
+FORMATS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007")
 MIGRATIONS = Path(__file__).parent / "migrations"
 
 _migrating = threading.Lock()  # Alembic keeps its context in a global

@@ -29,7 +29,7 @@ _TECHNICAL = {
     *("action", "codec", "content", "details", "device", "device_notice", "folded_name"),
     *("grounds", "key", "kind", "model_name", "model_sha256", "outcome", "selection"),
     *("software_version", "state", "suspect_name", "token", "verdict", "version_num"),
-    *("files", "chain_head", "records", "fingerprint"),
+    *("files", "chain_head", "records", "fingerprint", "quoted"),
 }
 _GENERATED = {"warnings", "searches.reason", "comparisons.reason", "batch_files.reason"}
 _PATHS = {"batch_files.path", "batch_files.folder"}
