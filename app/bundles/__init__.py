@@ -3,6 +3,13 @@
 from app.bundles.exporting import export_case
 from app.bundles.importing import case_origin, check_bundle, import_case
 from app.bundles.records import SUFFIX, BundleLocked, CaseExists
+from app.bundles.signing import (
+    forget_sender,
+    list_senders,
+    own_fingerprint,
+    renew_key,
+    trust_sender,
+)
 
 __all__ = [
     "SUFFIX",
@@ -11,5 +18,10 @@ __all__ = [
     "case_origin",
     "check_bundle",
     "export_case",
+    "forget_sender",
     "import_case",
+    "list_senders",
+    "own_fingerprint",
+    "renew_key",
+    "trust_sender",
 ]

@@ -1,7 +1,8 @@
 """A bundle's bytes: an uncompressed tar file, perhaps encrypted, with exactly one valid form.
 
 Reading compares each header with the one that would have been written. So no name or size in a
-bundle is ever acted on, and a change to any byte shows.
+bundle is ever acted on, and a change to any byte shows. The first entry signs case.json's hash,
+and case.json holds the hash of each recording.
 """
 
 import hashlib
@@ -13,6 +14,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from nacl.exceptions import BadSignatureError
+from nacl.signing import SigningKey, VerifyKey
+
 from app.bundles.records import BundleLocked
 from app.errors import CaseworkError
 from app.names import file_name
@@ -20,7 +24,7 @@ from database import keys
 from database.encrypted_files import Altered, EncryptedFile, encrypted
 from database.errors import DamagedWorkspaceError, WrongPassphraseError
 
-FORMAT = 1
+FORMAT = 2
 MOST_BYTES = 100 * 1024**3
 MOST_CASE_BYTES = 256 * 1024**2
 MOST_FILES = 20_000
@@ -41,12 +45,18 @@ class TooLarge(Exception):
 
 
 def packed(
-    case: bytes, files: Iterable[tuple[str, int, Iterable[bytes]]], passphrase: str | None
+    case: bytes,
+    files: Iterable[tuple[str, int, Iterable[bytes]]],
+    passphrase: str | None,
+    signer: SigningKey | None = None,
 ) -> Iterator[bytes]:
     """`files` are each a SHA-256, a size and the bytes."""
 
     def plain() -> Iterator[bytes]:
-        yield _opening(len(case), hashlib.sha256(case).hexdigest())
+        facts = _facts(FORMAT, len(case), hashlib.sha256(case).hexdigest())
+        if signer:
+            facts |= _signed(bytes(signer.verify_key), signer.sign(_message(facts)).signature)
+        yield _opening(facts)
         yield from (_header("case.json", len(case)), case, _padding(len(case)))
         for sha256, size, chunks in files:
             yield _header(f"evidence/{sha256}", size)
@@ -79,6 +89,7 @@ class Reader:
         self._file, self._name, self._size = file, name, size
         self._case_bytes = 0
         self.encrypted = size is None
+        self.signer: bytes | None = None  # the public key, once `case` has checked its signature
 
     def case(self) -> Any:
         opening = self._read(2 * _BLOCK, exactly=False)
@@ -95,9 +106,15 @@ class Reader:
                 "Update Trident to import it."
             )
         size, sha256 = facts.get("case_bytes"), facts.get("case_sha256")
-        if type(size) is not int or size < 0 or opening != _opening(size, str(sha256)):
+        if type(size) is not int or size < 0 or facts["format"] < 1:
             raise Malformed("its first entry has changed")
         checked_size(size, {})
+        expected = _facts(facts["format"], size, str(sha256))
+        if "signer" in facts and facts["format"] > 1:
+            self.signer, signature = _checked_signature(facts, _message(expected))
+            expected |= _signed(self.signer, signature)
+        if opening != _opening(expected):
+            raise Malformed("its first entry has changed")
         self._case_bytes = size
         return _parsed(b"".join(self._entry("case.json", size, str(sha256))), "case.json")
 
@@ -179,8 +196,28 @@ def _within_limit(size: int) -> int:
     return size
 
 
-def _opening(case_bytes: int, case_sha256: str) -> bytes:
-    facts = {"format": FORMAT, "case_bytes": case_bytes, "case_sha256": case_sha256}
+def _facts(format_: int, case_bytes: int, case_sha256: str) -> dict[str, Any]:
+    return {"format": format_, "case_bytes": case_bytes, "case_sha256": case_sha256}
+
+
+def _message(facts: dict[str, Any]) -> bytes:
+    return START + b"\n" + json.dumps(facts).encode()
+
+
+def _signed(public_key: bytes, signature: bytes) -> dict[str, str]:
+    return {"signer": public_key.hex(), "signature": signature.hex()}
+
+
+def _checked_signature(facts: dict[str, Any], message: bytes) -> tuple[bytes, bytes]:
+    try:
+        public_key, signature = bytes.fromhex(facts["signer"]), bytes.fromhex(facts["signature"])
+        VerifyKey(public_key).verify(message, signature)
+    except (BadSignatureError, ValueError, TypeError, KeyError):
+        raise Malformed("it has changed since it was signed") from None
+    return public_key, signature
+
+
+def _opening(facts: dict[str, Any]) -> bytes:
     return _header(f"{START.decode()}.json", _BLOCK) + json.dumps(facts).encode().ljust(_BLOCK)
 
 

@@ -10,7 +10,9 @@ from app.audit import chain_head
 from app.bundles import container
 from app.bundles.contents import Contents, encoded
 from app.bundles.gathering import gather
-from app.bundles.records import Exported
+from app.bundles.importing import case_origin
+from app.bundles.records import Exported, grouped
+from app.bundles.signing import fingerprint_of, signing_key
 from app.cases import find_case
 from app.errors import CaseworkError
 from app.job import Job
@@ -68,9 +70,17 @@ def export_case(
         for index, (sha256, size) in enumerate(sizes.items())
     )
     encrypted, notes = passphrase is not None, gathered.notes
-    packed = container.packed(described, files, passphrase)
+    key = signing_key(workspace)
+    signer = grouped(fingerprint_of(bytes(key.verify_key))) if key else None
+    packed = container.packed(described, files, passphrase, key)
     facts: dict[str, Any] = {"encrypted": encrypted, "involved": len(contents.involved)}
     sha256 = export.write(packed, examiner=examiner, **facts)
+    if key is None:
+        notes.append("The workspace has no signing key, so the bundle is unsigned.")
+    if (origin := case_origin(workspace, case)) and not origin.sender.known:
+        notes.append(
+            "The case came from no known sender, and now carries this workspace's signature."
+        )
     if workspace.encrypted and not encrypted:
         notes.append("The workspace is encrypted, but anyone who has this bundle can read it.")
     if elsewhere:
@@ -83,7 +93,9 @@ def export_case(
     if workspace.read_only:
         notes.append("The workspace is read-only, so this export isn't in its log.")
     size = path.stat().st_size
-    return Exported(path, sha256, size, encrypted, contents.involved, gathered.masked, (*notes,))
+    return Exported(
+        path, sha256, size, encrypted, contents.involved, gathered.masked, (*notes,), signer
+    )
 
 
 def _check_request(workspace: Workspace, passphrase: str | None, plain: bool) -> None:

@@ -14,7 +14,8 @@ from app.bundles import container
 from app.bundles.checking import check_rows, read_back
 from app.bundles.container import Malformed, TooLarge
 from app.bundles.contents import Contents, decoded
-from app.bundles.records import CaseExists, Imported, Origin
+from app.bundles.records import CaseExists, Imported, Origin, grouped
+from app.bundles.signing import fingerprint_of, sender_of
 from app.bundles.storing import store_rows
 from app.errors import CaseworkError
 from app.job import Job
@@ -22,7 +23,7 @@ from app.names import DEFAULT_CASE, clean_examiner, clean_name, file_name
 from app.outcome import counted
 from app.workspace import Workspace
 from database import audit, cases, imports
-from database.imports import ImportedSearchRow, ImportedSuspectRow, ImportRow
+from database.imports import ImportedSearchRow, ImportedSuspectRow, ImportRow, ImportSignatureRow
 from database.tables import CaseRow
 from models.errors import SelectionError
 
@@ -63,17 +64,21 @@ def import_case(
             with store.writing(staged) as session:
                 _check_new(session, path, sha256, case)
                 row = _store(session, contents, sha256, case, job)
+                signer = fingerprint_of(reader.signer) if reader.signer else None
+                if signer:
+                    session.add(ImportSignatureRow(import_id=row.id, fingerprint=signer))
                 audit.record(
                     session,
                     audit.Action.BUNDLE_IMPORT,
                     examiner=examiner,
                     case_id=row.case_id,
                     sha256=sha256,
+                    signed_by=grouped(signer) if signer else "nobody",
                     **({"damages_at_source": contents.damages} if contents.damages else {}),
                 )
                 origin = _to_origin(session, row)
     counts = len(contents.rows["searches"]), len(contents.rows["comparisons"]), len(sizes)
-    notes = _cautions(contents, reader.encrypted and not workspace.encrypted)
+    notes = _cautions(contents, origin, reader.encrypted and not workspace.encrypted)
     return Imported(case, origin, *counts, contents.involved, notes)
 
 
@@ -149,6 +154,7 @@ def _store(session: Session, contents: Contents, sha256: str, case: str, job: Jo
 
 
 def _to_origin(session: Session, row: ImportRow) -> Origin:
+    signature = session.get(ImportSignatureRow, row.id)
     return Origin(
         bundle_sha256=row.bundle_sha256,
         case=row.case_name,
@@ -158,11 +164,14 @@ def _to_origin(session: Session, row: ImportRow) -> Origin:
         imported_at=row.imported_at,
         records=imports.source_ids(session, row.id),
         damages=row.damages,
+        sender=sender_of(session, signature.fingerprint if signature else None),
     )
 
 
-def _cautions(contents: Contents, now_plain: bool) -> tuple[str, ...]:
-    notes = ["Compare the bundle's SHA-256 with its sender's. Only that shows who made it."]
+def _cautions(contents: Contents, origin: Origin, now_plain: bool) -> tuple[str, ...]:
+    notes = []
+    if origin.sender.fingerprint is None:
+        notes.append("Ask its sender for the bundle's SHA-256, and compare the two.")
     if contents.damages:
         notes.append("The workspace that exported it didn't verify. Ask its sender why.")
     if now_plain:

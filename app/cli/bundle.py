@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from app.cli.options import checked_by, examiner_option, overwrite_option, workspace_option
+from app.cli.senders import COMMANDS
 from app.names import clean_name, printable
 
 _case_name = checked_by(partial(clean_name, of="case"))
@@ -18,7 +19,7 @@ _passphrase_option = click.option(
 )
 
 
-@click.group("bundle")
+@click.group("bundle", commands=COMMANDS)
 @workspace_option
 def command(workspace: Path) -> None:
     """Hand a case to another workspace, as one file."""
@@ -81,6 +82,8 @@ def export_(
     state = "encrypted" if made.encrypted else "not encrypted"
     click.echo(f"The bundle is saved as {printable(str(output))}, {state}.")
     click.echo(f"SHA-256: {made.sha256}")
+    if made.fingerprint:
+        click.echo(f"Signed with the fingerprint {made.fingerprint}")
     click.echo(f"Involved, with their references: {', '.join(made.involved) or 'nobody'}")
     click.echo(f"Masked: {counted(made.masked, 'suspect')}")
     for note in made.notes:
@@ -96,7 +99,7 @@ def export_(
 def import_(
     bundle: Path, name: str | None, file: Path | None, examiner: str, workspace: Path
 ) -> None:
-    """Verify a bundle and store its case. Nobody joins the gallery."""
+    """Check a bundle, say who signed it, and store its case. Nobody joins the gallery."""
     from app.bundles import BundleLocked, check_bundle, import_case
     from app.cli.passphrases import read_passphrase, typed
     from app.cli.progress import progress_bar
@@ -115,11 +118,12 @@ def import_(
     with Workspace(workspace) as opened, progress_bar() as job:
         taken = import_case(opened, path, job, name=name, passphrase=passphrase, examiner=examiner)
     click.echo(
-        f"Verified and imported as the case {taken.case}: "
+        f"Imported as the case {taken.case}: "
         f"{taken.searches:,} search{'' if taken.searches == 1 else 'es'}, "
         f"{counted(taken.comparisons, 'comparison')} and "
         f"{counted(taken.evidence_files, 'evidence file')}."
     )
+    click.echo(taken.origin.sender.sentence)
     click.echo(f"SHA-256: {taken.origin.bundle_sha256}")
     if taken.involved:
         click.echo(f"Kept with the case, and not in the gallery: {', '.join(taken.involved)}")

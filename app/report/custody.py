@@ -48,6 +48,7 @@ def custody_page(contents: Contents) -> list[Flowable]:
         by = [", by ", origin.exported_by] if origin.exported_by else []
         rows: list[tuple[str, str | Cell]] = [
             ("Name there", origin.case),
+            ("Sender", Text(CELL if origin.sender.known else STRONG, origin.sender.sentence)),
             ("Exported", Text(CELL, moment(origin.exported_at), *by)),
             ("Imported", moment(origin.imported_at)),
             ("Bundle's SHA-256", digest(origin.bundle_sha256)),

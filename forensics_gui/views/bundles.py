@@ -12,9 +12,10 @@ from app.errors import CaseworkError
 from app.job import Job
 from app.outcome import counted
 from forensics_gui.preferences import examiner
-from forensics_gui.viewmodels.notice import Notice
+from forensics_gui.viewmodels.notice import Notice, Tone, Way
 from forensics_gui.viewmodels.session import Session
 from forensics_gui.views.passphrases import NewPassphrase, unlock
+from forensics_gui.views.senders import ask_to_trust
 from forensics_gui.widgets.file_dialogs import choose_file, choose_target
 from forensics_gui.widgets.form import Form, Task, line
 
@@ -94,8 +95,14 @@ class Bundles(QObject):
         if made is not None:
             results = counted(made.searches + made.comparisons, "result")
             files = counted(made.evidence_files, "evidence file")
-            words = f"The case {made.case} is imported and verified, with {results} and {files}."
-            self._session.noticed.emit(Notice(words, made.notes))
+            words = f"The case {made.case} is imported, with {results} and {files}."
+            sender = made.origin.sender
+            trust = Way("Trust a sender…", partial(ask_to_trust, self._page, self._session))
+            ways = (trust,) if sender.fingerprint and not sender.known else ()
+            tone: Tone = "plain" if sender.known else "lead"
+            self._session.noticed.emit(
+                Notice(f"{words} {sender.sentence}", made.notes, tone, ways=ways)
+            )
             self.imported.emit(made.case)
 
     def _tell_of_export(self, made: Exported) -> None:
@@ -103,4 +110,5 @@ class Bundles(QObject):
             f"The bundle names {counted(len(made.involved), 'suspect')} and masks {made.masked:,}. "
             f"It is saved as {made.path}, with the SHA-256 {made.sha256}"
         )
-        self._session.noticed.emit(Notice(words, made.notes))
+        signed = [f"Signed with the fingerprint {made.fingerprint}"] if made.fingerprint else []
+        self._session.noticed.emit(Notice(words, (*signed, *made.notes)))

@@ -156,6 +156,7 @@ def _particulars(file: _File, keeping: list[str]) -> list[tuple[str, str]]:
     }
     if origin:
         facts["Imported"] = f"{when(origin.imported_at)}, from a bundle of the case {origin.case}"
+        facts["Sender"] = origin.sender.sentence
     if keeping:
         facts["Retention"] = "\n".join(keeping)
     return [(name, value or "Not given") for name, value in facts.items()]

@@ -9,13 +9,16 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from app.backup import Backup, DamagedWorkspace, back_up
+from app.bundles import list_senders, own_fingerprint
 from app.encryption import Encrypted, change_passphrase, encrypt
 from app.laboratory import Laboratory, laboratory
 from app.outcome import counted
+from app.workspace import Workspace
 from forensics_gui.viewmodels.notice import Notice, Way
 from forensics_gui.viewmodels.session import Session
 from forensics_gui.views.passphrases import NewPassphrase
 from forensics_gui.views.report_dialog import edit_laboratory, laboratory_words
+from forensics_gui.views.senders import ask_to_forget, ask_to_trust
 from forensics_gui.widgets.file_dialogs import choose_folder
 from forensics_gui.widgets.form import Form, Task
 from forensics_gui.widgets.layout import column, panel, row
@@ -52,26 +55,31 @@ class SafekeepingView(QWidget):
         self.laboratory_button = button(
             "Change the &details…", lambda: edit_laboratory(self, session, self._show_laboratory)
         )
-        self.laboratory = label(wrap=True)
+        self.trust_button = button("&Trust a sender…", lambda: ask_to_trust(self, session))
+        self.forget_button = button("&Forget one…", lambda: ask_to_forget(self, session))
+        self._reading_keys = Latest(session.threads.queries)
+        self.laboratory, self.fingerprints = label(wrap=True), label(wrap=True)
         self.encryption = label(_ENCRYPTED if workspace.encrypted else _PLAIN, wrap=True)
         self.work = Work(session.threads.casework, "Backing up")
         backups = self.backup_button, self.restore_button
+        senders = self.trust_button, self.forget_button
         self.setLayout(
             column(
                 _card("Folder", label(str(workspace.folder), wrap=True)),
                 _card("Laboratory named in reports", self.laboratory, self.laboratory_button),
                 _card("Encryption", self.encryption, self.key_button),
+                _card("Bundles' signatures", self.fingerprints, *senders),
                 _card("Backups", label(_BACKUPS, wrap=True), *backups),
                 self.work,
                 None,
             )
         )
-        for changing in (self.key_button, self.laboratory_button):
+        for changing in (self.key_button, self.laboratory_button, *senders):
             changing.setEnabled(not workspace.read_only)
-        session.logged.connect(self._read_laboratory)
+        session.logged.connect(self._read)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._read_laboratory()
+        self._read()
 
     def back_up(self) -> None:
         choose_folder(self, "Where to put the backup's new folder", self._back_up_in)
@@ -133,12 +141,21 @@ class SafekeepingView(QWidget):
         work = partial(back_up, session.workspace, folder, despite_damage=despite_damage)
         self.work.follow(session.threads.casework.submit(work, made, failed, "Backing up"))
 
-    def _read_laboratory(self) -> None:
+    def _read(self) -> None:
         if self.isVisible():
             self._reading.ask(partial(laboratory, self._session.workspace), self._show_laboratory)
+            self._reading_keys.ask(
+                partial(_fingerprints, self._session.workspace), self.fingerprints.setText
+            )
 
     def _show_laboratory(self, details: Laboratory) -> None:
         self.laboratory.setText(laboratory_words(details))
+
+
+def _fingerprints(workspace: Workspace) -> str:
+    own = f"This workspace: {own_fingerprint(workspace) or 'it has no key'}"
+    known = [f"{each.name}: {each.fingerprint}" for each in list_senders(workspace)]
+    return "\n".join([own, *(known or ["No sender is known."])])
 
 
 def _card(title: str, words: QLabel, *buttons: QWidget) -> QWidget:

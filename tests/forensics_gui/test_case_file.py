@@ -1,5 +1,6 @@
 import subprocess
 
+from app.bundles import export_case, list_senders, renew_key
 from app.case_details import case_details
 from app.issued_reports import list_reports
 
@@ -101,6 +102,26 @@ def test_a_locked_bundle_is_imported_under_another_name(analyst, tmp_path):
     page = analyst.pages.cases
     assert page.table.current.name == "Copy" and len(page.searches.rows.all) == 2
     assert "Earlier" in page.file.facts.shown["Imported"]
+
+
+def test_a_bundles_sender_is_unknown_until_trusted(analyst, elsewhere, tmp_path):
+    fingerprint = export_case(elsewhere, "Earlier", tmp_path / "sent.tridentcase").fingerprint
+    renew_key(elsewhere)  # so that the bundle is no longer this workspace's own
+    analyst.drop(tmp_path / "sent.tridentcase")
+    analyst.fill(Case="Copy")
+    assert f"unknown sender, with the fingerprint {fingerprint}" in analyst.notice
+    analyst.follow("Trust")
+    assert "is not a fingerprint" in analyst.fill(Fingerprint="12", Name="North")
+    analyst.fill(Fingerprint=fingerprint)
+    analyst.look()
+    assert analyst.pages.cases.file.facts.shown["Sender"].startswith("Signed by North")
+    custody = analyst.visit("Custody")
+    custody.tabs.setCurrentWidget(custody.safekeeping)
+    analyst.settle()
+    assert f"North: {fingerprint}" in custody.safekeeping.fingerprints.text()
+    custody.safekeeping.forget_button.click()
+    analyst.fill(Fingerprint=fingerprint)
+    assert list_senders(elsewhere) == []
 
 
 def test_a_damaged_bundle_is_refused(analyst, tmp_path):
