@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 from app.errors import CaseworkError
 from app.job import Job
 from app.outcome import counted
-from app.records import ArchivedCall
+from app.records import ArchivedCall, Recording
 from app.rows import to_archived_call
 from app.templates import embed_again
 from app.workspace import Workspace
@@ -67,6 +67,10 @@ def embed_archive(workspace: Workspace, job: Job) -> list[str]:
         except AudioError as error:
             left_out.append(f"Archived call {entry.id} was left out. {error}")
     return left_out
+
+
+def recording_of(session: Session, caller: Caller) -> Recording:
+    return to_archived_call(session.get_one(ArchiveRow, caller.entry_ids[0]), {}).recording
 
 
 def callers(session: Session, model: Model) -> list[Caller]:

@@ -7,29 +7,30 @@ from sqlalchemy.orm import Session
 
 from app.calibrations import calibration_in_use
 from app.cases import case_for
-from app.excerpts import shared_speech
 from app.identify import SearchOptions, checked
 from app.intake import Intake, Source, recording_warnings, source_name, take_in, too_little_speech
 from app.job import Job
 from app.privacy.expiry import why_expired
 from app.records import Comparison, Failure, Outcome, Suspect
-from app.reference_checks import seems_a_copy
-from app.rows import to_analysis, to_comparison
+from app.references.voiceprints import analysis_of, voiceprint_of
+from app.references.wording import standing, waiting
+from app.rows import to_analysis, to_comparison, to_reference
+from app.shared_audio.screen import Screen
+from app.shared_audio.voices import Known, Screened, without_each_other, without_references
+from app.shared_audio.wording import left_out, same_recording, to_rows
 from app.suspects import enrolled_suspect
-from app.templates import analysis_of, whole_gallery
+from app.templates import whole_gallery
 from app.verdict import UNCALIBRATED, Verdict
 from app.workspace import Workspace
 from database import audit, gallery
 from database.errors import WorkspaceError
-from database.tables import AnalysisRow, ComparisonInputRow, ComparisonRow, SuspectRow
+from database.tables import AnalysisRow, ComparisonInputRow, ComparisonRow, ReferenceRow, SuspectRow
 from models.calibration import Gallery, compare_recordings, decide
 from models.calibration.conditions import Condition
 from models.errors import ModelError
+from models.model import Model
 from models.voiceprint import Voiceprint, scores
 
-_ONE_RECORDING = (
-    "The two sides seem to hold one and the same recording, so the score proves nothing."
-)
 _ONE_FILE = "The two sides are parts of one file. Its line and room raise the score."
 _BOTH_DISGUISED = "Both sides sound disguised. A shared converter can look like a shared speaker."
 _OTHER_DISGUISED = "A recording that this one was compared with sounds disguised."
@@ -39,6 +40,21 @@ _OTHER_DISGUISED = "A recording that this one was compared with sounds disguised
 class _Side:
     name: str
     row: AnalysisRow
+    voiceprint: Voiceprint | None
+    rulings: Sequence[str] = ()  # in words
+
+    @classmethod
+    def of(cls, session: Session, voice: Screened) -> "_Side":
+        row = voice.intake.store(session)
+        return cls(voice.intake.name, row, to_analysis(row).voiceprint)
+
+    @classmethod
+    def of_reference(cls, session: Session, reference: ReferenceRow, model: Model) -> "_Side":
+        row = analysis_of(session, reference, model)
+        assert row  # the gallery is whole
+        # Without the examiner's reason, which an erasure of the suspect couldn't reach here.
+        rulings = standing(to_reference(reference), reasons=False)
+        return cls(reference.file_name, row, voiceprint_of(session, reference, model), rulings)
 
 
 def compare(
@@ -68,15 +84,21 @@ def compare(
 def _with_suspect(
     workspace: Workspace, intake: Intake, against: Suspect, options: SearchOptions, job: Job
 ) -> Comparison | Failure:
-    with whole_gallery(workspace, [intake.staged], job) as session:
-        suspect = enrolled_suspect(session, against.id)
-        if expired := why_expired(session, suspect):
-            return Failure(intake.name, f"{intake.name} wasn't compared. {expired}", of_file=False)
-        sides = [_Side(intake.name, intake.store(session))]
-        for reference in gallery.references(session, suspect.id):
-            if row := analysis_of(session, reference, workspace.model):
-                sides.append(_Side(reference.file_name, row))
-        return _store(workspace, session, sides, suspect, options)
+    screen = Screen(workspace, job, [intake.staged])
+
+    def store() -> Comparison | Failure:
+        with whole_gallery(workspace, [intake.staged], job) as session:
+            suspect = enrolled_suspect(session, against.id)
+            references = gallery.references(session, suspect.id)
+            if why := why_expired(session, suspect) if references else waiting(suspect.name):
+                return Failure(intake.name, f"{intake.name} wasn't compared. {why}", of_file=False)
+            voices, known = [Screened(intake)], [Known.of(row, suspect.name) for row in references]
+            voices = without_references(screen, voices, known) or voices
+            sides = [_Side.of(session, voices[0])]
+            sides += [_Side.of_reference(session, each, workspace.model) for each in references]
+            return _store(workspace, session, voices, sides, suspect, options)
+
+    return screen.run(store)
 
 
 def _with_recording(
@@ -85,33 +107,43 @@ def _with_recording(
     with take_in(workspace, against, job) as other:
         if isinstance(other, Failure):
             return other
+        staged, whole = [intake.staged, other.staged], [Screened(intake), Screened(other)]
+        screen = Screen(workspace, job, staged)
+        voices = screen.run(lambda: without_each_other(screen, whole))
         job.check()
-        with workspace.store.writing([intake.staged, other.staged]) as session:
-            sides = [_Side(each.name, each.store(session)) for each in (intake, other)]
-            return _store(workspace, session, sides, None, options)
+        with workspace.store.writing(staged) as session:
+            sides = [_Side.of(session, each) for each in voices]
+            return _store(workspace, session, voices, sides, None, options)
 
 
 def _store(
     workspace: Workspace,
     session: Session,
+    voices: Sequence[Screened],
     sides: Sequence[_Side],
     suspect: SuspectRow | None,
     options: SearchOptions,
 ) -> Comparison:
+    """`voices` are the first of the `sides`: those that aren't a suspect's references."""
     analyses = [(side.name, to_analysis(side.row)) for side in sides]
-    warnings = [f"{name}: {text}" for name, each in analyses for text in recording_warnings(each)]
-    silent = [too_little_speech(name, each) for name, each in analyses if not each.voiceprint]
-    if silent:
-        score, verdict = None, Verdict(Outcome.CANNOT_ASSESS, silent[0])
+    warnings = left_out(voices)
+    warnings += [f"{name}: {text}" for name, each in analyses for text in recording_warnings(each)]
+    warnings += [f"{side.name}: {text}" for side in sides for text in side.rulings]
+    obstacles = [same_recording(each) for each in voices if each.wholly_shared]
+    obstacles += [too_little_speech(name, each) for name, each in analyses if not each.voiceprint]
+    if obstacles:
+        score, verdict = None, Verdict(Outcome.CANNOT_ASSESS, obstacles[0])
     else:
-        call, *known = (each.voiceprint for _, each in analyses if each.voiceprint)
-        warnings += dict.fromkeys([*_cautions(call, known), *_one_file(sides)])
+        call, *known = (side.voiceprint for side in sides if side.voiceprint)
+        warnings += [*_cautions(call, known), *_one_file(sides)]
         score, verdict = _decide(workspace, session, call, known, bool(suspect), options)
+    hashes = [side.row.excerpt.sha256 for side in sides]
     row = ComparisonRow(
         case=case_for(session, options.case, options.examiner),
         examiner=options.examiner,
         suspect=suspect,
         inputs=[ComparisonInputRow(analysis=side.row, file_name=side.name) for side in sides],
+        shared=to_rows([each.shared for each in voices], hashes),
         score=score,
         **verdict.columns(workspace, warnings),
     )
@@ -149,15 +181,11 @@ def _decide(
 
 
 def _one_file(sides: Sequence[_Side]) -> list[str]:
-    call, *known = (side.row for side in sides)
-    same = [to_analysis(row) for row in known if row.excerpt.sha256 == call.excerpt.sha256]
-    if any(shared_speech(to_analysis(call), each) for each in same):
-        return [_ONE_RECORDING]
-    return [_ONE_FILE] if same else []
+    call, *known = (side.row.excerpt.sha256 for side in sides)
+    return [_ONE_FILE] if call in known else []
 
 
 def _cautions(call: Voiceprint, known: Sequence[Voiceprint]) -> list[str]:
-    cautions = [_ONE_RECORDING] if any(seems_a_copy(call, each) for each in known) else []
-    if any(Condition.of(each).disguised for each in known):
-        cautions.append(_BOTH_DISGUISED if Condition.of(call).disguised else _OTHER_DISGUISED)
-    return cautions
+    if not any(Condition.of(each).disguised for each in known):
+        return []
+    return [_BOTH_DISGUISED if Condition.of(call).disguised else _OTHER_DISGUISED]

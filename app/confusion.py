@@ -8,8 +8,8 @@ from sqlalchemy.orm import Session
 from app.calibrations import calibration_in_use
 from app.outcome import counted
 from app.records import Candidate, Confusion
+from app.references.voiceprints import reference_voiceprints
 from app.rows import to_candidates, to_gallery
-from app.templates import reference_voiceprints
 from app.workspace import Workspace
 from models.calibration import Calibration, confused_with
 from models.voiceprint import Voiceprint

@@ -16,8 +16,12 @@ from app.job import Job
 from app.names import clean_name, file_name, printable
 from app.records import Enrolment, Failure, Suspect
 from app.reference_checks import Clip, check_reference
+from app.references.sorting import sort_clips
+from app.references.voiceprints import voiceprint_of
+from app.references.wording import SET_ASIDE, waiting
 from app.rows import to_analysis, to_reference, to_suspect
-from app.templates import renew_template, voiceprint_of, whole_gallery
+from app.shared_audio.screen import Screen
+from app.templates import renew_template, whole_gallery
 from app.workspace import Workspace
 from database import audit, gallery
 from models.selection import WHOLE, Selection
@@ -29,8 +33,8 @@ def enrol(
     """Enrol a suspect, or add clips to the one of that name.
 
     A clip that can't be used is reported and stops no other: one with several voices, with the
-    voices to pick from. The rest are stored together, so a cancelled enrolment stores none. The
-    archive is then searched for the suspect.
+    voices to pick from. The rest are stored together, so a cancelled enrolment stores none. One
+    that is unlike the suspect's others is set aside. The archive is then searched for the suspect.
     """
     job = job or Job()
     name = clean_name(name, "suspect")
@@ -46,20 +50,28 @@ def enrol(
             with workspace.store.reading() as session:
                 return Enrolment(name, _suspect(session, name), (), (), failures)
         left_out = embed_archive(workspace, job)
-        with whole_gallery(workspace, [intake.staged for intake, _ in usable], job) as session:
-            enrolment = _add_references(workspace, session, name, usable, failures)
-            suspect = gallery.suspect_named(session, name)
-            if not (suspect and enrolment.added):
-                return enrolment
-            hits, notes = find_hits(workspace, session, suspect)
-            audit.record(
-                session,
-                audit.Action.ENROLMENT,
-                suspect=suspect.id,
-                references=[each.id for each in enrolment.added],
-                hits=[each.id for each in hits] or None,
-            )
-            return replace(enrolment, hits=tuple(hits), notes=(*left_out, *notes))
+        staged = [intake.staged for intake, _ in usable]
+        screen = Screen(workspace, job, staged)
+
+        def store() -> Enrolment:
+            with whole_gallery(workspace, staged, job) as session:
+                enrolment = _add_references(workspace, session, name, usable, failures)
+                suspect = gallery.suspect_named(session, name)
+                if not (suspect and enrolment.added):
+                    return enrolment
+                hits, notes = find_hits(workspace, session, suspect, screen)
+                audit.record(
+                    session,
+                    audit.Action.ENROLMENT,
+                    suspect=suspect.id,
+                    references=[each.id for each in enrolment.added],
+                    set_aside=[each.id for each in enrolment.added if each.set_aside] or None,
+                    hits=[each.id for each in hits] or None,
+                )
+                notes = [*enrolment.notes, *left_out, *notes]
+                return replace(enrolment, hits=tuple(hits), notes=tuple(notes))
+
+        return screen.run(store)
 
 
 def enrol_archived(
@@ -150,14 +162,19 @@ def _add_references(
             added.append(
                 gallery.add_reference(session, revision, suspect, analysis, intake.name, warnings)
             )
+        sort_clips(workspace, session, revision, suspect.id, added)
         renew_template(session, revision, suspect, workspace.model)
     references = tuple(to_reference(row) for row in added)
-    return Enrolment(name, _suspect(session, name), references, tuple(duplicates), failures)
+    enrolled = _suspect(session, name)
+    notes = [f"{each.recording.name}: {SET_ASIDE}" for each in references if each.set_aside]
+    if enrolled and not enrolled.reference_count:
+        notes.append(waiting(name))
+    return Enrolment(name, enrolled, references, tuple(duplicates), failures, notes=tuple(notes))
 
 
 def _stored_clips(workspace: Workspace, session: Session, name: str) -> Iterator[Clip]:
     if suspect := gallery.suspect_named(session, name):
-        for row in gallery.references(session, suspect.id):
+        for row in gallery.clips(session, suspect.id):
             if voiceprint := voiceprint_of(session, row, workspace.model):
                 sha256 = row.analysis.excerpt.sha256
                 yield Clip(row.file_name, sha256, voiceprint, to_analysis(row.analysis))
@@ -165,4 +182,4 @@ def _stored_clips(workspace: Workspace, session: Session, name: str) -> Iterator
 
 def _suspect(session: Session, name: str) -> Suspect | None:
     row = gallery.suspect_named(session, name)
-    return to_suspect(row, len(gallery.references(session, row.id))) if row else None
+    return to_suspect(session, row) if row else None

@@ -7,16 +7,20 @@ from sqlalchemy.orm import Session
 from app.archive import callers, embed_archive
 from app.calibrations import calibration_in_use
 from app.errors import CaseworkError
-from app.excerpts import shared_speech
 from app.grounds import from_stored, to_stored
 from app.job import Job
 from app.names import clean_examiner, clean_note
 from app.privacy.expiry import why_expired
 from app.records import Hit, Reference, Review
-from app.reference_checks import seems_a_copy
-from app.rows import to_analysis, to_archived_call, to_reference
+from app.references.voiceprints import reference_voiceprints
+from app.references.wording import waiting
+from app.rows import to_archived_call, to_reference, to_shared_audio
+from app.shared_audio.archive import screened_hits
+from app.shared_audio.screen import Screen
+from app.shared_audio.voices import Known
+from app.shared_audio.wording import to_rows
 from app.suspects import enrolled_suspect
-from app.templates import reference_voiceprints, whole_gallery
+from app.templates import whole_gallery
 from app.version import VERSION
 from app.workspace import Workspace
 from database import archive, audit, gallery, imports, privacy
@@ -32,8 +36,10 @@ _UNCALIBRATED = (
 )
 _DISGUISED = (
     "The suspect's references sound disguised, so the suspect is ranked but gives no leads or "
-    "hits. Add natural speech, or look among the linked calls for more by this caller."
+    "hits. Add natural speech, or overrule the detector on a clip whose origin you know."
 )
+_SAME_RECORDING = "is the same recording as a reference, or as a part of one, so it is no hit."
+_ONLY_SHARED = "shares audio with a reference. With that left out, it is no hit."
 
 
 def list_hits(
@@ -83,7 +89,7 @@ def hit_references(workspace: Workspace, hit_id: int) -> list[Reference]:
     with workspace.store.reading() as session:
         hit = session.get_one(HitRow, hit_id)
         rows = gallery.references_at(session, hit.suspect_id, hit.gallery_revision)
-        return [to_reference(row) for row in rows]
+        return [to_reference(row, hit.gallery_revision) for row in rows]
 
 
 def search_archive_for(
@@ -92,23 +98,34 @@ def search_archive_for(
     """As enrolment does, for a suspect who was enrolled before: the new hits, and any notes."""
     job = job or Job()
     left_out = embed_archive(workspace, job.part(0, 2))
-    with whole_gallery(workspace, [], job.part(1, 2)) as session:
-        hits, notes = find_hits(workspace, session, enrolled_suspect(session, suspect_id))
-        found = [each.id for each in hits]
-        audit.record(session, audit.Action.ARCHIVE_SEARCH, suspect=suspect_id, hits=found)
-        return hits, [*left_out, *notes]
+    screen = Screen(workspace, job)
+
+    def store() -> tuple[list[Hit], list[str]]:
+        with whole_gallery(workspace, [], job.part(1, 2)) as session:
+            suspect = enrolled_suspect(session, suspect_id)
+            hits, notes = find_hits(workspace, session, suspect, screen)
+            if not gallery.references(session, suspect_id):
+                notes.append(waiting(suspect.name))
+            found = [each.id for each in hits]
+            audit.record(session, audit.Action.ARCHIVE_SEARCH, suspect=suspect_id, hits=found)
+            return hits, [*left_out, *notes]
+
+    return screen.run(store)
 
 
 def find_hits(
-    workspace: Workspace, session: Session, suspect: SuspectRow
+    workspace: Workspace, session: Session, suspect: SuspectRow, screen: Screen
 ) -> tuple[list[Hit], list[str]]:
-    """Store the suspect's new hits. One that was found before isn't raised again."""
+    """Store the suspect's new hits, within `screen.run`. An earlier one isn't raised again."""
     if expired := why_expired(session, suspect):
         return [], [f"The archive wasn't searched. {expired}"]
     references = reference_voiceprints(session, suspect.id, workspace.model)
+    if not references:
+        return [], []
     if sounds_disguised(references):
         return [], [_DISGUISED]
-    own = _own_speech(session, suspect)
+    clips = gallery.references(session, suspect.id)
+    own = {row.analysis.excerpt_id for row in clips}
     unknown = [each for each in callers(session, workspace.model) if each.excerpt_id not in own]
     if not unknown:
         return [], []
@@ -116,9 +133,13 @@ def find_hits(
     if in_use is None:
         return [], [_UNCALIBRATED]
 
-    calls = [each.voiceprint for each in unknown]
-    found = search_archive(in_use.calibration, references, calls, FALSE_HIT_RATE)
-    copies = {h.call for h in found if any(seems_a_copy(calls[h.call], r) for r in references)}
+    found, shared, copies = screened_hits(
+        screen,
+        session,
+        unknown,
+        [Known.of(row, suspect.name) for row in clips],
+        lambda calls: search_archive(in_use.calibration, references, calls, FALSE_HIT_RATE),
+    )
     known, revision = archive.entries_hit_by(session, suspect.id), gallery.latest_revision(session)
     rows = [
         HitRow(
@@ -126,7 +147,8 @@ def find_hits(
             suspect=suspect,
             gallery_revision=revision and revision.id,
             score=hit.score,
-            archive_size=len(calls),
+            archive_size=len(unknown),
+            shared=to_rows([shared.get(hit.call, ())], []),
             false_hit_rate=FALSE_HIT_RATE,
             grounds=to_stored(hit.decision, in_use.info, leads=1),
             model_name=workspace.model.name,
@@ -134,33 +156,18 @@ def find_hits(
             software_version=VERSION,
         )
         for hit in found
-        if hit.call not in copies
         for entry in unknown[hit.call].entry_ids
         if entry not in known
     ]
     session.add_all(rows)
     session.flush()
+    hit_calls = {hit.call for hit in found}
     notes = [
-        f"Archived call {entry} seems to be one of the references, saved another way. "
-        "Its score proves nothing, so it is no hit."
-        for call in sorted(copies)
+        f"Archived call {entry} {_SAME_RECORDING if call in copies else _ONLY_SHARED}"
+        for call in sorted(shared.keys() - hit_calls)
         for entry in unknown[call].entry_ids
     ]
     return to_hits(session, rows), notes
-
-
-def _own_speech(session: Session, suspect: SuspectRow) -> set[int]:
-    """The archived excerpts that share speech with a reference, and so prove nothing."""
-    enrolled = [row.analysis for row in gallery.references(session, suspect.id)]
-    entries = archive.entries_from(session, {row.excerpt.sha256 for row in enrolled})
-    return {row.excerpt_id for row in enrolled} | {
-        call.analysis.excerpt_id
-        for entry in entries
-        for call in entry.search.inputs
-        for row in enrolled
-        if call.analysis.excerpt.sha256 == row.excerpt.sha256
-        and shared_speech(to_analysis(call.analysis), to_analysis(row))
-    }
 
 
 def to_hits(session: Session, rows: Sequence[HitRow]) -> list[Hit]:
@@ -171,9 +178,10 @@ def to_hits(session: Session, rows: Sequence[HitRow]) -> list[Hit]:
 def _to_hit(row: HitRow, enrolled_as: Mapping[int, str], reference_removed: bool) -> Hit:
     grounds, last = from_stored(row.grounds), row.reviews[-1] if row.reviews else None
     assert grounds.threshold and grounds.calibration  # only a calibrated model gives hits
+    call = to_archived_call(row.call, enrolled_as)
     return Hit(
         id=row.id,
-        call=to_archived_call(row.call, enrolled_as),
+        call=call,
         suspect_id=row.suspect.id,
         suspect=row.suspect.name,
         found_at=row.found_at,
@@ -189,4 +197,5 @@ def _to_hit(row: HitRow, enrolled_as: Mapping[int, str], reference_removed: bool
         reviewer=last.reviewer if last else "",
         note=last.note if last else "",
         reference_removed=reference_removed,
+        shared_audio=to_shared_audio(row.shared, [call.recording]),
     )

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from app.cases import case_for
 from app.choices import Chosen
 from app.errors import CaseworkError
-from app.excerpts import shared_speech, voice_label
+from app.excerpts import voice_label
 from app.false_leads import check_false_lead_rate, rate_for_each
 from app.intake import Excerpt, Intake, Source, as_excerpt, source_name, take_in, take_voices
 from app.job import Job
@@ -18,6 +18,8 @@ from app.names import DEFAULT_CASE, clean_examiner, clean_name
 from app.records import Failure, Search, SearchGroup, Voice
 from app.rows import to_search
 from app.searching import Speaker, Terms, search_for
+from app.shared_audio.screen import Screen
+from app.shared_audio.voices import Screened, repeats, without_each_other
 from app.templates import whole_gallery
 from app.voices import tidied
 from app.workspace import Workspace
@@ -76,7 +78,10 @@ def identify_voices(
             if isinstance(taken, Failure):
                 return taken
             speakers = _as_set(wanted, taken) if wanted else _as_found(taken, excerpt.voice)
-            return _search(workspace, speakers, chosen, options, job, on_stored)
+            screen = Screen(workspace, job, (each.staged for each in taken))
+            return screen.run(
+                lambda: _search(workspace, speakers, chosen, options, job, screen, on_stored)
+            )
     except (WorkspaceError, ModelError) as error:
         return _not_searched(call, error)
 
@@ -102,14 +107,18 @@ def identify_together(
                 for index, call in enumerate(calls)
             ]
             failures = tuple(each for each in taken if isinstance(each, Failure))
-            parts, repeated = _once_each([each for each in taken if isinstance(each, Intake)])
+            usable = [each for each in taken if isinstance(each, Intake)]
+            screen = Screen(workspace, job, (each.staged for each in usable))
+            parts, repeated = screen.run(lambda: _once_each(screen, usable))
             if not parts:
                 return replace(failures[0], reason=" ".join(each.reason for each in failures))
             warnings = [f"Left out: {each.reason}" for each in failures] + repeated
             chosen = Chosen(
                 as_excerpt(calls[0]).selection, any(map(_declared, calls)), together=True
             )
-            found = _search(workspace, [Speaker("", parts, warnings)], chosen, options, job)
+            apart = screen.run(lambda: without_each_other(screen, [*map(Screened, parts)]))
+            pooled = [Speaker("", apart, warnings)]
+            found = screen.run(lambda: _search(workspace, pooled, chosen, options, job, screen))
             return replace(found, left_out=failures)
     except (WorkspaceError, ModelError) as error:
         return _not_searched(calls[0], error)
@@ -132,26 +141,23 @@ def _declared(call: Source) -> bool:
 
 def _as_found(taken: Sequence[Intake], picked: int | None) -> list[Speaker]:
     if len(taken) == 1:
-        return [Speaker(voice_label(picked) if picked else "", taken)]
-    return [Speaker(voice_label(number), [each]) for number, each in enumerate(taken, 1)]
+        return [Speaker.of(voice_label(picked) if picked else "", taken)]
+    return [Speaker.of(voice_label(number), [each]) for number, each in enumerate(taken, 1)]
 
 
 def _as_set(voices: Sequence[Voice], taken: Sequence[Intake]) -> list[Speaker]:
     parts = iter(taken)
-    return [Speaker(voice.label, [next(parts) for _ in voice.selections]) for voice in voices]
+    return [Speaker.of(voice.label, [next(parts) for _ in voice.selections]) for voice in voices]
 
 
-def _once_each(taken: Sequence[Intake]) -> tuple[list[Intake], list[str]]:
+def _once_each(screen: Screen, taken: Sequence[Intake]) -> tuple[list[Intake], list[str]]:
     """Speech that is given twice would pass for twice the evidence."""
-    kept: list[Intake] = []
-    warnings = []
-    for intake in taken:
-        same = (each for each in kept if each.staged.sha256 == intake.staged.sha256)
-        if first := next((e for e in same if shared_speech(e.analysis, intake.analysis)), None):
-            warnings.append(f"Left out: {intake.name} repeats the speech of {first.name}.")
-        else:
-            kept.append(intake)
-    return kept, warnings
+    originals = repeats(screen, taken)
+    warnings = [
+        f"Left out: {taken[repeat].name} repeats the speech of {taken[original].name}."
+        for repeat, original in sorted(originals.items())
+    ]
+    return [each for index, each in enumerate(taken) if index not in originals], warnings
 
 
 def _search(
@@ -160,6 +166,7 @@ def _search(
     chosen: Chosen,
     options: SearchOptions,
     job: Job,
+    screen: Screen,
     on_stored: OnStored | None = None,
 ) -> SearchGroup:
     staged = {part.staged.sha256: part.staged for each in speakers for part in each.heard}
@@ -175,6 +182,7 @@ def _search(
             false_lead_rate=rate_for_each(options.false_lead_rate, chances),
             keep=options.keep,
             columns={"case": case, "examiner": options.examiner},
+            screen=screen,
         )
         rows = [search_for(workspace, session, each, terms) for each in speakers]
         audit.record(

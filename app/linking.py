@@ -9,6 +9,8 @@ from app.false_leads import check_false_lead_rate
 from app.job import Job
 from app.records import ArchivedCall, Link, LinkedCalls, Linking
 from app.rows import to_archived_call
+from app.shared_audio.archive import screened_links
+from app.shared_audio.screen import Screen
 from app.workspace import Workspace
 from database import archive
 from models import calibration
@@ -40,20 +42,21 @@ def link_calls(
     with workspace.store.reading() as session:
         unknown, enrolled_as = callers(session, workspace.model), archive.enrolled_as(session)
         entries = {row.id: to_archived_call(row, enrolled_as) for row in archive.entries(session)}
-    voiceprints = [each.voiceprint for each in unknown]
-    links = calibration.link_calls(in_use.calibration, voiceprints, false_link_rate)
-    job.check()
     calls = [[entries[entry] for entry in each.entry_ids] for each in unknown]
-    # Parts of one file share a line, and often their very speech.
-    files = [its_entries[0].recording.sha256 for its_entries in calls]
-    links = [link for link in links if files[link.first] != files[link.second]]
+    links, shared = screened_links(
+        Screen(workspace, job.part(1, 2)),
+        [its_entries[0] for its_entries in calls],
+        [each.voiceprint for each in unknown],
+        lambda heard: calibration.link_calls(in_use.calibration, heard, false_link_rate),
+    )
+    job.check()
     measured = in_use.calibration.rates(LINKS, "", max(len(calls) - 1, 1))
     false_links, misses = measured.at(false_link_rate) if measured else (None, None)
     return Linking(
         groups=_groups(calls, links) if links else (),
         compared=len(calls),
         false_link_rate=false_link_rate,
-        warnings=(CONVERTER_WARNING, *filter(None, [workspace.engine_notice]), *left_out),
+        warnings=(CONVERTER_WARNING, *filter(None, [workspace.engine_notice]), *left_out, *shared),
         measured_among=measured.gallery_size if measured else None,
         measured_false_link_rate=false_links,
         miss_rate=misses,

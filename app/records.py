@@ -54,11 +54,23 @@ class Recording:
 
 
 @dataclass(frozen=True)
+class Ruling:
+    """An examiner's word on a reference."""
+
+    examiner: str  # empty if nobody was named
+    made_at: datetime
+    reason: str
+
+
+@dataclass(frozen=True)
 class Reference:
     id: int
     recording: Recording
     added_at: datetime
     warnings: tuple[str, ...]  # as given at enrolment
+    set_aside: bool = False  # it is unlike the suspect's other clips, and not in the template
+    accepted: Ruling | None = None  # it was set aside, and has been let in
+    natural: Ruling | None = None  # the disguise detector is overruled
 
 
 @dataclass(frozen=True)
@@ -66,7 +78,19 @@ class Suspect:
     id: int
     name: str
     enrolled_at: datetime
-    reference_count: int
+    reference_count: int  # in the template; with none, the suspect isn't searched for
+    set_aside_count: int = 0
+
+
+@dataclass(frozen=True)
+class SharedAudio:
+    """Audio that was left out of a result, because another recording has it too."""
+
+    recording: Recording  # that it was left out of
+    ranges: tuple[Range, ...]
+    other: Recording | None  # None if the workspace doesn't hold it
+    other_ranges: tuple[Range, ...]
+    reference_id: int | None  # if the other is a reference in the gallery
 
 
 @dataclass(frozen=True)
@@ -89,11 +113,11 @@ class Failure:
 class Enrolment:
     name: str
     suspect: Suspect | None  # None if the name is new and no clip could be used
-    added: tuple[Reference, ...]  # each with its own warnings
+    added: tuple[Reference, ...]  # each with its own warnings; some may be set aside
     duplicates: tuple[str, ...]  # a sentence for each clip that the suspect already had
     failures: tuple[Failure, ...]
     hits: tuple["Hit", ...] = ()  # archived calls that now wait for review
-    notes: tuple[str, ...] = ()  # why the archive, or a part of it, wasn't searched
+    notes: tuple[str, ...] = ()  # what was set aside, and why any of the archive wasn't searched
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -187,6 +211,7 @@ class Search:
     # Every input, if several were pooled. `recording` is then the first, with the pool's disguise.
     pooled: tuple[Recording, ...] = ()
     choice: Choice | None = None  # None in a workspace's searches from before it was stored
+    shared_audio: tuple[SharedAudio, ...] = ()
 
     @property
     def recordings(self) -> tuple[Recording, ...]:
@@ -265,6 +290,7 @@ class Comparison:
     model_sha256: str
     device: Device
     software_version: str
+    shared_audio: tuple[SharedAudio, ...] = ()
 
     @property
     def against(self) -> str:
@@ -298,6 +324,7 @@ class Hit:
     reviewer: str  # empty if nobody was named
     note: str
     reference_removed: bool = False  # since, of those that it was found with
+    shared_audio: tuple[SharedAudio, ...] = ()  # the score is of the rest of the call
 
 
 @dataclass(frozen=True)

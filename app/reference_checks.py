@@ -15,7 +15,7 @@ from database import gallery
 from models.analysis import Analysis
 from models.calibration import Calibration
 from models.calibration.conditions import Condition
-from models.voiceprint import Voiceprint, scores, template, unit
+from models.voiceprint import Voiceprint, template, unit
 
 # One recording saved twice. Separate recordings of a voice don't agree this closely in both.
 _COPY_COSINE = 0.99
@@ -50,11 +50,9 @@ def check_reference(
         _disguised(clip.voiceprint),
     ]
     if in_use := calibration_in_use(workspace, session):
-        calibration = in_use.calibration
-        warnings += [
-            _unlike_own(calibration, clip, others),
-            _like_another(workspace, session, calibration, suspect, clip.voiceprint),
-        ]
+        warnings.append(
+            _like_another(workspace, session, in_use.calibration, suspect, clip.voiceprint)
+        )
     return [warning for warning in warnings if warning]
 
 
@@ -65,7 +63,7 @@ def seems_a_copy(first: Voiceprint, second: Voiceprint) -> bool:
 
 def _duplicate_of_another_suspects(session: Session, clip: Clip) -> str | None:
     parts = gallery.references_from(session, clip.sha256)
-    owners = {name for name, row in parts if clip.repeats(clip.sha256, to_analysis(row))}
+    owners = {name for name, row in parts if clip.repeats(clip.sha256, to_analysis(row.analysis))}
     if not owners:
         return None
     names = ", ".join(sorted(owners))
@@ -86,23 +84,11 @@ def _disguised(voiceprint: Voiceprint) -> str | None:
     if voiceprint.disguise and Condition.of(voiceprint).disguised:
         advice = (
             "A reference should hold the suspect's natural voice: this one may match other users "
-            "of the same converter, or the person whom it imitates."
+            "of the same converter, or the person whom it imitates. If you know that it is natural "
+            "speech, overrule the detector."
         )
         return f"{disguise_sentence(voiceprint.disguise)} {advice}"
     return None
-
-
-def _unlike_own(calibration: Calibration, clip: Clip, others: Sequence[Clip]) -> str | None:
-    if not others:
-        return None
-    rest = template([other.voiceprint for other in others])
-    score = scores(clip.voiceprint, rest[None])[0]
-    if score >= calibration.unlike_own_level(clip.voiceprint):
-        return None
-    return (
-        f"The voice is unlike the suspect's other references (score {score:.3f}). "
-        "Check that they are all of one person."
-    )
 
 
 def _like_another(

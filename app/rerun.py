@@ -29,6 +29,8 @@ from app.names import clean_examiner, file_name
 from app.outcome import TITLES, counted
 from app.records import Search
 from app.rows import to_gallery
+from app.shared_audio.rechecking import recheck
+from app.shared_audio.screen import Screen
 from app.version import EARLIER_MODELS, VERSION
 from app.workspace import Workspace
 from database import audit, settings
@@ -144,6 +146,12 @@ def _repeat(
     heard = _listen(workspace, search, model, job)
     seen.notes += _circumstances(search, heard)
     seen.differences += in_speech(search, heard)
+    try:
+        differences, notes = recheck(Screen(workspace, job), search)
+    except WorkspaceError as error:
+        raise _Stopped(Obstacle.EVIDENCE, str(error)) from error
+    seen.differences += differences
+    seen.notes += notes
     voiceprints = [each.voiceprint for each in heard if each.voiceprint]
     if not (voiceprints and search.candidates):
         return

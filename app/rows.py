@@ -1,6 +1,6 @@
 """Between the database's rows and the records of `app` and `models`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, astuple, replace
 from itertools import chain, repeat
 
@@ -17,11 +17,13 @@ from app.records import (
     Outcome,
     Recording,
     Reference,
+    Ruling,
     Search,
+    SharedAudio,
     Suspect,
 )
 from app.version import VERSION
-from database import gallery, privacy, recordings
+from database import gallery, privacy, recordings, rulings
 from database.ranking import RANKING
 from database.tables import (
     AnalysisRow,
@@ -29,7 +31,9 @@ from database.tables import (
     ComparisonRow,
     ExcerptRow,
     ReferenceRow,
+    RulingRow,
     SearchRow,
+    SharedAudioRow,
     SuspectRow,
 )
 from models.analysis import Analysis, DisguiseSpan
@@ -112,13 +116,48 @@ def describe(analysis: Analysis, name: str, sha256: str, size_bytes: int) -> Rec
     )
 
 
-def to_suspect(row: SuspectRow, reference_count: int) -> Suspect:
-    return Suspect(row.id, row.name, row.enrolled_at, reference_count)
+def to_suspect(session: Session, row: SuspectRow) -> Suspect:
+    clips = gallery.clips(session, row.id)
+    aside = sum(rulings.is_set_aside(each.rulings) for each in clips)
+    return Suspect(row.id, row.name, row.enrolled_at, len(clips) - aside, aside)
 
 
-def to_reference(row: ReferenceRow) -> Reference:
-    recording = to_recording(row.analysis, row.file_name)
-    return Reference(row.id, recording, row.added_at, tuple(row.warnings))
+def to_reference(row: ReferenceRow, revision_id: int | None = None) -> Reference:
+    """As it stands, or as it stood at that revision of the gallery."""
+    made = rulings.up_to(row, revision_id)
+    return Reference(
+        id=row.id,
+        recording=to_recording(row.analysis, row.file_name),
+        added_at=row.added_at,
+        warnings=tuple(row.warnings),
+        set_aside=rulings.is_set_aside(made),
+        accepted=_to_ruling(rulings.acceptance(made)),
+        natural=_to_ruling(rulings.overruling(made)),
+    )
+
+
+def _to_ruling(row: RulingRow | None) -> Ruling | None:
+    return Ruling(row.examiner, row.made_at, row.note) if row else None
+
+
+def to_shared_audio(
+    rows: Sequence[SharedAudioRow], inputs: Sequence[Recording]
+) -> tuple[SharedAudio, ...]:
+    def other(row: SharedAudioRow) -> Recording | None:
+        if row.reference:
+            return to_recording(row.reference.analysis, row.reference.file_name)
+        return None if row.other_position is None else inputs[row.other_position]
+
+    return tuple(
+        SharedAudio(
+            recording=inputs[row.position],
+            ranges=tuple((start, end) for start, end in row.ranges),
+            other=other(row),
+            other_ranges=tuple((start, end) for start, end in row.other_ranges),
+            reference_id=row.reference_id,
+        )
+        for row in rows
+    )
 
 
 def to_candidates(
@@ -174,6 +213,7 @@ def to_search(session: Session, row: SearchRow, top: int | None = None) -> Searc
         label=voice.label if voice else "",
         pooled=inputs if len(inputs) > 1 else (),
         choice=to_choice(voice.group) if voice else None,
+        shared_audio=to_shared_audio(row.shared, inputs),
     )
 
 
@@ -200,6 +240,7 @@ def to_comparison(row: ComparisonRow) -> Comparison:
         model_sha256=row.model_sha256,
         device=Device(analysis.device, analysis.device_notice),
         software_version=row.software_version,
+        shared_audio=to_shared_audio(row.shared, [questioned, *known]),
     )
 
 

@@ -8,17 +8,20 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from app.calibrations import calibration_in_use
-from app.excerpts import named_part, shared_speech
+from app.excerpts import named_part
 from app.intake import Intake, recording_warnings, too_little_speech
 from app.names import printable
 from app.privacy.expiry import ALL_EXPIRED, Expired
 from app.records import Outcome
-from app.reference_checks import seems_a_copy
-from app.rows import to_analysis, to_candidates, to_gallery
-from app.templates import reference_voiceprints
+from app.references.wording import ALL_WAITING, not_searched
+from app.rows import to_candidates, to_gallery
+from app.shared_audio.candidates import references_at_stake
+from app.shared_audio.screen import Screen
+from app.shared_audio.voices import Screened, without_references
+from app.shared_audio.wording import left_out, same_recording, to_rows
 from app.verdict import UNCALIBRATED, Verdict
 from app.workspace import Workspace
-from database import archive, gallery
+from database import archive, gallery, rulings
 from database.ranking import Ranking
 from database.tables import SearchedVoiceRow, SearchGroupRow, SearchInputRow, SearchRow
 from models.calibration import decide
@@ -33,17 +36,26 @@ class Speaker:
     """What is searched as one person: a voice in one file, or several to be pooled."""
 
     label: str
-    parts: Sequence[Intake]
+    parts: Sequence[Screened]
     warnings: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, label: str, parts: Sequence[Intake]) -> "Speaker":
+        return cls(label, [Screened(each) for each in parts])
+
+    @cached_property
+    def inputs(self) -> Sequence[Screened]:
+        """The parts with speech enough. Failing that, those wholly shared, or else the first."""
+        wholly_shared = [each for each in self.parts if each.wholly_shared]
+        return [each for each in self.parts if each.voiceprint] or wholly_shared or self.parts[:1]
 
     @cached_property
     def heard(self) -> Sequence[Intake]:
-        """The parts with speech enough or, if there are none, the first."""
-        return [each for each in self.parts if each.analysis.voiceprint] or self.parts[:1]
+        return [each.intake for each in self.inputs]
 
     @cached_property
     def voiceprints(self) -> list[Voiceprint]:
-        return [each.analysis.voiceprint for each in self.heard if each.analysis.voiceprint]
+        return [each.voiceprint for each in self.inputs if each.voiceprint]
 
     @cached_property
     def voiceprint(self) -> Voiceprint | None:
@@ -59,21 +71,31 @@ class Terms:
     false_lead_rate: float  # for each voice
     keep: int | None
     columns: dict[str, Any]  # the case and the examiner
+    screen: Screen
 
 
 def search_for(workspace: Workspace, session: Session, speaker: Speaker, terms: Terms) -> SearchRow:
-    voiceprint, expired = speaker.voiceprint, Expired.noted_in(session, terms.group)
-    ranking, imitated = _rank(workspace, session, voiceprint, terms.keep, expired)
-    verdict = _decide(workspace, session, speaker, ranking, terms)
+    """Within `terms.screen.run`."""
+    expired = Expired.noted_in(session, terms.group)
+    while True:  # until the result rests on no audio that a reference has too
+        voiceprint = speaker.voiceprint
+        ranking, imitated = _rank(workspace, session, voiceprint, terms.keep, expired)
+        verdict = _decide(workspace, session, speaker, ranking, terms)
+        known = references_at_stake(session, speaker.heard, ranking, verdict)
+        if not (rest := without_references(terms.screen, speaker.parts, known)):
+            break
+        speaker = replace(speaker, parts=rest)
     if verdict.imitation and not imitated and voiceprint and voiceprint.imitated is not None:
         question = voiceprint.imitated[None], _KEPT_IMITATED
         (imitated,) = expired.rank_others(workspace.index, session, [question])
     warnings = [
         *speaker.warnings,
+        *left_out(speaker.parts),
         *expired.warnings,
+        *_waiting(session),
         *_of_recordings(speaker),
         *_unlike_the_rest(workspace, session, speaker),
-        *_circular(workspace, session, speaker, ranking),
+        *_same_file(session, speaker, ranking),
     ]
     pooled = voiceprint.to_bytes() if voiceprint and len(speaker.heard) > 1 else None
     inputs = [(each.store(session), each.name) for each in speaker.heard]
@@ -81,6 +103,9 @@ def search_for(workspace: Workspace, session: Session, speaker: Speaker, terms: 
         **terms.columns,
         inputs=[SearchInputRow(analysis=row, file_name=name) for row, name in inputs],
         voice=SearchedVoiceRow(group=terms.group, label=speaker.label, pooled=pooled),
+        shared=to_rows(
+            [each.shared for each in speaker.inputs], [each.staged.sha256 for each in speaker.heard]
+        ),
         closed_set=terms.closed_set or verdict.outcome is Outcome.RANKED,
         gallery_revision=ranking.revision_id,
         gallery_size=ranking.gallery_size,
@@ -116,10 +141,14 @@ def _decide(
     workspace: Workspace, session: Session, speaker: Speaker, ranking: Ranking, terms: Terms
 ) -> Verdict:
     voiceprint, first = speaker.voiceprint, speaker.heard[0]
+    if speaker.inputs[0].wholly_shared:
+        return Verdict(Outcome.CANNOT_ASSESS, same_recording(speaker.inputs[0]))
     if voiceprint is None:
         return Verdict(Outcome.CANNOT_ASSESS, too_little_speech(first.name, first.analysis))
-    if ranking.gallery_size == 0 and gallery.count_suspects(session):
+    if ranking.gallery_size == 0 and gallery.count_searched(session):
         return Verdict(Outcome.CANNOT_ASSESS, ALL_EXPIRED)
+    if ranking.gallery_size == 0 and gallery.count_suspects(session):
+        return Verdict(Outcome.CANNOT_ASSESS, ALL_WAITING)
     if ranking.gallery_size == 0:
         reason = (
             f"Nobody is enrolled in the workspace {printable(str(workspace.folder))}. "
@@ -142,7 +171,7 @@ def _of_recordings(speaker: Speaker) -> list[str]:
         return recording_warnings(first)
     speech_s = sum(each.analysis.net_speech_s for each in speaker.heard)
     warnings = recording_warnings(replace(first, net_speech_s=speech_s, warnings=()))
-    for part in speaker.parts:
+    for part in (each.intake for each in speaker.parts):
         warnings += [f"{part.name}: {text}" for text in part.analysis.warnings]
         if speaker.voiceprint and not part.analysis.voiceprint:
             warnings.append(f"Left out: {too_little_speech(part.name, part.analysis)}")
@@ -167,29 +196,20 @@ def _unlike_the_rest(workspace: Workspace, session: Session, speaker: Speaker) -
     ]
 
 
-def _circular(
-    workspace: Workspace, session: Session, speaker: Speaker, ranking: Ranking
-) -> list[str]:
-    enrolled = [
-        (name, shared_speech(part.analysis, to_analysis(row)))
+def _waiting(session: Session) -> list[str]:
+    count = len(rulings.waiting_suspects(session))
+    return [not_searched(count)] if count else []
+
+
+def _same_file(session: Session, speaker: Speaker, ranking: Ranking) -> list[str]:
+    owners = {
+        reference.suspect_id
         for part in speaker.heard
-        for name, row in gallery.references_from(session, part.staged.sha256)
-    ]
-    if any(shared_s for _, shared_s in enrolled):
+        for _, reference in gallery.references_from(session, part.staged.sha256)
+    }
+    if owners and any(c.suspect_id in owners for c in to_candidates(session, ranking.entries[:1])):
         return [
-            "This very file is a reference in the gallery. "
-            "Its score against that suspect proves nothing."
+            "Another part of this file is a reference of the first suspect. "
+            "The shared line and room raise that score, so the stated rates don't hold."
         ]
-    for first in to_candidates(session, ranking.entries[:1]):
-        if any(name == first.name for name, _ in enrolled):
-            return [
-                "Another part of this file is a reference of the first suspect. "
-                "The shared line and room raise that score, so the stated rates don't hold."
-            ]
-        references = reference_voiceprints(session, first.suspect_id, workspace.model)
-        if any(seems_a_copy(own, each) for own in speaker.voiceprints for each in references):
-            return [
-                "This recording seems to be a reference of the first suspect, saved another way. "
-                "If it is, that score proves nothing."
-            ]
     return []

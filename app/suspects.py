@@ -9,14 +9,17 @@ from sqlalchemy.orm import Session
 from app.calibrations import calibration_in_use
 from app.errors import CaseworkError
 from app.excerpts import shared_speech
+from app.job import Job
 from app.names import clean_examiner, clean_name
 from app.records import Reference, Suspect
+from app.references.consistency import agreeing
+from app.references.sorting import sort_clips
+from app.references.voiceprints import reference_voiceprints
 from app.rows import to_analysis, to_reference, to_suspect
-from app.templates import reference_voiceprints, renew_template
+from app.templates import embed_clips, renew_template
 from app.workspace import Workspace
-from database import audit, gallery, privacy, retention
+from database import audit, gallery, privacy, retention, rulings
 from database.tables import ReferenceRow, SearchRow, SuspectRow
-from models.voiceprint import scores, template
 
 
 def list_suspects(
@@ -25,7 +28,11 @@ def list_suspects(
     """By name. `containing` ignores letter case."""
     with workspace.store.reading() as session:
         rows = gallery.suspect_facts(session, containing.strip(), limit, offset)
-    return [Suspect(*row) for row in rows]
+        aside = rulings.set_aside_counts(session)
+    return [
+        Suspect(id_, name, at, clips - aside.get(id_, 0), aside.get(id_, 0))
+        for id_, name, at, clips in rows
+    ]
 
 
 def count_suspects(workspace: Workspace) -> int:
@@ -39,20 +46,21 @@ def find_suspect(workspace: Workspace, name: str) -> Suspect:
         row = gallery.suspect_named(session, name)
         if row is None:
             raise CaseworkError(f"No suspect is called {name}. Check the list of suspects.")
-        return to_suspect(row, len(gallery.references(session, row.id)))
+        return to_suspect(session, row)
 
 
 def list_references(workspace: Workspace, suspect_id: int) -> list[Reference]:
-    """Oldest first; none for a suspect who was removed."""
+    """Oldest first, with those that are set aside; none for a suspect who was removed."""
     with workspace.store.reading() as session:
-        return [to_reference(row) for row in gallery.references(session, suspect_id)]
+        return [to_reference(row) for row in gallery.clips(session, suspect_id)]
 
 
 def searched_references(workspace: Workspace, search_id: int, suspect_id: int) -> list[Reference]:
     """The references behind a candidate's score, whatever has happened to the suspect since."""
     with workspace.store.reading() as session:
         revision = session.get_one(SearchRow, search_id).gallery_revision or 0
-        return [to_reference(row) for row in gallery.references_at(session, suspect_id, revision)]
+        rows = gallery.references_at(session, suspect_id, revision)
+        return [to_reference(row, revision) for row in rows]
 
 
 def remove_suspect(workspace: Workspace, suspect_id: int) -> None:
@@ -68,7 +76,7 @@ def remove_reference(workspace: Workspace, reference_id: int) -> None:
         if reference is None or reference.removed_in is not None:
             raise CaseworkError("That reference is no longer in the gallery.")
         suspect = session.get_one(SuspectRow, reference.suspect_id)
-        if len(gallery.references(session, suspect.id)) == 1:
+        if len(gallery.clips(session, suspect.id)) == 1:
             raise CaseworkError(
                 f"{reference.file_name} is the only reference of {suspect.name}. "
                 "Add another first, or remove the suspect."
@@ -91,7 +99,7 @@ def rename_suspect(workspace: Workspace, suspect_id: int, name: str, examiner: s
                 )
             gallery.rename_suspect(session, gallery.new_revision(session), suspect, name)
             audit.record(session, audit.Action.RENAMING, examiner=examiner, suspect=suspect.id)
-        return to_suspect(suspect, len(gallery.references(session, suspect.id)))
+        return to_suspect(session, suspect)
 
 
 def merge_suspects(
@@ -100,26 +108,40 @@ def merge_suspects(
     """For one person who was enrolled twice. Returns the suspect who remains.
 
     The references, holds and retention date pass to that one. Speech that both have counts once.
+    A clip that is unlike that suspect's references is set aside.
     """
     examiner = clean_examiner(examiner)
     if suspect_id == into_id:
         raise CaseworkError("A suspect can't be merged into themselves. Choose two suspects.")
+    with workspace.store.reading() as session:
+        clips = [*gallery.clips(session, suspect_id), *gallery.references(session, into_id)]
+    embed_clips(workspace, clips, Job())  # after a change of model, so that they can be compared
     with workspace.store.writing() as session:
         suspect, into = enrolled_suspect(session, suspect_id), enrolled_suspect(session, into_id)
-        held = gallery.references(session, into.id)
+        held = gallery.clips(session, into.id)
         moved = [
             row
-            for row in gallery.references(session, suspect.id)
+            for row in gallery.clips(session, suspect.id)
             if not any(_repeats(row, other) for other in held)
         ]
         revision = gallery.new_revision(session)
         retention.merge(session, suspect.id, into.id)
-        gallery.merge_suspect(session, revision, suspect, into, moved)
+        added = gallery.merge_suspect(session, revision, suspect, into, moved)
+        for old, new in zip(moved, added, strict=True):
+            if rulings.is_set_aside(old.rulings):  # a merge says nothing for it
+                gallery.add_ruling(session, revision, new, rulings.Kind.SET_ASIDE)
+        in_use = [row for row in added if not rulings.is_set_aside(row.rulings)]
+        aside = sort_clips(workspace, session, revision, into.id, in_use)
         renew_template(session, revision, into, workspace.model)
         audit.record(
-            session, audit.Action.MERGER, examiner=examiner, suspect=suspect.id, into=into.id
+            session,
+            audit.Action.MERGER,
+            examiner=examiner,
+            suspect=suspect.id,
+            into=into.id,
+            set_aside=[row.id for row in aside] or None,
         )
-        return to_suspect(into, len(held) + len(moved))
+        return to_suspect(session, into)
 
 
 def merge_caution(workspace: Workspace, suspect_id: int, into_id: int) -> str | None:
@@ -131,10 +153,12 @@ def merge_caution(workspace: Workspace, suspect_id: int, into_id: int) -> str | 
         )
     if not (in_use and own and theirs):
         return None
-    kept = template(theirs)[None]
-    if any(scores(v, kept)[0] >= in_use.calibration.unlike_own_level(v) for v in own):
+    if agreeing(in_use.calibration, own, theirs):
         return None
-    return "The two suspects' voices are unlike each other. Listen to both before you merge them."
+    return (
+        "The two suspects' voices are unlike each other, so the clips that move will be set "
+        "aside. Listen to both before you merge them."
+    )
 
 
 def former_names(workspace: Workspace, suspect_id: int) -> list[str]:

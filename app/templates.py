@@ -1,6 +1,6 @@
 """Keeping a template of the workspace's model for every suspect, so that none is overlooked."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -8,17 +8,19 @@ from sqlalchemy.orm import Session
 
 from app.intake import too_little_speech
 from app.job import Job
+from app.references.sorting import sort_clips, unjudged
+from app.references.voiceprints import reference_voiceprints, voiceprint_of
 from app.rows import store_analysis, to_analysis
 from app.workspace import Workspace
-from database import audit, gallery, recordings, uses
+from database import audit, gallery, uses
 from database.errors import WorkspaceError
 from database.evidence import Staged
-from database.tables import AnalysisRow, ExcerptRow, ReferenceRow, RevisionRow, SuspectRow
+from database.tables import ExcerptRow, ReferenceRow, RevisionRow, SuspectRow
 from models.calibration.gallery import sounds_disguised
 from models.errors import AudioError
 from models.model import Model
 from models.selection import Selection
-from models.voiceprint import Voiceprint, template
+from models.voiceprint import template
 
 
 @contextmanager
@@ -35,31 +37,12 @@ def whole_gallery(workspace: Workspace, evidence: Sequence[Staged], job: Job) ->
                 return
 
 
-def analysis_of(session: Session, reference: ReferenceRow, model: Model) -> AnalysisRow | None:
-    """The one that was enrolled, or else this model's of the same excerpt."""
-    if reference.analysis.model_sha256 == model.sha256:
-        return reference.analysis
-    return recordings.find_analysis(session, reference.analysis.excerpt_id, model.sha256)
-
-
-def voiceprint_of(session: Session, reference: ReferenceRow, model: Model) -> Voiceprint | None:
-    """None until this model has embedded the reference."""
-    row = analysis_of(session, reference, model)
-    return Voiceprint.from_bytes(row.voiceprint) if row and row.voiceprint else None
-
-
-def reference_voiceprints(session: Session, suspect_id: int, model: Model) -> list[Voiceprint]:
-    """Of the suspect's references, those that this model has embedded."""
-    found = (voiceprint_of(session, row, model) for row in gallery.references(session, suspect_id))
-    return [voiceprint for voiceprint in found if voiceprint]
-
-
 def renew_template(
     session: Session, revision: RevisionRow, suspect: SuspectRow, model: Model
 ) -> None:
     """If a reference has no voiceprint of this model yet, the next search sees to it."""
     voiceprints = reference_voiceprints(session, suspect.id, model)
-    if len(voiceprints) == len(gallery.references(session, suspect.id)):
+    if voiceprints and len(voiceprints) == len(gallery.references(session, suspect.id)):
         flags = any(v.narrowband for v in voiceprints), sounds_disguised(voiceprints)
         gallery.set_template(
             session,
@@ -89,6 +72,17 @@ def _re_embed(workspace: Workspace, job: Job) -> None:
         _re_embed_suspect(workspace, suspect_id, part.silent())
 
 
+def embed_clips(workspace: Workspace, clips: Iterable[ReferenceRow], job: Job) -> None:
+    """Give each a voiceprint of the workspace's model, unless it has one. Raises if one can't."""
+    with workspace.store.reading() as session:
+        waiting = [row for row in clips if not voiceprint_of(session, row, workspace.model)]
+    for row in waiting:
+        try:
+            embed_again(workspace, row.analysis.excerpt, row.file_name, job)
+        except AudioError as error:
+            raise WorkspaceError(f"A clip can't be re-embedded. {error} Or remove it.") from error
+
+
 def _re_embed_suspect(workspace: Workspace, suspect_id: int, job: Job) -> None:
     with workspace.store.reading() as session:
         name = session.get_one(SuspectRow, suspect_id).name
@@ -107,8 +101,10 @@ def _re_embed_suspect(workspace: Workspace, suspect_id: int, job: Job) -> None:
             ) from error
     with workspace.store.writing() as session:
         if suspect := gallery.suspect_by_id(session, suspect_id):
-            renew_template(session, gallery.new_revision(session), suspect, workspace.model)
-            _log_embedding(session, workspace.model, suspect=suspect_id)
+            revision, new = gallery.new_revision(session), unjudged(session, suspect_id)
+            aside = [row.id for row in sort_clips(workspace, session, revision, suspect_id, new)]
+            renew_template(session, revision, suspect, workspace.model)
+            _log_embedding(session, workspace.model, suspect=suspect_id, set_aside=aside or None)
 
 
 def embed_again(workspace: Workspace, excerpt: ExcerptRow, name: str, job: Job) -> None:

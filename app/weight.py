@@ -1,9 +1,10 @@
 """The weight of a result in words: likelihood ratios, their scale and the measured rates."""
 
-from app.excerpts import named_part
+from app.excerpts import named_part, turns
 from app.outcome import counted, percent
 from app.records import CalibrationInfo, Hit, Linking, Review
 from models.calibration import VERBAL_SCALE, Ratio, Threshold
+from models.selection import merged
 
 RATIO_NOTE = (
     "A likelihood ratio says how many times more probable the score is if the suspect spoke than "
@@ -104,12 +105,15 @@ def calibration_words(calibration: CalibrationInfo | None) -> str:
 def hit_sentence(hit: Hit) -> str:
     extrapolated = ", extrapolated" if hit.threshold.extrapolated else ""
     removed = " A reference behind this score has since been removed." * hit.reference_removed
+    cut = merged(span for each in hit.shared_audio for span in each.ranges)
+    shared = f" Audio that it shares with a reference was left out: {turns(cut)}." * bool(cut)
     return (
         f"{named_part(hit.call.recording)}, of the case {hit.call.case}, "
         f"scores {hit.score:.3f} against {hit.suspect}. "
         f"The threshold is {hit.threshold.value:.3f}{extrapolated}, for "
         f"{percent(hit.false_hit_rate)} false hits in a search of "
-        f"{counted(hit.archive_size, 'archived call')}. {ratio_sentence(hit.ratio)}{removed}"
+        f"{counted(hit.archive_size, 'archived call')}. {ratio_sentence(hit.ratio)}"
+        f"{shared}{removed}"
     )
 
 

@@ -6,6 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.orm import Session
 
+from database import rulings
 from database.imports import closing_revisions
 from database.privacy import ErasedCallRow, merged_with
 from database.tables import (
@@ -76,6 +77,7 @@ def hits_on_removed_references(session: Session) -> set[int]:
         .join(ReferenceRow, ReferenceRow.suspect_id == HitRow.suspect_id)
         .where(ReferenceRow.added_in <= HitRow.gallery_revision)
         .where(ReferenceRow.removed_in > HitRow.gallery_revision)
+        .where(~rulings.set_aside(ReferenceRow.id.expression))
         .where(ReferenceRow.removed_in.not_in(closing_revisions()))
     )
     return set(session.scalars(query))

@@ -81,6 +81,7 @@ def own_texts(session: Session, scope: Scope) -> Own:
         *session.scalars(select(BatchFileRow).where(BatchFileRow.batch_id.in_(batches))),
         *_failures(session, scope.files),
     ]
+    clips = (session.get_one(ReferenceRow, use.id) for use in used if use.table is ReferenceRow)
     reviews = select(ReviewRow.id).join(HitRow).where(HitRow.suspect_id.in_(scope.suspects))
     holds = select(HoldRow.id).filter_by(kind="suspect")
     holds = holds.where(HoldRow.subject_id.in_(scope.suspects))
@@ -88,6 +89,7 @@ def own_texts(session: Session, scope: Scope) -> Own:
         *((use.table.__tablename__, use.id) for use in used),
         *(("analyses", row.id) for row in scope.analyses),
         *(("reviews", id_) for id_ in session.scalars(reviews)),
+        *(("rulings", ruling.id) for clip in clips for ruling in clip.rulings),
         *(("searched_voices", search.id) for search in searches),
         *(("search_groups", search.voice.group_id) for search in searches if search.voice),
         *(("batches", id_) for id_ in batches),
@@ -291,6 +293,8 @@ def _blank_use(session: Session, use: Use, stand_ins: _StandIns | None) -> None:
     row.file_name = ERASED
     if isinstance(row, ReferenceRow):
         row.warnings = []
+        for ruling in row.rulings:
+            ruling.note = ruling.note and ERASED
     elif isinstance(row, SearchInputRow):
         _blank_search(session, session.get_one(SearchRow, row.search_id), use.name)
     else:

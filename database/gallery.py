@@ -13,12 +13,14 @@ import numpy as np
 from sqlalchemy import Select, bindparam, func, select, update
 from sqlalchemy.orm import Session
 
+from database import rulings
 from database.privacy import FormerNameRow, MergeRow
 from database.tables import (
     AnalysisRow,
     ExcerptRow,
     ReferenceRow,
     RevisionRow,
+    RulingRow,
     SuspectRow,
     TemplateRow,
 )
@@ -26,19 +28,21 @@ from database.tables import (
 VECTOR = np.dtype("<f4")
 
 _ENROLLED = SuspectRow.removed_in.is_(None)
-_IN_USE = ReferenceRow.removed_in.is_(None)
+_KEPT = ReferenceRow.removed_in.is_(None)
+_IN_USE = _KEPT & ~rulings.set_aside(ReferenceRow.id.expression)
 _CURRENT = TemplateRow.removed_in.is_(None)
 _READ = "templates read"
 
 # What every search asks is built once, since building a query takes longer than running it.
 _LATEST = select(RevisionRow).order_by(RevisionRow.id.desc()).limit(1)
-_REFERENCES = (
+_CLIPS = (
     select(ReferenceRow)
-    .where(ReferenceRow.suspect_id == bindparam("suspect"), _IN_USE)
+    .where(ReferenceRow.suspect_id == bindparam("suspect"), _KEPT)
     .order_by(ReferenceRow.id)
 )
+_REFERENCES = _CLIPS.where(_IN_USE)
 _REFERENCES_FROM = (
-    select(SuspectRow.name, AnalysisRow)
+    select(SuspectRow.name, ReferenceRow)
     .select_from(ReferenceRow)
     .join(SuspectRow)
     .join(AnalysisRow)
@@ -52,12 +56,17 @@ def latest_revision(session: Session) -> RevisionRow | None:
 
 
 def count_suspects(session: Session) -> int:
+    """Everyone who is enrolled, whether or not they have a reference in use."""
+    return count_searched(session) + len(rulings.waiting_suspects(session))
+
+
+def count_searched(session: Session) -> int:
     revision = latest_revision(session)
     return revision.suspect_count if revision else 0
 
 
 def new_revision(session: Session) -> RevisionRow:
-    revision = RevisionRow(token=secrets.token_hex(8), suspect_count=count_suspects(session))
+    revision = RevisionRow(token=secrets.token_hex(8), suspect_count=count_searched(session))
     session.add(revision)
     session.flush()
     return revision
@@ -74,7 +83,7 @@ def suspect_by_id(session: Session, suspect_id: int) -> SuspectRow | None:
 def list_suspects(
     session: Session, containing: str, limit: int | None, offset: int
 ) -> list[tuple[SuspectRow, int]]:
-    """By name, each with its number of references."""
+    """By name, each with its number of clips."""
     query = _by_name([SuspectRow], containing).limit(limit).offset(offset)
     return [(row, n) for row, n in session.execute(query)]
 
@@ -82,14 +91,14 @@ def list_suspects(
 def suspect_facts(
     session: Session, containing: str, limit: int | None, offset: int
 ) -> Sequence[Any]:
-    """Likewise, as (id, name, enrolled at, references): a long list reads much faster so."""
+    """Likewise, as (id, name, enrolled at, clips): a long list reads much faster so."""
     columns = [SuspectRow.id, SuspectRow.name, SuspectRow.enrolled_at]
     query = _by_name(columns, containing).limit(limit).offset(offset)
     return session.connection().execute(query).all()
 
 
 def _by_name(columns: Sequence[Any], containing: str) -> Any:
-    count = select(func.count()).where(ReferenceRow.suspect_id == SuspectRow.id, _IN_USE)
+    count = select(func.count()).where(ReferenceRow.suspect_id == SuspectRow.id, _KEPT)
     return (
         select(*columns, count.scalar_subquery())
         .where(_ENROLLED, func.instr(SuspectRow.folded_name, _fold(containing)) > 0)
@@ -100,21 +109,23 @@ def _by_name(columns: Sequence[Any], containing: str) -> Any:
 def suspects_with_recording(session: Session, sha256: str) -> Sequence[SuspectRow]:
     """Those who have this very file as a reference."""
     owners = select(ReferenceRow.suspect_id).join(AnalysisRow).join(ExcerptRow)
-    owners = owners.where(ExcerptRow.sha256 == sha256, _IN_USE)
+    owners = owners.where(ExcerptRow.sha256 == sha256, _KEPT)
     return session.scalars(select(SuspectRow).where(SuspectRow.id.in_(owners))).all()
 
 
-def references_from(session: Session, sha256: str) -> list[tuple[str, AnalysisRow]]:
-    """The parts of this file that are references, each with its suspect's name."""
+def references_from(session: Session, sha256: str) -> list[tuple[str, ReferenceRow]]:
+    """The parts of this file that are references in use, each with its suspect's name."""
     rows = session.execute(_REFERENCES_FROM, {"file": sha256})
-    return [(name, analysis) for name, analysis in rows]
+    return [(name, reference) for name, reference in rows]
 
 
 def suspects_without_template(session: Session, model_sha256: str) -> Sequence[int]:
     template = select(TemplateRow.id).where(
         TemplateRow.suspect_id == SuspectRow.id, TemplateRow.model_sha256 == model_sha256, _CURRENT
     )
-    return session.scalars(select(SuspectRow.id).where(_ENROLLED, ~template.exists())).all()
+    without = session.scalars(select(SuspectRow.id).where(_ENROLLED, ~template.exists())).all()
+    waiting = rulings.waiting_suspects(session)
+    return [each for each in without if each not in waiting]
 
 
 def add_suspect(session: Session, revision: RevisionRow, name: str) -> SuspectRow:
@@ -128,9 +139,9 @@ def add_suspect(session: Session, revision: RevisionRow, name: str) -> SuspectRo
 def remove_suspect(session: Session, revision: RevisionRow, suspect: SuspectRow) -> None:
     suspect.removed_in = revision.id
     revision.suspect_count -= 1
-    for reference in references(session, suspect.id):
-        reference.removed_in = revision.id
-    _remove_templates(session, revision, suspect.id)
+    with _changing_clips(session, revision, suspect.id):
+        for reference in clips(session, suspect.id):
+            reference.removed_in = revision.id
 
 
 def rename_suspect(session: Session, revision: RevisionRow, suspect: SuspectRow, name: str) -> None:
@@ -153,17 +164,32 @@ def merge_suspect(
     suspect: SuspectRow,
     into: SuspectRow,
     moved: Sequence[ReferenceRow],
-) -> None:
-    """The references are stored anew too, so that earlier searches keep theirs."""
+) -> list[ReferenceRow]:
+    """The clips are stored anew too, so that earlier searches keep theirs. Returns the new ones.
+
+    Only an examiner's word on disguise passes on: the rest was said of the other suspect's clips.
+    """
     remove_suspect(session, revision, suspect)
+    added = []
     for old in moved:
         new = add_reference(session, revision, into, old.analysis, old.file_name, old.warnings)
         new.added_at = old.added_at
+        if ruled := rulings.overruling(old.rulings):
+            copy = add_ruling(session, revision, new, ruled.kind, ruled.examiner, ruled.note)
+            copy.made_at = ruled.made_at
+        added.append(new)
     session.execute(update(MergeRow).filter_by(into_id=suspect.id).values(into_id=into.id))
     session.add(MergeRow(suspect_id=suspect.id, into_id=into.id))
+    return added
+
+
+def clips(session: Session, suspect_id: int) -> Sequence[ReferenceRow]:
+    """The references in use, and those that are set aside."""
+    return session.scalars(_CLIPS, {"suspect": suspect_id}).all()
 
 
 def references(session: Session, suspect_id: int) -> Sequence[ReferenceRow]:
+    """Those in use, of which the template is made."""
     return session.scalars(_REFERENCES, {"suspect": suspect_id}).all()
 
 
@@ -171,7 +197,8 @@ def references_at(session: Session, suspect_id: int, revision_id: int) -> Sequen
     query = select(ReferenceRow).where(
         ReferenceRow.suspect_id == suspect_id,
         ReferenceRow.added_in <= revision_id,
-        _IN_USE | (ReferenceRow.removed_in > revision_id),
+        _KEPT | (ReferenceRow.removed_in > revision_id),
+        ~rulings.set_aside(ReferenceRow.id.expression, revision_id),
     )
     return session.scalars(query.order_by(ReferenceRow.id)).all()
 
@@ -191,14 +218,40 @@ def add_reference(
         warnings=list(warnings),
         added_in=revision.id,
     )
-    session.add(reference)
-    _remove_templates(session, revision, suspect.id)
+    with _changing_clips(session, revision, suspect.id):
+        session.add(reference)
     return reference
 
 
 def remove_reference(session: Session, revision: RevisionRow, reference: ReferenceRow) -> None:
-    reference.removed_in = revision.id
-    _remove_templates(session, revision, reference.suspect_id)
+    with _changing_clips(session, revision, reference.suspect_id):
+        reference.removed_in = revision.id
+
+
+def add_ruling(
+    session: Session,
+    revision: RevisionRow,
+    reference: ReferenceRow,
+    kind: str,
+    examiner: str = "",
+    note: str = "",
+) -> RulingRow:
+    ruling = RulingRow(revision_id=revision.id, kind=kind, examiner=examiner, note=note)
+    if kind == rulings.Kind.CHECKED:  # which leaves the templates as they are
+        reference.rulings.append(ruling)
+    else:
+        with _changing_clips(session, revision, reference.suspect_id):
+            reference.rulings.append(ruling)
+    return ruling
+
+
+@contextmanager
+def _changing_clips(session: Session, revision: RevisionRow, suspect_id: int) -> Iterator[None]:
+    """Retires the suspect's templates, and counts them as searched only with a clip in use."""
+    waited = suspect_id in rulings.waiting_suspects(session)
+    yield
+    revision.suspect_count += waited - (suspect_id in rulings.waiting_suspects(session))
+    _remove_templates(session, revision, suspect_id)
 
 
 def _remove_templates(session: Session, revision: RevisionRow, suspect_id: int) -> None:

@@ -12,8 +12,11 @@ Span: TypeAlias = tuple[int, int]
 _WORDS = re.compile(r"[^\W_]+")
 _RUN_TOGETHER = 7  # characters from which "johndoe" is a name, where "albert" isn't Al Bert
 _LEAST_DIGITS = 5  # a shorter number turns up in dates and counters
-# Where Trident's own warnings name a suspect (app/reference_checks.py).
-_NAMED = re.compile(r"a reference of (.*)\. Check whose|another suspect, (.*) \(score")
+# Where Trident's own warnings name a suspect (app.reference_checks and app.shared_audio).
+_NAMED = re.compile(
+    r"a reference of (.*)\. Check whose|another suspect, (.*) \(score"
+    r"|reference clip \d+ of (.*)\. A recording always|reference clip \d+ of (.*)\.$"
+)
 _IN_FILE_NAME = re.compile(r"\S*(\.[a-z]\w{1,3}\b|[/\\])", re.IGNORECASE)
 _BEFORE_FILE_NAME = re.compile(r"([^.:]|\.(?! ))*?\.[a-z]\w{1,3}\b", re.IGNORECASE)
 

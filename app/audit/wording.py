@@ -20,6 +20,7 @@ from database.tables import (
 _OWN_TITLES = {
     Action.FORMAT: "Workspace format",
     Action.EMBEDDING: "Re-embedding",
+    Action.RULING: "Ruling on a reference",
     Action.REVIEW: "Review of a hit",
     Action.REPORT_REVIEW: "Review of a report",
     Action.HOLD: "Legal hold",
@@ -120,6 +121,7 @@ _PHRASES: Mapping[str, _Phrase] = {
     "into": _named("into", SuspectRow, "name"),
     "reference": _named("clip", ReferenceRow, "file_name"),
     "references": _named("clip", ReferenceRow, "file_name"),
+    "set_aside": _named("set aside", ReferenceRow, "file_name"),
     "excerpt": _files,
     "original": _original,
     "calibration": _named("calibration", CalibrationRow, "name"),

@@ -24,12 +24,14 @@ TABLES: dict[str, Table] = {
         *(tables.CaseRow, tables.CaseDetailsRow, tables.CaseNoteRow),
         *(tables.RecordingRow, tables.ExhibitRow, tables.ExcerptRow, tables.AnalysisRow),
         *(tables.SuspectRow, privacy.FormerNameRow, privacy.MergeRow),
-        *(tables.ReferenceRow, tables.TemplateRow),
+        *(tables.ReferenceRow, tables.RulingRow, tables.TemplateRow),
         *(tables.SearchRow, tables.SearchInputRow, tables.SearchGroupRow, tables.SearchedVoiceRow),
         *(tables.ComparisonRow, tables.ComparisonInputRow),
         *(tables.ArchiveRow, tables.HitRow, tables.ReviewRow, reports.ReportRow),
+        tables.SharedAudioRow,
     )
 }
+_SINCE_FORMAT_2 = ("rulings", "shared_audio")
 # What could steer a terminal, or can't be stored.
 UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -73,6 +75,7 @@ def decoded(case: Any) -> Contents:
     try:
         _check_count(case["rows"])
         _check_plain(case, _DEEPEST)
+        case["rows"] = {name: [] for name in _SINCE_FORMAT_2} | case["rows"]
         if case["rows"].keys() != TABLES.keys():
             raise Malformed("its tables aren't those of a case")
         contents = Contents(

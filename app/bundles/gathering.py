@@ -14,7 +14,7 @@ from app.bundles.records import MASKED
 from app.errors import CaseworkError
 from app.outcome import counted
 from app.records import Outcome
-from database import gallery, imports, privacy
+from database import gallery, imports, privacy, rulings
 from database.ranking import RANKING
 from database.tables import AnalysisRow, ExcerptRow, ReferenceRow, SuspectRow
 
@@ -45,6 +45,10 @@ def gather(session: Session, case_id: int, also: Collection[str]) -> Gathered:
     shown = [template for template, (owner, *_) in owners.items() if owner in involved]
     rows["templates"] = _where(session, "templates", "id", shown)
     notes = _add_recordings(session, rows, involved)
+    carried = _all(rows["reference_clips"])
+    rows["rulings"] = _where(session, "rulings", "reference_id", carried)
+    for row in rows["shared_audio"]:  # the other recording may be an uninvolved suspect's
+        row["reference_id"] = row["reference_id"] if row["reference_id"] in carried else None
     closing = set(session.scalars(imports.closing_revisions()))
     for row in (*rows["reference_clips"], *rows["templates"]):
         row["removed_in"] = None if row["removed_in"] in closing else row["removed_in"]
@@ -77,6 +81,12 @@ def _results(session: Session, case_id: int) -> Rows:
         if hit["id"] in reviewed
         or hit["suspect_id"] in listed
         or gallery.suspect_by_id(session, hit["suspect_id"])
+    ]
+    results = {"search_id": "searches", "comparison_id": "comparisons", "hit_id": "hits"}
+    rows["shared_audio"] = [
+        row
+        for column, name in results.items()
+        for row in _where(session, "shared_audio", column, _all(rows[name]))
     ]
     return rows
 
@@ -120,7 +130,12 @@ def _add_recordings(session: Session, rows: Rows, involved: set[int]) -> list[st
     for row in _where(session, "reference_clips", "suspect_id", involved):
         excerpt = session.get_one(AnalysisRow, row["analysis_id"]).excerpt
         last = row["removed_in"] or float("inf")
-        if excerpt.id in excerpts or any(row["added_in"] <= each < last for each in revisions):
+        clip = session.get_one(ReferenceRow, row["id"])
+        used = any(
+            row["added_in"] <= each < last and not rulings.is_set_aside(rulings.up_to(clip, each))
+            for each in revisions
+        )
+        if excerpt.id in excerpts or used:
             if excerpt.sha256 not in own and of_another(excerpt.sha256):
                 left_out += 1
             else:

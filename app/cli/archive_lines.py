@@ -29,6 +29,7 @@ def hit_json(record: Hit) -> Json:
         "archive_size": record.archive_size,
         "rates": json_lines.rates(record.threshold, record.threshold),
         "reference_removed": record.reference_removed,
+        "shared_audio": [json_lines.shared_audio(each) for each in record.shared_audio],
         "calibration": json_lines.calibration(record.calibration),
         "found_at": json_lines.time(record.found_at),
         "review": record.review,

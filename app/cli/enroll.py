@@ -91,11 +91,17 @@ def _show(enrolment: "Enrolment") -> None:
     from app.cli.progress import say
     from app.outcome import counted, sentence
 
+    aside = [each for each in enrolment.added if each.set_aside]
     if enrolment.suspect:
-        added, total = counted(len(enrolment.added), "reference"), enrolment.suspect.reference_count
-        say(f"{enrolment.name}: {added} added, {total} in all.")
+        added = counted(len(enrolment.added) - len(aside), "reference")
+        say(f"{enrolment.name}: {added} added, {enrolment.suspect.reference_count} in all.")
     else:
         say(f"{enrolment.name}: not enrolled.")
+    for each in aside:
+        say(
+            f"  Clip {each.id} is set aside: {each.recording.name}. "
+            f"`trident reference NAME {each.id} --accept` lets it in."
+        )
     for hit in enrolment.hits:
         say(archive_lines.hit(hit))
     for warning in enrolment.warnings:

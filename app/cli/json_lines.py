@@ -18,8 +18,10 @@ from app.records import (
     Failure,
     Recording,
     Reference,
+    Ruling,
     Search,
     SearchGroup,
+    SharedAudio,
     Suspect,
 )
 from models.calibration import Ratio, Threshold
@@ -144,7 +146,7 @@ def _outcome(file: str, sha256: str | None, found: Search | Comparison | Failure
 
 
 def _failure(file: str, found: Failure) -> Json:
-    empty: Json = {"warnings": []} | dict.fromkeys(_OF_ANYTHING_STORED)
+    empty: Json = {"warnings": [], "shared_audio": []} | dict.fromkeys(_OF_ANYTHING_STORED)
     return _outcome(file, found.sha256, found) | empty | _voices(found)
 
 
@@ -154,6 +156,7 @@ def _stored(file: str, found: Search | Comparison) -> Json:
         **_outcome(file, found.recording.sha256, found),
         **_speech(found.recording),
         "warnings": [*found.warnings, *filter(None, [found.device.notice])],
+        "shared_audio": [shared_audio(each) for each in found.shared_audio],
         "threshold": threshold and threshold.value,
         "false_lead_rate": threshold and threshold.false_lead_rate,
         "case": found.case,
@@ -162,6 +165,21 @@ def _stored(file: str, found: Search | Comparison) -> Json:
         "model": {"name": found.model_name, "sha256": found.model_sha256},
         "device": found.device.name,
         "version": found.software_version,
+    }
+
+
+def shared_audio(record: SharedAudio) -> Json:
+    other = record.other
+    return {
+        "file": record.recording.name,
+        "channel": record.recording.channel,
+        "ranges": _ranges(record.ranges),
+        "other": {
+            "file": other and other.name,
+            "sha256": other and other.sha256,
+            "clip": record.reference_id,
+            "ranges": _ranges(record.other_ranges),
+        },
     }
 
 
@@ -223,6 +241,7 @@ def suspect(record: Suspect) -> Json:
     return {
         "name": record.name,
         "references": record.reference_count,
+        "set_aside": record.set_aside_count,
         "enrolled_at": time(record.enrolled_at),
     }
 
@@ -232,6 +251,17 @@ def reference(record: Reference) -> Json:
         "clip": record.id,
         "added_at": time(record.added_at),
         "warnings": record.warnings,
+        "set_aside": record.set_aside,
+        "accepted": record.accepted and _ruling(record.accepted),
+        "natural": record.natural and _ruling(record.natural),
+    }
+
+
+def _ruling(record: Ruling) -> Json:
+    return {
+        "examiner": record.examiner or None,
+        "made_at": time(record.made_at),
+        "reason": record.reason or None,
     }
 
 

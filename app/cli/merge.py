@@ -28,3 +28,6 @@ def command(name: str, into: str, yes: bool, examiner: str, workspace: Path) -> 
         kept = merge_suspects(opened, merged.id, kept.id, examiner)
     references = counted(kept.reference_count, "reference")
     click.echo(f"Merged {merged.name} into {kept.name}, who now has {references}.")
+    if kept.set_aside_count:
+        aside = counted(kept.set_aside_count, "clip")
+        click.echo(f"Set aside, as unlike the others: {aside}. `trident suspects NAME` lists them.")

@@ -13,6 +13,7 @@ SUMMARIES = {
     "export": "Write the searches of a case or a batch as CSV or JSON.",
     "protect": "Write a copy of a recording that is harder to clone.",
     "suspects": "List the suspects, or the reference clips of one.",
+    "reference": "Accept a clip that was set aside, or overrule the disguise detector.",
     "remove": "Take a suspect or one clip out of the gallery.",
     "rename": "Give a suspect another name.",
     "merge": "Merge two suspects who are one person.",

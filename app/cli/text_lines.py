@@ -18,6 +18,7 @@ from app.records import (
     SearchGroup,
     Suspect,
 )
+from app.references.wording import standing
 from app.weight import (
     calibration_words,
     imitation_words,
@@ -35,13 +36,15 @@ _RATIO = "Likelihood ratio"
 def suspects(records: Sequence[Suspect]) -> Iterator[str]:
     yield "Enrolled (UTC)    References  Suspect" if records else "Nobody is enrolled."
     for each in records:
-        yield f"{_when(each.enrolled_at)}  {each.reference_count:10}  {each.name}"
+        aside = f" ({each.set_aside_count} set aside)" if each.set_aside_count else ""
+        yield f"{_when(each.enrolled_at)}  {each.reference_count:10}  {each.name}{aside}"
 
 
 def references(records: Sequence[Reference]) -> Iterator[str]:
     yield "  Clip  Added (UTC)         Speech  SHA-256       File"
     for each in records:
         yield f"{each.id:6}  {_when(each.added_at)}  {_recording(each.recording)}"
+        yield from (f"        {line}" for line in standing(each))
         yield from (f"        Warning: {warning}" for warning in each.warnings)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from sqlalchemy.orm import Session
 
 from app.outcome import counted
-from database import retention
+from database import retention, rulings
 from database.ranking import Ranking
 from database.tables import SearchGroupRow, SearchRow, SuspectRow
 
@@ -30,7 +30,10 @@ class Expired:
     def noted_in(cls, session: Session, group: SearchGroupRow) -> Self:
         """Those who are expired today. The new group records them, for all of its voices."""
         if STORED_AS not in group.chosen:
-            group.chosen = group.chosen | {STORED_AS: retention.expired_suspects(session)}
+            expired = retention.expired_suspects(session)
+            # A suspect whose clips are all set aside has no place in the gallery to lose.
+            waiting = rulings.waiting_suspects(session) if expired else set()
+            group.chosen = group.chosen | {STORED_AS: [i for i in expired if i not in waiting]}
         ids = group.chosen[STORED_AS]
         return cls(ids, retention.current_templates(session, ids)) if ids else cls()
 

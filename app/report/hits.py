@@ -6,6 +6,7 @@ from reportlab.platypus import Flowable
 
 from app.excerpts import named_part
 from app.records import Hit, Reference
+from app.references.wording import standing
 from app.report.blocks import BODY, CELL, STRONG, Cell, digest, facts, heading, paragraphs
 from app.report.text import Text
 from app.report.wording import moment
@@ -32,7 +33,9 @@ def hits_page(
             ("Found", Text(CELL, f"{moment(hit.found_at)}, by {hit.model_name}")),
             ("Calibration", Text(CELL, calibration_words(hit.calibration))),
         ]
-        for clip in (each.recording for each in (references or {}).get(hit.id, ())):
+        for reference in (references or {}).get(hit.id, ()):
+            clip = reference.recording
             rows.append(("Reference", [Text(CELL, named_part(clip)), digest(clip.sha256)]))
+            rows += [("Ruling", paragraphs(text, STRONG)) for text in standing(reference)]
         story += [*heading(f"Hit {hit.id}: ", hit.call.recording.name, room=130), facts(rows)]
     return story

@@ -5,7 +5,19 @@ from collections.abc import Sequence
 from reportlab.platypus import Flowable
 
 from app.excerpts import named_part
-from app.report.blocks import BODY, CELL, LABEL, NUMBER, digest, heading, listing
+from app.records import Reference
+from app.references.wording import standing
+from app.report.blocks import (
+    BODY,
+    CELL,
+    LABEL,
+    NUMBER,
+    STRONG,
+    digest,
+    heading,
+    listing,
+    paragraphs,
+)
 from app.report.contents import Entry, named
 from app.report.text import Text
 from app.report.wording import numbered
@@ -17,10 +29,10 @@ _ERASED = "The references were erased with the person."
 
 def references(entries: Sequence[Entry]) -> list[Flowable]:
     """Empty if the report names nobody."""
-    by_template: dict[tuple[str, tuple[int, ...]], list[Entry]] = {}
+    by_template: dict[tuple[str, tuple[Reference, ...]], list[Entry]] = {}
     for entry in entries:
         if suspect := named(entry.search):
-            clips = tuple(reference.id for reference in entry.references)
+            clips = tuple(entry.references)  # with the rulings that they had then
             by_template.setdefault((suspect.name, clips), []).append(entry)
     story: list[Flowable] = [Text(BODY, _INTRODUCTION)] if by_template else []
     for (name, _), searched in by_template.items():
@@ -33,6 +45,7 @@ def references(entries: Sequence[Entry]) -> list[Flowable]:
             clip = reference.recording
             lines = [Text(CELL, named_part(clip)), digest(clip.sha256)]
             lines += [Text(LABEL, "Warning at enrolment: ", text) for text in reference.warnings]
+            lines += [paragraphs(text, STRONG) for text in standing(reference)]
             added = Text(NUMBER, f"{reference.added_at:%Y-%m-%d}")
             rows.append([lines, Text(NUMBER, f"{clip.net_speech_s:,.1f} s"), added])
         columns = [("File and SHA-256", None), ("Net speech", 62), ("Enrolled", 62)]

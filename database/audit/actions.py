@@ -8,6 +8,7 @@ class Action(StrEnum):
     IMPORT = "import"  # a file becomes evidence
     EXAMINATION = "examination"
     ENROLMENT = "enrolment"
+    RULING = "ruling"  # an examiner's, on a reference
     REMOVAL = "removal"
     EMBEDDING = "embedding"
     SEARCH = "search"

@@ -13,6 +13,7 @@ from app.job import Job
 from app.names import file_name
 from app.outcome import counted
 from app.records import ArchivedCall, Enrolment, Reference, Suspect
+from app.references.rulings import Ruled
 from app.suspects import remove_reference, remove_suspect
 from forensics_gui.viewmodels.notice import Notice, Tone
 from forensics_gui.viewmodels.session import Session
@@ -61,10 +62,21 @@ class Gallery(QObject):
     def show_renamed(self, before: Suspect, after: Suspect) -> None:
         """After a renaming or a merger."""
         verb = "is now called" if before.id == after.id else "is merged into"
-        self._session.noticed.emit(Notice(f"{before.name} {verb} {after.name}."))
+        words = f"{before.name} {verb} {after.name}."
+        if aside := after.set_aside_count * (before.id != after.id):
+            words += f" Set aside, as unlike the others: {counted(aside, 'clip')}."
+        self._session.noticed.emit(Notice(words, tone="lead" if aside else "plain"))
         self.enrolled.emit(after)
         self._session.list_suspects()
         self._session.list_keeping()
+
+    def show_ruled(self, ruled: Ruled) -> None:
+        words = f"The ruling on {ruled.reference.recording.name} is recorded."
+        if ruled.hits:
+            words += f" Review {counted(len(ruled.hits), 'hit')} in the Archive."
+        self._session.noticed.emit(Notice(words, ruled.notes, "lead" if ruled.hits else "plain"))
+        self._session.list_suspects()
+        self._session.list_cases()
 
     def _enrol(self, steps: Callable[[Job], Iterable[Enrolment]]) -> None:
         session = self._session
@@ -101,6 +113,7 @@ class Gallery(QObject):
 
 
 def summary(made: Sequence[Enrolment]) -> Notice:
+    aside = sum(each.set_aside for enrolment in made for each in enrolment.added)
     added = sum(len(enrolment.added) for enrolment in made)
     failed = sum(len(enrolment.failures) for enrolment in made)
     warned = sum(len(enrolment.warnings) for enrolment in made)
@@ -109,6 +122,8 @@ def summary(made: Sequence[Enrolment]) -> Notice:
     text = (
         f"Enrolled {counted(added, 'reference')} for {whom}." if added else "Nothing was enrolled."
     )
+    if aside:
+        text += f" Set aside until you accept them: {counted(aside, 'clip')}."
     if failed:
         text += f" {counted(failed, 'file')} couldn't be used."
     if warned:

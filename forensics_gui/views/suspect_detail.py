@@ -11,6 +11,8 @@ from app.excerpts import named_part
 from app.outcome import counted
 from app.privacy.subjects import Kind, Subject
 from app.records import Confusion, Reference, Suspect
+from app.references.rulings import Ruled
+from app.references.wording import standing
 from app.suspects import list_references
 from forensics_gui.viewmodels.facts import when
 from forensics_gui.viewmodels.gallery import Gallery
@@ -18,6 +20,7 @@ from forensics_gui.viewmodels.rows import Column
 from forensics_gui.viewmodels.session import Session
 from forensics_gui.views.keeping import ManageButton
 from forensics_gui.views.privacy_dialogs import ask_merge, ask_new_name
+from forensics_gui.views.ruling_dialogs import ask_about_disguise, ask_to_accept
 from forensics_gui.widgets.banner import Banner, Details
 from forensics_gui.widgets.file_dialogs import choose_recordings
 from forensics_gui.widgets.layout import column, row
@@ -44,8 +47,10 @@ class SuspectDetail(QWidget):
             "References",
             [
                 Column("Reference", lambda reference: named_part(reference.recording)),
+                Column("Clip", lambda reference: str(reference.id), 6, numeric=True),
                 Column("Speech", lambda r: f"{r.recording.net_speech_s:.1f} s", 8, numeric=True),
                 Column("Added", lambda reference: when(reference.added_at), 17, numeric=True),
+                Column("Template", _use, 11),
                 Column("Warnings", _warnings, 10, numeric=True),
             ],
             lambda reference: reference.id,
@@ -58,14 +63,19 @@ class SuspectDetail(QWidget):
         self.add_button = button("&Add clips…", self.add_clips)
         self.compare_button = button("&Compare…", lambda: self.comparison_wanted.emit(self.suspect))
         self.compare_button.setToolTip("Compare a recording with this suspect alone")
+        self.accept_button = button("Acce&pt…", self.accept_reference, "primary")
+        self.accept_button.setToolTip("Let this clip into the suspect's template")
+        self.disguise_button = button("", self.rule_on_disguise)
         removals = self.remove_reference_button, self.remove_suspect_button
         actions = row(self.add_button, self.compare_button, None, *removals)
         self.manage = ManageButton(session, rename=self.rename, merge=self.merge)
         self.keeping = Line("warning")
         title = row((self.name, 1), self.since, self.manage)
-        references = (self.table, 3), self.warnings, (self.listening, 2)
+        rulings = row(self.accept_button, self.disguise_button, None)
+        references = (self.table, 3), self.warnings, rulings, (self.listening, 2)
         self.setLayout(column(title, self.keeping, self.confusion, *references, actions))
-        self.confusion.hide()
+        for part in (self.confusion, self.accept_button, self.disguise_button):
+            part.hide()
 
         self.table.picked.connect(self._show_reference)
         self.table.opened.connect(self.listening.toggle)
@@ -96,6 +106,18 @@ class SuspectDetail(QWidget):
         if (suspect := self.suspect) is not None:
             choose_recordings(self, "Add clips", lambda c: self._gallery.enrol(suspect.name, c))
 
+    def accept_reference(self) -> None:
+        if self.suspect and (reference := self.table.current):
+            ask_to_accept(self, self._session, self.suspect, reference, self._ruled)
+
+    def rule_on_disguise(self) -> None:
+        if reference := self.table.current:
+            ask_about_disguise(self, self._session, reference, self._ruled)
+
+    def _ruled(self, ruled: Ruled) -> None:
+        self._gallery.show_ruled(ruled)
+        self.show_suspect(self.suspect)
+
     def rename(self) -> None:
         if (suspect := self.suspect) is not None:
             ask_new_name(self, self._session, suspect, partial(self._gallery.show_renamed, suspect))
@@ -106,7 +128,7 @@ class SuspectDetail(QWidget):
 
     def remove_suspect(self) -> None:
         if (suspect := self.suspect) is not None:
-            references = counted(suspect.reference_count, "reference")
+            references = counted(suspect.reference_count + suspect.set_aside_count, "reference")
             confirm(
                 self,
                 f"Remove {suspect.name} and their {references} from the gallery?",
@@ -119,7 +141,7 @@ class SuspectDetail(QWidget):
         suspect, reference = self.suspect, self.table.current
         if suspect is None or reference is None:
             return
-        if suspect.reference_count == 1:  # nobody can be searched for without one
+        if suspect.reference_count + suspect.set_aside_count == 1:  # a suspect needs a clip
             self.remove_suspect()
             return
         confirm(
@@ -151,11 +173,21 @@ class SuspectDetail(QWidget):
 
     def _show_reference(self) -> None:
         reference = self.table.current
-        self.warnings.show_lines(reference.warnings if reference else ())
+        self.warnings.show_lines((*standing(reference), *reference.warnings) if reference else ())
+        self.accept_button.setVisible(bool(reference and reference.set_aside))
+        overruled = bool(reference and reference.natural)
+        self.disguise_button.setText(
+            "Withdraw the &overruling…" if overruled else "&Overrule the disguise detector…"
+        )
+        self.disguise_button.setVisible(bool(reference and reference.recording.disguise))
         if reference is None:
             self.listening.clear("")
         else:
             self.listening.show_recording(reference.recording, named_part(reference.recording))
+
+
+def _use(reference: Reference) -> str:
+    return "⚠ Set aside" if reference.set_aside else "Accepted" if reference.accepted else "In use"
 
 
 def _warnings(reference: Reference) -> str:

@@ -31,7 +31,7 @@ class SuspectsPage(QWidget):
             "Suspects",
             [
                 Column("Name", lambda suspect: suspect.name),
-                Column("References", lambda s: str(s.reference_count), 11, numeric=True),
+                Column("References", _references, 11, numeric=True),
             ],
             lambda suspect: suspect.id,
         )
@@ -118,3 +118,8 @@ class SuspectsPage(QWidget):
 
     def _show_suspect(self) -> None:
         self.detail.show_suspect(self.table.current)
+
+
+def _references(suspect: Suspect) -> str:
+    """The sign marks a suspect with a clip that waits for the analyst."""
+    return f"{'⚠ ' * bool(suspect.set_aside_count)}{suspect.reference_count}"

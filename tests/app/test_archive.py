@@ -41,7 +41,7 @@ def test_an_enrolment_finds_its_archived_call_and_waits_for_review(archived, cli
     assert enrol(archived, "D", clips[2:]).hits == ()
     assert search_archive_for(archived, hit.suspect_id) == ([], [])
     (kept,) = list_hits(archived)
-    assert (kept.review, kept.reviewer, kept.note) == (Review.DISMISSED, "E-7", "Was in custody")
+    assert (kept.review, kept.reviewer, kept.note) == (Review.DISMISSED, "E-7", "Was in\ncustody")
     with pytest.raises(CaseworkError, match="no hit 9"):
         review_hit(archived, 9, Review.CONFIRMED)
 

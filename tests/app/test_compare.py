@@ -34,10 +34,6 @@ def test_two_recordings_compare_alike_in_either_order(workspace, call, demo):
     assert workspace.store.evidence.verified(forth.known[0].sha256, "").stat().st_size
 
 
-def test_a_recording_against_itself_proves_nothing(workspace, call):
-    assert "proves nothing" in compare(workspace, call, call).warnings[0]
-
-
 def test_silence_cannot_be_assessed_and_a_bad_file_stores_nothing(workspace, call, write_wav):
     failure = compare(workspace, call, call.with_name("gone.wav"))
     assert isinstance(failure, Failure) and "gone.wav does not exist" in failure.reason

@@ -43,11 +43,6 @@ def test_a_match_with_the_imitated_voice_is_no_lead(enrolled, imitating):
     assert text.index("Who spoke:") < text.index("Whom the voice imitates:")
 
 
-def test_a_reference_saved_another_way_is_flagged_as_a_call(enrolled, write_wav):
-    search = identify(enrolled, write_wav("copy.wav", "references/synthetic-a-1.opus"))
-    assert any("saved another way" in warning for warning in search.warnings)
-
-
 def test_the_catch_all_case_gets_no_examiner(enrolled, demo):
     identify(enrolled, demo / "calls/synthetic-a.opus", SearchOptions(examiner="E-7"))
     assert find_case(enrolled, DEFAULT_CASE).examiner == ""

@@ -93,11 +93,6 @@ def test_another_clip_of_the_same_voice_draws_no_warning(enrolled, demo):
     assert enrol(enrolled, "A", [demo / "calls/synthetic-a.opus"]).warnings == ()
 
 
-def test_another_voice_is_unlike_the_suspects_others(enrolled, clip):
-    (warning,) = enrol(enrolled, "A", [clip("d-1")]).warnings
-    assert "unlike the suspect's other references" in warning
-
-
 def test_an_enrolled_voice_under_a_new_name_is_like_another_suspect(enrolled, demo):
     (warning,) = enrol(enrolled, "New", [demo / "calls/synthetic-b.opus"]).warnings
     assert "like that of another suspect, B " in warning

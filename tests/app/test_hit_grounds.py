@@ -42,4 +42,4 @@ def test_a_hit_states_its_measured_rates_and_keeps_its_references(archived, demo
 
 def test_an_archived_call_that_was_enrolled_in_another_format_is_no_hit(archived, write_wav):
     enrolment = enrol(archived, "D", [write_wav("copy.wav", "calls/synthetic-d.opus")])
-    assert enrolment.hits == () and "saved another way" in enrolment.notes[0]
+    assert enrolment.hits == () and "same recording" in enrolment.notes[0]

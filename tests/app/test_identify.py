@@ -100,11 +100,6 @@ def test_short_speech_is_ranked_with_a_warning(enrolled, write_wav):
     assert "short" in search.warnings[0]
 
 
-def test_a_reference_searched_as_a_call_is_pointed_out(enrolled, demo):
-    (warning,) = identify(enrolled, demo / "references/synthetic-a-2.opus").warnings
-    assert "is a reference" in warning
-
-
 def oversized(path):
     path.touch()
     os.truncate(path, MAX_BYTES + 1)

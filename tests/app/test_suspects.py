@@ -5,6 +5,7 @@ from app.enrol import enrol
 from app.errors import CaseworkError
 from app.identify import identify
 from app.records import Outcome
+from app.references.rulings import accept_reference
 from app.suspects import (
     find_suspect,
     list_references,
@@ -45,6 +46,7 @@ def test_removing_a_clip_restores_the_template_without_it(enrolled, demo):
     call = demo / "calls/synthetic-a.opus"
     before = identify(enrolled, call).candidates[0]
     (wrong,) = enrol(enrolled, "A", [demo / "references/synthetic-d-1.opus"]).added
+    accept_reference(enrolled, wrong.id)
     diluted = identify(enrolled, call).candidates[0]
     remove_reference(enrolled, wrong.id)
     restored = identify(enrolled, call).candidates[0]

@@ -56,7 +56,7 @@ def test_re_embedding_resumes_and_old_searches_stay(enrolled, updated, call, mon
 
     references = [name for name in analysed if name != call.name]
     assert len(references) == len(set(references)) == 9
-    assert progress[-1].text.startswith("Re-embedding suspect 2 of 2")
+    assert any(each.text.startswith("Re-embedding suspect 2 of 2") for each in progress)
     assert new.model_sha256 != old.model_sha256
     assert {c.name: c.score for c in new.candidates} == pytest.approx(
         {c.name: c.score for c in old.candidates}, abs=1e-4

@@ -101,8 +101,8 @@ def test_a_reference_with_two_voices_is_refused_until_one_is_picked(workspace, t
     assert enrol(workspace, "A", [Excerpt(call, voice=1)]).warnings == ()
 
     own, other = (identify(workspace, Excerpt(call, Selection(n))) for n in (2, 1))
-    assert "This very file is a reference" in own.warnings[0]
-    assert (own.candidates[0].name, other.candidates[0].name) == ("B", "A")
+    assert "same recording as reference clip 1 of B" in own.reason
+    assert "same recording as reference clip 2 of A" in other.reason
 
 
 def test_the_other_party_of_a_reference_is_no_circular_result(enrolled, two_party):

@@ -10,7 +10,7 @@ def test_rename_merge_remove_and_erase(run, run_json, enrolled):
     assert run("rename", "A", "Quillfeather").stdout == "A is now called Quillfeather.\n"
     merged = run("merge", "B", "--into", "Quillfeather", typed="y\n")
     assert "unlike each other" in merged.stderr
-    assert "6 references" in merged.stdout
+    assert "3 references" in merged.stdout and "unlike the others: 3 clips" in merged.stdout
     assert "Formerly: B, A." in run("suspects", "Quillfeather").stdout
     run("remove", "Quillfeather", "--yes")
     assert run("suspects", "--removed").stdout == "Quillfeather\n"

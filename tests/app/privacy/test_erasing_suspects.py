@@ -240,7 +240,7 @@ def test_a_plan_changes_nothing_and_is_refused_once_outdated(casework, zoe, demo
     enrol(casework, zoe.name, [demo / "calls/synthetic-b.opus"])
     with pytest.raises(CaseworkError, match="has changed"):
         erase(casework, plan)
-    assert find_suspect(casework, zoe.name).reference_count == 4
+    assert find_suspect(casework, zoe.name).set_aside_count == 1
 
 
 def test_an_erasure_that_was_cut_short_finishes_at_the_next_opening(

@@ -1,0 +1,146 @@
+"""Finding and removing shared audio, without holding the database's lock while that takes time."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from app.job import Job
+from app.records import Recording
+from app.workspace import Workspace
+from database.encrypted_files import EncryptedFile
+from database.errors import WorkspaceError
+from database.evidence import Staged
+from models.analysis import Analysis
+from models.errors import AudioError
+from models.selection import Selection, overlap, without
+from models.speech import LEAST_SPEECH_S
+from models.units import Range
+
+if TYPE_CHECKING:
+    from models.audio.shared import Fingerprint
+
+_Result = TypeVar("_Result")
+_Pair = tuple[Recording, Recording]
+
+_SLIVER_S = 0.4  # speech this short beside a cut is the edge of the shared audio
+_KEPT_FINGERPRINTS = 64
+
+
+@dataclass(frozen=True)
+class Shared:
+    """Where one recording has the same audio as another."""
+
+    ranges: tuple[Range, ...]
+    other: Recording
+    other_ranges: tuple[Range, ...]
+    reference_id: int | None = None  # if the other is a reference
+    suspect: str = ""  # whose reference it is
+
+
+class _Unprepared(Exception):
+    def __init__(self, work: Callable[[], None]) -> None:
+        self.work = work
+
+
+class Screen:
+    """Serves one request, and remembers its answers. It stores nothing.
+
+    Which recordings matter is known only inside the request's transaction. So a question that has
+    no answer yet ends the transaction; `run` works the answer out, and starts it again.
+    """
+
+    def __init__(self, workspace: Workspace, job: Job, staged: Iterable[Staged] = ()) -> None:
+        self._workspace, self._job = workspace, job
+        self._staged = {each.sha256: each.source for each in staged}
+        self._shared: dict[_Pair, Shared | None] = {}
+        self._analyses: dict[tuple[Recording, Selection], Analysis] = {}
+        self._fingerprint = lru_cache(_KEPT_FINGERPRINTS)(self._take_fingerprint)
+
+    def run(self, attempt: Callable[[], _Result]) -> _Result:
+        """`shared` and `remainders` may be called only within `attempt`."""
+        while True:
+            try:
+                return attempt()
+            except _Unprepared as unprepared:
+                work = unprepared.work
+            work()
+
+    def shared(self, pairs: Sequence[_Pair]) -> list[Shared | None]:
+        """For each pair, the speech of the first that the second's speech has too."""
+        if missing := [pair for pair in pairs if pair not in self._shared]:
+            raise _Unprepared(partial(self._match, missing))
+        return [self._shared[pair] for pair in pairs]
+
+    def remainders(
+        self, cuts: Sequence[tuple[Recording, Sequence[Shared]]]
+    ) -> list[Analysis | None]:
+        """Each voice without what it shares. None where too little remains to assess."""
+        wanted = [(recording, remainder(recording, shared)) for recording, shared in cuts]
+        if missing := [(r, rest) for r, rest in wanted if rest and (r, rest) not in self._analyses]:
+            raise _Unprepared(partial(self._analyse, missing))
+        found = [self._analyses[recording, rest] if rest else None for recording, rest in wanted]
+        return [each if each and each.voiceprint else None for each in found]
+
+    def _match(self, pairs: Sequence[_Pair]) -> None:
+        from models.audio.shared import find_matches, shared_ranges  # SciPy is slow to import
+
+        for ours, theirs in pairs:
+            self._job.report(f"Checking {ours.name} for shared audio")
+            matches = find_matches(
+                self._fingerprint(ours), self._fingerprint(theirs), self._job.check
+            )
+            # Within one file the times alone show it, however short the stretch.
+            same = _same_moments(ours, theirs)
+            ranges = overlap([*shared_ranges(matches), *same], ours.speech_ranges)
+            other_ranges = overlap([*shared_ranges(matches, True), *same], theirs.speech_ranges)
+            self._shared[ours, theirs] = Shared(ranges, theirs, other_ranges) if ranges else None
+
+    def _analyse(self, wanted: Sequence[tuple[Recording, Selection]]) -> None:
+        for recording, selection in wanted:
+            source, engine = self._source(recording), self._workspace.engine
+            try:
+                analysis = engine.analyse(source, recording.name, self._job, selection)
+            except AudioError as error:
+                raise WorkspaceError(f"Shared audio couldn't be left out. {error}") from error
+            self._analyses[recording, selection] = replace(analysis, warnings=recording.warnings)
+
+    def _take_fingerprint(self, recording: Recording) -> "Fingerprint":
+        from models.audio import recording as audio
+        from models.audio.shared import fingerprint
+
+        # Not in the worker: it has decoded these very bytes without harm, and may be busy.
+        rows = [recording.channel - 1] if recording.channel else slice(None)
+        try:
+            with self._source(recording).open("rb") as file:
+                blocks = audio.Recording(file, recording.name, recording.selection.raw).blocks()
+                signal = (block[rows].sum(axis=0) for block in blocks)
+                return fingerprint(signal, recording.speech_ranges, self._job.check)
+        except AudioError as error:
+            raise WorkspaceError(f"The check for shared audio failed. {error}") from error
+
+    def _source(self, recording: Recording) -> Path | EncryptedFile:
+        evidence = self._workspace.store.evidence
+        return self._staged.get(recording.sha256) or evidence.source(
+            recording.sha256, recording.name
+        )
+
+
+def remainder(recording: Recording, shared: Sequence[Shared]) -> Selection | None:
+    """The voice's speech that isn't shared, or None if that is too little to assess."""
+    rest = [
+        (start, end)
+        for start, end in without(recording.speech_ranges, (r for s in shared for r in s.ranges))
+        if end - start >= _SLIVER_S or (start, end) in recording.speech_ranges
+    ]
+    if sum(end - start for start, end in rest) < LEAST_SPEECH_S:
+        return None
+    return Selection(recording.channel, tuple(rest), recording.selection.raw)
+
+
+def _same_moments(ours: Recording, theirs: Recording) -> tuple[Range, ...]:
+    apart = ours.channel and theirs.channel and ours.channel != theirs.channel
+    if apart or ours.sha256 != theirs.sha256:
+        return ()
+    return overlap(ours.speech_ranges, theirs.speech_ranges)

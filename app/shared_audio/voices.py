@@ -1,0 +1,102 @@
+"""The voices of a search or a comparison, without the audio that they share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, permutations
+
+from app.intake import Intake
+from app.records import Recording
+from app.rows import to_recording
+from app.shared_audio.screen import Screen, Shared, remainder
+from database.tables import ReferenceRow
+from models.voiceprint import Voiceprint
+
+
+@dataclass(frozen=True)
+class Screened:
+    """A voice, and the shared audio that has been cut from it."""
+
+    intake: Intake  # what remains; if nothing does, the voice before the last cut
+    shared: tuple[Shared, ...] = ()
+    wholly_shared: bool = False
+
+    @property
+    def voiceprint(self) -> Voiceprint | None:
+        return None if self.wholly_shared else self.intake.analysis.voiceprint
+
+
+@dataclass(frozen=True)
+class Known:
+    """A recording that a voice is compared with."""
+
+    recording: Recording
+    reference_id: int
+    suspect: str
+
+    @classmethod
+    def of(cls, reference: ReferenceRow, suspect: str) -> "Known":
+        return cls(to_recording(reference.analysis, reference.file_name), reference.id, suspect)
+
+
+def shared_with(
+    screen: Screen, recordings: Sequence[Recording], known: Sequence[Known]
+) -> list[list[Shared]]:
+    """What each recording shares with any of these references."""
+    found = iter(screen.shared([(own, each.recording) for own in recordings for each in known]))
+    return [
+        [
+            replace(shared, reference_id=each.reference_id, suspect=each.suspect)
+            for each in known
+            if (shared := next(found))
+        ]
+        for _ in recordings
+    ]
+
+
+def without_references(
+    screen: Screen, voices: Sequence[Screened], known: Sequence[Known]
+) -> list[Screened] | None:
+    """None if no voice shares anything with these references."""
+    live = [index for index, voice in enumerate(voices) if voice.voiceprint]
+    found = shared_with(screen, [voices[index].intake.recording for index in live], known)
+    return _cut(screen, voices, dict(zip(live, found, strict=True))) if any(found) else None
+
+
+def without_each_other(screen: Screen, voices: Sequence[Screened]) -> list[Screened]:
+    """What two of them share is cut from both."""
+    live = {index: voice.intake.recording for index, voice in enumerate(voices) if voice.voiceprint}
+    pairs = list(permutations(live, 2))
+    found: dict[int, list[Shared]] = {index: [] for index in live}
+    answers = screen.shared([(live[own], live[other]) for own, other in pairs])
+    for (own, _), shared in zip(pairs, answers, strict=True):
+        found[own] += [shared] if shared else []
+    return _cut(screen, voices, found)
+
+
+def repeats(screen: Screen, intakes: Sequence[Intake]) -> dict[int, int]:
+    """For each voice that another one holds whole, the index of that other.
+
+    Of two copies, the one with less speech is the repeat, or else the later one.
+    """
+    live = {index: each.recording for index, each in enumerate(intakes) if each.analysis.voiceprint}
+    longest_first = sorted(live, key=lambda index: -round(live[index].net_speech_s))
+    pairs = list(combinations(longest_first, 2))
+    answers = screen.shared([(live[shorter], live[longer]) for longer, shorter in pairs])
+    found: dict[int, int] = {}
+    for (longer, shorter), shared in zip(pairs, answers, strict=True):
+        if shared and not remainder(live[shorter], [shared]):
+            found.setdefault(shorter, longer)
+    return found
+
+
+def _cut(
+    screen: Screen, voices: Sequence[Screened], found: dict[int, list[Shared]]
+) -> list[Screened]:
+    found = {index: shared for index, shared in found.items() if shared}
+    rests = screen.remainders([(voices[i].intake.recording, found[i]) for i in found])
+    result = list(voices)
+    for (index, shared), rest in zip(found.items(), rests, strict=True):
+        intake = voices[index].intake
+        intake = replace(intake, analysis=rest, among=None) if rest else intake
+        result[index] = Screened(intake, (*voices[index].shared, *shared), rest is None)
+    return result
