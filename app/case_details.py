@@ -10,7 +10,7 @@ from app.cases import named_case
 from app.errors import CaseworkError
 from app.names import clean_examiner, clean_name, clean_note, printable
 from app.workspace import Workspace
-from database import audit, cases
+from database import audit, cases, report_copies
 from database.tables import CaseDetailsRow, CaseNoteRow, CaseRow, ExhibitRow, RecordingRow
 
 
@@ -78,6 +78,7 @@ def describe_case(
             _log(session, row, by, "changed", fields=list(changed))
         row.examiner = changed.pop("examiner", row.examiner)
         if changed:
+            report_copies.note_outdated(session, row.id, [getattr(old, key) for key in changed])
             session.merge(CaseDetailsRow(case_id=row.id, **changed))
         session.flush()
         return _to_details(session, row)
@@ -122,6 +123,7 @@ def remove_exhibit(workspace: Workspace, case: str, label: str, *, by: str = "")
         if not found:
             raise CaseworkError(f"The case {row.name} has no exhibit {label}. Check its exhibits.")
         _log(session, row, by, "removed", exhibit=found[0].id)
+        report_copies.note_outdated(session, row.id, [label, found[0].description])
         session.delete(found[0])
 
 

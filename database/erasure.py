@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from sqlalchemy import Select, delete, select, update
 from sqlalchemy.orm import Session
 
-from database import audit, gallery, index_file, private, scrubbing
+from database import audit, gallery, index_file, private, report_copies, scrubbing
 from database.batches import FAILED, WAITING, BatchFileRow, BatchRow, BatchSearchRow
 from database.errors import WorkspaceError
 from database.occurrences import Own
@@ -104,6 +104,7 @@ def blank(session: Session, scope: Scope, changes: list[Change]) -> None:
 
     `changes` take names out of texts that stay.
     """
+    report_copies.erase(session, report_copies.in_scope(session, scope))
     change_texts(session, changes)
     erasure = ErasureRow(files=sorted(scope.files))
     session.add(erasure)
@@ -179,6 +180,7 @@ def _delete_files(store: Store, hashes: set[str]) -> None:
 
 def change_texts(session: Session, changes: list[Change]) -> None:
     session.flush()
+    report_copies.erase(session, report_copies.quoting(session, changes))
     scrubbing.store(session.connection(), changes)
     for change in changes:
         if (change.table, change.column) == ("batch_files", "path"):

@@ -160,6 +160,15 @@ def store(connection: Connection, changes: list[Change]) -> None:
             connection.exec_driver_sql(update, (f"{change.value!s} ({change.row})", change.row))
 
 
+def texts_before(connection: Connection, change: Change) -> set[str]:
+    """The texts that the change would replace."""
+    cell = change.table, change.column
+    column = next(each for each in _columns(connection) if (each.table, each.name) == cell)
+    held = _values(connection, column, change.row)
+    before = {text for _, value in held for text in texts_in(column, value)}
+    return before.difference(texts_in(column, change.value))
+
+
 def _columns(connection: Connection) -> list[TextColumn]:
     found = connection.exec_driver_sql(
         "SELECT t.name, c.name, c.type FROM sqlite_master t, pragma_table_info(t.name) c "

@@ -8,7 +8,7 @@ SUMMARIES = {
     "batches": "List the batches, or show the summary of one.",
     "compare": "Compare a recording with one suspect, or another recording.",
     "report": "Write the PDF report on a case.",
-    "reports": "List the reports that were issued on a case.",
+    "reports": "List a case's issued reports, or save one again.",
     "laboratory": "Show or set the laboratory that reports name.",
     "export": "Write the searches of a case or a batch as CSV or JSON.",
     "protect": "Write a copy of a recording that is harder to clone.",

@@ -15,7 +15,7 @@ from app.privacy.mentions import Mention, mention_id, to_mention
 from app.privacy.scope import scope_of
 from app.privacy.subjects import Kind, Subject, log_fields, present
 from app.workspace import Workspace
-from database import audit, erasure, occurrences, privacy, scrubbing, uses
+from database import audit, erasure, occurrences, privacy, report_copies, scrubbing, uses
 from database.erasure import Scope
 from database.folder import foreign_files
 from database.mentions import Mentions
@@ -124,10 +124,13 @@ def _prepare(
     touched = scrubbing.owners_in(connection, "cases", (place.row_key for place in places))
     touched |= set(session.scalars(archived))
     touched |= set() if scope.case_id else sharing  # another case loses nothing by a case's erasure
+    changes = occurrences.changes(connection, places)
+    reports = {*report_copies.in_scope(session, scope), *report_copies.quoting(session, changes)}
+    touched |= {report.case_id for report in reports}
     blocked = blocking(session, scope.suspects, cases, touched)
 
     strays, backups = len(_strays(workspace, session, subject)), len(workspace.store.backups())
-    goes = wording.what_goes(session, subject, scope, len(picked), strays, backups)
+    goes = wording.what_goes(session, subject, scope, len(picked), strays, backups, reports)
     foreign = [file_name(path) for path in foreign_files(workspace.folder)]
     unchosen = len(found) - len(picked)
     stays = wording.what_stays(session, subject, scope, *alike, foreign, unchosen) if goes else []
@@ -141,7 +144,7 @@ def _prepare(
         other_names,
         mentions,
     )
-    return plan, scope, occurrences.changes(connection, places)
+    return plan, scope, changes
 
 
 def _strays(workspace: Workspace, session: Session, subject: Subject) -> set[Path]:

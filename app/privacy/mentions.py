@@ -22,6 +22,7 @@ _TITLES = {
     "holds": "A hold's reason",
     "imports": "The sender's name for it",
     "reference_clips": "A reference's warning",
+    "report_copies": "An earlier text in a kept report",
     "reports": "A report's amendment",
     "reviews": "A note on a hit",
     "search_groups": "A voice's label",

@@ -11,6 +11,7 @@ from database import privacy, uses
 from database.batches import BatchRow
 from database.erasure import Scope
 from database.privacy import ERASED
+from database.reports import ReportRow
 from database.tables import CaseRow, SuspectRow
 from database.uses import Use
 
@@ -23,7 +24,13 @@ _OUTSIDE = (
 
 
 def what_goes(
-    session: Session, subject: Subject, scope: Scope, chosen: int, strays: int, backups: int
+    session: Session,
+    subject: Subject,
+    scope: Scope,
+    chosen: int,
+    strays: int,
+    backups: int,
+    reports: Iterable[ReportRow],
 ) -> list[str]:
     goes = []
     if names := privacy.names_of(session, scope.suspects):
@@ -52,6 +59,10 @@ def what_goes(
         goes.append(f"The file names and paths of batch {_listed(map(str, batches))}.")
     if chosen:
         goes.append(f"{counted(chosen, 'mention')} of the name that you chose.")
+    of_cases = sorted((session.get_one(CaseRow, r.case_id).name, r.number) for r in reports)
+    if of_cases:
+        listed = _listed(f"report {number} of {case}" for case, number in of_cases)
+        goes.append(f"The workspace's copy of each issued report that holds any of this: {listed}.")
     if goes and backups:
         goes.append("The workspace's copy of its database from before an upgrade of its format.")
     return goes

@@ -11,7 +11,7 @@ from app.names import clean_name, clean_note
 from app.output.exports import Export, withdrawn
 from app.workspace import Workspace
 from database import audit, cases, reports
-from database.reports import ReportRow
+from database.reports import ReportCopyRow, ReportRow
 
 if TYPE_CHECKING:
     from app.report.contents import Contents
@@ -73,7 +73,10 @@ def check_reviewer(contents: "Contents") -> None:
         )
 
 
-def hand_out(export: Export, contents: "Contents", pdf: bytes) -> tuple[str, IssuedReport | None]:
+def hand_out(
+    export: Export, contents: "Contents", pdf: bytes, quoted: list[str]
+) -> tuple[str, IssuedReport | None]:
+    """Write the file and, unless it is a draft, register it and keep a copy."""
     issue, sha256 = contents.issue, hashlib.sha256(pdf).hexdigest()
     if issue.number is None:
         return export.write(pdf, f"draft {_KIND}"), None
@@ -89,15 +92,16 @@ def hand_out(export: Export, contents: "Contents", pdf: bytes) -> tuple[str, Iss
         len(contents.comparisons),
     )
     workspace, case = export.workspace, contents.case.name
+    copy = ReportCopyRow(pdf=pdf, quoted=quoted)
     export.target.write(
         pdf,
-        lambda _: _register(workspace, case, issued),
+        lambda _: _register(workspace, case, issued, copy),
         lambda _: _withdraw(workspace, case, issued.number),
     )
     return sha256, issued
 
 
-def _register(workspace: Workspace, name: str, issued: IssuedReport) -> None:
+def _register(workspace: Workspace, name: str, issued: IssuedReport, copy: ReportCopyRow) -> None:
     with workspace.store.writing() as session:
         case = cases.case_named(session, name)
         if case is None or any(
@@ -109,6 +113,8 @@ def _register(workspace: Workspace, name: str, issued: IssuedReport) -> None:
         row = ReportRow(case_id=case.id, **{name: getattr(issued, name) for name in STORED})
         session.add(row)
         session.flush()
+        copy.report_id = row.id
+        session.add(copy)
         about: dict[str, Any] = {"case_id": case.id, "report": issued.number}
         audit.record(session, audit.Action.EXPORT, what=_KIND, sha256=issued.sha256, **about)
         if issued.reviewer:
@@ -125,4 +131,6 @@ def _withdraw(workspace: Workspace, case: str, number: int) -> None:
         audit.record(
             session, audit.Action.EXPORT, case_id=row.case_id, what=what, report=row.number
         )
+        session.delete(session.get_one(ReportCopyRow, row.id))
+        session.flush()
         session.delete(row)

@@ -10,6 +10,7 @@ from app.bundles import case_origin
 from app.bundles.records import Origin
 from app.case_details import CaseDetails, Exhibit, case_details, remove_exhibit
 from app.issued_reports import IssuedReport, list_reports
+from app.output.kept_reports import kept_reports
 from app.privacy.subjects import Subject, case_subject
 from app.workspace import Workspace
 from forensics_gui.viewmodels.facts import when
@@ -18,6 +19,7 @@ from forensics_gui.viewmodels.session import Session
 from forensics_gui.views.bundles import Bundles
 from forensics_gui.views.case_dialogs import ask_details, ask_exhibit, ask_note
 from forensics_gui.views.keeping import ManageButton
+from forensics_gui.views.kept_reports import ask_for_copy
 from forensics_gui.views.report_dialog import ask_for_report
 from forensics_gui.widgets.facts import Facts
 from forensics_gui.widgets.layout import column, row
@@ -32,6 +34,7 @@ class _File:
     subject: Subject
     reports: list[IssuedReport]
     origin: Origin | None
+    kept: list[int]  # the numbers of the reports that can be saved again
 
 
 class CaseFile(QWidget):
@@ -66,11 +69,13 @@ class CaseFile(QWidget):
         self.note_button = button(
             "Add a n&ote…", lambda: ask_note(self, session, self._case, self.read)
         )
+        self.copy_button = button("&Save a copy…", self._save_copy)
         actions = self.edit_button, self.manage, self.bundle_button, self.report_button
         exhibits = row(label("Exhibits", "heading"), None, self.exhibit_button, self.remove_button)
         notes = row(label("Notes", "heading"), None, self.note_button)
+        reports = row(label("Reports", "heading"), None, self.copy_button)
         left = column((self.facts, 1), exhibits, (self.exhibits, 1))
-        right = column(notes, (self.notes, 3), label("Reports", "heading"), (self.reports, 2))
+        right = column(notes, (self.notes, 3), reports, (self.reports, 2))
         halves = row((left, 1), (right, 1), spacing=16)
         self.setLayout(column(row((self.name, 1), *actions), (halves, 1)))
         for changing in (self.edit_button, self.exhibit_button, self.note_button):
@@ -99,6 +104,11 @@ class CaseFile(QWidget):
         assert self._file is not None
         ask_details(self, self._session, self._file.details, lambda _: self.read())
 
+    def _save_copy(self) -> None:
+        assert self._file is not None
+        kept = [each for each in self._file.reports if each.number in self._file.kept]
+        ask_for_copy(self, self._session, self._case, kept)
+
     def _remove_exhibit(self) -> None:
         session, case, exhibit = self._session, self._case, self.exhibits.current
         if exhibit is None:
@@ -119,6 +129,7 @@ class CaseFile(QWidget):
         self.exhibits.renew(file.details.exhibits if file else ())
         writable = not self._session.workspace.read_only
         self.remove_button.setEnabled(writable and self.exhibits.current is not None)
+        self.copy_button.setEnabled(bool(file and file.kept))
         if file is None:
             for part in (self.facts, self.notes, self.reports):
                 part.show_facts([])
@@ -142,6 +153,7 @@ def _read(workspace: Workspace, case: str) -> _File:
         case_subject(workspace, case),
         list_reports(workspace, case),
         case_origin(workspace, case),
+        kept_reports(workspace, case),
     )
 
 

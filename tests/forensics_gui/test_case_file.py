@@ -3,6 +3,7 @@ import subprocess
 from app.bundles import export_case, list_senders, renew_key
 from app.case_details import case_details
 from app.issued_reports import list_reports
+from app.report import write_report
 
 
 def case_file(analyst):
@@ -140,3 +141,22 @@ def test_the_window_asks_before_it_replaces_a_file(analyst, tmp_path):
         analyst.choose(theirs.with_suffix(""))
         analyst.answer(answer)
         assert theirs.read_text("utf-8-sig").startswith(start)
+
+
+def test_an_issued_report_is_saved_again(analyst, elsewhere, tmp_path, monkeypatch):
+    monkeypatch.setattr("app.report.render", lambda told, job: f"%PDF {told.written_at}".encode())
+    page = analyst.visit("Cases")
+    page.tabs.setCurrentWidget(page.file)
+    analyst.settle()
+    assert not page.file.copy_button.isEnabled()
+    for name in ("first.pdf", "second.pdf"):
+        write_report(elsewhere, "Earlier", tmp_path / name)
+    analyst.look()
+
+    page.file.copy_button.click()
+    analyst.form.fields["Report"].setCurrentIndex(1)
+    analyst.fill()
+    analyst.choose(tmp_path / "again.pdf")
+
+    assert (tmp_path / "again.pdf").read_bytes() == (tmp_path / "first.pdf").read_bytes()
+    assert "Report 1 of Earlier is saved" in analyst.notice
