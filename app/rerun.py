@@ -173,11 +173,11 @@ def _repeat(
         if search.rates is None:
             return
         calibration = _calibration(session, search, model, calibration_file)
-        again = _decide(session, search, calibration, voiceprint, ranking[: len(stored)])
-        decided = list(in_decision(search, stored, *again))
+        now = _decide(session, search, calibration, voiceprint, ranking[: len(stored)])
+        decided = list(in_decision(search, stored, *now))
         seen.differences += decided
         seen.decided_otherwise = bool(decided)
-        figures = list(in_figures(search, stored, *again))
+        figures = list(in_figures(search, stored, *now))
         # Rounding moves the threshold and the ratios too, by no fixed amount. They are sound if
         # they follow exactly from the voiceprint that the search's own processor made.
         if figures and not seen.differences and (original := _stored_voiceprint(row)):

@@ -68,7 +68,9 @@ class _Suggestions(QCompleter):
         self._offered.setStringList(found)
 
 
-def confirm(parent: QWidget, question: str, detail: str, verb: str, go: Callable[[], None]) -> None:
+def confirm(
+    parent: QWidget, question: str, detail: str, verb: str, go: Callable[[], object]
+) -> None:
     """Ask before something that can't be undone."""
     ask(parent, question, detail, {verb: go}, QMessageBox.Icon.Warning)
 
@@ -77,7 +79,7 @@ def ask(
     parent: QWidget,
     question: str,
     detail: str,
-    answers: Mapping[str, Callable[[], None]],
+    answers: Mapping[str, Callable[[], object]],
     icon: QMessageBox.Icon = QMessageBox.Icon.Question,
 ) -> None:
     """Enter and Escape both decline."""
