@@ -1,7 +1,7 @@
 """Enrol suspects from reference clips."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,11 +11,20 @@ from app.archive import embed_archive, get_archived_call
 from app.errors import CaseworkError
 from app.files import entries_of, files_below
 from app.hits import find_hits
-from app.intake import Excerpt, Intake, Source, recording_warnings, take_in, too_little_speech
+from app.intake import (
+    Excerpt,
+    Intake,
+    Source,
+    as_excerpt,
+    recording_warnings,
+    take_in,
+    too_little_speech,
+)
 from app.job import Job
 from app.names import clean_name, file_name, printable
 from app.records import Enrolment, Failure, Suspect
 from app.reference_checks import Clip, check_reference
+from app.references.openings import without_opening
 from app.references.sorting import sort_clips
 from app.references.voiceprints import voiceprint_of
 from app.references.wording import SET_ASIDE, waiting
@@ -42,7 +51,7 @@ def enrol(
         raise CaseworkError(f"{name} needs at least one reference clip.")
     with ExitStack() as staging:
         taken = [
-            staging.enter_context(take_in(workspace, clip, job.part(index, len(clips))))
+            staging.enter_context(_take_clip(workspace, clip, job.part(index, len(clips))))
             for index, clip in enumerate(clips)
         ]
         usable, failures = _sort_out(taken)
@@ -108,6 +117,17 @@ def enrol_folder(
         except CaseworkError as error:
             name = file_name(entry)
             yield Enrolment(name, None, (), (), (Failure(name, str(error)),))
+
+
+@contextmanager
+def _take_clip(workspace: Workspace, clip: Source, job: Job) -> Iterator[Intake | Failure]:
+    with take_in(workspace, clip, job) as taken:
+        excerpt = as_excerpt(clip)
+        listened = excerpt.one_voice or excerpt.voice  # the analyst has said who speaks
+        if isinstance(taken, Failure) or listened:
+            yield taken
+        else:
+            yield without_opening(workspace, taken, job)
 
 
 def _sort_out(

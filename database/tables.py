@@ -23,7 +23,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 # Of the way from a file to its speech. An analysis of an older edition stays with the results that
 # rest on it, and is never reused for a new search. The first edition knew one voice in a file.
 # An imported analysis has a negative edition, so that no new result ever rests on it.
-EDITION = 2
+EDITION = 3
 
 _NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
 

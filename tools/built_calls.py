@@ -20,6 +20,7 @@ NOBODY = -1
 _TURN_S, _MINOR_TURN_S, _MAJOR_TURN_S = (1, 8), (1, 3), (4, 8)
 _PAUSE_S = (0.2, 0.8)
 _LEAST_MATERIAL_S = 10
+_QUESTION_S, _ANSWER_S = 3, 8
 _HIGH_HZ = 160
 
 
@@ -98,6 +99,22 @@ def successions(
         halves = [_material(clips[who])[: _LEAST_MATERIAL_S * SAMPLE_RATE] for who in speakers]
         truth = np.repeat([0, 1], [len(half) for half in halves])
         yield Call(np.concatenate(halves), truth, speakers, ())
+
+
+def questions(
+    clips: dict[str, list[Path]], number: int, random: np.random.Generator
+) -> Iterator[Call]:
+    """A question, a pause and another speaker's answer. Every other one goes over GSM."""
+    for index in range(number):
+        speakers = tuple(random.choice(list(clips), 2, replace=False).tolist())
+        question, answer = (
+            _material(clips[who])[: seconds * SAMPLE_RATE]
+            for who, seconds in zip(speakers, (_QUESTION_S, _ANSWER_S), strict=True)
+        )
+        pause = np.zeros(SAMPLE_RATE // 2, np.float32)
+        samples = np.concatenate([question, pause, answer])
+        truth = np.repeat([0, NOBODY, 1], [len(question), len(pause), len(answer)])
+        yield Call(_over_gsm(samples) if index % 2 else samples, truth, speakers, ())
 
 
 def _over_gsm(samples: Floats) -> Floats:

@@ -101,6 +101,9 @@ def _several(
     for call in built_calls.successions(clips, calls // 4, random):
         voices = analyser.turns(_as_file(call), "call")
         yield "**10 s of one, then 10 s of another, both found**", _found_exactly(call, voices)
+    for call in built_calls.questions(clips, calls // 4, random):
+        voices = analyser.turns(_as_file(call), "call")
+        yield "**A question of 3 s, then an answer, both found**", _found_exactly(call, voices)
 
 
 def _alone(analyser: Analyser, entries: Sequence[Entry], every: int) -> Iterator[_Trial]:

@@ -30,6 +30,7 @@ class Readings:
     timbres: np.ndarray  # (cell, dimension): likewise
     # Given each cell's group, 0 or 1, the cosine of the two by a better and costlier network
     second_opinion: Callable[[np.ndarray], float] | None = None
+    narrowband: bool = False  # known only where there is a second opinion
 
     @classmethod
     def of(cls, speech: Speech, scan: Scan, network: Ge2e) -> "Readings":
@@ -52,7 +53,9 @@ class Readings:
             first, second = (voice(speech.samples[who == k][:_HEARD_AGAIN]) for k in (0, 1))
             return float(first @ second)
 
-        return replace(self, second_opinion=likeness) if speech.seconds <= _SHORT_BLOCK_S else self
+        if speech.seconds > _SHORT_BLOCK_S:
+            return self
+        return replace(self, second_opinion=likeness, narrowband=speech.narrowband)
 
     def cells(self) -> Floats:
         """(cell, dimension): the mean of the readings that cover each, by its share in them."""

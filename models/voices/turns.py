@@ -14,6 +14,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from models.selection import merged
 from models.units import Floats, Range
 from models.voiceprint import unit
+from models.voices.lone_turns import lone_turn
 from models.voices.readings import CELL_S, Readings
 from models.voices.tally import Tally
 from models.voices.timeline import divide, snapped
@@ -35,6 +36,8 @@ def find_voices(blocks: Sequence[Readings], count: int | None = None) -> list[tu
         labels = [_settled([b], [own], spare)[0] for b, own in zip(blocks, labels, strict=True)]
         labels = _linked(blocks, labels, 2 * spare)
     labels = _settled(blocks, labels, count or 1, count or math.inf)
+    if count is None and len(blocks) == 1 and _groups(labels) == 1:
+        labels = labels if (apart := lone_turn(blocks[0])) is None else [apart]
     voices: list[list[Range]] = [[] for _ in range(_groups(labels))]
     for block, own in zip(blocks, labels, strict=True):
         changes = np.flatnonzero(np.diff(own)) + 1
