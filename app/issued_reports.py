@@ -16,6 +16,7 @@ class ReportOptions:
     reviewer: str = ""  # without one, the report says that it is unreviewed
     amendment: str = ""  # why it replaces the standing report
     draft: bool = False  # gets no number, and replaces nothing
+    include: tuple[str, ...] = ()  # uninvolved suspects of its rankings who aren't to be masked
 
 
 @dataclass(frozen=True)

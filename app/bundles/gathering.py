@@ -1,6 +1,6 @@
 """Reading a case's rows for a bundle, with nothing of the suspects who aren't involved."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,13 +10,12 @@ from sqlalchemy.orm import Session
 
 from app.bundles.contents import TABLES, Rows
 from app.bundles.masking import mask_names
-from app.bundles.records import MASKED
-from app.errors import CaseworkError
 from app.outcome import counted
-from app.records import Outcome
+from app.privacy.involvement import involved_in
+from app.privacy.masking import MASKED
 from database import gallery, imports, privacy, rulings
 from database.ranking import RANKING
-from database.tables import AnalysisRow, ExcerptRow, ReferenceRow, SuspectRow
+from database.tables import AnalysisRow, ExcerptRow, ReferenceRow
 
 _IDS_AT_ONCE = 10_000
 _RANKINGS = ("ranking", "imitated")
@@ -35,9 +34,7 @@ def gather(session: Session, case_id: int, also: Collection[str]) -> Gathered:
     ids = {i for search in rows["searches"] for key in _RANKINGS for i in _templates(search[key])}
     owners = dict(zip(ids, gallery.template_owners(session, list(ids)), strict=True))
     erased = set(session.scalars(select(privacy.ErasedSuspectRow.suspect_id)))
-    nobody = erased | imports.masks(session)
-    named = {*_named(rows, owners), *_chosen(session, owners, also)}
-    involved = {same for each in named for same in privacy.merged_with(session, each)} - nobody
+    involved = involved_in(session, case_id, also)
 
     rows["suspects"] = _where(session, "suspects", "id", involved)
     for name in ("former_names", "merges"):
@@ -53,7 +50,7 @@ def gather(session: Session, case_id: int, also: Collection[str]) -> Gathered:
     for row in (*rows["reference_clips"], *rows["templates"]):
         row["removed_in"] = None if row["removed_in"] in closing else row["removed_in"]
     _mask_places(rows, owners, involved, erased)
-    if changed := mask_names(session, rows, involved, nobody):
+    if changed := mask_names(session, rows, involved):
         notes.append(f"An uninvolved suspect's name was masked in {counted(changed, 'text')}.")
     masked = {owner for owner, *_ in owners.values()} - involved - erased
     return Gathered({name: rows[name] for name in TABLES}, len(masked), notes)
@@ -89,28 +86,6 @@ def _results(session: Session, case_id: int) -> Rows:
         for row in _where(session, "shared_audio", column, _all(rows[name]))
     ]
     return rows
-
-
-def _named(rows: Rows, owners: dict[int, tuple[int, str, int]]) -> Iterator[int]:
-    """The suspects whom a result is about."""
-    for search in rows["searches"]:
-        count = (search["grounds"] or {}).get("leads", 0)
-        withheld = search["outcome"] == Outcome.NO_MATCH and search["reason"]
-        if withheld or search["outcome"] == Outcome.RANKED:
-            count = 1
-        yield from (owners[each][0] for each in _templates(search["ranking"])[:count])
-    yield from _all([*rows["comparisons"], *rows["hits"]], "suspect_id")
-
-
-def _chosen(
-    session: Session, owners: dict[int, tuple[int, str, int]], names: Collection[str]
-) -> Iterator[int]:
-    for name in names:
-        called = set(session.scalars(select(SuspectRow.id).filter_by(name=name)))
-        found = {owner for owner, shown, _ in owners.values() if owner in called or shown == name}
-        if not found:
-            raise CaseworkError(f"No search of the case ranks {name}. Check the name.")
-        yield from found
 
 
 def _add_recordings(session: Session, rows: Rows, involved: set[int]) -> list[str]:

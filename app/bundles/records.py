@@ -7,7 +7,6 @@ from pathlib import Path
 from app.errors import CaseworkError
 
 SUFFIX = ".tridentcase"
-MASKED = "Masked suspect"
 
 
 class BundleLocked(CaseworkError):

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from app.bundles.container import Malformed
 from app.bundles.contents import TABLES, Rows
-from app.bundles.records import MASKED
+from app.privacy.masking import MASKED
 from database import gallery, recordings
 from database.privacy import ERASED
 from database.ranking import RANKING

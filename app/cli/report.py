@@ -34,6 +34,7 @@ from app.names import clean_name, printable
 @click.option(
     "--amendment", metavar="WHY", default="", help="Why it replaces the case's earlier report."
 )
+@click.option("--include", metavar="NAME", multiple=True, help="Don't mask this suspect.")
 @click.option("--draft", is_flag=True, help="Give it no number, and let the earlier report stand.")
 @overwrite_option
 @workspace_option
@@ -45,6 +46,7 @@ def command(
     reviewer: str = "",
     amendment: str = "",
     draft: bool = False,
+    include: tuple[str, ...] = (),
     overwrite: bool = False,
 ) -> None:
     """Write the PDF report on a case. It replaces the one that was issued before."""
@@ -53,7 +55,7 @@ def command(
     from app.report import write_report
     from app.workspace import Workspace
 
-    options = ReportOptions(reviewer, amendment, draft)
+    options = ReportOptions(reviewer, amendment, draft, include)
     with Workspace(workspace, create=False) as opened, progress_bar() as job:
         written = write_report(
             opened, case, output.expanduser(), job, search, options, overwrite=overwrite

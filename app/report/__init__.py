@@ -11,6 +11,7 @@ from app.report.contents import Contents, gather
 from app.report.custody import damage_sentences
 from app.report.document import render
 from app.report.issuing import Issue, check_reviewer, hand_out, next_issue
+from app.report.masking import masked
 from app.report.quoted import quoted
 from app.verify import verify
 from app.workspace import Workspace
@@ -38,9 +39,10 @@ def write_report(
     issue = next_issue(workspace, case, search_id, options or ReportOptions())
     contents = _read(workspace, case, issue, job.part(0, 2))
     check_reviewer(contents)
-    pdf = render(contents, job.part(1, 2))
+    shown, sources = masked(workspace, contents, options.include if options else ())
+    pdf = render(shown, job.part(1, 2))
     warnings = [*damage_sentences(contents), *[_UNLOGGED] * workspace.read_only]
-    return WrittenReport(*hand_out(export, contents, pdf, quoted(contents)), tuple(warnings))
+    return WrittenReport(*hand_out(export, contents, pdf, quoted(sources)), tuple(warnings))
 
 
 def _read(workspace: Workspace, case: str, issue: Issue, job: Job) -> Contents:

@@ -2,8 +2,8 @@
 
 from reportlab.platypus import Flowable
 
-from app.bundles.records import MASKED
 from app.outcome import counted
+from app.privacy.masking import MASKED
 from app.report.blocks import BODY, CELL, STRONG, Cell, digest, facts, heading
 from app.report.contents import Contents
 from app.report.text import Text

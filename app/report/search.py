@@ -7,6 +7,7 @@ from reportlab.platypus import Flowable
 from app.charts import score_figure
 from app.excerpts import choice_sentences, heard_in, turns
 from app.outcome import IMITATED_NOTE, WHO_SPOKE, WHOM_IMITATED, counted
+from app.privacy.masking import MASKED
 from app.records import Candidate, Comparison, Recording, Search
 from app.report.blocks import (
     CELL,
@@ -36,6 +37,7 @@ _PROPOSITIONS = (
     "Each ratio weighs two propositions: that the voice is this suspect's, and that it is "
     "someone else's."
 )
+_MASKS = f"“{MASKED}” stands for anyone whom no result of this case is about."
 _TURNS = 60  # of a voice; `trident cases CASE --json` gives them all, to the millisecond
 
 
@@ -123,6 +125,7 @@ def _ranking(search: Search) -> list[Flowable]:
             [*columns, ("Likelihood ratio", ratio_width)], rows, {0, 2, 3}, marked=range(leads)
         ),
         Text(NOTE, _PROPOSITIONS),
+        *[Text(NOTE, _MASKS)] * any(each.name == MASKED for each in listed),
     ]
 
 

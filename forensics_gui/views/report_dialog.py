@@ -46,6 +46,10 @@ class ReportDialog(Form):
             self.scope.addItem(whole if search_id is None else "This search", search_id)
         self.reviewer = line(hint="Who checked it. Left empty, the report says “Not reviewed”")
         self.amendment = paragraphs(lines=3)
+        self.include = paragraphs(
+            hint="Uninvolved suspects are masked, unless named here, one a line",
+            lines=2,
+        )
         self.draft = QCheckBox("Marked on every page. It gets no number and replaces nothing")
         self.laboratory = Line()
         self.laboratory_button = button(
@@ -56,6 +60,7 @@ class ReportDialog(Form):
             "&Covers": self.scope,
             "&Reviewer": self.reviewer,
             "&Amendment": self.amendment,
+            "Also &name": self.include,
             "&Draft": self.draft,
             "Laboratory": panel(row((self.laboratory, 1), self.laboratory_button)),
         }
@@ -87,7 +92,8 @@ class ReportDialog(Form):
     def _write(self, path: Path, overwrite: bool) -> None:
         session, case, search_id = self._session, self._case, self.scope.currentData()
         why = self.amendment.toPlainText() if self._replaced else ""
-        options = ReportOptions(self.reviewer.text(), why, self.draft.isChecked())
+        include = tuple(filter(str.strip, self.include.toPlainText().splitlines()))
+        options = ReportOptions(self.reviewer.text(), why, self.draft.isChecked(), include)
         work = partial(session.report, case, path, search_id, options, overwrite=overwrite)
         self.run(work, session.noticed.emit)
 

@@ -23,6 +23,7 @@ from app.outcome import sentence
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.subjects import case_subject, list_removed, suspect_subject
 from app.records import Outcome, Review
+from app.references.rulings import accept_reference
 from app.report import write_report
 from app.rerun import Finding, Obstacle, rerun_search
 from app.suspects import (
@@ -104,6 +105,9 @@ def test_nothing_of_a_bystander_is_in_the_bundle(sender, demo, tmp_path, write_w
     alike = write_wav("alike.wav", "references/synthetic-b-2.opus", gain=0.5)
     added = enrol(sender, "Alma Lead", [alike, demo / "references/synthetic-b-1.opus"]).added
     assert "Bruno Bystander" in " ".join(added[0].warnings)
+    for clip in list_references(sender, find_suspect(sender, "Alma Lead").id):
+        if clip.set_aside:
+            accept_reference(sender, clip.id, "Examiner 1", "Not Bruno Bystander")
     options = SearchOptions(case=CASE, closed_set=True)
     assert identify(sender, demo / "calls/synthetic-d.opus", options).outcome is Outcome.RANKED
 
@@ -132,8 +136,8 @@ def test_a_mask_stands_for_a_rank_and_not_for_a_person(enrolled, demo, tmp_path,
     options = SearchOptions(case="Ranks", closed_set=True)
     for _ in range(2):
         identify(enrolled, demo / "calls/synthetic-a.opus", options)
-        enrol(enrolled, "Twin", [demo / "calls/synthetic-a.opus"])  # moves everyone down
-    export_case(enrolled, "Ranks", tmp_path / "bundle")
+        enrol(enrolled, "Twin", [demo / "references/synthetic-a-1.opus"])  # moves everyone down
+    export_case(enrolled, "Ranks", tmp_path / "bundle", include=["Twin"])
     import_case(workspace, tmp_path / "bundle")
     first, second = (
         [c.suspect_id for c in search.candidates] for search in list_searches(workspace, "Ranks")

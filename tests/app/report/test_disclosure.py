@@ -71,7 +71,7 @@ def test_tries_in_other_cases_and_with_other_settings_are_listed(searched, call,
     assert listed.count("Not in this report") == 3
     assert "Elsewhere The whole recording Closed set of 3 suspects" in listed
     assert "Lenient The whole recording Open set of 3 suspects, 5% false leads" in listed
-    assert "Against A" in listed
+    assert "Against Masked suspect" in listed
 
 
 def test_reporting_the_better_of_two_tries_shows_that_the_other_disagrees(enrolled, demo, read):
