@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from sqlalchemy.orm import Session
@@ -77,9 +77,14 @@ class Terms:
 def search_for(workspace: Workspace, session: Session, speaker: Speaker, terms: Terms) -> SearchRow:
     """Within `terms.screen.run`."""
     expired = Expired.noted_in(session, terms.group)
+    revision = gallery.latest_revision(session)
+    gallery_state = revision and revision.token, *expired.suspects
     while True:  # until the result rests on no audio that a reference has too
         voiceprint = speaker.voiceprint
-        ranking, imitated = _rank(workspace, session, voiceprint, terms.keep, expired)
+        ranking, imitated = terms.screen.once(
+            (gallery_state, voiceprint and voiceprint.to_bytes()),
+            partial(_rank, workspace, session, voiceprint, terms.keep, expired),
+        )
         verdict = _decide(workspace, session, speaker, ranking, terms)
         known = references_at_stake(session, speaker.heard, ranking, verdict)
         if not (rest := without_references(terms.screen, speaker.parts, known)):

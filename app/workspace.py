@@ -48,6 +48,7 @@ class Workspace:
         self.engine = engine or EngineProcess(model or self._chosen_model())
         self.model = self.engine.model
         self._owns_engine = engine is None
+        self.unshared: set[bytes] = set()  # digests of pairs of voices known to share no audio
 
     @property
     def read_only(self) -> bool:

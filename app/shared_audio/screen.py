@@ -1,10 +1,11 @@
 """Finding and removing shared audio, without holding the database's lock while that takes time."""
 
-from collections.abc import Callable, Iterable, Sequence
+import hashlib
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from app.job import Job
 from app.records import Recording
@@ -54,6 +55,7 @@ class Screen:
     def __init__(self, workspace: Workspace, job: Job, staged: Iterable[Staged] = ()) -> None:
         self._workspace, self._job = workspace, job
         self._staged = {each.sha256: each.source for each in staged}
+        self._results: dict[Hashable, Any] = {}
         self._shared: dict[_Pair, Shared | None] = {}
         self._analyses: dict[tuple[Recording, Selection], Analysis] = {}
         self._fingerprint = lru_cache(_KEPT_FINGERPRINTS)(self._take_fingerprint)
@@ -67,11 +69,18 @@ class Screen:
                 work = unprepared.work
             work()
 
+    def once(self, key: Hashable, work: Callable[[], _Result]) -> _Result:
+        """For costly work within an attempt, which the next attempt would only repeat."""
+        if key not in self._results:
+            self._results[key] = work()
+        return cast(_Result, self._results[key])
+
     def shared(self, pairs: Sequence[_Pair]) -> list[Shared | None]:
         """For each pair, the speech of the first that the second's speech has too."""
-        if missing := [pair for pair in pairs if pair not in self._shared]:
+        new = (pair for pair in pairs if pair not in self._shared)
+        if missing := [pair for pair in new if _digest(pair) not in self._workspace.unshared]:
             raise _Unprepared(partial(self._match, missing))
-        return [self._shared[pair] for pair in pairs]
+        return [self._shared.get(pair) for pair in pairs]
 
     def remainders(
         self, cuts: Sequence[tuple[Recording, Sequence[Shared]]]
@@ -96,6 +105,8 @@ class Screen:
             ranges = overlap([*shared_ranges(matches), *same], ours.speech_ranges)
             other_ranges = overlap([*shared_ranges(matches, True), *same], theirs.speech_ranges)
             self._shared[ours, theirs] = Shared(ranges, theirs, other_ranges) if ranges else None
+            if not ranges:
+                self._workspace.unshared.add(_digest((ours, theirs)))
 
     def _analyse(self, wanted: Sequence[tuple[Recording, Selection]]) -> None:
         for recording, selection in wanted:
@@ -137,6 +148,11 @@ def remainder(recording: Recording, shared: Sequence[Shared]) -> Selection | Non
     if sum(end - start for start, end in rest) < LEAST_SPEECH_S:
         return None
     return Selection(recording.channel, tuple(rest), recording.selection.raw)
+
+
+def _digest(pair: _Pair) -> bytes:
+    sounds = [(each.sha256, each.channel, each.speech_ranges, each.selection.raw) for each in pair]
+    return hashlib.sha256(repr(sounds).encode()).digest()
 
 
 def _same_moments(ours: Recording, theirs: Recording) -> tuple[Range, ...]:

@@ -45,7 +45,7 @@ def test_a_disguised_call_searches_the_gallery_once(enrolled, demo, monkeypatch)
 
 @pytest.mark.skipif(os.name != "posix", reason="Windows keeps no connection")
 def test_a_further_search_opens_no_connection_and_runs_few_statements(enrolled, demo):
-    identify(enrolled, demo / "calls/synthetic-a.opus")
+    identify(enrolled, demo / "calls/synthetic-b.opus")  # which checks it for shared audio
     opened, statements, database = [], [], enrolled.store._database.engine
     event.listen(database, "connect", lambda *_: opened.append(1))
     event.listen(database, "before_cursor_execute", lambda *given: statements.append(given[2]))

@@ -116,7 +116,8 @@ def test_only_the_suspects_whom_a_call_points_to_are_read(enrolled, demo):
     search = identify(enrolled, demo / "calls/synthetic-a.opus")
     assert (search.outcome, search.shared_audio) == (Outcome.LEAD, ())
     lose_a_file_of("A")  # a lead that can't be checked isn't given
-    assert "synthetic-a-1.opus" in identify(enrolled, demo / "calls/synthetic-a.opus").reason
+    reopened = Workspace(enrolled.folder, engine=enrolled.engine)
+    assert "synthetic-a-1.opus" in identify(reopened, demo / "calls/synthetic-a.opus").reason
 
 
 def test_a_comparison_leaves_the_notice_out_of_both_sides(with_notice, after_notice):
