@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self, TypeAlias
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from database import scrubbing
@@ -17,6 +17,7 @@ from database.audit import Action
 from database.audit.tables import EntryRow, SealRow
 from database.batches import BatchFileRow, BatchRow
 from database.privacy import ERASED, ErasedCallRow, ErasedSuspectRow
+from database.reports import ReportCopyRow, ReportRow
 from database.scrubbing import TextColumn
 from database.tables import (
     AnalysisRow,
@@ -39,7 +40,7 @@ Identity: TypeAlias = tuple[int, datetime]
 _NO_FILE = ExcerptRow.sha256.startswith(ERASED)
 _OF_ERASED_FILE = select(AnalysisRow.id).join(ExcerptRow).where(_NO_FILE)
 # For each table: the identities of its rows, and the condition that marks an erased one.
-_TABLES: dict[type[Row], tuple[Select[Any], Any]] = {
+_TABLES: dict[type[Row], tuple[Select[int, datetime], Any]] = {
     SuspectRow: (
         select(SuspectRow.id, SuspectRow.enrolled_at),
         SuspectRow.id.in_(select(ErasedSuspectRow.suspect_id)),
@@ -73,6 +74,10 @@ _TABLES: dict[type[Row], tuple[Select[Any], Any]] = {
     BatchFileRow: (
         select(BatchFileRow.id, BatchRow.added_at).join(BatchRow),
         BatchFileRow.path == b"",
+    ),
+    ReportRow: (
+        select(ReportRow.id, ReportRow.issued_at).join(ReportCopyRow),
+        func.length(ReportCopyRow.pdf) == 0,
     ),
 }
 

@@ -9,13 +9,14 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.privacy.scope import archived_calls
-from database import audit, erasure, occurrences, privacy, scrubbing, uses
+from database import audit, erasure, occurrences, privacy, report_copies, scrubbing, uses
 from database.audit.tables import EntryRow
 from database.batches import BatchFileRow
 from database.erased import Erased, ErasedText
 from database.erasure import Scope
 from database.mentions import Mentions
 from database.privacy import ERASED
+from database.reports import ReportRow
 from database.scrubbing import Change
 from database.store import Store
 from database.tables import AnalysisRow, ArchiveRow, RecordingRow, SuspectRow
@@ -32,7 +33,7 @@ class ErasedAgain:
 
 def erase_again(store: Store, later: Sequence[Erased], examiner: str) -> list[ErasedAgain]:
     """A hold in the backup doesn't stop it, since the erasure has shown that none was left."""
-    done = []
+    done: list[ErasedAgain] = []
     for erased in later:
         with store.writing() as session:
             done += filter(None, [_blank(session, erased, examiner)])
@@ -43,9 +44,11 @@ def erase_again(store: Store, later: Sequence[Erased], examiner: str) -> list[Er
 def _blank(session: Session, erased: Erased, examiner: str) -> ErasedAgain | None:
     scope, queued = _scope(session, erased), erased.still_in(session, BatchFileRow)
     chosen = [change for cell in erased.texts for change in _as_erased(session, cell)]
-    if not (scope.suspects or scope.files or scope.uses or scope.calls or queued or chosen):
+    reports = [session.get_one(ReportRow, id_) for id_ in erased.still_in(session, ReportRow)]
+    if not any((scope.suspects, scope.files, scope.uses, scope.calls, queued, chosen, reports)):
         return None
     own, connection = erasure.own_texts(session, scope), session.connection()
+    report_copies.erase(session, reports)
     erasure.change_texts(session, chosen)
     erasure.blank_batch_files(session, queued)
     session.flush()

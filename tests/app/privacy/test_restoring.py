@@ -9,7 +9,7 @@ from app.archive import list_archive
 from app.audit import list_entries
 from app.backup import back_up, restore
 from app.batches.queue import add_batch
-from app.case_details import add_note, case_details
+from app.case_details import add_note, case_details, describe_case
 from app.cases import list_searches, open_case
 from app.encryption import change_passphrase, encrypt
 from app.enrol import enrol
@@ -17,7 +17,8 @@ from app.errors import PassphraseError
 from app.identify import SearchOptions, identify
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.holds import place_hold, release_hold
-from app.privacy.subjects import call_subject, case_subject, suspect_subject
+from app.privacy.subjects import NAME_IN_TEXTS, call_subject, case_subject, suspect_subject
+from app.report import write_report
 from app.suspects import list_suspects
 from app.verify import verify
 from app.workspace import Workspace
@@ -68,6 +69,16 @@ def test_only_the_chosen_mentions_go(casework, zoe, tmp_path, restored):
     again, notes = restored(backup, casework.folder)
     assert case_details(again, "Cold").notes[0].text == f"erased is not the poet {zoe.name}."
     assert "2 mentions of an erased name" in notes  # and the name of her call's file
+
+
+def test_a_kept_report_that_was_erased_stays_erased(casework, tmp_path, erased, restored, column):
+    describe_case(casework, "Other", requester="Mr Nightjar")
+    write_report(casework, "Other", tmp_path / "report.pdf")
+    describe_case(casework, "Other", requester="Unit 4")  # only the report still has the name
+    backup = back_up(casework, tmp_path / "backup")
+    erased(casework, NAME_IN_TEXTS, other_names=["Nightjar"])
+    again, _ = restored(backup, casework.folder)
+    assert column(again, "SELECT length(pdf) FROM report_copies") == [0]
 
 
 def test_a_case_loses_its_recordings_but_not_what_another_case_shares(
