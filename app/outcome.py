@@ -5,8 +5,7 @@ from typing import TypeAlias
 from app.records import Comparison, Failure, Outcome, Search
 from database.privacy import ERASED
 from models.calibration import Threshold
-from models.calibration.conditions import DISGUISED_FROM
-from models.voiceprint import Disguise
+from models.voiceprint import DISGUISED_FROM, Disguise
 
 TITLES = {
     Outcome.LEAD: "Investigative lead",

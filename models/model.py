@@ -6,7 +6,7 @@ The folder holds `model.safetensors`, whose metadata says which engine runs it, 
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -34,6 +34,7 @@ class Model:
     hears_disguise: bool
     settings: dict[str, Any]  # the engine's own
     file: str = WEIGHTS
+    synthetic_voices: bool = field(default=False, compare=False)  # see `for_synthetic_voices`
 
     @property
     def weights(self) -> Path:
@@ -87,6 +88,11 @@ def find_model(name_or_folder: str) -> Model:
     if name_or_folder in BUNDLED:
         return bundled_model(name_or_folder)
     return open_model(Path(name_or_folder))
+
+
+def for_synthetic_voices(model: Model) -> Model:
+    """The model as the demo runs it: a voice that was made from text counts as a person's."""
+    return replace(model, synthetic_voices=True)
 
 
 def metadata(

@@ -14,11 +14,18 @@ import safetensors.numpy
 
 from models.units import Floats, Seconds
 
+DISGUISED_FROM = 0.5  # the engine's probability
+SYNTHETIC = "synthetic"  # speech that was made from text, and has nobody behind it
+
 
 @dataclass(frozen=True)
 class Disguise:
     probability: float
-    family: str  # of converters, or "unknown"
+    family: str  # of converters, or "unknown", or `SYNTHETIC`
+
+    @property
+    def synthetic(self) -> bool:
+        return self.family == SYNTHETIC and self.probability >= DISGUISED_FROM
 
 
 @dataclass(frozen=True, eq=False)

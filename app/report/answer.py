@@ -15,7 +15,7 @@ from app.report.blocks import BODY, box
 from app.report.contents import Contents, Entry, cautions
 from app.report.text import Style, Text
 from app.report.wording import numbered, person, searches
-from models.calibration.conditions import DISGUISED_FROM
+from models.voiceprint import DISGUISED_FROM
 
 SPELLED_OUT = 2  # results; more are tallied
 _NAME_COLUMNS = 60

@@ -11,7 +11,6 @@ from benchmarks.protection.cloners import Attacker, Embed
 from benchmarks.protection.judging import CAM
 from benchmarks.protection.material import Clip, Material
 from models.audio import codecs
-from models.calibration.conditions import DISGUISED_FROM
 from models.engines.loading import load_engine
 from models.model import bundled_model
 from models.protection.protector import Protector
@@ -20,7 +19,7 @@ from models.protection.strength import DEFAULT_STRENGTH, Strength
 from models.speech import Speech
 from models.training.words import Transcriber, word_errors
 from models.units import SAMPLE_RATE, Floats
-from models.voiceprint import scores
+from models.voiceprint import DISGUISED_FROM, scores
 
 UNPROTECTED, NOISE, UNCODED, REPLAY = "Unprotected", "White noise", "", "The copy itself"
 _USUAL = DEFAULT_STRENGTH.name.capitalize()

@@ -16,8 +16,8 @@ from app.weight import (
     share,
     threshold_words,
 )
-from models.calibration.conditions import DISGUISED_FROM
 from models.quality import Finding
+from models.voiceprint import DISGUISED_FROM
 
 Facts: TypeAlias = list[tuple[str, str]]
 

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 from forensics_gui.theme import colours
 from forensics_gui.workers.sound import Sound, peaks_of
 from models.analysis import DisguiseSpan
-from models.calibration.conditions import DISGUISED_FROM
 from models.units import Range, Seconds
+from models.voiceprint import DISGUISED_FROM
 
 _TICKS_S = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 14400)
 _TICK_GAP = 70  # pixels, at least

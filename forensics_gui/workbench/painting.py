@@ -15,8 +15,8 @@ from forensics_gui.widgets.waveform import clock
 from forensics_gui.workbench.viewport import Viewport
 from forensics_gui.workers.sound import Sound
 from models.analysis import DisguiseSpan
-from models.calibration.conditions import DISGUISED_FROM
 from models.units import Range, Seconds
+from models.voiceprint import DISGUISED_FROM
 
 _TICKS_S = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600)
 _TICK_GAP = 80  # pixels, at least

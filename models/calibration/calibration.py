@@ -93,7 +93,7 @@ class Calibration:
 
     def bars(self, pairs: Pairs) -> np.ndarray:
         """A suspect who was enrolled from a disguise would match the person whom it imitates."""
-        return self.guard.bars(pairs) | pairs.known["disguised"]
+        return self.guard.bars(pairs) | pairs.known["disguised"] | pairs.call["synthetic"]
 
     def call_levels(self, pairs: Pairs, rates: Sequence[float] | np.ndarray) -> np.ndarray:
         """`levels` for pairs of calls, of which the known one is the less disguised."""
@@ -111,7 +111,8 @@ class Calibration:
     def bars_calls(self, pairs: Pairs) -> np.ndarray:
         """Two disguised calls that sound alike accuse nobody, so the guard lets them be linked."""
         both = pairs.known["disguised"]
-        return np.where(both, self.two_disguised_calls is None, self.guard.bars(pairs))
+        barred = np.where(both, self.two_disguised_calls is None, self.guard.bars(pairs))
+        return barred | pairs.call["synthetic"] | pairs.known["synthetic"]
 
     def links(self, pairs: Pairs, rates: Sequence[float] | np.ndarray) -> np.ndarray:
         """`leads` for pairs of calls."""
@@ -121,7 +122,7 @@ class Calibration:
     def in_scope(self, pairs: Pairs) -> np.ndarray:
         """False where the call is neither trusted nor heard as disguised, or both sides are."""
         settled = pairs.call["disguised"] | ~self.guard.doubts(pairs)
-        return settled & (pairs.known["disguise"] < self.guard.doubt)
+        return settled & (pairs.known["disguise"] < self.guard.doubt) & ~pairs.call["synthetic"]
 
     def validates(self, pairs: Pairs) -> np.ndarray:
         return np.isin(KEYS, list(self.validated))[pairs.codes] & self.in_scope(pairs)

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from itertools import product
 
 from models.speech import SHORT_SPEECH_S
-from models.voiceprint import Voiceprint
+from models.voiceprint import DISGUISED_FROM, Voiceprint
 
-DISGUISED_FROM = 0.5  # the engine's probability
 LEAST_SPEAKERS = 8  # for anything to be fitted to a condition
 LEAST_CALLS = 20  # for a figure to be stated for it
 

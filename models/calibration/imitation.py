@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logit
 
-from models.calibration.conditions import DISGUISED_FROM, LEAST_CALLS, LEAST_SPEAKERS
+from models.calibration.conditions import LEAST_CALLS, LEAST_SPEAKERS
 from models.calibration.pairs import Pairs
 from models.calibration.ratios import logistic_weights
 from models.calibration.trials import Trials, distinct
+from models.voiceprint import DISGUISED_FROM
 
 _SOUNDS_LIKE_RATE = 0.05  # of strangers
 _DOUBTED_SHARE = 0.02  # of undisguised calls

@@ -18,6 +18,7 @@ VOICE = np.dtype(
         ("narrowband", bool),
         ("disguised", bool),
         ("changer", bool),
+        ("synthetic", bool),
         ("disguise", np.float32),  # the engine's probability
         ("brevity", np.float32),  # 1 / net speech
         ("sparseness", np.float32),  # 1 / references
@@ -35,6 +36,7 @@ def describe_calls(voiceprints: Sequence[Voiceprint], cohort_mean: Sequence[floa
             call.narrowband,
             bool(Condition.of(call).disguised),
             Condition.of(call).disguise == "changer",
+            bool(call.disguise and call.disguise.synthetic),
             call.disguise.probability if call.disguise else 0,
             1 / call.net_speech_s,
             1,

@@ -8,8 +8,11 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from models.engines.listening import Impression
+from models.network import detector
+from models.network.detector import LEAKING, NATURAL
 from models.network.trident import SCALE, SHIFTS
-from models.voiceprint import Disguise
+from models.units import Floats
+from models.voiceprint import SYNTHETIC, Disguise
 
 CHANGER, UNKNOWN_FAMILY = "changer", "unknown"
 
@@ -21,27 +24,38 @@ _log_sum = np.logaddexp.reduce  # SciPy's logsumexp takes a hundred times as lon
 
 @dataclass(frozen=True)
 class DisguiseJudge:
-    """Two logistic regressions on `signs`, with their prior odds in them; None if unfitted."""
+    """Logistic regressions on `signs`, with their prior odds in them; None if unfitted."""
 
     families: Sequence[str]  # of each class after the genuine one; a family may have several
     converted: Sequence[float] | None = None  # against undisguised speech
     changed: Sequence[float] | None = None  # a signal changer, against all other speech
+    closely: Sequence[float] | None = None  # as `converted`, with the detector's sign too
 
-    def signs(self, heard: Impression) -> np.ndarray:
-        """1, then log-odds: of artefacts, of a converter, of a changer, and of a shifted voice."""
+    def signs(self, heard: Impression, kinds: Floats | None = None) -> np.ndarray:
+        """1, then log-odds: of artefacts, of a converter, of a changer, and of a shifted voice.
+
+        Given the detector's logits, its log-odds against natural speech come last.
+        """
         odds = SCALE * (heard.methods[1:] - heard.methods[0])
         changer = np.array(self.families) == CHANGER
-        kinds = [_log_sum(odds[kind]) if kind.any() else 0.0 for kind in (~changer, changer)]
+        classes = [_log_sum(odds[kind]) if kind.any() else 0.0 for kind in (~changer, changer)]
         moved = np.abs(SHIFTS) >= _LEAST_SHIFT
         shifted = _log_sum(heard.shifts[0, moved]) - _log_sum(heard.shifts[0, ~moved])
-        return np.array([1.0, heard.artefacts, *kinds, shifted])
+        detected = [] if kinds is None else [_log_sum(kinds[LEAKING:]) - kinds[NATURAL]]
+        return np.array([1.0, heard.artefacts, *classes, shifted, *detected])
 
-    def judge(self, heard: Impression) -> Disguise:
+    def judge(self, heard: Impression, kinds: Floats | None = None) -> Disguise:
+        """Without the detector's logits, by the timbre network alone."""
         signs = self.signs(heard)
         converted, changed = (
             0.0 if weights is None else float(expit(signs @ weights))
             for weights in (self.converted, self.changed)
         )
+        if kinds is not None and self.closely is not None:
+            converted = float(expit(self.signs(heard, kinds) @ self.closely))
+            synthetic = float(softmax(kinds)[detector.SYNTHETIC])
+            if synthetic >= max(0.5, changed):
+                return Disguise(max(synthetic, converted), SYNTHETIC)
         probability = max(converted, changed)
         if changed >= 0.5:
             return Disguise(probability, CHANGER)

@@ -31,6 +31,7 @@ class Impression:
     methods: Floats  # (class,): cosines with the method branch's classes, genuine first
     shifts: Floats  # (2, shift): log-probabilities of a changer's pitch and formant shift
     artefacts: float  # the probe's log-odds that a converter made it
+    statistics: Floats  # what the probe was given, as the mean over windows
 
     @property
     def voices(self) -> tuple[Floats, Floats, Floats]:
@@ -70,10 +71,11 @@ class Listener(nn.Module):
             heard.append(self._hear(features, frames))
             if by_window and self.network.size.method_branch:
                 signs.append((*self._signs(frames, len(features)), heard[-1][-1][:, 0]))
-        plain, recovered, methods, shifts, artefacts = (
+        plain, recovered, methods, shifts, given, artefacts = (
             torch.cat(part).mean(dim=0).cpu().numpy() for part in zip(*heard, strict=True)
         )
-        whole = Impression(general, unit(plain), unit(recovered), methods, shifts, artefacts.item())
+        voices = general, unit(plain), unit(recovered)
+        whole = Impression(*voices, methods, shifts, artefacts.item(), given)
         around = (_with_neighbours(torch.cat(part)) for part in zip(*signs, strict=True))
         return whole, [
             replace(whole, methods=methods, shifts=shifts, artefacts=float(artefacts))
@@ -116,8 +118,8 @@ class Listener(nn.Module):
             methods, shifts = source.new_zeros(1, 1), source.new_zeros(1, 2, len(SHIFTS))
         else:
             methods = cosines(method, self.methods)
-        artefacts = self.probe(_statistics(features))
-        return F.normalize(plain), F.normalize(source), methods, shifts.log_softmax(-1), artefacts
+        given, voices = _statistics(features), (F.normalize(plain), F.normalize(source))
+        return *voices, methods, shifts.log_softmax(-1), given, self.probe(given)
 
     def _signs(self, frames: Tensor, windows: int) -> tuple[Tensor, Tensor]:
         """The method branch alone, pooling each window of the trunk's frames by itself."""

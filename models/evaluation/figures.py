@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.calibration.conditions import DISGUISED_FROM
 from models.evaluation.lists import Entry
 from models.evaluation.metrics import Interval, Roc, bootstrap, cllr, cllr_min, standing, within_top
 from models.evaluation.trials import Trials
+from models.voiceprint import DISGUISED_FROM
 
 
 @dataclass(frozen=True)
