@@ -11,8 +11,8 @@ from safetensors.torch import load_file, save_file
 from models.cloning.autoencoder import Bottleneck, InstanceNorm, Quantised
 from models.cloning.cloner import Cloner, embedding_of
 from models.cloning.vocoder import analyse
-from models.converters.mapping import FrameMatching
-from models.converters.targets import Content, Target
+from models.converters.mapping import frame_matching
+from models.converters.targets import Content
 from models.engines.ge2e import bundled_ge2e
 from models.engines.shifting import HOP
 from models.engines.trident import TridentEngine
@@ -65,5 +65,5 @@ def _by_embedding(cloner: Cloner, embed: Embed, stolen: Floats) -> Speak:
 
 def _by_frames(content: Content, stolen: Floats) -> Speak:
     pairs = stolen[: len(stolen) // (2 * HOP) * 2 * HOP - 1]  # a content frame spans two
-    target = Target("", analyse(np.pad(pairs, (0, 1))), content(pairs), torch.empty(0))
-    return lambda words: FrameMatching(content)(words, target, np.random.default_rng(0))
+    target = analyse(np.pad(pairs, (0, 1))), content(pairs)
+    return lambda words: frame_matching(words, content(words), *target, np.random.default_rng(0))

@@ -69,7 +69,7 @@ class TrainedConverter:
             decoded = self.network(inputs[None], target.embedding[None])[0].view(-1, BANDS)
         envelope = wanted.mean(0) + _sharpen(decoded * SPREAD, wanted)
         frames = len(envelope)
-        pitch = pitch_like(target, source, random)
+        pitch = pitch_like(target.parameters, source, random)
         return synthesise(Parameters(envelope, pitch[:frames], source.voiced[:frames]), random)
 
 

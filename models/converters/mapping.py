@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from models.cloning.vocoder import CENTRES_HZ, Parameters, analyse, smooth, synthesise
-from models.converters.targets import Content, Target
+from models.converters.targets import Target
 from models.engines.shifting import read_at
 from models.units import Floats
 
@@ -16,9 +16,9 @@ def log_pitch(parameters: Parameters) -> Tensor:
     return parameters.pitch[parameters.voiced].log()
 
 
-def pitch_like(target: Target, source: Parameters, random: np.random.Generator) -> Tensor:
+def pitch_like(target: Parameters, source: Parameters, random: np.random.Generator) -> Tensor:
     """The source's melody in the target's range. Converters keep more or less of that melody."""
-    own, wanted = log_pitch(source), log_pitch(target.parameters)
+    own, wanted = log_pitch(source), log_pitch(target)
     melody = source.pitch.log() - own.median()
     if random.random() < 0.6:  # the target's spread as well as its level
         melody *= (wanted.std(correction=0) / (own.std(correction=0) + 0.02)).clamp(0.4, 2)
@@ -45,24 +45,29 @@ def source_filter(samples: Floats, target: Target, random: np.random.Generator) 
     root, inverse_root = _power(own, 0.5), _power(own, -0.5)
     transport = inverse_root @ _power(root @ theirs @ root, 0.5) @ inverse_root
     mapped = (envelope - envelope.mean(0)) @ transport + wanted.mean(0)
-    return synthesise(Parameters(mapped, pitch_like(target, source, random), source.voiced), random)
+    pitch = pitch_like(target.parameters, source, random)
+    return synthesise(Parameters(mapped, pitch, source.voiced), random)
 
 
-class FrameMatching:
-    """Each frame becomes the mean of the target's nearest frames in content, as in kNN-VC."""
+def frame_matching(
+    samples: Floats,
+    content: Tensor,
+    target: Parameters,
+    target_content: Tensor,
+    random: np.random.Generator,
+) -> Floats:
+    """Each frame becomes the mean of the target's nearest frames in content, as in kNN-VC.
 
-    def __init__(self, content: Content) -> None:
-        self._content = content
-
-    def __call__(self, samples: Floats, target: Target, random: np.random.Generator) -> Floats:
-        source = analyse(samples)
-        similarity = F.normalize(self._content(samples)) @ F.normalize(target.content).T
-        nearest = similarity.float().topk(int(random.integers(2, 5))).indices
-        frames = torch.arange(len(source.pitch))
-        rows = 2 * nearest[(frames // 2).clamp(max=len(nearest) - 1)] + (frames % 2)[:, None]
-        envelope = target.parameters.envelope[rows].mean(dim=1)
-        envelope = F.avg_pool1d(envelope.T, 3, 1, 1, count_include_pad=False).T
-        pitch = pitch_like(target, source, random)
-        if random.random() < 0.5:  # the melody comes with the frames
-            pitch = smooth(target.parameters.pitch[rows].median(dim=1).values, 11)
-        return synthesise(Parameters(envelope, pitch, source.voiced), random)
+    Content has one frame for every two of the vocoder's.
+    """
+    source = analyse(samples)
+    similarity = F.normalize(content) @ F.normalize(target_content).T
+    nearest = similarity.float().topk(int(random.integers(2, 5))).indices
+    frames = torch.arange(len(source.pitch))
+    rows = 2 * nearest[(frames // 2).clamp(max=len(nearest) - 1)] + (frames % 2)[:, None]
+    envelope = target.envelope[rows].mean(dim=1)
+    envelope = F.avg_pool1d(envelope.T, 3, 1, 1, count_include_pad=False).T
+    pitch = pitch_like(target, source, random)
+    if random.random() < 0.5:  # the melody comes with the frames
+        pitch = smooth(target.pitch[rows].median(dim=1).values, 11)
+    return synthesise(Parameters(envelope, pitch, source.voiced), random)

@@ -11,10 +11,10 @@ from tqdm import tqdm
 
 from models.audio.band import is_narrowband
 from models.cloning.vocoder import Parameters, analyse
+from models.converters.hub import download
 from models.engines.ge2e import bundled_ge2e
 from models.engines.mel import MelPower
 from models.engines.precision import fast_type, mixed_precision
-from models.errors import TrainingError
 from models.network import whisper
 from models.speech import LEVEL_DBFS, at_level
 from models.training.shard import GENUINE, Shard
@@ -26,19 +26,7 @@ CPU = torch.device("cpu")
 
 
 def whisper_weights() -> dict[str, Tensor]:
-    """Downloaded once into Hugging Face's cache. Only training needs it."""
-    try:
-        from huggingface_hub import hf_hub_download
-
-        path = hf_hub_download("openai/whisper-tiny", "model.safetensors")
-    except ImportError:
-        raise TrainingError("This needs the training packages: pip install '.[train]'") from None
-    except OSError:
-        raise TrainingError(
-            "openai/whisper-tiny can't be downloaded from Hugging Face. Connect once, or copy "
-            "another machine's Hugging Face cache and set HF_HOME to it."
-        ) from None
-    return load_file(path)
+    return load_file(download("openai/whisper-tiny", "model.safetensors"))
 
 
 class Content:

@@ -16,9 +16,10 @@ from models.engines.disguise import CHANGER
 from models.engines.listening import Listener
 from models.engines.mel import HOP
 from models.network.whisper import WINDOW
-from models.training.conversion import CODED, FAMILIES, Piece, through_codecs
+from models.training import lines
+from models.training.conversion import CODED, FAMILIES
 from models.training.material import BROUGHT, Material
-from models.training.shard import GENUINE, Shard
+from models.training.shard import GENUINE, Piece, Shard
 
 _LENGTH = WINDOW * HOP - 1  # one window
 _MOST_CROPS = {True: 20, False: 3}  # of a take, by whether it is genuine: those are fewer
@@ -55,7 +56,7 @@ def _examples(material: Material) -> Iterator[Piece]:
 
     brought = crops(material.existing(BROUGHT), _MOST_BROUGHT)
     yield from brought
-    yield from through_codecs(iter(brought[::2]), 1.0, random)
+    yield from (lines.send(piece, 1, random) for piece in brought[::2])
     yield from crops(material.existing(CODED), _MOST_CODED)
     for family in FAMILIES:
         yield from crops(material.existing(family), _MOST_OF_OURS)

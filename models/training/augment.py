@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.signal
 
+from models.audio import lines
 from models.engines.mel import band_edges
 from models.speech import LEVEL_DBFS, at_level
 from models.training.shard import Shard
@@ -22,14 +23,17 @@ class Augmentation:
     """The share of crops that gets each."""
 
     speed: float = 0.3
-    room: float = 0.15
+    room: float = 0.2
     noise: float = 0.3
     equalise: float = 0.7
     telephone_band: float = 0.1
     drop: float = 0.3
 
 
-def in_room(samples: Floats, rooms: Shard, random: np.random.Generator) -> Floats:
+def in_room(samples: Floats, rooms: Shard | None, random: np.random.Generator) -> Floats:
+    """A recorded room or, since those are few, a simulated one."""
+    if not rooms or random.random() < 0.5:
+        return lines.room(samples, random)
     response = rooms.read(rooms.takes[random.integers(len(rooms.takes))])
     response = response[np.abs(response).argmax() :][:_LONGEST_ECHO]
     # A random fade makes many rooms, mostly drier ones, out of each response.

@@ -153,7 +153,7 @@ class Batches(Dataset[Batch]):
         if pick.speed:
             samples = soxr.resample(samples, SAMPLE_RATE * ratio, SAMPLE_RATE, "MQ")
         samples = samples[:length]
-        if self._rooms and random.random() < chances.room:
+        if random.random() < chances.room:
             samples = augment.in_room(samples, self._rooms, random)
         if random.random() < chances.noise:
             samples = augment.with_noise(samples, self._noises, random)

@@ -1,10 +1,9 @@
 """Converting every training speaker to random targets, and sending speech through codecs."""
 
-import subprocess
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -12,16 +11,17 @@ import torch
 from safetensors.torch import load_file, save_file
 from tqdm import tqdm
 
-from models.audio import codecs
 from models.converters import autoencoders, changers, mapping
 from models.converters.targets import Content, Target, choose_targets
 from models.engines.disguise import CHANGER
-from models.errors import TrainingError
-from models.training.shard import GENUINE, Label, Shard, Take
+from models.training import lines
+from models.training.features import Features
+from models.training.matching import FrameMatcher
+from models.training.piper_voices import NEURAL, PiperVoices
+from models.training.shard import GENUINE, Piece, Shard, Take
 from models.units import SAMPLE_RATE, Floats
 
 Converter = Callable[[Floats, Target, np.random.Generator], Floats]
-Piece = tuple[Label, Floats]
 
 CODED = "coded"
 _BOTTLENECKS: dict[str, Callable[[], autoencoders.Bottleneck]] = {
@@ -29,29 +29,26 @@ _BOTTLENECKS: dict[str, Callable[[], autoencoders.Bottleneck]] = {
     "bottleneck": autoencoders.Quantised,
     "resynthesis": autoencoders.Recognised,
 }
-FAMILIES = (CHANGER, "source_filter", "frame_matching", *_BOTTLENECKS)
+_FRAME_MATCHING = "frame_matching"
+FAMILIES = (CHANGER, "source_filter", _FRAME_MATCHING, *_BOTTLENECKS, *NEURAL)
 
-_PIECE = round(2.4 * SAMPLE_RATE)
-_TARGETS = 500
-_CODED_TOGETHER = 16  # pieces; starting a codec costs as much as running it
-_CODED_SHARE = 0.4  # of converted speech
-_CODECS: dict[Callable[[Floats], Floats], float] = {
-    codecs.opus: 0.35,
-    partial(codecs.opus, bit_rate=14_000): 0.05,
-    codecs.mp3: 0.08,
-    partial(codecs.telephone, subtype="GSM610"): 0.22,
-    partial(codecs.telephone, subtype="ULAW"): 0.05,
-    codecs.amr: 0.13,
-    partial(codecs.amr, mode=2): 0.12,
-}
+_PIECE = round(4.2 * SAMPLE_RATE)
+_TARGETS = 300
+_CODED_POOR_SHARE = 0.85
 
 
 class Converters:
-    """Builds each family when it is first needed. Trained ones are kept in `folder`."""
+    """Builds each family when it is first needed. What takes long to make is kept in `work`."""
 
-    def __init__(self, speech: Shard, folder: Path, steps: int) -> None:
-        self._speech, self._folder, self._steps = speech, folder, steps
+    def __init__(self, speech: Callable[[], Shard], work: Path, steps: int) -> None:
+        self._speech, self._folder, self._steps = speech, work / "converters", steps
+        self.features = Features(work / "features")
         self._built: dict[str, Converter] = {}
+        self.piper = PiperVoices(self._folder, self.features, sentences=max(steps // 15, 2))
+
+    @cached_property
+    def _matcher(self) -> FrameMatcher:
+        return FrameMatcher(self._speech(), self.features)
 
     @cached_property
     def _content(self) -> Content:
@@ -59,7 +56,7 @@ class Converters:
 
     @cached_property
     def targets(self) -> list[Target]:
-        return choose_targets(self._speech, _TARGETS, self._content)
+        return choose_targets(self._speech(), _TARGETS, self._content)
 
     def convert(self, family: str, piece: Piece, random: np.random.Generator) -> Piece:
         label, samples = piece
@@ -67,18 +64,21 @@ class Converters:
             changed = changers.change(samples, random)
             label = replace(label, family=family, pitch=changed.pitch, formants=changed.formants)
             return label, changed.samples
-        if family not in self._built:
-            self._built[family] = self._build(family)
-        others = [target for target in self.targets if target.speaker != label.speaker]
-        target = others[random.integers(len(others))]
-        label = replace(label, family=family, imitated=target.speaker)
-        return label, self._built[family](samples, target, random)
+        if family in NEURAL:
+            imitated, converted = self.piper.convert(family, samples, random)
+        elif family == _FRAME_MATCHING:
+            imitated, converted = self._matcher.convert(label.speaker, samples, random)
+        else:
+            if family not in self._built:
+                self._built[family] = self._build(family)
+            others = [target for target in self.targets if target.speaker != label.speaker]
+            target = others[random.integers(len(others))]
+            imitated, converted = target.speaker, self._built[family](samples, target, random)
+        return replace(label, family=family, imitated=imitated), converted
 
     def _build(self, family: str) -> Converter:
         if family == "source_filter":
             return mapping.source_filter
-        if family == "frame_matching":
-            return mapping.FrameMatching(self._content)
         torch.manual_seed(0)
         converter = autoencoders.TrainedConverter(_BOTTLENECKS[family](), self._content)
         path = self._folder / f"{family}.safetensors"
@@ -108,33 +108,13 @@ def pieces(speech: Shard, hours: float, random: np.random.Generator) -> Iterator
         yield take.label, speech.crop(take, _PIECE, random)
 
 
-def through_codecs(
-    speech: Iterator[Piece], share: float, random: np.random.Generator
-) -> Iterator[Piece]:
-    """Genuine and converted speech get the same codecs, or a detector would learn the codec."""
-    while group := [piece for _, piece in zip(range(_CODED_TOGETHER), speech, strict=False)]:
-        yield from _coded(group, random) if random.random() < share else group
-
-
-def _coded(group: Sequence[Piece], random: np.random.Generator) -> Iterator[Piece]:
-    codec = list(_CODECS)[random.choice(len(_CODECS), p=list(_CODECS.values()))]
-    labels, clips = zip(*group, strict=True)
-    try:
-        joined = codec(np.concatenate(clips))
-    except (FileNotFoundError, subprocess.CalledProcessError):
-        raise TrainingError(
-            "Training needs sox with AMR: apt install sox libsox-fmt-all. Then run it again."
-        ) from None
-    coded = np.split(joined, np.cumsum([len(clip) for clip in clips[:-1]]))
-    return zip(labels, coded, strict=True)
-
-
 def made_speech(
     kind: str, hours: float, speech: Shard, converters: Converters, seed: int
 ) -> Iterator[Piece]:
     """`kind` is a family, or `CODED` for genuine speech through codecs."""
     random = np.random.default_rng((seed, *kind.encode()))
+    made = pieces(speech, hours, random)
     if kind == CODED:
-        return through_codecs(pieces(speech, hours, random), 1.0, random)
-    converted = (converters.convert(kind, piece, random) for piece in pieces(speech, hours, random))
-    return through_codecs(converted, _CODED_SHARE, random)
+        return (lines.send(piece, _CODED_POOR_SHARE, random) for piece in made)
+    converted = (converters.convert(kind, piece, random) for piece in made)
+    return (lines.send(piece, lines.CONVERTED_POOR_SHARE, random) for piece in converted)

@@ -7,6 +7,7 @@ A list is a CSV file with the columns `path` (relative to the list) and `speaker
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from models.vad import SpeechDetector
 
 Clips = Mapping[Label, Sequence[Path]]
 
-_OPTIONAL = ("role", "session", "method", "imitated")
+_OPTIONAL = ("role", "session", "method", "imitated", "utterance")
 _LEAST_TAKE_S = 1.0
 
 
@@ -55,7 +56,7 @@ def read_clips(
                 f"{path}, line {line}: the clip imitates {imitated}, but has no method. "
                 "Name its converter, or it would be learnt as genuine speech."
             )
-        clips[label].append(cell_path(path, row["path"]))
+        clips[replace(label, utterance=row["utterance"])].append(cell_path(path, row["path"]))
     return clips
 
 
@@ -79,10 +80,11 @@ def sounds(clips: Clips) -> Iterator[tuple[Label, Floats]]:
                 tqdm.write(f"Skipped: {error}")
 
 
-def takes(clips: Clips, longest_s: float) -> Iterator[tuple[Label, Floats]]:
+def takes(
+    clips: Clips, longest_s: float, detector: SpeechDetector
+) -> Iterator[tuple[Label, Floats]]:
     """The speech of each label's clips, joined, so that one-word clips make a usable take."""
-    detector = SpeechDetector()
-    for label, paths in tqdm(clips.items(), "Reading", unit="take", mininterval=5):
+    for label, paths in clips.items():
         joined: list[Floats] = []
         for _, samples in sounds({label: paths}):
             joined.append(samples)

@@ -45,7 +45,11 @@ def shift_loss(logits: Tensor, semitones: Tensor) -> Tensor:
 
 
 class Losses(nn.Module):
-    """Holds each head's class centres."""
+    """Holds the class centres.
+
+    The source and the target head share a speaker's centre. With centres of their own they learn
+    unrelated spaces, in which the cosine loss can neither join two voices nor part them.
+    """
 
     def __init__(self, size: Size, classes: Classes) -> None:
         super().__init__()
@@ -53,21 +57,22 @@ class Losses(nn.Module):
         def centres(count: int, dimension: int, used: bool) -> nn.Parameter:
             return nn.Parameter(0.02 * torch.randn(count, dimension), requires_grad=used)
 
-        self.sources = centres(len(classes.speakers), size.embedding, True)
-        self.targets = centres(classes.voice_count, size.embedding, size.target_branch)
+        self._speakers = len(classes.speakers)  # the first voices; the rest are at other speeds
+        self.voices = centres(classes.voice_count, size.embedding, True)
         self.methods = centres(len(classes.methods), size.method_embedding, size.method_branch)
 
     def forward(
         self, heard: Heard, batch: Batch, margin: float, imitated_margin: float = 0.0
     ) -> dict[str, Tensor]:
         """The terms, already weighted."""
-        sources = favour_imitated(cosines(heard.source, self.sources), batch, imitated_margin)
+        sources = cosines(heard.source, self.voices[: self._speakers])
+        sources = favour_imitated(sources, batch, imitated_margin)
         terms = {"source": margin_loss(sources, batch.source, margin)}
         if heard.method is not None and heard.shifts is not None:
             terms["method"] = margin_loss(cosines(heard.method, self.methods), batch.method, margin)
             terms["shift"] = _SHIFT_WEIGHT * shift_loss(heard.shifts, batch.shifts)
         if heard.target is not None:
-            terms["target"] = margin_loss(cosines(heard.target, self.targets), batch.target, margin)
-            converted = batch.method != 0
+            terms["target"] = margin_loss(cosines(heard.target, self.voices), batch.target, margin)
+            converted = batch.target != batch.source  # a change of speed makes another voice too
             terms["cosine"] = COSINE_WEIGHT * cosine_loss(heard.source, heard.target, converted)
         return terms

@@ -8,23 +8,28 @@ speech through codecs.
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 
 from tqdm import tqdm
 
 from models.errors import TrainingError
+from models.evaluation.rows import folded
 from models.training import corpus
 from models.training.batches import Batches, Classes, classes_of
 from models.training.checks import require_files
-from models.training.conversion import CODED, FAMILIES, Converters, Piece, made_speech
+from models.training.conversion import CODED, FAMILIES, Converters, made_speech
+from models.training.examples import Examples
 from models.training.mixes import Kind, check_mix, matching, with_shares_of
 from models.training.processes import Place
 from models.training.recipe import Recipe, Stage
-from models.training.shard import GENUINE, Shard, Take
+from models.training.shard import GENUINE, Piece, Shard, Take
+from models.vad import SpeechDetector
 
 SPEECH, BROUGHT, NOISES, ROOMS = "speech", "brought", "noise", "rir"
 _INPUTS = "inputs.json"
@@ -38,16 +43,28 @@ class Material:
         self._recipe, self._folder, self._place = recipe, folder, place
         spellings: dict[str, str] = {}
         self._lists = {
-            role: [corpus.read_clips(path, role, recipe.families, spellings) for path in lists]
+            role: [self._read(path, role, spellings) for path in lists]
             for role in ("train", NOISES, ROOMS)
         }
-        self._genuine, self._brought = _divided(self._lists["train"])
-        self._kinds = _made_kinds(recipe.hours) | {(SPEECH, GENUINE)}
+        self._genuine, listed = _divided(self._lists["train"])
+        self._brought = [_without_utterances(clips) for clips in listed]
+        self.converters = Converters(partial(self._made, SPEECH), folder, recipe.converter_steps)
+        genuine = self._genuine = [_without_utterances(clips) for clips in self._genuine]
+        self.examples = Examples(genuine, listed, recipe.clips, folder, self.converters)
+        # The timbre network hears the conversions of whole clips too.
+        self._whole = sorted(set(recipe.clips.hours) & set(FAMILIES) - set(recipe.hours))
+        self._ours = [*recipe.hours, *self._whole]
+        self._kinds = _made_kinds(self._ours) | {(SPEECH, GENUINE)}
         self._kinds |= {(BROUGHT, label.family) for clips in self._brought for label in clips}
         if place.leads:
             self._check_lists(lists)
             self._check_stages()
             self._claim_folder(lists)
+
+    def _read(self, path: Path, role: str, spellings: dict[str, str]) -> corpus.Clips:
+        clips = corpus.read_clips(path, role, self._recipe.families, spellings)
+        left_out = set(map(folded, self._recipe.leave_out))
+        return {label: own for label, own in clips.items() if folded(label.speaker) not in left_out}
 
     def _check_lists(self, lists: Sequence[Path]) -> None:
         # Once it is all prepared, a run can resume without the audio.
@@ -144,16 +161,12 @@ class Material:
                 f"{_TOO_FEW} Fewer have a second of readable speech. Mend the list, and choose "
                 "another --work folder."
             )
-        return classes_of(shards, set(self._recipe.hours) - {CODED})
-
-    @cached_property
-    def converters(self) -> Converters:
-        return converters_of(self._folder)
+        return classes_of(shards, set(self._ours) - {CODED})
 
     def batches(self, stage: Stage, seed: tuple[int, ...]) -> Batches:
         stage = with_shares_of(stage, self._kinds)
         patterns = [pattern.partition(":")[0] for key in stage.mix for pattern in key.split()]
-        names = [SPEECH, BROUGHT, *self._recipe.hours]
+        names = [SPEECH, BROUGHT, *self._ours]
         shards = {n: self.shard(n) for n in names if any(fnmatchcase(n, p) for p in patterns)}
         rooms, noises = (s if s.takes else None for s in map(self.shard, (ROOMS, NOISES)))
         return Batches(shards, rooms, noises, self.classes, stage, seed, self._recipe.size.mel())
@@ -167,13 +180,14 @@ class Material:
 
     def existing(self, name: str) -> Shard | None:
         """None for a shard that this recipe doesn't use, or that hasn't been made."""
-        path = self._folder / "shards" / name
-        return Shard(path) if name in self._used and Shard.exists(path) else None
+        return self._made(name) if name in self._used else None
 
     def takes(self, name: str) -> list[Take]:
         return list(filter(self.hears, shard.takes)) if (shard := self.existing(name)) else []
 
     def _made(self, name: str) -> Shard:
+        if name in self._whole:
+            return self.examples.shard(name)
         path = self._folder / "shards" / name
         if not Shard.exists(path):
             Shard.write(path, self._contents(name))
@@ -184,7 +198,9 @@ class Material:
             return chain.from_iterable(map(corpus.sounds, self._lists[name]))
         if name in (SPEECH, BROUGHT):
             lists = self._genuine if name == SPEECH else self._brought
-            return chain.from_iterable(corpus.takes(c, self._recipe.longest_take_s) for c in lists)
+            longest_s, detector = self._recipe.longest_take_s, SpeechDetector()
+            takes = (take for clips in lists for take in corpus.takes(clips, longest_s, detector))
+            return iter(tqdm(takes, name, unit="take", mininterval=5))
         hours = self._recipe.hours[name]
         return made_speech(name, hours, self._made(SPEECH), self.converters, self._recipe.seed)
 
@@ -196,6 +212,14 @@ def _divided(lists: Sequence[corpus.Clips]) -> tuple[list[corpus.Clips], list[co
     if _speaker_count(genuine) < 2:
         genuine = [{k: v for k, v in clips.items() if k.family == GENUINE} for clips in lists]
     return genuine, brought
+
+
+def _without_utterances(clips: corpus.Clips) -> corpus.Clips:
+    """Each session's recordings under one label, so that they are joined into one take."""
+    joined = defaultdict(list)
+    for label, paths in clips.items():
+        joined[replace(label, utterance="")] += paths
+    return joined
 
 
 def _speaker_count(lists: Sequence[corpus.Clips]) -> int:
@@ -212,4 +236,4 @@ def converters_of(folder: Path) -> Converters:
     if not Shard.exists(speech):
         raise TrainingError(f"{folder} isn't the --work folder of a training run.")
     steps = json.loads((folder / _INPUTS).read_text("utf-8"))["converter_steps"]
-    return Converters(Shard(speech), folder / "converters", steps)
+    return Converters(partial(Shard, speech), folder, steps)

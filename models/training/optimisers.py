@@ -4,6 +4,7 @@ import torch
 from torch import nn
 from torch.optim import Optimizer
 
+from models.training.muon import Muon
 from models.training.recipe import Stage
 
 _CENTRE_BOOST = 4  # a class centre learns only when its speaker is drawn
@@ -26,7 +27,7 @@ def optimisers(network: nn.Module, losses: nn.Module, stage: Stage) -> list[Opti
     others.append({"params": centres, "peak": boost * stage.learning_rate, "weight_decay": 0.0})
     chosen: list[Optimizer] = [torch.optim.AdamW(others, betas=(0.9, 0.99), fused=True)]
     if matrices:
-        chosen.append(torch.optim.Muon(matrices, momentum=0.9, adjust_lr_fn="match_rms_adamw"))
+        chosen.append(Muon(matrices))
     return chosen
 
 

@@ -1,11 +1,12 @@
 """A recipe: everything but the audio that decides what a training run produces."""
 
+import math
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from models.engines.trident import Blend
+from models.engines.blend import Blend
 from models.errors import TrainingError
 from models.network.trident import SIZES, Size
 from models.training.augment import Augmentation
@@ -32,12 +33,18 @@ class Stage:
     emphasis: dict[str, float] = field(default_factory=dict)  # patterns of speakers, to a weight
     augmentation: Augmentation = field(default_factory=Augmentation)
     # How much further than other speakers the source branch must keep the imitated one, as a cosine
-    imitated_margin: float = field(default=0.0, repr=False)
-    without: Sequence[str] = field(default=(), repr=False)  # families left out, ours and a list's
+    imitated_margin: float = 0.0
+    without: Sequence[str] = ()  # families left out, ours and a list's
 
-    def fingerprint(self) -> str:
-        """Names its checkpoint. A setting left unused must not rename those of earlier releases."""
-        return "".join(repr(part) for part in (self, self.imitated_margin, self.without) if part)
+
+@dataclass(frozen=True)
+class Amounts:
+    """How much to make of each shard of whole clips."""
+
+    # By pattern of speakers: the fewest seconds that one must have, and the most that are used.
+    seconds: dict[str, list[float]] = field(default_factory=lambda: {"*": [8.0, 40.0]})
+    hours: dict[str, float] = field(default_factory=dict)  # by any shard but the first two
+    natural_hours: float = math.inf  # of `natural` are fitted to, besides those with a copy
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,8 @@ class Recipe:
     size: Size
     stages: tuple[Stage, ...]
     blend: Blend = field(default_factory=Blend)
+    clips: Amounts = field(default_factory=Amounts)
+    leave_out: Sequence[str] = ()  # speakers of the lists who must not be trained on
     seed: int = 0
     compile: bool = False  # with torch.compile, which needs a C++ compiler
     checkpoint_steps: int = 200
@@ -83,6 +92,7 @@ def _table(name_or_path: str, children: tuple[Path, ...] = ()) -> dict:
 def _recipe(table: dict) -> Recipe:
     size, stages = table.pop("size", None), table.pop("stage", None)
     network, shared, blend = (table.pop(key, {}) for key in ("network", "every_stage", "blend"))
+    clips = Amounts(**table.pop("clips", {}))
     if "stages" in table or not stages or not isinstance(stages, list):
         raise ValueError("it needs stages, each under the heading [[stage]]")
     checked(table, Recipe, "the top level")
@@ -92,6 +102,7 @@ def _recipe(table: dict) -> Recipe:
         size=replace(SIZES[size], **checked(network, Size, "network")),
         stages=tuple(_stage(shared | stage, f"stage {n}") for n, stage in enumerate(stages, 1)),
         blend=Blend(**checked(blend, Blend, "blend", signed=True)),
+        clips=clips,
         **table,
     )
     if recipe.checkpoint_steps < 1:

@@ -80,7 +80,7 @@ def learn(
     history = hashlib.sha256(repr((recipe.size, recipe.seed, classes, place.count)).encode())
     history.update(ecapa.read_bytes() if ecapa else b"")
     for number, stage in enumerate(recipe.stages, 1):
-        history.update(stage.fingerprint().encode())
+        history.update(repr(stage).encode())
         checkpoint = folder / f"stage-{number}-{history.hexdigest()[:8]}.pt"
         batches = material.batches(stage, (recipe.seed, number, place.rank))
         train_stage(learner, batches, recipe, stage, checkpoint, place, workers)

@@ -10,7 +10,7 @@ import numpy as np
 from models.speech import LEVEL_DBFS, at_level
 from models.units import SAMPLE_RATE, Floats, Seconds
 
-GENUINE = "genuine"
+GENUINE, SYNTHETIC = "genuine", "synthetic"
 _FULL_SCALE = 32767
 
 
@@ -22,6 +22,11 @@ class Label:
     session: str = ""
     pitch: float = 0.0  # semitones by which a signal changer moved the pitch
     formants: float = 0.0  # and the formants
+    utterance: str = ""  # a speaker's takes with the same one come from one recording
+    line: str = ""  # what we sent it through: see `models.audio.lines`
+
+
+Piece = tuple[Label, Floats]
 
 
 @dataclass(frozen=True)

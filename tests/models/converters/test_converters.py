@@ -3,8 +3,8 @@ import pytest
 import scipy.signal
 import torch
 
+from models.cloning.vocoder import analyse, synthesise, track_pitch
 from models.converters import changers
-from models.converters.vocoder import analyse, synthesise, track_pitch
 from models.engines.shifting import move_formants, play_faster
 
 

@@ -4,8 +4,8 @@ import torch
 
 from models.audio import codecs
 from models.audio.band import to_narrowband
+from models.cloning.vocoder import analyse
 from models.converters import targets
-from models.converters.vocoder import analyse
 from models.errors import TrainingError
 from models.evaluation.lists import Entry, ListError, read_list
 from models.network.whisper import WhisperLayers
