@@ -10,6 +10,7 @@ from app.cases import case_for
 from app.identify import SearchOptions, checked
 from app.intake import Intake, Source, recording_warnings, source_name, take_in, too_little_speech
 from app.job import Job
+from app.outcome import synthetic_speech
 from app.privacy.expiry import why_expired
 from app.records import Comparison, Failure, Outcome, Suspect
 from app.references.voiceprints import analysis_of, voiceprint_of
@@ -131,6 +132,9 @@ def _store(
     warnings += [f"{side.name}: {text}" for side in sides for text in side.rulings]
     obstacles = [same_recording(each) for each in voices if each.wholly_shared]
     obstacles += [too_little_speech(name, each) for name, each in analyses if not each.voiceprint]
+    obstacles += [
+        synthetic_speech(s.name) for s in sides if s.voiceprint and s.voiceprint.synthetic
+    ]
     if obstacles:
         score, verdict = None, Verdict(Outcome.CANNOT_ASSESS, obstacles[0])
     else:

@@ -11,7 +11,7 @@ from app.identify import SearchOptions, identify
 from app.job import Job
 from app.records import Failure, Search
 from app.suspects import list_suspects
-from app.workspace import Workspace
+from app.workspace import DEMO_MARK, Workspace
 from database import private
 from database.store import DATABASE
 
@@ -25,7 +25,6 @@ _CALLS = (
     "synthetic-c-pitch-shifted.opus",
     "synthetic-stranger.opus",
 )
-_MARK = "DEMO.txt"
 
 
 def claim_folder(requested: Path) -> Path:
@@ -37,14 +36,14 @@ def claim_folder(requested: Path) -> Path:
     if folder.resolve() == default_workspace().resolve():
         folder = default_workspace().with_name("demo")
     try:
-        if not (folder / _MARK).exists():
+        if not (folder / DEMO_MARK).exists():
             if (folder / DATABASE).exists():
                 raise CaseworkError(
                     f"{folder} is a real workspace, and the demo would add synthetic voices to "
                     "its gallery. Give the demo a new folder, or leave out --workspace."
                 )
             private.make_folder(folder)
-            (folder / _MARK).write_text("Trident's demo workspace. Its voices are synthetic.\n")
+            (folder / DEMO_MARK).write_text("Trident's demo workspace. Its voices are synthetic.\n")
     except OSError as error:
         raise CaseworkError(
             f"The demo can't be put in {folder}: {error.strerror}. Choose another folder."
@@ -52,13 +51,9 @@ def claim_folder(requested: Path) -> Path:
     return folder
 
 
-def is_demo(workspace: Workspace) -> bool:
-    return (workspace.folder / _MARK).exists()
-
-
 def build_demo(workspace: Workspace, job: Job | None = None) -> list[Search]:
     """Enrol and search whatever is missing, and return the search of each demo call."""
-    if not is_demo(workspace):
+    if not workspace.is_demo:
         raise CaseworkError(f"{workspace.folder} isn't a demo workspace. Run `trident demo`.")
     job = job or Job()
     enrolled = _enrol_missing(workspace, job.part(0, 2))

@@ -27,7 +27,7 @@ from models.audio.decode import MAX_BYTES
 from models.errors import AudioError, UnknownFormatError
 from models.model import Model
 from models.selection import WHOLE, Selection
-from models.speech import LEAST_SPEECH_S, SHORT_SPEECH_S
+from models.signal.speech import LEAST_SPEECH_S, SHORT_SPEECH_S
 
 _CHUNK_BYTES = 1024**2
 _RAW_OPTIONS = "The command line takes them as --raw-format and --raw-rate."

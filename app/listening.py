@@ -6,9 +6,9 @@ import numpy as np
 
 from app.records import Recording
 from app.workspace import Workspace
-from models.audio import recording as audio
 from models.audio.channels import to_signal
 from models.audio.decode import decode
+from models.audio.file import AudioFile
 from models.units import SAMPLE_RATE, Floats, Range
 
 _HALF_PRECISION_FROM_S = 70 * 60  # twelve hours then take 1.4 GB; 11 bits are plenty to listen to
@@ -35,10 +35,10 @@ def load_channels(
         if not channels:
             whole = decode(file, recording.name, recording.selection.raw)
             return to_signal(whole).samples, len(whole.channels)
-        return _summed(audio.Recording(file, recording.name, recording.selection.raw), channels)
+        return _summed(AudioFile(file, recording.name, recording.selection.raw), channels)
 
 
-def _summed(source: audio.Recording, channels: Sequence[int]) -> tuple[Floats, int]:
+def _summed(source: AudioFile, channels: Sequence[int]) -> tuple[Floats, int]:
     long = source.duration_s > _HALF_PRECISION_FROM_S
     kind: type = np.float16 if long else np.float32
     samples: Floats = np.zeros(round(source.duration_s * SAMPLE_RATE), kind)

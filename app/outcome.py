@@ -86,9 +86,19 @@ def disguise_sentence(disguise: Disguise) -> str:
     shown = f"{disguise.probability:.2f}"
     shown = {"0.00": "under 0.01", "1.00": "over 0.99"}.get(shown, shown)  # it is never certain
     chance = f"probability of disguise {shown}"
+    if disguise.synthetic:
+        return f"The speech appears to be synthetic: made from text (probability {shown})."
     if disguise.probability < DISGUISED_FROM:
         return f"No disguise was detected ({chance})."
     return f"The voice appears to be disguised ({chance}; family: {disguise.family})."
+
+
+def synthetic_speech(name: str) -> str:
+    """Why a recording that the engine hears as synthetic can't be assessed."""
+    return (
+        f"The speech in {name} is synthetic: a program made it from text. "
+        "Nobody spoke it, so it identifies nobody."
+    )
 
 
 def counted(count: int, noun: str) -> str:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from models.analysis import DisguiseSpan
 from models.calibration import NOT_VALIDATED, Distributions, Ratio, Threshold
-from models.quality import Quality
 from models.selection import WHOLE, Selection
+from models.signal.quality import Quality
 from models.units import Range, Seconds
 from models.voiceprint import Disguise
 

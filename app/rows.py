@@ -39,8 +39,8 @@ from database.tables import (
 from models.analysis import Analysis, DisguiseSpan
 from models.calibration import NOT_VALIDATED, Gallery
 from models.model import Model
-from models.quality import Quality
 from models.selection import Selection
+from models.signal.quality import Quality
 from models.voiceprint import Voiceprint
 
 

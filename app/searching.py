@@ -11,6 +11,7 @@ from app.calibrations import calibration_in_use
 from app.excerpts import named_part
 from app.intake import Intake, recording_warnings, too_little_speech
 from app.names import printable
+from app.outcome import synthetic_speech
 from app.privacy.expiry import ALL_EXPIRED, Expired
 from app.records import Outcome
 from app.references.wording import ALL_WAITING, not_searched
@@ -133,7 +134,7 @@ def _rank(
     expired: Expired,
 ) -> tuple[Ranking, Ranking | None]:
     """Who spoke and, if the voice is heard as disguised, whom it imitates."""
-    if voiceprint is None:
+    if voiceprint is None or voiceprint.synthetic:
         return expired.dropped(workspace.index.unranked(session), 0), None
     if voiceprint.imitated is None or not Condition.of(voiceprint).disguised:
         return expired.rank_others(workspace.index, session, [(voiceprint.queries, keep)])[0], None
@@ -150,6 +151,8 @@ def _decide(
         return Verdict(Outcome.CANNOT_ASSESS, same_recording(speaker.inputs[0]))
     if voiceprint is None:
         return Verdict(Outcome.CANNOT_ASSESS, too_little_speech(first.name, first.analysis))
+    if voiceprint.synthetic:
+        return Verdict(Outcome.CANNOT_ASSESS, synthetic_speech(first.name))
     if ranking.gallery_size == 0 and gallery.count_searched(session):
         return Verdict(Outcome.CANNOT_ASSESS, ALL_EXPIRED)
     if ranking.gallery_size == 0 and gallery.count_suspects(session):

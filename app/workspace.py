@@ -13,10 +13,12 @@ from database.errors import WorkspaceError
 from database.keys import Key
 from database.store import Store
 from models.errors import ModelError
-from models.model import Model, bundled_model, find_model
+from models.model import Model, bundled_model, find_model, for_synthetic_voices
 
 if TYPE_CHECKING:
     from database.index import GalleryIndex
+
+DEMO_MARK = "DEMO.txt"
 
 
 class Workspace:
@@ -45,7 +47,7 @@ class Workspace:
         self.store = Store(self.folder, create, passphrase)
         self.erasure_notice = self._finish_erasures()  # why one that was cut short still waits
         self.engine_notice: str | None = None  # why the chosen model isn't the one in use
-        self.engine = engine or EngineProcess(model or self._chosen_model())
+        self.engine = engine or EngineProcess(self._for_this_folder(model or self._chosen_model()))
         self.model = self.engine.model
         self._owns_engine = engine is None
         self.unshared: set[bytes] = set()  # digests of pairs of voices known to share no audio
@@ -53,6 +55,11 @@ class Workspace:
     @property
     def read_only(self) -> bool:
         return self.store.read_only
+
+    @property
+    def is_demo(self) -> bool:
+        """Only the demo's workspace takes a synthetic voice for a person's."""
+        return (self.folder / DEMO_MARK).exists()
 
     @property
     def key(self) -> Key | None:
@@ -75,6 +82,9 @@ class Workspace:
             logging.getLogger(__name__).warning("An erasure in this workspace isn't finished.")
             return str(error)
         return None
+
+    def _for_this_folder(self, model: Model) -> Model:
+        return for_synthetic_voices(model) if self.is_demo else model
 
     def _chosen_model(self) -> Model:
         with self.store.reading() as session:

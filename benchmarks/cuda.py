@@ -10,13 +10,13 @@ import resources
 from benchmarks import table
 from benchmarks.figures import Figure, in_turns
 from models.audio.decode import decode
+from models.diarisation.vad import SpeechDetector
 from models.engines.loading import load_engine
-from models.engines.precision import mixed_precision
 from models.model import bundled_model
+from models.network.precision import mixed_precision
 from models.network.trident import SIZES, Trident
-from models.speech import Speech
+from models.signal.speech import Speech
 from models.units import SAMPLE_RATE, Floats
-from models.vad import SpeechDetector
 from models.voiceprint import scores, template
 
 _SCORES, _DISGUISE = 0.02, 0.1  # the largest differences that rounding explains

@@ -9,13 +9,13 @@ import click
 import numpy as np
 
 from models.audio.decode import decode
+from models.diarisation.vad import SpeechDetector
 from models.engines.loading import load_engine
-from models.evaluation.lists import PROBE, REFERENCE, Entry, read_list
 from models.evaluation.markdown import markdown_table
-from models.evaluation.metrics import Roc
 from models.model import bundled_model
-from models.speech import LEAST_SPEECH_S, Speech
-from models.vad import SpeechDetector
+from models.signal.speech import LEAST_SPEECH_S, Speech
+from models.trials.lists import PROBE, REFERENCE, Entry, read_list
+from models.trials.metrics import Roc
 from models.voiceprint import Voiceprint, scores, template
 
 _Heard = Sequence[tuple[Entry, Speech]]

@@ -186,11 +186,10 @@ class MainWindow(QMainWindow):
         self._painted.wait(_PAINT_WAIT_S)  # imports on this thread would hold the painting up
         self._painted.set()
         job.check()
-        from app.demo import is_demo
 
         workspace = sys.modules[__name__].Workspace(folder, passphrase=passphrase)
         self._opened.append(workspace)
-        return workspace, is_demo(workspace)
+        return workspace, workspace.is_demo
 
     def _not_opened(self, folder: Path, error: Exception) -> None:
         from forensics_gui.views.passphrases import unlock

@@ -11,24 +11,24 @@ import torch
 
 from models import onnx_file
 from models.analysis import Analysis, DisguiseSpan
-from models.audio.legs import Leg, find_legs
-from models.audio.recording import Recording
+from models.audio.file import AudioFile
+from models.diarisation import timeline
+from models.diarisation.legs import Leg, find_legs
+from models.diarisation.readings import Readings
+from models.diarisation.sides import voices_of_legs
+from models.diarisation.vad import SpeechDetector
 from models.engines.base import Engine
 from models.engines.ge2e import Ge2e, Scan, bundled_ge2e
 from models.engines.loading import load_engine
-from models.engines.precision import mixed_precision
 from models.engines.trident import TridentEngine
 from models.model import Model, bundled_model
+from models.network.precision import mixed_precision
 from models.protection.strength import Strength
 from models.protection.voices import Survey, survey
 from models.selection import WHOLE, RawFormat, Selection, merged
-from models.speech import LEAST_SPEECH_S, Speech
+from models.signal.speech import LEAST_SPEECH_S, Speech
 from models.units import Floats, Range
-from models.vad import SpeechDetector
 from models.voiceprint import Voiceprint, pool
-from models.voices import timeline
-from models.voices.readings import Readings
-from models.voices.sides import voices_of_legs
 
 if TYPE_CHECKING:
     from models.protection.outcome import Shielded
@@ -102,7 +102,7 @@ class Analyser:
         """The voices that `voices` finds, if any, each with the speech to fit its shield on."""
         from models.protection.protector import FITTED_S
 
-        recording = Recording(path, name, raw)
+        recording = AudioFile(path, name, raw)
         found = find_legs(recording, self.detector)
         surveyed = survey(recording, self._turns(found.legs), found.copies, FITTED_S)
         brief = (leg.channel or 1 for leg in found.legs if 0 < leg.seconds < LEAST_SPEECH_S)
@@ -121,7 +121,7 @@ class Analyser:
     ) -> tuple[Analysis, Sequence[Leg]]:
         """What is true of the file whoever speaks, and its legs."""
         selection = selection or WHOLE
-        recording = Recording(path, name, selection.raw)
+        recording = AudioFile(path, name, selection.raw)
         found = find_legs(recording, self.detector, selection)
         file = Analysis(
             duration_s=recording.duration_s,

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from models.quality import Quality
 from models.selection import WHOLE, Selection
+from models.signal.quality import Quality
 from models.units import Range, Seconds
 from models.voiceprint import Voiceprint
 
@@ -27,7 +27,7 @@ class Analysis:
     source_rate: int
     speech_ranges: tuple[Range, ...]
     net_speech_s: Seconds
-    voiceprint: Voiceprint | None  # None under `models.speech.LEAST_SPEECH_S`
+    voiceprint: Voiceprint | None  # None under `models.signal.speech.LEAST_SPEECH_S`
     device: str  # "CPU", or "CUDA (card's name)"
     device_notice: str | None  # why CUDA was given up, if it was
     warnings: tuple[str, ...]  # about the file itself

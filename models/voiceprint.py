@@ -38,6 +38,10 @@ class Voiceprint:
     disguise: Disguise | None = None  # None where the engine can't tell
     imitated: Floats | None = None  # (dimension,): searches for whom the voice sounds like
 
+    @property
+    def synthetic(self) -> bool:
+        return self.disguise is not None and self.disguise.synthetic
+
     def to_bytes(self) -> bytes:
         facts = {
             "model": self.model,

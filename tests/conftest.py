@@ -13,7 +13,7 @@ from app.enrol import enrol
 from app.workspace import Workspace
 from database import keys
 from models.audio.decode import decode
-from models.model import bundled_model
+from models.model import bundled_model, for_synthetic_voices
 from models.units import SAMPLE_RATE
 from models.voiceprint import Disguise
 
@@ -34,8 +34,8 @@ def demo():
 
 @pytest.fixture(scope="session")
 def engine():
-    """Starting a worker takes seconds, so the tests share one."""
-    engine = EngineProcess(bundled_model())
+    """Starting a worker takes seconds, so the tests share one. It runs as the demo's does."""
+    engine = EngineProcess(for_synthetic_voices(bundled_model()))
     yield engine
     engine.close()
 

@@ -8,7 +8,7 @@ from benchmarks.protection.judging import CAM, PLAIN, Line
 from benchmarks.protection.material import Clip
 from benchmarks.protection.tables import defence_table, interval
 from benchmarks.protection.trials import UNCODED, Tally, attack, noisy
-from models.speech import Speech
+from models.signal.speech import Speech
 from models.voiceprint import unit
 
 

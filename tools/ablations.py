@@ -14,24 +14,24 @@ from accuracy_tables import FILE, FOLDER, PAGE, fill
 from app.percentages import percent
 from models.audio.channels import to_signal
 from models.audio.decode import decode
-from models.engines.precision import mixed_precision
-from models.evaluation.corpus import embed_corpus
+from models.diarisation.vad import SpeechDetector
 from models.evaluation.figures import evaluate
-from models.evaluation.lists import PROBE, Entry, read_list
 from models.evaluation.markdown import markdown_table
-from models.evaluation.trials import Trials
+from models.network.precision import mixed_precision
 from models.network.trident import Trident
-from models.speech import LEAST_SPEECH_S, LEVEL_DBFS, Speech, at_level
-from models.training.corpus import family_of
-from models.training.material import Material
-from models.training.processes import Place
+from models.signal.speech import LEAST_SPEECH_S, LEVEL_DBFS, Speech, at_level
+from models.training.data.dataset import Dataset
+from models.training.processes import Process
 from models.training.recipe import read_recipe
 from models.training.run import learn
-from models.vad import SpeechDetector
+from models.training.speech.lists import family_of
+from models.trials.corpus import embed_corpus
+from models.trials.lists import PROBE, Entry, read_list
+from models.trials.scores import Trials
 from models.voiceprint import Voiceprint, unit
 
 _RECIPES = ("", "-no-converters", "-no-family", "-no-method", "-no-target", "-neither")
-_CPU = Place(torch.device("cpu"))
+_CPU = Process(torch.device("cpu"))
 
 
 @click.command(help=__doc__)
@@ -60,8 +60,8 @@ def main(training: tuple[Path, ...], work: Path, lists: Path, own: Path, page: P
     rows = []
     for suffix in _RECIPES:
         recipe = read_recipe(f"ablation{suffix}")
-        material = Material(training, recipe, work, _CPU)
-        network = learn(recipe, material, work / "checkpoints", _CPU).network
+        dataset = Dataset(training, recipe, work, _CPU)
+        network = learn(recipe, dataset, work / "checkpoints", _CPU).network
         embed = cache(lambda path, network=network: _recovered(network, speech_of(path)))
         cells = (_cell(Trials.of(embed_corpus(*column, embed))) for column in columns.items())
         rows.append([recipe.name.partition(", ")[2].capitalize(), *cells])

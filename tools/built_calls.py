@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from models.audio import codecs
 from models.audio.decode import decode
-from models.cloning.vocoder import track_pitch
-from models.evaluation.lists import Entry
-from models.speech import at_level
+from models.signal import codecs
+from models.signal.speech import at_level
+from models.signal.vocoder import track_pitch
+from models.trials.lists import Entry
 from models.units import SAMPLE_RATE, Floats
 
 NOBODY = -1

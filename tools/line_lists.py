@@ -1,7 +1,7 @@
 """Builds lines.csv: an evaluation list of calls over poor lines, and of long calls.
 
-The speech is that of a catalogue's rows with the role `evaluation`. A speaker's references come from
-one session, and their calls from the others if there are any.
+The speech is that of a catalogue's rows with the role `evaluation`. A speaker's references come
+from one session, and their calls from the others if there are any.
 """
 
 import csv
@@ -17,8 +17,8 @@ from tqdm import tqdm
 
 from models.audio.channels import to_signal
 from models.audio.decode import decode
-from models.audio.lines import through
-from models.evaluation.rows import cell_path, read_rows
+from models.signal.lines import through
+from models.trials.rows import cell_path, read_rows
 from models.units import SAMPLE_RATE, Floats
 
 POOR_LINES = (

@@ -9,9 +9,7 @@ Piper samples its prosody, so each run gives slightly different clips.
 
 import subprocess
 import tempfile
-from collections.abc import Iterable
-from functools import cache
-from itertools import cycle, islice, repeat
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -19,20 +17,11 @@ import soundfile
 import soxr
 from huggingface_hub import hf_hub_download
 from piper import PiperVoice
-from safetensors.torch import load_file
-
-from models.audio.decode import decode
-from models.engines.listening import Listener
-from models.model import bundled_model
-from models.network.trident import Size
-from models.vad import SpeechDetector
 
 FOLDER = Path(__file__).parents[1] / "resources" / "demo"
 RATE = 16_000  # Hz
 PAUSE_S = 0.35  # around each sentence
 SHIFT = 6  # semitones, of the voice changer
-NATURAL = -0.8  # the artefact probe's log-odds that a take must stay under
-TAKES = 30
 
 SUSPECTS = {
     "a": "en_US-bryce-medium",
@@ -42,7 +31,7 @@ SUSPECTS = {
 }
 STRANGER = "en_US-kristin-medium"
 
-REFERENCES = (  # more than three, since the words move the probe more than the take does
+REFERENCES = (
     "I usually take the early train into town, and then I walk along the river to the workshop. "
     "It takes about half an hour.",
     "My neighbour keeps bees behind the old orchard, and every autumn she brings us a jar of "
@@ -106,24 +95,10 @@ def write_opus(samples: np.ndarray, path: Path) -> None:
         file.write(samples)
 
 
-@cache
-def load_listener() -> Listener:
-    model = bundled_model("trident")
-    listener = Listener(Size(**model.settings["size"]), model.settings["method_count"])
-    listener.load_state_dict(load_file(model.weights))
-    return listener
-
-
-def record(voice: PiperVoice, texts: Iterable[str], path: Path) -> np.ndarray:
-    """Keep the first take in which the probe, which hears a vocoder's marks, finds few."""
-    detector = SpeechDetector()
-    for text in islice(texts, TAKES):
-        samples = speak(voice, text)
-        write_opus(samples, path)
-        speech = detector.find(decode(path).channels[0])
-        if load_listener().listen(speech.samples).artefacts < NATURAL:
-            return samples
-    raise SystemExit(f"Every take of {path.name} sounds converted. Change its text or its voice.")
+def record(voice: PiperVoice, text: str, path: Path) -> np.ndarray:
+    samples = speak(voice, text)
+    write_opus(samples, path)
+    return samples
 
 
 def sox(samples: np.ndarray, *arguments: str | Path) -> None:
@@ -145,14 +120,14 @@ def main() -> None:
     for letter, name in SUSPECTS.items():
         voice, texts = load_voice(name), cycle(REFERENCES)
         for number in (1, 2, 3):
-            record(voice, texts, references / f"synthetic-{letter}-{number}.opus")
-        call = record(voice, repeat(CALLS[letter]), calls / f"synthetic-{letter}.opus")
+            record(voice, next(texts), references / f"synthetic-{letter}-{number}.opus")
+        call = record(voice, CALLS[letter], calls / f"synthetic-{letter}.opus")
         if letter == "b":
             telephone = calls / "synthetic-b-telephone.amr"
             sox(speak(voice, TELEPHONE_CALL), "-r", "8000", "-C", "7", "-t", "amr-nb", telephone)
         if letter == "c":
             write_opus(shift_pitch(call, SHIFT), calls / "synthetic-c-pitch-shifted.opus")
-    record(load_voice(STRANGER), repeat(STRANGER_CALL), calls / "synthetic-stranger.opus")
+    record(load_voice(STRANGER), STRANGER_CALL, calls / "synthetic-stranger.opus")
 
 
 if __name__ == "__main__":

@@ -6,8 +6,8 @@ python tools/make_wav2vec2.py
 
 from safetensors.torch import load_file, save_file
 
-from models.converters.hub import download
 from models.network.wav2vec2 import WEIGHTS, from_pretrained
+from models.training.converters.hub import download
 
 if __name__ == "__main__":
     published = load_file(download("facebook/wav2vec2-base-960h", "model.safetensors"))

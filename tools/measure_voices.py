@@ -14,11 +14,11 @@ import soundfile
 from built_calls import Call
 
 from models.analyser import Analyser
-from models.evaluation.lists import PROBE, REFERENCE, Entry, read_list
 from models.evaluation.markdown import markdown_table
 from models.model import bundled_model
 from models.selection import Selection
-from models.speech import Speech
+from models.signal.speech import Speech
+from models.trials.lists import PROBE, REFERENCE, Entry, read_list
 from models.units import SAMPLE_RATE, Range
 from models.voiceprint import scores, template
 

@@ -55,10 +55,10 @@ def command(
     from app.cli.calibration_tables import describe_fit
     from app.output.target import Target
     from models.calibration.calibration import MEASURED_AT
-    from models.calibration.fitting import fit_calibration
+    from models.calibration.fitting.fit import fit_calibration
     from models.calibration.storage import calibration_text
     from models.evaluation.embedding import Embedder
-    from models.evaluation.lists import merge_speakers, read_cohort, read_list
+    from models.trials.lists import merge_speakers, read_cohort, read_list
 
     if output.suffix.lower() != ".json" or not output.parent.is_dir():
         raise click.BadParameter("name a .json file in a folder that exists.", param_hint="-o")

@@ -7,8 +7,8 @@ import numpy as np
 from app.cli.measuring import percent
 from app.names import printable
 from models.calibration.calibration import MEASURED_AT, Rates
-from models.calibration.checks import Check
-from models.calibration.fitting import ARCHIVE_SIZES, LINK_SIZES, Fit
+from models.calibration.fitting.checks import Check
+from models.calibration.fitting.fit import ARCHIVE_SIZES, LINK_SIZES, Fit
 
 _RATE = 0.01
 _AT = MEASURED_AT.index(_RATE)

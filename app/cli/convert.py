@@ -44,10 +44,10 @@ def command(
     Converts 20 s of each speaker's genuine probes to random training speakers, and prints how
     far a plain engine thinks that each converter moved them. The workspace isn't touched.
     """
-    from models.evaluation.lists import read_list
-    from models.training.conversion import FAMILIES
-    from models.training.converted_list import LIST, write_converted_list
-    from models.training.material import converters_of
+    from models.training.converters.converted_list import LIST, write_converted_list
+    from models.training.converters.families import FAMILIES
+    from models.training.data.dataset import converters_of
+    from models.trials.lists import read_list
 
     if unknown := {family for method in methods for family in method.split("+")} - set(FAMILIES):
         message = f"'{min(unknown)}' isn't one of {', '.join(FAMILIES)}."

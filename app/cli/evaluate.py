@@ -13,11 +13,11 @@ from models.evaluation.sweep_records import TITLES
 
 if TYPE_CHECKING:
     from app.output.plots import Plots
-    from models.evaluation.corpus import Corpus
     from models.evaluation.figures import Evaluation
     from models.evaluation.sweep_records import Sweep
-    from models.evaluation.trials import Trials
     from models.model import Model
+    from models.trials.corpus import Corpus
+    from models.trials.scores import Trials
 
 _SWEEPS = (*TITLES, "all")
 
@@ -82,8 +82,8 @@ def command(
     from app.validation.source import read_source
     from models.evaluation.embedding import Embedder
     from models.evaluation.figures import evaluate
-    from models.evaluation.lists import read_cohort
     from models.evaluation.sweeps import run_sweeps
+    from models.trials.lists import read_cohort
 
     names = set(TITLES if "all" in sweeps else sweeps)
     if cohort and "gallery" not in names:

@@ -25,8 +25,8 @@ from app.records import (
     Suspect,
 )
 from models.calibration import Ratio, Threshold
-from models.quality import Quality
 from models.selection import Selection
+from models.signal.quality import Quality
 from models.units import Range
 
 Json: TypeAlias = dict[str, Any]

@@ -63,8 +63,8 @@ def command(
     from app.validation.tabulation import linkability_tables
     from models.evaluation import linkability
     from models.evaluation.embedding import Embedder
-    from models.evaluation.lists import read_cohort
-    from models.evaluation.trials import Trials
+    from models.trials.lists import read_cohort
+    from models.trials.scores import Trials
 
     engines, unreadable = {}, False
     with measuring.plain_errors():

@@ -13,11 +13,11 @@ from app.percentages import percent as percent
 if TYPE_CHECKING:
     from app.validation.source import Source
     from app.validation.tabulation import Table
-    from models.evaluation.corpus import Corpus, LeftOut
     from models.evaluation.figures import Figures
-    from models.evaluation.lists import Entry
     from models.evaluation.sweep_records import Point
     from models.model import Model
+    from models.trials.corpus import Corpus, LeftOut
+    from models.trials.lists import Entry
 
 LIST = click.Path(exists=True, dir_okay=False, path_type=Path)
 SOURCE = click.Path(exists=True, path_type=Path)  # a list, or a folder for each speaker
@@ -60,7 +60,7 @@ def chosen_model(name_or_folder: str | None) -> "Model":
 @contextmanager
 def plain_errors() -> Iterator[None]:
     from models.errors import ModelError
-    from models.evaluation.lists import ListError
+    from models.trials.lists import ListError
 
     try:
         yield
@@ -76,9 +76,9 @@ def embedded(
     source: "Source", conditions: Sequence[str], embed: Callable[[str, list["Entry"]], "Corpus"]
 ) -> tuple["Corpus", list[str]]:
     """The references and the probes of these conditions, or of all, with the notes on them."""
-    from models.evaluation.lists import PROBE, REFERENCE
-    from models.evaluation.references import choose_references
-    from models.evaluation.rows import folded
+    from models.trials.lists import PROBE, REFERENCE
+    from models.trials.references import choose_references
+    from models.trials.rows import folded
 
     known = {entry.condition for entry in source.entries if entry.role != REFERENCE}
     wanted = set(map(folded, conditions)) or known

@@ -28,7 +28,7 @@ from app.weight import (
     scale,
 )
 from models.calibration import Ratio, Threshold
-from models.quality import Quality
+from models.signal.quality import Quality
 
 _RATIO = "Likelihood ratio"
 

@@ -14,7 +14,7 @@ from models.errors import UnknownFormatError
 from models.protection.strength import DEFAULT_STRENGTH, Strength
 from models.protection.voices import Heard
 from models.selection import RawFormat
-from models.speech import LEAST_SPEECH_S, SHORT_SPEECH_S
+from models.signal.speech import LEAST_SPEECH_S, SHORT_SPEECH_S
 from models.units import SAMPLE_RATE
 
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from app.records import Recording
+from models.diarisation.timeline import seconds_in
 from models.protection.outcome import CloneCheck
 from models.protection.shield import Shield
 from models.protection.strength import Strength
 from models.protection.voices import Heard, Survey
 from models.selection import RawFormat
 from models.units import Floats, Range, Seconds
-from models.voices.timeline import seconds_in
 
 
 @dataclass(frozen=True, eq=False)

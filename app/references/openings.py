@@ -16,7 +16,7 @@ from app.references.consistency import agreeing
 from app.workspace import Workspace
 from models.analysis import Analysis
 from models.errors import AudioError
-from models.speech import LEAST_SPEECH_S
+from models.signal.speech import LEAST_SPEECH_S
 from models.units import Range
 
 _LONGEST_OPENING_S, _LEAST_PAUSE_S = 4.0, 0.3

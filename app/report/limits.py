@@ -7,7 +7,7 @@ from app.report.contents import Contents
 from app.report.repeats import UNSEEN
 from app.report.text import Text
 from app.weight import RATIO_NOTE, scale
-from models.speech import LEAST_SPEECH_S, SHORT_SPEECH_S
+from models.signal.speech import LEAST_SPEECH_S, SHORT_SPEECH_S
 
 _METHOD = (
     "Trident finds the speech in a recording, and a neural network turns it into a voiceprint: a "

@@ -9,7 +9,7 @@ from app.excerpts import named_part
 from app.records import Recording
 from app.report.blocks import CELL, NOTE, STRONG
 from app.report.text import Text
-from models.quality import Finding
+from models.signal.quality import Finding
 
 
 def quality(recordings: Sequence[Recording]) -> list[Flowable]:

@@ -16,11 +16,11 @@ from database.evidence import Staged
 from models.analysis import Analysis
 from models.errors import AudioError
 from models.selection import Selection, overlap, without
-from models.speech import LEAST_SPEECH_S
+from models.signal.speech import LEAST_SPEECH_S
 from models.units import Range
 
 if TYPE_CHECKING:
-    from models.audio.shared import Fingerprint
+    from models.signal.shared import Fingerprint
 
 _Result = TypeVar("_Result")
 _Pair = tuple[Recording, Recording]
@@ -93,7 +93,7 @@ class Screen:
         return [each if each and each.voiceprint else None for each in found]
 
     def _match(self, pairs: Sequence[_Pair]) -> None:
-        from models.audio.shared import find_matches, shared_ranges  # SciPy is slow to import
+        from models.signal.shared import find_matches, shared_ranges  # SciPy is slow to import
 
         for ours, theirs in pairs:
             self._job.report(f"Checking {ours.name} for shared audio")
@@ -118,14 +118,14 @@ class Screen:
             self._analyses[recording, selection] = replace(analysis, warnings=recording.warnings)
 
     def _take_fingerprint(self, recording: Recording) -> "Fingerprint":
-        from models.audio import recording as audio
-        from models.audio.shared import fingerprint
+        from models.audio.file import AudioFile
+        from models.signal.shared import fingerprint
 
         # Not in the worker: it has decoded these very bytes without harm, and may be busy.
         rows = [recording.channel - 1] if recording.channel else slice(None)
         try:
             with self._source(recording).open("rb") as file:
-                blocks = audio.Recording(file, recording.name, recording.selection.raw).blocks()
+                blocks = AudioFile(file, recording.name, recording.selection.raw).blocks()
                 signal = (block[rows].sum(axis=0) for block in blocks)
                 return fingerprint(signal, recording.speech_ranges, self._job.check)
         except AudioError as error:

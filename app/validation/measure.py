@@ -14,15 +14,15 @@ from app.names import printable
 from app.validation.record import Group, Validation
 from app.validation.source import Source, read_source
 from app.workspace import Workspace
-from models.calibration.fitting import Fit, fit_calibration
-from models.evaluation.corpus import Corpus, embed_corpus
+from models.calibration.fitting.fit import Fit, fit_calibration
 from models.evaluation.curves import Curves, Spread
 from models.evaluation.figures import Cost, figures_of
-from models.evaluation.lists import Entry
 from models.evaluation.ratios import rated_trials
-from models.evaluation.references import choose_references
-from models.evaluation.rows import ListError
-from models.evaluation.trials import Trials
+from models.trials.corpus import Corpus, embed_corpus
+from models.trials.lists import Entry
+from models.trials.references import choose_references
+from models.trials.rows import ListError
+from models.trials.scores import Trials
 from models.voiceprint import Voiceprint
 
 ALL_PROBES = "All probes"

@@ -5,11 +5,11 @@ from datetime import datetime
 from pathlib import Path
 
 from models.calibration import Calibration
-from models.calibration.fitting import Check
-from models.evaluation.corpus import LeftOut
+from models.calibration.fitting.fit import Check
 from models.evaluation.curves import Curves, Spread
 from models.evaluation.figures import Cost, Figures
 from models.model import Model
+from models.trials.corpus import LeftOut
 
 _UNHEARD = "it may more often take the imitated person for the caller when a disguise isn't heard."
 _NO_DISGUISE = (

@@ -6,9 +6,9 @@ from pathlib import Path
 from app.errors import CaseworkError
 from app.files import entries_of, files_below
 from app.names import file_name
-from models.evaluation.lists import DISGUISED_CONDITIONS, REFERENCE, UNCHOSEN, Entry, read_list
-from models.evaluation.references import some_of
-from models.evaluation.rows import folded
+from models.trials.lists import DISGUISED_CONDITIONS, REFERENCE, UNCHOSEN, Entry, read_list
+from models.trials.references import some_of
+from models.trials.rows import folded
 
 _REFERENCE_FOLDERS = {"reference", "references"}
 _DOCUMENTS = {

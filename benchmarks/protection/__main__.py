@@ -11,11 +11,11 @@ from tqdm import tqdm
 from benchmarks.peers import cam_encoder
 from benchmarks.protection.cloners import attackers
 from benchmarks.protection.judging import STRANGERS_PASSING, judges
-from benchmarks.protection.material import Material
+from benchmarks.protection.material import Dataset
 from benchmarks.protection.tables import defence_table, sound_table
 from benchmarks.protection.worker import run, start
 from models.errors import TrainingError
-from models.evaluation.rows import ListError
+from models.trials.rows import ListError
 
 _LIST = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -39,7 +39,7 @@ def main(
     work.mkdir(parents=True, exist_ok=True)
     cam = cam_encoder(work)
     try:
-        material = Material(listing, judges(cam))
+        material = Dataset(listing, judges(cam))
         attackers(training, cam, work, cloner_steps)
     except (ListError, TrainingError) as error:
         raise click.ClickException(str(error)) from None

@@ -8,16 +8,16 @@ import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 
-from models.cloning.autoencoder import Bottleneck, InstanceNorm, Quantised
-from models.cloning.cloner import Cloner, embedding_of
-from models.cloning.vocoder import analyse
-from models.converters.mapping import frame_matching
-from models.converters.targets import Content
 from models.engines.ge2e import bundled_ge2e
-from models.engines.shifting import HOP
 from models.engines.trident import TridentEngine
 from models.model import bundled_model
+from models.protection.cloning.autoencoder import Bottleneck, InstanceNorm, Quantised
+from models.protection.cloning.cloner import Cloner, embedding_of
 from models.protection.generator import bundled_generator
+from models.signal.shifting import HOP
+from models.signal.vocoder import analyse
+from models.training.converters.mapping import frame_matching
+from models.training.converters.targets import Content
 from models.training.protection.separating import train_cloner
 from models.training.protection.voices import Voices
 from models.units import Floats

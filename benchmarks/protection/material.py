@@ -10,14 +10,14 @@ import numpy as np
 from benchmarks.protection.cloners import Embed
 from benchmarks.protection.judging import Line
 from models.audio.decode import decode
-from models.cloning.cloner import log_pitch_of
-from models.cloning.vocoder import analyse
+from models.diarisation.vad import SpeechDetector
 from models.engines.loading import load_engine
-from models.evaluation.lists import REFERENCE, ListError, read_list
 from models.model import bundled_model
-from models.speech import Speech
+from models.protection.cloning.cloner import log_pitch_of
+from models.signal.speech import Speech
+from models.signal.vocoder import analyse
+from models.trials.lists import REFERENCE, ListError, read_list
 from models.units import SAMPLE_RATE, Floats
-from models.vad import SpeechDetector
 from models.voiceprint import template
 
 _CLIP_S, _LEAST_S = 15, 3
@@ -35,7 +35,7 @@ class Clip:
         return Speech.cut(changed, self.speech.ranges).samples
 
 
-class Material:
+class Dataset:
     """A speaker's references are only ever compared with: no cloner and no shield hears them."""
 
     def __init__(self, listing: Path, judges: Mapping[str, Embed]) -> None:

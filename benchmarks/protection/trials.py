@@ -9,15 +9,15 @@ import numpy as np
 
 from benchmarks.protection.cloners import Attacker, Embed
 from benchmarks.protection.judging import CAM
-from benchmarks.protection.material import Clip, Material
-from models.audio import codecs
+from benchmarks.protection.material import Clip, Dataset
 from models.engines.loading import load_engine
 from models.model import bundled_model
 from models.protection.protector import Protector
 from models.protection.shield import Shield
 from models.protection.strength import DEFAULT_STRENGTH, Strength
-from models.speech import Speech
-from models.training.words import Transcriber, word_errors
+from models.signal import codecs
+from models.signal.speech import Speech
+from models.training.converters.words import Transcriber, word_errors
 from models.units import SAMPLE_RATE, Floats
 from models.voiceprint import DISGUISED_FROM, scores
 
@@ -50,7 +50,7 @@ def _nothing() -> list[float]:
 class Trials:
     def __init__(
         self,
-        material: Material,
+        material: Dataset,
         attackers: Mapping[str, Attacker],
         judges: Mapping[str, Embed],
         strengths: Sequence[Strength],
@@ -59,7 +59,7 @@ class Trials:
         self._strengths = strengths
         self._protector, self._engine = Protector(), load_engine(bundled_model())
         self._reader = Transcriber("openai/whisper-small")  # the clips come without their text
-        self._listener = Transcriber("openai/whisper-base")
+        self._encoder = Transcriber("openai/whisper-base")
 
     def run(self, speaker: int) -> Tally:
         tally, fit = Tally(), self._protector.fit
@@ -98,7 +98,7 @@ class Trials:
             tally.add(("likeness", name), float(cam(clip.spoken(copy)) @ original))
             tally.add(("stoi", name), stoi(clip.samples, copy, SAMPLE_RATE))
             tally.add(("pesq", name), pesq(SAMPLE_RATE, clip.samples, copy, "wb"))
-            tally.add(("words", name), word_errors(said, self._listener.words(copy)), len(said))
+            tally.add(("words", name), word_errors(said, self._encoder.words(copy)), len(said))
 
 
 def attack(
@@ -106,7 +106,7 @@ def attack(
     versions: Mapping[tuple[str, str], Floats],
     attackers: Mapping[str, Attacker],
     judges: Mapping[str, Embed],
-    material: Material,
+    material: Dataset,
     tally: Tally,
 ) -> None:
     """Counts the clones that pass unprotected, and how many of those each version stops."""

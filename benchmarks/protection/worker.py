@@ -7,14 +7,14 @@ import torch
 from benchmarks.peers import cam_encoder
 from benchmarks.protection.cloners import attackers
 from benchmarks.protection.judging import judges
-from benchmarks.protection.material import Material
+from benchmarks.protection.material import Dataset
 from benchmarks.protection.trials import Tally, Trials
 from models.protection.strength import STRENGTHS
 
 _trials: Trials
 
 
-def start(material: Material, training: Path, work: Path, steps: int) -> None:
+def start(material: Dataset, training: Path, work: Path, steps: int) -> None:
     global _trials
     torch.set_num_threads(1)
     cam = cam_encoder(work)

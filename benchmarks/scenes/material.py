@@ -10,8 +10,8 @@ import soundfile
 from scipy.signal import fftconvolve
 
 from models.audio.decode import decode
-from models.evaluation.lists import PROBE, REFERENCE, read_list
-from models.speech import LEVEL_DBFS, at_level
+from models.signal.speech import LEVEL_DBFS, at_level
+from models.trials.lists import PROBE, REFERENCE, read_list
 from models.units import SAMPLE_RATE, Floats, Seconds
 
 _PAUSE_S = 0.4

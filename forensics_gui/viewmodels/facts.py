@@ -16,7 +16,7 @@ from app.weight import (
     share,
     threshold_words,
 )
-from models.quality import Finding
+from models.signal.quality import Finding
 from models.voiceprint import DISGUISED_FROM
 
 Facts: TypeAlias = list[tuple[str, str]]

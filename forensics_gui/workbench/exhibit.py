@@ -10,7 +10,7 @@ from forensics_gui.workbench.draft import Draft, Part, Voice
 from forensics_gui.workbench.history import History
 from models.analysis import DisguiseSpan
 from models.selection import Selection, without
-from models.speech import LEAST_SPEECH_S
+from models.signal.speech import LEAST_SPEECH_S
 
 
 class Exhibit:

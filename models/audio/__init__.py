@@ -1,1 +1,1 @@
-"""Reading recordings. Nothing here imports torch."""
+"""From a file's bytes to samples."""

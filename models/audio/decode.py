@@ -1,4 +1,4 @@
-"""A whole recording in memory. `Recording` reads one of any length in blocks."""
+"""A whole recording in memory. `AudioFile` reads one of any length in blocks."""
 
 from dataclasses import dataclass
 

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import product
 
-from models.speech import SHORT_SPEECH_S
+from models.signal.speech import SHORT_SPEECH_S
 from models.voiceprint import DISGUISED_FROM, Voiceprint
 
 LEAST_SPEAKERS = 8  # for anything to be fitted to a condition

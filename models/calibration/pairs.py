@@ -36,7 +36,7 @@ def describe_calls(voiceprints: Sequence[Voiceprint], cohort_mean: Sequence[floa
             call.narrowband,
             bool(Condition.of(call).disguised),
             Condition.of(call).disguise == "changer",
-            bool(call.disguise and call.disguise.synthetic),
+            call.synthetic,
             call.disguise.probability if call.disguise else 0,
             1 / call.net_speech_s,
             1,

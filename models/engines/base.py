@@ -6,7 +6,7 @@ from typing import Protocol
 import torch
 
 from models.model import Model
-from models.speech import Speech
+from models.signal.speech import Speech
 from models.units import Floats
 from models.voiceprint import Voiceprint
 

@@ -21,6 +21,11 @@ class Blend:
     unrestored: Sequence[float] = (0.0, 0.0, 0.4)  # added to that, in case the shift is misjudged
     offsets: Sequence[float] = (-1.0, 0.0, 1.0)  # semitones tried around the estimated shift
 
+    def __post_init__(self) -> None:
+        weights = [values for name, values in vars(self).items() if name != "offsets"]
+        if any(len(values) != 3 for values in weights) or not self.offsets:
+            raise ValueError("a blend has three weights in each list, and one or more offsets")
+
     def who_spoke(self, disguise: float, leak: float) -> list[float]:
         """Four weights, given the probability of disguise and that its converter leaks."""
         shares = np.array([1 - disguise, disguise * leak, disguise * (1 - leak)])

@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from models.engines.base import plain_voiceprint
-from models.engines.mel import MelPower
 from models.model import Model, bundled_model
-from models.speech import Speech, at_level
+from models.signal.mel import MelPower
+from models.signal.speech import Speech, at_level
 from models.units import Floats
 from models.voiceprint import Voiceprint, unit
 
@@ -60,12 +60,12 @@ class Ge2e(nn.Module):
         frames = frames.repeat(-(-WINDOW // len(frames)), 1)
         spare = len(frames) - WINDOW
         starts = torch.linspace(0, spare, -(-spare // _STRIDE) + 1).round().long()
-        heard = []
+        encoding = []
         for some in starts.split(_WINDOWS_AT_ONCE):
             states = self.lstm(frames[some[:, None] + torch.arange(WINDOW)])[0]
             steps = [self._project(state) for state in states[:, STEP - 1 :: STEP].unbind(1)]
-            heard.append(torch.stack(steps, dim=1))
-        return Scan(starts.numpy(), torch.cat(heard).cpu().numpy())
+            encoding.append(torch.stack(steps, dim=1))
+        return Scan(starts.numpy(), torch.cat(encoding).cpu().numpy())
 
     @torch.inference_mode()
     def summarise(self, scan: Scan) -> Floats:

@@ -7,9 +7,9 @@ import torch
 
 from models import onnx_file
 from models.engines.base import plain_voiceprint
-from models.engines.kaldi import HAMMING, POVEY, log_filter_banks
 from models.model import Model
-from models.speech import Speech, at_level
+from models.signal.kaldi import HAMMING, POVEY, log_filter_banks
+from models.signal.speech import Speech, at_level
 from models.units import SAMPLE_RATE, Floats
 from models.voiceprint import Voiceprint, unit
 
@@ -41,8 +41,8 @@ class OnnxEngine:
     def _embed(self, speech: Speech) -> Voiceprint:
         samples, family = at_level(speech.samples, _LEVEL_DBFS), self._model.settings["family"]
         pieces = np.array_split(samples, -(-len(samples) // (_PIECE_S * SAMPLE_RATE)))
-        heard = [onnx_file.run(self._session, features(piece, family))[0] for piece in pieces]
-        if not np.isfinite(heard).all():
+        encoding = [onnx_file.run(self._session, features(piece, family))[0] for piece in pieces]
+        if not np.isfinite(encoding).all():
             raise ValueError("the ONNX model gave no number")
-        voice = unit(unit(np.array(heard)).mean(axis=0))
+        voice = unit(unit(np.array(encoding)).mean(axis=0))
         return plain_voiceprint(self._model, speech, voice)

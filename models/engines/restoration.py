@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from models.engines.shifting import move_formants, play_faster
 from models.network.trident import SHIFTS
+from models.signal.shifting import move_formants, play_faster
 from models.units import Floats
 
 _APART = 1.5  # semitones; formants that moved less than this from the pitch moved with it

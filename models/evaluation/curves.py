@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.evaluation.metrics import Roc, standing, within_top
-from models.evaluation.trials import Trials
+from models.trials.metrics import Roc, standing, within_top
+from models.trials.scores import Trials
 
 _POINTS = 400  # to a curve, however many trials there are
 

@@ -9,12 +9,12 @@ from tqdm import tqdm
 
 from models.audio.channels import to_signal
 from models.audio.decode import decode
-from models.evaluation.cache import Embed, cached
-from models.evaluation.corpus import Corpus, embed_corpus
-from models.evaluation.lists import Entry
 from models.evaluation.treatments import Treatment
 from models.model import Model
-from models.speech import Speech
+from models.signal.speech import Speech
+from models.trials.cache import Embed, cached
+from models.trials.corpus import Corpus, embed_corpus
+from models.trials.lists import Entry
 from models.voiceprint import Voiceprint
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.evaluation.lists import Entry
-from models.evaluation.metrics import Interval, Roc, bootstrap, cllr, cllr_min, standing, within_top
-from models.evaluation.trials import Trials
+from models.trials.lists import Entry
+from models.trials.metrics import Interval, Roc, bootstrap, cllr, cllr_min, standing, within_top
+from models.trials.scores import Trials
 from models.voiceprint import DISGUISED_FROM
 
 

@@ -8,8 +8,8 @@ from itertools import combinations
 import numpy as np
 
 from models.evaluation.figures import groups
-from models.evaluation.lists import Entry
-from models.evaluation.trials import Trials
+from models.trials.lists import Entry
+from models.trials.scores import Trials
 
 LENGTHS = (1, 3, 5)  # probes pooled
 FACTORS = ("engine", "converter", "length")

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from models.calibration import Calibration, Gallery, decide
-from models.evaluation.corpus import Corpus
-from models.evaluation.trials import Trials
+from models.trials.corpus import Corpus
+from models.trials.scores import Trials
 
 _FALSE_LEAD_RATE = 0.01  # a decision needs one, but its ratios don't depend on it
 

@@ -9,14 +9,15 @@ from functools import partial
 import numpy as np
 from tqdm import tqdm
 
-from models.evaluation.cache import Embed
-from models.evaluation.corpus import Corpus
 from models.evaluation.figures import Rate, groups, speaker_eer, top
-from models.evaluation.lists import PROBE, Entry
-from models.evaluation.rows import folded
 from models.evaluation.sweep_records import TITLES, Point, Sweep
-from models.evaluation.treatments import SECOND_CONVERSION, TREATMENTS, Treatment, Unavailable
-from models.evaluation.trials import Trials
+from models.evaluation.treatments import SECOND_CONVERSION, TREATMENTS, Treatment
+from models.signal.codecs import MissingCodec
+from models.trials.cache import Embed
+from models.trials.corpus import Corpus
+from models.trials.lists import PROBE, Entry
+from models.trials.rows import folded
+from models.trials.scores import Trials
 from models.voiceprint import Voiceprint
 
 AS_LISTED = "as listed"
@@ -98,7 +99,7 @@ def _treat(
             try:
                 if voiceprint := embed(entry.path):
                     changed[treatment].append((entry, voiceprint))
-            except Unavailable as error:
+            except MissingCodec as error:
                 changed[treatment], skipped[treatment] = [], str(error)
     return changed, skipped
 

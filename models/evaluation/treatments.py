@@ -1,7 +1,6 @@
 """What the sweeps do to a probe's speech. The levels are those of the Trident paper, section 5."""
 
 import re
-import subprocess
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,14 +9,10 @@ from functools import partial
 import numpy as np
 from scipy.signal import butter, sosfilt
 
-from models.audio import codecs
+from models.signal import codecs
 from models.units import SAMPLE_RATE, Floats
 
 _LOW_PASS_ORDER = 8
-
-
-class Unavailable(Exception):
-    """This machine can't apply a treatment. The message says what it lacks."""
 
 
 @dataclass(frozen=True)
@@ -50,22 +45,9 @@ def first_seconds(samples: Floats, seconds: int) -> Floats | None:
     return samples[: seconds * SAMPLE_RATE] if len(samples) >= seconds * SAMPLE_RATE else None
 
 
-def _amr(samples: Floats) -> Floats:
-    try:
-        return codecs.amr(samples)
-    except (OSError, subprocess.CalledProcessError):
-        raise Unavailable(
-            "AMR needs sox with its AMR encoder. On Debian: apt install sox libsox-fmt-all"
-        ) from None
-
-
 def _changer(samples: Floats) -> Floats:
-    try:
-        from models.converters.changers import change
-    except ImportError:
-        raise Unavailable(
-            "The voice changers aren't part of the packaged application. Install Trident with pip."
-        ) from None
+    from models.signal.changers import change  # which imports torch
+
     return change(samples, _random(samples)).samples
 
 
@@ -79,7 +61,7 @@ TREATMENTS = (
     Treatment("codecs", "G.711 mu-law", partial(codecs.telephone, subtype="ULAW")),
     Treatment("codecs", "G.711 A-law", partial(codecs.telephone, subtype="ALAW")),
     Treatment("codecs", "GSM-FR", partial(codecs.telephone, subtype="GSM610")),
-    Treatment("codecs", "AMR-NB 12.2", _amr),
+    Treatment("codecs", "AMR-NB 12.2", codecs.amr),
     *(
         Treatment("noise", f"{db} dB", partial(white_noise, snr_db=db))
         for db in (30, 25, 20, 15, 10)

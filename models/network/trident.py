@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from models.engines.mel import MelPower
 from models.network import whisper
 from models.network.layers import AttentivePooling, SeRes2Block, Tdnn, statistics
+from models.signal.mel import MelPower
 
 BANDS = 80
 SCALE = 30.0  # turns a head's cosines into logits
@@ -47,7 +47,7 @@ SIZES = {
 }
 
 
-class Heard(NamedTuple):
+class Outputs(NamedTuple):
     """Each is (batch, its dimension), or None if its branch is off."""
 
     source: Tensor  # who spoke
@@ -90,7 +90,7 @@ class Trident(nn.Module):
             self.target_pooling = AttentivePooling(wide, size.attention)
             self.target_head = Head(2 * wide, size.embedding)
 
-    def forward(self, power: Tensor, auxiliary: Tensor | None = None) -> Heard:
+    def forward(self, power: Tensor, auxiliary: Tensor | None = None) -> Outputs:
         """Listen to mel power.
 
         In training, `auxiliary` gives for each clip the row of this batch that holds a genuine
@@ -105,7 +105,7 @@ class Trident(nn.Module):
             return decibels - decibels.mean(dim=1, keepdim=True)
         return torch.cat(self.whisper(power), dim=-1)
 
-    def hear(self, features: Tensor, auxiliary: Tensor | None = None) -> Heard:
+    def hear(self, features: Tensor, auxiliary: Tensor | None = None) -> Outputs:
         return self.branches(self.trunk(features, auxiliary))
 
     def trunk(self, features: Tensor, auxiliary: Tensor | None = None) -> Tensor:
@@ -116,7 +116,7 @@ class Trident(nn.Module):
             difference = h - h.detach()[auxiliary] * (auxiliary >= 0)[:, None, None]
         return self.mixing(h + self.differential(difference))
 
-    def branches(self, r: Tensor) -> Heard:
+    def branches(self, r: Tensor) -> Outputs:
         context = statistics(r, 1 / r.shape[1])
 
         pooled = self.source_pooling(r, context)
@@ -126,7 +126,7 @@ class Trident(nn.Module):
             pooled = torch.cat([how, pooled], dim=-1)
         if self.size.target_branch:
             target = self.target_head(self.target_pooling(r, context))
-        return Heard(self.source_head(pooled), target, method, shifts)
+        return Outputs(self.source_head(pooled), target, method, shifts)
 
     def method_branch(self, r: Tensor, context: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Its pooling, its embedding and the shifts."""

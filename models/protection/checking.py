@@ -6,10 +6,10 @@ import torch
 
 import resources
 from models.audio.decode import decode
-from models.cloning.cloner import Cloner, embedding_of
-from models.cloning.vocoder import analyse
 from models.engines.ge2e import Ge2e
+from models.protection.cloning.cloner import Cloner, embedding_of
 from models.protection.outcome import CloneCheck
+from models.signal.vocoder import analyse
 from models.units import Floats
 
 ACCEPTED_FROM = 0.392  # what 2.5% of strangers reach, as `benchmarks.protection` prints it

@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from models.engines.ge2e import Ge2e
-from models.engines.shifting import FFT, HOP
+from models.signal.shifting import FFT, HOP
 
 _GE2E_DBFS = -24.0
 

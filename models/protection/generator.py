@@ -8,9 +8,9 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 import resources
-from models.cloning.cloner import Cloner
-from models.cloning.vocoder import across_bins
 from models.engines import ge2e
+from models.protection.cloning.cloner import Cloner
+from models.signal.vocoder import across_bins
 
 WEIGHTS = resources.FOLDER / "protection" / "protection.safetensors"
 

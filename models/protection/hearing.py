@@ -1,11 +1,11 @@
-"""What a listener would notice of a filter, in forms that pass gradients."""
+"""What a encoder would notice of a filter, in forms that pass gradients."""
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from models.engines.shifting import FFT
+from models.signal.shifting import FFT
 from models.units import SAMPLE_RATE
 
 _HERTZ = np.fft.rfftfreq(FFT, 1 / SAMPLE_RATE)

@@ -6,18 +6,18 @@ import numpy as np
 import torch
 from scipy.cluster.vq import kmeans
 
-from models.cloning.cloner import embedding_of
-from models.cloning.vocoder import analyse
 from models.engines.ge2e import bundled_ge2e
 from models.engines.trident import TridentEngine
 from models.model import bundled_model
 from models.protection.checking import Checker
+from models.protection.cloning.cloner import embedding_of
 from models.protection.generator import bundled_generator
 from models.protection.outcome import Shielded
 from models.protection.refining import refine
 from models.protection.shield import BANDS, Shield, memberships, shapes, spectra, triangles
 from models.protection.strength import Strength
-from models.speech import LEVEL_DBFS
+from models.signal.speech import LEVEL_DBFS
+from models.signal.vocoder import analyse
 from models.units import SAMPLE_RATE, Floats
 
 FITTED_S = 20  # of a voice: more would fit no better

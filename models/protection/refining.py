@@ -8,13 +8,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from models.cloning.cloner import embedding_of
 from models.engines.ge2e import WINDOW, Ge2e
-from models.engines.mel import power_of
+from models.protection.cloning.cloner import embedding_of
 from models.protection.filtering import bounded, likeness, stolen, waveforms
 from models.protection.hearing import audibility, garbling
 from models.protection.shield import BANDS, Shield, memberships, shapes, slopes, spectra, triangles
 from models.protection.strength import Strength
+from models.signal.mel import power_of
 from models.units import Floats
 
 _WINDOWS = 4  # of the encoder's length, drawn anew for each step

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.audio.levels import STEP
-from models.audio.recording import Recording
+from models.audio.file import AudioFile
+from models.diarisation.timeline import divide, seconds_in
 from models.selection import Selection
+from models.signal.levels import STEP
 from models.units import SAMPLE_RATE, Floats, Range, Seconds
-from models.voices.timeline import divide, seconds_in
 
 _PIECES = 8
 _SPOKEN_QUANTILE = 0.8  # of a channel's power: within the words, and below another party's bursts
@@ -39,7 +39,7 @@ class Survey:
 
 
 def survey(
-    recording: Recording, voices: Sequence[Selection], copies: Mapping[int, int], most_s: Seconds
+    recording: AudioFile, voices: Sequence[Selection], copies: Mapping[int, int], most_s: Seconds
 ) -> Survey:
     """In one pass, which keeps `most_s` of each voice however long the recording is."""
     spans = [_in_samples(spread(voice.ranges, most_s)) for voice in voices]

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from models.calibration.fitting import LEAST_SPEAKERS
+from models.calibration.fitting.fit import LEAST_SPEAKERS
 from models.errors import TrainingError
-from models.evaluation.lists import PROBE, Entry
-from models.evaluation.rows import folded
+from models.trials.lists import PROBE, Entry
+from models.trials.rows import folded
 
 _MOST_MISSING = 0.1  # of a list's files; more suggests a moved list or an unmounted drive
 

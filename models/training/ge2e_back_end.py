@@ -12,12 +12,12 @@ import torch
 from safetensors.torch import save_file
 from tqdm import tqdm
 
-from models.audio import codecs
-from models.audio.band import to_narrowband
 from models.engines.ge2e import DIMENSION, WINDOW, Ge2e
-from models.engines.mel import HOP
 from models.model import WEIGHTS, metadata
-from models.training.shard import Shard
+from models.signal import codecs
+from models.signal.band import to_narrowband
+from models.signal.mel import HOP
+from models.training.speech.shard import Shard
 from models.units import Floats
 from models.voiceprint import unit
 

@@ -11,7 +11,7 @@ from torch import distributed
 
 
 @dataclass(frozen=True)
-class Place:
+class Process:
     device: torch.device
     rank: int = 0
     count: int = 1
@@ -27,17 +27,17 @@ class Place:
 
 
 @contextmanager
-def joined() -> Iterator[Place]:
+def joined() -> Iterator[Process]:
     cuda = torch.cuda.is_available()
     device = torch.device(f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if cuda else "cpu")
     if not distributed.is_torchelastic_launched():
-        yield Place(device)
+        yield Process(device)
         return
     if cuda:
         torch.cuda.set_device(device)
     # The others wait while the leader prepares the audio, which can take hours.
     distributed.init_process_group("nccl" if cuda else "gloo", timeout=timedelta(days=2))
     try:
-        yield Place(device, distributed.get_rank(), distributed.get_world_size())
+        yield Process(device, distributed.get_rank(), distributed.get_world_size())
     finally:
         distributed.destroy_process_group()

@@ -9,15 +9,15 @@ from pathlib import Path
 import torch
 from tqdm import tqdm
 
-from models.converters.targets import whisper_weights
 from models.model import Model
 from models.training.checks import require_enough_to_calibrate, require_files, require_unheard
-from models.training.export import Validation, export
-from models.training.loop import Learner, train_stage
-from models.training.material import Material
-from models.training.pretrained import start_from_ecapa
-from models.training.processes import Place, joined
-from models.training.publishing import prepare_output
+from models.training.converters.targets import whisper_weights
+from models.training.data.dataset import Dataset
+from models.training.export.model_folder import Validation, export
+from models.training.export.publishing import prepare_output
+from models.training.learning.loop import Learner, train_stage
+from models.training.learning.pretrained import start_from_ecapa
+from models.training.processes import Process, joined
 from models.training.recipe import Recipe
 
 
@@ -31,18 +31,18 @@ def train(
     workers: int = 0,
 ) -> Model | None:
     """Under `torchrun` the leading process exports the model, and the others return None."""
-    with joined() as place:
-        material = Material(lists, recipe, work, place)
-        if place.leads:
-            _check(validation, material)
+    with joined() as process:
+        dataset = Dataset(lists, recipe, work, process)
+        if process.leads:
+            _check(validation, dataset)
             prepare_output(output)
-        learner = learn(recipe, material, work / "checkpoints", place, ecapa, workers)
-    return export(learner, recipe, material, validation, output) if place.leads else None
+        learner = learn(recipe, dataset, work / "checkpoints", process, ecapa, workers)
+    return export(learner, recipe, dataset, validation, output) if process.leads else None
 
 
-def _check(validation: Validation, material: Material) -> None:
+def _check(validation: Validation, dataset: Dataset) -> None:
     listed = [entry for _, entries in validation.lists for entry in entries]
-    require_unheard([*validation.cohort, *listed], material.speakers, material.paths)
+    require_unheard([*validation.cohort, *listed], dataset.speakers, dataset.paths)
     for name, entries in (*validation.lists, ("The cohort", validation.cohort)):
         require_files(name, [entry.path for entry in entries])
     if listed:
@@ -58,14 +58,14 @@ def _compile(learner: Learner) -> None:
 
 def learn(
     recipe: Recipe,
-    material: Material,
+    dataset: Dataset,
     folder: Path,
-    place: Place,
+    process: Process,
     ecapa: Path | None = None,
     workers: int = 0,
 ) -> Learner:
     """Each stage keeps its checkpoint and curves in `folder`, and resumes from there."""
-    classes = material.classes
+    classes = dataset.classes
     torch.manual_seed(recipe.seed)
     learner = Learner(recipe.size, classes)
     if recipe.size.whisper_depth is not None:
@@ -77,11 +77,11 @@ def learn(
     folder.mkdir(parents=True, exist_ok=True)
     # A checkpoint is named after all that led to it, so a changed recipe never resumes a stale
     # one, and recipes that begin alike share their first stages.
-    history = hashlib.sha256(repr((recipe.size, recipe.seed, classes, place.count)).encode())
+    history = hashlib.sha256(repr((recipe.size, recipe.seed, classes, process.count)).encode())
     history.update(ecapa.read_bytes() if ecapa else b"")
     for number, stage in enumerate(recipe.stages, 1):
         history.update(repr(stage).encode())
         checkpoint = folder / f"stage-{number}-{history.hexdigest()[:8]}.pt"
-        batches = material.batches(stage, (recipe.seed, number, place.rank))
-        train_stage(learner, batches, recipe, stage, checkpoint, place, workers)
+        batches = dataset.batches(stage, (recipe.seed, number, process.rank))
+        train_stage(learner, batches, recipe, stage, checkpoint, process, workers)
     return learner.cpu().eval()

@@ -14,12 +14,12 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from models.audio import codecs
-from models.engines.mel import band_edges
-from models.engines.precision import mixed_precision
-from models.speech import LEVEL_DBFS, at_level
+from models.diarisation.frame_encoder import BANDS, DIMENSION, HOP, WEIGHTS, Timbre, bank, spectra
+from models.network.precision import mixed_precision
+from models.signal import codecs
+from models.signal.mel import band_edges
+from models.signal.speech import LEVEL_DBFS, at_level
 from models.units import SAMPLE_RATE, Floats
-from models.voices.timbre import BANDS, DIMENSION, HOP, WEIGHTS, Timbre, bank, spectra
 
 _LEAST_S, _MOST_S, _CLIP_S = 7, 22, 6  # of a speaker, and of one clip
 _WARPS = (0.9, 1.0, 1.1)  # each counts as a speaker

@@ -2,7 +2,7 @@ import pytest
 
 from app import demo as demo_module
 from app.cases import list_searches
-from app.demo import CASE, build_demo, claim_folder, is_demo
+from app.demo import CASE, build_demo, claim_folder
 from app.errors import CaseworkError
 from app.records import Outcome
 from app.suspects import count_suspects, find_suspect, remove_suspect
@@ -33,7 +33,7 @@ def test_the_demo_refuses_a_real_workspace(enrolled):
         claim_folder(enrolled.folder)
     with pytest.raises(CaseworkError, match="isn't a demo workspace"):
         build_demo(enrolled)
-    assert not is_demo(enrolled)
+    assert not enrolled.is_demo
     assert count_suspects(enrolled) == 3
 
 

@@ -6,8 +6,8 @@ import soundfile
 
 from app.enrol import enrol
 from app.intake import Excerpt
-from models.audio import codecs
 from models.audio.decode import decode
+from models.signal import codecs
 from models.units import SAMPLE_RATE
 
 

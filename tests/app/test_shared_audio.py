@@ -26,8 +26,8 @@ from app.shared_audio.screen import Screen
 from app.suspects import find_suspect, list_references
 from app.weight import hit_sentence
 from app.workspace import Workspace
-from models.audio import codecs
 from models.audio.decode import decode
+from models.signal import codecs
 from models.units import SAMPLE_RATE
 
 NOTICE_S = 7

@@ -145,7 +145,9 @@ def test_every_command_but_training_is_collected_with_the_weights_and_migrations
     files = {Path(place, Path(source).name).as_posix() for source, place in contents.own_data()}
     assert {"resources/trident/model.safetensors", "database/migrations/env.py"} <= files
     assert not [file for file in files if "recipes" in file]
-    assert len(list(checks.training_code(["models.training.loop", "models.trainings"]))) == 1
+    assert (
+        len(list(checks.training_code(["models.training.learning.loop", "models.trainings"]))) == 1
+    )
 
 
 def test_a_training_command_is_refused_whatever_its_arguments():

@@ -1,7 +1,7 @@
 import pytest
 
 from models.audio.decode import decode
-from models.vad import SpeechDetector
+from models.diarisation.vad import SpeechDetector
 
 
 @pytest.fixture(scope="session")

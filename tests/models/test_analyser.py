@@ -6,7 +6,7 @@ from models.analyser import Analyser
 from models.engines import loading
 from models.errors import ModelError
 from models.model import BUNDLED, bundled_model, open_model
-from models.speech import Speech
+from models.signal.speech import Speech
 from models.voiceprint import scores, template
 
 

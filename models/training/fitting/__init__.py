@@ -1,1 +1,1 @@
-"""The parts of a model that are fitted to whole clips, after the timbre network has learnt."""
+"""The parts of a model that are fitted after the three-branch network has learnt."""

@@ -10,13 +10,13 @@ from torch import Tensor
 from torch.nn import functional as F
 from tqdm import tqdm
 
-from models.converters.neural import content_of
 from models.errors import TrainingError
 from models.network import wav2vec2
 from models.network.pronunciation import Pronunciation, PronunciationSize, Sums
-from models.training.examples import Clip
+from models.training.converters.neural import content_of
+from models.training.data.clips import Clip
 from models.training.fitting.alignment import align
-from models.training.shard import GENUINE, SYNTHETIC
+from models.training.speech.shard import GENUINE, SYNTHETIC
 
 _ALIGNED_CLIP, _ALIGNED_FRAME = 0.62, 0.25  # the least cosines that show a match
 _FRAME_STRIDE = 2  # neighbouring frames say nearly the same
@@ -50,7 +50,8 @@ def pairs_among(clips: Sequence[Clip]) -> list[Pair]:
 def reliable_directions(pairs: Iterable[Pair], count: int) -> Tensor:
     """Those along which aligned frames agree most, each scaled by the root of that correlation."""
     together, apart = (np.zeros((wav2vec2.FEATURES,) * 2, np.float32) for _ in range(2))
-    frames, waiting = 0, []
+    frames = 0
+    waiting: list[tuple[Tensor, Tensor]] = []
 
     def add() -> None:
         copy, source = (torch.cat(side).numpy() for side in zip(*waiting, strict=True))

@@ -7,14 +7,14 @@ import click
 import torch
 from safetensors.torch import load_file, save_file
 
-from models.cloning.cloner import Cloner, embedding_of
 from models.engines.ge2e import bundled_ge2e
 from models.errors import TrainingError
-from models.evaluation.rows import ListError
+from models.protection.cloning.cloner import Cloner, embedding_of
 from models.protection.generator import WEIGHTS, Generator
 from models.training.protection.perturbing import train_generator
 from models.training.protection.separating import train_cloner
 from models.training.protection.voices import Voices
+from models.trials.rows import ListError
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 

@@ -6,14 +6,14 @@ from torch import Tensor, nn
 from torch.func import functional_call
 from torch.nn import functional as F
 
-from models.cloning.vocoder import analyse, excitation, resonances
 from models.engines.ge2e import WINDOW, Ge2e
-from models.engines.mel import MelPower, power_of
-from models.engines.shifting import HOP
 from models.network.layers import stack_frames
 from models.protection.filtering import bounded, likeness, spectra, stolen, waveforms
 from models.protection.generator import Generator
 from models.protection.hearing import audibility
+from models.signal.mel import MelPower, power_of
+from models.signal.shifting import HOP
+from models.signal.vocoder import analyse, excitation, resonances
 from models.training.protection.descent import Descent
 from models.training.protection.voices import Voices
 

@@ -5,9 +5,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from models.cloning.cloner import Cloner
-from models.cloning.vocoder import CENTRES_HZ
-from models.engines.shifting import read_at
+from models.protection.cloning.cloner import Cloner
+from models.signal.shifting import read_at
+from models.signal.vocoder import CENTRES_HZ
 from models.training.protection.descent import Descent
 from models.training.protection.voices import Voices
 

@@ -10,12 +10,13 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from tqdm import tqdm
 
-from models.cloning.cloner import log_pitch_of
-from models.cloning.vocoder import analyse
-from models.engines.shifting import play_faster
+from models.diarisation.vad import SpeechDetector
 from models.errors import TrainingError
-from models.training import corpus
-from models.training.shard import GENUINE, Label, Shard
+from models.protection.cloning.cloner import log_pitch_of
+from models.signal.shifting import play_faster
+from models.signal.vocoder import analyse
+from models.training.speech import lists as speech_lists
+from models.training.speech.shard import GENUINE, Label, Shard
 from models.units import SAMPLE_RATE, Floats
 
 _CLIP = 4 * SAMPLE_RATE
@@ -68,11 +69,11 @@ def _analysed(samples: Floats) -> dict[str, Tensor]:
 def _clips(listing: Path) -> Iterator[tuple[Label, Floats]]:
     """One for every 2.5 s of a speaker, up to one at each speed."""
     paths: dict[Label, list[Path]] = defaultdict(list)
-    for label, own in corpus.read_clips(listing, "train", {}).items():
+    for label, own in speech_lists.read_clips(listing, "train", {}).items():
         if label.family == GENUINE:
             paths[Label(label.speaker)] += own
     random = np.random.default_rng(0)
-    for label, speech in corpus.takes(paths, _TAKE_S):
+    for label, speech in speech_lists.takes(paths, _TAKE_S, SpeechDetector()):
         count = len(speech) * 2 // (5 * SAMPLE_RATE)
         for semitones in _SEMITONES[: count if count > 1 else 0]:
             played = play_faster(speech, semitones)

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from models.audio import amr
-from models.audio.band import is_narrowband, to_narrowband
 from models.audio.channels import to_signal
 from models.audio.decode import Audio, decode
 from models.errors import AudioError
+from models.signal.band import is_narrowband, to_narrowband
 
 
 def tone(rate, seconds=1.0, hertz=440):

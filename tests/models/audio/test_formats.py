@@ -17,9 +17,9 @@ from hypothesis import strategies as st
 from models.analyser import Analyser
 from models.audio.channels import to_signal
 from models.audio.decode import decode
-from models.audio.legs import find_legs
+from models.audio.file import AudioFile
 from models.audio.raw import likely_formats, preview
-from models.audio.recording import Recording
+from models.diarisation.legs import find_legs
 from models.errors import AudioError, UnknownFormatError
 from models.model import bundled_model
 from models.selection import RawFormat
@@ -171,7 +171,7 @@ def test_a_call_keeps_its_length_its_sound_and_its_speaker(
 ):
     (tmp_path / "call.dat").write_bytes(saved[way])
     raw = RawFormat(way if way in RAW else "mulaw")  # a header must win over it
-    recording = Recording(tmp_path / "call.dat", raw=raw)
+    recording = AudioFile(tmp_path / "call.dat", raw=raw)
     samples = to_signal(decode(tmp_path / "call.dat", raw=raw)).samples
     second = call[8000:24000]
     start = np.abs(scipy.signal.correlate(samples, second, "valid")).argmax()
@@ -280,7 +280,7 @@ def test_any_cut_or_corrupted_file_ends_in_a_result_or_a_named_error(
     for place, value in changes.items():
         data[place % len(data)] = value
     try:
-        recording = Recording(io.BytesIO(data), "damaged", RawFormat(way) if way in RAW else None)
+        recording = AudioFile(io.BytesIO(data), "damaged", RawFormat(way) if way in RAW else None)
     except AudioError as error:
         assert str(error).startswith("damaged ")
         return

@@ -9,9 +9,9 @@ from scipy.stats import beta
 
 from models.calibration import NOT_VALIDATED, Gallery, decide, link_calls, search_archive
 from models.calibration.calibration import MEASURED_AT
-from models.calibration.fitting import fit_calibration
-from models.evaluation.corpus import Corpus
-from models.evaluation.lists import Entry, ListError
+from models.calibration.fitting.fit import fit_calibration
+from models.trials.corpus import Corpus
+from models.trials.lists import Entry, ListError
 from models.voiceprint import Disguise, Voiceprint, template, unit
 
 DIMENSION = 48

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from models.calibration.regression import _regress
+from models.calibration.fitting.regression import _regress
 
 
 def test_one_outlying_search_does_not_overflow_the_fit():

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from models.calibration import Gallery, decide
-from models.calibration.fitting import fit_calibration
-from models.evaluation.corpus import Corpus
-from models.evaluation.lists import Entry
+from models.calibration.fitting.fit import fit_calibration
+from models.trials.corpus import Corpus
+from models.trials.lists import Entry
 from models.voiceprint import Disguise, Voiceprint, unit
 
 DIMENSION = 48

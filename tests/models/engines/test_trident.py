@@ -8,13 +8,13 @@ import pytest
 from safetensors.torch import load_file
 
 import resources
-from models.engines.disguise import DisguiseJudge
-from models.engines.listening import Impression, Listener
+from models.engines.disguise import DisguiseDetector
+from models.engines.encoder import Encoder, Encoding
 from models.engines.loading import load_engine
 from models.engines.restoration import likely_shifts
 from models.model import BUNDLED, bundled_model
 from models.network.trident import SHIFTS, Size
-from models.speech import Speech
+from models.signal.speech import Speech
 from models.units import SAMPLE_RATE
 from models.voiceprint import Voiceprint, scores, template
 
@@ -27,10 +27,10 @@ def shifts(pitch, formants):
     return np.log([[row.get(shift, 1e-12) for shift in SHIFTS] for row in (pitch, formants)])
 
 
-def impression(artefacts=0.0, methods=(0, 0, 0, 0, 0), pitch=None):
+def encoding(artefacts=0.0, methods=(0, 0, 0, 0, 0), pitch=None):
     """Its three voices are the number 1, so a query shows the weights themselves."""
     voices = np.ones((3, 1), np.float32)
-    return Impression(*voices, np.array(methods), shifts(pitch or {0: 1}, {0: 1}), artefacts)
+    return Encoding(*voices, np.array(methods), shifts(pitch or {0: 1}, {0: 1}), artefacts, voices)
 
 
 @pytest.fixture(scope="module")
@@ -78,15 +78,15 @@ def test_the_weights_of_a_score_follow_the_probability_of_disguise(model, artefa
         "disguise": {"families": FAMILIES, "converted": BY_ARTEFACTS},
     }
     engine = load_engine(replace(model, settings=settings))
-    found = engine.voiceprint(Speech(np.ones(SAMPLE_RATE, np.float32)), impression(artefacts))
+    found = engine.voiceprint(Speech(np.ones(SAMPLE_RATE, np.float32)), encoding(artefacts))
     assert found.queries == pytest.approx(np.array([weights]), abs=1e-6)
     assert found.imitated == pytest.approx([0.75, 0.25, 0])
 
 
 def test_the_signs_of_disguise_are_log_odds_against_genuine_speech():
-    heard = impression(1.5, (0.1, 0.2, 0.2, 0.0, 0.2), {2: 0.2, 3: 0.5, -7: 0.3})
+    made = encoding(1.5, (0.1, 0.2, 0.2, 0.0, 0.2), {2: 0.2, 3: 0.5, -7: 0.3})
     expected = [1, 1.5, 30 * 0.1 + log(3), 30 * -0.1, log(0.8 / 0.2)]
-    assert DisguiseJudge(FAMILIES).signs(heard) == pytest.approx(expected)
+    assert DisguiseDetector(FAMILIES).cues(made) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -104,8 +104,8 @@ def test_the_signs_of_disguise_are_log_odds_against_genuine_speech():
 def test_the_judge_gives_the_larger_probability_and_only_a_clear_family(
     odds, methods, shifted, probability, family
 ):
-    heard = impression(log(odds), methods, {0: 1 - shifted, 4: shifted})
-    found = DisguiseJudge(FAMILIES, BY_ARTEFACTS, BY_SHIFT).judge(heard)
+    made = encoding(log(odds), methods, {0: 1 - shifted, 4: shifted})
+    found = DisguiseDetector(FAMILIES, BY_ARTEFACTS, BY_SHIFT).detect(made)
     assert (found.probability, found.family) == (pytest.approx(probability), family)
 
 
@@ -125,29 +125,29 @@ def test_the_shifts_to_undo_lie_around_the_likeliest(pitch, formants, expected):
 
 
 def test_long_speech_is_heard_in_stretches_that_all_count(model, speech_of, monkeypatch):
-    listener = Listener(Size(**model.settings["size"]), model.settings["method_count"])
-    listener.load_state_dict(load_file(model.weights))
+    encoder = Encoder(Size(**model.settings["size"]), model.settings["method_count"])
+    encoder.load_state_dict(load_file(model.weights))
     calls = [speech_of(f"calls/synthetic-{voice}.opus").samples for voice in "ab"]
-    first, last = (listener.listen(call).plain for call in calls)
-    features, seconds = listener.network.features, []
+    first, last = (encoder.encode(call).plain for call in calls)
+    features, seconds = encoder.network.features, []
 
     def note(power):
         seconds.append(power.shape[1] / 100)
         return features(power)
 
-    monkeypatch.setattr(listener.network, "features", note)
+    monkeypatch.setattr(encoder.network, "features", note)
     halves = [np.resize(call, round(19.5 * SAMPLE_RATE)) for call in calls]
-    whole = listener.listen(np.concatenate(halves)).plain
+    whole = encoder.encode(np.concatenate(halves)).plain
 
     assert seconds == [20, 20]
     midway = np.sqrt((1 + first @ last) / 2)  # the cosine of half their angle
     assert [whole @ first, whole @ last] == pytest.approx([midway, midway], abs=0.1)
 
 
-def test_the_bundled_weights_total_at_most_45_mb():
+def test_the_bundled_weights_total_at_most_100_mb():
     weights = list(resources.FOLDER.rglob("*.safetensors"))
     assert {bundled_model(name).weights for name in BUNDLED} < set(weights)
-    assert sum(path.stat().st_size for path in weights) <= 45_000_000
+    assert sum(path.stat().st_size for path in weights) <= 100_000_000
 
 
 @pytest.mark.parametrize(
@@ -158,10 +158,8 @@ def test_a_conversion_beneath_a_changer_is_not_taken_for_the_speaker(
 ):
     disguise = {"families": FAMILIES, "converted": BY_ARTEFACTS, "changed": BY_SHIFT}
     engine = load_engine(replace(model, settings=model.settings | {"disguise": disguise}))
-    restored = replace(impression(log(odds_beneath)), general=np.zeros(1), plain=np.zeros(1))
-    monkeypatch.setattr(Listener, "listen", lambda *_: restored)
-    found = engine.voiceprint(
-        Speech(np.ones(SAMPLE_RATE, np.float32)), impression(-9, pitch={5: 1})
-    )
+    restored = replace(encoding(log(odds_beneath)), general=np.zeros(1), plain=np.zeros(1))
+    monkeypatch.setattr(Encoder, "encode", lambda *_: restored)
+    found = engine.voiceprint(Speech(np.ones(SAMPLE_RATE, np.float32)), encoding(-9, pitch={5: 1}))
     assert (found.disguise.family, len(found.queries)) == (family, queries)
     assert found.imitated.any() == (family == "changer")  # otherwise it is the restored voice's

@@ -6,9 +6,9 @@ import pytest
 
 from models.evaluation.curves import Curves
 from models.evaluation.figures import evaluate
-from models.evaluation.lists import Entry
-from models.evaluation.metrics import cllr, cllr_min
-from models.evaluation.trials import Trials
+from models.trials.lists import Entry
+from models.trials.metrics import cllr, cllr_min
+from models.trials.scores import Trials
 
 
 def labelled(same, other):

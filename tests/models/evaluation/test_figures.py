@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from models.evaluation.figures import Rate, evaluate
-from models.evaluation.lists import Entry
-from models.evaluation.trials import Trials
+from models.trials.lists import Entry
+from models.trials.scores import Trials
 
 
 def probe(speaker, condition="genuine", **labels):

@@ -12,8 +12,8 @@ from models.evaluation.linkability import (
     scenarios,
     speaker_rates,
 )
-from models.evaluation.lists import Entry
-from models.evaluation.trials import Trials
+from models.trials.lists import Entry
+from models.trials.scores import Trials
 
 
 def trials(rows, suspects):

@@ -4,12 +4,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from models.evaluation.corpus import Corpus
-from models.evaluation.lists import Entry
-from models.evaluation.references import choose_references
-from models.evaluation.rows import ListError
 from models.evaluation.sweeps import capped, run_sweeps
 from models.evaluation.treatments import TREATMENTS, first_seconds, low_pass, white_noise
+from models.trials.corpus import Corpus
+from models.trials.lists import Entry
+from models.trials.references import choose_references
+from models.trials.rows import ListError
 from models.voiceprint import Voiceprint, unit
 
 NOISE = np.random.default_rng(0).normal(0, 0.1, 32_000).astype(np.float32)

@@ -8,8 +8,8 @@ import pytest
 import soxr
 
 from models.audio.decode import decode
+from models.audio.file import AudioFile
 from models.audio.reader import Reader
-from models.audio.recording import Recording
 from models.protection.copying import protected
 from models.protection.covering import Cover
 from models.protection.shield import BANDS, Shield, shapes, spectra
@@ -78,7 +78,7 @@ def test_a_longer_recording_takes_no_more_memory(call, shield):
 @pytest.mark.parametrize("way", WAYS)
 def test_every_format_is_copied_at_its_own_rate_and_length(call, shield, way):
     file, raw = io.BytesIO(WAYS[way](call)), RawFormat(way) if way in RAW else None
-    heard = Recording(file, "call", raw)
+    heard = AudioFile(file, "call", raw)
     rate, channels = heard.highest_rate, heard.channel_count
     reader, cover = Reader(file, "call", raw, rate), cover_of(shield, channels=channels)
     copy = np.concatenate(list(protected(reader, rate, channels, cover)))

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 import torch
 
-from models.cloning.cloner import embedding_of
-from models.cloning.vocoder import analyse
 from models.engines.ge2e import bundled_ge2e
+from models.protection.cloning.cloner import embedding_of
 from models.protection.generator import bundled_generator
 from models.protection.protector import Protector
 from models.protection.strength import DEFAULT_STRENGTH, STRENGTHS
+from models.signal.vocoder import analyse
 
 QUICK = replace(DEFAULT_STRENGTH, steps=2)
 

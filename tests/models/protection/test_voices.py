@@ -6,10 +6,10 @@ import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from models.audio.recording import Recording
+from models.audio.file import AudioFile
+from models.diarisation.timeline import seconds_in
 from models.protection.voices import spread, survey
 from models.selection import Selection
-from models.voices.timeline import seconds_in
 
 
 @settings(max_examples=50, derandomize=True, deadline=None, database=None)
@@ -32,7 +32,7 @@ def test_a_survey_keeps_each_voices_samples_and_its_level_on_the_other_channels(
     soundfile.write(file, samples, 16000, "FLOAT", format="WAV")
     voices = [Selection(1, ((0, 14),)), Selection(2, ((15, 18),))]  # across the end of a block
 
-    first, second = survey(Recording(file), voices, {}, most_s=4).voices
+    first, second = survey(AudioFile(file), voices, {}, most_s=4).voices
 
     assert len(first.speech) == pytest.approx(4 * 16000, abs=160)
     assert np.abs(second.speech - samples[15 * 16000 : 18 * 16000, 1]).max() < 1e-3

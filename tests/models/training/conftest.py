@@ -4,7 +4,7 @@ import pytest
 import soundfile
 
 from models.audio.decode import decode
-from models.engines.shifting import play_faster
+from models.signal.shifting import play_faster
 
 RECIPE = """
 name = "Tiny"

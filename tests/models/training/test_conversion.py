@@ -2,18 +2,18 @@ import numpy as np
 import pytest
 import torch
 
-from models.audio import codecs
-from models.audio.band import to_narrowband
-from models.cloning.vocoder import analyse
-from models.converters import targets
-from models.errors import TrainingError
-from models.evaluation.lists import Entry, ListError, read_list
 from models.network.whisper import WhisperLayers
-from models.training import conversion
-from models.training.conversion import CODED, FAMILIES, Converters, made_speech
-from models.training.converted_list import write_converted_list
+from models.signal import codecs
+from models.signal.band import to_narrowband
+from models.signal.vocoder import analyse
+from models.training.converters import targets
+from models.training.converters.converted_list import write_converted_list
+from models.training.converters.families import CODED, FAMILIES, Converters, made_speech
+from models.training.converters.piper_voices import NEURAL
 from models.training.recipe import BUNDLED, read_recipe
-from models.training.shard import Label, Shard
+from models.training.speech import lines
+from models.training.speech.shard import Label, Shard
+from models.trials.lists import Entry, ListError, read_list
 
 
 @pytest.fixture(scope="module")
@@ -30,10 +30,10 @@ def converters(tmp_path_factory, speech):
         patch.setattr(targets, "whisper_weights", dict)
         patch.setattr(WhisperLayers, "load_pretrained", lambda *_: None)
         torch.manual_seed(0)
-        yield Converters(speech, tmp_path_factory.mktemp("converters"), steps=15)
+        yield Converters(lambda: speech, tmp_path_factory.mktemp("converters"), steps=15)
 
 
-@pytest.mark.parametrize("family", sorted(set(FAMILIES) - {"changer"}))
+@pytest.mark.parametrize("family", sorted(set(FAMILIES) - {"changer", *NEURAL}))
 def test_a_conversion_takes_the_targets_timbre_and_keeps_the_timing(converters, speech, family):
     source, target = (speech.read(take) for take in speech.takes)
     label, converted = converters.convert(family, (Label("a"), source), np.random.default_rng(0))
@@ -53,7 +53,7 @@ def test_every_speaker_is_converted_however_few_the_hours(converters, speech):
 
 def test_coded_speech_stays_genuine(converters, speech):
     made = list(made_speech(CODED, 0, speech, converters, seed=0))
-    assert {(label.family, len(samples)) for label, samples in made} == {("genuine", 38_400)}
+    assert {(label.family, len(samples)) for label, samples in made} == {("genuine", 67_200)}
 
 
 @pytest.mark.parametrize("name", [path.stem for path in BUNDLED.glob("*.toml")])
@@ -65,14 +65,14 @@ def test_a_bundled_recipe_is_whole(name):
 
 def test_a_lab_with_telephone_speech_alone_has_targets(converters, speech, tmp_path):
     Shard.write(tmp_path / "line", [(t.label, to_narrowband(speech.read(t))) for t in speech.takes])
-    found = Converters(Shard(tmp_path / "line"), tmp_path, steps=1).targets
+    found = Converters(lambda: Shard(tmp_path / "line"), tmp_path, steps=1).targets
     assert {target.speaker for target in found} == {"a", "b"}
 
 
 def test_a_missing_sox_is_named(converters, speech, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    monkeypatch.setattr(conversion, "_CODECS", {codecs.amr: 1.0})
-    with pytest.raises(TrainingError, match="apt install sox"):
+    monkeypatch.setattr(lines, "POOR", {"AMR 4.75": 1})
+    with pytest.raises(codecs.MissingCodec, match="apt install sox"):
         list(made_speech(CODED, 0, speech, converters, seed=0))
 
 

@@ -3,9 +3,9 @@ import math
 import pytest
 import torch
 
-from models.training.batches import Batch
-from models.training.losses import cosine_loss, favour_imitated, margin_loss
-from models.training.words import word_errors
+from models.training.converters.words import word_errors
+from models.training.data.batches import Batch
+from models.training.learning.losses import cosine_loss, favour_imitated, margin_loss
 
 
 def test_the_margin_is_added_to_the_angle_and_unknown_labels_are_skipped():

@@ -6,7 +6,7 @@ from torch.nn import functional as F
 
 from models.errors import TrainingError
 from models.network.trident import Size, Trident
-from models.training.pretrained import start_from_ecapa
+from models.training.learning.pretrained import start_from_ecapa
 
 SIZE = Size(channels=8, scale=2, squeeze=4, attention=4, stem_kernel=5)
 

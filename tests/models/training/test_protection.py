@@ -2,7 +2,7 @@ import torch
 from click.testing import CliRunner
 from safetensors.torch import load_file
 
-from models.cloning.cloner import Cloner
+from models.protection.cloning.cloner import Cloner
 from models.protection.generator import Generator
 from models.training.protection.__main__ import main
 

@@ -4,8 +4,8 @@ import numpy as np
 from click.testing import CliRunner
 from safetensors.torch import load_file
 
+from models.diarisation.frame_encoder import Timbre
 from models.training import timbre as train_timbre
-from models.voices.timbre import Timbre
 
 
 def test_training_writes_weights_and_reads_only_training_speakers(demo, tmp_path, monkeypatch):

@@ -12,9 +12,10 @@ from app.cli import trident
 from models.analyser import Analyser
 from models.calibration import load_calibration
 from models.model import open_model
-from models.training import export, loop
-from models.training.material import Material
-from models.training.processes import Place
+from models.training.data.dataset import Dataset
+from models.training.export import model_folder as export
+from models.training.learning import loop
+from models.training.processes import Process
 from models.training.recipe import read_recipe
 
 
@@ -101,10 +102,10 @@ def test_audio_prepared_for_another_run_is_not_reused(lab, trained, tmp_path):
 def test_a_family_left_out_reaches_no_batch(lab, trained, without, heard):
     recipe = read_recipe(str(lab / "recipe.toml"))
     lists = [lab / "speech.csv", lab / "converted.csv"]
-    material = Material(lists, recipe, trained.folder / "work", Place(torch.device("cpu")))
+    dataset = Dataset(lists, recipe, trained.folder / "work", Process(torch.device("cpu")))
     stage = replace(recipe.stages[0], mix={"*": 1.0}, batch=80, without=without)
-    assert material.classes.methods == ("genuine", "LabVC/brought", "changer")
-    assert set(material.batches(stage, (0,))[0].method.tolist()) == heard
+    assert dataset.classes.methods == ("genuine", "LabVC/brought", "changer")
+    assert set(dataset.batches(stage, (0,))[0].method.tolist()) == heard
 
 
 def test_a_model_that_is_replaced_is_kept_whole_and_its_calibration_goes(lab, trained, tmp_path):

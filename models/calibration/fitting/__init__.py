@@ -1,0 +1,1 @@
+"""Fitting a calibration to labelled recordings, and checking it by cross-validation."""

@@ -1,0 +1,1 @@
+"""Who speaks when: the speech in each channel, and the voices in that speech."""

@@ -1,0 +1,75 @@
+"""A zero-shot cloner in the manner of AutoVC: it knows a voice by its embedding alone."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from models.engines import ge2e
+from models.protection.cloning.autoencoder import (
+    SPREAD,
+    Autoencoder,
+    Bottleneck,
+    InstanceNorm,
+    pairs,
+)
+from models.signal.vocoder import BANDS, Parameters, synthesise
+from models.units import Floats
+from models.voiceprint import unit
+
+_STYLE = 256
+_USUAL_HZ = 150.0
+
+
+def log_pitch_of(parameters: Parameters) -> Tensor:
+    """The median, against a usual pitch."""
+    return (parameters.pitch[parameters.voiced].median() / _USUAL_HZ).log()
+
+
+class Cloner(nn.Module):
+    centre: Tensor
+    spread: Tensor
+    usual: Tensor
+
+    def __init__(
+        self, bottleneck: Bottleneck | None = None, dimension: int = ge2e.DIMENSION
+    ) -> None:
+        super().__init__()
+        self.autoencoder = Autoencoder(bottleneck or InstanceNorm(), _STYLE)
+        self.style = nn.Sequential(nn.Dropout(0.05), nn.Linear(dimension, _STYLE), nn.GELU())
+        self.traits = nn.Linear(_STYLE, BANDS + 1)
+        # Of the training voices: the embeddings' mean and deviation, and the mean envelope.
+        self.register_buffer("centre", torch.zeros(dimension))
+        self.register_buffer("spread", torch.ones(()))
+        self.register_buffer("usual", torch.zeros(BANDS))
+
+    def encode(self, envelope: Tensor) -> Tensor:
+        """(clip, frame, band) to what is said, at half the frame rate."""
+        return self.autoencoder.bottleneck(pairs(envelope))
+
+    def decode(self, code: Tensor, embedding: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """In each embedding's voice: the envelope less its mean, that mean, and the log pitch."""
+        style = self.style((embedding - self.centre) / self.spread)
+        relative = self.autoencoder.decode(code, style / 8).reshape(len(code), -1, BANDS)
+        traits = self.traits(style).float()
+        return SPREAD * relative, self.usual + traits[:, None, :BANDS], traits[:, BANDS] / 4
+
+    def imitate(self, words: Parameters, embedding: Tensor) -> Parameters:
+        """Those words, with their melody, in that voice. The envelope keeps its gradient."""
+        relative, mean, pitch = self.decode(self.encode(words.envelope[None]), embedding[None])
+        frames = relative.shape[1]
+        moved = words.pitch[:frames] * (pitch.detach() - log_pitch_of(words)).exp()
+        envelope = (mean + relative)[0]
+        return replace(
+            words, envelope=envelope, pitch=moved.clamp(55, 500), voiced=words.voiced[:frames]
+        )
+
+    @torch.no_grad()
+    def speak(self, words: Parameters, embedding: Tensor) -> Floats:
+        return synthesise(self.imitate(words, embedding), np.random.default_rng(0))
+
+
+def embedding_of(network: ge2e.Ge2e, samples: Floats) -> Floats:
+    """GE2E's own, before our back end takes the microphone out: a cloner copies that too."""
+    return unit(network.scan(samples).voices[:, -1].mean(axis=0))

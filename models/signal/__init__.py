@@ -1,0 +1,1 @@
+"""Measuring and changing sound that is already decoded."""

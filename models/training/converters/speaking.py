@@ -1,0 +1,115 @@
+"""Speech made from text, by espeak-ng and Piper."""
+
+import io
+import json
+import re
+import subprocess
+from functools import cache, cached_property
+from pydoc_data.topics import topics
+
+import numpy as np
+import onnxruntime
+import soundfile
+import soxr
+from numpy.random import Generator
+
+from models.errors import TrainingError
+from models.training.converters.hub import download
+from models.units import SAMPLE_RATE, Floats
+
+PIPER_VOICES = {
+    "ljspeech": "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx",
+    "john": "en/en_US/john/medium/en_US-john-medium.onnx",
+    "cori": "en/en_GB/cori/high/en_GB-cori-high.onnx",
+}
+PIPER_RATE, PIPER_HOP = 22_050, 256  # the hop is the samples of one latent frame
+
+_ESPEAK_ACCENTS = ("en-us", "en-gb", "en-gb-scotland", "en-029", "de", "es", "fr")
+_ESPEAK_VARIANTS = ("m1", "m2", "m3", "m4", "m7", "f1", "f2", "f3", "f4", "klatt", "klatt3", "Andy")
+# Tensors inside a Piper voice: the mean of the latent frames, their draw, and the mask of frames.
+_MEANS, _DRAWN, _MASK = "/Transpose_3_output_0", "/Add_output_0", "/Cast_2_output_0"
+
+
+@cache
+def sentences() -> list[str]:
+    """Plain English that every installation has: the prose of Python's own help."""
+    prose = " ".join(" ".join(topics.values()).split())
+    return sorted(set(re.findall(r"(?<=\. )[A-Z][a-z ,]{50,110}\.", prose)))
+
+
+def espeak(text: str, random: Generator) -> Floats:
+    voice = f"{random.choice(_ESPEAK_ACCENTS)}+{random.choice(_ESPEAK_VARIANTS)}"
+    pitch, speed = str(random.integers(25, 75)), str(random.integers(135, 190))
+    wav = _espeak(["-v", voice, "-p", pitch, "-s", speed, "--stdout"], text)
+    samples, rate = soundfile.read(io.BytesIO(wav), dtype="float32")
+    return soxr.resample(samples, rate, SAMPLE_RATE)
+
+
+def phonemes(text: str) -> str:
+    clauses = _espeak(["-v", "en-us", "-q", "--ipa"], text).decode().strip().splitlines()
+    return ", ".join(clause.strip() for clause in clauses) + "."
+
+
+def _espeak(options: list[str], text: str) -> bytes:
+    try:
+        command = ["espeak-ng", *options]
+        return subprocess.run(command, input=text.encode(), capture_output=True, check=True).stdout
+    except FileNotFoundError:
+        raise TrainingError("Synthetic speech needs espeak-ng: apt install espeak-ng") from None
+
+
+def _session(model: bytes | str) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+
+
+class Piper:
+    """One voice, cut in two where a converter can step in: at VITS's latent frames."""
+
+    def __init__(self, voice: str) -> None:
+        file = PIPER_VOICES[voice]
+        self._path = download("rhasspy/piper-voices", file)
+        settings = download("rhasspy/piper-voices", f"{file}.json").read_text("utf-8")
+        self._ids = json.loads(settings)["phoneme_id_map"]
+
+    def latents(self, text: str, random: Generator) -> Floats:
+        """(frame, channel): the means from which the voice's latent frames are drawn."""
+        known = ["^", *(sign for sign in phonemes(text) if sign in self._ids)]
+        ids = [id for sign in known for id in (*self._ids[sign], 0)] + self._ids["$"]
+        inputs = {
+            "input": np.array([ids]),
+            "input_lengths": np.array([len(ids)]),
+            "scales": np.array([0, random.uniform(0.85, 1.2), 0.8], np.float32),
+        }
+        return self._encoder.run(None, inputs)[0][0].T
+
+    def vocode(self, latents: Floats, random: Generator, semitones: float = 0.0) -> Floats:
+        """Sound from latent frames, in a voice that is so much higher, at the same pace."""
+        ratio = 2 ** (semitones / 12)
+        latents = latents[(np.arange(int(len(latents) * ratio)) / ratio).astype(int)]
+        noise = random.uniform(0.3, 0.67) * random.standard_normal(latents.shape, np.float32)
+        inputs = {
+            _DRAWN: (latents + noise).T[None].astype(np.float32),
+            _MASK: np.ones((1, 1, len(latents)), np.float32),
+        }
+        sound = self._decoder.run(None, inputs)[0].ravel()
+        return soxr.resample(sound, PIPER_RATE * ratio, SAMPLE_RATE)
+
+    @cached_property
+    def _encoder(self) -> onnxruntime.InferenceSession:
+        return self._part(["input", "input_lengths", "scales"], _MEANS)
+
+    @cached_property
+    def _decoder(self) -> onnxruntime.InferenceSession:
+        return self._part([_DRAWN, _MASK], "output")
+
+    def _part(self, inputs: list[str], output: str) -> onnxruntime.InferenceSession:
+        import onnx
+        from onnx.utils import Extractor
+
+        model = onnx.load(self._path)
+        for name in (_MEANS, _DRAWN, _MASK):
+            described = onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [None] * 3)
+            model.graph.value_info.append(described)
+        return _session(Extractor(model).extract_model(inputs, [output]).SerializeToString())

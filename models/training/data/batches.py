@@ -1,0 +1,169 @@
+"""Training batches. A batch depends on its seed and step alone, so a resumed run repeats it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+import numpy as np
+import soxr
+import torch
+from torch import Tensor
+
+from models.engines.disguise import CHANGER
+from models.errors import TrainingError
+from models.signal.mel import HOP, MelPower
+from models.signal.speech import LEVEL_DBFS, at_level
+from models.training.data.mixes import kind_name
+from models.training.recipe import Stage
+from models.training.speech import augment
+from models.training.speech.shard import GENUINE, Shard, Take
+from models.units import SAMPLE_RATE, Floats
+
+UNKNOWN = -1
+_SPEEDS = (0.0, -1.5, 1.5)  # semitones; each makes a new voice for the target head
+_FULL_WEIGHT_S = 120  # more speech than this doesn't make a speaker likelier
+
+
+class Batch(NamedTuple):
+    power: Tensor  # (batch, frame, band)
+    source: Tensor  # (batch,): classes, or UNKNOWN
+    target: Tensor
+    method: Tensor  # 0 is genuine
+    shifts: Tensor  # (batch, 2): semitones of pitch and formants, or NaN
+    auxiliary: Tensor  # (batch,): the row with the imitated speaker's own voice, or −1
+
+
+@dataclass(frozen=True)
+class Classes:
+    speakers: tuple[str, ...]
+    methods: tuple[str, ...]  # "family" for our converters, "family/list" for a list's
+
+    @property
+    def voice_count(self) -> int:
+        return len(self.speakers) * len(_SPEEDS)
+
+
+def method_name(shard: str, family: str) -> str:
+    """Real converters differ from our stand-ins, so a family has a class for each origin."""
+    return family if family in (GENUINE, CHANGER, shard) else f"{family}/{shard}"
+
+
+def classes_of(shards: Mapping[str, Shard], families: Iterable[str] = ()) -> Classes:
+    """The classes of these shards, and of our `families`, which need not be made yet."""
+    takes = [(name, take.label) for name, shard in shards.items() for take in shard.takes]
+    methods = {method_name(name, label.family) for name, label in takes} | set(families)
+    speakers = {label.speaker for _, label in takes}
+    return Classes(tuple(sorted(speakers)), (GENUINE, *sorted(methods - {GENUINE})))
+
+
+class _Pick(NamedTuple):
+    shard: str
+    take: Take
+    speed: int = 0  # an index of _SPEEDS
+
+
+class Batches(torch.utils.data.Dataset[Batch]):
+    """Indexed by step."""
+
+    def __init__(
+        self,
+        shards: Mapping[str, Shard],
+        rooms: Shard | None,
+        noises: Shard | None,
+        classes: Classes,
+        stage: Stage,
+        seed: tuple[int, ...],
+        mel: MelPower,
+    ) -> None:
+        self._shards, self._rooms, self._noises = shards, rooms, noises
+        self._stage, self._seed = stage, seed
+        self._speakers = {name: k for k, name in enumerate(classes.speakers)}
+        self._methods = {name: k for k, name in enumerate(classes.methods)}
+        self._mel = mel
+        self._picks, self._cumulative = self._weigh()
+        self._own_voice = defaultdict(list)
+        for pick in self._picks:
+            if pick.take.label.family == GENUINE:
+                self._own_voice[pick.take.label.speaker].append(pick)
+
+    def _weigh(self) -> tuple[list[_Pick], np.ndarray]:
+        """Within each share of the mix, a speaker counts by the root of their seconds."""
+        picks, chances = [], []
+        for pattern, share in self._stage.mix.items():
+            group = [
+                _Pick(name, take)
+                for name, shard in self._shards.items()
+                for take in shard.takes
+                if any(fnmatchcase(kind_name(name, take.label.family), p) for p in pattern.split())
+                and take.label.family not in self._stage.without
+            ]
+            if not group:
+                raise TrainingError(f"The recipe's mix names '{pattern}', but no speech matches.")
+            seconds: dict[str, float] = defaultdict(float)
+            for _, take, _ in group:
+                seconds[take.label.speaker] += take.seconds
+            per_second = {
+                speaker: self._emphasis(speaker) * min(total, _FULL_WEIGHT_S) ** 0.5 / total
+                for speaker, total in seconds.items()
+            }
+            weights = np.array([t.seconds * per_second[t.label.speaker] for _, t, _ in group])
+            picks += group
+            chances.append(share * weights / weights.sum())
+        cumulative = np.concatenate(chances).cumsum()
+        return picks, cumulative / cumulative[-1]
+
+    def _emphasis(self, speaker: str) -> float:
+        return next((w for p, w in self._stage.emphasis.items() if fnmatchcase(speaker, p)), 1.0)
+
+    def __getitem__(self, step: int) -> Batch:
+        random = np.random.default_rng((*self._seed, step))
+        picks, auxiliary = self._choose(random)
+        power = np.stack([self._power(pick, random) for pick in picks])
+        source, target, method, shifts = zip(*map(self._labels, picks), strict=True)
+        labels = map(torch.tensor, (source, target, method, shifts, auxiliary))
+        return Batch(torch.from_numpy(power), *labels)
+
+    def _choose(self, random: np.random.Generator) -> tuple[list[_Pick], list[int]]:
+        picks: list[_Pick] = []
+        auxiliary: list[int] = []
+        while len(picks) < self._stage.batch:
+            pick = self._picks[self._cumulative.searchsorted(random.random())]
+            label = pick.take.label
+            if label.family == GENUINE and random.random() < self._stage.augmentation.speed:
+                pick = pick._replace(speed=int(random.integers(1, len(_SPEEDS))))
+            picks.append(pick)
+            auxiliary.append(-1)
+            own = self._own_voice.get(label.imitated)
+            if own and len(picks) < self._stage.batch and random.random() < self._stage.auxiliary:
+                auxiliary[-1:] = len(picks), -1
+                picks.append(own[random.integers(len(own))])
+        return picks, auxiliary
+
+    def _power(self, pick: _Pick, random: np.random.Generator) -> Floats:
+        power = self._mel(torch.from_numpy(self._crop(pick, random)))[: self._stage.crop_frames]
+        return augment.colour(power.numpy(), self._stage.augmentation, random)
+
+    def _crop(self, pick: _Pick, random: np.random.Generator) -> Floats:
+        chances, length = self._stage.augmentation, self._stage.crop_frames * HOP
+        ratio = 2 ** (_SPEEDS[pick.speed] / 12)
+        samples = self._shards[pick.shard].crop(pick.take, round(length * ratio) + HOP, random)
+        if pick.speed:
+            samples = soxr.resample(samples, SAMPLE_RATE * ratio, SAMPLE_RATE, "MQ")
+        samples = samples[:length]
+        if random.random() < chances.room:
+            samples = augment.in_room(samples, self._rooms, random)
+        if random.random() < chances.noise:
+            samples = augment.with_noise(samples, self._noises, random)
+        return at_level(samples, LEVEL_DBFS)
+
+    def _labels(self, pick: _Pick) -> tuple[int, int, int, tuple[float, float]]:
+        label = pick.take.label
+        source = self._speakers[label.speaker]
+        method = self._methods[method_name(pick.shard, label.family)]
+        if label.family == GENUINE:
+            shift = _SPEEDS[pick.speed]
+            return source, source + pick.speed * len(self._speakers), method, (shift, shift)
+        shifts = (label.pitch, label.formants) if label.pitch or label.formants else (np.nan,) * 2
+        return source, self._speakers.get(label.imitated, UNKNOWN), method, shifts

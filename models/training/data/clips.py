@@ -1,0 +1,178 @@
+"""The clips on which pronunciation, the back end and the detector are fitted.
+
+The three-branch network learns from random crops. These parts learn from whole clips of 2 to 12 s
+instead, because wav2vec2 is too slow to hear a clip twice. A clip that was made from another one
+keeps its speaker and utterance, and so the two are a pair.
+
+| Shard | Holds |
+| --- | --- |
+| `listed` | The rows of the lists that hold converted audio, genuine ones too |
+| `natural` | Pieces of the other lists' speech |
+| `listed_lines`, `natural_lines` | Some of those again, through poor lines |
+| A family of converters | Our conversions of `natural` |
+| `synthetic` | Speech made from text |
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from functools import cached_property, partial
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+from numpy.random import Generator
+from torch import Tensor
+from tqdm import tqdm
+
+from models.diarisation.vad import SpeechDetector
+from models.signal.speech import LEAST_SPEECH_S
+from models.training.converters import speaking
+from models.training.converters.families import Converters
+from models.training.converters.piper_voices import VOICES
+from models.training.recipe import Clips
+from models.training.speech import lines
+from models.training.speech import lists as speech_lists
+from models.training.speech.features import Features
+from models.training.speech.shard import GENUINE, SYNTHETIC, Label, Piece, Shard
+from models.units import SAMPLE_RATE, Floats
+
+LISTED, NATURAL = "listed", "natural"
+LISTED_LINES, NATURAL_LINES = "listed_lines", "natural_lines"
+
+_PIECE_S, _LONGEST_S = 5.5, 12
+_MOST_SESSIONS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    label: Label
+    original: bool  # it is genuine, and wasn't made from another clip
+    read: Callable[[], Floats]
+    hear: Features
+
+    @property
+    def features(self) -> Tensor:
+        return self.hear(self.read())
+
+    @property
+    def recording(self) -> tuple[str, str]:
+        return self.label.speaker, self.label.utterance
+
+
+class WholeClips:
+    """Each shard is made when it is first needed, and kept in `folder` for a rerun."""
+
+    def __init__(
+        self,
+        genuine: Sequence[speech_lists.Clips],
+        listed: Sequence[speech_lists.Clips],
+        amounts: Clips,
+        folder: Path,
+        converters: Converters,
+    ) -> None:
+        self._genuine, self._listed, self._amounts = genuine, listed, amounts
+        self._folder, self.converters = folder, converters
+        self.features = converters.features
+        self.names = (LISTED, NATURAL, *amounts.hours)
+
+    @cached_property
+    def clips(self) -> list[Clip]:
+        shards = {name: self.shard(name) for name in self.names}
+        copies = [t.label for name in self._amounts.hours for t in shards[name].takes]
+        copied = {(label.speaker, label.utterance) for label in copies}
+        last = self._amounts.natural_hours * 3600 * SAMPLE_RATE
+        return [
+            Clip(
+                take.label,
+                name in (LISTED, NATURAL) and take.label.family == GENUINE,
+                partial(shard.read, take),
+                self.features,
+            )
+            for name, shard in shards.items()
+            for take in shard.takes
+            if name != NATURAL
+            or take.start + take.length <= last
+            or (take.label.speaker, take.label.utterance) in copied
+        ]
+
+    def shard(self, name: str) -> Shard:
+        path = self._folder / "clips" / name
+        if not Shard.exists(path):
+            made = self._contents(name, np.random.default_rng(tuple(name.encode())))
+            Shard.write(path, tqdm(made, name, unit="clip", mininterval=5))
+        return Shard(path)
+
+    @cached_property
+    def _detector(self) -> SpeechDetector:
+        return SpeechDetector()
+
+    def _contents(self, name: str, random: Generator) -> Iterator[Piece]:
+        if name == LISTED:
+            return self._net(clip for clips in self._listed for clip in speech_lists.sounds(clips))
+        if name == NATURAL:
+            return (lines.send(piece, 0, random) for piece in self._natural(random))
+        if name == SYNTHETIC:
+            made = self._net(self._synthetic(random))
+        else:
+            made = _evenly(self.shard(LISTED if name == LISTED_LINES else NATURAL), random)
+        made = _first_hours(made, self._amounts.hours[name])
+        if name in (LISTED_LINES, NATURAL_LINES):
+            return (lines.send(piece, 1, random) for piece in made)
+        if name != SYNTHETIC:
+            made = (self.converters.convert(name, piece, random) for piece in made)
+        return (lines.send(piece, lines.CONVERTED_POOR_SHARE, random) for piece in made)
+
+    def _net(self, clips: Iterable[Piece]) -> Iterator[Piece]:
+        for label, samples in clips:
+            if (speech := self._detector.find(samples)).seconds >= LEAST_SPEECH_S:
+                yield label, speech.samples[: _LONGEST_S * SAMPLE_RATE]
+
+    def _natural(self, random: Generator) -> Iterator[Piece]:
+        """Speakers come in random order, so that the first of them are a fair sample."""
+        sessions = defaultdict(list)
+        for clips in self._genuine:
+            for label, paths in clips.items():
+                sessions[label.speaker].append({label: paths})
+        for speaker in random.permutation(sorted(sessions)).tolist():
+            limits = (v for p, v in self._amounts.seconds.items() if fnmatchcase(speaker, p))
+            least_s, most_s = next(limits, (0, 0))
+            chosen = sessions[speaker][:_MOST_SESSIONS] if most_s else []
+            each_s = most_s / max(len(chosen), 1)
+            # Pauses take up some of a recording, so more is read than is wanted.
+            takes = [
+                t for one in chosen for t in speech_lists.takes(one, 1.3 * each_s, self._detector)
+            ]
+            if sum(len(samples) for _, samples in takes) < least_s * SAMPLE_RATE:
+                continue
+            for label, samples in takes:
+                samples = samples[: round(each_s * SAMPLE_RATE)]
+                count = max(round(len(samples) / SAMPLE_RATE / _PIECE_S), 1)
+                for number, piece in enumerate(np.array_split(samples, count)):
+                    yield replace(label, utterance=f"{label.session} {number}"), piece
+
+    def _synthetic(self, random: Generator) -> Iterator[Piece]:
+        said = [(v, sound) for v in VOICES for _, sound in self.converters.piper.speech(v)]
+        for voice, sound in cycle(said[index] for index in random.permutation(len(said))):
+            yield Label(f"piper/{voice}", SYNTHETIC, session="Piper"), sound
+            if random.random() < 0.5:
+                text = random.choice(speaking.sentences())
+                yield Label("espeak", SYNTHETIC, session="espeak-ng"), speaking.espeak(text, random)
+
+
+def _evenly(shard: Shard, random: Generator) -> Iterator[Piece]:
+    """A shard's clips in random order, with genuine and converted ones taking turns."""
+    shuffled = [shard.takes[index] for index in random.permutation(len(shard.takes))]
+    kinds = [[t for t in shuffled if (t.label.family == GENUINE) == kind] for kind in (True, False)]
+    for takes in zip(*(cycle(kind) for kind in kinds if kind), strict=True):
+        yield from ((take.label, shard.read(take)) for take in takes)
+
+
+def _first_hours(pieces: Iterable[Piece], hours: float) -> Iterator[Piece]:
+    left = hours * 3600 * SAMPLE_RATE
+    for piece in pieces:
+        if left <= 0:
+            return
+        left -= len(piece[1])
+        yield piece

@@ -1,0 +1,140 @@
+"""The model card of a training run."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from models.engines.disguise import UNKNOWN_FAMILY
+from models.evaluation.figures import Rate, evaluate
+from models.evaluation.markdown import markdown_table
+from models.model import Model
+from models.training.checks import named_among
+from models.training.data.dataset import BROUGHT, SPEECH, Dataset
+from models.training.recipe import Recipe, read_recipe
+from models.training.speech.shard import GENUINE, Take
+from models.trials.corpus import Corpus
+from models.trials.scores import Trials
+
+_BUNDLED_SPEAKERS = "8528b6c1a246b03a"  # begins the SHA-256 of their sorted names, one a line
+_LIMITS = """\
+- A score is an investigative lead, never an identification.
+- The figures hold for speech like that of the lists. Other languages, lines and converters differ,
+  so validate on your own recordings.
+- Recovery is weakest on converters that training didn't hear. A miss on a disguised call clears
+  nobody.
+- The probability of disguise assumes that one call in four is disguised. The family is a best
+  guess."""
+
+
+def model_card(
+    model: Model,
+    recipe: Recipe,
+    dataset: Dataset,
+    corpora: Sequence[Corpus],
+    detection: Mapping[str, float | None],
+    namings: Sequence[tuple[str, str]] = (),
+) -> str:
+    crops = sum(stage.steps * stage.batch for stage in recipe.stages)
+    sections = [
+        f"# {model.name}",
+        f"SHA-256 of the weights: `{model.sha256}`",
+        "Trident's three-branch network, beside the bundled GE2E. It was trained for "
+        f"{sum(stage.steps for stage in recipe.stages):,} steps, on {crops:,} crops a process.",
+        "## Training speech",
+        "Net speech, after silences were removed.",
+        markdown_table(["Speech", "Speakers", "Hours"], _speech_rows(recipe, dataset)),
+        _about_audio(recipe, dataset),
+        _imitations(dataset, corpora),
+        "## Figures",
+        _figures(corpora) if corpora else "None: no validation list was given.",
+        _detection(detection),
+        _families(namings),
+        "## Limits",
+        _LIMITS,
+    ]
+    return "\n\n".join(filter(None, sections)) + "\n"
+
+
+def _about_audio(recipe: Recipe, dataset: Dataset) -> str:
+    """The compact recipe's text names the bundled model's corpora, so it is false of others."""
+    digest = hashlib.sha256("\n".join(sorted(dataset.speakers)).encode()).hexdigest()
+    if recipe.card == read_recipe("compact").card and not digest.startswith(_BUNDLED_SPEAKERS):
+        return (
+            "The origin and licences of this audio aren't recorded. A recipe's `card` gives them."
+        )
+    return recipe.card.strip()
+
+
+def _imitations(dataset: Dataset, corpora: Sequence[Corpus]) -> str:
+    suspects = {name for corpus in corpora for name in corpus.suspects}
+    imitated = named_among(suspects, {take.label.imitated for take in dataset.takes(BROUGHT)})
+    if not imitated:
+        return ""
+    return (
+        f"Converted training clips imitate {len(imitated)} of the validation lists' speakers. The "
+        "network has learnt\nto look past imitations of their voices, which may bias the figures "
+        "of their lists."
+    )
+
+
+def _speech_rows(recipe: Recipe, dataset: Dataset) -> list[list[str]]:
+    groups: dict[str, list[Take]] = defaultdict(list)
+    speech = dataset.takes(SPEECH)
+    counted = {(take.label, take.length) for take in speech}  # a lone mixed list is in both shards
+    brought = [take for take in dataset.takes(BROUGHT) if (take.label, take.length) not in counted]
+    for take in (*speech, *brought):
+        corpus, named, _ = take.label.speaker.partition("/")
+        genuine = f"Genuine, {corpus}" if named else "Genuine"
+        groups[genuine if take.label.family == GENUINE else "Converted by others"].append(take)
+    groups = dict(sorted(groups.items()))
+    groups |= {f"Made here, {name}": dataset.takes(name) for name in recipe.hours}
+    return [
+        [
+            name,
+            f"{len({take.label.speaker for take in takes}):,}",
+            f"{sum(take.seconds for take in takes) / 3600:.2f}",
+        ]
+        for name, takes in groups.items()
+        if takes
+    ]
+
+
+def _figures(corpora: Sequence[Corpus]) -> str:
+    rows = [
+        [corpus.name, name, str(f.probes), _percent(f.eer), _percent(f.top1)]
+        for corpus in corpora
+        for name, f in evaluate(Trials.of(corpus)).conditions.items()
+    ]
+    table = markdown_table(["List", "Condition", "Probes", "EER", "Top-1"], rows)
+    return (
+        f"As `trident evaluate` gives them: percent, with 95% intervals over speakers.\n\n{table}"
+    )
+
+
+def _detection(eers: Mapping[str, float | None]) -> str:
+    if not eers:
+        return ""
+    table = markdown_table(
+        ["Disguise", "Detection EER"], ([k, _percent(Rate(v))] for k, v in eers.items())
+    )
+    return f"Against the undisguised probes of all lists, cross-validated by speaker:\n\n{table}"
+
+
+def _families(namings: Sequence[tuple[str, str]]) -> str:
+    """From the true and the named family of each disguised probe."""
+    if not namings:
+        return ""
+    rows = []
+    for family in sorted({true for true, _ in namings}):
+        named = [name for true, name in namings if true == family]
+        right, unknown = named.count(family), named.count(UNKNOWN_FAMILY)
+        rows.append([family, len(named), right, len(named) - right - unknown, unknown])
+    table = markdown_table(["Family", "Probes", "Named", "Named wrongly", "Unknown"], rows)
+    return f"The likely family, against the one that the recipe gives each method:\n\n{table}"
+
+
+def _percent(rate: Rate) -> str:
+    if rate.value is None:
+        return "–"
+    interval = "" if rate.interval is None else " ({:.1f}–{:.1f})"
+    return ("{:.1f}" + interval).format(*(100 * x for x in (rate.value, *(rate.interval or ()))))

@@ -1,0 +1,66 @@
+"""Fitting the probability of disguise on validation speakers, and measuring it fairly."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from models.calibration.ratios import logistic_weights
+from models.engines.disguise import CHANGER, DisguiseDetector
+from models.engines.encoder import Encoding
+from models.trials.lists import PROBE, Entry
+from models.trials.metrics import Roc
+
+Heard = Sequence[tuple[Entry, Encoding]]
+
+# Of disguise: one call in four. At even odds a tenth of natural calls would lose their lead.
+_PRIOR_LOG_ODDS = float(np.log(1 / 3))
+_FOLDS = 5
+
+
+def fit_detector(families: Sequence[str], encoding: Heard) -> DisguiseDetector | None:
+    """None without examples of both kinds: an uncalibrated probability isn't shown to anyone."""
+    disguised = np.array([entry.disguised for entry, _ in encoding])
+    if len(set(disguised)) < 2:
+        return None
+    detector = DisguiseDetector(families)
+    changed = np.array([entry.condition == CHANGER for entry, _ in encoding])
+    cues = np.array([detector.cues(encoding) for _, encoding in encoding])
+
+    def fit(rows: np.ndarray, positive: np.ndarray) -> list[float] | None:
+        if not positive.any():
+            return None
+        constant, *slopes = logistic_weights(rows, positive).tolist()
+        return [constant + _PRIOR_LOG_ODDS, *slopes]
+
+    return replace(
+        detector, converted=fit(cues[~changed], disguised[~changed]), changed=fit(cues, changed)
+    )
+
+
+def detection_eers(families: Sequence[str], encoding: Heard) -> dict[str, float | None]:
+    """Each disguised condition's probes against all undisguised ones.
+
+    A probe is judged by a fit that never heard its speaker.
+    """
+    judged = []
+    for fold in range(_FOLDS):
+        detector = fit_detector(families, [pair for pair in encoding if _fold(pair[0]) != fold])
+        judged += [
+            (entry, detector.detect(encoding).probability)
+            for entry, encoding in encoding
+            if detector and _fold(entry) == fold and entry.role == PROBE
+        ]
+
+    def eer(condition: str) -> float | None:
+        trials = [
+            (p, e.disguised) for e, p in judged if not e.disguised or e.condition == condition
+        ]
+        return Roc(*map(np.array, zip(*trials, strict=True))).eer()
+
+    return {name: eer(name) for name in sorted({e.condition for e, _ in judged if e.disguised})}
+
+
+def _fold(entry: Entry) -> int:
+    return zlib.crc32(entry.speaker.encode()) % _FOLDS

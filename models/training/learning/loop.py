@@ -1,0 +1,103 @@
+"""One stage of training, with checkpoints from which it resumes."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
+from torch.utils.data import DataLoader
+from tqdm import tqdm
+
+from models.errors import TrainingError
+from models.network.precision import fast_type, mixed_precision
+from models.network.trident import Outputs, Size, Trident
+from models.training.data.batches import Batch, Batches, Classes
+from models.training.learning.curves import Curves, draw_curves
+from models.training.learning.losses import Losses
+from models.training.learning.optimisers import margin_at, optimisers, set_rates
+from models.training.processes import Process
+from models.training.recipe import Recipe, Stage
+
+_CURVE_STEPS = 25
+_GRADIENT_NORM = 10.0
+
+
+class Learner(nn.Module):
+    """The network with its class centres: all that is trained."""
+
+    def __init__(self, size: Size, classes: Classes) -> None:
+        super().__init__()
+        self.network = Trident(size)
+        self.losses = Losses(size, classes)
+
+    def forward(self, batch: Batch, stage: Stage, margin: float) -> dict[str, Tensor]:
+        outputs: Outputs = self.network(batch.power, batch.auxiliary)
+        return self.losses(outputs, batch, stage, margin)
+
+
+def train_stage(
+    learner: Learner,
+    batches: Batches,
+    recipe: Recipe,
+    stage: Stage,
+    checkpoint: Path,
+    process: Process,
+    workers: int = 0,
+) -> None:
+    """Train until the stage's last step, from its checkpoint if there is one."""
+    learner.to(process.device).train()
+    chosen = optimisers(learner.network, learner.losses, stage)
+    scaler = torch.GradScaler(
+        process.device.type, enabled=fast_type(process.device) == torch.float16
+    )
+    stateful: list = [learner, scaler, *chosen]
+    first, curves = 0, Curves(list)
+    if checkpoint.exists():
+        saved = torch.load(checkpoint, process.device, weights_only=True)
+        for part, state in zip(stateful, saved["states"], strict=True):
+            part.load_state_dict(state)
+        first, curves = saved["step"], Curves(list, saved["curves"])
+    run = DistributedDataParallel(learner) if process.count > 1 else learner
+    loader = DataLoader(batches, None, sampler=range(first, stage.steps), num_workers=workers)
+    recent: dict[str, list[float]] = defaultdict(list)
+    progress = tqdm(
+        loader,
+        checkpoint.stem,
+        stage.steps,
+        initial=first,
+        mininterval=5,
+        disable=not process.leads,
+    )
+    for step, batch in enumerate(progress, first):
+        set_rates(chosen, stage, step)
+        with mixed_precision(process.device):
+            moved = Batch(*(t.to(process.device) for t in batch))
+            terms = run(moved, stage, margin_at(stage, step))
+        loss = torch.stack(list(terms.values())).sum()
+        if not loss.isfinite():
+            raise TrainingError(f"The loss diverged at step {step}. Lower the learning rate.")
+        learner.zero_grad()
+        scaler.scale(loss).backward()
+        for optimiser in chosen:
+            scaler.unscale_(optimiser)
+        nn.utils.clip_grad_norm_(learner.parameters(), _GRADIENT_NORM)
+        for optimiser in chosen:
+            scaler.step(optimiser)
+        scaler.update()
+
+        for name, term in terms.items():
+            recent[name].append(term.item())
+        done, last = step + 1, step + 1 == stage.steps
+        if done % _CURVE_STEPS == 0 or last:
+            means = {name: sum(values) / len(values) for name, values in recent.items()}
+            recent.clear()
+            progress.set_postfix(means, refresh=False)
+            for name, mean in means.items():
+                curves[name].append((done, mean))
+        if process.leads and (done % recipe.checkpoint_steps == 0 or last):
+            states = [part.state_dict() for part in stateful]
+            partial = checkpoint.with_suffix(".part")
+            torch.save({"step": done, "curves": dict(curves), "states": states}, partial)
+            partial.replace(checkpoint)
+            draw_curves(curves, checkpoint.with_suffix(".png"))

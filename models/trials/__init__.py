@@ -1,0 +1,1 @@
+"""Lists of labelled recordings, their voiceprints, and the error rates of their scores."""
