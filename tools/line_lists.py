@@ -1,34 +1,53 @@
-"""Builds lines.csv: an evaluation list of calls over poor lines, and of long calls.
+"""Builds evaluation lists of what casework has: poor lines, long calls and shared surroundings.
 
 The speech is that of a catalogue's rows with the role `evaluation`. A speaker's references come
 from one session, and their calls from the others if there are any.
+
+\b
+lines.csv    Clean references. Calls of 2 s to 3 minutes, clean and over each poor line.
+rooms.csv    Three groups of speakers. A group's references and calls share one room.
+shared.csv   Likewise, with a shared noise, speakerphone or codec.
 """
 
 import csv
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import cycle
 from pathlib import Path
 
 import click
 import numpy as np
 import soundfile
+from numpy.random import Generator
 from tqdm import tqdm
 
 from models.audio.channels import to_signal
 from models.audio.decode import decode
-from models.signal.lines import through
+from models.signal.lines import through, through_together
 from models.trials.rows import cell_path, read_rows
 from models.units import SAMPLE_RATE, Floats
 
-POOR_LINES = (
+_POOR_LINES = (
     *("AMR 4.75", "G.723.1", "Opus 8k", "MP3 8k", "Codec 2"),
     *("room", "speakerphone", "denoiser"),
 )
+_SHARED = {
+    "rooms.csv": {f"shared room {number}": "room+Opus 24k" for number in (1, 2, 3)},
+    "shared.csv": {f"shared {line}": line for line in ("noise", "speakerphone", "AMR 4.75")},
+}
 _USUAL_LINE = "Opus 24k"
-_REFERENCES, _REFERENCE_S = 3, 8
 _CALL_S = 23  # about 20 s of speech
-_LONG_CALLS_S = (40, 60, 90, 180)  # the speakers take these in turn
+
+Sessions = Sequence[Sequence[Path]]
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    speaker: str
+    role: str
+    condition: str
+    samples: Floats
 
 
 @click.command(help=__doc__)
@@ -40,36 +59,71 @@ def main(catalogue: Path, output: Path) -> None:
         if row["role"] == "evaluation":
             speaker = row["speaker"].rpartition("/")[2]
             sessions[speaker][row["session"]].append(cell_path(catalogue, row["path"]))
+    speakers = {name: sorted(sessions[name].values(), key=len) for name in sorted(sessions)}
     output.mkdir(parents=True, exist_ok=True)
-    random, rows = np.random.default_rng(1), [("path", "speaker", "role", "condition")]
-    for speaker, long_s in zip(tqdm(sorted(sessions)), cycle(_LONG_CALLS_S)):
-        first, *others = sorted(sessions[speaker].values(), key=len)
-        enrolled = iter(first)
-        clips = [
-            ("reference", "genuine", _USUAL_LINE, _joined(enrolled, _REFERENCE_S))
-            for _ in range(_REFERENCES)
-        ]
-        calls = cycle([path for paths in others for path in paths] or list(enrolled))
-        clips += [("probe", line, line, _joined(calls, _CALL_S)) for line in POOR_LINES]
-        clips.append(("probe", "long", _USUAL_LINE, _joined(calls, long_s)))
-        for number, (role, condition, line, samples) in enumerate(clips):
-            name = f"{speaker}-{number}.flac"
-            soundfile.write(output / name, through(line, samples, random), SAMPLE_RATE)
-            rows.append((name, speaker, role, condition))
-    with (output / "lines.csv").open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows(rows)
+    random = np.random.default_rng(1)
+    _write(output / "lines.csv", _over_lines(speakers, random))
+    for name, groups in _SHARED.items():
+        _write(output / name, _sharing(speakers, groups, random))
+
+
+def _over_lines(speakers: dict[str, Sessions], random: Generator) -> Iterator[Clip]:
+    long_s, other_lines = cycle((40, 60, 90, 180)), cycle((*_POOR_LINES, "noise"))
+    for speaker, sessions in speakers.items():
+        calls = [(line, line, _CALL_S) for line in _POOR_LINES]
+        calls += [("20 s", _USUAL_LINE, _CALL_S), ("long", _USUAL_LINE, next(long_s))]
+        calls += [("brief", _USUAL_LINE, 2.6)]
+        calls += [("short, poor line", next(other_lines), s) for s in (2.6, 4.5, 8, 13)]
+        references, probes = _recordings(sessions, (8, 8, 8), [s for *_, s in calls])
+        for samples in references:
+            yield Clip(speaker, "reference", "genuine", through(_USUAL_LINE, samples, random))
+        for (condition, line, _), samples in zip(calls, probes, strict=True):
+            yield Clip(speaker, "probe", condition, through(line, samples, random))
+
+
+def _sharing(
+    speakers: dict[str, Sessions], groups: dict[str, str], random: Generator
+) -> Iterator[Clip]:
+    names = np.array_split(random.permutation(list(speakers)), len(groups))
+    references_s = cycle(((3, 10), (12, 12), (30, 6), (180,), (8, 8)))
+    for (condition, line), group in zip(groups.items(), names, strict=True):
+        clips = []
+        for name in group.tolist():
+            references, probes = _recordings(speakers[name], next(references_s), (4, 11, _CALL_S))
+            clips += [Clip(name, "reference", condition, samples) for samples in references]
+            clips += [Clip(name, "probe", condition, samples) for samples in probes]
+        sent = through_together(line, [clip.samples for clip in clips], random)
+        yield from (replace(clip, samples=each) for clip, each in zip(clips, sent, strict=True))
+
+
+def _recordings(
+    sessions: Sessions, references_s: Sequence[float], calls_s: Sequence[float]
+) -> tuple[list[Floats], list[Floats]]:
+    """References and calls of these lengths, which share no recording."""
+    first, *others = sessions
+    if not others:
+        first, others = first[: len(first) // 2], [first[len(first) // 2 :]]
+    enrolled, calls = iter(first), cycle([path for paths in others for path in paths])
+    references = [_joined(enrolled, seconds) for seconds in references_s]
+    return references, [_joined(calls, seconds) for seconds in calls_s]
 
 
 def _joined(paths: Iterator[Path], seconds: float) -> Floats:
     """The next recordings end to end, cut off after so long."""
-    pieces: list[Floats] = []
-    while _seconds(pieces) < seconds and (path := next(paths, None)):
-        pieces.append(to_signal(decode(path, str(path))).samples)
-    return np.concatenate(pieces)[: round(seconds * SAMPLE_RATE)]
+    length, joined = round(seconds * SAMPLE_RATE), np.zeros(0, np.float32)
+    while len(joined) < length and (path := next(paths, None)):
+        joined = np.append(joined, to_signal(decode(path, str(path))).samples)
+    return joined[:length]
 
 
-def _seconds(pieces: Sequence[Floats]) -> float:
-    return sum(map(len, pieces)) / SAMPLE_RATE
+def _write(listing: Path, clips: Iterator[Clip]) -> None:
+    rows = [("path", "speaker", "role", "condition")]
+    for number, clip in enumerate(tqdm(clips, listing.name, unit="clip", mininterval=5)):
+        name = f"{listing.stem}-{number}.flac"
+        soundfile.write(listing.with_name(name), clip.samples, SAMPLE_RATE)
+        rows.append((name, clip.speaker, clip.role, clip.condition))
+    with listing.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
 
 
 if __name__ == "__main__":

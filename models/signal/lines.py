@@ -4,7 +4,7 @@ Each line draws its own settings, so that no two calls share a room. Training an
 the same kinds of line with different seeds.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -106,6 +106,12 @@ def through(line: str, samples: Floats, random: Generator) -> Floats:
         # Below full scale, or a codec would clip what the recording didn't.
         samples = LINES[name](_below_full_scale(samples), random)
     return _below_full_scale(samples)
+
+
+def through_together(line: str, clips: Sequence[Floats], random: Generator) -> list[Floats]:
+    """Through one and the same line: one room, or different stretches of one noise."""
+    joined = through(line, np.concatenate([at_level(clip, -26) for clip in clips]), random)
+    return np.split(joined, np.cumsum([len(clip) for clip in clips[:-1]]))
 
 
 def _below_full_scale(samples: Floats) -> Floats:
