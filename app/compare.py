@@ -5,26 +5,27 @@ from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
-from app.calibrations import calibration_in_use
 from app.cases import case_for
+from app.gallery.expiry import why_expired
+from app.gallery.suspects import enrolled_suspect
+from app.gallery.templates import whole_gallery
+from app.gallery.voiceprints import analysis_of, voiceprint_of
 from app.identify import SearchOptions, checked
+from app.identify.verdict import UNCALIBRATED, Verdict
 from app.intake import Intake, Source, recording_warnings, source_name, take_in, too_little_speech
 from app.job import Job
 from app.outcome import synthetic_speech
-from app.privacy.expiry import why_expired
+from app.outcome.references import standing, waiting
 from app.records import Comparison, Failure, Outcome, Suspect
-from app.references.voiceprints import analysis_of, voiceprint_of
-from app.references.wording import standing, waiting
-from app.rows import to_analysis, to_comparison, to_reference
+from app.records.rows import to_analysis, to_comparison, to_reference
 from app.shared_audio.screen import Screen
 from app.shared_audio.voices import Known, Screened, without_each_other, without_references
 from app.shared_audio.wording import left_out, same_recording, to_rows
-from app.suspects import enrolled_suspect
-from app.templates import whole_gallery
-from app.verdict import UNCALIBRATED, Verdict
 from app.workspace import Workspace
-from database import audit, gallery
+from app.workspace.calibrations import calibration_in_use
+from database import audit
 from database.errors import WorkspaceError
+from database.queries import gallery
 from database.tables import AnalysisRow, ComparisonInputRow, ComparisonRow, ReferenceRow, SuspectRow
 from models.calibration import Gallery, compare_recordings, decide
 from models.calibration.conditions import Condition

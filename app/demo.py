@@ -7,12 +7,12 @@ from app.cases import list_searches, open_case
 from app.enrol import enrol
 from app.errors import CaseworkError
 from app.folders import default_workspace
+from app.gallery.suspects import list_suspects
 from app.identify import SearchOptions, identify
 from app.job import Job
 from app.records import Failure, Search
-from app.suspects import list_suspects
 from app.workspace import DEMO_MARK, Workspace
-from database import private
+from database.files import private
 from database.store import DATABASE
 
 CASE = "Demo (synthetic voices)"

@@ -7,8 +7,9 @@ from app.errors import CaseworkError
 from app.job import Job
 from app.names import clean_examiner
 from app.workspace import Workspace
-from database import encrypting, keys
-from database.keys import Key, check_new_passphrase
+from database.files import keys
+from database.files.keys import Key, check_new_passphrase
+from database.sqlite import encrypting
 
 __all__ = [
     "Encrypted",

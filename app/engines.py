@@ -3,15 +3,16 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from app.archive import embed_archive
-from app.calibrations import calibration_in_use
+from app.cases.archive import embed_archive
 from app.errors import CaseworkError
+from app.gallery.templates import whole_gallery
 from app.job import Job
 from app.names import printable
 from app.records import EngineInfo
-from app.templates import whole_gallery
 from app.workspace import Workspace
-from database import audit, settings
+from app.workspace.calibrations import calibration_in_use
+from database import audit
+from database.queries import settings
 from models.model import BUNDLED, bundled_model, find_model
 
 

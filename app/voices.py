@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from app.errors import CaseworkError
-from app.excerpts import voice_label
 from app.intake import Source, source_name, take_voices
 from app.job import Job
 from app.names import clean_name
+from app.outcome.excerpts import voice_label
 from app.records import Failure, Recording, Voice
-from app.rows import to_recording
+from app.records.rows import to_recording
 from app.workspace import Workspace
 from database import audit
 from database.errors import WorkspaceError

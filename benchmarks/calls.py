@@ -11,10 +11,10 @@ import numpy as np
 import soundfile
 
 import resources
-from app.engine.process import EngineProcess
 from app.enrol import enrol
 from app.identify import identify_voices
 from app.records import Failure, SearchGroup
+from app.worker.process import EngineProcess
 from app.workspace import Workspace
 from benchmarks.figures import Setup
 from models.audio.decode import decode

@@ -13,9 +13,9 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from app.engine.machine import VARIABLE
-from app.engine.process import EngineProcess
 from app.job import Job
+from app.worker.machine import VARIABLE
+from app.worker.process import EngineProcess
 from benchmarks.calls import VOICES, enrolled, write_calls
 from benchmarks.figures import Figure, Setup, Unavailable, in_turns
 from models.model import bundled_model

@@ -14,7 +14,7 @@ from app.enrol import enrol
 from app.identify import identify
 from app.workspace import Workspace
 from benchmarks.figures import Setup
-from database import gallery
+from database.queries import gallery
 from models.model import bundled_model, open_model
 from models.voiceprint import unit
 

@@ -11,8 +11,9 @@ import numpy as np
 from app.workspace import Workspace
 from benchmarks.figures import Figure, Setup, in_turns
 from benchmarks.galleries import Filled, filled, make_ready
-from database import gallery, index_file
-from database.keys import Key
+from database.files.keys import Key
+from database.index import index_file
+from database.queries import gallery
 
 _FLAT = "Reading its vectors from one flat file"
 

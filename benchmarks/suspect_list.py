@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 from benchmarks.figures import Figure, Setup
 from benchmarks.galleries import filled
 from benchmarks.screens import start_qt
-from forensics_gui.views.enrol_dialog import EnrolDialog
-from forensics_gui.window import MainWindow
+from forensics_gui.dialogs.enrol import EnrolDialog
+from forensics_gui.shell.window import MainWindow
 
 _FEW = 100
 

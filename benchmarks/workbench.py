@@ -10,14 +10,14 @@ from functools import partial
 import numpy as np
 
 import resources
-from app.listening import spectrogram
+from app.intake.listening import spectrogram
 from benchmarks.figures import Figure, Setup, in_turns
 from benchmarks.screens import start_qt
-from forensics_gui.workbench.draft import Draft, Part
-from forensics_gui.workbench.timeline import Timeline
-from forensics_gui.workbench.viewport import Viewport
+from forensics_gui.playback.sound import to_sound
+from forensics_gui.timeline.draft import Draft, Part
+from forensics_gui.timeline.viewport import Viewport
+from forensics_gui.timeline.widget import Timeline
 from forensics_gui.workers.jobs import Jobs
-from forensics_gui.workers.sound import to_sound
 from models.analysis import DisguiseSpan
 from models.audio.decode import decode
 from models.units import SAMPLE_RATE

@@ -8,14 +8,15 @@ from pathlib import Path
 from sqlalchemy import Connection, Engine
 from sqlalchemy.orm import Session
 
-from database import audit, encrypting, keys, private, schema
-from database.audit import sealing
-from database.connections import DATABASE, READ_ONLY, Database, explained
+from database import audit
 from database.errors import PassphraseError, WorkspaceError
-from database.evidence import ENCRYPTED, Evidence, Staged
-from database.folder import is_new, is_read_only, start
-from database.kept_connection import KeptConnection
-from database.keys import KEY_FILE, Key
+from database.files import keys, private
+from database.files.evidence import ENCRYPTED, Evidence, Staged
+from database.files.keys import KEY_FILE, Key
+from database.sqlite import encrypting, schema, sealing
+from database.sqlite.connections import DATABASE, READ_ONLY, Database, explained
+from database.sqlite.folder import is_new, is_read_only, start
+from database.sqlite.kept_connection import KeptConnection
 from database.tables import RecordingRow
 
 _WAIT_S = 30  # for another process to finish writing

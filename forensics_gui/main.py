@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from forensics_gui.window import MainWindow
+from forensics_gui.shell.window import MainWindow
 
 
 def run(workspace: Path, passphrase: str | None = None) -> int:

@@ -8,10 +8,10 @@ import pytest
 import soundfile
 
 import resources
-from app.engine.process import EngineProcess
 from app.enrol import enrol
+from app.worker.process import EngineProcess
 from app.workspace import Workspace
-from database import keys
+from database.files import keys
 from models.audio.decode import decode
 from models.model import bundled_model, for_synthetic_voices
 from models.units import SAMPLE_RATE

@@ -16,8 +16,8 @@ from app.backup import back_up, restore
 from app.cli import wildcards
 from app.encryption import encrypt
 from app.workspace import Workspace
-from database import private
-from database.connections import file_uri
+from database.files import private
+from database.sqlite.connections import file_uri
 from database.store import Store
 
 PASSPHRASE = "a long enough passphrase"

@@ -11,7 +11,7 @@ import click
 import torch
 from accuracy_tables import FILE, FOLDER, PAGE, fill
 
-from app.percentages import percent
+from app.outcome.percentages import percent
 from models.audio.channels import to_signal
 from models.audio.decode import decode
 from models.diarisation.vad import SpeechDetector

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from app.percentages import percent
+from app.outcome.percentages import percent
 from models.evaluation.markdown import markdown_table
 from models.evaluation.sweep_records import TITLES
 

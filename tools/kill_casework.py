@@ -12,19 +12,19 @@ import soundfile
 from sqlalchemy import select
 
 import resources
+from app.audit.verify import verify
 from app.cases import list_searches, open_case
-from app.engine.process import EngineProcess
 from app.enrol import enrol
+from app.gallery.suspects import find_suspect, list_references, list_suspects
 from app.identify import SearchOptions, identify
 from app.job import Job
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.subjects import suspect_subject
 from app.records import Failure
-from app.suspects import find_suspect, list_references, list_suspects
-from app.verify import verify
+from app.worker.process import EngineProcess
 from app.workspace import Workspace
-from database import gallery
-from database.privacy import ErasureRow
+from database.queries import gallery
+from database.queries.privacy import ErasureRow
 from database.tables import TemplateRow
 from models.analysis import Analysis
 from models.audio.decode import decode

@@ -30,7 +30,7 @@ import faiss
 from kill_casework import OPERATIONS, Casework, Clips, Task
 from sqlalchemy import Engine, event, select
 
-from database.privacy import ErasureRow, is_erased
+from database.queries.privacy import ErasureRow, is_erased
 from database.store import Store
 from database.tables import RecordingRow
 

@@ -20,8 +20,8 @@ import resources
 from app.demo import build_demo, claim_folder
 from app.workspace import Workspace
 from forensics_gui.protection.dialog import ProtectDialog
-from forensics_gui.views.pages import NAMES
-from forensics_gui.window import MainWindow
+from forensics_gui.shell.pages import NAMES
+from forensics_gui.shell.window import MainWindow
 from models.audio.decode import decode
 from models.units import SAMPLE_RATE
 

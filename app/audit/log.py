@@ -17,9 +17,9 @@ from app.names import clean_examiner, printable
 from app.workspace import Workspace
 from database import audit
 from database.audit import listing
-from database.audit.tables import EntryRow
 from database.store import Store
 from database.tables import CaseRow
+from database.tables.audit import EntryRow
 
 _PAGE = 200  # entries to a transaction, so that a long listing keeps no writer waiting
 _EVERYTHING = LogFilter()

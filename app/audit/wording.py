@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from app.names import printable
 from database.audit import Action, listing
-from database.privacy import is_erased
+from database.queries.privacy import is_erased
 from database.tables import (
     CalibrationRow,
     ComparisonRow,

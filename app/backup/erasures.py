@@ -9,18 +9,21 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.privacy.scope import archived_calls
-from database import audit, erasure, occurrences, privacy, report_copies, scrubbing, uses
-from database.audit.tables import EntryRow
-from database.batches import BatchFileRow
-from database.erased import Erased, ErasedText
-from database.erasure import Scope
-from database.mentions import Mentions
-from database.privacy import ERASED
-from database.reports import ReportRow
-from database.scrubbing import Change
+from database import audit
+from database.erasure import blanking as erasure
+from database.erasure import occurrences, report_copies, scrubbing, uses
+from database.erasure.blanking import Scope
+from database.erasure.erased import Erased, ErasedText
+from database.erasure.mentions import Mentions
+from database.erasure.scrubbing import Change
+from database.erasure.uses import Use
+from database.queries import privacy
+from database.queries.batches import BatchFileRow
+from database.queries.privacy import ERASED
+from database.queries.reports import ReportRow
 from database.store import Store
 from database.tables import AnalysisRow, ArchiveRow, RecordingRow, SuspectRow
-from database.uses import Use
+from database.tables.audit import EntryRow
 
 
 @dataclass(frozen=True)

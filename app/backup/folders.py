@@ -12,8 +12,8 @@ from pathlib import Path
 
 from app.errors import CaseworkError
 from app.job import Job
-from database import private
-from database.private import delete
+from database.files import private
+from database.files.private import delete
 
 _CHUNK_BYTES = 1024**2
 

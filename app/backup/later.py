@@ -7,16 +7,16 @@ from pathlib import Path
 
 from sqlalchemy import exc
 
-from app.verify import raise_unless_damage
-from database import keys
-from database.erased import Erased
+from app.audit.verify import raise_unless_damage
+from database.erasure.erased import Erased
 from database.errors import (
     NewerWorkspaceError,
     PassphraseError,
     WorkspaceError,
     WrongPassphraseError,
 )
-from database.keys import Key
+from database.files import keys
+from database.files.keys import Key
 from database.store import DATABASE, Store
 
 

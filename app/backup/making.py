@@ -8,6 +8,7 @@ from pathlib import Path
 from sqlalchemy import select
 
 from app.audit import record_export
+from app.audit.verify import verify_folder
 from app.backup.folders import (
     Unreadable,
     check_apart,
@@ -22,12 +23,11 @@ from app.backup.manifest import FORMAT, LIST, Backup, describe_backup, encoded
 from app.errors import CaseworkError
 from app.job import Job
 from app.names import clean_examiner
-from app.verify import verify_folder
 from app.workspace import Workspace
-from database import keys
 from database.errors import WorkspaceError
-from database.privacy import is_erased
-from database.private import delete
+from database.files import keys
+from database.files.private import delete
+from database.queries.privacy import is_erased
 from database.store import DATABASE, Store
 from database.tables import RecordingRow
 

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from app.errors import CaseworkError
-from database import keys
+from database.files import keys
 from database.store import DATABASE
 
 LIST = "backup.json"

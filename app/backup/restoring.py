@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from app.audit.verify import verify_folder
 from app.backup.erasures import ErasedAgain, erase_again
 from app.backup.folders import check_apart, copy_file, explained, occupied, put_in_place, unfinished
 from app.backup.later import aside_prefix, is_workspace, read_erasures
@@ -15,8 +16,8 @@ from app.errors import CaseworkError
 from app.job import Job
 from app.names import clean_examiner
 from app.outcome import counted
-from app.verify import verify_folder
-from database import audit, keys
+from database import audit
+from database.files import keys
 from database.store import DATABASE, Store
 
 _UNDONE = "The work that was done after the backup is undone."

@@ -9,10 +9,10 @@ from sqlalchemy.orm import Session
 
 from app.batches.queue import get_batch
 from app.records import Failure, Search, SearchGroup
-from app.rows import to_search
+from app.records.rows import to_search
 from app.workspace import Workspace
-from database import batches
-from database.batches import FAILED, BatchFileRow
+from database.queries import batches
+from database.queries.batches import FAILED, BatchFileRow
 
 _AT_ONCE = 50  # files to a transaction, since writers wait for it
 

@@ -10,13 +10,14 @@ from sqlalchemy.orm import Session
 
 from app.cases import case_for
 from app.errors import CaseworkError
-from app.files import MOST_FILES, files_in
 from app.identify import SearchOptions, checked
+from app.intake.files import MOST_FILES, files_in
 from app.names import file_name
 from app.sorting import in_order
 from app.workspace import Workspace
-from database import audit, batches
-from database.batches import FAILED, SEARCHED, WAITING, BatchFileRow, BatchRow
+from database import audit
+from database.queries import batches
+from database.queries.batches import FAILED, SEARCHED, WAITING, BatchFileRow, BatchRow
 from models.selection import RawFormat, Selection
 
 

@@ -13,17 +13,17 @@ from sqlalchemy.orm import Session
 from app.batches.files import BatchFile, to_files
 from app.batches.queue import Batch, get_batch, log_batch
 from app.errors import CaseworkError
+from app.gallery.suspects import count_suspects
 from app.identify import OnStored
+from app.identify.lookahead import Lookahead
 from app.intake import Excerpt, Source
 from app.job import Job, Progress
-from app.lookahead import Lookahead
 from app.names import printable
 from app.outcome import counted
 from app.records import Failure, SearchGroup
-from app.suspects import count_suspects
 from app.workspace import Workspace
-from database import batches
-from database.batches import FAILED, SEARCHED, WAITING, BatchFileRow, BatchSearchRow
+from database.queries import batches
+from database.queries.batches import FAILED, SEARCHED, WAITING, BatchFileRow, BatchSearchRow
 from database.tables import SearchRow
 from models.selection import Selection
 

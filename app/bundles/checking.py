@@ -11,13 +11,13 @@ from sqlalchemy.orm import Session
 from app.bundles.container import Malformed
 from app.bundles.contents import Rows
 from app.bundles.storing import NewIds
-from app.grounds import from_stored
-from app.hits import to_hits
+from app.cases.hits import to_hits
 from app.job import Job
 from app.names import MAX_NAME_LENGTH, printable
 from app.outcome import sentence
 from app.records import Comparison, Outcome, Review, Search
-from app.rows import to_analysis, to_archived_call, to_comparison, to_reference, to_search
+from app.records.decisions import from_stored
+from app.records.rows import to_analysis, to_archived_call, to_comparison, to_reference, to_search
 from database import tables
 from database.ranking import RANKING
 from models.calibration import Ratio

@@ -20,9 +20,9 @@ from nacl.signing import SigningKey, VerifyKey
 from app.bundles.records import BundleLocked
 from app.errors import CaseworkError
 from app.names import file_name
-from database import keys
-from database.encrypted_files import Altered, EncryptedFile, encrypted
 from database.errors import DamagedWorkspaceError, WrongPassphraseError
+from database.files import keys
+from database.files.encrypted import Altered, EncryptedFile, encrypted
 
 FORMAT = 2
 MOST_BYTES = 100 * 1024**3

@@ -11,7 +11,8 @@ from typing import Any, TypeAlias
 from sqlalchemy import JSON, Boolean, Column, Float, Integer, LargeBinary, String, Table
 
 from app.bundles.container import Malformed, TooLarge
-from database import privacy, reports, tables
+from database import tables
+from database.queries import privacy, reports
 from models.audio.decode import MAX_BYTES
 
 Rows: TypeAlias = dict[str, list[dict[str, Any]]]  # by table

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from app.audit import chain_head
+from app.audit.verify import verify
 from app.bundles import container
 from app.bundles.contents import Contents, encoded
 from app.bundles.gathering import gather
@@ -18,10 +19,10 @@ from app.errors import CaseworkError
 from app.job import Job
 from app.names import clean_examiner, clean_name
 from app.output.exports import BUNDLE, Export
-from app.verify import verify
 from app.workspace import Workspace
-from database import cases, keys, reports
 from database.errors import WorkspaceError
+from database.files import keys
+from database.queries import cases, reports
 
 _CHUNK_BYTES = 1024**2
 

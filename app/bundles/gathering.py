@@ -13,7 +13,7 @@ from app.bundles.masking import mask_names
 from app.outcome import counted
 from app.privacy.involvement import involved_in
 from app.privacy.masking import MASKED
-from database import gallery, imports, privacy, rulings
+from database.queries import gallery, imports, privacy, rulings
 from database.ranking import RANKING
 from database.tables import AnalysisRow, ExcerptRow, ReferenceRow
 

@@ -22,8 +22,14 @@ from app.job import Job
 from app.names import DEFAULT_CASE, clean_examiner, clean_name, file_name
 from app.outcome import counted
 from app.workspace import Workspace
-from database import audit, cases, imports
-from database.imports import ImportedSearchRow, ImportedSuspectRow, ImportRow, ImportSignatureRow
+from database import audit
+from database.queries import cases, imports
+from database.queries.imports import (
+    ImportedSearchRow,
+    ImportedSuspectRow,
+    ImportRow,
+    ImportSignatureRow,
+)
 from database.tables import CaseRow
 from models.errors import SelectionError
 

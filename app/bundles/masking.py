@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from app.bundles.contents import UNSAFE, Rows
-from app.privacy import expiry
+from app.gallery import expiry
 from app.privacy.masking import Kind, Masker
 
 _TYPED = ("number", "requester", "request", "text", "label", "description", "note", "amendment")

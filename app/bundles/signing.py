@@ -13,7 +13,7 @@ from app.errors import CaseworkError
 from app.names import clean_examiner, clean_name, printable
 from app.workspace import Workspace
 from database import audit
-from database.imports import SenderRow, SigningKeyRow
+from database.queries.imports import SenderRow, SigningKeyRow
 
 _DIGITS = 40  # of a fingerprint: 160 bits of the public key's SHA-256
 _SEED_BYTES = 32

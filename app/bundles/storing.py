@@ -12,8 +12,8 @@ from sqlalchemy.orm import Session
 from app.bundles.container import Malformed
 from app.bundles.contents import TABLES, Rows
 from app.privacy.masking import MASKED
-from database import gallery, recordings
-from database.privacy import ERASED
+from database.queries import gallery, recordings
+from database.queries.privacy import ERASED
 from database.ranking import RANKING
 from database.tables import AnalysisRow, RecordingRow
 

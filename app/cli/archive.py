@@ -13,7 +13,7 @@ from app.cli.options import json_option, workspace_option
 @workspace_option
 def command(as_json: bool, workspace: Path) -> None:
     """List the calls that matched nobody."""
-    from app.archive import list_archive
+    from app.cases.archive import list_archive
     from app.cli import json_lines, text_lines
     from app.workspace import Workspace
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from app.cli import json_lines
 from app.cli.json_lines import Json
-from app.excerpts import named_part
 from app.names import indented
 from app.outcome import counted, percent
+from app.outcome.excerpts import named_part
+from app.outcome.weight import hit_rates, hit_sentence, link_rates, review_sentence
 from app.records import Hit, Linking
-from app.weight import hit_rates, hit_sentence, link_rates, review_sentence
 
 
 def hit(record: Hit) -> str:

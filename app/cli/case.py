@@ -15,7 +15,7 @@ from app.errors import CaseworkError
 from app.names import clean_examiner, clean_name, clean_note, indented, printable
 
 if TYPE_CHECKING:
-    from app.case_details import CaseDetails
+    from app.cases.details import CaseDetails
 
 
 @click.command()
@@ -68,7 +68,7 @@ def command(
     if exhibit is None and (description is not None or file):
         raise click.UsageError("--description and --file need an --exhibit.")
 
-    from app import case_details as details
+    from app.cases import details
     from app.workspace import Workspace
 
     described = any(value is not None for value in fields.values())

@@ -42,11 +42,11 @@ def command(
     from app.cli import json_lines, text_lines
     from app.cli.progress import progress_bar
     from app.compare import compare
+    from app.gallery.suspects import find_suspect
     from app.identify import SearchOptions
     from app.names import printable
     from app.outcome import sentence
     from app.records import Failure
-    from app.suspects import find_suspect
     from app.workspace import Workspace
 
     options = SearchOptions(case, examiner, false_lead_rate=false_lead_rate)

@@ -41,11 +41,11 @@ def command(
     if changes > 1:
         raise click.UsageError("Make one change at a time.")
 
-    from app.calibrations import adopt_calibration_file, restore_calibration
     from app.cli import json_lines, text_lines
     from app.cli.progress import progress_bar
     from app.engines import choose_engine, engine_info
     from app.workspace import Workspace
+    from app.workspace.calibrations import adopt_calibration_file, restore_calibration
 
     if changes:
         with Workspace(workspace, create=model is not None) as opened, progress_bar() as job:

@@ -56,7 +56,7 @@ def command(
     if part.voice and len(clips) + len(archived) > 1:
         raise click.UsageError("--voice takes one clip at a time: each numbers its own voices.")
 
-    from app.archive import get_archived_call
+    from app.cases.archive import get_archived_call
     from app.cli.progress import progress_bar
     from app.enrol import enrol, enrol_folder
     from app.intake import Source

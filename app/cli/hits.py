@@ -35,11 +35,11 @@ def command(
     if (note or examiner) and not reviewed:
         raise click.UsageError("--note and --examiner go with --confirm or --dismiss.")
 
+    from app.cases.hits import list_hits, review_hit, search_archive_for
     from app.cli import archive_lines
     from app.cli.progress import progress_bar, say
-    from app.hits import list_hits, review_hit, search_archive_for
+    from app.gallery.suspects import find_suspect
     from app.records import Review
-    from app.suspects import find_suspect
     from app.workspace import Workspace
 
     with Workspace(workspace, create=False) as opened, progress_bar() as job:

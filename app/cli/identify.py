@@ -55,7 +55,7 @@ def command(
     """Search the gallery for each voice in each call. A CALL may be a folder of them."""
     from app.cli.progress import progress_bar
     from app.identify import SearchOptions, identify_together
-    from app.lookahead import Lookahead
+    from app.identify.lookahead import Lookahead
     from app.records import Failure
     from app.workspace import Workspace
 
@@ -86,7 +86,7 @@ def command(
 
 def _expanded(calls: Sequence[str]) -> tuple[list[str], dict[str, "Failure"]]:
     """Each folder gives its files. The rest stay as typed, as does a folder that is refused."""
-    from app.files import files_in
+    from app.intake.files import files_in
     from app.records import Failure
 
     files, refused = [], {}

@@ -18,8 +18,8 @@ from app.cli.options import examiner_option, json_option, workspace_option
 @workspace_option
 def command(examiner: str, as_json: bool, workspace: Path, **given: str | None) -> None:
     """Show or set the laboratory that reports name. An empty TEXT clears a detail."""
-    from app.laboratory import laboratory, set_laboratory
     from app.workspace import Workspace
+    from app.workspace.laboratory import laboratory, set_laboratory
 
     changes = {detail: text for detail, text in given.items() if text is not None}
     with Workspace(workspace, create=bool(changes)) as opened:

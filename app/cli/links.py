@@ -14,9 +14,9 @@ from app.cli.options import json_option, rate_option, workspace_option
 @workspace_option
 def command(false_link_rate: float, as_json: bool, workspace: Path) -> None:
     """Group the archived calls that seem to share a speaker."""
+    from app.cases.links import link_calls
     from app.cli import archive_lines
     from app.cli.progress import progress_bar
-    from app.linking import link_calls
     from app.workspace import Workspace
 
     with Workspace(workspace, create=False) as opened, progress_bar() as job:

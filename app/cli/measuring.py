@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from app.names import printable
-from app.percentages import percent as percent
+from app.outcome.percentages import percent as percent
 
 if TYPE_CHECKING:
     from app.validation.source import Source

@@ -15,8 +15,8 @@ from app.cli.options import examiner_option, workspace_option
 @workspace_option
 def command(name: str, into: str, yes: bool, examiner: str, workspace: Path) -> None:
     """Merge two suspects who are one person. It can't be undone."""
+    from app.gallery.suspects import find_suspect, merge_caution, merge_suspects
     from app.outcome import counted
-    from app.suspects import find_suspect, merge_caution, merge_suspects
     from app.workspace import Workspace
 
     with Workspace(workspace, create=False) as opened:

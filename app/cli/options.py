@@ -131,7 +131,7 @@ def rate_option(flag: str, meaning: str) -> Callable[[Any], Any]:
 
 
 def _rate(text: str) -> float:
-    from app.false_leads import check_false_lead_rate
+    from app.outcome.false_leads import check_false_lead_rate
 
     number = text.strip().removesuffix("%")
     try:

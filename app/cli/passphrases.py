@@ -10,9 +10,9 @@ from pathlib import Path
 
 import click
 
-from database import keys
 from database.errors import PassphraseError, WrongPassphraseError
-from database.keys import Key
+from database.files import keys
+from database.files.keys import Key
 
 VARIABLE = "TRIDENT_PASSPHRASE"
 _MOST_BYTES = 4096

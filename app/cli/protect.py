@@ -82,7 +82,7 @@ def command(
 
 
 def _lines(protection: "Protection", copy: "ProtectedCopy") -> Iterator[str]:
-    from app.excerpts import turns
+    from app.outcome.excerpts import turns
     from app.protect import CAUTION, movement
 
     yield f"The protected copy is saved as {printable(str(copy.path))}"

@@ -40,8 +40,8 @@ def command(
 
     from app.cli import archive_lines, text_lines
     from app.cli.progress import progress_bar, say
-    from app.references.rulings import accept_reference, overrule_disguise, withdraw_overruling
-    from app.suspects import find_suspect, list_references
+    from app.enrol.rulings import accept_reference, overrule_disguise, withdraw_overruling
+    from app.gallery.suspects import find_suspect, list_references
     from app.workspace import Workspace
 
     rule = accept_reference if accept else overrule_disguise if natural else withdraw_overruling

@@ -25,7 +25,7 @@ def command(name: str, clip: int | None, yes: bool, workspace: Path) -> None:
 
     Earlier searches read as before, and the evidence files are kept: `trident erase` deletes them.
     """
-    from app.suspects import find_suspect, list_references, remove_reference, remove_suspect
+    from app.gallery.suspects import find_suspect, list_references, remove_reference, remove_suspect
     from app.workspace import Workspace
 
     with Workspace(workspace, create=False) as opened:

@@ -14,7 +14,7 @@ from app.cli.options import examiner_option, workspace_option
 @workspace_option
 def command(name: str, new_name: str, examiner: str, workspace: Path) -> None:
     """Give a suspect another name. Earlier searches keep the old one."""
-    from app.suspects import find_suspect, rename_suspect
+    from app.gallery.suspects import find_suspect, rename_suspect
     from app.workspace import Workspace
 
     with Workspace(workspace, create=False) as opened:

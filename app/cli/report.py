@@ -50,8 +50,8 @@ def command(
     overwrite: bool = False,
 ) -> None:
     """Write the PDF report on a case. It replaces the one that was issued before."""
+    from app.cases.issued_reports import ReportOptions
     from app.cli.progress import progress_bar
-    from app.issued_reports import ReportOptions
     from app.report import write_report
     from app.workspace import Workspace
 

@@ -42,7 +42,7 @@ def command(
     if (save is None) != (output is None):
         raise click.UsageError("Give --save N together with -o FILE.pdf.")
 
-    from app.issued_reports import list_reports, successors
+    from app.cases.issued_reports import list_reports, successors
     from app.output.kept_reports import kept_reports, save_report
     from app.workspace import Workspace
 

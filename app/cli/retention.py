@@ -48,8 +48,8 @@ def command(
     if (until or clear) and not count_given(name, case, call):
         raise click.UsageError("--until and --clear go with a suspect's name, --case or --call.")
 
+    from app.outcome.weight import hit_sentence
     from app.privacy.retention import list_retention, set_retention
-    from app.weight import hit_sentence
     from app.workspace import Workspace
 
     with Workspace(workspace, create=False) as opened:

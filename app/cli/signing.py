@@ -13,7 +13,7 @@ def _sign(context: click.Context, parameter: click.Parameter, value: str | None)
     # The variable is read before the command's name, where a given name overrides it.
     given = context.get_parameter_source("signer") is ParameterSource.COMMANDLINE
     if (given or not context.parent) and (name := _checked(context, parameter, value)):
-        from database.audit.sealing import signer
+        from database.sqlite.sealing import signer
 
         token = signer.set(name)
         context.call_on_close(lambda: signer.reset(token))

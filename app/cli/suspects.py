@@ -21,9 +21,9 @@ def command(name: str | None, as_json: bool, workspace: Path, removed: bool = Fa
         raise click.UsageError("Give a name or --removed, not both.")
 
     from app.cli import json_lines, text_lines
-    from app.confusion import easily_confused
+    from app.gallery.confusion import easily_confused
+    from app.gallery.suspects import find_suspect, former_names, list_references, list_suspects
     from app.privacy.subjects import list_removed
-    from app.suspects import find_suspect, former_names, list_references, list_suspects
     from app.workspace import Workspace
 
     with Workspace(workspace, create=False) as opened:

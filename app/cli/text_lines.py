@@ -3,9 +3,18 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from app.excerpts import choice_sentences, heard_in, named_part
 from app.names import printable
 from app.outcome import IMITATED_NOTE, WHO_SPOKE, WHOM_IMITATED, disguise_sentence, sentence
+from app.outcome.excerpts import choice_sentences, heard_in, named_part
+from app.outcome.references import standing
+from app.outcome.weight import (
+    calibration_words,
+    imitation_words,
+    measured_rates,
+    ratio_in_full,
+    ratio_sentence,
+    scale,
+)
 from app.records import (
     ArchivedCall,
     Candidate,
@@ -17,15 +26,6 @@ from app.records import (
     Search,
     SearchGroup,
     Suspect,
-)
-from app.references.wording import standing
-from app.weight import (
-    calibration_words,
-    imitation_words,
-    measured_rates,
-    ratio_in_full,
-    ratio_sentence,
-    scale,
 )
 from models.calibration import Ratio, Threshold
 from models.signal.quality import Quality

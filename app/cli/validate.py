@@ -35,13 +35,13 @@ def command(
     SOURCE is as for `trident evaluate`. Measures the workspace's model and calibration, and fits a
     new calibration. The recordings aren't stored, and earlier searches keep their calibration.
     """
-    from app.calibrations import adopt_calibration
     from app.cli.progress import progress_bar
     from app.names import file_name
     from app.outcome import counted
     from app.output.exports import VALIDATION, Export
     from app.validation import tables, validate, write_validation_report
     from app.workspace import Workspace
+    from app.workspace.calibrations import adopt_calibration
 
     output = output.expanduser() if output else None
     with Workspace(workspace) as opened:

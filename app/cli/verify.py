@@ -10,7 +10,7 @@ from app.cli.options import checked_by, workspace_option
 
 
 def _head(text: str) -> str:
-    from app.verify import clean_head
+    from app.audit.verify import clean_head
 
     return clean_head(text)
 
@@ -29,8 +29,8 @@ def command(head: str | None, as_json: bool, workspace: Path) -> None:
 
     Names each damage, and then exits with 1. It changes nothing.
     """
+    from app.audit.verify import verify_folder
     from app.cli.progress import progress_bar
-    from app.verify import verify_folder
 
     with progress_bar() as job:
         result = verify_folder(workspace, job, head=head)

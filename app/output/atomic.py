@@ -15,7 +15,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias, cast
 
-from database import private
+from database.files import private
 
 # The bytes, whole or in chunks, or a function that writes them to an open file.
 Content: TypeAlias = bytes | Iterable[bytes] | Callable[[BinaryIO], None]

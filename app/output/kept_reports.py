@@ -7,8 +7,9 @@ from app.cases import named_case
 from app.errors import CaseworkError, WorkspaceError
 from app.output.exports import REPORT, Export
 from app.workspace import Workspace
-from database import report_copies, reports
-from database.reports import ReportCopyRow
+from database.erasure import report_copies
+from database.queries import reports
+from database.queries.reports import ReportCopyRow
 
 
 def kept_reports(workspace: Workspace, case: str) -> list[int]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from app.errors import CaseworkError
 from app.names import printable
 from app.output.atomic import Content, pending_file
-from database.evidence import Evidence
+from database.files.evidence import Evidence
 
 
 @dataclass(frozen=True)

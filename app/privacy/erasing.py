@@ -15,12 +15,15 @@ from app.privacy.mentions import Mention, mention_id, to_mention
 from app.privacy.scope import scope_of
 from app.privacy.subjects import Kind, Subject, log_fields, present
 from app.workspace import Workspace
-from database import audit, erasure, occurrences, privacy, report_copies, scrubbing, uses
-from database.erasure import Scope
-from database.folder import foreign_files
-from database.mentions import Mentions
-from database.private import delete
-from database.scrubbing import Change
+from database import audit
+from database.erasure import blanking as erasure
+from database.erasure import occurrences, report_copies, scrubbing, uses
+from database.erasure.blanking import Scope
+from database.erasure.mentions import Mentions
+from database.erasure.scrubbing import Change
+from database.files.private import delete
+from database.queries import privacy
+from database.sqlite.folder import foreign_files
 from database.tables import ArchiveRow
 
 

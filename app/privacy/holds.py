@@ -10,8 +10,10 @@ from app.errors import CaseworkError
 from app.names import clean_examiner, clean_line
 from app.privacy.subjects import Kind, Subject, log_fields, present, subject_of
 from app.workspace import Workspace
-from database import audit, privacy, uses
-from database.privacy import HoldRow
+from database import audit
+from database.erasure import uses
+from database.queries import privacy
+from database.queries.privacy import HoldRow
 
 
 @dataclass(frozen=True)

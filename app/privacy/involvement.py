@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from app.errors import CaseworkError
 from app.names import clean_name
 from app.records import Outcome
-from database import gallery, imports, privacy
+from database.queries import gallery, imports, privacy
 from database.ranking import RANKING
 from database.tables import ArchiveRow, ComparisonRow, HitRow, SearchRow, SuspectRow
 

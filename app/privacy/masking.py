@@ -7,9 +7,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.privacy.involvement import nobody
-from database.mentions import Mentions, likely_in, replaced
-from database.privacy import FormerNameRow
-from database.scrubbing import with_file_names
+from database.erasure.mentions import Mentions, likely_in, replaced
+from database.erasure.scrubbing import with_file_names
+from database.queries.privacy import FormerNameRow
 from database.tables import SuspectRow
 
 MASKED = "Masked suspect"

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from sqlalchemy.orm import Session
 
 from app.names import printable
-from database import scrubbing
-from database.occurrences import Occurrence, Within
+from database.erasure import scrubbing
+from database.erasure.occurrences import Occurrence, Within
 from database.tables import CaseRow, SuspectRow
 
 _CONTEXT = 50  # characters on either side of the name

@@ -1,7 +1,7 @@
 """Until when a suspect, a case's recordings or an archived call may be kept.
 
 Nothing is erased because a date has passed: it is listed as due, and an analyst erases it.
-Meanwhile a suspect gives no lead: see `app.privacy.expiry`.
+Meanwhile a suspect gives no lead: see `app.gallery.expiry`.
 """
 
 from dataclasses import dataclass
@@ -9,15 +9,16 @@ from datetime import date
 
 from sqlalchemy import select
 
+from app.cases.hits import search_archive_for
 from app.errors import CaseworkError
-from app.hits import search_archive_for
 from app.job import Job
 from app.names import clean_examiner
 from app.privacy.subjects import Kind, Subject, log_fields, present, subject_of
 from app.records import Hit
 from app.workspace import Workspace
-from database import audit, retention
-from database.privacy import RetentionRow
+from database import audit
+from database.queries import retention
+from database.queries.privacy import RetentionRow
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,15 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.excerpts import shared_speech
+from app.intake import shared_speech
 from app.privacy.subjects import Kind, Subject
-from app.rows import to_analysis
-from database import privacy, uses
-from database.erasure import Scope
-from database.privacy import ErasedCallRow
+from app.records.rows import to_analysis
+from database.erasure import uses
+from database.erasure.blanking import Scope
+from database.erasure.uses import Use
+from database.queries import privacy
+from database.queries.privacy import ErasedCallRow
 from database.tables import AnalysisRow, ArchiveRow, ExcerptRow, SearchInputRow, SuspectRow
-from database.uses import Use
 
 _OVERLAP = 0.1  # of either one's speech; two voices of a call share less, at the ends of turns
 

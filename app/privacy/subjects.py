@@ -10,8 +10,8 @@ from sqlalchemy.orm import Session
 from app.errors import CaseworkError
 from app.names import clean_name
 from app.workspace import Workspace
-from database import cases, privacy
-from database.privacy import ErasedCallRow, ErasedSuspectRow, FormerNameRow, MergeRow
+from database.queries import cases, privacy
+from database.queries.privacy import ErasedCallRow, ErasedSuspectRow, FormerNameRow, MergeRow
 from database.tables import ArchiveRow, CaseRow, SuspectRow
 
 

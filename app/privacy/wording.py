@@ -7,13 +7,14 @@ from sqlalchemy.orm import Session
 
 from app.outcome import counted
 from app.privacy.subjects import Kind, Subject
-from database import privacy, uses
-from database.batches import BatchRow
-from database.erasure import Scope
-from database.privacy import ERASED
-from database.reports import ReportRow
+from database.erasure import uses
+from database.erasure.blanking import Scope
+from database.erasure.uses import Use
+from database.queries import privacy
+from database.queries.batches import BatchRow
+from database.queries.privacy import ERASED
+from database.queries.reports import ReportRow
 from database.tables import CaseRow, SuspectRow
-from database.uses import Use
 
 _NAMED = 8  # items of a list; the rest are counted
 

@@ -20,9 +20,11 @@ from app.protect.records import ProtectedCopy, Protection
 from app.protect.writing import write_sound
 from app.records import Recording
 from app.workspace import Workspace
-from database import audit, cases, recordings, settings, uses
+from database import audit
 from database.audit import listing
-from database.evidence import Staged
+from database.erasure import uses
+from database.files.evidence import Staged
+from database.queries import cases, recordings, settings
 from database.tables import CaseRow, ExhibitRow
 
 _KIND = "protected copy"

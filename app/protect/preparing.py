@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from app.errors import CaseworkError
-from app.excerpts import voice_label
 from app.intake import copy_warnings, source_name, staged_copy, with_raw_options
 from app.job import Job
+from app.outcome.excerpts import voice_label
 from app.protect.formats import format_for
 from app.protect.records import ProtectedVoice, Protection
 from app.records import Recording

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+from app.audit.verify import verify
 from app.cases import find_case
+from app.cases.issued_reports import ReportOptions, WrittenReport
 from app.errors import EXPECTED, Cancelled
-from app.issued_reports import ReportOptions, WrittenReport
 from app.job import Job
 from app.output.exports import REPORT, Export
 from app.report.contents import Contents, gather
@@ -13,7 +14,6 @@ from app.report.document import render
 from app.report.issuing import Issue, check_reviewer, hand_out, next_issue
 from app.report.masking import masked
 from app.report.quoted import quoted
-from app.verify import verify
 from app.workspace import Workspace
 from database.errors import WorkspaceError
 

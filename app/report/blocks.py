@@ -12,12 +12,12 @@ from reportlab.platypus import CondPageBreak, Flowable, Spacer, Table
 from app.charts.fonts import BOLD, MONO, REGULAR
 from app.charts.palette import PAPER
 from app.outcome import disguise_sentence, explanation, title
+from app.outcome.weight import ratio_sentence
 from app.records import Comparison, Outcome, Search
 from app.report.contents import cautions, named
 from app.report.glyphs import embedded
 from app.report.text import Style, Text
-from app.weight import ratio_sentence
-from database.privacy import is_erased
+from database.queries.privacy import is_erased
 
 PAGE = A4
 MARGIN = 20 * mm

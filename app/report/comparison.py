@@ -3,7 +3,7 @@
 from reportlab.platypus import Flowable
 
 from app.charts import score_figure
-from app.excerpts import named_part
+from app.outcome.excerpts import named_part
 from app.records import Comparison
 from app.report.blocks import CELL, NUMBER, Rows, digest, heading, listing, outcome_box
 from app.report.figure import Chart

@@ -5,24 +5,24 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 
+from app.audit.verify import Verification, verify
 from app.bundles import case_origin
 from app.bundles.records import Origin
-from app.calibrations import find_calibration
-from app.case_details import CaseDetails, case_details
 from app.cases import find_case, get_search, list_comparisons, list_searches
+from app.cases.details import CaseDetails, case_details
+from app.cases.hits import hit_references, list_hits
 from app.errors import CaseworkError
-from app.hits import hit_references, list_hits
+from app.gallery.suspects import searched_references
 from app.job import Job
-from app.laboratory import Laboratory, laboratory
 from app.records import Candidate, Case, Comparison, Hit, Outcome, Recording, Reference, Search
 from app.report.issuing import Issue
 from app.report.since import changes_since
 from app.report.tries import Result, Tried, find_tries, questioned
-from app.suspects import searched_references
-from app.verify import Verification, verify
 from app.workspace import Workspace
-from database import reports
-from database.privacy import is_erased
+from app.workspace.calibrations import find_calibration
+from app.workspace.laboratory import Laboratory, laboratory
+from database.queries import reports
+from database.queries.privacy import is_erased
 from models.calibration import Calibration
 
 _PLOTTED = 200  # suspects read for each search

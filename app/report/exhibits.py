@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reportlab.platypus import Flowable
 
-from app.case_details import Exhibit
+from app.cases.details import Exhibit
 from app.records import Recording, Search
 from app.report.blocks import (
     BODY,

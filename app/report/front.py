@@ -2,8 +2,8 @@
 
 from reportlab.platypus import Flowable
 
+from app.cases.issued_reports import NO_REASON
 from app.charts.fonts import shortened
-from app.issued_reports import NO_REASON
 from app.outcome import counted
 from app.report import titles
 from app.report.blocks import CELL, STRONG, Cell, box, digest, facts

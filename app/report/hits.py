@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from reportlab.platypus import Flowable
 
-from app.excerpts import named_part
+from app.outcome.excerpts import named_part
+from app.outcome.references import standing
+from app.outcome.weight import calibration_words, hit_rates, hit_sentence, review_sentence
 from app.records import Hit, Reference
-from app.references.wording import standing
 from app.report.blocks import BODY, CELL, STRONG, Cell, digest, facts, heading, paragraphs
 from app.report.text import Text
 from app.report.wording import moment
-from app.weight import calibration_words, hit_rates, hit_sentence, review_sentence
 
 _INTRODUCTION = (
     "A call that matches nobody is archived, and compared with each suspect who is enrolled later. "

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from app.cases.issued_reports import STORED, IssuedReport, ReportOptions, last_on, list_reports
 from app.errors import CaseworkError
-from app.issued_reports import STORED, IssuedReport, ReportOptions, last_on, list_reports
 from app.names import clean_name, clean_note
 from app.output.exports import Export, withdrawn
 from app.workspace import Workspace
-from database import audit, cases, reports
-from database.reports import ReportCopyRow, ReportRow
+from database import audit
+from database.queries import cases, reports
+from database.queries.reports import ReportCopyRow, ReportRow
 
 if TYPE_CHECKING:
     from app.report.contents import Contents

@@ -2,11 +2,11 @@
 
 from reportlab.platypus import Flowable
 
+from app.outcome.weight import RATIO_NOTE, scale
 from app.report.blocks import BODY, STRONG, facts, heading
 from app.report.contents import Contents
 from app.report.repeats import UNSEEN
 from app.report.text import Text
-from app.weight import RATIO_NOTE, scale
 from models.signal.speech import LEAST_SPEECH_S, SHORT_SPEECH_S
 
 _METHOD = (

@@ -4,14 +4,14 @@ from collections.abc import Callable, Collection
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
-from app.case_details import CaseDetails
 from app.cases import named_case
+from app.cases.details import CaseDetails
 from app.privacy.involvement import involved_in
 from app.privacy.masking import MASKED, Kind, Masker
 from app.records import Candidate, Case, Comparison, Hit, Recording, Ruling
 from app.report.contents import Contents, Unsearched
 from app.workspace import Workspace
-from database.privacy import ERASED
+from database.queries.privacy import ERASED
 
 # The fields of a report's records that may hold a name, whichever record they are in.
 _KINDS = {

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from reportlab.platypus import Flowable
 
-from app.excerpts import named_part
+from app.outcome.excerpts import named_part
 from app.records import Recording
 from app.report.blocks import CELL, NOTE, STRONG
 from app.report.text import Text

@@ -3,10 +3,10 @@
 from reportlab.platypus import Flowable
 
 from app.outcome import counted
+from app.outcome.weight import basis_words, imitation_words, share, threshold_words
 from app.records import Comparison, Outcome, Search
 from app.report.blocks import BODY, facts, heading
 from app.report.text import Text
-from app.weight import basis_words, imitation_words, share, threshold_words
 from models.calibration import Threshold
 
 _UNCALIBRATED = "The model is not calibrated, so it has no threshold and no measured error rates."

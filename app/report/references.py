@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from reportlab.platypus import Flowable
 
-from app.excerpts import named_part
+from app.outcome.excerpts import named_part
+from app.outcome.references import standing
 from app.records import Reference
-from app.references.wording import standing
 from app.report.blocks import (
     BODY,
     CELL,
@@ -21,7 +21,7 @@ from app.report.blocks import (
 from app.report.contents import Entry, named
 from app.report.text import Text
 from app.report.wording import numbered
-from database.privacy import ERASED
+from database.queries.privacy import ERASED
 
 _INTRODUCTION = "These are the recordings from which each named suspect's template was made."
 _ERASED = "The references were erased with the person."

@@ -3,8 +3,8 @@
 from reportlab.platypus import Flowable
 
 from app.charts.fonts import shortened
-from app.excerpts import heard_in
 from app.outcome import counted, percent, title
+from app.outcome.excerpts import heard_in
 from app.records import Comparison, Search
 from app.report import titles
 from app.report.blocks import BODY, CELL, LABEL, STRONG, Cell, digest, heading, listing

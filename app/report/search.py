@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from reportlab.platypus import Flowable
 
 from app.charts import score_figure
-from app.excerpts import choice_sentences, heard_in, turns
 from app.outcome import IMITATED_NOTE, WHO_SPOKE, WHOM_IMITATED, counted
+from app.outcome.excerpts import choice_sentences, heard_in, turns
+from app.outcome.weight import calibration_words, ratio_in_full
 from app.privacy.masking import MASKED
 from app.records import Candidate, Comparison, Recording, Search
 from app.report.blocks import (
@@ -28,7 +29,6 @@ from app.report.quality import quality
 from app.report.rates import rates
 from app.report.text import Text
 from app.report.wording import moment
-from app.weight import calibration_words, ratio_in_full
 
 _LISTED = 10  # suspects, or more if more are leads
 _IMITATED = 3

@@ -2,7 +2,7 @@
 
 from reportlab.platypus import Flowable, Spacer
 
-from app.issued_reports import NO_REASON, IssuedReport, successors
+from app.cases.issued_reports import NO_REASON, IssuedReport, successors
 from app.outcome import counted
 from app.report.blocks import (
     BODY,

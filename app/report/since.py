@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from app.records import Candidate, Reference
 from app.workspace import Workspace
-from database.privacy import ERASED, MergeRow
+from database.queries.privacy import ERASED, MergeRow
 from database.tables import ReferenceRow, SuspectRow
 
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from reportlab.platypus import Flowable
 
 from app.charts.fonts import shortened
-from app.excerpts import named_part, titled
 from app.outcome import TITLES, counted
+from app.outcome.excerpts import named_part, titled
 from app.records import Outcome
 from app.report import answer, front, titles
 from app.report.blocks import (
@@ -27,7 +27,7 @@ from app.report.pages import PageNumber
 from app.report.quality import quality_in_brief
 from app.report.rates import in_a_word, in_brief
 from app.report.text import Text
-from database.privacy import ERASED
+from database.queries.privacy import ERASED
 
 _LISTED_COLUMNS = 66  # of a name in the list; the search's own page gives it whole
 

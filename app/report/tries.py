@@ -10,9 +10,9 @@ from datetime import datetime
 from typing import TypeAlias
 
 from app.records import Comparison, Outcome, Recording, Search
-from app.rows import to_comparison, to_search
+from app.records.rows import to_comparison, to_search
 from app.workspace import Workspace
-from database import reports
+from database.queries import reports
 from models.selection import overlap
 
 Result: TypeAlias = Search | Comparison

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from reportlab.platypus import Flowable
 
 from app.outcome import percent
+from app.outcome.weight import share
 from app.records import CalibrationInfo, Outcome
 from app.report.blocks import BODY, CELL, NOTE, NUMBER, Cell, digest, facts, heading, listing
 from app.report.contents import Contents
 from app.report.text import Text
 from app.report.tries import Result
 from app.version import VERSION
-from app.weight import share
 from models.calibration import Calibration
 from models.calibration.calibration import SEARCH
 from models.calibration.conditions import Condition

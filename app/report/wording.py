@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from database.privacy import ERASED
+from database.queries.privacy import ERASED
 
 NOT_RECORDED = "Not recorded"
 

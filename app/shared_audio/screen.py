@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from app.job import Job
 from app.records import Recording
 from app.workspace import Workspace
-from database.encrypted_files import EncryptedFile
 from database.errors import WorkspaceError
-from database.evidence import Staged
+from database.files.encrypted import EncryptedFile
+from database.files.evidence import Staged
 from models.analysis import Analysis
 from models.errors import AudioError
 from models.selection import Selection, overlap, without

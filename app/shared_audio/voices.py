@@ -6,7 +6,7 @@ from itertools import combinations, permutations
 
 from app.intake import Intake
 from app.records import Recording
-from app.rows import to_recording
+from app.records.rows import to_recording
 from app.shared_audio.screen import Screen, Shared, remainder
 from database.tables import ReferenceRow
 from models.voiceprint import Voiceprint

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from app.excerpts import turns
+from app.outcome.excerpts import turns
 from app.shared_audio.screen import Shared
 from app.shared_audio.voices import Screened
 from database.tables import SharedAudioRow

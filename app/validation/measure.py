@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from app.calibrations import calibration_in_use
 from app.errors import CaseworkError
 from app.job import Job
 from app.names import printable
 from app.validation.record import Group, Validation
 from app.validation.source import Source, read_source
 from app.workspace import Workspace
+from app.workspace.calibrations import calibration_in_use
 from models.calibration.fitting.fit import Fit, fit_calibration
 from models.evaluation.curves import Curves, Spread
 from models.evaluation.figures import Cost, figures_of

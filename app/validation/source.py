@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from app.errors import CaseworkError
-from app.files import entries_of, files_below
+from app.intake.files import entries_of, files_below
 from app.names import file_name
 from models.trials.lists import DISGUISED_CONDITIONS, REFERENCE, UNCHOSEN, Entry, read_list
 from models.trials.references import some_of

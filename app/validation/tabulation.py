@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.outcome import counted
-from app.percentages import percent
+from app.outcome.percentages import percent
 from app.validation.record import Validation
 from models.calibration.calibration import MEASURED_AT
 from models.evaluation.figures import Cost, Figures, Rate

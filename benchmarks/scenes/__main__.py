@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from app.engine.process import EngineProcess
+from app.worker.process import EngineProcess
 from app.workspace import Workspace
 from benchmarks.scenes.casework import Counts, run
 from benchmarks.scenes.catalogue import SCENES

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from app.enrol import enrol
+from app.gallery.suspects import list_suspects, remove_suspect
 from app.identify import identify_voices
 from app.intake import Excerpt
 from app.records import Failure, Outcome
-from app.suspects import list_suspects, remove_suspect
 from app.workspace import Workspace
 from benchmarks.scenes.catalogue import Call, Round
 

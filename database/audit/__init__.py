@@ -4,8 +4,30 @@
 the change was and who made it.
 """
 
+from typing import Any
+
+from sqlalchemy.orm import Session
+
 from database.audit.actions import Action
-from database.audit.chain import head
-from database.audit.sealing import record
+from database.audit.chain import Event, head
 
 __all__ = ["Action", "head", "record"]
+
+EVENTS = "audit events"  # the key in `Session.info` of the events that wait to be logged
+
+
+def record(
+    session: Session,
+    action: Action,
+    *,
+    examiner: str = "",
+    case_id: int | None = None,
+    **details: Any,
+) -> None:
+    """Give this write transaction an entry. Details of None are left out.
+
+    An entry can never be erased, so `details` holds ids, numbers and fixed words: no suspect's
+    name, file name, path, recording's hash or typed text.
+    """
+    given = {key: value for key, value in details.items() if value is not None}
+    session.info[EVENTS].append(Event(action, examiner, case_id, given))

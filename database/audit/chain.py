@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 
 from database.audit import digests
 from database.audit.actions import Action
-from database.audit.tables import EntryRow
+from database.tables.audit import EntryRow
 
 START = "0" * 64  # what the first entry follows
 NO_SEALS = hashlib.sha256().hexdigest()

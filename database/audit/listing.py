@@ -8,7 +8,6 @@ from sqlalchemy.orm import Session
 
 from database.audit.actions import Action
 from database.audit.chain import timestamp
-from database.audit.tables import EntryRow
 from database.tables import (
     AnalysisRow,
     CaseRow,
@@ -18,6 +17,7 @@ from database.tables import (
     SearchInputRow,
     SuspectRow,
 )
+from database.tables.audit import EntryRow
 
 # A log that was tampered with must still be listed.
 _DETAILS = case((func.json_valid(EntryRow.details), EntryRow.details), else_="{}")

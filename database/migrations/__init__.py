@@ -1,1 +1,1 @@
-"""Alembic's scripts, which `database.schema.migrate` runs."""
+"""Alembic's scripts, which `database.sqlite.schema.migrate` runs."""

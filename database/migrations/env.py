@@ -1,4 +1,4 @@
-"""Run by Alembic, on the connection that `database.schema.migrate` hands it."""
+"""Run by Alembic, on the connection that `database.sqlite.schema.migrate` hands it."""
 
 from alembic import context
 

@@ -11,11 +11,11 @@ from app.intake import source_name
 from app.job import Job
 from app.protect import CAUTION, SUFFIXES
 from app.records import Recording
+from forensics_gui.dialogs.raw_format import ask_raw_format
 from forensics_gui.protection.preview import Preview
 from forensics_gui.protection.stage import Stage
-from forensics_gui.viewmodels.notice import Notice
-from forensics_gui.viewmodels.session import Session
-from forensics_gui.views.raw_dialog import ask_raw_format
+from forensics_gui.session.notice import Notice
+from forensics_gui.session.state import Session
 from forensics_gui.widgets.banner import Banner
 from forensics_gui.widgets.drops import Drops
 from forensics_gui.widgets.file_dialogs import choose_file, choose_new_file

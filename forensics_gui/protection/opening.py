@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QWidget
 
 from app.records import Recording
-from forensics_gui.viewmodels.session import Session
+from forensics_gui.session.state import Session
 from forensics_gui.workers.jobs import Latest
 
 

@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject, Signal
 from app.job import Job
 from app.protect import ProtectedCopy, Protection, export_protected, prepare_protection
 from app.records import Recording
-from forensics_gui.viewmodels.notice import Notice, Tone
-from forensics_gui.viewmodels.session import Session
+from forensics_gui.session.notice import Notice, Tone
+from forensics_gui.session.state import Session
 from models.errors import UnknownFormatError
 from models.protection.strength import DEFAULT_STRENGTH, Strength
 from models.selection import RawFormat

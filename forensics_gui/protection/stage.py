@@ -7,13 +7,13 @@ from app.protect import Protection
 from forensics_gui.protection.preview import Prepared, Preview
 from forensics_gui.protection.receipt import Receipt
 from forensics_gui.protection.voice import VoicePreview
-from forensics_gui.viewmodels.session import Session
+from forensics_gui.session.state import Session
 from forensics_gui.widgets.banner import Details
 from forensics_gui.widgets.empty import Empty
+from forensics_gui.widgets.key_buttons import tool
 from forensics_gui.widgets.layout import column, panel, row
 from forensics_gui.widgets.tabs import tabs
 from forensics_gui.widgets.work import Work
-from forensics_gui.workbench.controls import tool
 
 _NO_FILE = "Drop a recording here", "Or choose a file above. The original is never changed."
 _UNPREPARED = (

@@ -3,12 +3,12 @@
 from PySide6.QtWidgets import QWidget
 
 from app.protect import ProtectedVoice, movement
+from forensics_gui.playback.sound import at_one_level
 from forensics_gui.protection.likeness import Likeness
-from forensics_gui.viewmodels.session import Session
+from forensics_gui.session.state import Session
 from forensics_gui.widgets.layout import column, panel, row
 from forensics_gui.widgets.listening import Listening
 from forensics_gui.widgets.text import label
-from forensics_gui.workers.sound import at_one_level
 
 _CLONES = "Test clones, by Trident's own cloner. Nobody said this."
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QDesktopServices, QResizeEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea
 
-from forensics_gui.viewmodels.notice import Notice, Tone
+from forensics_gui.session.notice import Notice, Tone
 from forensics_gui.widgets.layout import column, row
 from forensics_gui.widgets.text import button, label
 

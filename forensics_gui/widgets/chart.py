@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from forensics_gui.session.notice import Notice
 from forensics_gui.theme import colours
-from forensics_gui.viewmodels.notice import Notice
 from forensics_gui.workers.drawing import Drawing, picture
 from forensics_gui.workers.jobs import Jobs, Latest
 

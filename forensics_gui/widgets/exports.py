@@ -8,8 +8,8 @@ from typing import Protocol
 from PySide6.QtWidgets import QWidget
 
 from app.job import Job
-from forensics_gui.viewmodels.notice import Notice
-from forensics_gui.viewmodels.session import Session
+from forensics_gui.session.notice import Notice
+from forensics_gui.session.state import Session
 from forensics_gui.widgets.file_dialogs import choose_target
 from forensics_gui.widgets.layout import row
 from forensics_gui.widgets.text import button

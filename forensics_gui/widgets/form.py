@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QLineEdit, QPlainTe
 
 from app.errors import EXPECTED, CaseworkError
 from app.job import Job
-from forensics_gui.viewmodels.notice import Notice
+from forensics_gui.session.notice import Notice
 from forensics_gui.widgets.layout import column, panel, row
 from forensics_gui.widgets.text import button, label
 from forensics_gui.widgets.work import Work

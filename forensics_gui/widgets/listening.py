@@ -4,13 +4,13 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from app.records import Recording
-from forensics_gui.viewmodels.notice import Notice
-from forensics_gui.viewmodels.session import Session
+from forensics_gui.playback.sound import Sound, load_sound
+from forensics_gui.session.notice import Notice
+from forensics_gui.session.state import Session
 from forensics_gui.widgets.layout import column, row
 from forensics_gui.widgets.text import Line, button, label
 from forensics_gui.widgets.waveform import Waveform, clock
 from forensics_gui.workers.jobs import Latest
-from forensics_gui.workers.sound import Sound, load_sound
 from models.units import Seconds
 
 

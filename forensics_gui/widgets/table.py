@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 from forensics_gui.theme import colours
-from forensics_gui.viewmodels.rows import Column, Index, Rows
+from forensics_gui.widgets.rows import Column, Index, Rows
 from forensics_gui.widgets.text import tooltip
 
 T = TypeVar("T")

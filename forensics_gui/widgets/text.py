@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from forensics_gui.viewmodels.finding import Findable
+from forensics_gui.session.finding import Findable
 
 _MOST_SUGGESTIONS = 50
 

@@ -5,8 +5,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from forensics_gui.playback.sound import Sound, peaks_of
 from forensics_gui.theme import colours
-from forensics_gui.workers.sound import Sound, peaks_of
 from models.analysis import DisguiseSpan
 from models.units import Range, Seconds
 from models.voiceprint import DISGUISED_FROM

@@ -6,7 +6,7 @@ import soundfile
 from click.testing import CliRunner
 
 from app.cli import trident
-from app.engine.process import EngineProcess
+from app.worker.process import EngineProcess
 from models.audio.decode import decode
 from models.units import SAMPLE_RATE
 

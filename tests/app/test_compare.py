@@ -1,11 +1,11 @@
 import pytest
 
-from app.archive import list_archive
 from app.cases import list_cases, list_comparisons
+from app.cases.archive import list_archive
 from app.compare import compare
+from app.gallery.suspects import find_suspect, remove_suspect
 from app.identify import SearchOptions, identify
 from app.records import Failure, Outcome
-from app.suspects import find_suspect, remove_suspect
 
 OPTIONS = SearchOptions(case="K-1")
 

@@ -4,8 +4,8 @@ from app import demo as demo_module
 from app.cases import list_searches
 from app.demo import CASE, build_demo, claim_folder
 from app.errors import CaseworkError
+from app.gallery.suspects import count_suspects, find_suspect, remove_suspect
 from app.records import Outcome
-from app.suspects import count_suspects, find_suspect, remove_suspect
 from app.workspace import Workspace
 
 

@@ -5,18 +5,22 @@ from dataclasses import replace
 
 import pytest
 
-from app.calibrations import adopt_calibration, adopt_calibration_file, restore_calibration
 from app.cases import get_search
-from app.engine.process import EngineProcess
+from app.cases.hits import list_hits
+from app.cases.links import link_calls
 from app.engines import choose_engine, engine_info
 from app.enrol import enrol
 from app.errors import Cancelled, CaseworkError
-from app.hits import list_hits
 from app.identify import identify
 from app.job import Job
-from app.linking import link_calls
 from app.records import Outcome
+from app.worker.process import EngineProcess
 from app.workspace import Workspace
+from app.workspace.calibrations import (
+    adopt_calibration,
+    adopt_calibration_file,
+    restore_calibration,
+)
 from models.calibration import NOT_VALIDATED, load_calibration
 from models.errors import ModelError
 from models.model import bundled_model

@@ -13,8 +13,9 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import exc, text
 
 import database
-from database import batches, cases, recordings, schema
 from database.errors import WorkspaceError
+from database.queries import batches, cases, recordings
+from database.sqlite import schema
 from database.store import Store
 from database.tables import ExcerptRow, Row
 

@@ -20,10 +20,10 @@ import resources
 from app.enrol import enrol
 from app.identify import SearchOptions, identify
 from app.workspace import Workspace
-from forensics_gui.viewmodels import player
-from forensics_gui.views.pages import NAMES
+from forensics_gui.playback import player
+from forensics_gui.shell.pages import NAMES
+from forensics_gui.shell.window import MainWindow
 from forensics_gui.widgets.form import Form
-from forensics_gui.window import MainWindow
 from models.audio.decode import decode
 
 DEMO = resources.FOLDER / "demo"
@@ -191,7 +191,7 @@ def own_worker(start, casework_folder, tmp_path):
 
 @pytest.fixture
 def analyst(start, casework_folder, tmp_path, engine, monkeypatch):
-    monkeypatch.setattr("forensics_gui.window.Workspace", partial(Workspace, engine=engine))
+    monkeypatch.setattr("forensics_gui.shell.window.Workspace", partial(Workspace, engine=engine))
     return start(shutil.copytree(casework_folder, tmp_path / "workspace"))
 
 

@@ -6,10 +6,10 @@ import pytest
 
 from app.batches.queue import add_batch
 from app.batches.running import run_batch
-from app.case_details import add_exhibit, add_note, describe_case
+from app.cases.details import add_exhibit, add_note, describe_case
 from app.compare import compare
+from app.gallery.suspects import find_suspect, remove_suspect
 from app.identify import SearchOptions
-from app.suspects import find_suspect, remove_suspect
 from app.workspace import Workspace
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from app.audit import list_entries
 from app.bundles import export_case, import_case
-from app.case_details import add_exhibit, add_note, case_details, describe_case, remove_exhibit
 from app.cases import find_case
+from app.cases.details import add_exhibit, add_note, case_details, describe_case, remove_exhibit
 from app.errors import CaseworkError
 from app.report import write_report
 

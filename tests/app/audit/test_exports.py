@@ -7,9 +7,9 @@ import pytest
 from app.audit import list_entries
 from app.batches.export import export_case as export_table
 from app.bundles import export_case
+from app.cases.issued_reports import ReportOptions
 from app.errors import CaseworkError, WorkspaceError
 from app.identify import SearchOptions, identify
-from app.issued_reports import ReportOptions
 from app.report import write_report
 
 

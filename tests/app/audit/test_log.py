@@ -10,23 +10,23 @@ from pathlib import Path
 import pytest
 
 from app.audit import LogFilter, chain_head, list_entries, record_export, sign_as
+from app.audit.verify import verify, verify_folder
 from app.batches.export import export_case
-from app.calibrations import adopt_calibration, restore_calibration
 from app.cases import open_case
+from app.cases.hits import review_hit, search_archive_for
 from app.engines import choose_engine
 from app.enrol import enrol
 from app.errors import Cancelled
-from app.hits import review_hit, search_archive_for
+from app.gallery.suspects import find_suspect, list_references, remove_reference
 from app.identify import identify
 from app.job import Job
 from app.records import Review
-from app.suspects import find_suspect, list_references, remove_reference
-from app.verify import verify, verify_folder
 from app.voices import examine
 from app.workspace import Workspace
+from app.workspace.calibrations import adopt_calibration, restore_calibration
 from models.calibration.storage import load_calibration
 
-RELEASED = Path(__file__).parents[1] / "first_format/workspace"
+RELEASED = Path(__file__).parents[1] / "formats/first/workspace"
 
 
 def actions(workspace, where=None, **paging):

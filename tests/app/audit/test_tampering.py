@@ -10,14 +10,14 @@ import pytest
 from sqlalchemy import MetaData, select
 
 from app.audit import chain_head, record_export
-from app.case_details import add_note, describe_case
+from app.audit.verify import verify, verify_folder
+from app.cases.details import add_note, describe_case
 from app.errors import Cancelled, WorkspaceError
+from app.gallery.suspects import find_suspect, remove_suspect
 from app.job import Job
-from app.suspects import find_suspect, remove_suspect
-from app.verify import verify, verify_folder
-from database import settings
-from database.audit import layout
-from database.audit.checks import Checks
+from database.queries import settings
+from database.sqlite import layout
+from database.sqlite.checks import Checks
 
 LOG = ("audit_entries", "audit_seals")
 FILLERS = {int: 1, float: 1.0, bool: True, str: "filler", bytes: b"filler"}
@@ -272,7 +272,7 @@ def test_one_changed_byte_in_a_stored_note_is_named(worked):
 
 def test_checks_that_take_several_pages_miss_nothing(worked, tamper, monkeypatch):
     whole = verify(worked)
-    monkeypatch.setattr("database.audit.checks._PAGE", 4)
+    monkeypatch.setattr("database.sqlite.checks._PAGE", 4)
     assert verify(worked) == whole
     counts = [f"(SELECT count(*) FROM {each.name})" for each in _tables(worked)]
     assert [(whole.rows,)] == tamper(worked, f"SELECT {' + '.join(counts)}")

@@ -3,12 +3,12 @@ import shutil
 import pytest
 
 from app.bundles import export_case
-from app.case_details import add_exhibit, add_note, describe_case
+from app.cases.details import add_exhibit, add_note, describe_case
 from app.compare import compare
 from app.enrol import enrol
+from app.gallery.suspects import find_suspect, rename_suspect
 from app.identify import SearchOptions, identify, identify_voices
 from app.records import Outcome
-from app.suspects import find_suspect, rename_suspect
 from app.workspace import Workspace
 
 

@@ -5,12 +5,12 @@ from contextlib import closing
 
 from pypdf import PdfReader
 
+from app.audit.verify import verify
 from app.bundles import export_case, import_case
-from app.issued_reports import list_reports
+from app.cases.issued_reports import list_reports
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.subjects import suspect_subject
 from app.report import write_report
-from app.verify import verify
 
 CASE = "2031-007"
 

@@ -4,15 +4,15 @@ import pytest
 from pypdf import PdfReader
 
 from app.bundles import export_case, import_case
-from app.case_details import add_note, case_details
+from app.cases.details import add_note, case_details
+from app.cases.issued_reports import ReportOptions
 from app.compare import compare
 from app.errors import CaseworkError
+from app.gallery.suspects import find_suspect, rename_suspect
 from app.identify import SearchOptions, identify
-from app.issued_reports import ReportOptions
 from app.privacy.erasing import plan_erasure
 from app.privacy.subjects import suspect_subject
 from app.report import write_report
-from app.suspects import find_suspect, rename_suspect
 
 CASE = "2031-007"
 

@@ -10,30 +10,30 @@ import pytest
 from pypdf import PdfReader
 from sqlalchemy import select
 
-from app.archive import list_archive
 from app.audit import LogFilter, chain_head, list_entries
+from app.audit.verify import verify
 from app.bundles import BundleLocked, CaseExists, case_origin, export_case, import_case
-from app.case_details import case_details
 from app.cases import list_comparisons, list_groups, list_searches, open_case
+from app.cases.archive import list_archive
+from app.cases.details import case_details
+from app.cases.hits import hit_references, list_hits
 from app.enrol import enrol
+from app.enrol.rulings import accept_reference
 from app.errors import CaseworkError, WorkspaceError
-from app.hits import hit_references, list_hits
-from app.identify import SearchOptions, identify, identify_voices
-from app.outcome import sentence
-from app.privacy.erasing import erase, plan_erasure
-from app.privacy.subjects import case_subject, list_removed, suspect_subject
-from app.records import Outcome, Review
-from app.references.rulings import accept_reference
-from app.report import write_report
-from app.rerun import Finding, Obstacle, rerun_search
-from app.suspects import (
+from app.gallery.suspects import (
     find_suspect,
     list_references,
     list_suspects,
     rename_suspect,
     searched_references,
 )
-from app.verify import verify
+from app.identify import SearchOptions, identify, identify_voices
+from app.outcome import sentence
+from app.privacy.erasing import erase, plan_erasure
+from app.privacy.subjects import case_subject, list_removed, suspect_subject
+from app.records import Outcome, Review
+from app.report import write_report
+from app.rerun import Finding, Obstacle, rerun_search
 from app.workspace import Workspace
 from database.tables import AnalysisRow, ReferenceRow, TemplateRow
 
@@ -255,7 +255,7 @@ def test_a_case_with_an_erased_suspect_travels(sender, workspace, tmp_path):
 
 
 def test_a_released_workspace_exports(tmp_path, engine, workspace):
-    released = Path(__file__).parents[1] / "first_format/workspace"
+    released = Path(__file__).parents[1] / "formats/first/workspace"
     old = Workspace(shutil.copytree(released, tmp_path / "old"), engine=engine)
     export_case(old, "Released", tmp_path / "bundle")
     import_case(workspace, tmp_path / "bundle")

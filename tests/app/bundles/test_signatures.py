@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from nacl.signing import SigningKey, VerifyKey
 
+from app.audit.verify import verify
 from app.backup import back_up
 from app.bundles import (
     case_origin,
@@ -22,10 +23,9 @@ from app.bundles import (
 )
 from app.cases import list_cases
 from app.errors import CaseworkError
-from app.verify import verify
 from app.workspace import Workspace
 
-KEPT = Path(__file__).parents[1] / "custody_format"
+KEPT = Path(__file__).parents[1] / "formats/custody"
 
 
 def parts(bundle):

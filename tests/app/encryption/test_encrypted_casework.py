@@ -8,16 +8,16 @@ import numpy as np
 import pytest
 
 from app.audit import list_entries
+from app.audit.verify import verify
 from app.cli import passphrases
 from app.encryption import change_passphrase, encrypt
 from app.enrol import enrol
 from app.errors import Cancelled, CaseworkError, WorkspaceError
+from app.gallery.templates import embed_again
 from app.identify import identify
+from app.intake.listening import load_channels, load_samples
 from app.job import Job
-from app.listening import load_channels, load_samples
 from app.output.exports import CSV, Export
-from app.templates import embed_again
-from app.verify import verify
 from app.workspace import Workspace
 from database.tables import ExcerptRow
 from models.audio.decode import decode

@@ -39,7 +39,7 @@ from pathlib import Path
 
 from app import workspace
 from app.cli import trident
-from app.engine.process import EngineProcess
+from app.worker.process import EngineProcess
 from database import keys
 from models.model import bundled_model
 

@@ -4,15 +4,15 @@ from contextlib import closing
 
 import pytest
 
+from app.audit.verify import verify
+from app.cases.hits import list_hits, review_hit
 from app.compare import compare
 from app.enrol import enrol
-from app.hits import list_hits, review_hit
+from app.gallery.suspects import find_suspect
 from app.identify import SearchOptions, identify
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.subjects import suspect_subject
 from app.records import Review
-from app.suspects import find_suspect
-from app.verify import verify
 from app.workspace import Workspace
 
 NAME = "Zoë Quillfeather"

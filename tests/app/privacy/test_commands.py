@@ -1,5 +1,5 @@
 from app.enrol import enrol_archived
-from app.suspects import list_suspects
+from app.gallery.suspects import list_suspects
 
 
 def names(workspace):

@@ -5,16 +5,16 @@ import shutil
 
 import pytest
 
-from app.archive import get_archived_call, list_archive
 from app.batches.queue import add_batch
 from app.batches.running import run_batch
-from app.case_details import add_exhibit
 from app.cases import list_comparisons, list_searches
+from app.cases.archive import get_archived_call, list_archive
+from app.cases.details import add_exhibit
+from app.cases.hits import list_hits
 from app.enrol import enrol_archived
 from app.errors import CaseworkError
-from app.hits import list_hits
 from app.identify import SearchOptions, identify, identify_together
-from app.listening import load_samples
+from app.intake.listening import load_samples
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.subjects import LOOSE_RECORDINGS, call_subject, case_subject
 from app.report import write_report

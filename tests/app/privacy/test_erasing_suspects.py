@@ -7,24 +7,17 @@ from pathlib import Path
 
 import pytest
 
-from app.archive import list_archive
 from app.audit import list_entries
+from app.audit.verify import verify
 from app.batches.queue import add_batch, get_batch
 from app.batches.running import run_batch
-from app.case_details import add_exhibit, add_note, case_details
 from app.cases import list_cases, list_comparisons, list_searches, open_case
+from app.cases.archive import list_archive
+from app.cases.details import add_exhibit, add_note, case_details
+from app.cases.hits import hit_references, list_hits
 from app.enrol import enrol, enrol_archived
 from app.errors import CaseworkError, WorkspaceError
-from app.hits import hit_references, list_hits
-from app.identify import SearchOptions, identify, identify_voices
-from app.intake import Excerpt
-from app.job import Job
-from app.listening import load_samples
-from app.privacy.erasing import erase, plan_erasure
-from app.privacy.subjects import list_removed, suspect_subject
-from app.records import Voice
-from app.report import write_report
-from app.suspects import (
+from app.gallery.suspects import (
     find_suspect,
     list_references,
     list_suspects,
@@ -33,8 +26,15 @@ from app.suspects import (
     remove_suspect,
     rename_suspect,
 )
-from app.templates import embed_again
-from app.verify import verify
+from app.gallery.templates import embed_again
+from app.identify import SearchOptions, identify, identify_voices
+from app.intake import Excerpt
+from app.intake.listening import load_samples
+from app.job import Job
+from app.privacy.erasing import erase, plan_erasure
+from app.privacy.subjects import list_removed, suspect_subject
+from app.records import Voice
+from app.report import write_report
 from app.workspace import Workspace
 from database.store import Store
 from database.tables import ReferenceRow
@@ -248,7 +248,7 @@ def test_an_erasure_that_was_cut_short_finishes_at_the_next_opening(
 ):
     audio = (demo / "references/synthetic-d-1.opus").read_bytes()
     with monkeypatch.context() as patch:
-        patch.setattr("database.evidence.Evidence.discard", lambda *_: None)
+        patch.setattr("database.files.evidence.Evidence.discard", lambda *_: None)
         with pytest.raises(WorkspaceError, match="can't be deleted"):
             erase(casework, plan_erasure(casework, zoe))
         assert "aren't all deleted" in Workspace(casework.folder, engine=engine).erasure_notice
@@ -262,7 +262,7 @@ def test_an_erasure_that_was_cut_short_finishes_at_the_next_opening(
 
 
 def test_the_backup_that_a_migration_left_goes_too(tmp_path, engine, raw, column, traces, erased):
-    released = Path(__file__).parents[1] / "first_format/workspace"
+    released = Path(__file__).parents[1] / "formats/first/workspace"
     workspace = Workspace(shutil.copytree(released, tmp_path / "released"), engine=engine)
     (removed,) = list_removed(workspace)
     voiceprints = column(workspace, VOICEPRINTS, removed.id)

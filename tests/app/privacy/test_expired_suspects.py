@@ -5,16 +5,16 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from app.cases import list_comparisons
+from app.cases.hits import list_hits, review_hit
 from app.compare import compare
 from app.enrol import enrol
 from app.errors import CaseworkError
-from app.hits import list_hits, review_hit
+from app.gallery.suspects import find_suspect
 from app.identify import SearchOptions, identify
 from app.privacy.retention import set_retention
 from app.privacy.subjects import suspect_subject
 from app.records import Review
 from app.rerun import rerun_search
-from app.suspects import find_suspect
 
 PAST, FUTURE = date(2020, 1, 1), date(2999, 1, 1)
 

@@ -5,17 +5,17 @@ from pathlib import Path
 import pytest
 
 from app.batches.queue import add_batch
-from app.case_details import add_note
+from app.cases.details import add_note
+from app.cases.hits import list_hits, review_hit
 from app.compare import compare
 from app.errors import CaseworkError
-from app.hits import list_hits, review_hit
+from app.gallery.suspects import find_suspect, merge_suspects, rename_suspect
 from app.identify import SearchOptions, identify
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.holds import list_holds, place_hold, release_hold
 from app.privacy.retention import list_retention, set_retention
 from app.privacy.subjects import call_subject, case_subject, suspect_subject
 from app.records import Review
-from app.suspects import find_suspect, merge_suspects, rename_suspect
 
 
 def test_a_hold_blocks_even_a_plan_made_before_it(casework, zoe, snapshot, raw, erased):

@@ -4,17 +4,17 @@ import shutil
 
 import pytest
 
+from app.audit.verify import verify
 from app.batches.queue import add_batch, get_batch
-from app.case_details import add_exhibit, add_note, case_details, describe_case
 from app.cases import list_cases, list_searches, open_case
+from app.cases.details import add_exhibit, add_note, case_details, describe_case
 from app.enrol import enrol
 from app.errors import CaseworkError
+from app.gallery.suspects import find_suspect, list_references, list_suspects, rename_suspect
 from app.identify import SearchOptions, identify_together
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.holds import list_holds, place_hold, release_hold
 from app.privacy.subjects import suspect_subject
-from app.suspects import find_suspect, list_references, list_suspects, rename_suspect
-from app.verify import verify
 
 NOTE = "Will says he will kill her"
 

@@ -2,19 +2,19 @@
 
 import pytest
 
+from app.audit.verify import verify
 from app.cases import list_comparisons, list_searches
+from app.cases.hits import list_hits
 from app.enrol import enrol
 from app.errors import CaseworkError
-from app.hits import list_hits
-from app.identify import identify
-from app.suspects import (
+from app.gallery.suspects import (
     former_names,
     list_suspects,
     merge_caution,
     merge_suspects,
     rename_suspect,
 )
-from app.verify import verify
+from app.identify import identify
 from app.workspace import Workspace
 
 

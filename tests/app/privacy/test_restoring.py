@@ -5,22 +5,22 @@ from functools import partial
 
 import pytest
 
-from app.archive import list_archive
 from app.audit import list_entries
+from app.audit.verify import verify
 from app.backup import back_up, restore
 from app.batches.queue import add_batch
-from app.case_details import add_note, case_details, describe_case
 from app.cases import list_searches, open_case
+from app.cases.archive import list_archive
+from app.cases.details import add_note, case_details, describe_case
 from app.encryption import change_passphrase, encrypt
 from app.enrol import enrol
 from app.errors import PassphraseError
+from app.gallery.suspects import list_suspects
 from app.identify import SearchOptions, identify
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.holds import place_hold, release_hold
 from app.privacy.subjects import NAME_IN_TEXTS, call_subject, case_subject, suspect_subject
 from app.report import write_report
-from app.suspects import list_suspects
-from app.verify import verify
 from app.workspace import Workspace
 
 PASSPHRASE = "a long passphrase"

@@ -9,6 +9,7 @@ from dataclasses import replace
 import pytest
 
 from app.audit import Action, LogFilter, list_entries
+from app.audit.verify import verify
 from app.bundles.exporting import export_case
 from app.bundles.importing import import_case
 from app.errors import Cancelled, CaseworkError
@@ -17,7 +18,6 @@ from app.job import Job
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.subjects import LOOSE_RECORDINGS, case_subject
 from app.protect import SUFFIXES, check_output, export_protected, prepare_protection
-from app.verify import verify
 from app.workspace import Workspace
 
 

@@ -8,17 +8,17 @@ import pytest
 
 from app.batches.queue import add_batch
 from app.batches.running import run_batch
-from app.case_details import add_exhibit, add_note, describe_case
 from app.cases import list_searches
+from app.cases.details import add_exhibit, add_note, describe_case
 from app.compare import compare
 from app.enrol import enrol
 from app.errors import EXPECTED
+from app.gallery.suspects import find_suspect, merge_suspects, remove_suspect, rename_suspect
 from app.identify import SearchOptions, identify
-from app.laboratory import Laboratory, set_laboratory
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.subjects import suspect_subject
 from app.report import write_report
-from app.suspects import find_suspect, merge_suspects, remove_suspect, rename_suspect
+from app.workspace.laboratory import Laboratory, set_laboratory
 
 
 def sha256(path):

@@ -5,13 +5,13 @@ import pytest
 from click.testing import CliRunner
 
 from app.audit import LogFilter, chain_head, list_entries
+from app.audit.verify import verify
 from app.cases import list_searches
+from app.cases.issued_reports import ReportOptions, list_reports, standing_report
 from app.cli import trident
 from app.errors import CaseworkError
-from app.issued_reports import ReportOptions, list_reports, standing_report
 from app.job import Job
 from app.report import write_report
-from app.verify import verify
 
 
 def sha256(path):

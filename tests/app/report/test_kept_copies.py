@@ -5,20 +5,20 @@ import hashlib
 import pytest
 
 from app.audit import list_entries
+from app.audit.verify import verify
 from app.backup import back_up, restore
 from app.bundles import export_case, import_case
-from app.case_details import add_exhibit, add_note, describe_case, remove_exhibit
+from app.cases.details import add_exhibit, add_note, describe_case, remove_exhibit
+from app.cases.issued_reports import ReportOptions, list_reports
 from app.encryption import encrypt
 from app.enrol import enrol
 from app.errors import CaseworkError, WorkspaceError
 from app.identify import SearchOptions, identify
-from app.issued_reports import ReportOptions, list_reports
 from app.output.kept_reports import kept_reports, save_report
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.holds import place_hold
 from app.privacy.subjects import NAME_IN_TEXTS, case_subject, suspect_subject
 from app.report import write_report
-from app.verify import verify
 from app.workspace import Workspace
 
 PASSPHRASE = "a long enough passphrase"

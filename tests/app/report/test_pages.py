@@ -4,9 +4,9 @@ from functools import partial
 
 import pytest
 
-from app.case_details import CaseDetails, Note
+from app.cases.details import CaseDetails, Note
+from app.outcome.weight import share
 from app.records import Device, Outcome
-from app.weight import share
 from models.voiceprint import Disguise
 
 MEASURED = {

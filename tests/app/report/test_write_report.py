@@ -8,17 +8,17 @@ from click.testing import CliRunner
 from pypdf import PdfReader
 
 from app.cases import open_case
+from app.cases.hits import review_hit
 from app.cli import trident
 from app.compare import compare
 from app.enrol import enrol
 from app.errors import Cancelled, CaseworkError
-from app.hits import review_hit
+from app.gallery.suspects import find_suspect, remove_suspect
 from app.identify import SearchOptions, identify
 from app.job import Job
+from app.outcome.weight import ratio_in_full
 from app.records import Review
 from app.report import write_report
-from app.suspects import find_suspect, remove_suspect
-from app.weight import ratio_in_full
 
 OPTIONS = SearchOptions(case="Harbour", examiner="Examiner 7")
 

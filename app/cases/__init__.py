@@ -1,0 +1,110 @@
+"""Cases and their stored searches and comparisons."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from sqlalchemy.orm import Session
+
+from app.errors import CaseworkError
+from app.names import DEFAULT_CASE, clean_examiner, clean_name
+from app.records import Case, Comparison, Search, SearchGroup
+from app.records.rows import to_comparison, to_search
+from app.workspace import Workspace
+from database import audit
+from database.queries import cases
+from database.tables import CaseRow, SearchRow
+
+
+def list_cases(workspace: Workspace) -> list[Case]:
+    """Newest first."""
+    with workspace.store.reading() as session:
+        return [_to_case(session, row) for row in cases.list_cases(session)]
+
+
+def find_case(workspace: Workspace, name: str) -> Case:
+    with workspace.store.reading() as session:
+        return _to_case(session, named_case(session, name))
+
+
+def open_case(workspace: Workspace, name: str, examiner: str = "") -> Case:
+    """Add the case if it is new, and set its examiner if one is given. Old searches keep theirs."""
+    name, examiner = clean_name(name, "case"), clean_examiner(examiner)
+    with workspace.store.writing() as session:
+        old = cases.case_named(session, name)
+        case = old or case_for(session, name, examiner)
+        if old and examiner not in ("", old.examiner):
+            _log(session, case, examiner, what="changed", fields=["examiner"])
+        case.examiner = examiner or case.examiner
+        return _to_case(session, case)
+
+
+def list_searches(workspace: Workspace, case: str, top: int | None = None) -> list[Search]:
+    """Oldest first, each with its best `top` candidates, or all that it kept."""
+    with workspace.store.reading() as session:
+        rows = cases.list_searches(session, named_case(session, case))
+        return [to_search(session, row, top) for row in rows]
+
+
+def get_search(workspace: Workspace, search_id: int) -> Search:
+    with workspace.store.reading() as session:
+        return to_search(session, _search(session, search_id))
+
+
+def get_group(workspace: Workspace, search_id: int) -> SearchGroup:
+    """The search, with those of the other voices that were searched with it."""
+    with workspace.store.reading() as session:
+        rows = cases.group_of(session, _search(session, search_id))
+        return SearchGroup(tuple(to_search(session, row) for row in rows))
+
+
+def list_groups(workspace: Workspace, case: str, top: int | None = None) -> list[SearchGroup]:
+    """`list_searches`, with the voices of each recording together."""
+    return grouped(list_searches(workspace, case, top))
+
+
+def grouped(searches: Iterable[Search]) -> list[SearchGroup]:
+    """Of searches in their stored order, in which a group's follow one another."""
+    runs = groupby(searches, lambda each: each.choice.group if each.choice else -each.id)
+    return [SearchGroup(tuple(run)) for _, run in runs]
+
+
+def list_comparisons(workspace: Workspace, case: str) -> list[Comparison]:
+    """Oldest first."""
+    with workspace.store.reading() as session:
+        rows = cases.list_comparisons(session, named_case(session, case))
+        return [to_comparison(row) for row in rows]
+
+
+def case_for(session: Session, name: str, examiner: str) -> CaseRow:
+    """Opened if it is new. The first examiner named is the case's, unless it is the catch-all."""
+    case = cases.case_named(session, name)
+    if case is None:
+        case = cases.add_case(session, name)
+        _log(session, case, examiner, what="opened")
+    if name != DEFAULT_CASE:
+        case.examiner = case.examiner or examiner
+    return case
+
+
+def _log(session: Session, case: CaseRow, examiner: str, **details: object) -> None:
+    audit.record(session, audit.Action.CASE, examiner=examiner, case_id=case.id, **details)
+
+
+def _search(session: Session, search_id: int) -> SearchRow:
+    row = session.get(SearchRow, search_id)
+    if row is None:
+        raise CaseworkError(f"There is no search {search_id}. Check the case's searches.")
+    return row
+
+
+def named_case(session: Session, name: str) -> CaseRow:
+    name = clean_name(name, "case")
+    row = cases.case_named(session, name)
+    if row is None:
+        raise CaseworkError(f"No case is called {name}. Check the list of cases.")
+    return row
+
+
+def _to_case(session: Session, row: CaseRow) -> Case:
+    counts = cases.count_searches(session, row), cases.count_comparisons(session, row)
+    return Case(row.name, row.examiner, row.opened_at, *counts)

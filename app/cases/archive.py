@@ -1,0 +1,83 @@
+"""The archive of calls that matched nobody when they were searched."""
+
+from dataclasses import dataclass
+
+from sqlalchemy.orm import Session
+
+from app.errors import CaseworkError
+from app.gallery.templates import embed_again
+from app.job import Job
+from app.outcome import counted
+from app.records import ArchivedCall, Recording
+from app.records.rows import to_archived_call
+from app.workspace import Workspace
+from database.queries import archive
+from database.queries.privacy import ErasedCallRow
+from database.tables import ArchiveRow, ExcerptRow
+from models.errors import AudioError
+from models.model import Model
+from models.voiceprint import Voiceprint
+
+
+@dataclass(frozen=True, eq=False)
+class Caller:
+    """An archived excerpt, which counts once however many cases hold it."""
+
+    excerpt_id: int
+    entry_ids: list[int]
+    voiceprint: Voiceprint
+
+
+def list_archive(workspace: Workspace) -> list[ArchivedCall]:
+    """Newest first."""
+    with workspace.store.reading() as session:
+        enrolled_as = archive.enrolled_as(session)
+        return [to_archived_call(row, enrolled_as) for row in archive.entries(session)]
+
+
+def get_archived_call(workspace: Workspace, call_id: int) -> ArchivedCall:
+    with workspace.store.reading() as session:
+        row = session.get(ArchiveRow, call_id)
+        if row is None:
+            raise CaseworkError(f"The archive has no call {call_id}. Check the archive's list.")
+        if session.get(ErasedCallRow, call_id):
+            raise CaseworkError(f"Archived call {call_id} has been erased.")
+        return to_archived_call(row, archive.enrolled_as(session))
+
+
+def embed_archive(workspace: Workspace, job: Job) -> list[str]:
+    """Give every archived call a voiceprint of this model, and say which were left without.
+
+    Each is stored as soon as it is made, so an interrupted run resumes.
+    """
+    with workspace.store.reading() as session:
+        rows = archive.voiceprints(session, workspace.model.sha256)
+        waiting = [
+            (session.get_one(ExcerptRow, excerpt), session.get_one(ArchiveRow, entry))
+            for excerpt, entry in {x: entry for entry, x, found in rows if not found}.items()
+        ]
+    left_out = []
+    for done, (excerpt, entry) in enumerate(waiting):
+        part = job.part(done, len(waiting))
+        part.report(f"Re-embedding the archive: {done + 1:,} of {counted(len(waiting), 'call')}")
+        try:
+            embed_again(
+                workspace, excerpt, to_archived_call(entry, {}).recording.name, part.silent()
+            )
+        except AudioError as error:
+            left_out.append(f"Archived call {entry.id} was left out. {error}")
+    return left_out
+
+
+def recording_of(session: Session, caller: Caller) -> Recording:
+    return to_archived_call(session.get_one(ArchiveRow, caller.entry_ids[0]), {}).recording
+
+
+def callers(session: Session, model: Model) -> list[Caller]:
+    """Those that this model has embedded, oldest first."""
+    found: dict[int, Caller] = {}
+    for entry, excerpt, voiceprint in archive.voiceprints(session, model.sha256):
+        if voiceprint:
+            new = Caller(excerpt, [], Voiceprint.from_bytes(voiceprint))
+            found.setdefault(excerpt, new).entry_ids.append(entry)
+    return list(found.values())

@@ -1,0 +1,202 @@
+"""Searching the archive for a suspect, and the analyst's review of what that finds."""
+
+from collections.abc import Mapping, Sequence
+
+from sqlalchemy.orm import Session
+
+from app.cases.archive import callers, embed_archive
+from app.cases.unshared import screened_hits
+from app.errors import CaseworkError
+from app.gallery.expiry import why_expired
+from app.gallery.suspects import enrolled_suspect
+from app.gallery.templates import whole_gallery
+from app.gallery.voiceprints import reference_voiceprints
+from app.job import Job
+from app.names import clean_examiner, clean_note
+from app.outcome.references import waiting
+from app.records import Hit, Reference, Review
+from app.records.decisions import from_stored, to_stored
+from app.records.rows import to_archived_call, to_reference, to_shared_audio
+from app.shared_audio.screen import Screen
+from app.shared_audio.voices import Known
+from app.shared_audio.wording import to_rows
+from app.version import VERSION
+from app.workspace import Workspace
+from app.workspace.calibrations import calibration_in_use
+from database import audit
+from database.queries import archive, gallery, imports, privacy
+from database.tables import ArchiveRow, HitRow, ReviewRow, SuspectRow
+from models.calibration import search_archive
+from models.calibration.gallery import sounds_disguised
+
+FALSE_HIT_RATE = 0.01  # for one suspect against the whole archive
+
+_UNCALIBRATED = (
+    "The archive wasn't searched for this suspect, because the model isn't calibrated. "
+    "Once it is, `trident hits --search NAME` does that."
+)
+_DISGUISED = (
+    "The suspect's references sound disguised, so the suspect is ranked but gives no leads or "
+    "hits. Add natural speech, or overrule the detector on a clip whose origin you know."
+)
+_SAME_RECORDING = "is the same recording as a reference, or as a part of one, so it is no hit."
+_ONLY_SHARED = "shares audio with a reference. With that left out, it is no hit."
+
+
+def list_hits(
+    workspace: Workspace, review: Review | None = None, case: str | None = None
+) -> list[Hit]:
+    """Those that wait, then the rest, newest first. A removed suspect's hits no longer wait."""
+    with workspace.store.reading() as session:
+        listed = imports.imported_people(session) | privacy.merged_into_enrolled(session)
+        rows = [
+            row
+            for row in archive.hits(session)
+            if row.reviews or row.suspect.removed_in is None or row.suspect_id in listed
+        ]
+        hits = to_hits(session, rows)
+    wanted = [hit for hit in hits if review in (None, hit.review) and case in (None, hit.call.case)]
+    return sorted(wanted, key=lambda hit: hit.review is not Review.WAITING)
+
+
+def review_hit(
+    workspace: Workspace, hit_id: int, review: Review, reviewer: str = "", note: str = ""
+) -> Hit:
+    """Every review is kept, and the last one holds. The call doesn't become a reference."""
+    entry = ReviewRow(verdict=review, reviewer=clean_examiner(reviewer), note=clean_note(note))
+    with workspace.store.writing() as session:
+        row = session.get(HitRow, hit_id)
+        if row is None:
+            raise CaseworkError(f"There is no hit {hit_id}. Check the list of hits.")
+        suspect = session.get_one(SuspectRow, privacy.survivor(session, row.suspect_id))
+        if review == Review.CONFIRMED and (expired := why_expired(session, suspect)):
+            raise CaseworkError(f"Hit {hit_id} can't be confirmed. {expired}")
+        row.reviews.append(entry)
+        audit.record(
+            session,
+            audit.Action.REVIEW,
+            examiner=entry.reviewer,
+            case_id=row.call.case_id,
+            what=review,
+            hit=row.id,
+            suspect=row.suspect_id,
+        )
+        session.flush()
+        return to_hits(session, [row])[0]
+
+
+def hit_references(workspace: Workspace, hit_id: int) -> list[Reference]:
+    """The references behind a hit's score, whatever has happened to the suspect since."""
+    with workspace.store.reading() as session:
+        hit = session.get_one(HitRow, hit_id)
+        rows = gallery.references_at(session, hit.suspect_id, hit.gallery_revision)
+        return [to_reference(row, hit.gallery_revision) for row in rows]
+
+
+def search_archive_for(
+    workspace: Workspace, suspect_id: int, job: Job | None = None
+) -> tuple[list[Hit], list[str]]:
+    """As enrolment does, for a suspect who was enrolled before: the new hits, and any notes."""
+    job = job or Job()
+    left_out = embed_archive(workspace, job.part(0, 2))
+    screen = Screen(workspace, job)
+
+    def store() -> tuple[list[Hit], list[str]]:
+        with whole_gallery(workspace, [], job.part(1, 2)) as session:
+            suspect = enrolled_suspect(session, suspect_id)
+            hits, notes = find_hits(workspace, session, suspect, screen)
+            if not gallery.references(session, suspect_id):
+                notes.append(waiting(suspect.name))
+            found = [each.id for each in hits]
+            audit.record(session, audit.Action.ARCHIVE_SEARCH, suspect=suspect_id, hits=found)
+            return hits, [*left_out, *notes]
+
+    return screen.run(store)
+
+
+def find_hits(
+    workspace: Workspace, session: Session, suspect: SuspectRow, screen: Screen
+) -> tuple[list[Hit], list[str]]:
+    """Store the suspect's new hits, within `screen.run`. An earlier one isn't raised again."""
+    if expired := why_expired(session, suspect):
+        return [], [f"The archive wasn't searched. {expired}"]
+    references = reference_voiceprints(session, suspect.id, workspace.model)
+    if not references:
+        return [], []
+    if sounds_disguised(references):
+        return [], [_DISGUISED]
+    clips = gallery.references(session, suspect.id)
+    own = {row.analysis.excerpt_id for row in clips}
+    unknown = [each for each in callers(session, workspace.model) if each.excerpt_id not in own]
+    if not unknown:
+        return [], []
+    in_use = calibration_in_use(workspace, session)
+    if in_use is None:
+        return [], [_UNCALIBRATED]
+
+    found, shared, copies = screened_hits(
+        screen,
+        session,
+        unknown,
+        [Known.of(row, suspect.name) for row in clips],
+        lambda calls: search_archive(in_use.calibration, references, calls, FALSE_HIT_RATE),
+    )
+    known, revision = archive.entries_hit_by(session, suspect.id), gallery.latest_revision(session)
+    rows = [
+        HitRow(
+            call=session.get_one(ArchiveRow, entry),
+            suspect=suspect,
+            gallery_revision=revision and revision.id,
+            score=hit.score,
+            archive_size=len(unknown),
+            shared=to_rows([shared.get(hit.call, ())], []),
+            false_hit_rate=FALSE_HIT_RATE,
+            grounds=to_stored(hit.decision, in_use.info, leads=1),
+            model_name=workspace.model.name,
+            model_sha256=workspace.model.sha256,
+            software_version=VERSION,
+        )
+        for hit in found
+        for entry in unknown[hit.call].entry_ids
+        if entry not in known
+    ]
+    session.add_all(rows)
+    session.flush()
+    hit_calls = {hit.call for hit in found}
+    notes = [
+        f"Archived call {entry} {_SAME_RECORDING if call in copies else _ONLY_SHARED}"
+        for call in sorted(shared.keys() - hit_calls)
+        for entry in unknown[call].entry_ids
+    ]
+    return to_hits(session, rows), notes
+
+
+def to_hits(session: Session, rows: Sequence[HitRow]) -> list[Hit]:
+    enrolled_as, removed = archive.enrolled_as(session), archive.hits_on_removed_references(session)
+    return [_to_hit(row, enrolled_as, row.id in removed) for row in rows]
+
+
+def _to_hit(row: HitRow, enrolled_as: Mapping[int, str], reference_removed: bool) -> Hit:
+    grounds, last = from_stored(row.grounds), row.reviews[-1] if row.reviews else None
+    assert grounds.threshold and grounds.calibration  # only a calibrated model gives hits
+    call = to_archived_call(row.call, enrolled_as)
+    return Hit(
+        id=row.id,
+        call=call,
+        suspect_id=row.suspect.id,
+        suspect=row.suspect.name,
+        found_at=row.found_at,
+        score=row.score,
+        ratio=grounds.ratios[0],
+        threshold=grounds.threshold,
+        archive_size=row.archive_size,
+        false_hit_rate=row.false_hit_rate,
+        model_name=row.model_name,
+        calibration=grounds.calibration,
+        review=Review(last.verdict) if last else Review.WAITING,
+        reviewed_at=last.reviewed_at if last else None,
+        reviewer=last.reviewer if last else "",
+        note=last.note if last else "",
+        reference_removed=reference_removed,
+        shared_audio=to_shared_audio(row.shared, [call.recording]),
+    )

@@ -1,0 +1,127 @@
+"""Hits and links that don't rest on shared audio."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from sqlalchemy.orm import Session
+
+from app.cases.archive import Caller, recording_of
+from app.outcome.excerpts import turns
+from app.records import ArchivedCall
+from app.shared_audio.screen import Screen, Shared, remainder
+from app.shared_audio.voices import Known, shared_with
+from models.calibration.comparisons import Hit, Link
+from models.voiceprint import Voiceprint
+
+
+def screened_hits(
+    screen: Screen,
+    session: Session,
+    callers: Sequence[Caller],
+    known: Sequence[Known],
+    search: Callable[[Sequence[Voiceprint]], list[Hit]],
+) -> tuple[list[Hit], dict[int, list[Shared]], set[int]]:
+    """The hits, what each call that passed at first shares, and the calls that are wholly shared.
+
+    Calls are indices into `callers`. Within `screen.run`.
+    """
+    voiceprints = [each.voiceprint for each in callers]
+    hits = search(voiceprints)
+    passing = {hit.call: recording_of(session, callers[hit.call]) for hit in hits}
+    found = zip(passing, shared_with(screen, list(passing.values()), known), strict=True)
+    shared = {call: own for call, own in found if own}
+    copies = set()
+    rests = screen.remainders([(passing[call], own) for call, own in shared.items()])
+    for call, rest in zip(shared, rests, strict=True):
+        if rest and rest.voiceprint:
+            voiceprints[call] = rest.voiceprint
+        else:
+            copies.add(call)
+    hits = search(voiceprints) if shared else hits
+    return [hit for hit in hits if hit.call in passing.keys() - copies], shared, copies
+
+
+def screened_links(
+    screen: Screen,
+    calls: Sequence[ArchivedCall],
+    voiceprints: Sequence[Voiceprint],
+    link: Callable[[Sequence[Voiceprint]], list[Link]],
+) -> tuple[list[Link], list[str]]:
+    """The links that hold without shared audio, and a sentence for each cut or copy.
+
+    A notice that opens many calls is cut from each of them once, so the work grows with the calls
+    and not with their pairs.
+    """
+    screening = _Linking(screen, calls, voiceprints)
+    while True:
+        cut: set[int] = set()  # calls whose links are out of date
+        links = [
+            each
+            for each in link(screening.voiceprints)
+            if not cut & {each.first, each.second} and screening.holds(each, cut)
+        ]
+        if not cut:
+            return [each for each in links if not screening.one_source(each)], screening.notes
+
+
+class _Linking:
+    """The calls as they stand, while shared audio is cut from them."""
+
+    def __init__(
+        self, screen: Screen, calls: Sequence[ArchivedCall], voiceprints: Sequence[Voiceprint]
+    ) -> None:
+        self._screen, self._ids = screen, [call.id for call in calls]
+        self._recordings = [call.recording for call in calls]
+        self._copies = list(range(len(calls)))  # equal for calls that are one recording
+        self._parts: set[frozenset[int]] = set()  # pairs of which one lies within the other
+        self.voiceprints = list(voiceprints)
+        self.notes: list[str] = []
+
+    def one_source(self, link: Link) -> bool:
+        """Parts of one file count too: they share a line, and often their very speech."""
+        first, second = link.first, link.second
+        return (
+            self._recordings[first].sha256 == self._recordings[second].sha256
+            or self._copies[first] == self._copies[second]
+            or frozenset((first, second)) in self._parts
+        )
+
+    def holds(self, link: Link, cut: set[int]) -> bool:
+        """Whether the two calls share nothing. If they do, those that change are added to `cut`."""
+        if self.one_source(link):
+            return False
+        ends = link.first, link.second
+        ours, theirs = (self._recordings[end] for end in ends)
+        found = self._screen.run(lambda: self._screen.shared([(ours, theirs), (theirs, ours)]))
+        sharing = {end: shared for end, shared in zip(ends, found, strict=True) if shared}
+        spent = [e for e, shared in sharing.items() if not remainder(self._recordings[e], [shared])]
+        if spent:
+            self._note_copy(ends, both=len(spent) == 2)
+        for end, shared in sharing.items():
+            if end not in spent:
+                self._cut(end, shared, other=sum(ends) - end)
+                cut.add(end)
+        return not sharing
+
+    def _note_copy(self, ends: tuple[int, int], both: bool) -> None:
+        first, second = (self._copies[end] for end in ends)
+        if both:
+            self._copies = [first if each == second else each for each in self._copies]
+        self._parts.add(frozenset(ends))
+        self.notes.append(
+            f"Calls {self._ids[ends[0]]} and {self._ids[ends[1]]} are the same recording"
+            f"{'' if both else ', or one is a part of the other'}, so they are no link."
+        )
+
+    def _cut(self, call: int, shared: Shared, other: int) -> None:
+        recording = self._recordings[call]
+        (rest,) = self._screen.run(lambda: self._screen.remainders([(recording, [shared])]))
+        if rest and rest.voiceprint and rest.speech_ranges != recording.speech_ranges:
+            self._recordings[call] = replace(recording, speech_ranges=rest.speech_ranges)
+            self.voiceprints[call] = rest.voiceprint
+        else:
+            self._parts.add(frozenset((call, other)))
+        self.notes.append(
+            f"Left out: shared audio at {turns(shared.ranges)} of call {self._ids[call]}, which "
+            f"is the same sound as {turns(shared.other_ranges)} of call {self._ids[other]}."
+        )

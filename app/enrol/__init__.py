@@ -1,0 +1,206 @@
+"""Enrol suspects from reference clips."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from sqlalchemy.orm import Session
+
+from app.cases.archive import embed_archive, get_archived_call
+from app.cases.hits import find_hits
+from app.enrol.checks import Clip, check_reference
+from app.enrol.openings import without_opening
+from app.errors import CaseworkError
+from app.gallery.set_aside import sort_clips
+from app.gallery.templates import renew_template, whole_gallery
+from app.gallery.voiceprints import voiceprint_of
+from app.intake import (
+    Excerpt,
+    Intake,
+    Source,
+    as_excerpt,
+    recording_warnings,
+    take_in,
+    too_little_speech,
+)
+from app.intake.files import entries_of, files_below
+from app.job import Job
+from app.names import clean_name, file_name, printable
+from app.outcome.references import SET_ASIDE, waiting
+from app.records import Enrolment, Failure, Suspect
+from app.records.rows import to_analysis, to_reference, to_suspect
+from app.shared_audio.screen import Screen
+from app.workspace import Workspace
+from database import audit
+from database.queries import gallery
+from models.selection import WHOLE, Selection
+
+
+def enrol(
+    workspace: Workspace, name: str, clips: Sequence[Source], job: Job | None = None
+) -> Enrolment:
+    """Enrol a suspect, or add clips to the one of that name.
+
+    A clip that can't be used is reported and stops no other: one with several voices, with the
+    voices to pick from. The rest are stored together, so a cancelled enrolment stores none. One
+    that is unlike the suspect's others is set aside. The archive is then searched for the suspect.
+    """
+    job = job or Job()
+    name = clean_name(name, "suspect")
+    if not clips:
+        raise CaseworkError(f"{name} needs at least one reference clip.")
+    with ExitStack() as staging:
+        taken = [
+            staging.enter_context(_take_clip(workspace, clip, job.part(index, len(clips))))
+            for index, clip in enumerate(clips)
+        ]
+        usable, failures = _sort_out(taken)
+        if not usable:
+            with workspace.store.reading() as session:
+                return Enrolment(name, _suspect(session, name), (), (), failures)
+        left_out = embed_archive(workspace, job)
+        staged = [intake.staged for intake, _ in usable]
+        screen = Screen(workspace, job, staged)
+
+        def store() -> Enrolment:
+            with whole_gallery(workspace, staged, job) as session:
+                enrolment = _add_references(workspace, session, name, usable, failures)
+                suspect = gallery.suspect_named(session, name)
+                if not (suspect and enrolment.added):
+                    return enrolment
+                hits, notes = find_hits(workspace, session, suspect, screen)
+                audit.record(
+                    session,
+                    audit.Action.ENROLMENT,
+                    suspect=suspect.id,
+                    references=[each.id for each in enrolment.added],
+                    set_aside=[each.id for each in enrolment.added if each.set_aside] or None,
+                    hits=[each.id for each in hits] or None,
+                )
+                notes = [*enrolment.notes, *left_out, *notes]
+                return replace(enrolment, hits=tuple(hits), notes=tuple(notes))
+
+        return screen.run(store)
+
+
+def enrol_archived(
+    workspace: Workspace, name: str, call_ids: Sequence[int], job: Job | None = None
+) -> Enrolment:
+    """Make archived calls the references of a suspect, new or not. They stay in the archive."""
+    calls = [get_archived_call(workspace, call_id).recording for call_id in call_ids]
+    return enrol(workspace, name, calls, job)
+
+
+def enrol_folder(
+    workspace: Workspace, folder: Path, job: Job | None = None, selection: Selection = WHOLE
+) -> Iterator[Enrolment]:
+    """One suspect for each subfolder, named after it, from the files anywhere below it.
+
+    Each is stored as it is yielded, so a cancelled run keeps the suspects that it finished.
+    """
+    job = job or Job()
+    workspace.store.check_writable()
+    entries = entries_of(folder)
+    if not any(entry.is_dir() for entry in entries):
+        raise CaseworkError(
+            f"{printable(str(folder))} has no subfolders. "
+            "Put each suspect's clips in a folder named after that suspect."
+        )
+    for index, entry in enumerate(entries):
+        try:
+            if not entry.is_dir():
+                raise CaseworkError(
+                    f"{file_name(entry)} is in no suspect's subfolder. Move it into one."
+                )
+            clips = [Excerpt(path, selection) for path in files_below(entry)]
+            yield enrol(workspace, entry.name, clips, job.part(index, len(entries)))
+        except CaseworkError as error:
+            name = file_name(entry)
+            yield Enrolment(name, None, (), (), (Failure(name, str(error)),))
+
+
+@contextmanager
+def _take_clip(workspace: Workspace, clip: Source, job: Job) -> Iterator[Intake | Failure]:
+    with take_in(workspace, clip, job) as taken:
+        excerpt = as_excerpt(clip)
+        listened = excerpt.one_voice or excerpt.voice  # the analyst has said who speaks
+        if isinstance(taken, Failure) or listened:
+            yield taken
+        else:
+            yield without_opening(workspace, taken, job)
+
+
+def _sort_out(
+    taken: Sequence[Intake | Failure],
+) -> tuple[list[tuple[Intake, Clip]], tuple[Failure, ...]]:
+    usable, failures = [], []
+    for item in taken:
+        if isinstance(item, Failure):
+            failures.append(item)
+        elif voiceprint := item.analysis.voiceprint:
+            usable.append((item, Clip(item.name, item.staged.sha256, voiceprint, item.analysis)))
+        else:
+            reason = too_little_speech(item.name, item.analysis)
+            failures.append(Failure(item.name, reason, item.staged.sha256))
+    return usable, tuple(failures)
+
+
+def _add_references(
+    workspace: Workspace,
+    session: Session,
+    name: str,
+    usable: Sequence[tuple[Intake, Clip]],
+    failures: tuple[Failure, ...],
+) -> Enrolment:
+    suspect = gallery.suspect_named(session, name)
+    held = list(_stored_clips(workspace, session, name))
+    new, duplicates = [], []
+    for intake, clip in usable:
+        if original := next(
+            (each for each in held if clip.repeats(each.sha256, each.analysis)), None
+        ):
+            duplicates.append(
+                f"{clip.name} is a duplicate of the reference {original.name}, "
+                "and wasn't added again."
+            )
+        else:
+            held.append(clip)
+            new.append((intake, clip))
+
+    checked = []
+    for intake, clip in new:
+        others = [other for other in held if other is not clip]
+        warnings = check_reference(workspace, session, name, clip, others)
+        checked.append((intake, recording_warnings(intake.analysis) + warnings))
+
+    added = []
+    if checked:
+        revision = gallery.new_revision(session)
+        suspect = suspect or gallery.add_suspect(session, revision, name)
+        for intake, warnings in checked:
+            analysis = intake.store(session)
+            added.append(
+                gallery.add_reference(session, revision, suspect, analysis, intake.name, warnings)
+            )
+        sort_clips(workspace, session, revision, suspect.id, added)
+        renew_template(session, revision, suspect, workspace.model)
+    references = tuple(to_reference(row) for row in added)
+    enrolled = _suspect(session, name)
+    notes = [f"{each.recording.name}: {SET_ASIDE}" for each in references if each.set_aside]
+    if enrolled and not enrolled.reference_count:
+        notes.append(waiting(name))
+    return Enrolment(name, enrolled, references, tuple(duplicates), failures, notes=tuple(notes))
+
+
+def _stored_clips(workspace: Workspace, session: Session, name: str) -> Iterator[Clip]:
+    if suspect := gallery.suspect_named(session, name):
+        for row in gallery.clips(session, suspect.id):
+            if voiceprint := voiceprint_of(session, row, workspace.model):
+                sha256 = row.analysis.excerpt.sha256
+                yield Clip(row.file_name, sha256, voiceprint, to_analysis(row.analysis))
+
+
+def _suspect(session: Session, name: str) -> Suspect | None:
+    row = gallery.suspect_named(session, name)
+    return to_suspect(session, row) if row else None

@@ -1,0 +1,1 @@
+"""The enrolled suspects, their references, and the templates that a search ranks."""

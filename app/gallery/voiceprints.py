@@ -1,0 +1,32 @@
+"""A reference's voiceprint by one model, as examiners have ruled on it."""
+
+from dataclasses import replace
+
+from sqlalchemy.orm import Session
+
+from database.queries import gallery, recordings, rulings
+from database.tables import AnalysisRow, ReferenceRow
+from models.model import Model
+from models.voiceprint import Voiceprint
+
+
+def analysis_of(session: Session, reference: ReferenceRow, model: Model) -> AnalysisRow | None:
+    """The one that was enrolled, or else this model's of the same excerpt."""
+    if reference.analysis.model_sha256 == model.sha256:
+        return reference.analysis
+    return recordings.find_analysis(session, reference.analysis.excerpt_id, model.sha256)
+
+
+def voiceprint_of(session: Session, reference: ReferenceRow, model: Model) -> Voiceprint | None:
+    """None until this model has embedded the reference."""
+    row = analysis_of(session, reference, model)
+    voiceprint = Voiceprint.from_bytes(row.voiceprint) if row and row.voiceprint else None
+    if voiceprint and voiceprint.disguise and rulings.overruling(reference.rulings):
+        return replace(voiceprint, disguise=replace(voiceprint.disguise, probability=0.0))
+    return voiceprint
+
+
+def reference_voiceprints(session: Session, suspect_id: int, model: Model) -> list[Voiceprint]:
+    """Of the suspect's references in use, those that this model has embedded."""
+    found = (voiceprint_of(session, row, model) for row in gallery.references(session, suspect_id))
+    return [voiceprint for voiceprint in found if voiceprint]

@@ -1,0 +1,116 @@
+"""Searching many calls on every core: the next ones are analysed while this one is stored."""
+
+import queue
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from app.identify import OnStored, SearchOptions, identify_voices
+from app.intake import Intake, Source, source_name, take_voices
+from app.job import Job
+from app.records import Failure, SearchGroup
+from app.worker.machine import most_workers
+from app.worker.process import EngineProcess
+from app.workspace import Workspace
+from database.errors import WorkspaceError
+from models.errors import ModelError
+
+_CALLS_FOR_A_WORKER = 8  # fewer don't repay the seconds that it takes to start
+_AHEAD = 2  # calls for each worker, so that a long one doesn't leave the others idle
+_ON_A_CARD = 2  # workers: each holds its own copy of CUDA and of the model there
+_POLL_S = 0.05
+
+
+@dataclass(frozen=True)
+class _Ready:
+    source: Source
+    taken: list[Intake] | Failure
+    staging: ExitStack
+
+
+class Lookahead:
+    """Close it, which stops its workers and deletes the copies of calls that weren't searched.
+
+    Each call is one or more ways to read a file, of which the first that works is searched. Only
+    `identify` stores anything, so searches are stored in order, and an interruption loses no more
+    than analyses. A few calls, or a single core, are left to the workspace's own engine.
+    """
+
+    def __init__(self, workspace: Workspace, calls: Sequence[Sequence[Source]]) -> None:
+        self._workspace, self._calls = workspace, calls
+        count = min(most_workers(), len(calls) // _CALLS_FOR_A_WORKER)
+        self._engines = [EngineProcess(workspace.model, 1) for _ in range(count) if count > 1]
+        self._idle: queue.SimpleQueue[EngineProcess] = queue.SimpleQueue()
+        for engine in self._engines[:_ON_A_CARD]:
+            self._idle.put(engine)
+        self._spare, self._guard = self._engines[_ON_A_CARD:], threading.Lock()
+        self._threads = ThreadPoolExecutor(max(count, 1), "lookahead")
+        self._coming: dict[int, Future[_Ready]] = {}
+        self._job = Job()
+
+    def identify(
+        self, index: int, options: SearchOptions, job: Job, on_stored: OnStored | None = None
+    ) -> SearchGroup | Failure:
+        """As `identify_voices` of that call. Indexes must rise, and may skip."""
+        if ready := self._await(index, job):
+            with ready.staging:
+                # A file that couldn't even be copied may be there by now.
+                if isinstance(ready.taken, list) or ready.taken.sha256:
+                    return identify_voices(
+                        self._workspace, ready.source, options, job, None, on_stored, ready.taken
+                    )
+        for source in self._calls[index]:
+            found = identify_voices(self._workspace, source, options, job, on_stored=on_stored)
+            if not (isinstance(found, Failure) and found.of_file):
+                break
+        return found
+
+    def close(self) -> None:
+        self._job.cancel()
+        self._threads.shutdown(cancel_futures=True)
+        while self._engines:
+            self._engines.pop().close()
+        while self._coming:
+            _discard(self._coming.popitem()[1])
+
+    def _await(self, index: int, job: Job) -> _Ready | None:
+        if not self._engines:
+            return None
+        for skipped in [number for number in self._coming if number < index]:
+            future = self._coming.pop(skipped)
+            future.cancel()
+            future.add_done_callback(_discard)
+        for number in range(index, min(index + _AHEAD * len(self._engines), len(self._calls))):
+            if number not in self._coming:
+                self._coming[number] = self._threads.submit(self._take, self._calls[number])
+        job.report(f"Analysing {source_name(self._calls[index][0])}")
+        while wait([self._coming[index]], _POLL_S).not_done:
+            job.check()
+        try:
+            return self._coming.pop(index).result()
+        except (WorkspaceError, ModelError):  # the disk or the memory may still do for one call
+            self.close()
+            return None
+
+    def _take(self, sources: Sequence[Source]) -> _Ready:
+        engine, staging = self._idle.get(), ExitStack()
+        try:
+            for source in sources:
+                staging.close()
+                taking = take_voices(self._workspace, source, self._job, engine=engine)
+                if isinstance(taken := staging.enter_context(taking), list):
+                    break
+            if engine.on_cpu:
+                with self._guard:
+                    while self._spare:
+                        self._idle.put(self._spare.pop())
+            return _Ready(source, taken, staging)
+        finally:
+            self._idle.put(engine)
+
+
+def _discard(future: Future[_Ready]) -> None:
+    if not future.cancelled() and not future.exception():
+        future.result().staging.close()

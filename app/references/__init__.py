@@ -1,1 +1,0 @@
-"""Which of a suspect's clips make their template, and an examiner's rulings on them."""

@@ -1,0 +1,37 @@
+"""Finding a stored search's shared audio again, for a rerun."""
+
+from dataclasses import replace
+from functools import partial
+
+from app.outcome.excerpts import turns
+from app.records import Recording, Search
+from app.shared_audio.screen import Screen
+from models.selection import merged, overlap
+from models.units import Range
+
+_FOUND_AGAIN = 0.8  # of a stretch; its edges may move by a frame or a faint word
+
+
+def recheck(screen: Screen, search: Search) -> tuple[list[str], list[str]]:
+    """The differences, and a note for each stretch whose other recording is gone."""
+    differences, notes = [], []
+    for shared in search.shared_audio:
+        what = f"audio at {turns(shared.ranges)} of {shared.recording.name}"
+        if shared.other is None or shared.other.erased:
+            notes.append(f"The shared {what} can't be checked: the other recording isn't here.")
+            continue
+        pair = _uncut(shared.recording, search), _uncut(shared.other, search)
+        (again,) = screen.run(partial(screen.shared, [pair]))
+        found = overlap(again.ranges, shared.ranges) if again else ()
+        if _seconds(found) < _FOUND_AGAIN * _seconds(shared.ranges):
+            differences.append(f"The {what} was left out as shared, and is no longer found so.")
+    return differences, notes
+
+
+def _uncut(recording: Recording, search: Search) -> Recording:
+    cut = [span for s in search.shared_audio if s.recording == recording for span in s.ranges]
+    return replace(recording, speech_ranges=merged([*recording.speech_ranges, *cut]))
+
+
+def _seconds(ranges: tuple[Range, ...]) -> float:
+    return sum(end - start for start, end in ranges)

@@ -1,0 +1,119 @@
+"""The worker's side: answers each request with its result, or an error."""
+
+import _thread
+import multiprocessing
+import os
+import signal
+import threading
+from contextlib import nullcontext, suppress
+from ctypes import c_long
+from dataclasses import dataclass
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from app.faults import keep_private
+from database.files.encrypted import EncryptedFile
+from models.errors import AudioError, ModelError
+from models.model import Model, open_model
+from models.protection.strength import Strength
+from models.selection import RawFormat, Selection
+from models.units import Floats
+
+if TYPE_CHECKING:
+    from models.analyser import Analyser
+
+PULSE_S = 0.5
+
+
+@dataclass(frozen=True)
+class Request:
+    path: Path | EncryptedFile
+    name: str
+    selection: Selection
+    apart: bool  # each voice by itself, or else all as one
+    count: int | None = None  # of voices, if the analyst knows it
+
+
+@dataclass(frozen=True)
+class SurveyRequest:
+    path: Path | EncryptedFile
+    name: str
+    raw: RawFormat | None
+
+
+@dataclass(frozen=True, eq=False)
+class FitRequest:
+    """Its answer follows any number of floats: the share of the work that is done."""
+
+    speech: Floats
+    name: str  # of the file
+    strength: Strength
+
+
+AnyRequest: TypeAlias = Request | SurveyRequest | FitRequest
+
+
+def serve(
+    model: Model, pipe: Connection, pulse: c_long | None = None, threads: int | None = None
+) -> None:
+    """`pulse` keeps changing unless the work is stuck in native code, such as a decoder."""
+
+    def beat(*_: object) -> None:
+        if pulse is not None:
+            pulse.value += 1
+
+    keep_private()
+    if threads:  # torch reads these as it loads
+        os.environ.update(OMP_NUM_THREADS=str(threads), MKL_NUM_THREADS=str(threads))
+    # Python runs a signal's handler only between its own instructions, which makes it a sign of
+    # life. A real Ctrl-C ends here too, and is for the parent to handle.
+    signal.signal(signal.SIGINT, beat)
+    threading.Thread(target=_watch, daemon=True).start()
+    with suppress(EOFError, ConnectionError):
+        _answer(model, pipe)
+
+
+def _watch() -> None:
+    """Ask for signs of life, and exit with the parent: even in mid-job, and if it was killed."""
+    if parent := multiprocessing.parent_process():
+        while not wait([parent.sentinel], PULSE_S):
+            _thread.interrupt_main()
+        os._exit(1)
+
+
+def _answer(model: Model, pipe: Connection) -> None:
+    try:
+        from models.analyser import Analyser  # torch, which the parent never imports
+
+        if open_model(model.folder).sha256 != model.sha256:  # voiceprints would get the old hash
+            raise ModelError(f"{model.weights} has changed since Trident started. Restart it.")
+        analyser = Analyser(model)
+    except Exception as error:
+        failure = ModelError(f"The engine can't start ({error!r}). Install Trident again.")
+        pipe.send(error if isinstance(error, ModelError) else failure)
+        return
+    pipe.send((analyser.device, analyser.device_notice))
+    while True:
+        request: AnyRequest = pipe.recv()
+        name = request.name
+        try:
+            pipe.send(_result(analyser, request, pipe))
+        except AudioError as error:
+            pipe.send(error)
+        except MemoryError:
+            pipe.send(AudioError(f"{name} needs more memory than is free. Split it first."))
+        except Exception as error:
+            pipe.send(AudioError(f"{name} made the engine fail ({error!r}). Try another copy."))
+
+
+def _result(analyser: "Analyser", request: AnyRequest, pipe: Connection) -> object:
+    if isinstance(request, FitRequest):
+        return analyser.fit(request.speech, request.strength, lambda done: pipe.send(float(done)))
+    path, name = request.path, request.name
+    with nullcontext(path) if isinstance(path, Path) else path.open() as source:
+        if isinstance(request, SurveyRequest):
+            return analyser.survey(source, name, request.raw)
+        if request.apart:
+            return analyser.voices(source, name, request.selection, request.count)
+        return (analyser.analyse(source, name, request.selection),)

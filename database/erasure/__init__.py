@@ -1,0 +1,1 @@
+"""Finding the rows and texts that an erasure reaches, and blanking them."""

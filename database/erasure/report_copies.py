@@ -1,0 +1,64 @@
+"""Which kept reports an erasure reaches. A PDF can't be edited, so its copy goes whole."""
+
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from database.erasure import scrubbing
+from database.erasure.scrubbing import Change
+from database.queries import privacy
+from database.queries.reports import ReportCopyRow, ReportRow
+
+if TYPE_CHECKING:
+    from database.erasure.blanking import Scope
+
+
+def kept(session: Session, case_id: int | None = None) -> list[tuple[ReportRow, ReportCopyRow]]:
+    """The reports whose PDF is still here, of one case or of all, oldest first."""
+    query = select(ReportRow, ReportCopyRow).join(ReportCopyRow)
+    query = query.where(func.length(ReportCopyRow.pdf) > 0).order_by(ReportRow.id)
+    if case_id is not None:
+        query = query.where(ReportRow.case_id == case_id)
+    return [(report, copy) for report, copy in session.execute(query)]
+
+
+def in_scope(session: Session, scope: "Scope") -> list[ReportRow]:
+    """Those that name one of its suspects, or one of its recordings."""
+    anywhere = {*privacy.names_of(session, scope.suspects), *scope.files}
+    found = []
+    for report, copy in kept(session):
+        # A file that stays for another case goes only from the reports of this one.
+        here = {use.sha256 for use in scope.uses if use.case_id == report.case_id}
+        if report.case_id == scope.case_id or not (anywhere | here).isdisjoint(copy.quoted):
+            found.append(report)
+    return found
+
+
+def quoting(session: Session, changes: Collection[Change]) -> list[ReportRow]:
+    """Those that hold a text as it stands before these changes."""
+    connection, copies, found = session.connection(), kept(session), {}
+    for change in changes if copies else ():
+        texts = scrubbing.texts_before(connection, change)
+        cases = scrubbing.owners_in(connection, "cases", [(change.table, change.row)])
+        # A report lists other cases' tries of its recordings, by the name of the case and file.
+        anywhere = not cases or change.table == "cases" or change.column == "file_name"
+        for report, copy in copies:
+            if (anywhere or report.case_id in cases) and not texts.isdisjoint(copy.quoted):
+                found[report.id] = report
+    return list(found.values())
+
+
+def erase(session: Session, reports: Iterable[ReportRow]) -> None:
+    for report in reports:
+        copy = session.get_one(ReportCopyRow, report.id)
+        copy.pdf, copy.quoted, copy.outdated = b"", [], []
+    session.flush()
+
+
+def note_outdated(session: Session, case_id: int, texts: Collection[str]) -> None:
+    """The case is losing these texts, which its reports may still hold."""
+    for _, copy in kept(session, case_id):
+        if lost := set(texts).intersection(copy.quoted).difference(copy.outdated):
+            copy.outdated = [*copy.outdated, *sorted(lost)]

@@ -1,0 +1,1 @@
+"""The workspace's files beside the database: evidence, staged copies and the key file."""

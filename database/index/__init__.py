@@ -1,0 +1,1 @@
+"""The FAISS index of the gallery's templates, and the file that caches it."""

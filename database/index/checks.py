@@ -1,0 +1,66 @@
+"""Comparing the index files with the database, template by template."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+from sqlalchemy import func, select
+
+from database.files.evidence import ENCRYPTED
+from database.index.index_file import FOLDER, IndexFile, files_in
+from database.queries import gallery
+from database.store import Store
+from database.tables import TemplateRow
+
+_ROWS_AT_ONCE = 10_000
+
+
+def faults(store: Store, note: Callable[[str], None], check: Callable[[], None]) -> Iterator[str]:
+    """A file that no search would use is no fault, and gets a `note`. `check` may raise."""
+    for path in files_in(store.folder):
+        shown = f"{FOLDER}/{path.name}"
+        if store.key and path.suffix != ENCRYPTED:
+            yield f"{shown} isn't encrypted, and Trident didn't put it there. Delete it."
+        elif (held := _contents(store, path)) is None:
+            if path.exists():
+                note(f"{shown} is damaged or doesn't fit the database. No search uses it.")
+        elif not _agrees(store, path.stem, *held, check):
+            yield (
+                f"{shown} differs from the templates in the database, so a search may have "
+                "overlooked a suspect. Delete it, and rerun the searches."
+            )
+
+
+def _contents(store: Store, path: Path) -> tuple[int, np.ndarray, np.ndarray] | None:
+    held: list[np.ndarray] = []
+    size = func.length(TemplateRow.vector)
+
+    def room(count: int) -> tuple[np.ndarray, np.ndarray]:
+        held.extend([np.empty(count, "<i8"), np.empty((count, file.dimension), gallery.VECTOR)])
+        return held[0], held[1]
+
+    with store.reading() as session:
+        query = select(size).where(TemplateRow.model_sha256 == path.stem, size > 0).limit(1)
+        file = IndexFile(store, path.stem, (session.scalar(query) or 0) // gallery.VECTOR.itemsize)
+        revision = file.read(session, room) if file.path == path else None
+    return (revision.id, held[0], held[1]) if revision else None
+
+
+def _agrees(
+    store: Store,
+    model_sha256: str,
+    revision: int,
+    ids: np.ndarray,
+    rows: np.ndarray,
+    check: Callable[[], None],
+) -> bool:
+    """The count is the revision's, so distinct ids that all belong to it leave nobody out."""
+    for start in range(0, len(ids), _ROWS_AT_ONCE):
+        check()
+        some = slice(start, start + _ROWS_AT_ONCE)
+        with store.reading() as session:
+            stored = gallery.vectors_at(session, model_sha256, revision, ids[some].tolist())
+        # An empty one was erased a moment ago.
+        if any(s not in (r.tobytes(), b"") for s, r in zip(stored, rows[some], strict=True)):
+            return False
+    return len(np.unique(ids)) == len(ids)

@@ -1,0 +1,147 @@
+"""A flat copy of one model's templates at one revision, which spares reading them row by row.
+
+It holds the revision's id, a stamp of what SQLite says of that revision, the templates' ids, their
+vectors, and an XXH3 checksum of all that. Numbers are little-endian. In an encrypted workspace
+those bytes are encrypted as evidence is.
+"""
+
+import hashlib
+import shutil
+import struct
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import numpy as np
+import xxhash
+from sqlalchemy import exc, func, select, text
+from sqlalchemy.orm import Session
+
+from database.errors import WorkspaceError
+from database.files import private
+from database.files.encrypted import EncryptedFile, encrypted
+from database.files.evidence import ENCRYPTED
+from database.tables import RevisionRow, TemplateRow
+
+if TYPE_CHECKING:
+    from database.store import Store
+
+FOLDER = "index"
+
+_HEAD = struct.Struct("<q32s")
+_CHUNK_BYTES = 256 * 1024  # so that it is summed while it is in the processor's cache
+
+# Given a count, arrays to fill: (template,) of ids and (template, dimension).
+Room = Callable[[int], tuple[np.ndarray, np.ndarray]]
+
+
+@dataclass(frozen=True)
+class IndexFile:
+    store: "Store"
+    model_sha256: str
+    dimension: int
+
+    @property
+    def path(self) -> Path:
+        return self._named("")
+
+    def read(self, session: Session, room: Room) -> RevisionRow | None:
+        """The revision that it holds. None if it is missing, damaged or not of this database."""
+        key = self.store.key
+        source = EncryptedFile(self.path, key.for_files) if key else self.path
+        with suppress(OSError, struct.error):
+            if self.path.is_file():
+                with source.open("rb") as file:
+                    return self._read(file, session, room)
+        return None
+
+    def write(self, session: Session, revision: RevisionRow, *contents: np.ndarray) -> None:
+        """Unless the workspace is read-only, short of space, or being written by another."""
+        part, key = self._named(".part"), self.store.key
+        if not self._lock(session):
+            return
+        try:
+            for path in (self.path, part):
+                private.delete(path)
+            if shutil.disk_usage(self.store.folder).free < 2 * sum(a.nbytes for a in contents):
+                return
+            private.make_folder(part.parent)
+            chunks = _summed(self._head(revision), contents)
+            with private.create(part) as file:  # not flushed: the checksum exposes a power cut
+                file.writelines(encrypted(chunks, key.for_files) if key else chunks)
+            part.replace(self.path)
+        except OSError:
+            pass
+        finally:
+            private.delete(part)
+
+    def discard(self, session: Session) -> None:
+        if self.path.exists() and self._lock(session):
+            private.delete(self.path)
+
+    def _read(self, file: BinaryIO, session: Session, room: Room) -> RevisionRow | None:
+        head = file.read(_HEAD.size)
+        revision = session.get(RevisionRow, _HEAD.unpack(head)[0])
+        if revision is None or head != self._head(revision) or _erased_since(session, revision):
+            return None
+        checksum = xxhash.xxh3_128(head)
+        for chunk in _chunks(*room(revision.suspect_count)):
+            if file.readinto(chunk) != len(chunk):  # type: ignore[attr-defined]
+                return None
+            checksum.update(chunk)
+        return revision if file.read(checksum.digest_size + 1) == checksum.digest() else None
+
+    def _head(self, revision: RevisionRow) -> bytes:
+        facts = 1, self.model_sha256, self.dimension, revision.token, revision.suspect_count
+        return _HEAD.pack(revision.id, hashlib.sha256(repr(facts).encode()).digest())
+
+    def _lock(self, session: Session) -> bool:
+        """Take the write lock if it is free. Erasure and encryption delete these files under it."""
+        try:
+            self.store.check_writable()
+            session.execute(text("UPDATE revisions SET id = id WHERE 0"))
+            self.store.check_writable()  # it may have been encrypted in between
+        except (WorkspaceError, exc.OperationalError):
+            return False
+        return True
+
+    def _named(self, ending: str) -> Path:
+        name = f"{self.model_sha256}{ending}{ENCRYPTED if self.store.key else ''}"
+        return self.store.folder / FOLDER / name
+
+
+def files_in(workspace: Path) -> list[Path]:
+    return sorted(path for path in (workspace / FOLDER).glob("*") if path.is_file())
+
+
+def delete_all(workspace: Path) -> list[Path]:
+    """Under the write lock. Returns those that couldn't be deleted."""
+    for path in files_in(workspace):
+        private.delete(path)
+    private.flush_folders(workspace / FOLDER)
+    return files_in(workspace)
+
+
+def _erased_since(session: Session, revision: RevisionRow) -> bool:
+    """Erasure deletes the file, so one that is older than an erasure was put back by hand."""
+    erased = select(TemplateRow.id).where(
+        TemplateRow.removed_in > revision.id, func.length(TemplateRow.vector) == 0
+    )
+    return session.scalar(erased.limit(1)) is not None
+
+
+def _chunks(*arrays: np.ndarray) -> Iterator[Any]:
+    for array in arrays:
+        view = array.reshape(-1).view(np.uint8).data
+        for start in range(0, len(view), _CHUNK_BYTES):
+            yield view[start : start + _CHUNK_BYTES]
+
+
+def _summed(head: bytes, arrays: tuple[np.ndarray, ...]) -> Iterator[bytes]:
+    checksum = xxhash.xxh3_128()
+    for chunk in (head, *_chunks(*arrays)):
+        checksum.update(chunk)
+        yield chunk
+    yield checksum.digest()

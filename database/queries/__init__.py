@@ -1,0 +1,1 @@
+"""Queries in portable SQL. Each takes the session of its caller's transaction."""

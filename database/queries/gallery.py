@@ -1,0 +1,356 @@
+"""Queries on suspects, references and templates. Every change goes through a new revision."""
+
+import json
+import secrets
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Select, bindparam, func, select, update
+from sqlalchemy.orm import Session
+
+from database.queries import rulings
+from database.queries.privacy import FormerNameRow, MergeRow
+from database.tables import (
+    AnalysisRow,
+    ExcerptRow,
+    ReferenceRow,
+    RevisionRow,
+    RulingRow,
+    SuspectRow,
+    TemplateRow,
+)
+
+VECTOR = np.dtype("<f4")
+
+_ENROLLED = SuspectRow.removed_in.is_(None)
+_KEPT = ReferenceRow.removed_in.is_(None)
+_IN_USE = _KEPT & ~rulings.set_aside(ReferenceRow.id.expression)
+_CURRENT = TemplateRow.removed_in.is_(None)
+_READ = "templates read"
+
+# What every search asks is built once, since building a query takes longer than running it.
+_LATEST = select(RevisionRow).order_by(RevisionRow.id.desc()).limit(1)
+_CLIPS = (
+    select(ReferenceRow)
+    .where(ReferenceRow.suspect_id == bindparam("suspect"), _KEPT)
+    .order_by(ReferenceRow.id)
+)
+_REFERENCES = _CLIPS.where(_IN_USE)
+_REFERENCES_FROM = (
+    select(SuspectRow.name, ReferenceRow)
+    .select_from(ReferenceRow)
+    .join(SuspectRow)
+    .join(AnalysisRow)
+    .join(ExcerptRow)
+    .where(ExcerptRow.sha256 == bindparam("file"), _IN_USE)
+)
+
+
+def latest_revision(session: Session) -> RevisionRow | None:
+    return session.scalar(_LATEST)
+
+
+def count_suspects(session: Session) -> int:
+    """Everyone who is enrolled, whether or not they have a reference in use."""
+    return count_searched(session) + len(rulings.waiting_suspects(session))
+
+
+def count_searched(session: Session) -> int:
+    revision = latest_revision(session)
+    return revision.suspect_count if revision else 0
+
+
+def new_revision(session: Session) -> RevisionRow:
+    revision = RevisionRow(token=secrets.token_hex(8), suspect_count=count_searched(session))
+    session.add(revision)
+    session.flush()
+    return revision
+
+
+def suspect_named(session: Session, name: str) -> SuspectRow | None:
+    return session.scalar(select(SuspectRow).where(SuspectRow.name == name, _ENROLLED))
+
+
+def suspect_by_id(session: Session, suspect_id: int) -> SuspectRow | None:
+    return session.scalar(select(SuspectRow).where(SuspectRow.id == suspect_id, _ENROLLED))
+
+
+def list_suspects(
+    session: Session, containing: str, limit: int | None, offset: int
+) -> list[tuple[SuspectRow, int]]:
+    """By name, each with its number of clips."""
+    query = _by_name([SuspectRow], containing).limit(limit).offset(offset)
+    return [(row, n) for row, n in session.execute(query)]
+
+
+def suspect_facts(
+    session: Session, containing: str, limit: int | None, offset: int
+) -> Sequence[Any]:
+    """Likewise, as (id, name, enrolled at, clips): a long list reads much faster so."""
+    columns = [SuspectRow.id, SuspectRow.name, SuspectRow.enrolled_at]
+    query = _by_name(columns, containing).limit(limit).offset(offset)
+    return session.connection().execute(query).all()
+
+
+def _by_name(columns: Sequence[Any], containing: str) -> Any:
+    count = select(func.count()).where(ReferenceRow.suspect_id == SuspectRow.id, _KEPT)
+    return (
+        select(*columns, count.scalar_subquery())
+        .where(_ENROLLED, func.instr(SuspectRow.folded_name, _fold(containing)) > 0)
+        .order_by(SuspectRow.folded_name, SuspectRow.id)
+    )
+
+
+def suspects_with_recording(session: Session, sha256: str) -> Sequence[SuspectRow]:
+    """Those who have this very file as a reference."""
+    owners = select(ReferenceRow.suspect_id).join(AnalysisRow).join(ExcerptRow)
+    owners = owners.where(ExcerptRow.sha256 == sha256, _KEPT)
+    return session.scalars(select(SuspectRow).where(SuspectRow.id.in_(owners))).all()
+
+
+def references_from(session: Session, sha256: str) -> list[tuple[str, ReferenceRow]]:
+    """The parts of this file that are references in use, each with its suspect's name."""
+    rows = session.execute(_REFERENCES_FROM, {"file": sha256})
+    return [(name, reference) for name, reference in rows]
+
+
+def suspects_without_template(session: Session, model_sha256: str) -> Sequence[int]:
+    template = select(TemplateRow.id).where(
+        TemplateRow.suspect_id == SuspectRow.id, TemplateRow.model_sha256 == model_sha256, _CURRENT
+    )
+    without = session.scalars(select(SuspectRow.id).where(_ENROLLED, ~template.exists())).all()
+    waiting = rulings.waiting_suspects(session)
+    return [each for each in without if each not in waiting]
+
+
+def add_suspect(session: Session, revision: RevisionRow, name: str) -> SuspectRow:
+    suspect = SuspectRow(name=name, folded_name=_fold(name))
+    revision.suspect_count += 1
+    session.add(suspect)
+    session.flush()
+    return suspect
+
+
+def remove_suspect(session: Session, revision: RevisionRow, suspect: SuspectRow) -> None:
+    suspect.removed_in = revision.id
+    revision.suspect_count -= 1
+    with _changing_clips(session, revision, suspect.id):
+        for reference in clips(session, suspect.id):
+            reference.removed_in = revision.id
+
+
+def rename_suspect(session: Session, revision: RevisionRow, suspect: SuspectRow, name: str) -> None:
+    """The templates are stored anew, so that earlier searches keep the name that they showed."""
+    session.add(FormerNameRow(suspect_id=suspect.id, name=suspect.name))
+    suspect.name, suspect.folded_name = name, _fold(name)
+    current = select(TemplateRow).where(TemplateRow.suspect_id == suspect.id, _CURRENT)
+    templates = session.scalars(current).all()
+    _remove_templates(session, revision, suspect.id)
+    for old in templates:
+        vector, facts = np.frombuffer(old.vector, VECTOR), (old.narrowband, old.disguised)
+        set_template(
+            session, revision, suspect, old.model_sha256, vector, old.reference_count, *facts
+        )
+
+
+def merge_suspect(
+    session: Session,
+    revision: RevisionRow,
+    suspect: SuspectRow,
+    into: SuspectRow,
+    moved: Sequence[ReferenceRow],
+) -> list[ReferenceRow]:
+    """The clips are stored anew too, so that earlier searches keep theirs. Returns the new ones.
+
+    Only an examiner's word on disguise passes on: the rest was said of the other suspect's clips.
+    """
+    remove_suspect(session, revision, suspect)
+    added = []
+    for old in moved:
+        new = add_reference(session, revision, into, old.analysis, old.file_name, old.warnings)
+        new.added_at = old.added_at
+        if ruled := rulings.overruling(old.rulings):
+            copy = add_ruling(session, revision, new, ruled.kind, ruled.examiner, ruled.note)
+            copy.made_at = ruled.made_at
+        added.append(new)
+    session.execute(update(MergeRow).filter_by(into_id=suspect.id).values(into_id=into.id))
+    session.add(MergeRow(suspect_id=suspect.id, into_id=into.id))
+    return added
+
+
+def clips(session: Session, suspect_id: int) -> Sequence[ReferenceRow]:
+    """The references in use, and those that are set aside."""
+    return session.scalars(_CLIPS, {"suspect": suspect_id}).all()
+
+
+def references(session: Session, suspect_id: int) -> Sequence[ReferenceRow]:
+    """Those in use, of which the template is made."""
+    return session.scalars(_REFERENCES, {"suspect": suspect_id}).all()
+
+
+def references_at(session: Session, suspect_id: int, revision_id: int) -> Sequence[ReferenceRow]:
+    query = select(ReferenceRow).where(
+        ReferenceRow.suspect_id == suspect_id,
+        ReferenceRow.added_in <= revision_id,
+        _KEPT | (ReferenceRow.removed_in > revision_id),
+        ~rulings.set_aside(ReferenceRow.id.expression, revision_id),
+    )
+    return session.scalars(query.order_by(ReferenceRow.id)).all()
+
+
+def add_reference(
+    session: Session,
+    revision: RevisionRow,
+    suspect: SuspectRow,
+    analysis: AnalysisRow,
+    file_name: str,
+    warnings: Sequence[str],
+) -> ReferenceRow:
+    reference = ReferenceRow(
+        suspect_id=suspect.id,
+        analysis=analysis,
+        file_name=file_name,
+        warnings=list(warnings),
+        added_in=revision.id,
+    )
+    with _changing_clips(session, revision, suspect.id):
+        session.add(reference)
+    return reference
+
+
+def remove_reference(session: Session, revision: RevisionRow, reference: ReferenceRow) -> None:
+    with _changing_clips(session, revision, reference.suspect_id):
+        reference.removed_in = revision.id
+
+
+def add_ruling(
+    session: Session,
+    revision: RevisionRow,
+    reference: ReferenceRow,
+    kind: str,
+    examiner: str = "",
+    note: str = "",
+) -> RulingRow:
+    ruling = RulingRow(revision_id=revision.id, kind=kind, examiner=examiner, note=note)
+    if kind == rulings.Kind.CHECKED:  # which leaves the templates as they are
+        reference.rulings.append(ruling)
+    else:
+        with _changing_clips(session, revision, reference.suspect_id):
+            reference.rulings.append(ruling)
+    return ruling
+
+
+@contextmanager
+def _changing_clips(session: Session, revision: RevisionRow, suspect_id: int) -> Iterator[None]:
+    """Retires the suspect's templates, and counts them as searched only with a clip in use."""
+    waited = suspect_id in rulings.waiting_suspects(session)
+    yield
+    revision.suspect_count += waited - (suspect_id in rulings.waiting_suspects(session))
+    _remove_templates(session, revision, suspect_id)
+
+
+def _remove_templates(session: Session, revision: RevisionRow, suspect_id: int) -> None:
+    """Of every model, since each was made from the references as they were."""
+    outdated = update(TemplateRow).where(TemplateRow.suspect_id == suspect_id, _CURRENT)
+    session.execute(outdated.values(removed_in=revision.id))
+
+
+def set_template(
+    session: Session,
+    revision: RevisionRow,
+    suspect: SuspectRow,
+    model_sha256: str,
+    vector: np.ndarray,
+    reference_count: int,
+    narrowband: bool,
+    disguised: bool = False,
+) -> None:
+    """Unless the suspect has a current one of this model, which the same references gave."""
+    key = {"suspect_id": suspect.id, "model_sha256": model_sha256}
+    if session.scalar(select(TemplateRow.id).filter_by(**key).where(_CURRENT)) is None:
+        row = TemplateRow(
+            **key,
+            suspect_name=suspect.name,
+            reference_count=reference_count,
+            narrowband=narrowband,
+            disguised=disguised,
+            vector=vector.astype(VECTOR).tobytes(),
+            added_in=revision.id,
+        )
+        session.add(row)
+
+
+def template_owners(session: Session, ids: Sequence[int]) -> list[tuple[int, str, int]]:
+    """(suspect id, name, number of references) for each template, current or not."""
+    columns = TemplateRow.suspect_id, TemplateRow.suspect_name, TemplateRow.reference_count
+    return _of_templates(session, ids, columns)
+
+
+def template_contents(session: Session, ids: Sequence[int]) -> tuple[np.ndarray, ...]:
+    """Of at least one template: vectors, numbers of references, telephone band, and disguise."""
+    flags = TemplateRow.narrowband, TemplateRow.disguised
+    columns = TemplateRow.vector, TemplateRow.reference_count, *flags
+    blobs, *facts = zip(*_of_templates(session, ids, columns), strict=True)
+    vectors = np.frombuffer(b"".join(blobs), VECTOR).reshape(len(ids), -1)
+    return vectors, *map(np.array, facts)
+
+
+def vectors_at(
+    session: Session, model_sha256: str, revision_id: int, ids: Sequence[int]
+) -> list[bytes | None]:
+    """None for an id that is no template of this model's gallery at that revision."""
+    columns = TemplateRow.vector, TemplateRow.model_sha256, TemplateRow.added_in
+    found = _by_id(session, ids, (*columns, TemplateRow.removed_in))
+    belonging = {
+        id_: vector
+        for id_, (vector, model, added_in, removed_in) in found.items()
+        if model == model_sha256 and added_in <= revision_id < (removed_in or revision_id + 1)
+    }
+    return [belonging.get(id_) for id_ in ids]
+
+
+def _of_templates(session: Session, ids: Sequence[int], columns: Sequence[Any]) -> list[Any]:
+    found = _by_id(session, ids, columns)
+    return [found[id_] for id_ in ids]
+
+
+@contextmanager
+def reading_templates_once(session: Session) -> Iterator[None]:
+    """For work that changes no template, and asks about the same ones several times."""
+    session.info[_READ] = {}
+    try:
+        yield
+    finally:
+        del session.info[_READ]
+
+
+def _by_id(session: Session, ids: Sequence[int], columns: Sequence[Any]) -> dict[int, Any]:
+    read = session.info.get(_READ)
+    if read is None:
+        return {row[0]: row[1:] for row in _rows(session, ids, [TemplateRow.id, *columns])}
+    every = TemplateRow.__table__.columns
+    if missing := [id_ for id_ in ids if id_ not in read]:
+        read.update((row.id, tuple(row)) for row in _rows(session, missing, list(every)))
+    wanted = itemgetter(*(every.keys().index(column.key) for column in columns))
+    return {id_: wanted(read[id_]) for id_ in ids if id_ in read}
+
+
+def _rows(session: Session, ids: Sequence[int], columns: Sequence[Any]) -> Sequence[Any]:
+    # As one value, since binding a thousand takes longer than reading their rows.
+    listed = json.dumps([int(id_) for id_ in ids])
+    return session.execute(_listed(*(each.key for each in columns)), {"ids": listed}).all()
+
+
+@cache
+def _listed(*columns: str) -> Select[Any]:
+    ids = select(func.json_each(bindparam("ids")).table_valued("value").c.value)
+    return select(*(getattr(TemplateRow, name) for name in columns)).where(TemplateRow.id.in_(ids))
+
+
+def _fold(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()

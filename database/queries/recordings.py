@@ -1,0 +1,59 @@
+"""Queries on recordings and their analyses."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import bindparam, select
+from sqlalchemy.orm import Session
+
+from database.files.evidence import Staged
+from database.tables import EDITION, AnalysisRow, ExcerptRow, FoundVoiceRow, RecordingRow
+
+WHOLE = ""  # the selection that takes all of a recording
+
+# What every search asks is built once, since building a query takes longer than running it.
+_EXCERPT = select(ExcerptRow).filter_by(sha256=bindparam("file"), selection=bindparam("part"))
+_CURRENT = select(AnalysisRow).filter_by(model_sha256=bindparam("model"), edition=EDITION)
+_ANALYSIS = _CURRENT.filter_by(excerpt_id=bindparam("excerpt"))
+_VOICES = (
+    _CURRENT.join(FoundVoiceRow)
+    .where(FoundVoiceRow.excerpt_id == bindparam("excerpt"))
+    .order_by(FoundVoiceRow.id)
+)
+
+
+def find_excerpt(session: Session, sha256: str, selection: str = WHOLE) -> ExcerptRow | None:
+    return session.scalar(_EXCERPT, {"file": sha256, "part": selection})
+
+
+def add_excerpt(session: Session, staged: Staged, selection: str = WHOLE) -> ExcerptRow:
+    """The file's excerpt, added with its recording if they are new."""
+    if excerpt := find_excerpt(session, staged.sha256, selection):
+        return excerpt
+    recording = session.get(RecordingRow, staged.sha256) or RecordingRow(
+        sha256=staged.sha256, size_bytes=staged.size_bytes
+    )
+    excerpt = ExcerptRow(recording=recording, selection=selection)
+    session.add(excerpt)
+    session.flush()
+    return excerpt
+
+
+def find_analysis(session: Session, excerpt_id: int, model_sha256: str) -> AnalysisRow | None:
+    """Of any edition, but made here: the newest that has a voiceprint, or else the newest."""
+    query = select(AnalysisRow).filter_by(excerpt_id=excerpt_id, model_sha256=model_sha256)
+    query = query.where(AnalysisRow.edition > 0)
+    return session.scalar(query.order_by(AnalysisRow.voiceprint.is_(None), AnalysisRow.id.desc()))
+
+
+def current_analysis(session: Session, excerpt_id: int, model_sha256: str) -> AnalysisRow | None:
+    return session.scalar(_ANALYSIS, {"excerpt": excerpt_id, "model": model_sha256})
+
+
+def found_voices(session: Session, excerpt_id: int, model_sha256: str) -> Sequence[AnalysisRow]:
+    """Empty until this model has looked for them."""
+    return session.scalars(_VOICES, {"excerpt": excerpt_id, "model": model_sha256}).all()
+
+
+def add_found_voices(session: Session, excerpt: ExcerptRow, voices: Sequence[AnalysisRow]) -> None:
+    session.add_all(FoundVoiceRow(excerpt_id=excerpt.id, analysis_id=each.id) for each in voices)
+    session.flush()

@@ -1,0 +1,1 @@
+"""All that is particular to SQLite: connections, format upgrades, triggers and encryption."""

@@ -1,0 +1,122 @@
+"""What a report covers, who reviewed it, and why it replaces an earlier one."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
+
+from app.cases.issued_reports import IssuedReport, ReportOptions, standing_report
+from app.job import Job
+from app.outcome import counted
+from app.workspace.laboratory import Laboratory, laboratory, set_laboratory
+from forensics_gui.session.facts import when
+from forensics_gui.session.state import Session
+from forensics_gui.widgets.file_dialogs import choose_report
+from forensics_gui.widgets.form import Form, Task, line, paragraphs
+from forensics_gui.widgets.layout import panel, row
+from forensics_gui.widgets.text import Line, button
+
+
+def ask_for_report(parent: QWidget, session: Session, case: str, search_id: int | None) -> None:
+    """With a search, that alone is offered first: the reader may not be meant to see the rest."""
+    workspace = session.workspace
+
+    def read(job: Job) -> tuple[Laboratory, dict[int | None, IssuedReport | None]]:
+        scopes = dict.fromkeys((search_id, None))
+        return laboratory(workspace), {s: standing_report(workspace, case, s) for s in scopes}
+
+    session.threads.queries.submit(read, lambda found: ReportDialog(parent, session, case, *found))
+
+
+class ReportDialog(Form):
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        case: str,
+        details: Laboratory,
+        standing: dict[int | None, IssuedReport | None],
+    ) -> None:
+        """`standing` is by search, or None for the whole case: the report that it would replace."""
+        self.scope = QComboBox()
+        held = sum(c.search_count + c.comparison_count for c in session.cases if c.name == case)
+        for search_id in standing:
+            whole = f"The whole case: {counted(held, 'result')}, each with its suspects"
+            self.scope.addItem(whole if search_id is None else "This search", search_id)
+        self.reviewer = line(hint="Who checked it. Left empty, the report says “Not reviewed”")
+        self.amendment = paragraphs(lines=3)
+        self.include = paragraphs(
+            hint="Uninvolved suspects are masked, unless named here, one a line",
+            lines=2,
+        )
+        self.draft = QCheckBox("Marked on every page. It gets no number and replaces nothing")
+        self.laboratory = Line()
+        self.laboratory_button = button(
+            "Change…", lambda: edit_laboratory(self, session, self._show_laboratory)
+        )
+        self.laboratory_button.setEnabled(not session.workspace.read_only)
+        fields = {
+            "&Covers": self.scope,
+            "&Reviewer": self.reviewer,
+            "&Amendment": self.amendment,
+            "Also &name": self.include,
+            "&Draft": self.draft,
+            "Laboratory": panel(row((self.laboratory, 1), self.laboratory_button)),
+        }
+        jobs = session.threads.casework
+        super().__init__(parent, jobs, "Export a report", f"The case {case}", fields, "Save as…")
+        self._session, self._case, self._standing = session, case, standing
+        self._show_laboratory(details)
+        self._offer_amendment()
+        self.scope.currentIndexChanged.connect(self._offer_amendment)
+        self.draft.toggled.connect(self._offer_amendment)
+        self.offer(lambda: choose_report(self, case, self._write))
+
+    @property
+    def _replaced(self) -> IssuedReport | None:
+        return None if self.draft.isChecked() else self._standing[self.scope.currentData()]
+
+    def _show_laboratory(self, details: Laboratory) -> None:
+        self.laboratory.setText(laboratory_words(details))
+
+    def _offer_amendment(self) -> None:
+        earlier = self._replaced
+        self.amendment.setEnabled(earlier is not None)
+        self.amendment.setPlaceholderText(
+            f"This replaces report {earlier.number} of {when(earlier.issued_at)}. Say why."
+            if earlier
+            else "No earlier report is replaced."
+        )
+
+    def _write(self, path: Path, overwrite: bool) -> None:
+        session, case, search_id = self._session, self._case, self.scope.currentData()
+        why = self.amendment.toPlainText() if self._replaced else ""
+        include = tuple(filter(str.strip, self.include.toPlainText().splitlines()))
+        options = ReportOptions(self.reviewer.text(), why, self.draft.isChecked(), include)
+        work = partial(session.report, case, path, search_id, options, overwrite=overwrite)
+        self.run(work, session.noticed.emit)
+
+
+def laboratory_words(details: Laboratory) -> str:
+    parts = (details.name, details.address, details.contact)
+    return " · ".join(part for part in parts if part) or "None is named yet."
+
+
+def edit_laboratory(
+    parent: QWidget, session: Session, stored: Callable[[Laboratory], object]
+) -> None:
+    def ask(now: Laboratory) -> None:
+        name, address, contact = line(now.name), line(now.address), line(now.contact)
+
+        def prepare() -> Task[Laboratory]:
+            details = Laboratory(name.text(), address.text(), contact.text())
+            return lambda job: set_laboratory(session.workspace, details)
+
+        fields = {"&Name": name, "&Address": address, "&Contact": contact}
+        intro = "Every later report of this workspace names it."
+        form = Form(parent, session.threads.casework, "The laboratory", intro, fields, "Save")
+        form.ask(prepare, stored)
+
+    read = partial(laboratory, session.workspace)
+    session.threads.queries.submit(lambda job: read(), ask)

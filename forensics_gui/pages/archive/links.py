@@ -1,0 +1,131 @@
+"""Archived calls that seem to share a speaker."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedWidget
+
+from app.cases.links import link_calls
+from app.errors import CaseworkError
+from app.job import Job
+from app.outcome import counted, percent
+from app.outcome.excerpts import named_part
+from app.outcome.weight import link_rates
+from app.records import ArchivedCall, Link, LinkedCalls, Linking
+from forensics_gui.session.state import Session
+from forensics_gui.widgets.banner import Banner
+from forensics_gui.widgets.empty import Empty
+from forensics_gui.widgets.layout import column, panel, row
+from forensics_gui.widgets.listening import Listening
+from forensics_gui.widgets.rows import Column
+from forensics_gui.widgets.table import Table
+from forensics_gui.widgets.text import button
+
+
+class LinksView(QStackedWidget):
+    suspect_wanted = Signal(object)  # the calls
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._linked: object = None  # the archive and the engine that were last linked
+        self.outcome = Banner("heading")
+        self.groups = Table[LinkedCalls](
+            "Groups of linked calls",
+            [
+                Column(
+                    "Group, by its first call", lambda group: named_part(group.calls[0].recording)
+                ),
+                Column("Calls", lambda group: f"{len(group.calls):,}", 5, numeric=True),
+            ],
+            lambda group: group.calls[0].id,
+        )
+        self.links = Table[Link](
+            "Links of the group",
+            [
+                Column("Call", lambda link: _named(link.first)),
+                Column("Linked with", lambda link: _named(link.second)),
+                Column("Score", lambda link: f"{link.score:.3f}", 6, numeric=True),
+                Column("Threshold", _threshold, 18, numeric=True),
+                Column("", lambda link: "⚠ May share a converter" * link.disguised, 22),
+            ],
+            lambda link: (link.first.id, link.second.id),
+        )
+        self.call, self.reference = Listening(session, "call"), Listening(session, "linked call")
+        self.suspect_button = button("&Make this caller a suspect…", self._want_suspect)
+        right = column((self.links, 2), (row(self.call, self.reference), 1))
+        lower = row((column(self.groups, self.suspect_button), 1), (right, 3))
+        self._full = panel(column(self.outcome, (lower, 1)))
+        self.empty = Empty("", "", button("Look again", self.link))
+        self.addWidget(self.empty)
+        self.addWidget(self._full)
+
+        self.groups.picked.connect(self._show_group)
+        self.links.picked.connect(self._show_link)
+        self.links.opened.connect(self.call.toggle)
+        session.cases_listed.connect(self._link_if_outdated)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._link_if_outdated()
+
+    def link(self) -> None:
+        def work(job: Job) -> Linking | CaseworkError:
+            try:
+                return link_calls(self._session.workspace, job=job)
+            except CaseworkError as error:
+                return error
+
+        self._say("Linked calls", "They show here once every archived call has been compared.")
+        self._session.run("Linking calls", work, self._show_linking)
+
+    def _link_if_outdated(self) -> None:
+        now = (self._session.archive, self._session.engine)
+        if self.isVisible() and now != self._linked:
+            self._linked = now
+            self.link()
+
+    def _say(self, title: str, words: str) -> None:
+        self.empty.title.setText(title)
+        self.empty.advice.setText(words)
+        self.setCurrentWidget(self.empty)
+
+    def _show_linking(self, linking: Linking | CaseworkError) -> None:
+        if isinstance(linking, CaseworkError):
+            self._say("Calls can't be linked", str(linking))
+            return
+        calls = counted(linking.compared, "archived call")
+        rate = (
+            f"The thresholds are set for {percent(linking.false_link_rate)} false links for each "
+            "call, which is unproven where they are extrapolated. "
+            f"{link_rates(linking)}"
+        )
+        self.groups.fill(linking.groups)
+        if not linking.groups:
+            none = f"Among {calls}, no two seem to share a speaker."
+            self._say(
+                "No calls are linked", " ".join([none, link_rates(linking), *linking.warnings[1:]])
+            )
+            return
+        headline = f"{counted(len(linking.groups), 'group')} among {calls}"
+        self.setCurrentWidget(self._full)
+        words = f"The calls of a group seem to share a speaker. {rate}"
+        self.outcome.say("lead", headline, words, linking.warnings)
+
+    def _show_group(self) -> None:
+        self.links.fill(self.groups.current.links if self.groups.current else ())
+
+    def _show_link(self) -> None:
+        if (link := self.links.current) is not None:
+            self.call.show_recording(link.first.recording, named_part(link.first.recording))
+            self.reference.show_recording(link.second.recording, named_part(link.second.recording))
+
+    def _want_suspect(self) -> None:
+        if self.groups.current is not None:
+            self.suspect_wanted.emit(self.groups.current.calls)
+
+
+def _threshold(link: Link) -> str:
+    return f"{link.threshold:.3f}" + ", extrapolated" * link.extrapolated
+
+
+def _named(call: ArchivedCall) -> str:
+    return f"{named_part(call.recording)} ({call.case})"

@@ -1,0 +1,149 @@
+"""The workspace's batches, the files of the one on show, and the turns that they take to run."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from app.batches.files import BatchFile, list_files
+from app.batches.queue import Batch, add_batch, list_batches, retry_failed
+from app.batches.running import Pace, run_batch
+from app.identify import SearchOptions
+from app.job import Job
+from app.outcome import counted
+from forensics_gui.session.notice import Notice
+from forensics_gui.session.state import Session
+from forensics_gui.workers.jobs import Latest
+from models.selection import RawFormat
+
+_MOST_LOOSE_FILES = 20
+
+
+def is_a_batch(paths: Sequence[Path]) -> bool:
+    return len(paths) > _MOST_LOOSE_FILES or any(path.is_dir() for path in paths)
+
+
+class Batches(QObject):
+    changed = Signal()  # the list, the one on show, or which are running
+    advanced = Signal()  # a file of the one on show has its result
+    started = Signal(object)  # the job
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.batches: list[Batch] = []
+        self.shown: int | None = None
+        self.files: dict[int, BatchFile] = {}  # of the one on show; empty while they are read
+        self.due: list[int] = []  # the first is running
+        self._session = session
+        self._job: Job | None = None
+        self._pace = Pace()
+        self._listing, self._reading = (Latest(session.threads.queries) for _ in range(2))
+        self._since_asked: dict[int, BatchFile] = {}
+        self._reminded = False
+        session.threads.casework.changed.connect(self._notice_end)
+        session.engine_changed.connect(self._stop)
+        session.renewal_wanted.connect(self._stop)
+
+    def refresh(self) -> None:
+        def listed(batches: list[Batch]) -> None:
+            self.batches = batches
+            unfinished = [batch for batch in batches if batch.waiting]
+            if self.shown is None and batches:
+                self.show((unfinished or batches)[0].id)
+            self._remind(unfinished)
+            self.changed.emit()
+
+        self._listing.ask(lambda: list_batches(self._session.workspace), listed)
+        if self.shown is not None:
+            self.show(self.shown)
+
+    def show(self, batch_id: int) -> None:
+        def read(files: list[BatchFile]) -> None:
+            self.files = {file.id: file for file in files} | self._since_asked
+            self.changed.emit()
+
+        self._since_asked = {}
+        self._reading.ask(lambda: list_files(self._session.workspace, batch_id), read)
+        if batch_id != self.shown:
+            self.shown, self.files = batch_id, {}
+            self.changed.emit()
+
+    def add(self, paths: Sequence[Path], options: SearchOptions) -> None:
+        self._queue(partial(add_batch, self._session.workspace, paths, options))
+
+    def retry(
+        self, batch_id: int, raw: RawFormat | None = None, file_ids: Sequence[int] | None = None
+    ) -> None:
+        self._queue(partial(retry_failed, self._session.workspace, batch_id, raw, file_ids))
+
+    def resume(self, batch_id: int) -> None:
+        if batch_id not in self.due:
+            self.due.append(batch_id)
+        self._take_turn()
+
+    def _queue(self, store: Callable[[], Batch]) -> None:
+        def stored(batch: Batch) -> None:
+            self._reminded = True
+            self.show(batch.id)
+            self.refresh()
+            self.resume(batch.id)
+
+        self._session.run("Queueing the calls", lambda job: store(), stored)
+
+    def _take_turn(self) -> None:
+        """Other casework, such as a report, waits for one file and not for the whole batch."""
+        session, casework = self._session, self._session.threads.casework
+
+        def work(batch_id: int, job: Job) -> bool:
+            for file in run_batch(session.workspace, batch_id, job, pace=self._pace):
+                session.post(partial(self._note, batch_id, file))
+                if len(casework.pending) > 1:
+                    return False
+            return True
+
+        def ended(finished: bool) -> None:
+            if finished:
+                words = f"Batch {self.due[0]} is finished. Its summary is on the Batches page."
+                session.noticed.emit(Notice(words))
+                self.due, self._pace = self.due[1:], Pace()
+
+        def failed(error: Exception) -> None:
+            self.due, self._pace = self.due[1:], Pace()
+            casework.failed.emit(error)
+
+        if self.due and self._job is None:
+            self._job = casework.submit(partial(work, self.due[0]), ended, failed, "Searching")
+            self.started.emit(self._job)
+        self.changed.emit()
+
+    def _note(self, batch_id: int, file: BatchFile) -> None:
+        if file.searches:
+            self._session.device_known.emit(file.searches[0].device)
+        if batch_id == self.shown:
+            self._since_asked[file.id] = file
+            if self.files:
+                self.files[file.id] = file
+                self.advanced.emit()
+
+    def _notice_end(self) -> None:
+        if self._job is None or self._job in self._session.threads.casework.pending:
+            return
+        if self._job.cancelled.is_set():
+            self.due, self._pace = [], Pace()
+        self._job = None
+        self._take_turn()
+        self.refresh()
+        self._session.list_cases()
+
+    def _stop(self) -> None:
+        if self._job is not None:
+            self._job.cancel()
+
+    def _remind(self, unfinished: Sequence[Batch]) -> None:
+        """Once, as the workspace opens."""
+        if unfinished and not self._reminded and not self._session.workspace.read_only:
+            calls = counted(sum(batch.waiting for batch in unfinished), "call")
+            words = f"The queue stopped with {calls} still to search. See the Batches page."
+            self._session.noticed.emit(Notice(words))
+        self._reminded = True

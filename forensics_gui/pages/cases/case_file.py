@@ -1,0 +1,181 @@
+"""A case's own particulars: number, people, exhibits, notes, reports and where it came from."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from app.bundles import case_origin
+from app.bundles.records import Origin
+from app.cases.details import CaseDetails, Exhibit, case_details, remove_exhibit
+from app.cases.issued_reports import IssuedReport, list_reports
+from app.output.kept_reports import kept_reports
+from app.privacy.subjects import Subject, case_subject
+from app.workspace import Workspace
+from forensics_gui.dialogs.report import ask_for_report
+from forensics_gui.pages.cases.bundles import Bundles
+from forensics_gui.pages.cases.dialogs import ask_details, ask_exhibit, ask_note
+from forensics_gui.pages.cases.kept_reports import ask_for_copy
+from forensics_gui.privacy.keeping import ManageButton
+from forensics_gui.session.facts import when
+from forensics_gui.session.state import Session
+from forensics_gui.widgets.facts import Facts
+from forensics_gui.widgets.layout import column, row
+from forensics_gui.widgets.rows import Column
+from forensics_gui.widgets.table import Table
+from forensics_gui.widgets.text import Line, button, confirm, label
+from forensics_gui.workers.jobs import Latest
+
+
+@dataclass(frozen=True)
+class _File:
+    details: CaseDetails
+    subject: Subject
+    reports: list[IssuedReport]
+    origin: Origin | None
+    kept: list[int]  # the numbers of the reports that can be saved again
+
+
+class CaseFile(QWidget):
+    def __init__(self, session: Session, bundles: Bundles) -> None:
+        super().__init__()
+        self._session, self._case = session, ""
+        self._file: _File | None = None
+        self._reading = Latest(session.threads.queries)
+        self.name, self.facts = Line("title"), Facts("The case", "card")
+        self.notes, self.reports = Facts("Notes", "card"), Facts("Reports", "card")
+        self.exhibits = Table[Exhibit](
+            "Exhibits",
+            [
+                Column("Label", lambda exhibit: exhibit.label, 10),
+                Column("Description", lambda exhibit: " ".join(exhibit.description.split())),
+                Column("SHA-256", lambda exhibit: exhibit.sha256 or "No file", 12),
+            ],
+            lambda exhibit: exhibit.id,
+            "None is listed. A report gives every recording's hash in any case.",
+        )
+        self.exhibits.keep_starts(1)
+        self.edit_button = button("&Edit…", self._edit)
+        self.manage = ManageButton(session)
+        self.bundle_button = button("Export &bundle…", lambda: bundles.export(self._case))
+        self.report_button = button(
+            "Export PDF…", lambda: ask_for_report(self, session, self._case, None), "primary"
+        )
+        self.exhibit_button = button(
+            "&Add…", lambda: ask_exhibit(self, session, self._case, self.read)
+        )
+        self.remove_button = button("&Remove…", self._remove_exhibit)
+        self.note_button = button(
+            "Add a n&ote…", lambda: ask_note(self, session, self._case, self.read)
+        )
+        self.copy_button = button("&Save a copy…", self._save_copy)
+        actions = self.edit_button, self.manage, self.bundle_button, self.report_button
+        exhibits = row(label("Exhibits", "heading"), None, self.exhibit_button, self.remove_button)
+        notes = row(label("Notes", "heading"), None, self.note_button)
+        reports = row(label("Reports", "heading"), None, self.copy_button)
+        left = column((self.facts, 1), exhibits, (self.exhibits, 1))
+        right = column(notes, (self.notes, 3), reports, (self.reports, 2))
+        halves = row((left, 1), (right, 1), spacing=16)
+        self.setLayout(column(row((self.name, 1), *actions), (halves, 1)))
+        for changing in (self.edit_button, self.exhibit_button, self.note_button):
+            changing.setEnabled(not session.workspace.read_only)
+
+        self.exhibits.deleted.connect(self._remove_exhibit)
+        session.logged.connect(self.read)
+        session.keeping_listed.connect(lambda: self._show(self._file))
+        self._show(None)
+
+    def show_case(self, case: str) -> None:
+        if case != self._case:
+            self._case = case
+            self._show(None)  # never one case's notes under another's name
+            self.read()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.read()
+
+    def read(self) -> None:
+        self._reading.forget()
+        if self._case and self.isVisible():
+            self._reading.ask(partial(_read, self._session.workspace, self._case), self._show)
+
+    def _edit(self) -> None:
+        assert self._file is not None
+        ask_details(self, self._session, self._file.details, lambda _: self.read())
+
+    def _save_copy(self) -> None:
+        assert self._file is not None
+        kept = [each for each in self._file.reports if each.number in self._file.kept]
+        ask_for_copy(self, self._session, self._case, kept)
+
+    def _remove_exhibit(self) -> None:
+        session, case, exhibit = self._session, self._case, self.exhibits.current
+        if exhibit is None:
+            return
+
+        def remove() -> None:
+            work = partial(remove_exhibit, session.workspace, case, exhibit.label)
+            session.run("Removing", lambda job: work(), lambda _: self.read())
+
+        question = f"Remove {exhibit.label} from the exhibits of {case}?"
+        confirm(self, question, "Its file and its searches stay.", "Remove exhibit", remove)
+
+    def _show(self, file: _File | None) -> None:
+        before, self._file = self._file, file
+        self.setEnabled(file is not None)
+        self.name.setText(self._case)
+        self.manage.subject = file.subject if file else None
+        self.exhibits.renew(file.details.exhibits if file else ())
+        writable = not self._session.workspace.read_only
+        self.remove_button.setEnabled(writable and self.exhibits.current is not None)
+        self.copy_button.setEnabled(bool(file and file.kept))
+        if file is None:
+            for part in (self.facts, self.notes, self.reports):
+                part.show_facts([])
+            return
+        facts = _particulars(file, self._session.keeping.sentences(file.subject))
+        if dict(facts) != self.facts.shown:
+            self.facts.show_facts(facts)
+        if file != before:  # or a batch would keep scrolling them back to the top
+            notes = [
+                (when(note.added_at), f"{note.examiner}: {note.text}".removeprefix(": "))
+                for note in reversed(file.details.notes)
+            ]
+            self.notes.show_facts(notes, "" if notes else "None yet.")
+            reports = [(f"Report {each.number}", _issue(each)) for each in reversed(file.reports)]
+            self.reports.show_facts(reports, "" if reports else "None has been issued.")
+
+
+def _read(workspace: Workspace, case: str) -> _File:
+    return _File(
+        case_details(workspace, case),
+        case_subject(workspace, case),
+        list_reports(workspace, case),
+        case_origin(workspace, case),
+        kept_reports(workspace, case),
+    )
+
+
+def _particulars(file: _File, keeping: list[str]) -> list[tuple[str, str]]:
+    details, origin = file.details, file.origin
+    facts = {
+        "Number": details.number,
+        "Examiner": details.examiner,
+        "Requester": details.requester,
+        "Request": details.request,
+        "Opened": when(details.opened_at),
+    }
+    if origin:
+        facts["Imported"] = f"{when(origin.imported_at)}, from a bundle of the case {origin.case}"
+        facts["Sender"] = origin.sender.sentence
+    if keeping:
+        facts["Retention"] = "\n".join(keeping)
+    return [(name, value or "Not given") for name, value in facts.items()]
+
+
+def _issue(report: IssuedReport) -> str:
+    scope = "the whole case" if report.search_id is None else f"search {report.search_id}"
+    review = f"Reviewed by {report.reviewer}." if report.reviewer else "Not reviewed."
+    replaces = f"Replaces report {report.replaces}. {report.amendment}" if report.replaces else ""
+    return f"{when(report.issued_at)}, on {scope}. {review} {replaces}".strip()

@@ -1,0 +1,55 @@
+"""Making a stored search again, to see whether it gives the same result."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from app.job import Job
+from app.rerun import Finding, Obstacle, Rerun, rerun_search
+from forensics_gui.preferences import examiner
+from forensics_gui.session.notice import Notice, Tone, Way
+from forensics_gui.session.state import Session
+from forensics_gui.widgets.file_dialogs import choose_file, choose_folder
+
+_TONES: dict[Finding, Tone] = {Finding.DIFFERENT: "error", Finding.IMPOSSIBLE: "lead"}
+
+
+def rerun(
+    page: QWidget,
+    session: Session,
+    search_id: int,
+    model: Path | None = None,
+    calibration: Path | None = None,
+) -> None:
+    """If the model or the calibration has gone, the notice offers to look for it."""
+    who = examiner()
+
+    def work(job: Job) -> Rerun:
+        return rerun_search(
+            session.workspace,
+            search_id,
+            job,
+            model_folder=model,
+            calibration_file=calibration,
+            examiner=who,
+        )
+
+    def find_model() -> None:
+        title = "The folder of the model that made the search"
+        choose_folder(
+            page, title, lambda found: rerun(page, session, search_id, found, calibration)
+        )
+
+    def find_calibration() -> None:
+        title = "The calibration that the search used"
+        choose_file(page, title, lambda found: rerun(page, session, search_id, model, found))
+
+    def tell(made: Rerun) -> None:
+        ways: dict[Obstacle | None, tuple[Way, ...]] = {
+            Obstacle.MODEL: (Way("Find the model…", find_model),),
+            Obstacle.CALIBRATION: (Way("Find the calibration…", find_calibration),),
+        }
+        details, tone = (*made.differences, *made.notes), _TONES.get(made.finding, "plain")
+        session.noticed.emit(Notice(made.sentence, details, tone, ways=ways.get(made.obstacle, ())))
+
+    session.run("Rerunning the search", work, tell)

@@ -1,0 +1,192 @@
+"""The timeline with its controls: playing, zooming, selecting and undoing."""
+
+import re
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QFrame, QLineEdit
+
+from forensics_gui.pages.workbench.bench import Bench
+from forensics_gui.pages.workbench.exhibit import Exhibit
+from forensics_gui.playback.sound import Sound, load_sound
+from forensics_gui.session.notice import Notice
+from forensics_gui.session.state import Session
+from forensics_gui.timeline.draft import Stretches
+from forensics_gui.timeline.painting import precise_clock
+from forensics_gui.timeline.widget import Timeline
+from forensics_gui.widgets.key_buttons import option, tool
+from forensics_gui.widgets.layout import column, row
+from forensics_gui.widgets.text import label, tooltip
+from forensics_gui.widgets.waveform import clock
+from forensics_gui.workers.jobs import Latest
+from models.errors import SelectionError
+from models.selection import format_range, format_time, merged, overlap, parse_range
+from models.units import Seconds
+
+
+class Deck(QFrame):
+    def __init__(self, session: Session, bench: Bench) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._session, self._bench, self._player = session, bench, session.player
+        self._loading = Latest(session.threads.sounds)
+        self._loaded: tuple[Exhibit, list[int]] | None = None
+        self._playing: tuple[Stretches, bool] = ((), False)
+        self._resume = False  # once the other channel is read
+
+        timeline = self.timeline = Timeline(session.threads.sounds)
+        self.play_button = tool("Play", self.toggle, "Play the selection, or from the playhead")
+        self.play_button.setFixedWidth(self.fontMetrics().horizontalAdvance("Pause") + 32)
+        self.loop = option("Loop", "Play it again and again", "L")
+        self.solo = option("This voice only", "Skip everyone else's turns", "O")
+        self.time = label()
+        self.range = QLineEdit(placeholderText="Drag to select, or type 1:05-1:30")
+        self.range.setAccessibleName("Selection")
+        self.clear_button = tool("Deselect", partial(self._select, ()), "Select nothing", "D")
+        self.undo_button = tool("Undo", bench.undo, "Undo", "Ctrl+Z")
+        self.redo_button = tool("Redo", bench.redo, "Redo", "Ctrl+Shift+Z", "Ctrl+Y")
+        zoom_out = tool("−", partial(timeline.zoom, 0.5), "Zoom out", "-")
+        zoom_in = tool("+", partial(timeline.zoom, 2), "Zoom in", "+", "=")
+        zoom_out.setAccessibleName("Zoom out")
+        zoom_in.setAccessibleName("Zoom in")
+        fit = tool("Fit", timeline.fit, "Zoom to the selection, or to everything", "F")
+        top = row(
+            row(self.play_button, self.loop, self.solo, spacing=4),
+            self.time,
+            (row(self.range, self.clear_button, spacing=4), 1),
+            row(self.undo_button, self.redo_button, spacing=4),
+            row(zoom_out, zoom_in, fit, spacing=4),
+            spacing=16,
+        )
+        below = column((timeline, 1), timeline.bar, spacing=0)
+        self.setLayout(column(top, (below, 1), margin=6, spacing=4))
+
+        timeline.toggled.connect(self.toggle)
+        timeline.sought.connect(self._seek)
+        timeline.chosen.connect(self._select)
+        timeline.voice_picked.connect(bench.pick)
+        self.range.returnPressed.connect(self._read_range)
+        self.loop.toggled.connect(self._keep_up)
+        self.solo.toggled.connect(self._keep_up)
+        self._player.changed.connect(self._label_button)
+        self._player.moved.connect(self._follow)
+        bench.changed.connect(self._show)
+
+    @property
+    def playing(self) -> bool:
+        return self._player.sound is not None and self._player.sound is self.timeline.sound
+
+    def toggle(self) -> None:
+        if self.playing:
+            self._player.stop()
+        else:
+            self._play()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.playing and not event.spontaneous():
+            self._player.stop()
+
+    @property
+    def _wanted(self) -> tuple[Stretches, bool]:
+        ranges, voice = self._bench.draft.selected, self._bench.voice
+        if self.solo.isChecked() and voice is not None:
+            ranges = overlap(voice.ranges, ranges) or voice.ranges
+        return ranges, self.loop.isChecked()
+
+    def _play(self) -> None:
+        if self.timeline.sound is not None:
+            self._playing = self._wanted
+            self._player.play(self.timeline.sound, self.timeline.position_s, *self._playing)
+
+    def _keep_up(self) -> None:
+        if self.playing and self._wanted != self._playing:
+            self._play()
+
+    def _show(self) -> None:
+        exhibit, draft, voice = self._bench.exhibit, self._bench.draft, self._bench.voice
+        timeline = self.timeline
+        timeline.voices, timeline.selected = draft.shown, draft.selected
+        timeline.current = voice.key if voice else None
+        timeline.disguise = exhibit.disguise if exhibit else ()
+        timeline.redraw()
+        if not (self.range.hasFocus() and self.range.isModified()):
+            self.range.setText("; ".join(map(format_range, draft.selected)))
+            self.range.setCursorPosition(0)
+        self.clear_button.setEnabled(bool(draft.selected))
+        steps = (exhibit.history.undoable, exhibit.history.redoable) if exhibit else ("", "")
+        for control, step in zip((self.undo_button, self.redo_button), steps, strict=True):
+            control.setEnabled(bool(step))
+            control.setToolTip(tooltip(step and f"{control.text()} the {step}"))
+        self._load(exhibit)
+        self._keep_up()
+
+    def _load(self, exhibit: Exhibit | None) -> None:
+        wanted = (exhibit, exhibit.channels) if exhibit else None
+        if wanted == self._loaded:
+            return
+        same = self._loaded is not None and self._loaded[0] is exhibit
+        self._resume = same and self.playing
+        if not same:
+            self.timeline.rewind()
+        if self.playing:
+            self._player.stop()
+        self._loaded = wanted
+        self._loading.forget()
+        self._take(None, "Reading the recording…")
+        if wanted is not None:
+            self._loading.ask(
+                partial(load_sound, self._session.workspace, wanted[0].file, wanted[1]),
+                self._take,
+                lambda error: self._take(None, Notice.of(error).text),
+            )
+
+    def _take(self, sound: Sound | None, placeholder: str = "") -> None:
+        self.timeline.show_sound(sound, placeholder)
+        self.play_button.setEnabled(sound is not None)
+        self._show_time()
+        exhibit = self._bench.exhibit
+        if sound is not None and exhibit is not None:
+            exhibit.channel_count = sound.channel_count
+            self._bench.changed.emit()
+            if self._resume:
+                self._play()
+
+    def _select(self, ranges: Stretches) -> None:
+        self._bench.edit("selection", lambda draft: replace(draft, selected=ranges))
+
+    def _read_range(self) -> None:
+        whole_s = self.timeline.view.duration_s
+        texts = [text for text in re.split(r";|,\s", self.range.text()) if text.strip()]
+        try:
+            ranges = merged(map(parse_range, texts))
+            if ranges and ranges[-1][0] >= whole_s:
+                raise SelectionError(
+                    f"The range {format_range(ranges[-1])} starts after the recording's end, "
+                    f"at {format_time(whole_s)}."
+                )
+        except SelectionError as error:
+            self._session.noticed.emit(Notice(str(error), tone="error"))
+            return
+        self.range.setModified(False)
+        self._select(overlap(ranges, [(0.0, round(whole_s, 3))]))
+        self.timeline.setFocus()
+        if ranges:
+            self.timeline.seek(ranges[0][0])
+
+    def _seek(self, position_s: Seconds) -> None:
+        self._show_time()
+        if self.playing:
+            self._play()
+
+    def _follow(self, sound: Sound, position_s: Seconds) -> None:
+        if sound is self.timeline.sound:
+            self.timeline.move_playhead(position_s)
+            self._show_time()
+
+    def _show_time(self) -> None:
+        now, sound = self.timeline.position_s, self.timeline.sound
+        self.time.setText(f"{precise_clock(now)} / {clock(sound.duration_s)}" if sound else "")
+
+    def _label_button(self) -> None:
+        self.play_button.setText("Pause" if self.playing else "Play")

@@ -1,0 +1,110 @@
+"""A recording on the bench: the voices that were found in it, and the analyst's edits."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from app import records
+from app.intake import Excerpt
+from app.records import Recording, Search, SearchGroup
+from forensics_gui.pages.workbench.history import History
+from forensics_gui.timeline.draft import Draft, Part, Voice
+from models.analysis import DisguiseSpan
+from models.selection import Selection, without
+from models.signal.speech import LEAST_SPEECH_S
+
+
+class Exhibit:
+    def __init__(self, found: Sequence[Recording], group: SearchGroup | None = None) -> None:
+        """With a `group`, the voices start as they were in those searches."""
+        self.file = found[0]
+        self.found = tuple(found)
+        self.channel_count = max(voice.channel or 1 for voice in found)  # until the sound is read
+        self.heard: dict[Part, Recording] = {}  # what the engine made of each part so far
+        self.answers: dict[tuple[Part, ...], Search] = {}  # they lapse when a voice is edited
+        self._as_found = Draft()
+        for voice in found:
+            self._as_found = self._as_found.added([self.learn(voice)])
+        # A search without a choice took the file for one voice, which would hide a second.
+        self.history = History(
+            self._as_searched(group) if group and group.best.choice else self._as_found
+        )
+        self.safe = {*self._as_found.voices, *self.draft.voices}  # as found, or as a search stored
+
+    @property
+    def draft(self) -> Draft:
+        return self.history.now
+
+    @property
+    def edited(self) -> bool:
+        return replace(self.draft, selected=()) != self._as_found
+
+    @property
+    def has_unstored_edits(self) -> bool:
+        return not self.safe.issuperset(self.draft.voices)
+
+    @property
+    def channels(self) -> list[int]:
+        """Those to listen to: the chosen one, or each leg of the call once."""
+        if self.draft.channel:
+            return [self.draft.channel]
+        return sorted({voice.channel for voice in self.found if voice.channel})
+
+    @property
+    def disguise(self) -> list[DisguiseSpan]:
+        heard = (voice for voice in self.found if self.draft.channel in (None, voice.channel))
+        return [span for voice in heard for span in voice.disguise_spans]
+
+    def holds(self, recording: Recording) -> bool:
+        ours = self.file
+        return (ours.sha256, ours.selection.raw) == (recording.sha256, recording.selection.raw)
+
+    def learn(self, voice: Recording) -> Part:
+        part = _part(voice)
+        self.heard.setdefault(part, voice)
+        return part
+
+    def selection(self, part: Part) -> Selection:
+        """A voice that is as it was found keeps its own, whose analysis is stored."""
+        if part in self.heard:
+            return self.heard[part].selection
+        return Selection(part.channel, part.ranges, self.file.selection.raw)
+
+    def excerpts(self, parts: Sequence[Part]) -> list[Excerpt]:
+        return [Excerpt(self.file, self.selection(part), one_voice=True) for part in parts]
+
+    def whole(self) -> Excerpt:
+        return Excerpt(self.file, Selection(self.draft.channel, raw=self.file.selection.raw))
+
+    def to_store(self, voice: Voice) -> records.Voice:
+        return records.Voice(voice.name, tuple(map(self.selection, voice.parts)), voice.excluded)
+
+    def _as_searched(self, group: SearchGroup) -> Draft:
+        draft = Draft()
+        for search in group.searches:
+            parts = [self.learn(each) for each in search.recordings if self.holds(each)]
+            draft = draft.added(parts, search.label)
+            if any(part.ranges for part in parts):
+                self.answers[draft.voices[-1].parts] = search
+        choice = group.best.choice
+        for voice in choice.excluded if choice else ():
+            parts = [part for each in voice.selections for part in self._parts_of(each)]
+            draft = draft.added(parts, voice.label, excluded=True)
+        for found in self._as_found.voices:  # what those searches didn't cover stays out
+            (part,) = found.parts
+            placed = (p for v in draft.voices for p in v.parts if p.channel in (None, part.channel))
+            rest = without(part.ranges, [turn for each in placed for turn in each.ranges])
+            if sum(end - start for start, end in rest) >= LEAST_SPEECH_S:
+                name = f"Left out {len(draft.voices) + 1}"
+                draft = draft.added([Part(part.channel, rest)], name, excluded=True)
+        return draft
+
+    def _parts_of(self, selection: Selection) -> list[Part]:
+        found = [_part(voice) for voice in self.found if voice.selection == selection]
+        return found or [
+            Part(selection.channel, selection.ranges or ((0.0, self.file.duration_s),))
+        ]
+
+
+def _part(voice: Recording) -> Part:
+    """To the millisecond, as a selection is, so that no edit leaves a sliver."""
+    return Part(voice.channel, Selection(ranges=voice.speech_ranges).ranges)

@@ -1,0 +1,1 @@
+"""Playing recordings through the system's sound output."""

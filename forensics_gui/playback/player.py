@@ -1,0 +1,61 @@
+"""Playback. A window has one player, so two recordings never sound at once."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from forensics_gui.playback.output import NoSoundError, Speaker
+from forensics_gui.playback.playlist import Playlist
+from forensics_gui.playback.sound import Sound
+from models.units import Range, Seconds
+
+
+class Player(QObject):
+    changed = Signal()  # started or stopped
+    moved = Signal(object, float)  # the sound, and the time in it
+    failed = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.sound: Sound | None = None  # the one that is playing
+        self._speaker: Speaker | None = None
+        self._playlist: Playlist | None = None
+        self._timer = QTimer(self, interval=30)
+        self._timer.timeout.connect(self._advance)
+
+    def play(
+        self, sound: Sound, start_s: Seconds, ranges: Sequence[Range] = (), loop: bool = False
+    ) -> None:
+        """With `ranges`, only those are heard, one straight after the other."""
+        self.stop()
+        playlist = Playlist(sound.samples, start_s, ranges, loop)
+        pieces = playlist.pieces()
+        try:
+            self._speaker = Speaker(next(pieces))
+        except NoSoundError as error:
+            self.failed.emit(str(error))
+            return
+        if ranges or loop:
+            self._speaker.follow_with(pieces)
+        self.sound, self._playlist = sound, playlist
+        self._timer.start()
+        self.changed.emit()
+
+    def stop(self) -> None:
+        if self._speaker is not None:
+            self._timer.stop()
+            self._speaker.close()
+            self._speaker = self.sound = None
+            self.changed.emit()
+
+    def _advance(self) -> None:
+        assert self._speaker is not None and self._playlist is not None
+        try:
+            now = self._playlist.moment(self._speaker.feed())
+        except NoSoundError as error:
+            self.stop()
+            self.failed.emit(str(error))
+            return
+        self.moved.emit(self.sound, self._playlist.first_s if now is None else now)
+        if now is None:
+            self.stop()

@@ -1,0 +1,1 @@
+"""The panels and dialogs for retention dates, legal holds and erasure."""

@@ -1,0 +1,1 @@
+"""The view of one search or comparison, and its parts."""

@@ -1,0 +1,1 @@
+"""What all the pages of an open workspace share, without widgets."""

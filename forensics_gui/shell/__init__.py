@@ -1,0 +1,1 @@
+"""The main window: its menus, side bar and status bar."""

@@ -1,0 +1,58 @@
+"""The side bar's list of pages, each with the number of things that wait there."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import (
+    QListWidget,
+    QListWidgetItem,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
+
+from forensics_gui.theme import colours
+from forensics_gui.widgets.rows import Index
+
+COUNT = Qt.ItemDataRole.UserRole
+
+
+class Navigation(QListWidget):
+    def __init__(self, names: Sequence[str]) -> None:
+        super().__init__()
+        self.setProperty("role", "pages")
+        self.setAccessibleName("Pages")
+        self.setItemDelegate(_Counts(self))
+        for name in names:
+            QListWidgetItem(name, self).setSizeHint(QSize(0, 2 * self.fontMetrics().height()))
+
+    def show_count(self, row: int, count: int) -> None:
+        item = self.item(row)
+        words = f"{item.text()}, {count:,} to review" if count else None
+        item.setData(COUNT, count)
+        item.setData(Qt.ItemDataRole.AccessibleTextRole, words)
+        item.setData(Qt.ItemDataRole.ToolTipRole, words)
+
+
+class _Counts(QStyledItemDelegate):
+    def __init__(self, navigation: Navigation) -> None:
+        super().__init__(navigation)
+        self._navigation = navigation
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        if not (count := index.data(COUNT)):
+            return
+        ink, metrics = colours(self._navigation), option.fontMetrics
+        text = str(count) if count < 1000 else "999+"
+        pill = QRectF(0, 0, metrics.horizontalAdvance(text) + 14, metrics.height() + 2)
+        pill.moveCenter(QRectF(option.rect).center())
+        pill.moveRight(option.rect.right() - 6)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(ink.lead))
+        painter.drawRoundedRect(pill, pill.height() / 2, pill.height() / 2)
+        painter.setPen(QColor(ink.card))
+        painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, text)
+        painter.restore()

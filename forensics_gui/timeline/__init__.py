@@ -1,0 +1,1 @@
+"""A recording's waveform, spectrogram and voices on one time axis."""

@@ -1,0 +1,45 @@
+"""What a hit rests on, and what it says of that."""
+
+import pytest
+
+from app.cases.hits import hit_references, list_hits
+from app.cli import archive_lines
+from app.enrol import enrol
+from app.gallery.suspects import remove_reference
+from app.identify import identify
+from app.worker.process import EngineProcess
+from models.model import bundled_model
+
+
+@pytest.fixture(scope="module")
+def engine():
+    engine = EngineProcess(bundled_model("ge2e"))
+    yield engine
+    engine.close()
+
+
+@pytest.fixture
+def archived(workspace, demo):
+    enrol(workspace, "A", [demo / "references/synthetic-a-1.opus"])
+    identify(workspace, demo / "calls/synthetic-d.opus")
+    return workspace
+
+
+def test_a_hit_states_its_measured_rates_and_keeps_its_references(archived, demo):
+    clips = sorted(demo.glob("references/synthetic-d-*"))
+    enrolment = enrol(archived, "D", clips[:2])
+    (hit,) = enrolment.hits
+    measured = hit.threshold.measured_false_lead_rate
+    assert archive_lines.hit_json(hit)["rates"]["false_lead"] == measured
+    assert f"assumed undisguised): false hits {measured:.1%}, misses" in archive_lines.hit(hit)
+
+    remove_reference(archived, enrol(archived, "D", clips[2:]).added[0].id)
+    assert "removed" not in archive_lines.hit(list_hits(archived)[0])
+    remove_reference(archived, enrolment.added[0].id)
+    assert "has since been removed" in archive_lines.hit(list_hits(archived)[0])
+    assert hit_references(archived, hit.id) == list(enrolment.added)
+
+
+def test_an_archived_call_that_was_enrolled_in_another_format_is_no_hit(archived, write_wav):
+    enrolment = enrol(archived, "D", [write_wav("copy.wav", "calls/synthetic-d.opus")])
+    assert enrolment.hits == () and "same recording" in enrolment.notes[0]

@@ -1,0 +1,314 @@
+import shutil
+import subprocess
+
+import pytest
+import soundfile
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QInputDialog, QMessageBox
+
+from app.cases import list_searches
+from app.cases.archive import list_archive
+from app.gallery.suspects import find_suspect, list_references
+from forensics_gui.dialogs.enrol import EnrolDialog, VoiceDialog
+from forensics_gui.dialogs.raw_format import RawDialog
+from forensics_gui.dialogs.voice_picker import PickDialog
+from models.audio.decode import decode
+from models.selection import RawFormat, overlap
+
+
+def share_within(ranges, turns):
+    return sum(b - a for a, b in overlap(ranges, turns)) / sum(b - a for a, b in ranges)
+
+
+def drag(analyst, start_s, end_s):
+    timeline = analyst.pages.workbench.deck.timeline
+    start, end = (QPoint(round(timeline.scale.x(time_s)), 40) for time_s in (start_s, end_s))
+    QTest.mousePress(timeline, Qt.MouseButton.LeftButton, pos=start)
+    QTest.mouseMove(timeline, end)
+    QTest.mouseRelease(timeline, Qt.MouseButton.LeftButton, pos=end)
+    analyst.settle()
+
+
+def rename(analyst, name):
+    analyst.press("F2")
+    dialog = analyst.dialog(QInputDialog)
+    dialog.setTextValue(name)
+    dialog.accept()
+    analyst.settle()
+
+
+def bench_with(analyst, *paths):
+    page = analyst.visit("Workbench")
+    analyst.drop(*paths)
+    return page
+
+
+def searches(analyst, case="Unfiled"):
+    return list_searches(analyst.pages.session.workspace, case)
+
+
+def test_a_two_party_case_from_the_drop_to_the_report(
+    analyst, conversation, speakers, qtbot, tmp_path
+):
+    call, (caller, victim) = conversation("threat.wav", "ad")
+    analyst.pages.identify.form.case.setText("Harbour 7")
+    analyst.drop(call)
+    result = analyst.pages.identify.result
+    tabs = [result.voices.tabText(number) for number in range(result.voices.count())]
+    assert tabs == ["Voice 1 · Lead: Voice A", "Voice 2 · No match"]
+    assert "Net speech" in result.strip.text and "Codec PCM" in result.strip.text
+    result.voices.setCurrentIndex(1)
+    analyst.settle()
+    assert result.outcome.headline.text() == "No match"
+    assert share_within(result.call.waveform.speech, victim) > 0.9
+
+    result.workbench_button.click()
+    analyst.settle()
+    page = analyst.pages.workbench
+    assert page.isVisible() and page.bench.voice.name == "Voice 2"
+    rename(analyst, "<b>Victim")
+    analyst.press("X")
+    analyst.press("Up")
+    rename(analyst, "Caller")
+    drag(analyst, 0, 2)
+    analyst.press("Del")
+    assert page.bench.voice.ranges[0][0] >= 1.95
+    assert analyst.column(page.voices.table, 3) == ["Not searched", "Excluded"]
+    qtbot.waitUntil(lambda: "SNR" in page.quality.shown, timeout=60_000)
+
+    analyst.press("Ctrl+Return")
+    assert analyst.column(page.voices.table, 3) == ["Lead: Voice A", "Excluded"]
+    stored = searches(analyst, "Harbour 7")[-1]
+    assert (stored.label, stored.choice.excluded[0].label) == ("Caller", "<b>Victim")
+    assert share_within(stored.recording.speech_ranges, [(1.95, caller[0][1]), caller[1]]) > 0.9
+
+    drag(analyst, 3, 5)
+    for key in ("F", "L", "Space"):
+        analyst.press(key)
+    speakers[0].played_s = 4.5
+    qtbot.waitUntil(lambda: page.deck.timeline.position_s == pytest.approx(3.5, abs=0.15))
+    analyst.press("F9")
+    assert page.answer.reference.playing and page.answer.reference.title.text() == "Voice A"
+    analyst.press("F9")
+    assert page.deck.playing and [each.closed for each in speakers] == [True, True, False]
+    assert speakers[2].seconds == pytest.approx(1.5, abs=0.15)
+
+    page.result_button.click()
+    analyst.press("Ctrl+E")
+    analyst.fill()
+    analyst.choose(tmp_path / "report.pdf")
+    text = subprocess.check_output(["pdftotext", tmp_path / "report.pdf", "-"], text=True)
+    assert "Caller" in text and "<b>Victim" in text and "Voice A" in text
+
+    page.result.workbench_button.click()
+    analyst.settle()
+    analyst.press("Ctrl+W")
+    assert page.empty.isVisible()
+    cases = analyst.visit("Cases")
+    cases.table.select("Harbour 7")
+    analyst.settle()
+    cases.searches.select((True, stored.id))
+    analyst.settle()
+    cases.result.workbench_button.click()
+    analyst.settle()
+    assert analyst.column(page.voices.table, 0)[:2] == ["Caller", "<b>Victim"]
+    assert [voice.name for voice in page.bench.draft.included] == ["Caller"]
+    assert analyst.column(page.voices.table, 3)[:2] == ["Lead: Voice A", "Excluded"]
+
+
+def test_a_merge_and_the_engines_split_can_be_undone_and_redone(analyst, conversation):
+    call, turns = conversation("talk.wav", "ab")
+    page = bench_with(analyst, call)
+    found = page.bench.draft
+
+    analyst.press("M")
+    QTest.keyClick(QApplication.activePopupWidget(), Qt.Key.Key_Return)
+    assert analyst.column(page.voices.table, 0) == ["Voice 2"]
+    analyst.press("S")
+    assert len(page.bench.draft.voices) == 2
+    for voice, truth in zip(page.bench.draft.voices, turns, strict=True):
+        assert share_within(voice.ranges, truth) > 0.9
+    analyst.press("Ctrl+Z")
+    analyst.press("Ctrl+Z")
+    assert page.bench.draft == found and not page.deck.undo_button.isEnabled()
+    analyst.press("Ctrl+Shift+Z")
+    assert analyst.column(page.voices.table, 0) == ["Voice 2"]
+
+
+def test_edits_that_no_search_has_stored_are_not_lost_unasked(analyst, conversation):
+    page, window = bench_with(analyst, conversation("talk.wav", "ad")[0]), analyst.window
+    drag(analyst, 0, 2)
+    assert not page.bench.unstored
+    analyst.press("Ctrl+Return")
+    rename(analyst, "Caller")
+    for leave in (page.close_button.click, window.choose_workspace, window.close):
+        leave()
+        assert "talk.wav would be lost" in analyst.dialog(QMessageBox).text()
+        analyst.answer("Cancel")
+        assert window.isVisible() and page.bench.voice.name == "Caller"
+
+    analyst.pages.session.engine_changed.emit()
+    analyst.settle()
+    assert analyst.pages.workbench is not page
+    page = analyst.pages.workbench
+    assert "Caller" in analyst.column(page.voices.table, 0)
+    page.search_button.click()
+    analyst.settle()
+    assert not page.bench.unstored
+    page.deck.timeline.setFocus()
+    analyst.press("X")
+    assert not window.close()
+    analyst.answer("Quit")
+    assert not window.isVisible()
+
+
+def test_a_files_faults_are_shown_before_the_search(analyst, conversation):
+    call, _ = conversation("cut.wav", "a")
+    call.write_bytes(call.read_bytes()[: 44 + 2 * 16000 * 6])
+    shown = bench_with(analyst, call).quality
+    assert shown.isVisible()
+    assert "cut short or damaged; the 6.0 s" in shown.accessibleDescription()
+
+
+def test_a_read_only_workspace_opens_its_searches_and_voices(start, casework_folder, tmp_path):
+    folder = shutil.copytree(casework_folder, tmp_path / "sealed")
+    (folder / "trident.db").chmod(0o444)
+    before = (folder / "trident.db").read_bytes()
+    analyst = start(folder)
+    analyst.reopen("synthetic-a.opus").workbench_button.click()
+    analyst.settle()
+    page = analyst.pages.workbench
+    assert analyst.column(page.voices.table, 3) == ["Lead: Voice A"]
+    assert page.deck.timeline.sound.duration_s > 5 and not analyst.notice
+
+    (call,) = list_archive(analyst.pages.session.workspace)
+    page.open([call.recording])
+    analyst.settle()
+    assert (
+        page.recordings.currentText() == "synthetic-stranger.opus" and "SNR" in page.quality.shown
+    )
+    page.search_button.click()
+    analyst.settle()
+    assert "read-only" in analyst.notice
+    assert (folder / "trident.db").read_bytes() == before
+
+
+def test_a_chosen_channel_alone_is_heard_and_searched(analyst, conversation):
+    call, (first, second) = conversation("legs.wav", "ab", legs=True)
+    page = bench_with(analyst, call)
+    assert analyst.column(page.voices.table, 1) == ["1", "2"]
+    QTest.keyClick(page.channel, Qt.Key.Key_End)
+    analyst.settle()
+    samples = page.deck.timeline.sound.samples
+    assert abs(samples[: int(first[0][1] * 16000)]).max() < 0.01 < abs(samples).max()
+
+    analyst.press("Ctrl+Return")
+    (search,) = searches(analyst)
+    assert (search.recording.channel, search.candidates[0].name) == (2, "Voice B")
+    assert share_within(search.recording.speech_ranges, second) > 0.9
+
+
+def test_a_typed_range_is_searched_and_a_wrong_one_is_explained(analyst):
+    page = bench_with(analyst, analyst.calls / "synthetic-a.opus")
+    for typed, complaint in (("9-2", "must end after"), ("5:00-6:00", "after the recording's end")):
+        page.deck.range.setText(typed)
+        QTest.keyClick(page.deck.range, Qt.Key.Key_Return)
+        assert complaint in analyst.notice and not page.bench.draft.selected
+    page.deck.range.setText("0:02.5 – 0:12")
+    QTest.keyClick(page.deck.range, Qt.Key.Key_Return)
+    analyst.press("Ctrl+Shift+Return")
+    (search,) = searches(analyst)
+    assert search.recording.selection.ranges == ((2.5, 12.0),)
+    assert page.answer.search.id == search.id
+
+
+def test_recordings_are_pooled_only_once_each_has_one_voice_left(analyst, conversation):
+    call, _ = conversation("talk.wav", "ad")
+    page = bench_with(analyst, call, analyst.references / "synthetic-a-3.opus")
+    page.together_button.click()
+    assert "talk.wav has 2 voices" in analyst.notice
+    for key in ("Down", "X", "Up"):
+        analyst.press(key)
+    page.together_button.click()
+    analyst.settle()
+    (search,) = searches(analyst)
+    assert [each.name for each in search.pooled] == ["talk.wav", "synthetic-a-3.opus"]
+    assert search.candidates[0].name == "Voice A"
+    assert page.answer.search.id == search.id
+
+
+def test_a_headerless_call_is_previewed_and_then_searched(analyst, tmp_path):
+    samples = decode(analyst.calls / "synthetic-b.opus").channels[0][::2]
+    soundfile.write(tmp_path / "switch.dat", samples, 8000, "ALAW", format="RAW")
+    page = analyst.pages.identify
+    analyst.drop(tmp_path / "switch.dat")
+    analyst.dialog(RawDialog).reject()
+    page.result.format_button.click()
+    analyst.settle()
+    dialog = analyst.dialog(RawDialog)
+    assert dialog.raw == RawFormat("alaw", 8000)
+    right = dialog.timeline.sound
+    dialog.encoding.setCurrentIndex(dialog.encoding.findData("u8"))
+    analyst.settle()
+    assert dialog.timeline.sound.samples.std() > 2 * right.samples.std()
+    dialog.encoding.setCurrentIndex(dialog.encoding.findData("alaw"))
+    analyst.settle()
+    dialog.use_button.click()
+    analyst.settle()
+
+    assert len(page.calls.calls) == 1
+    assert page.result.shown.recording.selection.raw == RawFormat("alaw", 8000)
+    assert page.result.call.waveform.sound.duration_s == pytest.approx(len(samples) / 8000, 0.01)
+
+
+def test_a_reference_with_two_voices_is_enrolled_from_the_one_that_is_picked(
+    analyst, conversation, speakers
+):
+    clip, (_, suspect) = conversation("interview.wav", "ad")
+    analyst.visit("Suspects")
+    analyst.drop(clip)
+    naming = analyst.dialog(EnrolDialog)
+    naming.name.setText("Voice D")
+    naming.accept()
+    analyst.settle()
+
+    dialog = analyst.dialog(PickDialog)
+    dialog.players[1].play_button.click()
+    heard_s = speakers[0].seconds + sum(len(piece) for piece in speakers[0].later) / 16000
+    assert heard_s == pytest.approx(sum(b - a for a, b in suspect), rel=0.25)
+    assert not dialog.players[0].playing
+    dialog.pick_buttons[1].click()
+    analyst.settle()
+
+    workspace = analyst.pages.session.workspace
+    (reference,) = list_references(workspace, find_suspect(workspace, "Voice D").id)
+    assert share_within(reference.recording.speech_ranges, suspect) > 0.9
+    assert speakers[0].closed
+    assert analyst.notice.startswith("Enrolled 1 reference for Voice D.")
+    analyst.press("Esc")
+    assert not analyst.notice
+
+
+def test_a_voice_on_the_bench_can_become_a_reference(analyst, conversation):
+    clip, (suspect, _) = conversation("interview.wav", "da")
+    bench_with(analyst, clip).enrol_button.click()
+    dialog = analyst.dialog(VoiceDialog)
+    dialog.name.setText("Voice D")
+    dialog.accept()
+    analyst.settle()
+    workspace = analyst.pages.session.workspace
+    (reference,) = list_references(workspace, find_suspect(workspace, "Voice D").id)
+    assert share_within(reference.recording.speech_ranges, suspect) > 0.9
+
+
+def test_a_comparison_asks_which_of_two_voices_is_meant(analyst, conversation):
+    call, (_, second) = conversation("talk.wav", "da")
+    page = analyst.visit("Compare")
+    analyst.drop(call)
+    page.suspect.setText("Voice A")
+    page.compare_button.click()
+    analyst.settle()
+    analyst.dialog(PickDialog).pick_buttons[1].click()
+    analyst.settle()
+    assert share_within(page.result.shown.recording.speech_ranges, second) > 0.9

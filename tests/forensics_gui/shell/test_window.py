@@ -1,0 +1,155 @@
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QAbstractButton
+
+from forensics_gui.shell.pages import NAMES
+from forensics_gui.theme import DARK, LIGHT, colours
+
+
+def test_every_empty_page_says_what_to_do_first(newcomer):
+    pages = newcomer.pages
+    empties = {
+        "Suspects": pages.suspects.empty,
+        "Identify": pages.identify.no_suspects,
+        "Compare": pages.compare.empty,
+        "Archive": pages.archive.empty,
+        "Cases": pages.cases.empty,
+        "Validation": pages.validation.empty,
+    }
+    for name, empty in empties.items():
+        newcomer.visit(name)
+        assert [each for each in empties.values() if each.isVisible()] == [empty]
+    assert not pages.badge.isVisible()
+
+
+def test_another_workspace_replaces_the_pages(analyst, tmp_path):
+    analyst.reopen("synthetic-a.opus")
+    (tmp_path / "other").mkdir()
+    analyst.press("Ctrl+Shift+O")
+    analyst.choose(tmp_path / "other")
+    assert list((tmp_path / "other").iterdir()) == []
+    analyst.answer("Start a workspace")
+    assert analyst.pages.session.workspace.folder == tmp_path / "other"
+    assert analyst.column(analyst.pages.suspects.table, 0) == []
+    assert analyst.column(analyst.pages.cases.table, 0) == []
+
+
+def test_a_damaged_workspace_is_reported_and_the_open_one_stays(analyst, start, tmp_path):
+    (tmp_path / "damaged").mkdir()
+    (tmp_path / "damaged" / "trident.db").write_text("not a database " * 100)
+    analyst.window.open_workspace(tmp_path / "damaged")
+    analyst.settle()
+    assert "damaged" in analyst.notice and "fault of its own" not in analyst.notice
+    assert analyst.pages.isEnabled()
+    assert len(analyst.column(analyst.pages.suspects.table, 0)) == 3
+
+    second = start(tmp_path / "damaged")
+    assert second.window.no_workspace.isVisible()
+    assert not second.drop(second.calls / "synthetic-a.opus").isAccepted()
+
+
+def test_tab_reaches_every_control_and_each_has_a_name(analyst):
+    window = analyst.window
+    result = analyst.reopen("synthetic-a.opus")
+    for name in (*NAMES, None):
+        if name is None:
+            result.workbench_button.click()
+        analyst.visit(name or "Workbench")
+        reached = set()
+        while window.focusWidget() not in reached:
+            reached.add(window.focusWidget())
+            analyst.press("Tab")
+        buttons = window.centralWidget().findChildren(QAbstractButton)
+        assert {b for b in buttons if b.isVisible() and b.isEnabled() and b.text()} <= reached
+        assert len(reached) >= 3
+        for control in reached:
+            assert control.accessibleName() or (
+                isinstance(control, QAbstractButton) and control.text()
+            )
+
+
+def test_every_page_fits_a_small_screen(analyst):
+    analyst.reopen("synthetic-a.opus").workbench_button.click()
+    for name in NAMES:
+        analyst.visit(name)
+    least = analyst.window.minimumSizeHint()
+    assert least.width() <= 1280 and least.height() <= 680  # 1366×768, less title and task bars
+
+
+def test_the_chosen_appearance_overrides_the_system_and_is_remembered(
+    newcomer, start, tmp_path, qapp
+):
+    newcomer.window.choose_theme("dark")
+    qapp.styleHints().colorSchemeChanged.emit(Qt.ColorScheme.Light)
+    newcomer.settle()
+    assert colours(newcomer.pages.suspects.table) is DARK
+    assert start(tmp_path / "second").window.theme.choice == "dark"
+    newcomer.window.choose_theme("light")
+    newcomer.settle()
+    assert colours(newcomer.pages.suspects.table) is LIGHT
+
+
+@pytest.mark.parametrize("ink", [LIGHT, DARK])
+def test_text_has_the_contrast_that_wcag_asks_for(ink):
+    def luminance(colour):
+        rgb = QColor(colour).getRgbF()[:3]
+        linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in rgb]
+        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+
+    grounds = (ink.page, ink.card, ink.side, ink.selected, ink.lead_wash, ink.error_wash)
+    pairs = [(t, g) for t in (ink.text, ink.muted, ink.lead, ink.accent) for g in grounds]
+    for pair in [*pairs, (ink.on_accent, ink.accent)]:
+        darker, lighter = sorted(map(luminance, pair))
+        assert (lighter + 0.05) / (darker + 0.05) >= 4.5, pair
+
+
+def test_the_application_starts_and_quits_without_loading_what_is_slow_to_import(tmp_path):
+    script = """
+import sys
+from pathlib import Path
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtWidgets import QApplication
+from forensics_gui.main import run
+
+QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[1])
+application = QApplication([])
+timer = QTimer(interval=20)
+windows = application.topLevelWidgets
+timer.timeout.connect(lambda: [w.close() for w in windows() if getattr(w, "ready", False)])
+timer.start()
+slow = {"torch", "matplotlib", "scipy.signal", "app.protect"}
+print(run(Path(sys.argv[1], "workspace")), slow & set(sys.modules))
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script, tmp_path], capture_output=True, text=True, timeout=120
+    )
+    assert (done.returncode, done.stdout.strip()) == (0, "0 set()"), done.stderr
+
+
+def test_the_window_is_painted_before_its_pages_and_the_storage_are_imported(tmp_path):
+    script = """
+import sys
+from pathlib import Path
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+from forensics_gui import main, window
+
+class Window(window.MainWindow):
+    def paintEvent(self, event):
+        super().paintEvent(event)
+        slow = {"numpy", "sqlalchemy", "PySide6.QtMultimedia", "forensics_gui.shell.pages"}
+        print(slow & set(sys.modules))
+        QApplication.exit()
+
+QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[1])
+window._PAINT_WAIT_S, main.MainWindow = 100, Window
+main.run(Path(sys.argv[1], "workspace"))
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script, tmp_path], capture_output=True, text=True, timeout=120
+    )
+    assert (done.returncode, done.stdout.split()[:1]) == (0, ["set()"]), done.stderr
