@@ -11,6 +11,7 @@ from torch.nn import functional as F
 import resources
 from models.network.int8 import Int8Linear, quantised
 from models.network.layers import linear_weight
+from models.network.precision import fast_type, mixed_precision
 
 WEIGHTS = resources.FOLDER / "wav2vec2" / "wav2vec2.safetensors"
 HOP = 320  # samples between frames
@@ -38,7 +39,9 @@ class _Layer(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         q, k, v = self.qkv(x).view(1, len(x), 3, _HEADS, -1).permute(2, 0, 3, 1, 4)
-        mixed = F.scaled_dot_product_attention(q, k, v)[0].transpose(0, 1).flatten(1)
+        with mixed_precision(x.device):
+            mixed = (q @ k.mT).mul_(q.shape[-1] ** -0.5).softmax(dim=-1) @ v
+        mixed = mixed[0].transpose(0, 1).flatten(1).float()
         x = self.norm(x + self.out(mixed))
         return self.final_norm(x + self.contract(F.gelu(self.expand(x))))
 
@@ -78,9 +81,10 @@ class Wav2Vec2(nn.Module):
     def _surroundings(self, x: Tensor) -> Tensor:
         """The wide, grouped convolution that tells the layers where each frame lies."""
         padded = F.pad(x, (0, 0, _POSITION_KERNEL // 2, _POSITION_KERNEL // 2 - 1))
+        padded = padded.to(fast_type(x.device))
         groups = padded.chunk(_POSITION_GROUPS, dim=1), self.positions.chunk(_POSITION_GROUPS)
         products = [
-            F.linear(group.flatten().unfold(0, weight.shape[1], group.shape[1]), weight.float())
+            F.linear(group.flatten().unfold(0, weight.shape[1], group.shape[1]), weight.to(group))
             for group, weight in zip(*groups, strict=True)
         ]
         return torch.cat(products, dim=1) * self.position_scale + self.position_bias

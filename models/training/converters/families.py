@@ -95,16 +95,19 @@ class Converters:
 
 
 def pieces(speech: Shard, hours: float, random: np.random.Generator) -> Iterator[Piece]:
-    """Short stretches, shuffled: one of every speaker, and more by the root of their seconds."""
+    """Short stretches, shuffled, by the root of a speaker's seconds. Nobody gets a second one
+    before everyone has one.
+    """
     by_speaker: dict[str, list[Take]] = defaultdict(list)
     for take in speech.takes:
         if take.label.family == GENUINE:
             by_speaker[take.label.speaker].append(take)
     speakers = list(by_speaker.values())
     weights = np.sqrt([min(sum(take.seconds for take in takes), 120) for takes in speakers])
-    spare = max(round(hours * 3600 * SAMPLE_RATE / _PIECE) - len(speakers), 0)
-    counts = 1 + random.multinomial(spare, weights / weights.sum())
-    for index in tqdm(random.permutation(np.arange(len(speakers)).repeat(counts)), mininterval=5):
+    chances, count = weights / weights.sum(), max(round(hours * 3600 * SAMPLE_RATE / _PIECE), 2)
+    once = random.choice(len(speakers), min(count, len(speakers)), replace=False, p=chances)
+    again = random.choice(len(speakers), count - len(once), p=chances)
+    for index in tqdm(random.permutation(np.append(once, again)), mininterval=5):
         lengths = np.array([take.length for take in speakers[index]])
         take = speakers[index][random.choice(len(lengths), p=lengths / lengths.sum())]
         yield take.label, speech.crop(take, _PIECE, random)
