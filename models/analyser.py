@@ -13,10 +13,10 @@ from models import onnx_file
 from models.analysis import Analysis, DisguiseSpan
 from models.audio.file import AudioFile
 from models.diarisation import timeline
+from models.diarisation.embeddings import BlockEmbeddings
 from models.diarisation.legs import Leg, find_legs
-from models.diarisation.readings import Readings
-from models.diarisation.sides import voices_of_legs
 from models.diarisation.vad import SpeechDetector
+from models.diarisation.voices import diarise
 from models.engines.base import Engine
 from models.engines.ge2e import Ge2e, Scan, bundled_ge2e
 from models.engines.loading import load_engine
@@ -86,7 +86,7 @@ class Analyser:
             return (self._as_one(file, legs),)
         heard, scans = zip(*(self._read(leg) for leg in spoken), strict=True)
         analyses = []
-        for index, ranges in (found := voices_of_legs(heard, count)):
+        for index, ranges in (found := diarise(heard, count)):
             leg, voice = spoken[index], file
             if len(found) > 1 or len(spoken) > 1:
                 voice = replace(file, selection=Selection(leg.channel, ranges, file.selection.raw))
@@ -139,7 +139,7 @@ class Analyser:
 
     def _turns(self, legs: Sequence[Leg]) -> tuple[Selection, ...]:
         legs = [leg for leg in legs if leg.seconds >= LEAST_SPEECH_S]
-        found = voices_of_legs([self._read(leg)[0] for leg in legs])
+        found = diarise([self._read(leg)[0] for leg in legs])
         return tuple(Selection(legs[index].channel, ranges) for index, ranges in found)
 
     def _as_one(self, file: Analysis, legs: Sequence[Leg]) -> Analysis:
@@ -196,7 +196,7 @@ class Analyser:
 
         return self._on_any_device(follow)
 
-    def _read(self, leg: Leg) -> tuple[list[Readings], Scan | None]:
+    def _read(self, leg: Leg) -> tuple[list[BlockEmbeddings], Scan | None]:
         """The leg's blocks and, if there is only one, its scan, which the engine can use again."""
         blocks = []
         for speech in timeline.blocks(leg.pieces(), leg.ranges):
@@ -204,12 +204,12 @@ class Analyser:
             blocks.append(block)
         return blocks, scan if len(blocks) == 1 else None
 
-    def _read_block(self, speech: Speech) -> tuple[Readings, Scan]:
+    def _read_block(self, speech: Speech) -> tuple[BlockEmbeddings, Scan]:
         network = self._engine.ge2e if isinstance(self._engine, TridentEngine) else self._ge2e
         with mixed_precision(network.linear.weight.device):
             scan = network.scan(speech.samples)
-        readings = Readings.of(speech, scan, network)
-        return readings.with_second_opinion(speech, self._plain_voice), scan
+        readings = BlockEmbeddings.of(speech, scan, network)
+        return readings.with_rescoring(speech, self._plain_voice), scan
 
     def _plain_voice(self, samples: Floats) -> Floats:
         """By the bundled network, so that every engine finds the same voices."""

@@ -1,6 +1,6 @@
 """A recording that is read in blocks, however long it is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from models.audio.blocks import padded
 from models.audio.reader import Reader
 from models.audio.source import Source, name_of
 from models.selection import MAX_CHANNELS, RawFormat
-from models.units import SAMPLE_RATE, Floats
+from models.units import SAMPLE_RATE, Floats, Range
 
 _KEPT_BYTES = 256 * 1024**2  # a recording that decodes to more is decoded again on each pass
 _OFFSET_FRAME = 1024
@@ -46,6 +46,19 @@ class AudioFile:
     def blocks(self) -> Iterator[Floats]:
         """(channel, time) at `SAMPLE_RATE`, end to end, without DC offset. Only for reading."""
         yield from self._kept or map(self._centred, Reader(self._source, self.name, self.raw))
+
+    def pieces(self, ranges: Sequence[Range]) -> Iterator[tuple[int, Floats]]:
+        """Each part of a block that lies in one of the ranges, after the index of that range."""
+        spans = np.round(np.reshape(ranges, (-1, 2)) * SAMPLE_RATE).astype(int)
+        start = 0
+        for block in self.blocks() if len(spans) else ():
+            end = start + block.shape[1]
+            for index in np.flatnonzero((spans[:, 0] < end) & (spans[:, 1] > start)).tolist():
+                first, last = spans[index] - start
+                yield index, block[:, max(first, 0) : last]
+            if end >= spans.max():
+                return
+            start = end
 
     def _centred(self, block: Floats) -> Floats:
         centred = padded(block, self.channel_count, block.shape[1]) - self._offsets

@@ -1,53 +1,49 @@
-"""One person heard on two legs at once: through two microphones, or as an echo."""
+"""Recognising one person on two legs at once: through two microphones, or as an echo."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from models.diarisation.readings import CELL_S, Readings
+from models.diarisation.embeddings import SEGMENT_S, BlockEmbeddings
 from models.diarisation.timeline import seconds_in
 from models.selection import overlap
 from models.units import Floats, Range
 from models.voiceprint import unit
 
-_LEAST_SHARED = 0.5  # of the lesser voice's time
+_LEAST_OVERLAP = 0.5  # as a share of the shorter voice's time
 _COMPARED_S = 60
-_ALIKE, _SAME_WORDS = 0.4, 0.3  # cosines
+_SAME_SPEAKER, _SAME_WORDS = 0.4, 0.3  # cosines
 
 
 def is_echo(
-    leg: Sequence[Readings],
+    leg: Sequence[BlockEmbeddings],
     ranges: Sequence[Range],
-    other_leg: Sequence[Readings],
+    other_leg: Sequence[BlockEmbeddings],
     other_ranges: Sequence[Range],
 ) -> bool:
-    """Whether two voices are alike and say the same at the same time.
+    """Whether two voices sound alike, and say the same words at the same time.
 
-    Likeness alone would join two similar people who talk over each other, and lose one of them.
-    The readings also waver with the words, and do so in step only if the words are the same.
+    Similarity alone would join two similar people who talk over each other, and lose one of them.
+    Embeddings also vary with the words, so they vary in step only if the words are the same.
     """
     shared = overlap(ranges, other_ranges)
-    if seconds_in(shared) < _LEAST_SHARED * min(seconds_in(ranges), seconds_in(other_ranges)):
+    if seconds_in(shared) < _LEAST_OVERLAP * min(seconds_in(ranges), seconds_in(other_ranges)):
         return False
-    times = np.concatenate([np.arange(start, end, CELL_S) for start, end in shared])
-    times = times[: round(_COMPARED_S / CELL_S)]
-    alike, in_step = _likeness(_cells_at(leg, times), _cells_at(other_leg, times))
-    return alike > _ALIKE and in_step > _SAME_WORDS
+    times = np.concatenate([np.arange(start, end, SEGMENT_S) for start, end in shared])
+    times = times[: round(_COMPARED_S / SEGMENT_S)]
+    both = _embeddings_at(leg, times), _embeddings_at(other_leg, times)
+    speakers = [unit(own.mean(axis=0)) for own in both]
+    words = [unit((own - own.mean(axis=0)).ravel()) for own in both]
+    return float(np.dot(*speakers)) > _SAME_SPEAKER and float(np.dot(*words)) > _SAME_WORDS
 
 
-def _likeness(ours: Floats, theirs: Floats) -> tuple[float, float]:
-    voices = [cells.mean(axis=0) for cells in (ours, theirs)]
-    words = [unit((cells - cells.mean(axis=0)).ravel()) for cells in (ours, theirs)]
-    return float(unit(voices[0]) @ unit(voices[1])), float(words[0] @ words[1])
-
-
-def _cells_at(leg: Sequence[Readings], times: np.ndarray) -> Floats:
-    """(time, dimension), for rising times of the recording that lie in the leg's speech."""
+def _embeddings_at(leg: Sequence[BlockEmbeddings], times: np.ndarray) -> Floats:
+    """(time, dimension). The times are the recording's, rise, and lie in the leg's speech."""
     found = []
-    owners = np.searchsorted([block.ranges[0][0] for block in leg], times, "right") - 1
-    for owner in np.unique(owners):
-        block = leg[owner]
-        passed = np.cumsum([0, *(end - start for start, end in block.ranges)]).repeat(2)[1:-1]
-        cells = np.interp(times[owners == owner], np.ravel(block.ranges), passed) / CELL_S
-        found.append(block.cells()[cells.astype(int).clip(max=block.length - 1)])
+    block_of_time = np.searchsorted([block.ranges[0][0] for block in leg], times, "right") - 1
+    for index in np.unique(block_of_time):
+        block = leg[index]
+        speech_s = np.cumsum([0, *(end - start for start, end in block.ranges)]).repeat(2)[1:-1]
+        seconds = np.interp(times[block_of_time == index], np.ravel(block.ranges), speech_s)
+        found.append(block.by_ge2e[(seconds / SEGMENT_S).astype(int).clip(max=block.length - 1)])
     return np.concatenate(found)

@@ -1,4 +1,4 @@
-"""A small network that hears a voice in each moment by itself, so it shows where a turn ends."""
+"""The frame encoder: a small speaker network with so little context that it shows turns' ends."""
 
 from functools import cache
 
@@ -15,9 +15,9 @@ from models.units import SAMPLE_RATE, Floats
 
 WEIGHTS = resources.FOLDER / "timbre" / "timbre.safetensors"
 BANDS, DIMENSION = 96, 96
-HOP, _WINDOW = 320, 640  # samples: long enough to part the harmonics of a low voice
-_FRAMES_IN_MOMENT = 2
-MOMENT_S = _FRAMES_IN_MOMENT * HOP / SAMPLE_RATE
+HOP, _WINDOW = 320, 640  # samples: the window resolves the harmonics of a low voice
+_STACKED_FRAMES = 2  # for each embedding
+EMBEDDING_S = _STACKED_FRAMES * HOP / SAMPLE_RATE
 _WIDTH = 192
 _FLOOR = 1e-3
 
@@ -28,42 +28,42 @@ def spectra(samples: Floats) -> Tensor:
     return power_of(torch.fft.rfft(padded.unfold(0, _WINDOW, HOP) * torch.hann_window(_WINDOW)))
 
 
-def bank(warp: float = 1.0) -> Tensor:
-    """(frequency, band). A warp scales the pitch and the formants, as of another speaker."""
+def filter_bank(warp: float = 1.0) -> Tensor:
+    """(frequency, band). A warp scales pitch and formants, which simulates another speaker."""
     edges, hertz = band_edges(BANDS), warp * np.fft.rfftfreq(_WINDOW, 1 / SAMPLE_RATE)
     triangles = [np.interp(hertz, edges[k : k + 3], [0, 1, 0]) for k in range(BANDS)]
     return torch.tensor(np.stack(triangles, axis=1), dtype=torch.float32)
 
 
-class Timbre(nn.Module):
+class FrameEncoder(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.first = _layer(_FRAMES_IN_MOMENT * BANDS, _WIDTH)
+        self.first = _layer(_STACKED_FRAMES * BANDS, _WIDTH)
         self.second = _layer(3 * _WIDTH, _WIDTH)
         self.third = _layer(_WIDTH, 2 * _WIDTH)
         self.last = nn.Linear(2 * _WIDTH, DIMENSION)
-        self._bank = bank()
+        self._bank = filter_bank()
 
     def forward(self, bands: Tensor) -> Tensor:
-        """(clip, frame, band) of power to (clip, moment, feature), which `last` makes voices of."""
-        moments = bands.shape[1] // _FRAMES_IN_MOMENT
-        x = (bands[:, : moments * _FRAMES_IN_MOMENT] + _FLOOR).log()
-        x = self.first((x - 0.8 * x.mean(dim=2, keepdim=True)).reshape(len(x) * moments, -1))
-        x = x.view(len(bands), moments, -1)
+        """(clip, frame, band) of power to (clip, time, feature). `last` makes embeddings of it."""
+        length = bands.shape[1] // _STACKED_FRAMES
+        x = (bands[:, : length * _STACKED_FRAMES] + _FLOOR).log()
+        x = self.first((x - 0.8 * x.mean(dim=2, keepdim=True)).reshape(len(x) * length, -1))
+        x = x.view(len(bands), length, -1)
         around = F.pad(x, (0, 0, 1, 1))
         wide = torch.cat([around[:, :-2], x, around[:, 2:]], dim=2)
         x = self.third(x.flatten(0, 1) + self.second(wide.flatten(0, 1)))
-        return x.view(len(bands), moments, -1)
+        return x.view(len(bands), length, -1)
 
     @torch.inference_mode()
-    def hear(self, samples: Floats) -> Floats:
-        """(moment, dimension). The sum over any moments is their voice."""
+    def embed(self, samples: Floats) -> Floats:
+        """(time, dimension), a row for each `EMBEDDING_S`. A sum of rows embeds their speech."""
         return self.last(self((spectra(samples) @ self._bank)[None]))[0].numpy()
 
 
 @cache
-def bundled_timbre() -> Timbre:
-    network = Timbre()
+def bundled_frame_encoder() -> FrameEncoder:
+    network = FrameEncoder()
     network.load_state_dict(load_file(WEIGHTS))
     return network.eval()
 

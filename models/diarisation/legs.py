@@ -1,13 +1,14 @@
-"""A recording's distinct sources of speech, such as the two sides of a call."""
+"""A recording's legs: the channels with speech of their own, such as the two sides of a call."""
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from models.audio.file import AudioFile
-from models.diarisation.bleed import find_leak
+from models.diarisation.crosstalk import find_crosstalk
+from models.diarisation.timeline import seconds_in
 from models.diarisation.vad import SpeechDetector, speech_ranges, spoken_steps
 from models.errors import SelectionError
 from models.selection import WHOLE, Selection, format_range, format_time, merged, overlap
@@ -17,7 +18,7 @@ from models.signal.quality import Quality
 from models.signal.speech import LEAST_SPEECH_S, Speech
 from models.units import SAMPLE_RATE, Floats, Range, Seconds
 
-_LEAST_OWN_STEPS = 3  # in a stretch of speech beside a leak
+_LEAST_OWN_STEPS = 3  # that a run of speech next to crosstalk needs in order to be kept
 _SAME_LEVEL_DB = 1.5
 _END_SLACK_S = 0.5  # a range may pass the end by this without a warning
 
@@ -33,19 +34,12 @@ class Leg:
 
     @property
     def seconds(self) -> Seconds:
-        return sum(end - start for start, end in self.ranges)
+        return seconds_in(self.ranges)
 
     def pieces(self, ranges: Sequence[Range] | None = None) -> Iterator[Floats]:
         """The samples of `ranges`, by default all of the leg's, in order of time."""
-        spans = np.round(np.array(self._chosen(ranges)).reshape(-1, 2) * SAMPLE_RATE).astype(int)
-        start = 0
-        for block in self._recording.blocks() if len(spans) else ():
-            end = start + block.shape[1]
-            for first, last in spans[(spans[:, 0] < end) & (spans[:, 1] > start)] - start:
-                yield block[self.channel - 1, max(first, 0) : last].copy()
-            if end >= spans[-1, 1]:
-                return
-            start = end
+        for _, piece in self._recording.pieces(self._chosen(ranges)):
+            yield piece[self.channel - 1].copy()
 
     def speech(self, ranges: Sequence[Range] | None = None) -> Speech:
         """`pieces`, joined. An hour of speech takes 230 MB."""
@@ -58,7 +52,7 @@ class Leg:
         return Speech(samples[:filled], chosen)
 
     def quality(self, speech: Speech) -> Quality:
-        """Of speech that was cut from this leg."""
+        """Measure speech that was cut from this leg."""
         codec, spoken = self._recording.codec, mask_of(speech.ranges, len(self._power))
         if speech.seconds < LEAST_SPEECH_S or not spoken.any():
             return Quality(speech.seconds, None, None, None, codec)
@@ -71,13 +65,13 @@ class Leg:
 
 @dataclass(frozen=True, eq=False)
 class Legs:
-    legs: tuple[Leg, ...]  # by channel; if there is no speech, one without ranges
+    legs: tuple[Leg, ...]  # in order of channel; if there is no speech, one without ranges
     warnings: tuple[str, ...]  # the recording's, and those about the selection
-    copies: Mapping[int, int] = field(default_factory=dict)  # each mere copy's original, from 1
+    copies: Mapping[int, int]  # maps a channel that only repeats another to that one, from 1
 
 
 def find_legs(recording: AudioFile, detector: SpeechDetector, selection: Selection = WHOLE) -> Legs:
-    """Raises `SelectionError` if the recording doesn't have what was selected.
+    """The selected legs. Raises `SelectionError` if the recording doesn't have what was selected.
 
     Speech is found in the whole recording and then cut to the selection, so that selecting a
     leg's channel and some of its ranges gives exactly those again.
@@ -86,7 +80,7 @@ def find_legs(recording: AudioFile, detector: SpeechDetector, selection: Selecti
     length = round(recording.duration_s * SAMPLE_RATE)
     levels = measure(recording.blocks(), recording.channel_count, length)
     activity = detector.activity(recording.blocks, levels)
-    own, copies = _separate(activity, levels)
+    own, copies = _remove_crosstalk(activity, levels)
     if selection.channel is None:
         channels = [channel for channel in range(len(own)) if channel not in copies]
     else:
@@ -125,11 +119,13 @@ def _check(selection: Selection, recording: AudioFile) -> list[str]:
     return warnings
 
 
-def _separate(activity: list[Floats], levels: list[Levels]) -> tuple[list[Floats], dict[int, int]]:
-    """Each channel's activity without the others' leaks, and the original of each mere copy.
+def _remove_crosstalk(
+    activity: list[Floats], levels: list[Levels]
+) -> tuple[list[Floats], dict[int, int]]:
+    """Each channel's activity without crosstalk, and the original of each channel that is a copy.
 
-    Of two channels, the stronger is cleared only of what the weaker has kept, so no speech is
-    taken from both.
+    The weaker channel is cleared first. The stronger one then loses only what the weaker has kept,
+    so no speech is removed from both.
     """
     own, copies = list(activity), {}
     spoken = [spoken_steps(probabilities) for probabilities in own]
@@ -141,12 +137,12 @@ def _separate(activity: list[Floats], levels: list[Levels]) -> tuple[list[Floats
         reverse = both.any() and np.median(second - first) > _SAME_LEVEL_DB
         strong, weak = pair[::-1] if reverse else pair
         for source, into in ((strong, weak), (weak, strong)):
-            leak = find_leak(levels[source], spoken[source], levels[into])
-            if leak is None:
+            crosstalk = find_crosstalk(levels[source], spoken[source], levels[into])
+            if crosstalk is None:
                 continue
-            kept = np.where(leak.foreign, np.float32(0), own[into])
+            kept = np.where(crosstalk.explained, np.float32(0), own[into])
             for start, end in runs_of(spoken_steps(kept)):
-                if leak.own[start:end].sum() < max(_LEAST_OWN_STEPS, (end - start) / 10):
+                if crosstalk.own[start:end].sum() < max(_LEAST_OWN_STEPS, (end - start) / 10):
                     kept[start:end] = 0
             left = spoken_steps(kept)
             if left.sum() < min(LEAST_SPEECH_S / STEP_S, spoken[into].sum() / 2):

@@ -1,41 +1,41 @@
-"""A second voice that speaks only once, at the start or the end, as an interviewer may.
+"""Finding a second speaker who speaks only once, at the start or the end, as an interviewer may.
 
-Merging groups relies on people taking turns, so it takes such a turn for an odd passage of the
-main voice. Here the turn must begin or end at a pause, and so few cuts are tried that a weaker
+Clustering relies on people taking turns, so it takes such a turn for an odd passage of the main
+speaker. Here the turn must begin or end at a pause. That leaves few cuts to try, so a smaller
 difference can be trusted.
 """
 
 import numpy as np
 
-from models.diarisation.readings import CELL_S, Readings
-from models.diarisation.tally import Tally
+from models.diarisation.embeddings import SEGMENT_S, BlockEmbeddings
+from models.diarisation.merging import ClusterStatistics
 from models.voiceprint import unit
 
 _LEAST_TURN_S, _LEAST_PAUSE_S = 1.25, 0.3
-_SHORT_S = 0.15  # over the turn's seconds: a few words always sound a little odd
-_SURELY_ALIKE = 0.66  # the mean of GE2E's and the timbre network's cosines; it spares most asking
-_TIMBRE_SHARE = 0.2  # of the final likeness; the rest is the second opinion's
-# Two voices lie under this likeness. A telephone line makes everyone more alike. The levels fit
-# the bundled weights, so measure again when those change.
-_ALIKE, _ALIKE_BY_TELEPHONE = 0.22, 0.43
+_SHORT_PENALTY_S = 0.15  # divided by the turn's seconds: a few words always differ a little
+_NO_RESCORING_ABOVE = 0.66  # the mean of GE2E's and the frame encoder's cosines
+_FRAME_ENCODER_WEIGHT = 0.2  # in the final score; the rescored cosine has the rest
+# A final score under the threshold means two speakers. A telephone line raises everyone's scores.
+# The thresholds fit the bundled weights: measure again if those change.
+_THRESHOLD, _NARROWBAND_THRESHOLD = 0.22, 0.43
 
 
-def lone_turn(block: Readings) -> np.ndarray | None:
-    """Each cell's voice, 0 or 1, if the block has such a turn."""
-    cuts = [np.arange(block.length) >= round(cut / CELL_S) for cut in _cuts(block)]
-    if not (cuts and block.second_opinion):
+def lone_turn(block: BlockEmbeddings) -> np.ndarray | None:
+    """Each segment's cluster, 0 or 1, or None if the block has no such turn."""
+    splits = [np.arange(block.length) >= round(cut / SEGMENT_S) for cut in _cuts(block)]
+    if not (splits and block.rescore):
         return None
-    cosines = [_cosines(block, cut.astype(int)) for cut in cuts]
-    lesser_s = [min(cut.sum(), (~cut).sum()) * CELL_S for cut in cuts]
-    oddest = int(np.argmin(np.sum(cosines, axis=1) + _SHORT_S / np.array(lesser_s)))
-    labels, (ge2e, timbre) = cuts[oddest].astype(int), cosines[oddest]
-    if (ge2e + timbre) / 2 > _SURELY_ALIKE:
+    cosines = [_cosines(block, split.astype(int)) for split in splits]
+    turn_s = np.array([min(split.sum(), (~split).sum()) * SEGMENT_S for split in splits])
+    best = int(np.argmin(np.sum(cosines, axis=1) + _SHORT_PENALTY_S / turn_s))
+    labels, (by_ge2e, by_frames) = splits[best].astype(int), cosines[best]
+    if (by_ge2e + by_frames) / 2 > _NO_RESCORING_ABOVE:
         return None
-    likeness = (1 - _TIMBRE_SHARE) * block.second_opinion(labels) + _TIMBRE_SHARE * timbre
-    return labels if likeness < (_ALIKE_BY_TELEPHONE if block.narrowband else _ALIKE) else None
+    score = (1 - _FRAME_ENCODER_WEIGHT) * block.rescore(labels) + _FRAME_ENCODER_WEIGHT * by_frames
+    return labels if score < (_NARROWBAND_THRESHOLD if block.narrowband else _THRESHOLD) else None
 
 
-def _cuts(block: Readings) -> np.ndarray:
+def _cuts(block: BlockEmbeddings) -> np.ndarray:
     """The seconds of speech before each pause at which the speaker could change."""
     starts, ends = np.array(block.ranges).T
     before, total = block.pauses(), (ends - starts).sum()
@@ -43,10 +43,8 @@ def _cuts(block: Readings) -> np.ndarray:
     return before[long_enough & (starts[1:] - ends[:-1] >= _LEAST_PAUSE_S)]
 
 
-def _cosines(block: Readings, labels: np.ndarray) -> tuple[float, float]:
-    """Between the two sides, by GE2E and by the timbre network."""
-    timbres = np.array([block.timbres[labels == k].sum(axis=0, dtype=np.float32) for k in (0, 1)])
-    ge2e, timbre = (
-        float(np.dot(*unit(sums))) for sums in (Tally.of(block, labels, 2).heard, timbres)
-    )
-    return ge2e, timbre
+def _cosines(block: BlockEmbeddings, labels: np.ndarray) -> tuple[float, float]:
+    """The two clusters' cosine by GE2E, and by the frame encoder."""
+    by_ge2e = ClusterStatistics.of(block, labels, 2).pure
+    by_frames = [block.by_frame_encoder[labels == k].sum(axis=0, dtype=np.float32) for k in (0, 1)]
+    return float(np.dot(*unit(by_ge2e))), float(np.dot(*unit(np.array(by_frames))))

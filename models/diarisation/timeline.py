@@ -1,4 +1,4 @@
-"""Between a recording's own time and the time of its speech joined end to end."""
+"""Converting between a recording's time and seconds of speech, which leave out the pauses."""
 
 import itertools
 import math
@@ -9,7 +9,7 @@ import numpy as np
 from models.signal.speech import Speech
 from models.units import SAMPLE_RATE, Floats, Range, Seconds
 
-_LONGEST_BLOCK_S = 300  # of speech that is held and heard at once
+_LONGEST_BLOCK_S = 300  # of speech that is held in memory and embedded at once
 
 
 def seconds_in(ranges: Iterable[Range]) -> Seconds:
@@ -33,7 +33,7 @@ def divide(ranges: Sequence[Range], cuts: Iterable[Seconds]) -> list[tuple[Range
 
 
 def snapped(cuts: Iterable[Seconds], pauses: np.ndarray, reach: Seconds) -> list[Seconds]:
-    """Each cut on its nearest pause, if one is within reach."""
+    """Move each cut onto its nearest pause, if that is within reach."""
     found = []
     for cut in cuts:
         nearest = pauses[np.abs(pauses - cut).argmin()] if len(pauses) else cut
@@ -45,14 +45,10 @@ def divide_evenly(ranges: Sequence[Range], count: int) -> list[tuple[Range, ...]
     return divide(ranges, np.linspace(0, seconds_in(ranges), count + 1)[1:-1].tolist())
 
 
-def block_count(ranges: Sequence[Range]) -> int:
-    return math.ceil(seconds_in(ranges) / _LONGEST_BLOCK_S)
-
-
 def blocks(pieces: Iterator[Floats], ranges: Sequence[Range]) -> Iterator[Speech]:
-    """The ranges' samples, which come in pieces of any length, as equal blocks of bounded size."""
+    """Regroup the ranges' samples, from pieces of any length into equal blocks of bounded size."""
     spare = np.zeros(0, np.float32)
-    for part in divide_evenly(ranges, block_count(ranges)):
+    for part in divide_evenly(ranges, math.ceil(seconds_in(ranges) / _LONGEST_BLOCK_S)):
         length = sum(round(end * SAMPLE_RATE) - round(start * SAMPLE_RATE) for start, end in part)
         held, missing = [spare], length - len(spare)
         while missing > 0 and (piece := next(pieces, None)) is not None:

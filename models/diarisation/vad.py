@@ -1,6 +1,6 @@
 """Finding speech with Silero VAD, run from its makers' weights."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import torch
@@ -16,12 +16,13 @@ from models.signal.mel import power_of
 from models.signal.speech import Speech
 from models.units import SAMPLE_RATE, Floats, Range
 
-_CONTEXT = 64  # samples before a step that the network also hears
+_CONTEXT = 64  # samples before a step that are part of the network's input
 _ONSET, _OFFSET = 0.5, 0.35  # probabilities at which speech starts and ends
 _LONGEST_PAUSE_S, _SHORTEST_SPEECH_S, _MARGIN_S = 0.2, 0.15, 0.03
-_DROWNED = 0.2  # speech's peaks, relative to those of the loudest sound
-_STANDS_OUT = 3.0  # a word's power, relative to that around it
-_LEAST_REST, _LONGEST_BLIP, _ALONE = 32, 47, 62  # steps: 1 s, 1.5 s and 2 s
+_DROWNED = 0.2  # speech is drowned out if its peaks are under this share of the loudest sound's
+_STANDS_OUT = 3.0  # a real word has at least this many times the power of its surroundings
+_LEAST_QUIET = 32  # steps (1 s) between loud sounds that are worth a second pass
+_LONGEST_BLIP, _ISOLATION = 47, 62  # steps: a blip lasts under 1.5 s, and 2 s from other speech
 
 
 class SpeechDetector(nn.Module):
@@ -42,10 +43,9 @@ class SpeechDetector(nn.Module):
         self.load_state_dict(weights)
 
     def find(self, samples: Floats) -> Speech:
-        def blocks() -> Iterator[Floats]:
-            return (samples[None, at : at + BLOCK] for at in range(0, len(samples), BLOCK))
-
-        (probabilities,) = self.activity(blocks, measure(blocks(), 1, len(samples)))
+        """The speech in one channel that is held in memory."""
+        blocks = _blocks(samples)
+        (probabilities,) = self.activity(lambda: blocks, measure(blocks, 1, len(samples)))
         return Speech.cut(samples, speech_ranges(probabilities, len(samples) / SAMPLE_RATE))
 
     def activity(
@@ -54,23 +54,23 @@ class SpeechDetector(nn.Module):
         """Each channel's probability of speech in each step. `blocks` may be called twice."""
         # The network misses very quiet speech, so bring the loud passages to a usual level.
         gains = {c: np.full(len(one.peaks), _gain(one.loud)) for c, one in enumerate(levels)}
-        found = self._listen(blocks(), gains)
+        found = self._run(blocks(), gains)
         for channel, one in enumerate(levels):
             _drop_blips(found[channel], one)
         again = {c: g for c in found if (g := _second_gains(found[c], levels[c])) is not None}
-        for channel, quiet in self._listen(blocks() if again else (), again).items():
+        for channel, quiet in self._run(blocks() if again else (), again).items():
             found[channel] = np.maximum(found[channel], quiet)
             _drop_blips(found[channel], levels[channel])
         return list(found.values())
 
     def probabilities(self, samples: Floats) -> Floats:
-        """The probability of speech in each 32 ms."""
-        blocks = (samples[None, at : at + BLOCK] for at in range(0, len(samples), BLOCK))
-        return self._listen(blocks, {0: np.ones(-(-len(samples) // STEP), np.float32)})[0]
+        """The network's own probability of speech in each step, without any gain or clean-up."""
+        gain = np.ones(-(-len(samples) // STEP), np.float32)
+        return self._run(_blocks(samples), {0: gain})[0]
 
     @torch.inference_mode()
-    def _listen(self, blocks: Iterable[Floats], gains: dict[int, Floats]) -> dict[int, Floats]:
-        """For the channels in `gains`, which holds a gain for each step."""
+    def _run(self, blocks: Iterable[Floats], gains: dict[int, Floats]) -> dict[int, Floats]:
+        """Run the network on the channels in `gains`, which holds a gain for each step."""
         found = {channel: np.zeros_like(gain) for channel, gain in gains.items()}
         contexts = dict.fromkeys(gains, torch.zeros(_CONTEXT))
         states = dict.fromkeys(gains)
@@ -89,7 +89,7 @@ class SpeechDetector(nn.Module):
 
     def _features(self, steps: torch.Tensor) -> torch.Tensor:
         frames = F.pad(steps, (0, 64), "reflect").unfold(1, 256, 128)
-        # Its filters are a Fourier transform under a window, which is the first of them.
+        # `stft_conv` is a windowed Fourier transform, and its first filter is the window itself.
         x = power_of(torch.fft.rfft(frames * self.stft_conv.weight[0, 0])).sqrt()
         for layer in (self.conv1, self.conv2, self.conv3, self.conv4):
             stacked = stack_frames(x, 3, stride=layer.stride[0])
@@ -97,29 +97,33 @@ class SpeechDetector(nn.Module):
         return x[:, 0]
 
 
+def _blocks(samples: Floats) -> list[Floats]:
+    return [samples[None, at : at + BLOCK] for at in range(0, len(samples), BLOCK)]
+
+
 def _gain(loud: float) -> np.float32:
     return np.float32(0.5 / max(loud, 1e-5))
 
 
 def _second_gains(probabilities: Floats, levels: Levels) -> Floats | None:
-    """If music or a tone set the gain, gains that mute it and lift what is left."""
+    """If music or a tone drowned the speech out, gains that mute it and raise the rest."""
     spoken = levels.peaks[probabilities >= _ONSET]
     if len(spoken) and np.quantile(spoken, 0.95) > _DROWNED * levels.loud:
         return None
     loud = levels.peaks > _DROWNED * levels.loud
-    rest = widened(~widened(loud, _LEAST_REST // 2 + 4), _LEAST_REST // 2)
-    if loud.sum() < _LEAST_REST or not levels.peaks[rest].any():
+    rest = widened(~widened(loud, _LEAST_QUIET // 2 + 4), _LEAST_QUIET // 2)
+    if loud.sum() < _LEAST_QUIET or not levels.peaks[rest].any():
         return None
-    heard = levels.peaks[rest & (levels.peaks > 0)]
-    return rest * _gain(float(np.quantile(heard, 0.98)))
+    peaks = levels.peaks[rest & (levels.peaks > 0)]
+    return rest * _gain(float(np.quantile(peaks, 0.98)))
 
 
 def _drop_blips(probabilities: Floats, levels: Levels) -> None:
-    """Zero lone moments in a sound that goes on as loudly around them: notes of music or a tone."""
+    """Zero short, isolated detections no louder than their surroundings, such as musical notes."""
     spoken = spoken_steps(probabilities)
-    for first, last in runs_of(widened(spoken, _ALONE)):
+    for first, last in runs_of(widened(spoken, _ISOLATION)):
         power, inside = levels.power[first:last], spoken[first:last]
-        lone = inside.sum() < _LONGEST_BLIP and last - first - inside.sum() >= _ALONE
+        lone = inside.sum() < _LONGEST_BLIP and last - first - inside.sum() >= _ISOLATION
         if (
             lone
             and last - first < len(spoken)

@@ -1,4 +1,4 @@
-"""Trains the timbre network on a manifest's training speakers, and replaces its weights."""
+"""Trains the frame encoder on a manifest's training speakers, and replaces its weights."""
 
 import csv
 from collections import defaultdict
@@ -14,15 +14,24 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from models.diarisation.frame_encoder import BANDS, DIMENSION, HOP, WEIGHTS, Timbre, bank, spectra
+from models.diarisation.frame_encoder import (
+    BANDS,
+    DIMENSION,
+    HOP,
+    WEIGHTS,
+    FrameEncoder,
+    filter_bank,
+    spectra,
+)
 from models.network.precision import mixed_precision
 from models.signal import codecs
 from models.signal.mel import band_edges
 from models.signal.speech import LEVEL_DBFS, at_level
 from models.units import SAMPLE_RATE, Floats
 
-_LEAST_S, _MOST_S, _CLIP_S = 7, 22, 6  # of a speaker, and of one clip
-_WARPS = (0.9, 1.0, 1.1)  # each counts as a speaker
+_LEAST_S, _MOST_S = 7, 22  # of each speaker
+_CLIP_S = 6  # read from the start of each clip
+_WARPS = (0.9, 1.0, 1.1)  # a speaker under each frequency warp counts as another speaker
 _BATCH = 128
 _CROP, _LEAST_FRAMES = 40, 145  # frames
 _MARGIN, _SCALE = 0.1, 20
@@ -38,13 +47,13 @@ def main(manifest: Path, steps: int) -> None:
 
 
 def _speakers(manifest: Path) -> list[Tensor]:
-    """(frame, band) for each speaker and warp."""
+    """The band powers, (frame, band), of each speaker under each warp. A third is through GSM."""
     rows = defaultdict(list)
     with manifest.open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
             if row["role"] == "train":
                 rows[row["speaker"]].append(row)
-    random, banks, found = np.random.default_rng(0), [bank(warp) for warp in _WARPS], []
+    random, banks, found = np.random.default_rng(0), [filter_bank(warp) for warp in _WARPS], []
     for own in rows.values():
         if sum(float(row["seconds"]) for row in own) >= _LEAST_S:
             paths = [manifest.parent / own[k]["path"] for k in random.permutation(len(own))]
@@ -58,7 +67,7 @@ def _speakers(manifest: Path) -> list[Tensor]:
 
 
 def _clips(paths: list[Path]) -> Iterator[Floats]:
-    """The loud parts of the clips' starts, until there is enough."""
+    """The start of each clip without its pauses, until `_MOST_S` have been read."""
     seconds = 0.0
     for path in paths:
         with soundfile.SoundFile(path) as file:
@@ -73,8 +82,8 @@ def _clips(paths: list[Path]) -> Iterator[Floats]:
             return
 
 
-def _varied(bands: Tensor) -> Tensor:
-    """As through another microphone, with noise, and half the time on a telephone line."""
+def _augmented(bands: Tensor) -> Tensor:
+    """Add noise, a random microphone and, to four clips in ten, the telephone band."""
 
     def curves(depth: float) -> Tensor:
         return (depth * torch.randn(len(bands), 1, len(_RIPPLES)) @ _RIPPLES).exp()
@@ -88,11 +97,11 @@ def _varied(bands: Tensor) -> Tensor:
     return (bands + noise) * (curves(0.35) * torch.where(draw() < 0.4, line, 1))
 
 
-def _trained(speakers: list[Tensor], steps: int) -> Timbre:
+def _trained(speakers: list[Tensor], steps: int) -> FrameEncoder:
     torch.manual_seed(0)
     lengths = torch.tensor([len(own) for own in speakers])
     frames, firsts = torch.cat(speakers), lengths.cumsum(0) - lengths
-    network, centres = Timbre(), nn.Parameter(0.05 * torch.randn(len(speakers), DIMENSION))
+    network, centres = FrameEncoder(), nn.Parameter(0.05 * torch.randn(len(speakers), DIMENSION))
     matrices = [p for p in network.parameters() if p.ndim == 2]
     others = [centres, *(p for p in network.parameters() if p.ndim == 1)]
     optimisers = [
@@ -101,14 +110,14 @@ def _trained(speakers: list[Tensor], steps: int) -> Timbre:
     ]
     schedules = [torch.optim.lr_scheduler.LinearLR(one, 1, 0.01, steps) for one in optimisers]
     for step in range(steps):
-        who = torch.multinomial(lengths.float(), _BATCH)
-        starts = firsts[who] + (torch.rand(_BATCH) * (lengths[who] - _CROP)).long()
-        bands = _varied(frames[starts[:, None] + torch.arange(_CROP)].float())
+        labels = torch.multinomial(lengths.float(), _BATCH)
+        starts = firsts[labels] + (torch.rand(_BATCH) * (lengths[labels] - _CROP)).long()
+        bands = _augmented(frames[starts[:, None] + torch.arange(_CROP)].float())
         with mixed_precision(bands.device):
-            voices = network.last(network(bands).mean(dim=1))
-            cosines = (F.normalize(voices) @ F.normalize(centres).T).float()
-        cosines[torch.arange(_BATCH), who] -= _MARGIN
-        loss = F.cross_entropy(_SCALE * cosines, who)
+            embeddings = network.last(network(bands).mean(dim=1))
+            cosines = (F.normalize(embeddings) @ F.normalize(centres).T).float()
+        cosines[torch.arange(_BATCH), labels] -= _MARGIN
+        loss = F.cross_entropy(_SCALE * cosines, labels)
         loss.backward()
         for optimiser, schedule in zip(optimisers, schedules, strict=True):
             optimiser.step()

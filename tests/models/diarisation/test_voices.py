@@ -10,7 +10,7 @@ from models.analyser import Analyser
 from models.audio.decode import decode
 from models.diarisation import timeline
 from models.diarisation.echoes import is_echo
-from models.diarisation.readings import Readings
+from models.diarisation.embeddings import BlockEmbeddings
 from models.diarisation.timeline import seconds_in
 from models.engines.ge2e import Ge2e
 from models.model import bundled_model
@@ -137,13 +137,15 @@ def test_one_person_on_two_microphones_is_one_voice(plain, said):
 
 
 def test_an_echo_needs_the_same_words_and_not_only_the_same_voice(plain, said):
-    def heard(samples):
+    def embedded(samples):
         speech = plain.detector.find(samples)
-        return [Readings.of(speech, plain._ge2e.scan(speech.samples), plain._ge2e)], speech.ranges
+        return [
+            BlockEmbeddings.of(speech, plain._ge2e.scan(speech.samples), plain._ge2e)
+        ], speech.ranges
 
     first, second = said["a"][: 7 * RATE], said["a"][7 * RATE : 14 * RATE]
-    assert is_echo(*heard(first), *heard(far_microphone(first)))
-    assert not is_echo(*heard(first), *heard(second))
+    assert is_echo(*embedded(first), *embedded(far_microphone(first)))
+    assert not is_echo(*embedded(first), *embedded(second))
 
 
 def test_silence_is_one_voice_that_cannot_be_assessed(plain):

@@ -4,7 +4,7 @@ import numpy as np
 from click.testing import CliRunner
 from safetensors.torch import load_file
 
-from models.diarisation.frame_encoder import Timbre
+from models.diarisation.frame_encoder import FrameEncoder
 from models.training import timbre as train_timbre
 
 
@@ -19,6 +19,6 @@ def test_training_writes_weights_and_reads_only_training_speakers(demo, tmp_path
     result = CliRunner().invoke(train_timbre.main, [file.name, "--steps", "2"])
 
     assert result.exit_code == 0, result.exception
-    network = Timbre().eval()
+    network = FrameEncoder().eval()
     network.load_state_dict(load_file(train_timbre.WEIGHTS))
-    assert np.isfinite(network.hear(np.random.default_rng(0).random(16_000, "f"))).all()
+    assert np.isfinite(network.embed(np.random.default_rng(0).random(16_000, "f"))).all()

@@ -1,0 +1,100 @@
+"""Speaker embeddings along a block of speech, by GE2E and by the frame encoder."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from models.diarisation.frame_encoder import EMBEDDING_S, bundled_frame_encoder
+from models.engines.ge2e import STEP, WINDOW, Ge2e, Scan
+from models.signal.mel import HOP
+from models.signal.speech import Speech
+from models.units import SAMPLE_RATE, Floats, Range
+from models.voiceprint import unit
+
+_SEGMENT = 20  # mel frames
+SEGMENT_S = _SEGMENT * HOP / SAMPLE_RATE
+_SEGMENTS_IN_STEP, _SEGMENTS_IN_WINDOW = STEP // _SEGMENT, WINDOW // _SEGMENT
+_LEAST_STEPS = 2  # a shorter prefix says more about the words than about the speaker
+_LONGEST_RESCORED_BLOCK_S = 140
+_RESCORED_SAMPLES = 12 * SAMPLE_RATE  # of each cluster
+
+
+@dataclass(frozen=True, eq=False)
+class BlockEmbeddings:
+    """GE2E embeds each prefix of each window: its first step, its first two steps, and so on.
+
+    The stored embeddings are unit vectors in half precision, so that hours of them fit in memory.
+    """
+
+    ranges: tuple[Range, ...]  # where the speech lies in the recording
+    window_starts: np.ndarray  # (window,), in segments
+    prefixes: np.ndarray  # (window, step, dimension)
+    by_frame_encoder: np.ndarray  # (segment, dimension)
+    # Takes each segment's cluster, 0 or 1, and gives the clusters' cosine by a stronger network.
+    rescore: Callable[[np.ndarray], float] | None = None
+    narrowband: bool = False  # measured only for a block that can be rescored
+
+    @classmethod
+    def of(cls, speech: Speech, windows: Scan, ge2e: Ge2e) -> "BlockEmbeddings":
+        starts = np.round(windows.starts / _SEGMENT).astype(int)
+        prefixes = ge2e.whiten(windows.voices).astype(np.float16)
+        length, in_segment = (
+            max(round(speech.seconds / SEGMENT_S), 1),
+            round(SEGMENT_S / EMBEDDING_S),
+        )
+        rows = np.arange(length * in_segment).reshape(length, in_segment)
+        sums = bundled_frame_encoder().embed(speech.samples).take(rows, 0, mode="clip").sum(axis=1)
+        return cls(speech.ranges, starts, prefixes, unit(sums).astype(np.float16))
+
+    def with_rescoring(
+        self, speech: Speech, embed: Callable[[Floats], Floats]
+    ) -> "BlockEmbeddings":
+        """Rescoring holds on to the samples, so a long block goes without. It needs it least."""
+
+        def rescore(labels: np.ndarray) -> float:
+            clusters = labels.take(np.arange(len(speech.samples)) // (_SEGMENT * HOP), mode="clip")
+            first, second = (speech.samples[clusters == k][:_RESCORED_SAMPLES] for k in (0, 1))
+            return float(embed(first) @ embed(second))
+
+        if speech.seconds > _LONGEST_RESCORED_BLOCK_S:
+            return self
+        return replace(self, rescore=rescore, narrowband=speech.narrowband)
+
+    @property
+    def length(self) -> int:
+        """The number of segments."""
+        return len(self.by_frame_encoder)
+
+    @cached_property
+    def by_ge2e(self) -> Floats:
+        """(segment, dimension): the mean of the prefixes that cover it, weighted by its share."""
+        steps = np.arange(1, self.prefixes.shape[1] + 1)
+        covers = np.arange(_SEGMENTS_IN_WINDOW)[:, None] < _SEGMENTS_IN_STEP * steps
+        shares = (covers / steps).astype(np.float32)
+        weighted = shares @ self.prefixes.astype(np.float32)
+        sums = np.zeros((self.length + _SEGMENTS_IN_WINDOW, weighted.shape[-1]), np.float32)
+        weights = np.zeros((len(sums), 1), np.float32)
+        for offset, share in enumerate(shares):  # if two windows start together, only one counts
+            sums[self.window_starts + offset] += weighted[:, offset]
+            weights[self.window_starts + offset] += share.sum()
+        sums /= np.maximum(weights, 1e-6)
+        return sums[: self.length]
+
+    def by_network(self) -> list[Floats]:
+        """Both embeddings of the segments. GE2E's tell speakers apart better, but blur turns."""
+        return [self.by_ge2e, self.by_frame_encoder.astype(np.float32)]
+
+    def pauses(self) -> np.ndarray:
+        """The seconds of speech before each pause in the recording."""
+        return np.cumsum([end - start for start, end in self.ranges[:-1]])
+
+    def pure_sums(self, labels: np.ndarray, count: int) -> Floats:
+        """(cluster, dimension): sums each window's longest prefix that stays in one cluster."""
+        segments = self.window_starts[:, None] + np.arange(_SEGMENTS_IN_WINDOW)
+        covered = labels.take(segments, mode="clip")
+        steps = (covered == covered[:, :1]).cumprod(axis=1).sum(axis=1) // _SEGMENTS_IN_STEP
+        longest = self.prefixes[np.arange(len(steps)), steps - 1].astype(np.float32)
+        weights = (covered[:, 0] == np.arange(count)[:, None]) * steps * (steps >= _LEAST_STEPS)
+        return weights.astype(np.float32) @ longest

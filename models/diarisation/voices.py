@@ -1,0 +1,53 @@
+"""The voices of a whole recording, from those of each of its legs."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from models.diarisation.clustering import find_voices
+from models.diarisation.echoes import is_echo
+from models.diarisation.embeddings import BlockEmbeddings
+from models.diarisation.timeline import seconds_in
+from models.units import Range
+
+_Legs = Sequence[Sequence[BlockEmbeddings]]
+
+
+class LegVoice(NamedTuple):
+    leg: int  # an index into the legs that were given
+    ranges: tuple[Range, ...]
+
+
+def diarise(legs: _Legs, count: int | None = None) -> list[LegVoice]:
+    """The voices, in the order in which they first speak. `count` asks for that many."""
+    if len(legs) == 1:
+        voices = [LegVoice(0, ranges) for ranges in find_voices(legs[0], count)]
+    else:
+        voices = _without_echoes(legs)
+        if count is not None and count != len(voices):
+            voices = _with_count(legs, [voice.leg for voice in voices], count)
+    return sorted(voices, key=lambda voice: voice.ranges[0])
+
+
+def _without_echoes(legs: _Legs) -> list[LegVoice]:
+    """Every leg's voices. A person on several legs at once stays where they have most speech."""
+    voices = [LegVoice(k, ranges) for k, leg in enumerate(legs) for ranges in find_voices(leg)]
+    kept: list[LegVoice] = []
+    for voice in sorted(voices, key=lambda voice: -seconds_in(voice.ranges)):
+        others = (other for other in kept if other.leg != voice.leg)
+        if not any(is_echo(legs[voice.leg], voice.ranges, legs[o.leg], o.ranges) for o in others):
+            kept.append(voice)
+    return kept
+
+
+def _with_count(legs: _Legs, found_on: Sequence[int], count: int) -> list[LegVoice]:
+    """Share `count` voices among the legs. `found_on` has the leg of each voice found unasked.
+
+    Each of those legs keeps one voice. The rest go to the legs with most speech for each voice,
+    and first to those on which more were found.
+    """
+    counts = dict.fromkeys(found_on, 1)
+    lengths = [sum(block.length for block in leg) for leg in legs]
+    for _ in range(count - len(counts)):
+        candidates = [leg for leg in counts if counts[leg] < found_on.count(leg)] or list(counts)
+        counts[max(candidates, key=lambda leg: lengths[leg] / counts[leg])] += 1
+    return [LegVoice(k, ranges) for k, n in counts.items() for ranges in find_voices(legs[k], n)]
