@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
-from app.cli.window import has_display
+from app.cli.commands.window import has_display
 
 
 def choose_screen() -> None:

@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 from freezing import ROOT
 
 PACKAGES = ("app", "database", "forensics_gui", "models", "resources")
-TRAINING = ("models.training", "app.cli.train", "app.cli.convert")
+TRAINING = ("models.training", "app.cli.commands.accuracy.training")
 
 # Dependencies import these optionally or lazily, on paths that Trident never takes.
 UNUSED = (

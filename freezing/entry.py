@@ -8,6 +8,7 @@ from types import ModuleType
 import click
 
 TRAINING_COMMANDS = ("train", "convert")
+TRAINING_MODULE = "app.cli.commands.accuracy.training"  # the folder lacks it
 
 
 def supply_streams() -> None:
@@ -46,14 +47,14 @@ def main() -> None:
     if sys.platform == "linux":
         keep_libraries_to_ourselves()
     multiprocessing.freeze_support()  # a worker never returns from here
-    for name in TRAINING_COMMANDS:
-        stand_in = sys.modules[f"app.cli.{name}"] = ModuleType(f"app.cli.{name}")
-        vars(stand_in)["command"] = refusal(name)
+    stand_in = sys.modules[TRAINING_MODULE] = ModuleType(TRAINING_MODULE)
 
     from app import cli
-    from app.cli.summaries import SUMMARIES
 
-    SUMMARIES.update(dict.fromkeys(TRAINING_COMMANDS, "Not in the packaged application."))
+    for group in cli.GROUPS.values():
+        for name in group.keys() & TRAINING_COMMANDS:
+            vars(stand_in)[f"{name}_command"] = refusal(name)
+            group[name] = (cli.COMMANDS[name], "Not in the packaged application.")
     cli.main()
 
 

@@ -13,7 +13,7 @@ import pytest
 
 from app import cli
 from app.backup import back_up, restore
-from app.cli import wildcards
+from app.cli.options import wildcards
 from app.encryption import encrypt
 from app.workspace import Workspace
 from database.files import private

@@ -9,10 +9,9 @@ from app.batches.files import list_files
 from app.batches.queue import get_batch
 from app.batches.spreadsheet import Cell, to_csv
 from app.cases import find_case, list_groups
-from app.cli import json_lines
 from app.errors import CaseworkError
 from app.job import Job
-from app.outcome import sentence
+from app.outcome import json_lines, sentence
 from app.output.exports import CSV, JSON, Export
 from app.records import Failure, Outcome, Search, SearchGroup
 from app.workspace import Workspace

@@ -1,9 +1,5 @@
-"""The `trident` command. Each subcommand is the `command` of the module with its name.
+"""The `trident` command. `commands` lists its subcommands, which load when they are called."""
 
-Those modules import what is slow inside their functions, so that a command's help is instant.
-"""
-
-import importlib
 import io
 import sys
 from pathlib import Path
@@ -11,14 +7,11 @@ from typing import Any
 
 import click
 
-from app.cli.options import workspace_option
-from app.cli.signing import signer_option
-from app.cli.summaries import SUMMARIES
+from app.cli.commands import COMMANDS, GROUPS, load
+from app.cli.options import signer_option, workspace_option
 from app.errors import EXPECTED
 from app.faults import keep_private
 from app.version import VERSION
-
-COMMANDS = tuple(SUMMARIES)
 
 
 class _Commands(click.Group):
@@ -26,12 +19,14 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl([(name, SUMMARIES[name]) for name in self.list_commands(ctx)])
+        width = max(map(len, COMMANDS))  # so that all the groups line up
+        for heading, group in GROUPS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), line) for name, (_, line) in group.items()])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = "enroll" if cmd_name == "enrol" else cmd_name  # the manual's spelling works too
-        return importlib.import_module(f"app.cli.{name}").command if name in COMMANDS else None
+        return load(name) if name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -52,7 +47,7 @@ class _Commands(click.Group):
 def trident(context: click.Context, workspace: Path) -> None:
     """Search a gallery of suspects for the speaker of a call. Alone, it opens the window."""
     if context.invoked_subcommand is None:
-        from app.cli.window import open_window
+        from app.cli.commands.window import open_window
 
         context.exit(open_window(workspace))
 

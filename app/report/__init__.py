@@ -8,12 +8,13 @@ from app.cases.issued_reports import ReportOptions, WrittenReport
 from app.errors import EXPECTED, Cancelled
 from app.job import Job
 from app.output.exports import REPORT, Export
-from app.report.contents import Contents, gather
-from app.report.custody import damage_sentences
+from app.report.contents import Contents, Issue
+from app.report.contents.gathering import gather
+from app.report.contents.masking import masked
+from app.report.contents.quoted import quoted
 from app.report.document import render
-from app.report.issuing import Issue, check_reviewer, hand_out, next_issue
-from app.report.masking import masked
-from app.report.quoted import quoted
+from app.report.issuing import check_reviewer, hand_out, next_issue
+from app.report.sections.custody import damage_sentences
 from app.workspace import Workspace
 from database.errors import WorkspaceError
 

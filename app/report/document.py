@@ -4,22 +4,22 @@ from reportlab.platypus import Flowable
 
 from app.job import Job
 from app.records import Search
-from app.report import titles
-from app.report.blocks import Cell
-from app.report.comparison import comparison_page
 from app.report.contents import Contents, named
-from app.report.custody import custody_page
-from app.report.exhibits import exhibits_page, fault_lines
-from app.report.hits import hits_page
-from app.report.limits import method_and_limits
-from app.report.pages import Bookmark, chapter, lay_out, section
-from app.report.references import references
-from app.report.repeats import tries_in_brief, tries_page
-from app.report.search import search_page
-from app.report.signatures import UNREVIEWED, signatures_page
-from app.report.summary import summary
-from app.report.tries import Result, questioned
-from app.report.validation import validation_page
+from app.report.contents.tries import Result, questioned
+from app.report.pdf.blocks import Cell
+from app.report.pdf.pages import Bookmark, chapter, lay_out, section
+from app.report.sections import titles
+from app.report.sections.comparison import comparison_page
+from app.report.sections.custody import custody_page
+from app.report.sections.exhibits import exhibits_page, fault_lines
+from app.report.sections.hits import hits_page
+from app.report.sections.method import method_and_limits
+from app.report.sections.references import references
+from app.report.sections.search import search_page
+from app.report.sections.signatures import UNREVIEWED, signatures_page
+from app.report.sections.summary.page import summary
+from app.report.sections.tries import tries_in_brief, tries_page
+from app.report.sections.validation import validation_page
 
 _MOST_PLOTTED = 50  # searches; a plot takes ten times as long as all the rest of one
 

@@ -1,46 +1,19 @@
 """Which report this is, what it replaces, and its entry in the register and the audit log."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from app.cases.issued_reports import STORED, IssuedReport, ReportOptions, last_on, list_reports
+from app.cases.issued_reports import STORED, IssuedReport, ReportOptions, list_reports
 from app.errors import CaseworkError
 from app.names import clean_name, clean_note
 from app.output.exports import Export, withdrawn
+from app.report.contents import Contents, Issue
 from app.workspace import Workspace
 from database import audit
 from database.queries import cases, reports
 from database.queries.reports import ReportCopyRow, ReportRow
 
-if TYPE_CHECKING:
-    from app.report.contents import Contents
-
 _KIND = "PDF report"
-
-
-@dataclass(frozen=True)
-class Issue:
-    """The defaults stand for an unreviewed draft."""
-
-    number: int | None = None  # None for a draft, and where nothing can be logged
-    reviewer: str = ""
-    amendment: str = ""
-    search_id: int | None = None  # None for the whole case
-    earlier: Sequence[IssuedReport] = ()  # on the same case
-    draft: bool = True
-
-    @property
-    def replaces(self) -> IssuedReport | None:
-        return last_on(self.earlier, self.search_id)
-
-    @property
-    def status(self) -> str:
-        if self.number is None:
-            return "Draft, not issued" if self.draft else "Not issued: the workspace is read-only"
-        replacing = f", which replaces report {self.replaces.number}" if self.replaces else ""
-        return f"Report {self.number}{replacing}"
 
 
 def next_issue(
@@ -65,7 +38,7 @@ def next_issue(
     return issue
 
 
-def check_reviewer(contents: "Contents") -> None:
+def check_reviewer(contents: Contents) -> None:
     reviewer = contents.issue.reviewer
     if reviewer.casefold() in {name.casefold() for name in contents.examiners}:
         raise CaseworkError(
@@ -75,7 +48,7 @@ def check_reviewer(contents: "Contents") -> None:
 
 
 def hand_out(
-    export: Export, contents: "Contents", pdf: bytes, quoted: list[str]
+    export: Export, contents: Contents, pdf: bytes, quoted: list[str]
 ) -> tuple[str, IssuedReport | None]:
     """Write the file and, unless it is a draft, register it and keep a copy."""
     issue, sha256 = contents.issue, hashlib.sha256(pdf).hexdigest()

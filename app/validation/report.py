@@ -12,11 +12,22 @@ from app.job import Job
 from app.names import file_name
 from app.outcome import counted
 from app.output.exports import VALIDATION, Export
-from app.report.blocks import BODY, CELL, HASH, NOTE, NUMBER, TITLE, Cell, facts, heading, listing
-from app.report.figure import Chart
-from app.report.pages import Bookmark, chapter, lay_out
-from app.report.text import Text
-from app.report.wording import moment
+from app.report.pdf.blocks import (
+    BODY,
+    CELL,
+    HASH,
+    NOTE,
+    NUMBER,
+    TITLE,
+    Cell,
+    facts,
+    heading,
+    listing,
+)
+from app.report.pdf.figure import Chart
+from app.report.pdf.pages import Bookmark, chapter, lay_out
+from app.report.pdf.text import Text
+from app.report.sections.wording import moment
 from app.validation.record import Group, Validation
 from app.validation.tabulation import Table, tables
 from app.version import VERSION

@@ -139,7 +139,7 @@ def test_only_listed_libraries_of_the_build_machine_are_taken(monkeypatch):
 
 def test_every_command_but_training_is_collected_with_the_weights_and_migrations():
     modules = contents.own_modules()
-    missing = {name for name in COMMANDS if f"app.cli.{name}" not in modules}
+    missing = {name for name in COMMANDS if f"app.cli.commands.{COMMANDS[name]}" not in modules}
     assert missing == set(entry.TRAINING_COMMANDS)
     assert not [module for module in modules if "train" in module or "converters" in module]
     files = {Path(place, Path(source).name).as_posix() for source, place in contents.own_data()}

@@ -3,7 +3,7 @@
 import pytest
 
 from app.cases.hits import hit_references, list_hits
-from app.cli import archive_lines
+from app.cli.output import archive_lines
 from app.enrol import enrol
 from app.gallery.suspects import remove_reference
 from app.identify import identify

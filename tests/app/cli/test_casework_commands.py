@@ -137,7 +137,7 @@ def test_help_lists_every_command_without_importing_anything_slow():
     result = python(
         "import sys; from app.cli import COMMANDS, trident\n"
         "trident(['--help'], standalone_mode=False)\n"
-        "print(sys.modules.get('app.cli.enroll'))\n"
+        "print(sys.modules.get('app.cli.commands.gallery.enroll'))\n"
         "[trident([name, '--help'], standalone_mode=False) for name in COMMANDS]\n"
         "slow = {'numpy', 'sqlalchemy', 'PySide6', 'matplotlib', 'scipy', 'torch'}\n"
         "print(slow & set(sys.modules))"

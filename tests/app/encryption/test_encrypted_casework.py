@@ -9,7 +9,7 @@ import pytest
 
 from app.audit import list_entries
 from app.audit.verify import verify
-from app.cli import passphrases
+from app.cli.options import passphrases
 from app.encryption import change_passphrase, encrypt
 from app.enrol import enrol
 from app.errors import Cancelled, CaseworkError, WorkspaceError

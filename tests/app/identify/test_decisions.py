@@ -2,12 +2,12 @@
 
 from app.cases import find_case, get_search
 from app.cases.archive import list_archive
-from app.cli import json_lines, text_lines
+from app.cli.output import text_lines
 from app.enrol import enrol
 from app.gallery.suspects import find_suspect, list_references, remove_reference
 from app.identify import SearchOptions, identify
 from app.names import DEFAULT_CASE
-from app.outcome import sentence
+from app.outcome import json_lines, sentence
 from app.records import Outcome
 
 

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from app.cli import json_lines, text_lines
+from app.cli.output import text_lines
 from app.identify import identify
-from app.outcome import disguise_sentence, sentence
+from app.outcome import disguise_sentence, json_lines, sentence
 from models.voiceprint import Disguise
 
 

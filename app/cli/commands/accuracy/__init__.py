@@ -1,0 +1,1 @@
+"""Commands that choose, measure, calibrate and train a model."""

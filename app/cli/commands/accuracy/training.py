@@ -1,0 +1,137 @@
+"""`trident train` and `convert`."""
+
+from pathlib import Path
+
+import click
+
+from app.cli.options import measuring, workspace_option
+from app.cli.options.wildcards import Files
+
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument(
+    "listings", metavar="LIST.csv...", nargs=-1, cls=Files, required=True, type=measuring.LIST
+)
+@click.option("--recipe", default="compact", show_default=True, help="A name or a TOML file.")
+@click.option("-o", "--output", required=True, type=_FOLDER, help="The model folder to write.")
+@click.option(
+    "--work",
+    type=_FOLDER,
+    help="For prepared audio, checkpoints and curves; OUTPUT/work by default. Recipes that "
+    "prepare the same audio can share it.",
+)
+@click.option(
+    "--validate",
+    "validation_lists",
+    multiple=True,
+    type=measuring.LIST,
+    help="A list of other speakers, to calibrate on. May be repeated.",
+)
+@click.option("--cohort", type=measuring.LIST, help="As for `trident calibrate`.")
+@click.option(
+    "--ecapa",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Start from this SpeechBrain ECAPA-TDNN.",
+)
+@click.option(
+    "--workers", default=0, type=click.IntRange(min=0), help="Processes that prepare batches."
+)
+@measuring.cache_option
+@workspace_option
+def train_command(
+    listings: tuple[Path, ...],
+    recipe: str,
+    output: Path,
+    work: Path | None,
+    validation_lists: tuple[Path, ...],
+    cohort: Path | None,
+    ecapa: Path | None,
+    workers: int,
+    cache: Path | None,
+    workspace: Path,
+) -> None:
+    """Train a Trident model. Run it again to resume.
+
+    Each LIST.csv has the columns path and speaker, and method and imitated for converted audio.
+    For several GPUs, start it with `torchrun --no-python`. The workspace isn't touched.
+    """
+    from models.training.export.model_folder import Validation
+    from models.training.recipe import read_recipe
+    from models.training.run import train
+    from models.trials.lists import read_cohort, read_list
+
+    with measuring.plain_errors():
+        validation = Validation(
+            [(path.name, read_list(path)) for path in validation_lists],
+            read_cohort(cohort) if cohort else (),
+            cache,
+        )
+        work = work or output / "work"
+        model = train(listings, read_recipe(recipe), validation, output, work, ecapa, workers)
+    if model:
+        click.echo(f"Wrote {model.weights} ({model.sha256})")
+        if not validation_lists:
+            click.echo("Without --validate it ranks, but gives no leads and hears no disguise.")
+        elif not model.hears_disguise:
+            click.echo("It hears no disguise. That needs disguised and undisguised probes.")
+
+
+@click.command()
+@click.argument("listing", metavar="LIST.csv", type=measuring.LIST)
+@click.option(
+    "--run",
+    required=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The --work folder of `trident train`, which holds the converters and their targets.",
+)
+@click.option(
+    "--method",
+    "methods",
+    multiple=True,
+    help="A family, or two joined by +. May be repeated. The default is each family alone.",
+)
+@click.option(
+    "--transcribe",
+    default=0,
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Check with Whisper that the first N speakers' English is still understood.",
+)
+@click.option("-o", "--output", required=True, type=click.Path(file_okay=False, path_type=Path))
+@workspace_option
+def convert_command(
+    listing: Path,
+    run: Path,
+    methods: tuple[str, ...],
+    transcribe: int,
+    output: Path,
+    workspace: Path,
+) -> None:
+    """Make an evaluation list of converted voices, to test a model.
+
+    Converts 20 s of each speaker's genuine probes to random training speakers, and prints how
+    far a plain engine thinks that each converter moved them. The workspace isn't touched.
+    """
+    from app.outcome.percentages import percent
+    from models.training.converters.converted_list import LIST, write_converted_list
+    from models.training.converters.families import FAMILIES
+    from models.training.data.dataset import converters_of
+    from models.trials.lists import read_list
+
+    if unknown := {family for method in methods for family in method.split("+")} - set(FAMILIES):
+        message = f"'{min(unknown)}' isn't one of {', '.join(FAMILIES)}."
+        raise click.BadParameter(message, param_hint="--method")
+    with measuring.plain_errors():
+        entries = read_list(listing)
+        checks = write_converted_list(
+            entries, methods or FAMILIES, converters_of(run), output, transcribe
+        )
+    rows = [["Method", "Cosine to source", "To target", "Target preferred, %", "Word errors, %"]]
+    for check in checks:
+        to_target = "-" if check.to_target is None else f"{check.to_target:.2f}"
+        rates = map(percent, (check.prefers_target, check.word_error_rate))
+        rows.append([check.method, f"{check.to_source:.2f}", to_target, *rates])
+    measuring.echo_table(rows)
+    click.echo(f"Wrote {output / LIST}", err=True)

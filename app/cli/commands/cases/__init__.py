@@ -1,0 +1,1 @@
+"""Commands that show a case, or hand it on."""

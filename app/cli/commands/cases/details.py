@@ -1,0 +1,145 @@
+"""`trident cases` and `case`."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from app.cli.options import checked_by, json_option, top_option, workspace_option
+from app.errors import CaseworkError
+from app.names import clean_examiner, clean_name, clean_note, indented, printable
+
+if TYPE_CHECKING:
+    from app.cases.details import CaseDetails
+
+
+@click.command()
+@click.argument("case", required=False)
+@click.option("--comparisons", is_flag=True, help="List the case's 1:1 comparisons instead.")
+@top_option
+@json_option
+@workspace_option
+def cases_command(
+    case: str | None, comparisons: bool, top: int, as_json: bool, workspace: Path
+) -> None:
+    """List the cases, or the stored searches of one."""
+    if comparisons and case is None:
+        raise click.UsageError("--comparisons needs a CASE.")
+
+    from app.cases import list_cases, list_comparisons, list_groups
+    from app.cli.output import text_lines
+    from app.outcome import json_lines
+    from app.workspace import Workspace
+
+    with Workspace(workspace, create=False) as opened:
+        if case is None:
+            cases = list_cases(opened)
+            items, text = [json_lines.case(each) for each in cases], text_lines.cases(cases)
+        elif comparisons:
+            compared = list_comparisons(opened, case)
+            items = [json_lines.comparison(each.recording.name, each) for each in compared]
+            text = text_lines.comparisons(compared)
+        else:
+            groups = list_groups(opened, case)
+            items = [json_lines.group(each.best.recording.name, each, top) for each in groups]
+            text = text_lines.searches([each for group in groups for each in group.searches], top)
+    for line in map(json.dumps, items) if as_json else text:
+        click.echo(line)
+
+
+@click.command()
+@click.argument("name")
+@click.option("--number", metavar="TEXT", help="The case's number in the laboratory's register.")
+@click.option("--examiner", metavar="NAME", help="Who is in charge of it.")
+@click.option("--requester", metavar="NAME", help="Who asked for the examination.")
+@click.option("--request", metavar="TEXT", help="What they asked.")
+@click.option("--note", metavar="TEXT", callback=checked_by(clean_note), help="Add a note.")
+@click.option(
+    "--exhibit",
+    metavar="LABEL",
+    callback=checked_by(partial(clean_name, of="exhibit")),
+    help="Add an exhibit.",
+)
+@click.option(
+    "--description", metavar="TEXT", callback=checked_by(clean_note), help="What that exhibit is."
+)
+@click.option(
+    "--file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="That exhibit's recording, which the workspace must already hold.",
+)
+@click.option("--remove-exhibit", "removed", metavar="LABEL", help="Take an exhibit off the list.")
+@click.option(
+    "--by",
+    metavar="NAME",
+    default="",
+    callback=checked_by(clean_examiner),
+    help="Who makes the change, for the audit log.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the case as one line of JSON.")
+@workspace_option
+def case_command(
+    name: str,
+    note: str | None,
+    exhibit: str | None,
+    description: str | None,
+    file: Path | None,
+    removed: str | None,
+    by: str,
+    as_json: bool,
+    workspace: Path,
+    **fields: str | None,
+) -> None:
+    """Show or change a case's number, people, request, exhibits and notes.
+
+    Giving a number, examiner, requester or request opens the case if it is new.
+    """
+    if exhibit is None and (description is not None or file):
+        raise click.UsageError("--description and --file need an --exhibit.")
+
+    from app.cases import details
+    from app.workspace import Workspace
+
+    described = any(value is not None for value in fields.values())
+    sha256 = _hash_of(file) if file else None
+    with Workspace(workspace, create=described) as opened:
+        if described:
+            details.describe_case(opened, name, by=by, **fields)
+        if removed is not None:
+            details.remove_exhibit(opened, name, removed, by=by)
+        if exhibit is not None:
+            details.add_exhibit(opened, name, exhibit, description or "", sha256, by=by)
+        if note is not None:
+            details.add_note(opened, name, note, by=by)
+        case = details.case_details(opened, name)
+    for line in [json.dumps(asdict(case), default=datetime.isoformat)] if as_json else _lines(case):
+        click.echo(indented(line))
+
+
+def _hash_of(path: Path) -> str:
+    import hashlib
+
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise CaseworkError(
+            f"{printable(str(path))} can't be read: {error.strerror}. Check the path."
+        ) from error
+
+
+def _lines(case: "CaseDetails") -> Iterator[str]:
+    yield f"Case {case.name}, opened {case.opened_at:%Y-%m-%d %H:%M} UTC"
+    for field in ("number", "examiner", "requester", "request"):
+        yield f"  {field.capitalize()}: {getattr(case, field) or 'not given'}"
+    for exhibit in case.exhibits:
+        facts = filter(None, (exhibit.description, exhibit.sha256 and f"SHA-256 {exhibit.sha256}"))
+        yield f"  Exhibit {exhibit.label}: {'; '.join(facts) or 'not described'}"
+    for note in case.notes:
+        author = f", {note.examiner}" if note.examiner else ""
+        yield f"  Note of {note.added_at:%Y-%m-%d %H:%M} UTC{author}: {note.text}"

@@ -1,0 +1,172 @@
+"""`trident erase`."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from app.cli.options import examiner_option, json_option, workspace_option
+from app.cli.options.subjects import (
+    call_option,
+    case_option,
+    chosen_subject,
+    count_given,
+    subject_json,
+)
+from app.errors import CaseworkError
+
+if TYPE_CHECKING:
+    from app.privacy.erasing import Plan
+    from app.privacy.subjects import Subject
+    from app.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class _Asked:
+    exhibits: str | None
+    also: tuple[str, ...]
+    mentions: tuple[str, ...]
+    dry_run: bool
+    yes: bool
+    examiner: str
+    as_json: bool
+
+
+@click.command()
+@click.argument("name", required=False)
+@case_option
+@call_option
+@click.option("--loose", is_flag=True, help="The recordings that belong to no suspect and no case.")
+@click.option("--due", is_flag=True, help="Each item that is past its retention date.")
+@click.option(
+    "--exhibits",
+    type=click.Choice(["keep", "erase"]),
+    help="What to do with a file that a case has as an exhibit too. It is asked if need be.",
+)
+@click.option(
+    "--also",
+    metavar="NAME",
+    multiple=True,
+    help="A surname, nickname or other spelling to look for as well. Alone, only that.",
+)
+@click.option(
+    "--mention",
+    "mentions",
+    metavar="ID",
+    multiple=True,
+    help="Erase this mention too, as --dry-run lists it. --yes keeps all others.",
+)
+@click.option("--dry-run", is_flag=True, help="Only say what would go and what would stay.")
+@click.option("--yes", "-y", is_flag=True, help="Don't ask for confirmation.")
+@examiner_option
+@json_option
+@workspace_option
+def erase_command(
+    name: str | None,
+    case: str | None,
+    call: int | None,
+    loose: bool,
+    due: bool,
+    workspace: Path,
+    **asked: Any,
+) -> None:
+    """Erase a suspect, an archived call or a case's recordings for good.
+
+    It first says what will go and what will stay. A removed suspect can be erased too.
+    Where the name stands in other texts, such as notes, you choose each mention.
+    """
+    given = count_given(name, case, call, loose, due)
+    if given > 1 or not (given or asked["also"]):
+        raise click.UsageError("Give one of a suspect's name, --case, --call, --loose and --due.")
+    if (asked["also"] or asked["mentions"]) and (due or loose):
+        raise click.UsageError("--also and --mention can't go with --due or --loose.")
+
+    from app.privacy.subjects import LOOSE_RECORDINGS, NAME_IN_TEXTS
+    from app.workspace import Workspace
+
+    with Workspace(workspace, create=False) as opened:
+        if opened.erasure_notice:
+            raise CaseworkError(opened.erasure_notice)
+        if due:
+            _erase_due(opened, _Asked(**asked))
+        else:
+            unnamed = LOOSE_RECORDINGS if loose else NAME_IN_TEXTS
+            subject = chosen_subject(opened, name, case, call) or unnamed
+            _erase(opened, subject, _Asked(**asked))
+
+
+def _erase_due(workspace: "Workspace", asked: _Asked) -> None:
+    """One that is held, or that the analyst declines, stops no other."""
+    from app.privacy.retention import list_retention
+
+    due, left = list_retention(workspace, due_only=True), 0
+    if not due and not asked.as_json:
+        click.echo("Nothing is due.")
+    for each in due:
+        try:
+            if list_retention(workspace, each.subject, due_only=True):  # or it went with another
+                _erase(workspace, each.subject, asked)
+        except CaseworkError as error:
+            click.echo(f"Error: {error}", err=True)
+            left += 1
+    if left:
+        raise CaseworkError(f"Of {len(due):,} due, {left:,} not erased.")
+
+
+def _erase(workspace: "Workspace", subject: "Subject", asked: _Asked) -> None:
+    from app.privacy.erasing import erase, plan_erasure
+
+    plan = plan_erasure(workspace, subject, asked.exhibits == "erase", asked.also, asked.mentions)
+    unsettled = plan.shared_exhibits and not (asked.exhibits or asked.dry_run)
+    _show(plan, asked)
+    if unsettled and not plan.blocked:
+        if asked.yes:
+            raise CaseworkError(
+                "Nothing was erased, because a case has some of the recordings as exhibits. "
+                "Choose with --exhibits keep or --exhibits erase."
+            )
+        if click.confirm("Erase the recordings that a case has as exhibits too?", err=True):
+            plan = plan_erasure(workspace, subject, True, asked.also, asked.mentions)
+            _show(plan, asked)
+    if not (asked.yes or asked.dry_run or asked.mentions or plan.blocked) and (ids := _ask(plan)):
+        plan = plan_erasure(workspace, subject, plan.with_exhibits, asked.also, ids)
+        _show(plan, asked)
+    wanted = bool(plan.goes) and not asked.dry_run
+    if wanted:
+        question = "Erase this for good?"
+        if not (asked.yes or plan.blocked or click.confirm(question, err=True)):
+            raise CaseworkError("Nothing was erased.")
+        erase(workspace, plan, asked.examiner)
+    if asked.as_json:
+        facts = {"goes": plan.goes, "stays": plan.stays, "blocked": plan.blocked, "erased": wanted}
+        listed = [asdict(mention) for mention in plan.mentions]
+        click.echo(json.dumps({"subject": subject_json(plan.subject), **facts, "mentions": listed}))
+    elif wanted:
+        click.echo("Erased.")
+
+
+def _ask(plan: "Plan") -> list[str]:
+    return [each.id for each in plan.mentions if click.confirm(f"{each}\n  Erase it?", err=True)]
+
+
+def _show(plan: "Plan", asked: _Asked) -> None:
+    if not plan.blocked or asked.dry_run:  # the refusal names the holds
+        click.echo("\n".join(_lines(plan)), err=asked.as_json)
+
+
+def _lines(plan: "Plan") -> Iterator[str]:
+    if not (plan.goes or plan.mentions):
+        yield f"There is nothing left to erase of {plan.subject}."
+        return
+    yield f"Erasure of {plan.subject}"
+    for title, items in (("Goes", plan.goes), ("Stays", plan.stays), ("Blocked", plan.blocked)):
+        if items:
+            yield f"{title}:"
+            yield from (f"  - {item}" for item in items)
+    if plan.mentions:
+        yield "Mentions, which may be someone else or an ordinary word:"
+        for mention in plan.mentions:
+            yield f"  {mention.id}  {'goes ' if mention.chosen else 'stays'}  {mention}"

@@ -1,0 +1,1 @@
+"""Commands that search for a voice."""

@@ -1,0 +1,43 @@
+"""`trident demo`."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from app.cli.options import workspace_option
+
+
+@click.command()
+@workspace_option
+@click.pass_context
+def demo_command(context: click.Context, workspace: Path) -> None:
+    """Try Trident on synthetic voices.
+
+    It opens the window or, with no display, prints the rankings and writes the PDF. The demo has
+    a workspace of its own, and never uses a real one.
+    """
+    from app.cli.commands.window import has_display, open_window
+    from app.cli.output import text_lines
+    from app.cli.output.progress import progress_bar, say
+    from app.demo import CASE, build_demo, claim_folder
+    from app.workspace import Workspace
+
+    folder = claim_folder(workspace)
+    say(f"The demo's voices are synthetic. Its workspace is {folder}", err=True)
+    with Workspace(folder) as opened, progress_bar() as job:
+        searches = build_demo(opened, job)
+        if not has_display():
+            from app.report import write_report
+
+            for search in searches:
+                say(text_lines.search(search.recording.name, search, top=0) + "\n")
+            # No report is written into a workspace, but the demo keeps all of itself in one folder.
+            pdf = opened.folder / "demo-report.pdf"
+            with TemporaryDirectory() as elsewhere:
+                write_report(opened, CASE, Path(elsewhere) / pdf.name, job)
+                shutil.move(Path(elsewhere) / pdf.name, pdf)
+            say(f"The report is saved as {pdf}")
+            return
+    context.exit(open_window(folder))

@@ -1,0 +1,128 @@
+"""Everything that a report says. `gathering` reads it from the workspace."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from app.audit.verify import Verification
+from app.bundles.records import Origin
+from app.cases.details import CaseDetails
+from app.cases.issued_reports import IssuedReport, last_on
+from app.records import Candidate, Case, Comparison, Hit, Outcome, Reference, Search
+from app.report.contents.tries import Result, Tried, questioned
+from app.workspace.laboratory import Laboratory
+from models.calibration import Calibration
+
+
+@dataclass(frozen=True)
+class Issue:
+    """The defaults stand for an unreviewed draft."""
+
+    number: int | None = None  # None for a draft, and where nothing can be logged
+    reviewer: str = ""
+    amendment: str = ""
+    search_id: int | None = None  # None for the whole case
+    earlier: Sequence[IssuedReport] = ()  # on the same case
+    draft: bool = True
+
+    @property
+    def replaces(self) -> IssuedReport | None:
+        return last_on(self.earlier, self.search_id)
+
+    @property
+    def status(self) -> str:
+        if self.number is None:
+            return "Draft, not issued" if self.draft else "Not issued: the workspace is read-only"
+        replacing = f", which replaces report {self.replaces.number}" if self.replaces else ""
+        return f"Report {self.number}{replacing}"
+
+
+@dataclass(frozen=True)
+class Entry:
+    number: int  # within the report, from 1
+    search: Search
+    references: Sequence[Reference]  # of the suspect whom the outcome names, as searched
+    since: Sequence[str] = ()  # what has become of that suspect, as the parts of a sentence
+
+
+@dataclass(frozen=True)
+class Unsearched:
+    """A file of one of the case's batches."""
+
+    name: str
+    sha256: str | None
+    reason: str | None  # None while it waits
+
+
+@dataclass(frozen=True)
+class Contents:
+    case: Case
+    entries: Sequence[Entry]  # oldest first
+    written_at: datetime
+    comparisons: Sequence[Comparison] = ()
+    hits: Sequence[Hit] = ()  # on the case's archived calls
+    hearing: frozenset[str] = frozenset()  # the SHA-256 of each model that hears disguise
+    damaged: Sequence[str] = ()  # names of recordings whose evidence file fails its hash
+    faults: Mapping[str, str] = field(default_factory=dict)  # of those files, by SHA-256
+    verification: Verification | None = None  # of the database and the log
+    laboratory: Laboratory = field(default_factory=Laboratory)
+    details: CaseDetails | None = None
+    origin: Origin | None = None  # of an imported case
+    unsearched: Sequence[Unsearched] = ()
+    tries: Mapping[str, Tried] = field(default_factory=dict)  # by the file's SHA-256
+    hit_references: Mapping[int, Sequence[Reference]] = field(default_factory=dict)  # by hit
+    calibrations: Mapping[str, Calibration] = field(default_factory=dict)  # by SHA-256
+    issue: Issue = field(default_factory=Issue)
+
+    @property
+    def results(self) -> list[Search | Comparison]:
+        return [*(entry.search for entry in self.entries), *self.comparisons]
+
+    @property
+    def examiners(self) -> list[str]:
+        names = [self.case.examiner, *(result.examiner for result in self.results)]
+        return list(dict.fromkeys(filter(None, names)))
+
+    @property
+    def sound(self) -> bool:
+        """Nothing was found damaged."""
+        here = self.damaged or (self.verification and self.verification.damages)
+        return not (here or (self.origin and self.origin.damages))
+
+    @cached_property
+    def repeated(self) -> list[Tried]:
+        return [each for each in self.tries.values() if self.is_repeated(each)]
+
+    def is_repeated(self, tried: Tried) -> bool:
+        return tried.count > 1 or not all(map(self.number_of, tried.results))
+
+    def tries_of(self, result: Result) -> list[Tried]:
+        files = dict.fromkeys(each.sha256 for each in questioned(result))
+        return [self.tries[sha256] for sha256 in files if sha256 in self.tries]
+
+    def contradicted(self, search: Search) -> bool:
+        return any(tried.contradicts(search) for tried in self.tries_of(search))
+
+    def hits_of(self, search: Search) -> list[Hit]:
+        return [hit for hit in self.hits if hit.call.search_id == search.id]
+
+    def number_of(self, result: Result) -> int | None:
+        """Within the report, if it is there."""
+        return self._numbers.get((type(result), result.id))
+
+    @cached_property
+    def _numbers(self) -> dict[tuple[type, int], int]:
+        searches = ((entry.number, entry.search) for entry in self.entries)
+        numbered: list[tuple[int, Result]] = [*searches, *enumerate(self.comparisons, 1)]
+        return {(type(result), result.id): number for number, result in numbered}
+
+
+def named(search: Search) -> Candidate | None:
+    """The suspect whom the outcome names. Coming first below the threshold names nobody."""
+    return search.candidates[0] if search.outcome in (Outcome.LEAD, Outcome.RANKED) else None
+
+
+def cautions(result: Search | Comparison) -> list[str]:
+    """Whatever a reader should know before acting on the outcome."""
+    return [*result.warnings, *filter(None, [result.device.notice])]

@@ -1,0 +1,116 @@
+"""Reads everything that a report says from the workspace, before any of it is laid out."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+
+from app.audit.verify import verify
+from app.bundles import case_origin
+from app.bundles.records import Origin
+from app.cases import find_case, get_search, list_comparisons, list_searches
+from app.cases.details import case_details
+from app.cases.hits import hit_references, list_hits
+from app.errors import CaseworkError
+from app.gallery.suspects import searched_references
+from app.job import Job
+from app.records import Comparison, Recording, Search
+from app.report.contents import Contents, Entry, Issue, Unsearched, named
+from app.report.contents.since import changes_since
+from app.report.contents.tries import find_tries, questioned
+from app.workspace import Workspace
+from app.workspace.calibrations import find_calibration
+from app.workspace.laboratory import laboratory
+from database.queries import reports
+from database.queries.privacy import is_erased
+
+_PLOTTED = 200  # suspects read for each search
+
+
+def gather(
+    workspace: Workspace,
+    case: str,
+    job: Job,
+    search_id: int | None = None,
+    issue: Issue | None = None,
+) -> Contents:
+    job.part(0, 3).report("Reading the case")
+    found = find_case(workspace, case)
+    searches = list_searches(workspace, found.name, top=_PLOTTED)
+    comparisons = list_comparisons(workspace, found.name)
+    hits = list_hits(workspace, case=found.name)
+    if search_id is not None:
+        searches, comparisons = [search for search in searches if search.id == search_id], []
+        if not searches:
+            raise CaseworkError(f"The case {found.name} has no search with record {search_id}.")
+        parts = {(each.sha256, each.selection) for each in searches[0].recordings}
+        hits = [h for h in hits if (h.call.recording.sha256, h.call.recording.selection) in parts]
+    results: list[Search | Comparison] = [*searches, *comparisons]
+    if not results:
+        raise CaseworkError(f"The case {found.name} has no search to report. Search a call first.")
+
+    # A model that the workspace no longer uses is known by what its results recorded.
+    hearing = {result.model_sha256 for result in results if result.recording.disguise}
+    if workspace.model.hears_disguise:
+        hearing.add(workspace.model.sha256)
+    origin, details = case_origin(workspace, found.name), case_details(workspace, found.name)
+    entries = [_entry(workspace, n, search, origin, job) for n, search in enumerate(searches, 1)]
+    behind_hits = {hit.id: hit_references(workspace, hit.id) for hit in hits}
+    references = [*(entry.references for entry in entries), *behind_hits.values()]
+    recordings: list[Recording] = [
+        *(each for result in results for each in questioned(result)),
+        *(known for comparison in comparisons for known in comparison.known),
+        *(reference.recording for listed in references for reference in listed),
+    ]
+    names = {each.sha256: each.label for each in details.exhibits if each.sha256}
+    names |= {each.sha256: each.name for each in recordings}
+    faults = dict(_faults(workspace, list(names), job.part(1, 3)))
+    used = {result.calibration.sha256 for result in results if result.calibration}
+    return Contents(
+        found,
+        entries,
+        datetime.now(UTC),
+        comparisons,
+        hits,
+        frozenset(hearing),
+        damaged=[names[sha256] for sha256 in faults],
+        faults=faults,
+        laboratory=laboratory(workspace),
+        details=details,
+        origin=origin,
+        unsearched=_unsearched(workspace, found.name, names) if search_id is None else (),
+        tries=find_tries(workspace, found.name, results),
+        hit_references=behind_hits,
+        calibrations={each: held for each in used if (held := find_calibration(workspace, each))},
+        issue=issue or Issue(search_id=search_id),
+        # Last, so that its head covers all that was read.
+        verification=verify(workspace, job.part(2, 3), evidence=False),
+    )
+
+
+def _entry(
+    workspace: Workspace, number: int, search: Search, origin: Origin | None, job: Job
+) -> Entry:
+    job.check()
+    if search.candidates and search.candidates[-1].lead:
+        search = get_search(workspace, search.id)  # so that all who pass are counted
+    suspect = named(search)
+    if suspect is None:
+        return Entry(number, search, [])
+    references = searched_references(workspace, search.id, suspect.suspect_id)
+    if origin and search.id in origin.records:  # its suspects were never in this gallery
+        return Entry(number, search, references)
+    return Entry(number, search, references, changes_since(workspace, suspect, references))
+
+
+def _faults(workspace: Workspace, hashes: Sequence[str], job: Job) -> Iterator[tuple[str, str]]:
+    for index, sha256 in enumerate(hashes):
+        job.part(index, len(hashes)).report("Checking the evidence")
+        if not is_erased(sha256) and (fault := workspace.store.evidence.fault(sha256)):
+            yield sha256, fault
+
+
+def _unsearched(workspace: Workspace, case: str, searched: Mapping[str, str]) -> list[Unsearched]:
+    """A file that failed, and was then searched some other way, is no longer among them."""
+    with workspace.store.reading() as session:
+        rows = reports.unsearched_files(session, case)
+    files = (Unsearched(row.name, row.sha256, row.reason) for row in rows)
+    return list(dict.fromkeys(each for each in files if each.sha256 not in searched))

@@ -1,0 +1,1 @@
+"""Typesetting: text in any script, tables, charts and pages. Nothing here knows of a case."""

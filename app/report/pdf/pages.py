@@ -1,0 +1,154 @@
+"""Puts the parts of a report on numbered pages."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from io import BytesIO
+from typing import Any
+
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import (
+    BaseDocTemplate,
+    CondPageBreak,
+    Flowable,
+    Frame,
+    PageBreak,
+    PageTemplate,
+)
+
+from app.charts.fonts import BOLD, REGULAR, printable
+from app.charts.palette import PAPER
+from app.job import Job
+from app.report.pdf.blocks import CHAPTER, MARGIN, NOTE, NUMBER, PAGE, WIDTH
+from app.report.pdf.glyphs import embedded
+from app.report.pdf.text import Text, draw_label
+
+_TOP, _BOTTOM = PAGE[1] - 58, 54  # of the text, in points from the foot of the page
+_SECTION_ROOM = 330
+_ONE_AT_A_TIME = threading.Lock()  # reportlab's fonts belong to the whole process
+
+
+def chapter(title: str, body: list[Flowable], job: Job) -> list[Flowable]:
+    return [PageBreak(), Bookmark(title, job), Text(CHAPTER, title), *body] if body else []
+
+
+def section(title: str, body: list[Flowable], job: Job) -> list[Flowable]:
+    """A chapter that starts on the present page, if enough of that is left."""
+    start = [CondPageBreak(_SECTION_ROOM), Bookmark(title, job)]
+    return [*start, Text(replace(CHAPTER, before=18), title), *body] if body else []
+
+
+def lay_out(
+    make_story: Callable[[], list[Flowable]],
+    kind: str,
+    subject: str,
+    author: str = "",
+    status: str = "",
+) -> bytes:
+    """The PDF of a `kind` of report. Its `subject` heads every page, and its `status` ends it."""
+    margins = partial(_draw_margins, subject, status)
+    pdf = BytesIO()
+    frame = Frame(MARGIN, _BOTTOM, WIDTH, _TOP - _BOTTOM, 0, 0, 0, 0)
+    with _ONE_AT_A_TIME:
+        document = BaseDocTemplate(
+            pdf,
+            pagesize=PAGE,
+            pageTemplates=[PageTemplate(frames=[frame], onPageEnd=margins)],
+            title=f"{kind}: {printable(subject)}",
+            author=printable(author),
+            subject="",
+            creator="Trident",
+            lang="en-GB",
+            initialFontName=embedded(REGULAR).fontName,
+        )
+        document.build(make_story(), canvasmaker=_NumberingCanvas)
+    return pdf.getvalue()
+
+
+class Bookmark(Flowable):
+    """An entry in the viewer's outline. It also tells the job how far the layout has come."""
+
+    def __init__(self, title: str, job: Job) -> None:
+        super().__init__()
+        self._title, self._job = title, job
+
+    def draw(self) -> None:
+        self._job.report("Writing the report")
+        self.canv.chapter = self._title
+        if self.canv.absolutePosition(0, 0)[1] > _TOP - 1:
+            self.canv.continued = ""
+        self.canv.starts[self._title] = self.canv.getPageNumber()
+        self.canv.bookmarkHorizontal(self._title, 0, 0)
+        self.canv.addOutlineEntry(self._title, self._title)
+
+
+class PageNumber(Flowable):
+    """The page on which the chapter of this title starts, as a link to it."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self._title = title
+
+    def wrap(self, width: float, height: float) -> tuple[float, float]:
+        self.width = width
+        return width, NUMBER.leading
+
+    def draw(self) -> None:
+        self.canv.cited.add(self._title)
+        self.canv.linkRect("", self._title, (0, 0, self.width, NUMBER.leading), relative=1)
+        self.canv.translate(self.width - WIDTH, 0)
+        self.canv.doForm(_form(self._title))
+
+
+def _form(title: str) -> str:
+    return f"start{title.encode().hex()}"
+
+
+class _NumberingCanvas(Canvas):
+    """Pages refer to page numbers, which are drawn once the last page is known."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.chapter = ""  # that the present page belongs to
+        self.continued = ""  # from the page before
+        self.starts: dict[str, int] = {}  # each chapter's first page
+        self.cited: set[str] = set()
+
+    def showPage(self) -> None:
+        self.doForm(f"number{self.getPageNumber()}")
+        super().showPage()
+        self.continued = self.chapter
+
+    def save(self) -> None:
+        pages = self.getPageNumber() - 1
+        for page in range(1, pages + 1):
+            self.beginForm(f"number{page}")
+            style = replace(NOTE, right=True)
+            draw_label(self, style, f"Page {page} of {pages}", MARGIN, _BOTTOM - 22, WIDTH)
+            self.endForm()
+        for title in sorted(self.cited):
+            self.beginForm(_form(title))
+            baseline = NUMBER.leading - 1.05 * NUMBER.size
+            draw_label(self, NUMBER, str(self.starts[title]), 0, baseline, WIDTH)
+            self.endForm()
+        super().save()
+
+
+def _draw_margins(subject: str, status: str, canvas: _NumberingCanvas, _: Any) -> None:
+    head, foot = _TOP + 20, _BOTTOM - 22
+    canvas.saveState()
+    canvas.setStrokeColor(PAPER.line)
+    canvas.setLineWidth(0.6)
+    for y in (head - 6, foot + 12):
+        canvas.line(MARGIN, y, MARGIN + WIDTH, y)
+    canvas.restoreState()
+    brand = replace(NOTE, font=BOLD, colour=PAPER.accent)
+    draw_label(canvas, brand, "Trident speaker search", MARGIN, head, WIDTH)
+    draw_label(canvas, replace(NOTE, right=True), subject, MARGIN + 120, head, WIDTH - 120)
+    draw_label(canvas, NOTE, "For investigative use. Not proof of who spoke.", MARGIN, foot, WIDTH)
+    if status:
+        draw_label(canvas, replace(NOTE, font=BOLD), status, MARGIN, foot - 11, WIDTH)
+    draw_label(canvas, replace(NOTE, right=True), canvas.chapter, MARGIN, foot, WIDTH - 95)
+    if canvas.continued:  # or a plot might be taken for that of the search below it
+        draw_label(canvas, NOTE, f"{canvas.continued}, continued", MARGIN, _TOP + 4, WIDTH)

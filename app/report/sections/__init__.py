@@ -1,0 +1,1 @@
+"""The sections of a case report, a module each. `app.report.document` puts them in order."""

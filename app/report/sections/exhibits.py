@@ -1,0 +1,143 @@
+"""The part that says who asked whom for what, and which files were examined."""
+
+from collections.abc import Sequence
+
+from reportlab.platypus import Flowable
+
+from app.cases.details import Exhibit
+from app.records import Recording, Search
+from app.report.contents import Contents
+from app.report.contents.tries import questioned
+from app.report.pdf.blocks import (
+    BODY,
+    CELL,
+    LABEL,
+    NUMBER,
+    STRONG,
+    Cell,
+    digest,
+    facts,
+    heading,
+    listing,
+    paragraphs,
+)
+from app.report.pdf.text import Text
+from app.report.sections.wording import NOT_RECORDED, moment, numbered
+
+
+def exhibits_page(contents: Contents) -> list[Flowable]:
+    return [
+        _particulars(contents),
+        *_exhibits(contents),
+        *_recordings(contents),
+        *_unsearched(contents),
+        *_notes(contents),
+    ]
+
+
+def _particulars(contents: Contents) -> Flowable:
+    laboratory, details = contents.laboratory, contents.details
+    rows = [
+        ("Laboratory", laboratory.name),
+        ("Address", laboratory.address),
+        ("Contact", laboratory.contact),
+        ("Case", contents.case.name),
+        ("Case number", details.number if details else ""),
+        ("Case opened", moment(contents.case.opened_at)),
+        ("Requested by", details.requester if details else ""),
+        ("Request", details.request if details else ""),
+        *(("Examiner", name) for name in contents.examiners or [""]),
+    ]
+    return facts([(label, value or NOT_RECORDED) for label, value in rows])
+
+
+def _exhibits(contents: Contents) -> list[Flowable]:
+    exhibits = contents.details.exhibits if contents.details else ()
+    if not exhibits:
+        return []
+    heard = {each.sha256 for result in contents.results for each in questioned(result)}
+    rows = [[Text(STRONG, each.label), _described(contents, each, heard)] for each in exhibits]
+    return [
+        *heading("Exhibits"),
+        listing([("Exhibit", 92), ("Description and SHA-256", None)], rows),
+    ]
+
+
+def _described(contents: Contents, exhibit: Exhibit, heard: set[str]) -> list[Flowable]:
+    lines = paragraphs(exhibit.description) if exhibit.description else []
+    if exhibit.sha256 is None:
+        return [*lines, Text(LABEL, "No file is recorded for it.")]
+    unheard = [Text(LABEL, "Not examined in this report.")] * (exhibit.sha256 not in heard)
+    return [*lines, digest(exhibit.sha256), *unheard, *fault_lines(contents, exhibit.sha256)]
+
+
+def fault_lines(contents: Contents, sha256: str) -> list[Flowable]:
+    fault = contents.faults.get(sha256)
+    return [Text(STRONG, f"Warning: the stored copy {fault}.")] if fault else []
+
+
+def _recordings(contents: Contents) -> list[Flowable]:
+    copies: dict[str, dict[str, Recording]] = {}  # by SHA-256, then by name
+    uses: dict[str, dict[str, list[int]]] = {}
+    for result in contents.results:
+        kind = "search" if isinstance(result, Search) else "comparison"
+        for each in questioned(result):
+            copies.setdefault(each.sha256, {})[each.name] = each
+            uses.setdefault(each.sha256, {}).setdefault(kind, []).append(
+                contents.number_of(result) or 0
+            )
+    exhibits = contents.details.exhibits if contents.details else ()
+    rows = [
+        _recording(contents, [*copies[sha256].values()], exhibits, used)
+        for sha256, used in uses.items()
+    ]
+    columns = [("File and SHA-256", None), ("Size", 84), ("Used in", 78)]
+    return [*heading("Recordings examined"), listing(columns, rows, {1})]
+
+
+def _recording(
+    contents: Contents,
+    copies: Sequence[Recording],
+    exhibits: Sequence[Exhibit],
+    uses: dict[str, list[int]],
+) -> list[Cell]:
+    first, *others = copies
+    lines = [Text(CELL, first.name), digest(first.sha256), *fault_lines(contents, first.sha256)]
+    if others:
+        more = f" and {len(others) - 1:,} more" if len(others) > 1 else ""
+        lines.append(Text(LABEL, "The same file came as ", others[0].name, more))
+    lines += [Text(LABEL, "Exhibit ", e.label) for e in exhibits if e.sha256 == first.sha256]
+    return [
+        lines,
+        [Text(NUMBER, f"{first.duration_s:,.1f} s"), Text(NUMBER, f"{first.size_bytes:,} bytes")],
+        [Text(LABEL, numbered(sorted(set(numbers)), kind)) for kind, numbers in uses.items()],
+    ]
+
+
+def _unsearched(contents: Contents) -> list[Flowable]:
+    if not contents.unsearched:
+        return []
+    rows = [
+        [
+            [
+                Text(CELL, file.name),
+                *([digest(file.sha256)] if file.sha256 else []),
+                Text(LABEL, file.reason or "It still waits in its batch."),
+            ]
+        ]
+        for file in contents.unsearched
+    ]
+    return [
+        *heading("Files that were not searched", room=110),
+        Text(BODY, "These were given in a batch of this case. The report says nothing about them."),
+        listing([("File, SHA-256 and cause", None)], rows),
+    ]
+
+
+def _notes(contents: Contents) -> list[Flowable]:
+    notes = contents.details.notes if contents.details else ()
+    rows = [
+        [[Text(LABEL, moment(note.added_at)), Text(LABEL, note.examiner)], paragraphs(note.text)]
+        for note in notes
+    ]
+    return [*heading("Notes"), listing([("Made", 104), ("Note", None)], rows)] if rows else []

@@ -1,0 +1,99 @@
+"""The last part: which reports came before this one, and who answers for it."""
+
+from reportlab.platypus import Flowable, Spacer
+
+from app.cases.issued_reports import NO_REASON, IssuedReport, successors
+from app.outcome import counted
+from app.report.contents import Contents
+from app.report.pdf.blocks import (
+    BODY,
+    CELL,
+    LABEL,
+    NOTE,
+    NUMBER,
+    STRONG,
+    Cell,
+    digest,
+    facts,
+    heading,
+    listing,
+)
+from app.report.pdf.text import Text
+from app.report.sections.wording import moment, searches
+
+UNREVIEWED = "Not reviewed"
+_TYPED = (
+    "These names are those that were typed. Trident does not check who typed them, so only a "
+    "signature shows that a person stands by this report."
+)
+
+
+def signatures_page(contents: Contents) -> list[Flowable]:
+    return [*heading("Amendments"), *_amendment(contents), *_earlier(contents), *_signed(contents)]
+
+
+def _amendment(contents: Contents) -> list[Flowable]:
+    issue, old = contents.issue, contents.issue.replaces
+    if old is None:
+        return [Text(BODY, "None. No earlier report of this scope was issued from this workspace.")]
+    now = _extent(len(contents.entries), len(contents.comparisons))
+    rows: list[tuple[str, str | Cell]] = [
+        (
+            "Replaces" if issue.number else "Would replace",
+            [Text(STRONG, f"Report {old.number}, of {moment(old.issued_at)}"), digest(old.sha256)],
+        ),
+        ("Why", issue.amendment or NO_REASON),
+        ("Extent", f"Then {_extent(old.search_count, old.comparison_count)}; now {now}."),
+    ]
+    return [facts(rows)]
+
+
+def _extent(search_count: int, comparison_count: int) -> str:
+    work = [searches(search_count)] if search_count else []
+    return " and ".join(work + [counted(comparison_count, "comparison")] * bool(comparison_count))
+
+
+def _earlier(contents: Contents) -> list[Flowable]:
+    issue = contents.issue
+    if not issue.earlier:
+        return []
+    replaced_by = successors(issue.earlier)
+    if issue.replaces and issue.number:
+        replaced_by[issue.replaces.number] = issue.number
+    rows = [
+        [
+            Text(NUMBER, str(each.number)),
+            _described(each),
+            Text(CELL, f"Replaced by {by}" if (by := replaced_by.get(each.number)) else "Stands"),
+        ]
+        for each in issue.earlier
+    ]
+    columns = [("No.", 26), ("Report and SHA-256", None), ("Status", 84)]
+    return [*heading("Earlier reports on this case"), listing(columns, rows, {0})]
+
+
+def _described(report: IssuedReport) -> list[Flowable]:
+    review = ("Reviewed by ", report.reviewer) if report.reviewer else (UNREVIEWED,)
+    lines = [
+        Text(CELL, f"{moment(report.issued_at)}, on {report.scope}. ", *review),
+        digest(report.sha256),
+    ]
+    if report.imported:
+        lines.append(Text(LABEL, "It was issued from the workspace that the case came from."))
+    if report.replaces:
+        first, *rest = report.reason.split("\n")
+        lines.append(Text(LABEL, f"It replaced {report.replaces}. ", first))
+        lines += [Text(LABEL, line) for line in rest]
+    return lines
+
+
+def _signed(contents: Contents) -> list[Flowable]:
+    reviewer = contents.issue.reviewer
+    people = [("Examiner", name) for name in contents.examiners or ["Not recorded"]]
+    people.append(("Reviewer", reviewer or UNREVIEWED))
+    room = Spacer(0, 34)
+    rows: list[list[Cell]] = [
+        [Text(LABEL, role), Text(CELL, name), room, room] for role, name in people
+    ]
+    columns = [("Role", 56), ("Name", None), ("Signature", 150), ("Date", 70)]
+    return [*heading("Signatures", room=130), listing(columns, rows), Text(NOTE, _TYPED)]

@@ -1,0 +1,141 @@
+"""The part that says what made the results, and how well it did in tests."""
+
+from collections.abc import Sequence
+
+from reportlab.platypus import Flowable
+
+from app.outcome import percent
+from app.outcome.weight import share
+from app.records import CalibrationInfo, Outcome
+from app.report.contents import Contents
+from app.report.contents.tries import Result
+from app.report.pdf.blocks import BODY, CELL, NOTE, NUMBER, Cell, digest, facts, heading, listing
+from app.report.pdf.text import Text
+from app.version import VERSION
+from models.calibration import Calibration
+from models.calibration.calibration import SEARCH
+from models.calibration.conditions import Condition
+
+_METHOD = (
+    "A calibration turns a model's scores into thresholds and likelihood ratios. It is fitted to "
+    "test recordings whose speakers are known. Its error rates are cross-validated: each test "
+    "search was judged by a fit that had not seen its caller. They hold for this case only as far "
+    "as its recordings resemble the test recordings, which the examiner has to judge."
+)
+_SUPPLIED = (
+    "It came with the model. It was not adopted from a validation that the laboratory made on its "
+    "own recordings."
+)
+_UNCALIBRATED = "None was used, so these results have no threshold, ratio or error rate."
+_GONE = (
+    "The workspace no longer holds this calibration. The rates are those stored with the results."
+)
+_RATES = (
+    "False leads: a caller who was not enrolled gave a lead. Misses: an enrolled caller was not "
+    "the lead. First: an enrolled caller ranked first. A dash was not measured, or doesn't apply."
+)
+_CLLR = (
+    "Cllr is the cost of the ratios in the tests: 0 is perfect, and 1 is no better than giving "
+    "none. These kinds of call were chosen on the same tests, so a Cllr just under 1 may be luck. "
+    "No other kind gets a ratio."
+)
+
+
+def validation_page(contents: Contents) -> list[Flowable]:
+    by_method: dict[tuple[str, str], list[Result]] = {}
+    # What couldn't be assessed used no calibration, though its model may have one.
+    scored = {result.model_sha256 for result in contents.results if _is_scored(result)}
+    for result in contents.results:
+        if result.model_sha256 in scored and not _is_scored(result):
+            continue
+        sha256 = result.calibration.sha256 if result.calibration else ""
+        by_method.setdefault((result.model_sha256, sha256), []).append(result)
+    story: list[Flowable] = [Text(BODY, _METHOD)]
+    for (_, sha256), results in by_method.items():
+        calibration = contents.calibrations.get(sha256)
+        story += [*heading(results[0].model_name, room=150), _versions(results, calibration)]
+        story += [*_rates(results), *_ratios(calibration)]
+    return story
+
+
+def _is_scored(result: Result) -> bool:
+    return result.outcome is not Outcome.CANNOT_ASSESS
+
+
+def _versions(results: Sequence[Result], calibration: Calibration | None) -> Flowable:
+    versions = ", ".join(dict.fromkeys(result.software_version for result in results))
+    devices = ", ".join(dict.fromkeys(result.device.name for result in results))
+    return facts(
+        [
+            ("Software", f"Trident {versions}. Trident {VERSION} wrote this report."),
+            ("Device", devices),
+            ("Model SHA-256", digest(results[0].model_sha256)),
+            *_calibration(results[0].calibration, calibration),
+        ]
+    )
+
+
+def _calibration(
+    info: CalibrationInfo | None, calibration: Calibration | None
+) -> list[tuple[str, str | Cell]]:
+    if info is None:
+        return [("Calibration", _UNCALIBRATED)]
+    source = Text(CELL, _SUPPLIED)
+    if info.adopted_at:
+        source = Text(
+            CELL, info.name, f", which the laboratory adopted on {info.adopted_at:%Y-%m-%d}."
+        )
+    fitted = _GONE
+    if calibration:
+        lists = ", ".join(calibration.sources)
+        fitted = f"The lists {lists}, with up to {calibration.longest_s:.0f} s of speech in a call."
+        tested = calibration.measured.get(SEARCH, {}).values()
+        if speakers := [rates.speakers for by_size in tested for rates in by_size]:
+            fitted += f" A kind of call was tested on {min(speakers)} to {max(speakers)} speakers."
+    return [("Calibration", source), ("Its SHA-256", digest(info.sha256)), ("Fitted to", fitted)]
+
+
+def _rates(results: Sequence[Result]) -> list[Flowable]:
+    """A closed set has no threshold, and its search's own page gives its ranking rates."""
+    measured = {
+        (
+            figures.condition[:1].upper() + figures.condition[1:],
+            *(
+                f"{n:,}" if n else "–"
+                for n in (figures.measured_calls, figures.measured_gallery_size)
+            ),
+            percent(figures.false_lead_rate),
+            *(
+                "–" if rate is None else share(rate)
+                for rate in (figures.measured_false_lead_rate, figures.miss_rate, figures.top1_rate)
+            ),
+        )
+        for result in results
+        if (figures := result.threshold)
+    }
+    if not measured:
+        return []
+    rows = [
+        [Text(CELL, kind), *(Text(NUMBER, figure) for figure in figures)]
+        for kind, *figures in sorted(measured)
+    ]
+    columns = [("Kind of call", None), ("Calls", 36), ("Suspects", 46), ("Set for", 46)]
+    columns += [("False leads", 56), ("Misses", 44), ("First", 44)]
+    return [
+        *heading("Error rates in tests, for the kinds of call in this report"),
+        listing(columns, rows, range(1, len(columns))),
+        Text(NOTE, _RATES),
+    ]
+
+
+def _ratios(calibration: Calibration | None) -> list[Flowable]:
+    if calibration is None:
+        return []
+    story = heading("Kinds of call with validated likelihood ratios")
+    if not calibration.validated:
+        return [*story, Text(BODY, "None, so this calibration gives no ratios.")]
+    rows = [
+        [Text(CELL, Condition(*key.split()).words.capitalize()), Text(NUMBER, f"{cllr:.2f}")]
+        for key, cllr in calibration.validated.items()
+    ]
+    return [*story, listing([("Kind of call", None), ("Cllr", 44)], rows, {1}), Text(NOTE, _CLLR)]
