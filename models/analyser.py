@@ -24,14 +24,14 @@ from models.engines.trident import TridentEngine
 from models.model import Model, bundled_model
 from models.network.precision import mixed_precision
 from models.protection.strength import Strength
-from models.protection.voices import Survey, survey
+from models.protection.survey import Survey, survey
 from models.selection import WHOLE, RawFormat, Selection, merged
 from models.signal.speech import LEAST_SPEECH_S, Speech
 from models.units import Floats, Range
 from models.voiceprint import Voiceprint, pool
 
 if TYPE_CHECKING:
-    from models.protection.outcome import Shielded
+    from models.protection.outcome import FittedFilter
     from models.protection.protector import Protector
 
 _Result = TypeVar("_Result")
@@ -99,18 +99,15 @@ class Analyser:
         return self._turns(self._open(path, name, None)[1])
 
     def survey(self, path: Path | BinaryIO, name: str, raw: RawFormat | None = None) -> Survey:
-        """The voices that `voices` finds, if any, each with the speech to fit its shield on."""
-        from models.protection.protector import FITTED_S
-
+        """The voices that `voices` finds, if any, each with the speech to fit its filter on."""
         recording = AudioFile(path, name, raw)
         found = find_legs(recording, self.detector)
-        surveyed = survey(recording, self._turns(found.legs), found.copies, FITTED_S)
-        brief = (leg.channel or 1 for leg in found.legs if 0 < leg.seconds < LEAST_SPEECH_S)
-        return replace(surveyed, brief=tuple(brief))
+        brief = [leg.channel for leg in found.legs if 0 < leg.seconds < LEAST_SPEECH_S]
+        return survey(recording, self._turns(found.legs), found.copies, brief)
 
     def fit(
         self, speech: Floats, strength: Strength, progress: Callable[[float], None]
-    ) -> "Shielded":
+    ) -> "FittedFilter":
         return self._protector.fit(speech, strength, progress)
 
     def embed(self, batch: Sequence[Speech]) -> list[Voiceprint]:

@@ -13,7 +13,7 @@ from sqlalchemy import JSON, Boolean, Column, Float, Integer, LargeBinary, Strin
 from app.bundles.container import Malformed, TooLarge
 from database import tables
 from database.queries import privacy, reports
-from models.audio.decode import MAX_BYTES
+from models.audio.source import MAX_BYTES
 
 Rows: TypeAlias = dict[str, list[dict[str, Any]]]  # by table
 

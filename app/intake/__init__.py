@@ -23,7 +23,7 @@ from database.files.evidence import Staged
 from database.queries import recordings, settings
 from database.tables import AnalysisRow
 from models.analysis import Analysis
-from models.audio.decode import MAX_BYTES
+from models.audio.source import MAX_BYTES
 from models.errors import AudioError, UnknownFormatError
 from models.model import Model
 from models.selection import WHOLE, Selection, overlap

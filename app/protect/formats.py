@@ -6,7 +6,7 @@ from pathlib import Path
 
 from app.errors import CaseworkError
 from app.names import file_name
-from models.protection.voices import Survey
+from models.protection.survey import Survey
 from models.selection import MAX_CHANNELS
 
 _WAV_BYTES = 2**32 - 2**20  # its header counts in 32 bits

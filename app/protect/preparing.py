@@ -1,4 +1,4 @@
-"""Finding the voices of a recording, and fitting a shield to each."""
+"""Finding the voices of a recording, and fitting a filter to each."""
 
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from app.records import Recording
 from app.workspace import Workspace
 from models.errors import UnknownFormatError
 from models.protection.strength import DEFAULT_STRENGTH, Strength
-from models.protection.voices import Heard
+from models.protection.survey import SurveyedVoice
 from models.selection import RawFormat
 from models.signal.speech import LEAST_SPEECH_S, SHORT_SPEECH_S
 from models.units import SAMPLE_RATE
@@ -55,22 +55,22 @@ def prepare_protection(
         text = f"Protecting {name}, {label}" if label else f"Protecting {name}"
         part = job.part(index, len(enough))
         fitted = workspace.engine.fit(heard.speech, strength, name, text, part)
-        after = heard.speech + fitted.shield.change(heard.speech)
-        voices.append(ProtectedVoice(label, heard, fitted.shield, fitted.check, after))
+        after = heard.speech + fitted.filter.change(heard.speech)
+        voices.append(ProtectedVoice(label, heard, fitted.filter, fitted.check, after))
     with workspace.store.reading() as session:
         warnings = [*survey.warnings, *copy_warnings(session, staged.sha256)]
     warnings += [_short(*each) for each in found.items() if _seconds(each[1]) < SHORT_SPEECH_S]
-    warnings += [_unfitted(f"Channel {channel}") for channel in survey.brief]
+    warnings += [_unfitted(f"Channel {channel}") for channel in survey.brief_channels]
     return Protection(
         name, staged.sha256, strength, tuple(warnings), tuple(voices), source, raw, survey
     )
 
 
-def _seconds(voice: Heard) -> float:
+def _seconds(voice: SurveyedVoice) -> float:
     return len(voice.speech) / SAMPLE_RATE
 
 
-def _short(label: str, voice: Heard) -> str:
+def _short(label: str, voice: SurveyedVoice) -> str:
     who = label or "The recording"
     if _seconds(voice) < LEAST_SPEECH_S:
         return _unfitted(who)

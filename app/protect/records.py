@@ -6,9 +6,9 @@ from pathlib import Path
 from app.records import Recording
 from models.diarisation.timeline import seconds_in
 from models.protection.outcome import CloneCheck
-from models.protection.shield import Shield
 from models.protection.strength import Strength
-from models.protection.voices import Heard, Survey
+from models.protection.survey import Survey, SurveyedVoice
+from models.protection.voice_filter import VoiceFilter
 from models.selection import RawFormat
 from models.units import Floats, Range, Seconds
 
@@ -16,10 +16,10 @@ from models.units import Floats, Range, Seconds
 @dataclass(frozen=True, eq=False)
 class ProtectedVoice:
     label: str  # empty if it is the only one
-    heard: Heard
-    shield: Shield
+    heard: SurveyedVoice
+    filter: VoiceFilter
     check: CloneCheck
-    after: Floats  # `before`, under the shield
+    after: Floats  # `before`, under the filter
 
     @property
     def channel(self) -> int:
@@ -35,13 +35,13 @@ class ProtectedVoice:
 
     @property
     def before(self) -> Floats:
-        """The speech that the shield was fitted on, at `SAMPLE_RATE`, for listening."""
+        """The speech that the filter was fitted on, at `SAMPLE_RATE`, for listening."""
         return self.heard.speech
 
 
 @dataclass(frozen=True, eq=False)
 class Protection:
-    """The shields for one recording. Nothing is stored or logged until a copy is exported."""
+    """The filters for one recording. Nothing is stored or logged until a copy is exported."""
 
     name: str  # of the file, without its folder
     sha256: str  # of the original

@@ -13,7 +13,7 @@ from app.protect.formats import Format
 from app.protect.records import Protection
 from models.audio.reader import Reader
 from models.protection.copying import protected
-from models.protection.covering import Cover
+from models.protection.schedule import FilterSchedule
 from models.units import Floats
 
 _AT_ONCE = 1 << 14  # samples; libsndfile's Vorbis encoder overflows its stack on long blocks
@@ -26,7 +26,9 @@ def write_sound(
 ) -> list[str]:
     """Fills the open file `descriptor`, and returns warnings. Raises `OSError`."""
     name, rate, channels = protection.name, protection.rate, protection.channels
-    cover = Cover([(v.heard, v.shield) for v in protection.voices], protection.survey.copies)
+    schedule = FilterSchedule(
+        [(v.heard, v.filter) for v in protection.voices], protection.survey.copies
+    )
 
     def write(gain: float, text: str) -> float:
         """Returns the peak. If that is above full scale, the file is of no use."""
@@ -37,7 +39,7 @@ def write_sound(
         with soundfile.SoundFile(
             descriptor, "w", rate, channels, kind.subtype, None, kind.container, False
         ) as sound:
-            for piece in _pieces(protected(reader, rate, channels, cover)):
+            for piece in _pieces(protected(reader, rate, channels, schedule)):
                 peak = max(peak, gain * float(np.abs(piece).max()))
                 if peak <= 1:  # otherwise the rest is only measured
                     sound.write(gain * piece)

@@ -20,7 +20,7 @@ from models.signal.speech import LEAST_SPEECH_S
 from models.units import Range
 
 if TYPE_CHECKING:
-    from models.signal.shared import Fingerprint
+    from models.signal.fingerprints import Fingerprint
 
 _Result = TypeVar("_Result")
 _Pair = tuple[Recording, Recording]
@@ -93,7 +93,8 @@ class Screen:
         return [each if each and each.voiceprint else None for each in found]
 
     def _match(self, pairs: Sequence[_Pair]) -> None:
-        from models.signal.shared import find_matches, shared_ranges  # SciPy is slow to import
+        # Imported here, because SciPy is slow to import.
+        from models.signal.fingerprints import find_matches, shared_ranges
 
         for ours, theirs in pairs:
             self._job.report(f"Checking {ours.name} for shared audio")
@@ -119,7 +120,7 @@ class Screen:
 
     def _take_fingerprint(self, recording: Recording) -> "Fingerprint":
         from models.audio.file import AudioFile
-        from models.signal.shared import fingerprint
+        from models.signal.fingerprints import fingerprint
 
         # Not in the worker: it has decoded these very bytes without harm, and may be busy.
         rows = [recording.channel - 1] if recording.channel else slice(None)

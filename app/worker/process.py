@@ -24,8 +24,8 @@ from models.selection import WHOLE, RawFormat, Selection
 from models.units import Floats
 
 if TYPE_CHECKING:
-    from models.protection.outcome import Shielded
-    from models.protection.voices import Survey
+    from models.protection.outcome import FittedFilter
+    from models.protection.survey import Survey
 
 _POLL_S = 0.05  # how soon a cancel takes effect
 _STALL_S = 240 * PULSE_S  # far longer than any one step of a decoder or a network takes
@@ -88,8 +88,10 @@ class EngineProcess:
         with self._turn(job) as worker:
             return self._work(worker, SurveyRequest(path, name, raw), f"Analysing {name}", job)
 
-    def fit(self, speech: Floats, strength: Strength, name: str, text: str, job: Job) -> "Shielded":
-        """The shield for one voice of the file `name`. Its progress is reported with `text`."""
+    def fit(
+        self, speech: Floats, strength: Strength, name: str, text: str, job: Job
+    ) -> "FittedFilter":
+        """The filter for one voice of the file `name`. Its progress is reported with `text`."""
         with self._turn(job) as worker:
             return self._work(worker, FitRequest(speech, name, strength), text, job)
 

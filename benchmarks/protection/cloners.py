@@ -18,8 +18,8 @@ from models.signal.shifting import HOP
 from models.signal.vocoder import analyse
 from models.training.converters.mapping import frame_matching
 from models.training.converters.targets import Content
-from models.training.protection.separating import train_cloner
-from models.training.protection.voices import Voices
+from models.training.protection.clips import TrainingVoices
+from models.training.protection.cloner_stage import train_cloner
 from models.units import Floats
 
 Embed = Callable[[Floats], Floats]
@@ -38,7 +38,7 @@ def attackers(listing: Path, cam: Embed, work: Path, steps: int) -> dict[str, At
     def trained(name: str, bottleneck: Callable[[], Bottleneck], embed: Embed) -> Attacker:
         path = work / f"{name}-{steps}.safetensors"
         if not path.exists():
-            voices = Voices(listing, work)
+            voices = TrainingVoices(listing, work)
             embeddings = voices.embeddings(name, embed)
             torch.manual_seed(1)
             cloner = Cloner(bottleneck(), embeddings.shape[1])

@@ -1,4 +1,4 @@
-"""Whether speech passes for a speaker, before encoders that no shield was fitted against."""
+"""Whether speech passes for a speaker, before encoders that no filter was fitted against."""
 
 from collections.abc import Mapping, Sequence
 

@@ -36,7 +36,7 @@ class Clip:
 
 
 class Dataset:
-    """A speaker's references are only ever compared with: no cloner and no shield hears them."""
+    """A speaker's references are only ever compared with: no cloner and no filter hears them."""
 
     def __init__(self, listing: Path, judges: Mapping[str, Embed]) -> None:
         detector, entries = SpeechDetector(), read_list(listing)

@@ -13,8 +13,8 @@ from benchmarks.protection.material import Clip, Dataset
 from models.engines.loading import load_engine
 from models.model import bundled_model
 from models.protection.protector import Protector
-from models.protection.shield import Shield
 from models.protection.strength import DEFAULT_STRENGTH, Strength
+from models.protection.voice_filter import VoiceFilter
 from models.signal import codecs
 from models.signal.speech import Speech
 from models.training.converters.words import Transcriber, word_errors
@@ -67,18 +67,18 @@ class Trials:
         copies = {}
         for strength in self._strengths:
             name, fitted = strength.name.capitalize(), fit(clip.speech.samples, strength)
-            copies[name], check = _under(fitted.shield, clip), fitted.check
+            copies[name], check = _under(fitted.filter, clip), fitted.check
             passes = check.before >= check.accepted_from
             tally.add(("check passes", name), passes)
             tally.add(("check stops", name), passes and check.after < check.accepted_from, passes)
         controls = {UNPROTECTED: clip.samples, NOISE: noisy(clip.samples, copies[_USUAL])}
         self._listen(clip, controls | copies, tally)
         versions = dict(_versions(controls, copies))
-        proposed = self._protector.propose(clip.speech.samples)
+        proposed = self._protector.unrefined(clip.speech.samples)
         alone = replace(proposed, limit_db=DEFAULT_STRENGTH.limit_db)
         versions[UNCODED, f"{_USUAL}, the generator alone"] = _under(alone, clip)
         for other in others:
-            elsewhere = fit(other.speech.samples, DEFAULT_STRENGTH).shield
+            elsewhere = fit(other.speech.samples, DEFAULT_STRENGTH).filter
             versions[UNCODED, f"{_USUAL}, fitted on another clip"] = _under(elsewhere, clip)
         attack(clip, versions, self._attackers, self._judges, self._material, tally)
         return tally
@@ -151,8 +151,8 @@ def noisy(original: Floats, copy: Floats) -> Floats:
     return original + noise * np.sqrt(np.mean(np.square(copy - original)))
 
 
-def _under(shield: Shield, clip: Clip) -> Floats:
-    return clip.samples + shield.change(clip.samples)
+def _under(voice_filter: VoiceFilter, clip: Clip) -> Floats:
+    return clip.samples + voice_filter.change(clip.samples)
 
 
 def _replay(stolen: Floats) -> Callable[[Floats], Floats]:

@@ -12,22 +12,22 @@ from models.protection.outcome import CloneCheck
 from models.signal.vocoder import analyse
 from models.units import Floats
 
-ACCEPTED_FROM = 0.392  # what 2.5% of strangers reach, as `benchmarks.protection` prints it
+ACCEPTED_FROM = 0.392  # 2.5% of strangers reach this cosine; `benchmarks.protection` prints it
 
 _WORDS = resources.FOLDER / "demo" / "references" / "synthetic-a-1.opus"
 
 
 class Checker:
-    """The cloner hears through `encoder`. `judge` gives unit vectors, and no shield has met it."""
+    """`encoder` is the cloner's. `verifier` gives unit embeddings, and takes no part in fitting."""
 
-    def __init__(self, cloner: Cloner, encoder: Ge2e, judge: Callable[[Floats], Floats]) -> None:
-        self._cloner, self._encoder, self._judge = cloner, encoder, judge
+    def __init__(self, cloner: Cloner, encoder: Ge2e, verifier: Callable[[Floats], Floats]) -> None:
+        self._cloner, self._encoder, self._verifier = cloner, encoder, verifier
         self._words = analyse(decode(_WORDS).channels[0])
 
     def check(self, original: Floats, protected: Floats) -> CloneCheck:
-        voice = self._judge(original)
+        voice = self._verifier(original)
         clones = self._clone(original), self._clone(protected)
-        before, after, copy = (float(self._judge(each) @ voice) for each in (*clones, protected))
+        before, after, copy = (float(self._verifier(each) @ voice) for each in (*clones, protected))
         return CloneCheck(before, after, ACCEPTED_FROM, copy, *clones)
 
     def _clone(self, speech: Floats) -> Floats:

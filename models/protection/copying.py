@@ -1,4 +1,4 @@
-"""A recording under its shields, block by block, at its own rate. Nothing here imports torch.
+"""Filtering a recording block by block, at its own rate. Nothing here imports torch.
 
 Only the change passes through `SAMPLE_RATE`. It is added to the samples as they were decoded.
 """
@@ -10,17 +10,19 @@ import soxr
 from scipy.ndimage import uniform_filter1d
 
 from models.audio.blocks import padded
-from models.protection.covering import Cover
-from models.protection.shield import CONTEXT, HOP
+from models.protection.schedule import FilterSchedule
+from models.protection.voice_filter import CONTEXT, HOP
 from models.units import SAMPLE_RATE, Floats
 
 _OFFSET_REACH = 10 * HOP  # samples to either side, over which a DC offset is measured
 _MARGIN = CONTEXT + _OFFSET_REACH
 
 
-def protected(blocks: Iterable[Floats], rate: int, channels: int, cover: Cover) -> Iterator[Floats]:
+def protected(
+    blocks: Iterable[Floats], rate: int, channels: int, schedule: FilterSchedule
+) -> Iterator[Floats]:
     """From blocks of (channel, time) at `rate` to (time, channel), with as many samples in all."""
-    changes = _Changes(rate, channels, cover)
+    changes = _Changes(rate, channels, schedule)
     waiting = added = nothing = np.zeros((0, channels), np.float32)
     for block in blocks:
         samples = np.ascontiguousarray(padded(block, channels, block.shape[1]).T)
@@ -33,21 +35,21 @@ def protected(blocks: Iterable[Floats], rate: int, channels: int, cover: Cover) 
 
 
 class _Changes:
-    """Holds back what it can't yet see beyond, so that the blocks leave no seams."""
+    """Computes the change as a stream. It waits for the filters' context, so there are no seams."""
 
-    def __init__(self, rate: int, channels: int, cover: Cover) -> None:
+    def __init__(self, rate: int, channels: int, schedule: FilterSchedule) -> None:
         self._down = soxr.ResampleStream(rate, SAMPLE_RATE, channels)
         self._up = soxr.ResampleStream(SAMPLE_RATE, rate, channels)
-        self._cover = cover
+        self._schedule = schedule
         self._held = np.zeros((0, channels), np.float32)
-        self._start = self._done = 0  # where the held samples begin, and where the change does
+        self._start = self._done = 0  # the first held sample, and the first whose change is to come
 
     def after(self, samples: Floats, last: bool = False) -> Floats:
         """The next part of the change, which lags behind the samples until the `last`."""
         held = np.concatenate([self._held, self._down.resample_chunk(samples, last)])
         first = self._done - self._start
         end = len(held) if last else max((len(held) - _MARGIN) // HOP * HOP, first)
-        change = self._cover.change(_centred(held), self._start)[first:end]
+        change = self._schedule.change(_centred(held), self._start)[first:end]
         dropped = max(end - _MARGIN, 0)
         self._held, self._done = held[dropped:], self._start + end
         self._start += dropped
@@ -55,6 +57,6 @@ class _Changes:
 
 
 def _centred(samples: Floats) -> Floats:
-    """The shields were fitted on speech without an offset."""
+    """Remove any DC offset, because the filters were fitted on speech without one."""
     mean = uniform_filter1d(samples, _OFFSET_REACH + 1, axis=0)
     return samples - uniform_filter1d(mean, _OFFSET_REACH + 1, axis=0)

@@ -1,4 +1,5 @@
-"""The paper's protection: move the speaker embedding, and see what the decoder makes of that."""
+"""The generator of Xue et al. (2026). It perturbs the speaker embedding, and the change in the
+cloner's output becomes a gain for each frame and frequency."""
 
 import math
 
@@ -14,13 +15,13 @@ from models.signal.vocoder import across_bins
 
 WEIGHTS = resources.FOLDER / "protection" / "protection.safetensors"
 
-_AMPLITUDE = 0.1  # the most that any of the embedding's numbers moves
+_AMPLITUDE = 0.1  # the largest change to any component of the embedding
 _HIDDEN = 256
-_DB = 10 / math.log(10)  # in a neper of power
+_DB = 10 / math.log(10)  # decibels in one unit of a power's natural logarithm
 
 
 class Generator(nn.Module):
-    """With the cloner that it was trained through."""
+    """It holds the frozen cloner that it was trained against."""
 
     def __init__(self, cloner: Cloner) -> None:
         super().__init__()

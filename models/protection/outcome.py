@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from models.protection.shield import Shield
+from models.protection.voice_filter import VoiceFilter
 from models.units import Floats
 
 
@@ -22,6 +22,6 @@ class CloneCheck:
 
 
 @dataclass(frozen=True, eq=False)
-class Shielded:
-    shield: Shield
+class FittedFilter:
+    filter: VoiceFilter
     check: CloneCheck

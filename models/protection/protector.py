@@ -1,56 +1,53 @@
-"""Fitting a shield to one voice: the generator proposes it, and it is then refined."""
+"""Fitting a filter to one voice: the generator proposes it, and gradient descent refines it."""
 
 from collections.abc import Callable
 
 import numpy as np
 import torch
-from scipy.cluster.vq import kmeans
 
 from models.engines.ge2e import bundled_ge2e
 from models.engines.trident import TridentEngine
 from models.model import bundled_model
 from models.protection.checking import Checker
-from models.protection.cloning.cloner import embedding_of
+from models.protection.features import VoiceFeatures
 from models.protection.generator import bundled_generator
-from models.protection.outcome import Shielded
+from models.protection.outcome import FittedFilter
 from models.protection.refining import refine
-from models.protection.shield import BANDS, Shield, memberships, shapes, spectra, triangles
 from models.protection.strength import Strength
-from models.signal.speech import LEVEL_DBFS
+from models.protection.voice_filter import BANDS, VoiceFilter, triangles
 from models.signal.vocoder import analyse
 from models.units import SAMPLE_RATE, Floats
 
-FITTED_S = 20  # of a voice: more would fit no better
 _LEAST_S = 2  # shorter speech is repeated
-_KINDS = 24
 
 
 class Protector:
     def __init__(self) -> None:
         self._generator = bundled_generator()
         self._encoder = bundled_ge2e().requires_grad_(False)
-        judge = TridentEngine(bundled_model("trident")).plain_voice
-        self._checker = Checker(self._generator.cloner, self._encoder, judge)
+        verifier = TridentEngine(bundled_model("trident")).plain_voice
+        self._checker = Checker(self._generator.cloner, self._encoder, verifier)
 
     def fit(
         self, speech: Floats, strength: Strength, progress: Callable[[float], None] = lambda _: None
-    ) -> Shielded:
+    ) -> FittedFilter:
         """`speech` is one voice's, without its pauses, and at the recording's level."""
-        heard = np.resize(speech, max(len(speech), _LEAST_S * SAMPLE_RATE))
-        usual = self._generator.cloner.centre
-        shield = refine(self.propose(heard), heard, self._encoder, usual, strength, progress)
-        return Shielded(shield, self._checker.check(heard, heard + shield.change(heard)))
+        speech = np.resize(speech, max(len(speech), _LEAST_S * SAMPLE_RATE))
+        voice, average = VoiceFeatures.of(speech, self._encoder), self._generator.cloner.centre
+        refined = refine(self._propose(voice), voice, self._encoder, average, strength, progress)
+        return FittedFilter(refined, self._checker.check(speech, speech + refined.change(speech)))
+
+    def unrefined(self, speech: Floats) -> VoiceFilter:
+        """The filter that `fit` starts from, for measuring what the generator does alone."""
+        return self._propose(VoiceFeatures.of(speech, self._encoder))
 
     @torch.no_grad()
-    def propose(self, speech: Floats) -> Shield:
-        """The generator's change, averaged over each kind of sound."""
-        scale = 10 ** (LEVEL_DBFS / 20) / (float(np.sqrt(np.mean(np.square(speech)))) + 1e-9)
-        features = shapes(spectra(speech * scale))
-        kinds, _ = kmeans(features, features[:: len(features) // _KINDS][:_KINDS], thresh=1e-2)
-        embedding = torch.from_numpy(embedding_of(self._encoder, speech))
-        gains_db = self._generator(analyse(speech).envelope[None], embedding[None])[0].numpy()
-        shares, bands = memberships(features, kinds), triangles(BANDS)
+    def _propose(self, voice: VoiceFeatures) -> VoiceFilter:
+        """The generator's gains, averaged over each class of sound."""
+        envelope = analyse(voice.speech).envelope
+        gains_db = self._generator(envelope[None], voice.embedding[None])[0].numpy()
+        shares, bands = voice.memberships, triangles(BANDS)
         curves = (shares / shares.sum(axis=0)).T @ gains_db @ (bands.T / bands.sum(axis=1))
-        # What all kinds share is only another microphone, which a judge of the clone ignores.
+        # A gain that all classes share acts as another microphone, which a verifier ignores.
         curves -= shares.mean(axis=0) @ curves
-        return Shield(scale, kinds, curves.astype(np.float32))
+        return VoiceFilter(voice.scale, voice.centroids, curves.astype(np.float32))

@@ -9,9 +9,9 @@ class Strength:
     summary: str  # for the analyst
     limit_db: float  # no frequency is raised or lowered by more
     semitones: float  # by which the formants are lowered
-    # Cosines of GE2E's embedding with the original's:
-    stolen: float  # as a cloner takes it, which is brought down to this
-    kept: float  # through our back end, as a search takes it, which is held at this or more
+    # The aims for the cosine between the GE2E embeddings of the copy and the original:
+    cloner_cosine: float  # at most this, for the embedding that a cloner takes
+    search_cosine: float  # at least this, through the back end that a search uses
     steps: int = 40  # of the refinement
 
 

@@ -12,9 +12,9 @@ _LARGEST_GAIN = 3.5  # nepers, about 30 dB
 
 
 def spectrum(samples: Tensor) -> Tensor:
-    """(frame, frequency), with frame k centred on sample k × HOP."""
+    """(..., time) to (..., frame, frequency), with frame k centred on sample k × HOP."""
     window = torch.hann_window(FFT)
-    return torch.stft(samples, FFT, HOP, window=window, pad_mode="constant", return_complex=True).T
+    return torch.stft(samples, FFT, HOP, window=window, pad_mode="constant", return_complex=True).mT
 
 
 def waveform(frames: Tensor, length: int) -> Floats:

@@ -1,5 +1,5 @@
-"""Autoencoders of the spectral envelope. Each squeezes the speaker out in its own way, and a
-decoder that is told a speaker's embedding puts another in."""
+"""Autoencoders of the spectral envelope. Each bottleneck removes the speaker in its own way, and
+the decoder adds the speaker whose embedding it is given."""
 
 import torch
 from torch import Tensor, nn
@@ -10,7 +10,7 @@ from models.network import whisper
 from models.network.layers import stack_frames
 from models.signal.vocoder import BANDS
 
-SPREAD = 2.5  # of a log envelope, roughly
+SPREAD = 2.5  # roughly the standard deviation of a log envelope
 _WIDTH = 160
 _PAIR = 2 * BANDS
 

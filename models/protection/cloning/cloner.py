@@ -23,7 +23,7 @@ _USUAL_HZ = 150.0
 
 
 def log_pitch_of(parameters: Parameters) -> Tensor:
-    """The median, against a usual pitch."""
+    """The natural log of the median pitch over `_USUAL_HZ`."""
     return (parameters.pitch[parameters.voiced].median() / _USUAL_HZ).log()
 
 
@@ -45,7 +45,7 @@ class Cloner(nn.Module):
         self.register_buffer("usual", torch.zeros(BANDS))
 
     def encode(self, envelope: Tensor) -> Tensor:
-        """(clip, frame, band) to what is said, at half the frame rate."""
+        """(clip, frame, band) to the content code, at half the frame rate."""
         return self.autoencoder.bottleneck(pairs(envelope))
 
     def decode(self, code: Tensor, embedding: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -56,7 +56,7 @@ class Cloner(nn.Module):
         return SPREAD * relative, self.usual + traits[:, None, :BANDS], traits[:, BANDS] / 4
 
     def imitate(self, words: Parameters, embedding: Tensor) -> Parameters:
-        """Those words, with their melody, in that voice. The envelope keeps its gradient."""
+        """Convert `words` to the embedding's voice, with their intonation. Gradients pass."""
         relative, mean, pitch = self.decode(self.encode(words.envelope[None]), embedding[None])
         frames = relative.shape[1]
         moved = words.pitch[:frames] * (pitch.detach() - log_pitch_of(words)).exp()
@@ -71,5 +71,5 @@ class Cloner(nn.Module):
 
 
 def embedding_of(network: ge2e.Ge2e, samples: Floats) -> Floats:
-    """GE2E's own, before our back end takes the microphone out: a cloner copies that too."""
+    """GE2E's embedding without our back end, since a cloner copies the microphone's sound too."""
     return unit(network.scan(samples).voices[:, -1].mean(axis=0))

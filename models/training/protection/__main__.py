@@ -11,9 +11,9 @@ from models.engines.ge2e import bundled_ge2e
 from models.errors import TrainingError
 from models.protection.cloning.cloner import Cloner, embedding_of
 from models.protection.generator import WEIGHTS, Generator
-from models.training.protection.perturbing import train_generator
-from models.training.protection.separating import train_cloner
-from models.training.protection.voices import Voices
+from models.training.protection.clips import TrainingVoices
+from models.training.protection.cloner_stage import train_cloner
+from models.training.protection.generator_stage import train_generator
 from models.trials.rows import ListError
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -33,17 +33,17 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--generator-steps", type=click.IntRange(1), default=600, show_default=True)
 def main(listing: Path, output: Path, work: Path, cloner_steps: int, generator_steps: int) -> None:
     try:
-        voices = Voices(listing, work)
+        voices = TrainingVoices(listing, work)
     except (ListError, TrainingError) as error:
         raise click.ClickException(str(error)) from None
     encoder = bundled_ge2e()
     embeddings = voices.embeddings("ge2e", partial(embedding_of, encoder))
     torch.manual_seed(0)
-    cloner, kept = Cloner(), work / f"cloner-{cloner_steps}.safetensors"
-    if not kept.exists():
+    cloner, checkpoint = Cloner(), work / f"cloner-{cloner_steps}.safetensors"
+    if not checkpoint.exists():
         train_cloner(cloner, voices, embeddings, cloner_steps)
-        save_file(cloner.state_dict(), kept)
-    cloner.load_state_dict(load_file(kept))
+        save_file(cloner.state_dict(), checkpoint)
+    cloner.load_state_dict(load_file(checkpoint))
     torch.manual_seed(0)
     generator = Generator(cloner.eval())
     train_generator(generator, encoder, voices, embeddings, generator_steps)

@@ -8,12 +8,12 @@ from tqdm import trange
 
 
 class Descent:
-    """Iterate over it, and call `step` each time. `rivals` learn beside the network."""
+    """Iterate over it, and call `step` each time. The `adversary` is trained with it."""
 
     def __init__(
-        self, network: nn.Module, steps: int, title: str, rivals: nn.Module, rate: float = 3e-3
+        self, network: nn.Module, steps: int, title: str, adversary: nn.Module, rate: float = 3e-3
     ) -> None:
-        parameters = [*network.parameters(), *rivals.parameters()]
+        parameters = [*network.parameters(), *adversary.parameters()]
         self._optimiser = torch.optim.AdamW(parameters, rate, (0.9, 0.98), 1e-8, 0.05, fused=True)
         self._schedule = torch.optim.lr_scheduler.LambdaLR(
             self._optimiser, lambda step: min((step + 1) / 30, 1, 1.5 * (1 - step / steps))

@@ -16,7 +16,7 @@ from app.outcome import sentence
 from app.records import Outcome
 from app.workspace import Workspace
 from database.errors import WorkspaceError
-from models.audio.decode import MAX_BYTES
+from models.audio.source import MAX_BYTES
 
 
 @pytest.fixture

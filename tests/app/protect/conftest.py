@@ -8,8 +8,8 @@ import soxr
 from app.protect import prepare_protection
 from app.workspace import Workspace
 from models.audio.decode import decode
-from models.protection.outcome import CloneCheck, Shielded
-from models.protection.shield import BANDS, Shield, shapes, spectra
+from models.protection.outcome import CloneCheck, FittedFilter
+from models.protection.voice_filter import BANDS, VoiceFilter, spectra, spectral_shapes
 
 
 @pytest.fixture(scope="session")
@@ -18,9 +18,11 @@ def call(demo):
 
 
 def gain_of(decibels, speech):
-    """A fit whose shield is a plain gain, which a test can measure in the copy."""
-    shield = Shield(1.0, shapes(spectra(speech))[:1], np.full((1, BANDS), decibels))
-    return Shielded(shield, CloneCheck(0.6, 0.1, 0.3, 0.9, speech, speech))
+    """A fit whose filter is a plain gain, which a test can measure in the copy."""
+    voice_filter = VoiceFilter(
+        1.0, spectral_shapes(spectra(speech))[:1], np.full((1, BANDS), decibels)
+    )
+    return FittedFilter(voice_filter, CloneCheck(0.6, 0.1, 0.3, 0.9, speech, speech))
 
 
 @pytest.fixture
@@ -42,14 +44,14 @@ def appeal(tmp_path_factory, call):
 
 @pytest.fixture(scope="session")
 def with_gain(tmp_path_factory, engine, appeal):
-    """The appeal's protection, with a shield of so many decibels."""
+    """The appeal's protection, with a filter of so many decibels."""
     workspace = Workspace(tmp_path_factory.mktemp("preparing"), engine=engine)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(engine, "fit", lambda speech, *_: gain_of(0, speech))
         prepared = prepare_protection(workspace, appeal)
     (voice,) = prepared.voices
     return lambda decibels: replace(
-        prepared, voices=(replace(voice, shield=gain_of(decibels, voice.before).shield),)
+        prepared, voices=(replace(voice, filter=gain_of(decibels, voice.before).filter),)
     )
 
 

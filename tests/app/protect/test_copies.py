@@ -83,7 +83,7 @@ def test_lossy_coding_does_not_make_it_clip(workspace, plain_fits, call, tmp_pat
 
 
 @pytest.mark.parametrize("stereo", [True, False])
-def test_each_voice_gets_its_own_shield(workspace, plain_fits, two_party, out, stereo):
+def test_each_voice_gets_its_own_filter(workspace, plain_fits, two_party, out, stereo):
     call = two_party("a", "c", stereo)
     protection, samples, _ = protect(workspace, call, out / "copy.wav")
     original = soundfile.read(call)[0]

@@ -11,9 +11,9 @@ from models.audio.decode import decode
 from models.audio.file import AudioFile
 from models.audio.reader import Reader
 from models.protection.copying import protected
-from models.protection.covering import Cover
-from models.protection.shield import BANDS, Shield, shapes, spectra
-from models.protection.voices import Heard
+from models.protection.schedule import FilterSchedule
+from models.protection.survey import SurveyedVoice
+from models.protection.voice_filter import BANDS, VoiceFilter, spectra, spectral_shapes
 from models.selection import RawFormat
 from tests.models.audio.test_formats import RAW, WAYS
 
@@ -24,49 +24,55 @@ def call(demo):
 
 
 @pytest.fixture(scope="module")
-def shield(call):
-    kinds = shapes(spectra(call))[::25]
-    return Shield(1.0, kinds, np.random.default_rng(0).uniform(-5, 5, (len(kinds), BANDS)))
+def voice_filter(call):
+    centroids = spectral_shapes(spectra(call))[::25]
+    return VoiceFilter(
+        1.0, centroids, np.random.default_rng(0).uniform(-5, 5, (len(centroids), BANDS))
+    )
 
 
-def cover_of(*shields, channels=1):
+def schedule_of(*voice_filters, channels=1):
     """They take turns of a second."""
-    voices = (Heard(1, ((n, n + 1),), np.zeros(0), (1.0,) * channels) for n in itertools.count())
-    return Cover(list(zip(voices, shields, strict=False)), {})
+    voices = (
+        SurveyedVoice(1, ((n, n + 1),), np.zeros(0), (1.0,) * channels) for n in itertools.count()
+    )
+    return FilterSchedule(list(zip(voices, voice_filters, strict=False)), {})
 
 
-def copy_of(samples, rate, cover, cuts=()):
-    return np.concatenate(list(protected(np.split(samples[None], cuts, 1), rate, 1, cover)))[:, 0]
+def copy_of(samples, rate, schedule, cuts=()):
+    return np.concatenate(list(protected(np.split(samples[None], cuts, 1), rate, 1, schedule)))[
+        :, 0
+    ]
 
 
 @pytest.mark.parametrize("rate", [7919, 16000, 44100, 192_000])
-def test_blocks_of_any_length_leave_no_seams_and_lose_no_sample(call, shield, rate):
+def test_blocks_of_any_length_leave_no_seams_and_lose_no_sample(call, voice_filter, rate):
     samples = soxr.resample(call, 16000, rate)[:-3]
-    cover = cover_of(shield, replace(shield, curves_db=-shield.curves_db))
+    schedule = schedule_of(voice_filter, replace(voice_filter, curves_db=-voice_filter.curves_db))
     cuts = [1, 2, *sorted(np.random.default_rng(rate).integers(3, len(samples), 9))]
-    whole, pieced = copy_of(samples, rate, cover), copy_of(samples, rate, cover, cuts)
+    whole, pieced = copy_of(samples, rate, schedule), copy_of(samples, rate, schedule, cuts)
     assert len(whole) == len(pieced) == len(samples)
     assert np.abs(whole - pieced).max() < 1e-5 < 0.01 < np.abs(whole - samples).max()
 
 
 @pytest.mark.parametrize(("rate", "offset"), [(16000, 0), (44100, 0), (16000, 0.3)])
-def test_the_copy_has_the_change_that_was_fitted(call, shield, rate, offset):
+def test_the_copy_has_the_change_that_was_fitted(call, voice_filter, rate, offset):
     samples = soxr.resample(call, 16000, rate) + np.float32(offset)
-    added = soxr.resample(copy_of(samples, rate, cover_of(shield)) - samples, rate, 16000)
-    fitted = shield.change(call)
+    added = soxr.resample(copy_of(samples, rate, schedule_of(voice_filter)) - samples, rate, 16000)
+    fitted = voice_filter.change(call)
     assert np.std(added - fitted) < 0.05 * np.std(fitted)
 
 
-def test_the_originals_own_samples_pass_through_no_resampling(shield):
+def test_the_originals_own_samples_pass_through_no_resampling(voice_filter):
     samples = np.random.default_rng(0).normal(0, 0.1, 44100).astype(np.float32)
-    flat = replace(shield, curves_db=0 * shield.curves_db)
-    assert np.abs(copy_of(samples, 44100, cover_of(flat)) - samples).max() < 1e-6
+    flat = replace(voice_filter, curves_db=0 * voice_filter.curves_db)
+    assert np.abs(copy_of(samples, 44100, schedule_of(flat)) - samples).max() < 1e-6
 
 
-def test_a_longer_recording_takes_no_more_memory(call, shield):
+def test_a_longer_recording_takes_no_more_memory(call, voice_filter):
     def most_bytes(count):
         tracemalloc.start()
-        blocks = protected(itertools.repeat(call[None], count), 16000, 1, cover_of(shield))
+        blocks = protected(itertools.repeat(call[None], count), 16000, 1, schedule_of(voice_filter))
         assert sum(map(len, blocks)) == count * len(call)
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
@@ -76,12 +82,13 @@ def test_a_longer_recording_takes_no_more_memory(call, shield):
 
 
 @pytest.mark.parametrize("way", WAYS)
-def test_every_format_is_copied_at_its_own_rate_and_length(call, shield, way):
+def test_every_format_is_copied_at_its_own_rate_and_length(call, voice_filter, way):
     file, raw = io.BytesIO(WAYS[way](call)), RawFormat(way) if way in RAW else None
-    heard = AudioFile(file, "call", raw)
-    rate, channels = heard.highest_rate, heard.channel_count
-    reader, cover = Reader(file, "call", raw, rate), cover_of(shield, channels=channels)
-    copy = np.concatenate(list(protected(reader, rate, channels, cover)))
-    assert rate == {"joined wav": 24000, "two rates": 32000}.get(way, rate) >= heard.source_rate
-    assert copy.shape == (pytest.approx(heard.duration_s * rate, abs=3), channels)
-    assert np.isfinite(copy).all()
+    recording = AudioFile(file, "call", raw)
+    rate, channels = recording.highest_rate, recording.channel_count
+    reader, schedule = Reader(file, "call", raw, rate), schedule_of(voice_filter, channels=channels)
+    copy = np.concatenate(list(protected(reader, rate, channels, schedule)))
+    assert rate == {"joined wav": 24000, "two rates": 32000}.get(way, rate) >= recording.source_rate
+    assert copy.shape == (pytest.approx(recording.duration_s * rate, abs=3), channels)
+    original = np.concatenate([block[0] for block in Reader(file, "call", raw, rate)])
+    assert 0.05 * original.std() < (copy[:, 0] - original).std() < 0.8 * original.std()

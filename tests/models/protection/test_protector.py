@@ -34,9 +34,11 @@ def test_a_clone_takes_the_voice_of_its_embedding_and_not_of_its_words(speech_of
     encoder, cloner = bundled_ge2e(), bundled_generator().cloner
     voices = [speech_of(f"references/synthetic-{name}-2.opus").samples[:64_000] for name in "abc"]
     known, words = np.stack([encoder.describe(each) for each in voices]), analyse(voices[0])
-    stolen = (torch.from_numpy(embedding_of(encoder, each)) for each in voices)
+    embeddings = (torch.from_numpy(embedding_of(encoder, each)) for each in voices)
 
-    likeness = np.stack([known @ encoder.describe(cloner.speak(words, each)) for each in stolen])
+    likeness = np.stack(
+        [known @ encoder.describe(cloner.speak(words, each)) for each in embeddings]
+    )
 
     assert likeness.argmax(axis=0).tolist() == [0, 1, 2]
 
@@ -54,7 +56,7 @@ def test_progress_rises_to_the_end(fitted):
 
 def test_speech_that_it_was_not_fitted_on_is_protected_too(fitted, speech_of):
     describe, other = bundled_ge2e().describe, speech_of("references/synthetic-b-1.opus").samples
-    change = fitted[0].shield.change(other)
+    change = fitted[0].filter.change(other)
     noise = np.random.default_rng(0).standard_normal(len(other), np.float32) * other.std() / 100
 
     assert describe(other + change) @ describe(other) < 0.85
@@ -62,7 +64,7 @@ def test_speech_that_it_was_not_fitted_on_is_protected_too(fitted, speech_of):
 
 
 def test_a_quiet_recording_gets_the_same_protection(protector, speech):
-    loud, quiet = (protector.fit(speech[:40_000] * gain, QUICK).shield for gain in (1, 2**-9))
+    loud, quiet = (protector.fit(speech[:40_000] * gain, QUICK).filter for gain in (1, 2**-9))
     difference = quiet.change(speech * 2**-9) * 2**9 - loud.change(speech)
     assert difference.std() < 0.02 * loud.change(speech).std()
 
@@ -75,15 +77,18 @@ def test_anything_that_may_pass_for_a_voice_is_fitted(protector, speech, kind):
         "noise": np.random.default_rng(0).normal(0, 0.1, 32_000),
     }[kind].astype(np.float32)
 
-    shielded = protector.fit(sound, QUICK)
+    fit = protector.fit(sound, QUICK)
 
-    assert np.isfinite([shielded.check.before, shielded.check.after]).all()
-    assert 0 < shielded.shield.change(sound).std() < 2 * sound.std()
+    # The copy differs from the sound, and no frequency's gain passes the strength's limit.
+    protected = sound + fit.filter.change(sound)
+    assert 0.01 * sound.std() < (protected - sound).std()
+    assert abs(20 * np.log10(protected.std() / sound.std())) < QUICK.limit_db
+    assert all(-1 <= cosine <= 1 for cosine in (fit.check.before, fit.check.after))
 
 
 def test_each_strength_goes_further_than_the_last():
     for weaker, stronger in zip(STRENGTHS.values(), list(STRENGTHS.values())[1:], strict=False):
         assert weaker.limit_db < stronger.limit_db
         assert weaker.semitones < stronger.semitones
-        assert weaker.stolen > stronger.stolen
-        assert weaker.kept > stronger.kept
+        assert weaker.cloner_cosine > stronger.cloner_cosine
+        assert weaker.search_cosine > stronger.search_cosine

@@ -10,13 +10,8 @@ from models.signal.shifting import FFT, HOP
 _GE2E_DBFS = -24.0
 
 
-def spectra(samples: Tensor) -> Tensor:
-    """(clip, time) to (clip, frame, frequency)."""
-    window = torch.hann_window(FFT)
-    return torch.stft(samples, FFT, HOP, window=window, pad_mode="constant", return_complex=True).mT
-
-
 def waveforms(frames: Tensor) -> Tensor:
+    """(clip, frame, frequency) to (clip, time)."""
     return torch.istft(frames.mT, FFT, HOP, window=torch.hann_window(FFT))
 
 
@@ -24,15 +19,15 @@ def bounded(gains_db: Tensor, limit_db: float) -> Tensor:
     return limit_db * (gains_db / limit_db).tanh()
 
 
-def levelled(samples: Tensor, dbfs: float) -> Tensor:
+def _at_level(samples: Tensor, dbfs: float) -> Tensor:
     return samples * 10 ** (dbfs / 20) * (samples.square().mean(-1, keepdim=True) + 1e-12).rsqrt()
 
 
-def stolen(network: Ge2e, samples: Tensor) -> Tensor:
+def cloner_embeddings(network: Ge2e, samples: Tensor) -> Tensor:
     """The embedding that a cloner would take from each clip of about one window."""
-    return network(network.mel(levelled(samples, _GE2E_DBFS)))
+    return network(network.mel(_at_level(samples, _GE2E_DBFS)))
 
 
-def likeness(network: Ge2e, one: Tensor, other: Tensor) -> Tensor:
-    """The cosine of such embeddings through the back end, which plays down the microphone."""
+def search_cosine(network: Ge2e, one: Tensor, other: Tensor) -> Tensor:
+    """The cosine of two such embeddings as a search scores it: through the back end."""
     return F.cosine_similarity(network.back_end(one), network.back_end(other), dim=-1)

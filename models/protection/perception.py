@@ -1,4 +1,4 @@
-"""What a encoder would notice of a filter, in forms that pass gradients."""
+"""How much a listener would notice a filter, as differentiable losses."""
 
 import numpy as np
 import torch
@@ -41,8 +41,8 @@ def audibility(power: Tensor, gains_db: Tensor) -> Tensor:
     return 10 * (change / threshold).clamp(min=1).log10().mean()
 
 
-def garbling(power: Tensor, gains_db: Tensor) -> Tensor:
-    """About 1 less STOI: how far the bands' rise and fall, which carry the words, are changed."""
+def stoi_loss(power: Tensor, gains_db: Tensor) -> Tensor:
+    """About 1 − STOI: how much the gains distort the bands' envelopes, which carry the words."""
     plain, changed = (
         (each @ _THIRDS + 1e-9).sqrt().unfold(-2, _SEGMENT, _SEGMENT // 4)
         for each in (power, power * 10 ** (gains_db / 10))

@@ -21,11 +21,11 @@ from models.units import SAMPLE_RATE, Floats
 
 _CLIP = 4 * SAMPLE_RATE
 _TAKE_S = 14
-_SEMITONES = (0.0, -1.2, 1.2, -2.4, 2.4)  # a speaker at another speed is another voice
+_SEMITONES = (0.0, -1.2, 1.2, -2.4, 2.4)  # speed perturbation: each speed counts as another voice
 
 
-class Voices:
-    """From a training list's genuine rows. What is computed is kept in `folder`."""
+class TrainingVoices:
+    """Clips of a training list's genuine speech. They and their features are cached in `folder`."""
 
     def __init__(self, listing: Path, folder: Path) -> None:
         self._folder = folder
@@ -39,7 +39,7 @@ class Voices:
                 "Mend it, and choose another --work folder."
             )
         self.speakers = torch.from_numpy(np.unique(names, return_inverse=True)[1])
-        analysed = self._kept("analysed", _analysed)
+        analysed = self._cached("analysed", _analysed)
         self.envelopes, self.pitches = analysed["envelope"], analysed["pitch"]
 
     def __len__(self) -> int:
@@ -49,9 +49,9 @@ class Voices:
         return self._shard.read(self._shard.takes[index])
 
     def embeddings(self, name: str, embed: Callable[[Floats], Floats]) -> Tensor:
-        return self._kept(name, lambda samples: {name: torch.from_numpy(embed(samples))})[name]
+        return self._cached(name, lambda samples: {name: torch.from_numpy(embed(samples))})[name]
 
-    def _kept(self, name: str, make: Callable[[Floats], dict[str, Tensor]]) -> dict[str, Tensor]:
+    def _cached(self, name: str, make: Callable[[Floats], dict[str, Tensor]]) -> dict[str, Tensor]:
         path = self._folder / f"{name}.safetensors"
         if not path.exists():
             made = [make(self.samples(k)) for k in tqdm(range(len(self)), name, mininterval=5)]
@@ -67,7 +67,7 @@ def _analysed(samples: Floats) -> dict[str, Tensor]:
 
 
 def _clips(listing: Path) -> Iterator[tuple[Label, Floats]]:
-    """One for every 2.5 s of a speaker, up to one at each speed."""
+    """One clip for every 2.5 s of a speaker's speech, each at another speed."""
     paths: dict[Label, list[Path]] = defaultdict(list)
     for label, own in speech_lists.read_clips(listing, "train", {}).items():
         if label.family == GENUINE:

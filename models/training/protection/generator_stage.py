@@ -1,4 +1,4 @@
-"""Stage 2: with the cloner frozen, a generator learns a change that spoils a clone unheard."""
+"""Stage 2: with the cloner frozen, a generator learns an inaudible change that spoils clones."""
 
 import numpy as np
 import torch
@@ -8,26 +8,26 @@ from torch.nn import functional as F
 
 from models.engines.ge2e import WINDOW, Ge2e
 from models.network.layers import stack_frames
-from models.protection.filtering import bounded, likeness, spectra, stolen, waveforms
+from models.protection.differentiable import bounded, cloner_embeddings, search_cosine, waveforms
 from models.protection.generator import Generator
-from models.protection.hearing import audibility
+from models.protection.perception import audibility
 from models.signal.mel import MelPower, power_of
-from models.signal.shifting import HOP
+from models.signal.shifting import HOP, spectrum
 from models.signal.vocoder import analyse, excitation, resonances
+from models.training.protection.clips import TrainingVoices
 from models.training.protection.descent import Descent
-from models.training.protection.voices import Voices
 
 _BATCH = 8
 _PERCEPTUAL, _MASKING, _DEFENCE = 15.0, 0.1, 5.0  # the paper's weights
 _MEL_RANGE = 11.5  # nepers: AutoVC scales its log-mel's 100 dB to 1
-# 2 dB of mean change is free. A small change costs more than it defends, so none would be learnt.
-_FREE = 0.46 / _MEL_RANGE
+# The first 2 dB of mean change cost nothing. Otherwise the generator would learn to change nothing.
+_FREE_CHANGE = 0.46 / _MEL_RANGE
 _LIMIT_DB = 5.0
 _BANDS, _WIDTH = 80, 96
 
 
 class _Discriminator(nn.Module):
-    """Scores each moment of a log-mel spectrogram: 1 for untouched speech, and 0 for protected."""
+    """Scores each frame of a log-mel spectrogram: 1 for untouched speech, and 0 for protected."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -42,37 +42,38 @@ class _Discriminator(nn.Module):
 
 
 def train_generator(
-    generator: Generator, encoder: Ge2e, voices: Voices, embeddings: Tensor, steps: int
+    generator: Generator, encoder: Ge2e, voices: TrainingVoices, embeddings: Tensor, steps: int
 ) -> None:
     generator.cloner.requires_grad_(False)
     encoder.requires_grad_(False)
     discriminator, mel_power, random = _Discriminator(), MelPower(_BANDS), np.random.default_rng(0)
-    descent = Descent(generator.perturb, steps, "Generator", rivals=discriminator, rate=1e-3)
+    descent = Descent(generator.perturb, steps, "Generator", adversary=discriminator, rate=1e-3)
     for _ in descent:
-        who = random.integers(len(voices), size=_BATCH)
+        chosen = random.integers(len(voices), size=_BATCH)
         starts = random.integers(voices.envelopes.shape[1] - WINDOW, size=_BATCH)
-        spans = list(zip(who, starts, strict=True))
+        spans = list(zip(chosen, starts, strict=True))
         clips = np.stack([voices.samples(k)[at * HOP : (at + WINDOW - 1) * HOP] for k, at in spans])
         envelope = torch.stack([voices.envelopes[k, at : at + WINDOW] for k, at in spans]).float()
-        original, own = torch.from_numpy(clips), embeddings[who]
+        original, own = torch.from_numpy(clips), embeddings[chosen]
 
-        frames = spectra(original)
+        frames = spectrum(original)
         gains_db = bounded(generator(envelope, own), _LIMIT_DB)
         protected = waveforms(frames * 10 ** (gains_db / 20))
         real, fake = ((mel_power(x) + 1e-6).log() / _MEL_RANGE for x in (original, protected))
         mel, masking = F.l1_loss(fake, real), audibility(power_of(frames), gains_db)
 
         fixed = {name: value.detach() for name, value in discriminator.named_parameters()}
-        fooling = (functional_call(discriminator, fixed, fake) - 1).square().mean()
-        telling = (discriminator(real) - 1).square() + discriminator(fake.detach()).square()
+        adversarial = (functional_call(discriminator, fixed, fake) - 1).square().mean()
+        discrimination = (discriminator(real) - 1).square() + discriminator(fake.detach()).square()
 
         # The attacker steals the embedding, and has the clone say another clip's words.
-        clones = _clones(generator, np.roll(clips, 1, axis=0), stolen(encoder, protected), random)
-        defence = likeness(encoder, stolen(encoder, clones), own).mean()
+        stolen = cloner_embeddings(encoder, protected)
+        clones = _clones(generator, np.roll(clips, 1, axis=0), stolen, random)
+        defence = search_cosine(encoder, cloner_embeddings(encoder, clones), own).mean()
 
-        perceptual = _PERCEPTUAL * ((mel - _FREE).relu() + _MASKING * masking / 10)
-        loss = perceptual + fooling + _DEFENCE * defence + telling.mean()
-        descent.step(loss, mel=mel, masking=masking, fooling=fooling, defence=defence)
+        perceptual = _PERCEPTUAL * ((mel - _FREE_CHANGE).relu() + _MASKING * masking / 10)
+        loss = perceptual + adversarial + _DEFENCE * defence + discrimination.mean()
+        descent.step(loss, mel=mel, masking=masking, adversarial=adversarial, defence=defence)
 
 
 def _clones(

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from models.audio.file import AudioFile
 from models.diarisation.timeline import seconds_in
-from models.protection.voices import spread, survey
+from models.protection.survey import sample, survey
 from models.selection import Selection
 
 
@@ -16,7 +16,7 @@ from models.selection import Selection
 @given(st.lists(st.tuples(st.integers(1, 900), st.integers(10, 900)), min_size=1, max_size=30))
 def test_the_fitted_speech_is_the_voices_own_and_comes_from_all_along_it(pauses_and_turns):
     ranges = [tuple(each) for each in np.cumsum(pauses_and_turns).reshape(-1, 2) / 100]
-    chosen, seconds = spread(ranges, 4), seconds_in(ranges)
+    chosen, seconds = sample(ranges, 4), seconds_in(ranges)
     assert seconds_in(chosen) == pytest.approx(min(seconds, 4), abs=0.05)
     assert all(any(a - 0.01 <= x and y <= b + 0.01 for a, b in ranges) for x, y in chosen)
     before = sum(max(min(b, chosen[0][0]) - a, 0) for a, b in ranges)

@@ -1,6 +1,6 @@
 import torch
 
-from models.protection.hearing import audibility, garbling
+from models.protection.perception import audibility, stoi_loss
 
 
 def test_a_change_beside_a_loud_tone_is_masked_and_one_far_from_it_is_not():
@@ -13,9 +13,9 @@ def test_a_change_beside_a_loud_tone_is_masked_and_one_far_from_it_is_not():
     assert audibility(power, far) > 0.1
 
 
-def test_a_steady_gain_garbles_nothing_and_a_wavering_one_does():
+def test_a_steady_gain_costs_no_intelligibility_and_a_wavering_one_does():
     torch.manual_seed(0)
     power = torch.rand(80, 257)
 
-    assert garbling(power, torch.full((80, 257), 6.0)) < 1e-5
-    assert garbling(power, 3 * torch.randn(80, 1)) > 0.3
+    assert stoi_loss(power, torch.full((80, 257), 6.0)) < 1e-5
+    assert stoi_loss(power, 3 * torch.randn(80, 1)) > 0.3

@@ -1,8 +1,8 @@
 """The filter that protects one voice. Nothing here imports torch.
 
-Each kind of sound of that voice, such as a vowel, has an equaliser curve of its own, and the
-formants are lowered throughout. So a filter that was fitted on some seconds protects any length of
-speech, and every excerpt of it alike.
+The voice's sounds are clustered into classes, such as one vowel. Each class has its own equaliser
+curve, and the formants are lowered throughout. So a filter that was fitted on some seconds protects
+any length of speech, and every excerpt of it alike.
 """
 
 from dataclasses import dataclass
@@ -17,12 +17,14 @@ from models.units import SAMPLE_RATE, Floats
 
 FFT, HOP = 512, 160
 BANDS = 64  # of a curve
-CONTEXT = 8 * HOP  # samples: how far `Shield.change` looks to either side
+CONTEXT = 8 * HOP  # samples: how far `VoiceFilter.change` looks to either side
 
 _HERTZ = np.fft.rfftfreq(FFT, 1 / SAMPLE_RATE)
-_FLOOR = 1e-3  # of a band's power, at the speech's level: quieter sounds are of one kind
+_FLOOR = 1e-3  # added to a band's power, so that all very quiet sounds fall into one class
 _SHAPE_BANDS = 20  # too few to show the harmonics
-_QUEFRENCIES = 40  # of an envelope: shorter than the period of any voice up to 400 Hz
+_QUEFRENCIES = (
+    40  # cepstral coefficients of an envelope: shorter than the period of any voice up to 400 Hz
+)
 
 
 def triangles(count: int) -> Floats:
@@ -38,28 +40,28 @@ def spectra(samples: Floats) -> np.ndarray:
     return stft(padded, nperseg=FFT, noverlap=FFT - HOP)[2].T[: len(samples) // HOP + 1] * (FFT / 2)
 
 
-def shapes(frames: np.ndarray) -> Floats:
-    """(frame, feature): what tells one kind of sound from another."""
+def spectral_shapes(frames: np.ndarray) -> Floats:
+    """(frame, feature): the coarse spectrum, which tells one class of sound from another."""
     bank = triangles(_SHAPE_BANDS)
     levels = np.log(np.abs(frames) ** 2 @ (bank.T / bank.sum(axis=1)) + _FLOOR)
     return levels - 0.7 * levels.mean(axis=1, keepdims=True)
 
 
-def memberships(features: Floats, kinds: Floats) -> Floats:
-    """(frame, kind): shares that sum to one, and change too slowly to be heard as a flutter."""
-    distances = (kinds**2).sum(axis=1) - 2 * features @ kinds.T
+def memberships(shapes: Floats, centroids: Floats) -> Floats:
+    """(frame, class): shares that sum to one, and change too slowly to be heard as a flutter."""
+    distances = (centroids**2).sum(axis=1) - 2 * shapes @ centroids.T
     shares = softmax(-distances / 4, axis=1)
     return convolve1d(shares, [0.25, 0.5, 0.25], axis=0, mode="nearest")
 
 
-def slopes(frames: np.ndarray) -> Floats:
+def formant_lowering_db(frames: np.ndarray) -> Floats:
     """(frame, frequency): the gains, in decibels, that lower the formants by a semitone."""
     return (10 * np.log10(np.abs(frames) ** 2 + _FLOOR)).astype(np.float32) @ _lowering()
 
 
 @cache
 def _lowering() -> Floats:
-    """(frequency, frequency): a log spectrum's envelope a semitone further up, less that here."""
+    """(frequency, frequency): maps a log spectrum to its envelope's rise over the next semitone."""
     orders = np.arange(1, _QUEFRENCIES)[:, None]
     taper = np.cos(np.pi / 2 * (orders / _QUEFRENCIES) ** 2)
     angles = 2 * np.pi * _HERTZ / SAMPLE_RATE
@@ -69,12 +71,12 @@ def _lowering() -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Shield:
-    scale: float  # brings the voice to the level at which the kinds were found
-    kinds: Floats  # (kind, feature)
-    curves_db: Floats  # (kind, band)
+class VoiceFilter:
+    scale: float  # brings the voice to the level at which the classes were found
+    centroids: Floats  # (class, feature)
+    curves_db: Floats  # (class, band)
     semitones: float = 0.0  # by which the formants fall
-    limit_db: float | None = None  # which the gains approach, and never pass
+    limit_db: float | None = None  # the gains approach this, and never pass it
 
     def change(self, samples: Floats) -> Floats:
         """What to add to these samples, which are at `SAMPLE_RATE` and at the recording's level.
@@ -88,9 +90,10 @@ class Shield:
 
     def gains_db(self, frames: np.ndarray) -> Floats:
         """(frame, frequency), for `spectra` at the recording's level."""
-        shares = memberships(shapes(frames * self.scale), self.kinds)
+        frames = frames * self.scale
+        shares = memberships(spectral_shapes(frames), self.centroids)
         gains = shares @ self.curves_db @ triangles(BANDS)
-        gains += self.semitones * slopes(frames * self.scale)
+        gains += self.semitones * formant_lowering_db(frames)
         if self.limit_db is not None:
             gains = self.limit_db * np.tanh(gains / self.limit_db)
         return gains.astype(np.float32)

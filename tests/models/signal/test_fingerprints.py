@@ -4,7 +4,7 @@ import soxr
 
 from models.audio.decode import decode
 from models.signal import codecs
-from models.signal.shared import find_matches, fingerprint, shared_ranges
+from models.signal.fingerprints import find_matches, fingerprint, shared_ranges
 from models.units import SAMPLE_RATE
 
 

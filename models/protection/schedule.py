@@ -1,27 +1,29 @@
-"""Which voice's shield covers each moment of each channel. None is left uncovered."""
+"""Which voice's filter applies at each moment of each channel. One always does."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from models.protection.shield import HOP, Shield
-from models.protection.voices import Heard
+from models.protection.survey import SurveyedVoice
+from models.protection.voice_filter import HOP, VoiceFilter
 from models.units import SAMPLE_RATE, Floats
 
-_NEAR_S = 0.25  # a word's soft start and its echo lie this near to the speech that was detected
-_FADE = 9  # hops, over which one shield gives way to the next
+_NEAR_S = 0.25  # a word's soft start and its echo lie within this time of the detected speech
+_FADE = 9  # hops, over which one filter fades into the next
 
 
-class Cover:
-    def __init__(self, voices: Sequence[tuple[Heard, Shield]], copies: Mapping[int, int]) -> None:
+class FilterSchedule:
+    def __init__(
+        self, voices: Sequence[tuple[SurveyedVoice, VoiceFilter]], copies: Mapping[int, int]
+    ) -> None:
         self._voices, self._copies = voices, copies
         self._edges = [np.array([-np.inf, *np.ravel(v.ranges), np.inf]) for v, _ in voices]
 
     def change(self, samples: Floats, start: int) -> Floats:
         """What to add to (time, channel), which begins at sample `start`, a multiple of `HOP`.
 
-        Like `Shield.change`, it agrees with the whole but for `CONTEXT` at each end.
+        Like `VoiceFilter.change`, it agrees with the whole but for `CONTEXT` at each end.
         """
         hops = np.arange(-_FADE, len(samples) // HOP + _FADE + 1) * HOP
         distances = self._distances((start + hops) / SAMPLE_RATE)
@@ -29,10 +31,10 @@ class Cover:
         for column in range(samples.shape[1]):
             owners = self._owners(column + 1, distances)
             for index in np.unique(owners):
-                voice, shield = self._voices[index]
+                voice, voice_filter = self._voices[index]
                 faded = uniform_filter1d((owners == index).astype(float), _FADE)
                 share, gain = np.interp(np.arange(len(samples)), hops, faded), voice.gains[column]
-                change[:, column] += share / gain * shield.change(samples[:, column] * gain)
+                change[:, column] += share / gain * voice_filter.change(samples[:, column] * gain)
         return change
 
     def _distances(self, times: np.ndarray) -> np.ndarray:
@@ -45,7 +47,11 @@ class Cover:
         return np.array(rows)
 
     def _owners(self, channel: int, distances: np.ndarray) -> np.ndarray:
-        """The channel's own nearest voice, unless only another channel's is speaking: an echo."""
+        """The voice whose filter applies at each time, as an index.
+
+        That is the channel's own nearest voice. While only another channel's voice speaks, this
+        channel may hold its echo, and so takes its filter.
+        """
         while channel in self._copies:
             channel = self._copies[channel]
         own = np.flatnonzero([voice.channel == channel for voice, _ in self._voices])
