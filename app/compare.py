@@ -14,7 +14,7 @@ from app.identify import SearchOptions, checked
 from app.identify.verdict import UNCALIBRATED, Verdict
 from app.intake import Intake, Source, recording_warnings, source_name, take_in, too_little_speech
 from app.job import Job
-from app.outcome import synthetic_speech
+from app.outcome.disguise import synthetic_speech
 from app.outcome.references import standing, waiting
 from app.records import Comparison, Failure, Outcome, Suspect
 from app.records.rows import to_analysis, to_comparison, to_reference

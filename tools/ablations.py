@@ -11,7 +11,7 @@ import click
 import torch
 from accuracy_tables import FILE, FOLDER, PAGE, fill
 
-from app.outcome.percentages import percent
+from app.outcome.numbers import percent_cell
 from models.audio.channels import to_signal
 from models.audio.decode import decode
 from models.diarisation.vad import SpeechDetector
@@ -81,8 +81,8 @@ def _recovered(network: Trident, speech: Speech) -> Voiceprint | None:
 
 def _cell(trials: Trials) -> str:
     figures = evaluate(trials).overall
-    interval = "–".join(map(percent, figures.eer.interval or ()))
-    return f"{percent(figures.eer.value)} ({interval}) / {percent(figures.top1.value)}"
+    interval = "–".join(map(percent_cell, figures.eer.interval or ()))
+    return f"{percent_cell(figures.eer.value)} ({interval}) / {percent_cell(figures.top1.value)}"
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from app.outcome.percentages import percent
+from app.outcome.numbers import percent_cell
 from models.evaluation.markdown import markdown_table
 from models.evaluation.sweep_records import TITLES
 
@@ -95,7 +95,7 @@ def _ranking(results: dict[str, Any]) -> str:
         groups = {"all six": result["overall"]} if name == "languages" else result["conditions"]
         for condition, figures in groups.items():
             rates = (_rate(figures, key) for key in ("eer", "top1", "top5", "imitated_first"))
-            heard = percent(figures["heard_as_disguised"])
+            heard = percent_cell(figures["heard_as_disguised"])
             cost = f"{figures['cllr_min']:.2f}"
             rows.append([f"{name} {condition}", figures["probes"], *rates, heard, cost])
     titles = ["Probes", "EER", "Top-1", "Top-5", "Imitated first", "Heard as disguised", "Cllr_min"]
@@ -108,7 +108,7 @@ def _own(result: Any) -> str:
             name,
             _rate(figures, "eer"),
             _rate(figures, "top1"),
-            percent(figures["heard_as_disguised"]),
+            percent_cell(figures["heard_as_disguised"]),
         ]
         for name, figures in (result["methods"] | {"All": result["overall"]}).items()
     ]
@@ -121,7 +121,9 @@ def _sweeps(results: dict[str, Any]) -> str:
         cells: dict[str, dict[str, str]] = defaultdict(dict)
         for name, result in results.items():
             for point in result["sweeps"].get(sweep, {}).get("points", ()):
-                cell = f"{percent(point['eer'])} / {_rate(point, 'top1')}, n = {point['probes']}"
+                cell = (
+                    f"{percent_cell(point['eer'])} / {_rate(point, 'top1')}, n = {point['probes']}"
+                )
                 cells[point["level"]][f"{name} {point['condition']}"] = cell.removeprefix("- / ")
         columns = list(dict.fromkeys(column for row in cells.values() for column in row))
         levels = sorted(cells, key=int) if sweep == "gallery" else cells
@@ -138,8 +140,8 @@ def _sweeps(results: dict[str, Any]) -> str:
 def _linkability(result: Any) -> str:
     means: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
     for s in result["scenarios"]:
-        first, third = map(percent, s["quartiles"])
-        cell = f"{percent(s['mean'])} ({first}–{third}), n = {len(s['rates'])}"
+        first, third = map(percent_cell, s["quartiles"])
+        cell = f"{percent_cell(s['mean'])} ({first}–{third}), n = {len(s['rates'])}"
         means[s["engine"], s["converter"]][s["length"]] = cell
     rows = [[" ".join(key), *(row.get(n, "") for n in (1, 3, 5))] for key, row in means.items()]
     overlaps = [
@@ -172,7 +174,9 @@ def _linkability(result: Any) -> str:
 
 def _rate(figures: dict[str, Any], key: str) -> str:
     interval = figures[f"{key}_interval"]
-    return percent(figures[key]) + (f" ({'–'.join(map(percent, interval))})" if interval else "")
+    return percent_cell(figures[key]) + (
+        f" ({'–'.join(map(percent_cell, interval))})" if interval else ""
+    )
 
 
 if __name__ == "__main__":

@@ -19,6 +19,11 @@ from models.selection import format_range
 
 _Entry: TypeAlias = tuple[str, SearchGroup | Failure | None]  # a file's name, and its result
 
+UNMASKED = (
+    "An export masks nobody, so it names suspects who were only ranked. "
+    "To hand a case on, use a report or a bundle, which mask them."
+)
+
 _COLUMNS = (
     *("file", "sha256", "outcome", "voice", "voices", "channel", "ranges"),
     *("lead", "first_ranked", "score", "threshold", "likelihood_ratio", "likelihood_words"),

@@ -7,6 +7,8 @@ from typing import Any
 
 from app.batches.files import BatchFile
 from app.outcome import counted
+from app.outcome.disguise import disguise_word
+from app.outcome.numbers import probability_cell
 from app.records import Failure, Outcome, Search
 
 # Most in need of the analyst first.
@@ -44,9 +46,9 @@ class Line:
 
     @property
     def disguise_text(self) -> str:
-        """Never rounded to certainty."""
-        shown = "" if self.disguise is None else f"{self.disguise:.2f}"
-        return {"0.00": "<0.01", "1.00": ">0.99"}.get(shown, shown)
+        if self.search and disguise_word(self.search.recording.disguise) == "synthetic":
+            return "synthetic"
+        return "" if self.disguise is None else probability_cell(self.disguise)
 
 
 ORDERS: dict[str, Callable[[Line], Any]] = {

@@ -13,6 +13,7 @@ from app.gallery.templates import whole_gallery
 from app.gallery.voiceprints import reference_voiceprints
 from app.job import Job
 from app.names import clean_examiner, clean_note
+from app.outcome.disguise import no_leads_note
 from app.outcome.references import waiting
 from app.records import Hit, Reference, Review
 from app.records.decisions import from_stored, to_stored
@@ -34,10 +35,6 @@ FALSE_HIT_RATE = 0.01  # for one suspect against the whole archive
 _UNCALIBRATED = (
     "The archive wasn't searched for this suspect, because the model isn't calibrated. "
     "Once it is, `trident hits --search NAME` does that."
-)
-_DISGUISED = (
-    "The suspect's references sound disguised, so the suspect is ranked but gives no leads or "
-    "hits. Add natural speech, or overrule the detector on a clip whose origin you know."
 )
 _SAME_RECORDING = "is the same recording as a reference, or as a part of one, so it is no hit."
 _ONLY_SHARED = "shares audio with a reference. With that left out, it is no hit."
@@ -124,7 +121,7 @@ def find_hits(
     if not references:
         return [], []
     if sounds_disguised(references):
-        return [], [_DISGUISED]
+        return [], [no_leads_note(references)]
     clips = gallery.references(session, suspect.id)
     own = {row.analysis.excerpt_id for row in clips}
     unknown = [each for each in callers(session, workspace.model) if each.excerpt_id not in own]

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from app.charts.fonts import families, printable, shortened
 from app.charts.palette import PAPER, Palette
 from app.charts.style import SIZE_PT, WIDTH_IN, lettering
-from app.outcome import percent
+from app.outcome.numbers import percent
 from app.records import Comparison, Outcome, Search
 from models.calibration import Distributions, Threshold
 

@@ -20,6 +20,7 @@ from app.charts.validation_axes import (
     series,
     shares_upward,
 )
+from app.outcome.numbers import measured_percent, percent
 from models.evaluation.curves import Curve
 
 if TYPE_CHECKING:
@@ -51,9 +52,9 @@ def det_figure(
         eer = each.figures.eer.value or 0.0
         point = ndtri(max(eer, _DET_LIMITS[0]))
         axes.plot(point, point, "o", color=line.get_color(), markersize=3.5)
-        entries.append((line, f"{each.name}, EER {eer:.1%}"))
+        entries.append((line, f"{each.name}, EER {measured_percent(eer)}"))
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_ticks(ndtri(_DET_TICKS), [f"{100 * tick:g}%" for tick in _DET_TICKS])
+        axis.set_ticks(ndtri(_DET_TICKS), [percent(tick) for tick in _DET_TICKS])
     axes.set(xlim=limits - (0.06, 0), ylim=limits - (0.06, 0))
     add_legend(figure, entries, palette)
     return figure

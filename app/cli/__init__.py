@@ -60,5 +60,5 @@ def main() -> None:
     keep_private()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # names outside the terminal's encoding
-    # Click would take call[1].wav for a pattern and open call1.wav, and would rewrite a note too.
+    # Click's wildcards would open call1.wav for call[1].wav. `options.wildcards` expands ours.
     trident(prog_name="trident", windows_expand_args=False)

@@ -7,14 +7,13 @@ from sqlalchemy.orm import Session
 
 from app.gallery.confusion import rivals_of
 from app.intake import shared_speech
-from app.outcome import disguise_sentence
+from app.outcome.disguise import reference_warning
 from app.records.rows import to_analysis
 from app.workspace import Workspace
 from app.workspace.calibrations import calibration_in_use
 from database.queries import gallery
 from models.analysis import Analysis
 from models.calibration import Calibration
-from models.calibration.conditions import Condition
 from models.voiceprint import Voiceprint, template, unit
 
 # One recording saved twice. Separate recordings of a voice don't agree this closely in both.
@@ -47,7 +46,7 @@ def check_reference(
     warnings = [
         _duplicate_of_another_suspects(session, clip),
         _copy_of_own(clip, others),
-        _disguised(clip.voiceprint),
+        reference_warning(clip.voiceprint.disguise),
     ]
     if in_use := calibration_in_use(workspace, session):
         warnings.append(
@@ -77,17 +76,6 @@ def _copy_of_own(clip: Clip, others: Sequence[Clip]) -> str | None:
                 f"The clip seems to be a duplicate of {other.name}, saved another way. "
                 "Remove one, or that recording counts twice."
             )
-    return None
-
-
-def _disguised(voiceprint: Voiceprint) -> str | None:
-    if voiceprint.disguise and Condition.of(voiceprint).disguised:
-        advice = (
-            "A reference should hold the suspect's natural voice: this one may match other users "
-            "of the same converter, or the person whom it imitates. If you know that it is natural "
-            "speech, overrule the detector."
-        )
-        return f"{disguise_sentence(voiceprint.disguise)} {advice}"
     return None
 
 

@@ -12,7 +12,7 @@ from app.identify.at_stake import references_at_stake
 from app.identify.verdict import UNCALIBRATED, Verdict
 from app.intake import Intake, recording_warnings, too_little_speech
 from app.names import printable
-from app.outcome import synthetic_speech
+from app.outcome.disguise import synthetic_speech
 from app.outcome.excerpts import named_part
 from app.outcome.references import ALL_WAITING, not_searched
 from app.records import Outcome

@@ -1,11 +1,15 @@
-"""A result in plain words: the same in the window, on the command line and in the PDF."""
+"""Every result in words, once, for the window, the terminal and the PDF.
+
+This module words the outcome. Its siblings word the rates, ratios, disguise and the rest.
+"""
 
 from typing import TypeAlias
 
-from app.records import Comparison, Failure, Outcome, Search
+from app.outcome.disguise import disguise_sentence, disguise_word
+from app.outcome.numbers import counted, percent
+from app.records import Comparison, Failure, Outcome, Recording, Search
 from database.queries.privacy import ERASED
 from models.calibration import Threshold
-from models.voiceprint import DISGUISED_FROM, Disguise
 
 TITLES = {
     Outcome.LEAD: "Investigative lead",
@@ -14,14 +18,8 @@ TITLES = {
     Outcome.CANNOT_ASSESS: "Cannot assess",
     Outcome.ERROR: "Error",
 }
-WHO_SPOKE = "Who spoke"
-WHOM_IMITATED = "Whom the voice imitates"
-IMITATED_NOTE = (
-    "These suspects sound most like the disguised voice. That is no lead: someone always comes "
-    "first, and a person who was imitated may be a victim."
-)
-
-_NO_IDENTIFICATION = "A lead is a reason to investigate, not an identification."
+SHORT_TITLES = {**TITLES, Outcome.LEAD: "Lead", Outcome.RANKED: "Ranked"}
+NO_IDENTIFICATION = "A lead is a reason to investigate, not an identification."
 
 Result: TypeAlias = Search | Comparison | Failure
 
@@ -44,6 +42,34 @@ def explanation(result: Result) -> str:
     return _of_search(result) if isinstance(result, Search) else _of_comparison(result)
 
 
+def short_answer(search: Search) -> str:
+    """A few words, for a tab or a table."""
+    lead = search.outcome is Outcome.LEAD
+    return f"Lead: {search.candidates[0].name}" if lead else SHORT_TITLES[search.outcome]
+
+
+def warnings_of(result: Search | Comparison) -> list[str]:
+    """The result's stored warnings, and its device's notice."""
+    return [*result.warnings, *filter(None, [result.device.notice])]
+
+
+def cautions(result: Search | Comparison) -> list[str]:
+    """The warnings, led by the detector's finding if the voice isn't natural."""
+    disguise = result.recording.disguise
+    first = [disguise_sentence(disguise)] if disguise_word(disguise) else []
+    return list(dict.fromkeys([*first, *warnings_of(result)]))
+
+
+def recordings_of(result: Search | Comparison) -> tuple[Recording, ...]:
+    """The recordings of the unknown voice. A search may pool several."""
+    return result.recordings if isinstance(result, Search) else (result.recording,)
+
+
+def person(name: str) -> str:
+    """A suspect's name within a sentence."""
+    return "an erased suspect" if name == ERASED else name
+
+
 def _of_search(search: Search) -> str:
     best = search.candidates[0].name
     best = "An erased suspect" if best == ERASED else best
@@ -61,18 +87,18 @@ def _of_search(search: Search) -> str:
     others = f" So {'does' if passing == 2 else 'do'} {counted(passing - 1, 'other suspect')}."
     return (
         f"{best} ranks first of {gallery} and passes {threshold}.{others if passing > 1 else ''} "
-        f"{_NO_IDENTIFICATION}"
+        f"{NO_IDENTIFICATION}"
     )
 
 
 def _of_comparison(comparison: Comparison) -> str:
-    against = "an erased suspect" if comparison.suspect == ERASED else comparison.against
+    against = person(comparison.suspect) if comparison.suspect else comparison.against
     scored = f"Against {against}, the voice scores {comparison.score:.3f}"
     if comparison.threshold is None:
         return f"{scored}. Without a calibration, that says nothing about who spoke."
     threshold = _threshold(comparison.threshold)
     if comparison.outcome is Outcome.LEAD:
-        return f"{scored} and passes {threshold} in one comparison. {_NO_IDENTIFICATION}"
+        return f"{scored} and passes {threshold} in one comparison. {NO_IDENTIFICATION}"
     if comparison.reason:
         return f"{scored}. {comparison.reason}"
     return f"{scored} and doesn't pass {threshold}. That doesn't rule out one speaker."
@@ -80,30 +106,3 @@ def _of_comparison(comparison: Comparison) -> str:
 
 def _threshold(threshold: Threshold) -> str:
     return f"the threshold for a false-lead rate of {percent(threshold.false_lead_rate)}"
-
-
-def disguise_sentence(disguise: Disguise) -> str:
-    shown = f"{disguise.probability:.2f}"
-    shown = {"0.00": "under 0.01", "1.00": "over 0.99"}.get(shown, shown)  # it is never certain
-    chance = f"probability of disguise {shown}"
-    if disguise.synthetic:
-        return f"The speech appears to be synthetic: made from text (probability {shown})."
-    if disguise.probability < DISGUISED_FROM:
-        return f"No disguise was detected ({chance})."
-    return f"The voice appears to be disguised ({chance}; family: {disguise.family})."
-
-
-def synthetic_speech(name: str) -> str:
-    """Why a recording that the engine hears as synthetic can't be assessed."""
-    return (
-        f"The speech in {name} is synthetic: a program made it from text. "
-        "Nobody spoke it, so it identifies nobody."
-    )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
-
-
-def percent(rate: float) -> str:
-    return f"{100 * rate:g}%"

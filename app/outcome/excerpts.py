@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from app.outcome import percent
+from app.outcome.numbers import percent
 from app.records import Recording, Search, Voice
 from models.selection import WHOLE, format_range
 from models.units import Range

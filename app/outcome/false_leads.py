@@ -1,7 +1,7 @@
 """The false-lead rates that an analyst may ask for."""
 
 from app.errors import CaseworkError
-from app.outcome import percent
+from app.outcome.numbers import percent
 from models.calibration.calibration import MEASURED_AT
 
 FALSE_LEAD_RATES = (0.0001, 0.5)  # the least and the most that can be asked for

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import Any, TypeAlias
 
-from app.outcome import sentence
+from app.outcome import sentence, warnings_of
 from app.records import (
     ArchivedCall,
     CalibrationInfo,
@@ -16,6 +16,8 @@ from app.records import (
     EngineInfo,
     Enrolment,
     Failure,
+    Hit,
+    Linking,
     Recording,
     Reference,
     Ruling,
@@ -155,7 +157,7 @@ def _stored(file: str, found: Search | Comparison) -> Json:
     return {
         **_outcome(file, found.recording.sha256, found),
         **_speech(found.recording),
-        "warnings": [*found.warnings, *filter(None, [found.device.notice])],
+        "warnings": warnings_of(found),
         "shared_audio": [shared_audio(each) for each in found.shared_audio],
         "threshold": threshold and threshold.value,
         "false_lead_rate": threshold and threshold.false_lead_rate,
@@ -234,6 +236,7 @@ def enrolment(record: Enrolment) -> Json:
         "added": [reference(each) for each in record.added],
         "warnings": record.warnings,
         "errors": [_error(each) for each in record.failures],
+        "hits": [hit(each) for each in record.hits],
     }
 
 
@@ -282,6 +285,59 @@ def archived_call(record: ArchivedCall) -> Json:
         "case": record.case,
         "search": record.search_id,
         "archived_at": time(record.archived_at),
+    }
+
+
+def hit(record: Hit) -> Json:
+    return {
+        "hit": record.id,
+        "suspect": record.suspect,
+        "call": archived_call(record.call),
+        "score": record.score,
+        "likelihood_ratio": ratio(record.ratio),
+        "threshold": record.threshold.value,
+        "extrapolated": record.threshold.extrapolated,
+        "false_hit_rate": record.false_hit_rate,
+        "archive_size": record.archive_size,
+        "rates": rates(record.threshold, record.threshold),
+        "reference_removed": record.reference_removed,
+        "shared_audio": [shared_audio(each) for each in record.shared_audio],
+        "calibration": calibration(record.calibration),
+        "found_at": time(record.found_at),
+        "review": record.review,
+        "reviewer": record.reviewer or None,
+        "reviewed_at": time(record.reviewed_at),
+        "note": record.note or None,
+    }
+
+
+def linking(record: Linking) -> Json:
+    groups = [
+        {
+            "calls": [archived_call(call) for call in group.calls],
+            "links": [
+                {
+                    "calls": [link.first.id, link.second.id],
+                    "score": link.score,
+                    "threshold": link.threshold,
+                    "extrapolated": link.extrapolated,
+                    "both_disguised": link.disguised,
+                }
+                for link in group.links
+            ],
+        }
+        for group in record.groups
+    ]
+    return {
+        "compared": record.compared,
+        "false_link_rate": record.false_link_rate,
+        "rates": {
+            "false_link": record.measured_false_link_rate,
+            "miss": record.miss_rate,
+            "among": record.measured_among,
+        },
+        "groups": groups,
+        "warnings": record.warnings,
     }
 
 

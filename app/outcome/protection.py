@@ -1,5 +1,7 @@
 """What protection does and doesn't do, in words."""
 
+from collections.abc import Mapping
+
 from models.protection.outcome import CloneCheck
 
 CAUTION = (
@@ -9,14 +11,14 @@ CAUTION = (
 )
 
 
-def movement(check: CloneCheck) -> str:
+def clone_check_sentence(check: CloneCheck) -> str:
     """How far Trident's own clone moved from the speaker, and what that shows."""
-    before, after, mark = _told_apart(check.before, check.after, check.accepted_from)
+    before, after, mark = likeness_figures(check)
     verb = "fell" if check.after < check.before else "rose"
     moved = f"stayed at {after}" if before == after else f"{verb} from {before} to {after}"
-    if check.after >= check.accepted_from:
+    if check.still_passes:
         verdict = "A clone of the protected copy still passes, so don't rely on this copy."
-    elif check.before >= check.accepted_from:
+    elif check.stopped:
         verdict = (
             "A clone of the original passes, and a clone of the protected copy doesn't. Protection "
             "knows this cloner, so others may do better."
@@ -29,7 +31,19 @@ def movement(check: CloneCheck) -> str:
     )
 
 
-def _told_apart(before: float, after: float, mark: float) -> list[str]:
-    """A likeness that just fails must not read as the mark itself."""
-    close = any(each < mark and f"{each:.2f}" == f"{mark:.2f}" for each in (before, after))
-    return [f"{each:.{4 if close else 2}f}" for each in (before, after, mark)]
+def doubts(checks: Mapping[str, CloneCheck]) -> list[str]:
+    """The verdicts that should stop an export, each with the names of its voices."""
+    passing = [who for who, check in checks.items() if check.still_passes]
+    untested = [who for who, check in checks.items() if not (check.still_passes or check.stopped)]
+    lines = {
+        "At this strength, a test clone still passes for {}.": passing,
+        "The check proves nothing for {}: a test clone of the original didn't pass.": untested,
+    }
+    return [line.format(", ".join(who)) for line, who in lines.items() if who]
+
+
+def likeness_figures(check: CloneCheck) -> list[str]:
+    """Before, after and the pass mark, with more digits if a failure would read as the mark."""
+    figures, mark = (check.before, check.after, check.accepted_from), check.accepted_from
+    close = any(each < mark and f"{each:.2f}" == f"{mark:.2f}" for each in figures)
+    return [f"{each:.{4 if close else 2}f}" for each in figures]

@@ -1,6 +1,6 @@
 """A reference's standing in words, the same in the window, the terminal and the PDF."""
 
-from app.outcome import counted
+from app.outcome.numbers import counted
 from app.records import Reference, Ruling
 
 SET_ASIDE = (

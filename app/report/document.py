@@ -9,13 +9,12 @@ from app.report.contents.tries import Result, questioned
 from app.report.pdf.blocks import Cell
 from app.report.pdf.pages import Bookmark, chapter, lay_out, section
 from app.report.sections import titles
-from app.report.sections.comparison import comparison_page
 from app.report.sections.custody import custody_page
 from app.report.sections.exhibits import exhibits_page, fault_lines
 from app.report.sections.hits import hits_page
 from app.report.sections.method import method_and_limits
 from app.report.sections.references import references
-from app.report.sections.search import search_page
+from app.report.sections.results import comparison_page, search_page
 from app.report.sections.signatures import UNREVIEWED, signatures_page
 from app.report.sections.summary.page import summary
 from app.report.sections.tries import tries_in_brief, tries_page

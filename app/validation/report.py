@@ -10,7 +10,7 @@ from app.charts.palette import PAPER
 from app.charts.validation import ChartFunction, cdf_figure, det_figure, rank_figure, tippett_figure
 from app.job import Job
 from app.names import file_name
-from app.outcome import counted
+from app.outcome.numbers import counted, utc
 from app.output.exports import VALIDATION, Export
 from app.report.pdf.blocks import (
     BODY,
@@ -27,7 +27,6 @@ from app.report.pdf.blocks import (
 from app.report.pdf.figure import Chart
 from app.report.pdf.pages import Bookmark, chapter, lay_out
 from app.report.pdf.text import Text
-from app.report.sections.wording import moment
 from app.validation.record import Group, Validation
 from app.validation.tabulation import Table, tables
 from app.version import VERSION
@@ -106,7 +105,7 @@ def _summary(validation: Validation) -> list[Flowable]:
     rows = [
         ("Recordings", str(validation.source)),
         ("Contents", ", ".join(sizes) + left_out),
-        ("Measured", f"{moment(validation.made)}, by Trident {VERSION}"),
+        ("Measured", f"{utc(validation.made)}, by Trident {VERSION}"),
         ("Model", [Text(CELL, validation.model.name), Text(HASH, validation.model.sha256)]),
     ]
     story = [Text(TITLE, _KIND), facts(rows)]

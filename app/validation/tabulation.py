@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.outcome import counted
-from app.outcome.percentages import percent
+from app.outcome.numbers import counted, percent_cell
 from app.validation.record import Validation
 from models.calibration.calibration import MEASURED_AT
 from models.evaluation.figures import Cost, Figures, Rate
@@ -83,7 +82,7 @@ def cost_table(
     rows = tuple(
         (
             name,
-            percent(cost.rated),
+            percent_cell(cost.rated),
             "not validated" if cost.cllr is None else f"{cost.cllr:.3f}",
             "-" if cost.cllr_min is None else f"{cost.cllr_min:.3f}",
         )
@@ -111,7 +110,7 @@ def _search_table(validation: Validation) -> Table:
         false_leads = max(rates.false_lead[at], mixed.false_lead[at])  # as a result states them
         figures = false_leads, rates.miss[at] if rates.miss else None
         name = check.condition + ("" if check.fitted else " *")
-        rows.append((name, f"{rates.calls:,}", *map(percent, figures)))
+        rows.append((name, f"{rates.calls:,}", *map(percent_cell, figures)))
     note = (
         f"Percent of searches of {counted(rates.gallery_size, 'suspect')}, at a nominal "
         f"{_NOMINAL_RATE:.0%} of false leads, cross-validated by speaker."
@@ -146,7 +145,7 @@ def linkability_tables(
         (
             name,
             str(len(s.rates)),
-            *map(percent, (s.mean, *s.quartiles)),
+            *map(percent_cell, (s.mean, *s.quartiles)),
             str(len(s.easy)),
             str(len(s.hard)),
         )
@@ -171,13 +170,13 @@ def linkability_tables(
         for name, s in zip(names, scenarios, strict=True):
             sets = dict.fromkeys(s.easy, "easy") | dict.fromkeys(s.hard, "hard")
             ranked = sorted(s.rates.items(), key=lambda item: -item[1])
-            rows = tuple((who, percent(rate), sets.get(who, "")) for who, rate in ranked)
+            rows = tuple((who, percent_cell(rate), sets.get(who, "")) for who, rate in ranked)
             found.append(Table(name, ("Speaker", "Rate", "Set"), rows, ""))
     return found
 
 
 def with_interval(rate: Rate) -> str:
     if rate.interval is None:
-        return percent(rate.value)
-    low, high = map(percent, rate.interval)
-    return f"{percent(rate.value)} ({low}-{high})"
+        return percent_cell(rate.value)
+    low, high = map(percent_cell, rate.interval)
+    return f"{percent_cell(rate.value)} ({low}-{high})"

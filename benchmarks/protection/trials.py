@@ -68,9 +68,8 @@ class Trials:
         for strength in self._strengths:
             name, fitted = strength.name.capitalize(), fit(clip.speech.samples, strength)
             copies[name], check = _under(fitted.filter, clip), fitted.check
-            passes = check.before >= check.accepted_from
-            tally.add(("check passes", name), passes)
-            tally.add(("check stops", name), passes and check.after < check.accepted_from, passes)
+            tally.add(("check passes", name), check.passed_before)
+            tally.add(("check stops", name), check.stopped, check.passed_before)
         controls = {UNPROTECTED: clip.samples, NOISE: noisy(clip.samples, copies[_USUAL])}
         self._listen(clip, controls | copies, tally)
         versions = dict(_versions(controls, copies))

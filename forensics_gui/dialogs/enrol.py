@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 from app.errors import CaseworkError
 from app.intake import Excerpt, source_name
 from app.names import clean_name
-from app.outcome import counted
 from app.outcome.excerpts import named_part
+from app.outcome.numbers import counted
 from app.records import ArchivedCall, Suspect
 from forensics_gui.widgets.drops import Drops
 from forensics_gui.widgets.file_dialogs import choose_recordings

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from app.cases.issued_reports import IssuedReport, ReportOptions, standing_report
 from app.job import Job
-from app.outcome import counted
+from app.outcome.numbers import counted
 from app.workspace.laboratory import Laboratory, laboratory, set_laboratory
 from forensics_gui.session.facts import when
 from forensics_gui.session.state import Session

@@ -8,8 +8,8 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QDialog, QPushButton, QScrollArea, QWidget
 
 from app.intake import Excerpt, source_name
-from app.outcome import counted
 from app.outcome.excerpts import voice_label
+from app.outcome.numbers import counted
 from app.records import Failure, Recording
 from app.voices import examine
 from forensics_gui.dialogs.raw_format import ask_raw_format

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 from app.errors import CaseworkError
 from app.gallery.suspects import find_suspect, merge_suspects, rename_suspect
 from app.job import Job
-from app.outcome import counted
-from app.outcome.weight import hit_sentence
+from app.outcome.archive import hit_sentence
+from app.outcome.numbers import counted
 from app.privacy.holds import Hold, place_hold, release_hold
 from app.privacy.retention import set_retention
 from app.privacy.subjects import Kind, Subject

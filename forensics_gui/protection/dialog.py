@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QComboBox, QDialog, QWidget
 
 from app.intake import source_name
 from app.job import Job
-from app.protect import CAUTION, SUFFIXES
+from app.outcome.protection import CAUTION
+from app.protect import SUFFIXES
 from app.records import Recording
 from forensics_gui.dialogs.raw_format import ask_raw_format
 from forensics_gui.protection.preview import Preview

@@ -4,6 +4,7 @@ from PySide6.QtCore import QLineF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from app.outcome.protection import likeness_figures
 from forensics_gui.theme import colours
 from models.protection.outcome import CloneCheck
 
@@ -16,12 +17,10 @@ class Likeness(QWidget):
     def __init__(self, check: CloneCheck) -> None:
         super().__init__()
         self._line = check.accepted_from
-        self._bars = {"Clone before": check.before, "Clone after": check.after}
-        # A likeness that just fails must not read as the line itself.
-        failing = {f"{each:.2f}" for each in self._bars.values() if each < self._line}
-        self._figure = ("{:.4f}" if f"{self._line:.2f}" in failing else "{:.2f}").format
-        self._passing = f"Passes for the speaker from {self._figure(self._line)}"
-        figures = [f"{name}: {self._figure(likeness)}" for name, likeness in self._bars.items()]
+        before, after, mark = likeness_figures(check)
+        self._bars = {"Clone before": (check.before, before), "Clone after": (check.after, after)}
+        self._passing = f"Passes for the speaker from {mark}"
+        figures = [f"{name}: {figure}" for name, (_, figure) in self._bars.items()]
         self.setAccessibleName("The test clone's likeness to the speaker")
         self.setAccessibleDescription(". ".join([*figures, self._passing]))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -36,18 +35,18 @@ class Likeness(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         """A caption, a row for each bar, and the scale. A likeness under 0 is an empty bar."""
         ink, metrics, step = colours(self), self.fontMetrics(), self.height() / 4
-        left = max(metrics.horizontalAdvance(f"{name} {self._figure(-1)}") for name in self._bars)
+        left = max(metrics.horizontalAdvance(f"{n} -{f}") for n, (_, f) in self._bars.items())
         plot = QRectF(left + 2 * _GAP, step, self.width() - left - 2 * _GAP - 1, 2 * step)
         line = plot.left() + self._line * plot.width()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(plot, QColor(ink.page))
             painter.fillRect(plot.adjusted(line - plot.left(), 0, 0, 0), QColor(ink.lead_wash))
-            for number, (name, likeness) in enumerate(self._bars.items(), 1):
+            for number, (name, (likeness, figure)) in enumerate(self._bars.items(), 1):
                 words = QRectF(0, number * step, left + _GAP, step)
                 painter.setPen(QColor(ink.text))
                 painter.drawText(words, _LEFT, name)
-                painter.drawText(words, _RIGHT, self._figure(likeness))
+                painter.drawText(words, _RIGHT, figure)
                 length = max(likeness * plot.width(), 3)
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(ink.lead if likeness >= self._line else ink.accent))

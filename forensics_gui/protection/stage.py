@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QStackedWidget
 
 from app.job import Job
-from app.protect import Protection
+from app.outcome.protection import doubts
 from forensics_gui.protection.preview import Prepared, Preview
 from forensics_gui.protection.receipt import Receipt
 from forensics_gui.protection.voice import VoicePreview
@@ -80,7 +80,9 @@ class Stage(QStackedWidget):
         if prepared.copy is not None:
             receipt = Receipt(prepared.copy, protection.strength.name, prepared.case)
             self.tabs.addTab(receipt, "Exported")
-        self.warnings.show_lines([*_doubts(protection), *protection.warnings])
+        # The doubts stand above the tabs, since the analyst may export without opening each tab.
+        checks = {voice.label or "the voice": voice.check for voice in protection.voices}
+        self.warnings.show_lines([*doubts(checks), *protection.warnings])
 
     def _switch(self) -> None:
         if self.voice is not None:
@@ -89,18 +91,3 @@ class Stage(QStackedWidget):
     def _choose_face(self) -> None:
         resting = self._voices if self.tabs.count() else self.empty
         self.setCurrentWidget(self._working if self.work.job else resting)
-
-
-def _doubts(protection: Protection) -> list[str]:
-    """Said above the tabs, since the analyst may export without opening each."""
-    passing, untested = [], []
-    for voice in protection.voices:
-        if voice.check.after >= voice.check.accepted_from:
-            passing.append(voice.label or "the voice")
-        elif voice.check.before < voice.check.accepted_from:
-            untested.append(voice.label or "the voice")
-    lines = {
-        "At this strength, a test clone still passes for {}.": passing,
-        "The check proves nothing for {}: a test clone of the original didn't pass.": untested,
-    }
-    return [line.format(", ".join(who)) for line, who in lines.items() if who]

@@ -2,7 +2,8 @@
 
 from PySide6.QtWidgets import QWidget
 
-from app.protect import ProtectedVoice, movement
+from app.outcome.protection import clone_check_sentence
+from app.protect import ProtectedVoice
 from forensics_gui.playback.sound import at_one_level
 from forensics_gui.protection.likeness import Likeness
 from forensics_gui.session.state import Session
@@ -27,7 +28,7 @@ class VoicePreview(QWidget):
         before, after = at_one_level(check.clone_before, check.clone_after)
         self.clone_before.show_sound(before, "Synthetic clone, before")
         self.clone_after.show_sound(after, "Synthetic clone, after")
-        self.likeness, self.words = Likeness(check), label(movement(check), wrap=True)
+        self.likeness, self.words = Likeness(check), label(clone_check_sentence(check), wrap=True)
 
         speech = column(
             label("The speech, without its pauses", "muted"),

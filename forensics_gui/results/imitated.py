@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from app.outcome import IMITATED_NOTE
+from app.outcome.disguise import IMITATED_NOTE
 from app.records import Candidate
 from forensics_gui.widgets.layout import row
 from forensics_gui.widgets.rows import Column

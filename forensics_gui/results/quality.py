@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
 
+from app.outcome.quality import worst_findings
 from app.records import Recording
-from forensics_gui.session.facts import GRADE_SIGNS, worst_findings
+from forensics_gui.session.facts import GRADE_SIGNS
 from forensics_gui.widgets.text import label, tooltip
 
 _MEASURES = 5

@@ -6,8 +6,8 @@ from PySide6.QtCore import QLineF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from app.outcome import WHO_SPOKE
-from app.outcome.weight import ratio_number, ratio_words
+from app.outcome.disguise import WHO_SPOKE
+from app.outcome.ratios import ratio_number
 from app.records import Candidate, Comparison, Outcome, Search
 from forensics_gui.theme import colours
 from forensics_gui.widgets.rows import Column, Index
@@ -42,7 +42,7 @@ class Ranking(Table[Candidate]):
             Column("", lambda candidate: "", 14),
             Column("", _verdict, 6),
             Column("Ratio", lambda candidate: ratio_number(candidate.ratio), 11, numeric=True),
-            Column("Likelihood ratio in words", lambda c: ratio_words(c.ratio), 42),
+            Column("Likelihood ratio in words", lambda c: c.ratio.words, 42),
         ]
         super().__init__("Ranked suspects", columns, lambda candidate: candidate.rank)
         self.threshold: float | None = None

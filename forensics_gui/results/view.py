@@ -9,9 +9,11 @@ from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
 from app.cases import get_search
 from app.gallery.suspects import searched_references
-from app.outcome import WHOM_IMITATED, explanation, title
+from app.outcome import cautions, explanation, recordings_of, title
+from app.outcome.disguise import WHOM_IMITATED, disguise_sentence
 from app.outcome.excerpts import titled
-from app.outcome.weight import RATIO_NOTE, scale
+from app.outcome.rates import error_rates
+from app.outcome.ratios import RATIO_NOTE
 from app.records import Candidate, Comparison, Failure, Outcome, Recording, Search
 from forensics_gui.dialogs.report import ask_for_report
 from forensics_gui.results.imitated import Imitated
@@ -19,7 +21,7 @@ from forensics_gui.results.quality import QualityStrip
 from forensics_gui.results.ranking import Ranking
 from forensics_gui.results.references import References
 from forensics_gui.results.voice_tabs import VoiceTabs
-from forensics_gui.session.facts import error_rates, particulars, quality_facts, result_warnings
+from forensics_gui.session.facts import particulars, quality_facts
 from forensics_gui.session.notice import Tone
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.banner import Banner
@@ -30,6 +32,7 @@ from forensics_gui.widgets.listening import Listening
 from forensics_gui.widgets.tabs import tabs
 from forensics_gui.widgets.text import button
 from forensics_gui.workers.jobs import Latest
+from models.calibration import VERBAL_SCALE
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -74,7 +77,7 @@ class ResultView(QWidget):
         self.beside = tabs("Plot", {WHOM_IMITATED: self.imitated, "Score plot": plot})
         self.rates, self.details = Facts("Error rates"), Facts("Details")
         self.scale = Facts("Verbal scale")
-        self.scale.show_facts(scale(), RATIO_NOTE)
+        self.scale.show_facts(VERBAL_SCALE, RATIO_NOTE)
         pages = {"Error rates": self.rates, "Verbal scale": self.scale, "Details": self.details}
         self.quality = Facts("Quality")
         self.figures = tabs("Figures", {**pages, "Quality": self.quality})
@@ -131,7 +134,7 @@ class ResultView(QWidget):
         self._stored.forget()
         self.shown = result
         self.outcome.show()
-        self.outcome.say(tone, title(result), explanation(result), result_warnings(result))
+        self.outcome.say(tone, title(result), explanation(result), cautions(result))
         self.export_button.show()
         self.format_button.hide()
         self.workbench_button.setVisible(not result.recording.erased)
@@ -139,7 +142,7 @@ class ResultView(QWidget):
         self._body.show()
         search = result if isinstance(result, Search) else None
         self.voices.show_group_of(search)
-        heard = search.recordings if search else (result.recording,)
+        heard = recordings_of(result)
         self.strip.show_recordings(heard)
         self.quality.show_facts(quality_facts(heard))
         self.figures.setTabVisible(3, bool(self.quality.shown))
@@ -157,7 +160,9 @@ class ResultView(QWidget):
         self.imitated.table.fill(imitated, select=1)
         self.beside.setTabVisible(0, bool(imitated))
         self.beside.setCurrentIndex(0 if imitated else 1)
-        self.rates.show_facts(error_rates(result))
+        self.rates.show_facts(
+            [*error_rates(result), ("Disguise", disguise_sentence(result.recording.disguise))]
+        )
         self.details.show_facts(particulars(result))
         self.figures.setTabVisible(0, scored)
         self.figures.setTabVisible(1, scored)

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QTabBar
 
 from app.cases import get_group
+from app.outcome import short_answer
 from app.records import Search, SearchGroup
-from forensics_gui.session.facts import brief_answer
 from forensics_gui.session.state import Session
 from forensics_gui.workers.jobs import Latest
 
@@ -37,7 +37,7 @@ class VoiceTabs(QTabBar):
 
     def _show(self, group: SearchGroup, current: Search) -> None:
         excluded = current.choice.excluded if current.choice else ()
-        texts = [f"{each.label or 'Voice'} · {brief_answer(each)}" for each in group.searches]
+        texts = [f"{each.label or 'Voice'} · {short_answer(each)}" for each in group.searches]
         texts += [f"{voice.label} · Excluded" for voice in excluded]
         self.blockSignals(True)
         if group.searches != self._searches:

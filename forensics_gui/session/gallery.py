@@ -13,7 +13,7 @@ from app.gallery.suspects import remove_reference, remove_suspect
 from app.intake import Source
 from app.job import Job
 from app.names import file_name
-from app.outcome import counted
+from app.outcome.numbers import counted
 from app.records import ArchivedCall, Enrolment, Reference, Suspect
 from forensics_gui.playback.sound import looks_like_sound
 from forensics_gui.session.notice import Notice, Tone

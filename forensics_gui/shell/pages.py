@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app.bundles.records import SUFFIX
-from app.outcome import counted
+from app.outcome.numbers import counted
 from app.records import Suspect
 from forensics_gui import theme
 from forensics_gui.dialogs.voice_picker import VoicePicker

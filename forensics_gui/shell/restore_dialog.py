@@ -10,7 +10,7 @@ from app.backup import Backup, Restored, describe_backup, restore
 from app.backup.later import is_workspace
 from app.encryption import is_encrypted
 from app.errors import CaseworkError
-from app.outcome import counted
+from app.outcome.numbers import counted
 from forensics_gui.preferences import examiner
 from forensics_gui.session.facts import when
 from forensics_gui.widgets.file_dialogs import choose_folder

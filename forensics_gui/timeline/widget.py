@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QScrollBar, QToolTip
 
+from app.outcome.numbers import probability_words
 from forensics_gui.playback.sound import Sound
 from forensics_gui.timeline.canvas import Canvas
 from forensics_gui.timeline.draft import Stretches, Voice
@@ -197,7 +198,7 @@ class Timeline(Canvas):
             return f"{voice.name}. Double-click a turn to select it, or the name for every turn."
         if area.top() <= place.y() <= area.bottom():
             here = [span.probability for span in self.disguise if span.start <= time_s <= span.end]
-            chance = f"Likelihood of disguise {min(max(*here, 0.01), 0.99):.2f}. " if here else ""
+            chance = f"Probability of disguise {probability_words(max(here))}. " if here else ""
             return chance + SHORT_SPANS_CAUTION
         return precise_clock(time_s, 2)
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QFrame, QPushButton
 
-from app.outcome.weight import calibration_words
+from app.outcome.rates import calibration_in_use_words, calibration_words
 from app.records import CalibrationInfo
 from app.workspace.calibrations import restore_calibration
 from forensics_gui.session.notice import Notice
@@ -30,8 +30,7 @@ class CalibrationStrip(QFrame):
     def _show(self) -> None:
         assert self._session.engine is not None
         calibration = self._session.engine.calibration
-        none = "None, so the engine ranks but gives no leads"
-        self.words.setText(calibration_words(calibration) if calibration else none)
+        self.words.setText(calibration_in_use_words(calibration))
         self.back_button.setEnabled(bool(calibration and calibration.adopted_at))
 
     def _ask(self) -> None:

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from PySide6.QtWidgets import QWidget
 
+from app.batches.export import UNMASKED
 from app.job import Job
 from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import Session
@@ -35,7 +36,8 @@ class Exports(QWidget):
             choose_target(self, kind, subject[0], "searches", partial(self._write, *subject))
 
     def _write(self, name: str, write: Writer, path: Path, overwrite: bool) -> None:
-        session, saved = self._session, Notice(f"The searches of {name} are in {path}", file=path)
+        session = self._session
+        saved = Notice(f"The searches of {name} are in {path}", (UNMASKED,), file=path)
         session.run(
             "Exporting",
             lambda job: write(path, job=job, overwrite=overwrite),

@@ -3,6 +3,7 @@
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
+from app.outcome.disguise import disguise_spans
 from app.records import Recording
 from forensics_gui.playback.sound import Sound, load_sound
 from forensics_gui.session.notice import Notice
@@ -122,7 +123,7 @@ class Listening(QFrame):
     def _loaded(self, sound: Sound, recording: Recording) -> None:
         self._shared = None
         self.waveform.show_sound(sound, recording.speech_ranges)
-        self.waveform.disguise = recording.disguise_spans
+        self.waveform.disguise = disguise_spans(recording)
         if self._play_when_loaded:
             self._play_when_loaded = False
             self.toggle()

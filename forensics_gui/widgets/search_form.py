@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
 
 from app.identify import SearchOptions
-from app.outcome import percent
+from app.outcome.numbers import percent
 from forensics_gui.preferences import settings
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.text import label, suggest

@@ -20,6 +20,20 @@ class CloneCheck:
     clone_before: Floats  # at `SAMPLE_RATE`, for listening
     clone_after: Floats
 
+    @property
+    def passed_before(self) -> bool:
+        """If not even a clone of the original passes for the speaker, the check proves nothing."""
+        return self.before >= self.accepted_from
+
+    @property
+    def still_passes(self) -> bool:
+        return self.after >= self.accepted_from
+
+    @property
+    def stopped(self) -> bool:
+        """Protection turned a clone that passes into one that doesn't."""
+        return self.passed_before and not self.still_passes
+
 
 @dataclass(frozen=True, eq=False)
 class FittedFilter:

@@ -63,7 +63,7 @@ def text_of(pdf):
 
 def test_it_states_its_version_and_has_every_command(machine):
     assert machine.run("--version").stdout.split()[-1] == VERSION
-    listed = machine.run("--help").stdout.partition("Commands:")[2]
+    listed = machine.run("--help").stdout.partition("Searching:")[2]
     assert set(COMMANDS) <= set(listed.split())
 
 

@@ -1,4 +1,4 @@
-"""Starting the window, which lies above `app` and so is loaded by name."""
+"""`trident` alone: opens the window. `app` mustn't import the window, so it is loaded by name."""
 
 import importlib
 import os

@@ -14,6 +14,10 @@ from app.names import DEFAULT_CASE, clean_examiner, clean_name, printable
 Value = TypeVar("Value")
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+# Click leaves these paths unchecked, since the code that opens one gives the better error.
+FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+PATH = click.Path(readable=False, path_type=Path)
+
 
 def _workspace(context: click.Context, parameter: click.Parameter, value: str | None) -> Path:
     if value is not None:
@@ -49,7 +53,7 @@ _passphrase_option = click.option(
     "--passphrase-file",
     metavar="FILE",
     envvar="TRIDENT_PASSPHRASE_FILE",
-    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    type=FILE,
     callback=_passphrase_file,
     expose_value=False,
     help="Read an encrypted workspace's passphrase from this file, instead of asking.",
@@ -65,13 +69,36 @@ json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one line of JSON for each item."
 )
 
+verbose_option = click.option(
+    "--verbose", "-v", is_flag=True, help="Also print the quality, every rate, and the model."
+)
+
+yes_option = click.option("--yes", "-y", is_flag=True, help="Don't ask for confirmation.")
+
+include_option = click.option(
+    "--include", metavar="NAME", multiple=True, help="Don't mask this suspect."
+)
+
+closed_set_option = click.option(
+    "--closed-set", is_flag=True, help="Rank everyone, with no threshold."
+)
+
 overwrite_option = click.option(
     "--overwrite", is_flag=True, help="Replace the file that is there, whatever it holds."
 )
 
 
+def output_option(metavar: str, help: str, required: bool = True) -> Callable[[Command], Command]:
+    return click.option("-o", "--output", metavar=metavar, required=required, type=FILE, help=help)
+
+
+def count_given(*choices: object) -> int:
+    """How many of these options or arguments the user gave."""
+    return sum(choice is not None and choice is not False for choice in choices)
+
+
 def row_number(given: Any) -> int:
-    """An argument type for what SQLite can number. An `IntRange` shows its bounds in the help."""
+    """The type of a row's id. A bare `IntRange` would print its huge bound in the help."""
     return click.IntRange(1, 2**63 - 1).convert(given, None, None)
 
 
@@ -88,7 +115,7 @@ top_option = click.option(
 def checked_by(
     check: Callable[[str], Value],
 ) -> Callable[[click.Context, click.Parameter, str | None], Value | None]:
-    """A callback that makes what `check` refuses a wrong call, with exit status 2."""
+    """A callback that turns a refusal by `check` into a usage error, with exit status 2."""
 
     def callback(
         context: click.Context, parameter: click.Parameter, value: str | None
@@ -101,12 +128,14 @@ def checked_by(
     return callback
 
 
+case_name = checked_by(partial(clean_name, of="case"))
+
 case_option = click.option(
     "--case",
     metavar="NAME",
     default=DEFAULT_CASE,
     show_default=True,
-    callback=checked_by(partial(clean_name, of="case")),
+    callback=case_name,
     help="The case to store it in. It is opened if it is new.",
 )
 
@@ -115,7 +144,7 @@ examiner_option = click.option(
     metavar="NAME",
     default="",
     callback=checked_by(clean_examiner),
-    help="Whose name is put to it.",
+    help="The examiner to record.",
 )
 
 
@@ -141,19 +170,19 @@ def _rate(text: str) -> float:
     return check_false_lead_rate(rate)
 
 
-_checked = checked_by(clean_examiner)
-
-
 def _sign(context: click.Context, parameter: click.Parameter, value: str | None) -> None:
-    # The variable is read before the command's name, where a given name overrides it.
+    # TRIDENT_EXAMINER counts only at the top level, or it would override a name given there.
     given = context.get_parameter_source("signer") is ParameterSource.COMMANDLINE
-    if (given or not context.parent) and (name := _checked(context, parameter, value)):
+    if (given or not context.parent) and (
+        name := checked_by(clean_examiner)(context, parameter, value)
+    ):
         from database.sqlite.sealing import signer
 
         token = signer.set(name)
         context.call_on_close(lambda: signer.reset(token))
 
 
+# The --examiner of a command whose records have no examiner: only the audit log takes the name.
 signer_option = click.option(
     "--examiner",
     "signer",

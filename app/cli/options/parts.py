@@ -18,9 +18,14 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 
+_RAW_ARGUMENTS = ("raw_format", "raw_rate", "raw_channels")
+_PART_ARGUMENTS = ("channel", "range", "voice", "one_voice", *_RAW_ARGUMENTS)
+
 
 @dataclass(frozen=True)
 class Part:
+    """What the options chose of each file that a command is given."""
+
     selection: "Selection"
     voice: int | None
     one_voice: bool
@@ -31,7 +36,7 @@ class Part:
         return Excerpt(source, self.selection, self.voice, self.one_voice)
 
     def within(self, voice: "Recording") -> "Excerpt | Recording":
-        """A stored voice as it is, unless a part of its file was chosen."""
+        """The stored voice as it is or, if the options choose a part, that part of its file."""
         chosen = self.selection
         if not (chosen.channel or chosen.ranges or self.voice or self.one_voice):
             return voice
@@ -67,7 +72,7 @@ def to_raw(
         for name in given:
             raise click.UsageError(f"--raw-{name} needs --raw-format, such as --raw-format mulaw.")
         return None
-    with _as_wrong_call():
+    with _as_usage_error():
         return RawFormat(raw_format, **given)
 
 
@@ -92,16 +97,7 @@ def part_options(side: str = "") -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @wraps(command)
         def choosing(*args: Any, **given: Any) -> Any:
-            names = (
-                "channel",
-                "range",
-                "voice",
-                "one_voice",
-                "raw_format",
-                "raw_rate",
-                "raw_channels",
-            )
-            part = _part(*(given.pop(key + name) for name in names))
+            part = _part(*(given.pop(key + name) for name in _PART_ARGUMENTS))
             return command(*args, **given, **{f"{key}part": part})
 
         decorated = raw_options(choosing, flag)
@@ -113,25 +109,19 @@ def part_options(side: str = "") -> Callable[[Command], Command]:
 
 
 def _part(
-    channel: int | None,
-    ranges: tuple[str, ...],
-    voice: int | None,
-    one_voice: bool,
-    raw_format: str | None,
-    raw_rate: int | None,
-    raw_channels: int | None,
+    channel: int | None, ranges: tuple[str, ...], voice: int | None, one_voice: bool, *raw: Any
 ) -> Part:
     from models.selection import Selection, parse_range
 
     if voice and one_voice:
         raise click.UsageError("Give either --voice or --one-voice.")
-    with _as_wrong_call():
-        raw = to_raw(raw_format, raw_rate, raw_channels)
-        return Part(Selection(channel, tuple(map(parse_range, ranges)), raw), voice, one_voice)
+    with _as_usage_error():
+        selection = Selection(channel, tuple(map(parse_range, ranges)), to_raw(*raw))
+    return Part(selection, voice, one_voice)
 
 
 @contextmanager
-def _as_wrong_call() -> Iterator[None]:
+def _as_usage_error() -> Iterator[None]:
     try:
         yield
     except SelectionError as error:

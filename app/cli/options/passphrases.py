@@ -1,6 +1,6 @@
 """Where a command gets a passphrase: a file, the environment or the keyboard.
 
-Never an argument, which other users and the shell's history would see.
+It is never an argument, which other users and the shell's history would see.
 """
 
 import os
@@ -21,7 +21,7 @@ _SOURCE = "trident.passphrases"
 
 
 class Passphrases:
-    """Answers for every workspace that one command opens, and asks once for each."""
+    """Supplies the key of each workspace that a command opens, asking the user at most once."""
 
     def __init__(self) -> None:
         self.file: Path | None = None
@@ -35,12 +35,12 @@ class Passphrases:
         return self._given or None
 
     def given_for(self, folder: Path) -> str | None:
-        """The same, with a warning if it has no effect. A new workspace is encrypted under it."""
+        """The given passphrase, with a warning if `folder` is a workspace that isn't encrypted."""
         if self.given() and not self.expects_plain and not keys.is_encrypted(folder):
             from database.store import DATABASE
 
             if (folder / DATABASE).exists():
-                self.expects_plain = True  # once is enough
+                self.expects_plain = True  # so that the warning comes once
                 click.echo(
                     f"A passphrase was given, but {folder} isn't encrypted. "
                     "`trident encrypt` encrypts it.",
@@ -73,7 +73,7 @@ class Passphrases:
 
 
 def passphrases_of(context: click.Context) -> Passphrases:
-    """The command's own, which answers until the command ends."""
+    """The command's `Passphrases`, which is the database's source of keys until it ends."""
     if _SOURCE not in context.meta:
         source = context.meta[_SOURCE] = Passphrases()
         reset = partial(keys.key_source.reset, keys.key_source.set(source))
@@ -99,7 +99,7 @@ def read_passphrase(path: Path) -> str:
 
 
 def typed(prompt: str, confirm: bool = False) -> str | None:
-    """None if there is no terminal to ask on."""
+    """Ask for a passphrase. Returns None if there is no terminal to ask on."""
     if not on_terminal():
         return None
     return str(click.prompt(prompt, hide_input=True, confirmation_prompt=confirm, err=True))

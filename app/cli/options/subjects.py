@@ -1,4 +1,4 @@
-"""How `erase`, `retention` and `hold` are told whom or what they are about."""
+"""The options by which `erase`, `retention` and `hold` name a suspect, a case or a call."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -17,10 +17,6 @@ call_option = click.option(
     type=row_number,
     help="An archived call, as `trident archive` numbers it.",
 )
-
-
-def count_given(*choices: object) -> int:
-    return sum(choice is not None and choice is not False for choice in choices)
 
 
 def chosen_subject(

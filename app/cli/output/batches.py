@@ -1,13 +1,13 @@
 """Batches and their summaries, as text for a terminal or as lines of JSON."""
 
-import json
-
 import click
 
 from app.batches.export import to_json
 from app.batches.files import list_files
 from app.batches.queue import Batch, list_batches
 from app.batches.summary import ORDERS, Line, chance_sentence, summarise, tally
+from app.cli.output import echo_listing
+from app.cli.output.tables import table
 from app.outcome import json_lines
 from app.records import Failure
 from app.sorting import in_order
@@ -16,11 +16,14 @@ from app.workspace import Workspace
 
 def show_batches(workspace: Workspace, as_json: bool) -> None:
     batches = list_batches(workspace)
-    if not as_json:
-        head = " Batch  Added (UTC)       Searched  Errors  Waiting  Calls"
-        click.echo(head if batches else "There are no batches.")
-    for batch in batches:
-        click.echo(json.dumps(_batch_json(batch)) if as_json else _batch_text(batch))
+    rows = [
+        (b.id, f"{b.added_at:%Y-%m-%d %H:%M}", b.searched, b.failed, b.waiting, _title(b))
+        for b in batches
+    ]
+    lines = table(
+        ("Batch", "Added (UTC)", "Searched", "Errors", "Waiting", "Calls"), rows, {0, 2, 3, 4}
+    )
+    echo_listing(as_json, map(_batch_json, batches), lines, "There are no batches.")
 
 
 def show_summary(
@@ -31,11 +34,9 @@ def show_summary(
     lines = summarise(files)
     if sort:
         lines = in_order(lines, ORDERS[sort], sort not in ("file", "outcome", "suspect"))
-    if not as_json:
-        click.echo("Outcome          Score  Threshold  Voices   Speech  Disguise  Call")
-    for line in lines:
-        file = line.file
-        click.echo(json.dumps(to_json(file.name, file.result)) if as_json else _text(line))
+    header = "Outcome", "Score", "Threshold", "Voices", "Speech", "Disguise", "Call"
+    items = (to_json(line.file.name, line.file.result) for line in lines)
+    echo_listing(as_json, items, table(header, list(map(_row, lines)), range(1, 6)))
     totals = [f"{tally(lines)}.", chance_sentence(files)]
     if any(isinstance(file.result, Failure) and file.result.headerless for file in files):
         totals.append(
@@ -45,24 +46,16 @@ def show_summary(
     click.echo("\n".join(filter(None, totals)), err=as_json)
 
 
-def _text(line: Line) -> str:
-    def cell(number: float | None, form: str) -> str:
-        return "" if number is None else format(number, form)
-
+def _row(line: Line) -> tuple[object, ...]:
+    score, threshold = ("" if x is None else f"{x:.3f}" for x in (line.score, line.threshold))
     speech = f"{line.search.net_speech_s:.1f} s" if line.search else ""
-    text = (
-        f"{line.status:13}  {cell(line.score, '.3f'):>7}  {cell(line.threshold, '.3f'):>9}  "
-        f"{line.voices or '':>6}  {speech:>7}  {line.disguise_text:>8}  "
-        f"{line.file.name}{f' ({line.suspects})' if line.suspects else ''}"
-    )
-    return f"{text}\n    {line.note}" if line.note else text
+    call = line.file.name + (f" ({line.suspects})" if line.suspects else "")
+    call += f"\n  {line.note}" if line.note else ""
+    return line.status, score, threshold, line.voices or "", speech, line.disguise_text, call
 
 
-def _batch_text(batch: Batch) -> str:
-    return (
-        f"{batch.id:6}  {batch.added_at:%Y-%m-%d %H:%M}  {batch.searched:8}  {batch.failed:6}  "
-        f"{batch.waiting:7}  {batch.name} (case: {batch.options.case})"
-    )
+def _title(batch: Batch) -> str:
+    return f"{batch.name} (case: {batch.options.case})"
 
 
 def _batch_json(batch: Batch) -> json_lines.Json:

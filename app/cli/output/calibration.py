@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from app.names import printable
-from app.outcome.percentages import percent
+from app.cli.output.tables import figures
+from app.outcome.numbers import percent_cell
 from models.calibration.calibration import MEASURED_AT, Rates
 from models.calibration.fitting.checks import Check
 from models.calibration.fitting.fit import ARCHIVE_SIZES, LINK_SIZES, Fit
 
 _RATE = 0.01
-_AT = MEASURED_AT.index(_RATE)
-_SIZES = (1, 5, 20)  # and the largest
+_AT = MEASURED_AT.index(_RATE)  # where each list of measured rates has that one
+_SIZES = (1, 5, 20)  # the gallery sizes to show, besides the largest
 
 
 def describe_fit(fit: Fit) -> str:
@@ -37,7 +37,7 @@ def describe_fit(fit: Fit) -> str:
 def _summary(checks: Sequence[Check], shown: dict[int, int]) -> str:
     promised = [check for check in checks if check.fitted]
     lists = {c.source: [o for o in promised if o.source == c.source] for c in promised}
-    figures = {
+    summary = {
         "False leads, worst list": [
             _worst({name: _false_leads(some, index) for name, some in lists.items()})
             for index in shown
@@ -50,19 +50,19 @@ def _summary(checks: Sequence[Check], shown: dict[int, int]) -> str:
     for name, some in lists.items():
         natural = [check.all_references for check in some if not check.disguised]
         title = f"True leads, {name}, undisguised, all references"
-        figures[title] = [_true_leads([rates[index] for rates in natural]) for index in shown]
+        summary[title] = [_true_leads([rates[index] for rates in natural]) for index in shown]
     if imitating := [check for check in checks if check.imitating]:
         counts = [check.imitating for check in imitating]
         leads = np.average([check.imitated_lead for check in imitating], axis=0, weights=counts)
         title = f"The imitated person is the lead, of {sum(counts)} calls"
-        figures[title] = [percent(leads[index, _AT]) for index in shown]
-    rows = [[title, *cells] for title, cells in figures.items()]
-    return _table(["Suspects", *(f"{size:,}" for size in shown.values())], rows)
+        summary[title] = [percent_cell(leads[index, _AT]) for index in shown]
+    rows = [[title, *cells] for title, cells in summary.items()]
+    return _markdown(["Suspects", *(f"{size:,}" for size in shown.values())], rows)
 
 
 def _searches(checks: Sequence[Check], shown: dict[int, int]) -> str:
     def cell(peers: Rates, mixed: Rates) -> str:
-        return " / ".join([percent(peers.false_lead[_AT]), _errors(mixed, peers)])
+        return " / ".join([percent_cell(peers.false_lead[_AT]), _errors(mixed, peers)])
 
     rows = [
         [
@@ -72,7 +72,7 @@ def _searches(checks: Sequence[Check], shown: dict[int, int]) -> str:
         ]
         for check in checks
     ]
-    return _table(["List", "Calls", *(f"Gallery of {size:,}" for size in shown.values())], rows)
+    return _markdown(["List", "Calls", *(f"Gallery of {size:,}" for size in shown.values())], rows)
 
 
 def _comparisons(checks: Sequence[Check]) -> str:
@@ -85,18 +85,18 @@ def _comparisons(checks: Sequence[Check]) -> str:
     rows = [
         [
             _name(check),
-            percent(check.ratio_share),
+            percent_cell(check.ratio_share),
             *("-" if cost is None else f"{cost:.2f}" for cost in (check.cllr, check.cllr_min)),
             cell(check.archive, archive),
             *(cell(check.links, size) for size in LINK_SIZES),
         ]
         for check in checks
     ]
-    return _table(titles, rows)
+    return _markdown(titles, rows)
 
 
 def _false_leads(checks: Sequence[Check], index: int) -> float:
-    """Among peers or in mixed galleries, whichever is higher."""
+    """The false-lead rate among peers or in mixed galleries, whichever is higher."""
     rates = [[r[index].false_lead[_AT] for r in (c.among_peers, c.among_strangers)] for c in checks]
     calls = [check.among_peers[index].calls for check in checks]
     return float(np.average(rates, axis=0, weights=calls).max())
@@ -104,31 +104,25 @@ def _false_leads(checks: Sequence[Check], index: int) -> float:
 
 def _worst(rates: dict[str, float]) -> str:
     name = max(rates, key=rates.__getitem__)
-    return f"{percent(rates[name])} ({name})"
+    return f"{percent_cell(rates[name])} ({name})"
 
 
 def _true_leads(groups: Sequence[Rates]) -> str:
     found = [(1 - rates.miss[_AT], rates.calls) for rates in groups if rates.miss]
     if not found:
-        return percent(None)
+        return percent_cell(None)
     shares, calls = zip(*found, strict=True)
-    return percent(float(np.average(shares, weights=calls)))
+    return percent_cell(float(np.average(shares, weights=calls)))
 
 
 def _errors(false: Rates, missed: Rates) -> str:
     miss = missed.miss[_AT] if missed.miss else None
-    return f"{percent(false.false_lead[_AT])} / {percent(miss)}"
+    return f"{percent_cell(false.false_lead[_AT])} / {percent_cell(miss)}"
 
 
 def _name(check: Check) -> str:
     return f"{check.source.removesuffix('.csv')} {check.condition}{'' if check.fitted else ' †'}"
 
 
-def _table(titles: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    cells = [[printable(cell).replace("|", "\\|") for cell in row] for row in (titles, *rows)]
-    widths = [max(4, *map(len, column)) for column in zip(*cells, strict=True)]
-    cells.insert(1, ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])])
-    lines = (
-        [name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])] for name, *figures in cells
-    )
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+def _markdown(titles: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    return figures(titles, [[cell.replace("|", "\\|") for cell in row] for row in rows], "pipe")

@@ -121,8 +121,3 @@ class Contents:
 def named(search: Search) -> Candidate | None:
     """The suspect whom the outcome names. Coming first below the threshold names nobody."""
     return search.candidates[0] if search.outcome in (Outcome.LEAD, Outcome.RANKED) else None
-
-
-def cautions(result: Search | Comparison) -> list[str]:
-    """Whatever a reader should know before acting on the outcome."""
-    return [*result.warnings, *filter(None, [result.device.notice])]

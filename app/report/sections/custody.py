@@ -2,12 +2,11 @@
 
 from reportlab.platypus import Flowable
 
-from app.outcome import counted
+from app.outcome.numbers import counted, utc
 from app.privacy.masking import MASKED
 from app.report.contents import Contents
 from app.report.pdf.blocks import BODY, CELL, STRONG, Cell, digest, facts, heading
 from app.report.pdf.text import Text
-from app.report.sections.wording import moment
 
 _LISTED = 40  # faults of the database and the log
 
@@ -49,8 +48,8 @@ def custody_page(contents: Contents) -> list[Flowable]:
         rows: list[tuple[str, str | Cell]] = [
             ("Name there", origin.case),
             ("Sender", Text(CELL if origin.sender.known else STRONG, origin.sender.sentence)),
-            ("Exported", Text(CELL, moment(origin.exported_at), *by)),
-            ("Imported", moment(origin.imported_at)),
+            ("Exported", Text(CELL, utc(origin.exported_at), *by)),
+            ("Imported", utc(origin.imported_at)),
             ("Bundle's SHA-256", digest(origin.bundle_sha256)),
             ("Head there", digest(origin.chain_head) if origin.chain_head else "It had no log."),
             ("What stayed there", _NOT_IMPORTED),
@@ -97,7 +96,7 @@ def _head(contents: Contents) -> list[tuple[str, str | Cell]]:
         "the SHA-256 of each PDF that was issued, to compare with this file's."
     )
     return [
-        ("Head", [Text(CELL, f"Entry {head.number:,}, of {moment(head.at)}"), digest(head.sha256)]),
+        ("Head", [Text(CELL, f"Entry {head.number:,}, of {utc(head.at)}"), digest(head.sha256)]),
         ("To check it", check),
         *_BOUNDS,
     ]

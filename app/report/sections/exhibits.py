@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from reportlab.platypus import Flowable
 
 from app.cases.details import Exhibit
+from app.outcome.numbers import utc
 from app.records import Recording, Search
 from app.report.contents import Contents
 from app.report.contents.tries import questioned
@@ -22,7 +23,7 @@ from app.report.pdf.blocks import (
     paragraphs,
 )
 from app.report.pdf.text import Text
-from app.report.sections.wording import NOT_RECORDED, moment, numbered
+from app.report.sections.titles import NOT_RECORDED, numbered
 
 
 def exhibits_page(contents: Contents) -> list[Flowable]:
@@ -43,7 +44,7 @@ def _particulars(contents: Contents) -> Flowable:
         ("Contact", laboratory.contact),
         ("Case", contents.case.name),
         ("Case number", details.number if details else ""),
-        ("Case opened", moment(contents.case.opened_at)),
+        ("Case opened", utc(contents.case.opened_at)),
         ("Requested by", details.requester if details else ""),
         ("Request", details.request if details else ""),
         *(("Examiner", name) for name in contents.examiners or [""]),
@@ -137,7 +138,7 @@ def _unsearched(contents: Contents) -> list[Flowable]:
 def _notes(contents: Contents) -> list[Flowable]:
     notes = contents.details.notes if contents.details else ()
     rows = [
-        [[Text(LABEL, moment(note.added_at)), Text(LABEL, note.examiner)], paragraphs(note.text)]
+        [[Text(LABEL, utc(note.added_at)), Text(LABEL, note.examiner)], paragraphs(note.text)]
         for note in notes
     ]
     return [*heading("Notes"), listing([("Made", 104), ("Note", None)], rows)] if rows else []

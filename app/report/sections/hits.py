@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from reportlab.platypus import Flowable
 
+from app.outcome.archive import hit_sentence, review_sentence
 from app.outcome.excerpts import named_part
+from app.outcome.numbers import utc
+from app.outcome.rates import calibration_words, hit_rates
 from app.outcome.references import standing
-from app.outcome.weight import calibration_words, hit_rates, hit_sentence, review_sentence
 from app.records import Hit, Reference
 from app.report.pdf.blocks import BODY, CELL, STRONG, Cell, digest, facts, heading, paragraphs
 from app.report.pdf.text import Text
-from app.report.sections.wording import moment
 
 _INTRODUCTION = (
     "A call that matches nobody is archived, and compared with each suspect who is enrolled later. "
@@ -30,7 +31,7 @@ def hits_page(
             ("Finding", Text(CELL, *hit_sentence(hit).partition(hit.suspect))),
             ("Error rates", Text(CELL, hit_rates(hit))),
             ("SHA-256", digest(hit.call.recording.sha256)),
-            ("Found", Text(CELL, f"{moment(hit.found_at)}, by {hit.model_name}")),
+            ("Found", Text(CELL, f"{utc(hit.found_at)}, by {hit.model_name}")),
             ("Calibration", Text(CELL, calibration_words(hit.calibration))),
         ]
         for reference in (references or {}).get(hit.id, ()):

@@ -2,11 +2,12 @@
 
 from reportlab.platypus import Flowable
 
-from app.outcome.weight import RATIO_NOTE, scale
+from app.outcome.ratios import RATIO_NOTE
 from app.report.contents import Contents
 from app.report.pdf.blocks import BODY, STRONG, facts, heading
 from app.report.pdf.text import Text
 from app.report.sections.tries import UNSEEN
+from models.calibration import VERBAL_SCALE
 from models.signal.speech import LEAST_SPEECH_S, SHORT_SPEECH_S
 
 _METHOD = (
@@ -108,7 +109,7 @@ def method_and_limits(contents: Contents) -> list[Flowable]:
         facts(_PROPOSITIONS, label_width=130, label=STRONG),
         *heading("The scale of likelihood ratios"),
         Text(BODY, f"{RATIO_NOTE} {_BOUNDS}"),
-        facts(scale(), label_width=130, label=STRONG),
+        facts(VERBAL_SCALE, label_width=130, label=STRONG),
         *heading("Limits of the method"),
         facts([_LIMITS[0], *disguise, *_LIMITS[1:]], label_width=130, label=STRONG),
     ]

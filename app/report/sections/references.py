@@ -20,7 +20,7 @@ from app.report.pdf.blocks import (
     paragraphs,
 )
 from app.report.pdf.text import Text
-from app.report.sections.wording import numbered
+from app.report.sections.titles import numbered
 from database.queries.privacy import ERASED
 
 _INTRODUCTION = "These are the recordings from which each named suspect's template was made."

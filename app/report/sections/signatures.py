@@ -3,7 +3,7 @@
 from reportlab.platypus import Flowable, Spacer
 
 from app.cases.issued_reports import NO_REASON, IssuedReport, successors
-from app.outcome import counted
+from app.outcome.numbers import counted, utc
 from app.report.contents import Contents
 from app.report.pdf.blocks import (
     BODY,
@@ -19,7 +19,6 @@ from app.report.pdf.blocks import (
     listing,
 )
 from app.report.pdf.text import Text
-from app.report.sections.wording import moment, searches
 
 UNREVIEWED = "Not reviewed"
 _TYPED = (
@@ -40,7 +39,7 @@ def _amendment(contents: Contents) -> list[Flowable]:
     rows: list[tuple[str, str | Cell]] = [
         (
             "Replaces" if issue.number else "Would replace",
-            [Text(STRONG, f"Report {old.number}, of {moment(old.issued_at)}"), digest(old.sha256)],
+            [Text(STRONG, f"Report {old.number}, of {utc(old.issued_at)}"), digest(old.sha256)],
         ),
         ("Why", issue.amendment or NO_REASON),
         ("Extent", f"Then {_extent(old.search_count, old.comparison_count)}; now {now}."),
@@ -49,7 +48,7 @@ def _amendment(contents: Contents) -> list[Flowable]:
 
 
 def _extent(search_count: int, comparison_count: int) -> str:
-    work = [searches(search_count)] if search_count else []
+    work = [counted(search_count, "search")] if search_count else []
     return " and ".join(work + [counted(comparison_count, "comparison")] * bool(comparison_count))
 
 
@@ -75,7 +74,7 @@ def _earlier(contents: Contents) -> list[Flowable]:
 def _described(report: IssuedReport) -> list[Flowable]:
     review = ("Reviewed by ", report.reviewer) if report.reviewer else (UNREVIEWED,)
     lines = [
-        Text(CELL, f"{moment(report.issued_at)}, on {report.scope}. ", *review),
+        Text(CELL, f"{utc(report.issued_at)}, on {report.scope}. ", *review),
         digest(report.sha256),
     ]
     if report.imported:

@@ -3,15 +3,15 @@
 from reportlab.platypus import Flowable
 
 from app.charts.fonts import shortened
-from app.outcome import counted, percent, title
+from app.outcome import title
 from app.outcome.excerpts import heard_in
+from app.outcome.numbers import counted, percent, utc
 from app.records import Comparison, Search
 from app.report.contents import Contents, named
 from app.report.contents.tries import Result, Tried, made_at, questioned
 from app.report.pdf.blocks import BODY, CELL, LABEL, STRONG, Cell, digest, heading, listing
 from app.report.pdf.text import Text
 from app.report.sections import titles
-from app.report.sections.wording import moment
 
 _NAME_COLUMNS = 60
 _INTRODUCTION = (
@@ -60,7 +60,7 @@ def _row(contents: Contents, tried: Tried, result: Result) -> list[Cell]:
         if number
         else Text(STRONG, "Not in this report"),
         Text(LABEL, f"{kind} record {result.id}"),
-        Text(LABEL, moment(made_at(result))),
+        Text(LABEL, utc(made_at(result))),
     ]
     own = result.case == contents.case.name
     case = [Text(CELL, "This case" if own else shortened(result.case, _NAME_COLUMNS))]

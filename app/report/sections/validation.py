@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from reportlab.platypus import Flowable
 
-from app.outcome import percent
-from app.outcome.weight import share
+from app.outcome.numbers import measured_percent, percent
 from app.records import CalibrationInfo, Outcome
 from app.report.contents import Contents
 from app.report.contents.tries import Result
@@ -106,7 +105,7 @@ def _rates(results: Sequence[Result]) -> list[Flowable]:
             ),
             percent(figures.false_lead_rate),
             *(
-                "–" if rate is None else share(rate)
+                "–" if rate is None else measured_percent(rate)
                 for rate in (figures.measured_false_lead_rate, figures.miss_rate, figures.top1_rate)
             ),
         )

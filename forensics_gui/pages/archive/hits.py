@@ -5,8 +5,9 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
 from app.cases.hits import hit_references, review_hit
+from app.outcome.archive import hit_sentence, review_sentence
 from app.outcome.excerpts import named_part
-from app.outcome.weight import RATIO_NOTE, hit_sentence, review_sentence, scale
+from app.outcome.ratios import RATIO_NOTE
 from app.records import Hit, Review
 from forensics_gui.preferences import settings
 from forensics_gui.results.references import References
@@ -22,6 +23,7 @@ from forensics_gui.widgets.rows import Column
 from forensics_gui.widgets.table import Table
 from forensics_gui.widgets.tabs import tabs
 from forensics_gui.widgets.text import button, label
+from models.calibration import VERBAL_SCALE
 
 _ADVICE = "Listen to both. A hit is a reason to investigate, not an identification."
 
@@ -43,7 +45,7 @@ class HitsView(QStackedWidget):
         self.outcome = Banner("sentence")
         self.call, self.reference = Listening(session, "call"), References(session)
         self.facts, verbal_scale = Facts("Figures"), Facts("Verbal scale")
-        verbal_scale.show_facts(scale(), RATIO_NOTE)
+        verbal_scale.show_facts(VERBAL_SCALE, RATIO_NOTE)
         figures = tabs("Figures", {"Figures": self.facts, "Verbal scale": verbal_scale})
         self.reviewer = QLineEdit(placeholderText="Your name")
         self.note = QLineEdit(placeholderText="What you heard, or why")

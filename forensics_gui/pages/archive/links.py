@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QStackedWidget
 from app.cases.links import link_calls
 from app.errors import CaseworkError
 from app.job import Job
-from app.outcome import counted, percent
+from app.outcome.archive import link_count
 from app.outcome.excerpts import named_part
-from app.outcome.weight import link_rates
+from app.outcome.numbers import counted
+from app.outcome.rates import link_rates
 from app.records import ArchivedCall, Link, LinkedCalls, Linking
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.banner import Banner
@@ -92,23 +93,15 @@ class LinksView(QStackedWidget):
         if isinstance(linking, CaseworkError):
             self._say("Calls can't be linked", str(linking))
             return
-        calls = counted(linking.compared, "archived call")
-        rate = (
-            f"The thresholds are set for {percent(linking.false_link_rate)} false links for each "
-            "call, which is unproven where they are extrapolated. "
-            f"{link_rates(linking)}"
-        )
         self.groups.fill(linking.groups)
-        if not linking.groups:
-            none = f"Among {calls}, no two seem to share a speaker."
-            self._say(
-                "No calls are linked", " ".join([none, link_rates(linking), *linking.warnings[1:]])
-            )
-            return
-        headline = f"{counted(len(linking.groups), 'group')} among {calls}"
-        self.setCurrentWidget(self._full)
-        words = f"The calls of a group seem to share a speaker. {rate}"
-        self.outcome.say("lead", headline, words, linking.warnings)
+        if linking.groups:
+            self.setCurrentWidget(self._full)
+            words = f"The calls of a group seem to share a speaker. {link_rates(linking)}"
+            self.outcome.say("lead", link_count(linking), words, linking.warnings)
+        else:
+            calls = counted(linking.compared, "archived call")
+            words = f"Among {calls}, no two seem to share a speaker. {link_rates(linking)}"
+            self._say("No calls are linked", " ".join([words, *linking.warnings[1:]]))
 
     def _show_group(self) -> None:
         self.links.fill(self.groups.current.links if self.groups.current else ())

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from app.outcome import counted
 from app.outcome.excerpts import named_part
+from app.outcome.numbers import counted
 from app.privacy.subjects import Kind, Subject
 from app.records import ArchivedCall, Search
 from forensics_gui.dialogs.enrol import CallerDialog

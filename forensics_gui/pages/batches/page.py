@@ -12,7 +12,7 @@ from app.batches.export import export_batch
 from app.batches.files import BatchFile
 from app.batches.queue import Batch
 from app.batches.summary import ORDERS, Line, chance_sentence, summarise, tally
-from app.outcome import percent
+from app.outcome.numbers import percent
 from app.records import Failure, Outcome
 from forensics_gui.dialogs.raw_format import ask_raw_format
 from forensics_gui.pages.batches.state import Batches

@@ -11,7 +11,7 @@ from app.batches.queue import Batch, add_batch, list_batches, retry_failed
 from app.batches.running import Pace, run_batch
 from app.identify import SearchOptions
 from app.job import Job
-from app.outcome import counted
+from app.outcome.numbers import counted
 from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import Session
 from forensics_gui.workers.jobs import Latest

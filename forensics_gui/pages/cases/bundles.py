@@ -10,7 +10,7 @@ from app.bundles import export_case, import_case
 from app.bundles.records import SUFFIX, BundleLocked, CaseExists, Exported, Imported
 from app.errors import CaseworkError
 from app.job import Job
-from app.outcome import counted
+from app.outcome.numbers import counted
 from forensics_gui.dialogs.passphrases import NewPassphrase, unlock
 from forensics_gui.dialogs.senders import ask_to_trust
 from forensics_gui.preferences import examiner

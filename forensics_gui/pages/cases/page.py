@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app.batches.export import export_case
 from app.cases import list_comparisons, list_searches
-from app.outcome import counted
+from app.outcome import SHORT_TITLES
 from app.outcome.excerpts import titled
+from app.outcome.numbers import counted
 from app.records import Case, Comparison, Search
 from app.workspace import Workspace
 from forensics_gui.pages.cases.bundles import Bundles
@@ -16,7 +17,6 @@ from forensics_gui.pages.cases.case_file import CaseFile
 from forensics_gui.pages.cases.dialogs import ask_details
 from forensics_gui.pages.cases.rerun import rerun
 from forensics_gui.results.view import ResultView
-from forensics_gui.session.facts import SHORT_TITLES
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.exports import Exports, Writer

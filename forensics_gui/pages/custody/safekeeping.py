@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 from app.backup import Backup, DamagedWorkspace, back_up
 from app.bundles import list_senders, own_fingerprint
 from app.encryption import Encrypted, change_passphrase, encrypt
-from app.outcome import counted
+from app.outcome.numbers import counted
 from app.workspace import Workspace
 from app.workspace.laboratory import Laboratory, laboratory
 from forensics_gui.dialogs.passphrases import NewPassphrase

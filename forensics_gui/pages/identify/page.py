@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app import demo
 from app.intake import source_name
-from app.outcome import counted
+from app.outcome import SHORT_TITLES
+from app.outcome.numbers import counted
 from app.records import Failure
 from forensics_gui.dialogs.raw_format import FormatQuestions
 from forensics_gui.pages.identify.calls import Call, Calls
 from forensics_gui.results.view import ResultView
-from forensics_gui.session.facts import SHORT_TITLES
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.file_dialogs import choose_recordings

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 from app.enrol.rulings import Ruled
 from app.gallery.confusion import easily_confused
 from app.gallery.suspects import list_references
-from app.outcome import counted
 from app.outcome.excerpts import named_part
+from app.outcome.numbers import counted
 from app.outcome.references import standing
 from app.privacy.subjects import Kind, Subject
 from app.records import Confusion, Reference, Suspect

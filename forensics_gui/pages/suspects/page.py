@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app.errors import CaseworkError
 from app.intake.files import files_in, has_subfolders
-from app.outcome import counted
+from app.outcome.numbers import counted
 from app.records import Suspect
 from forensics_gui.dialogs.enrol import EnrolDialog
 from forensics_gui.pages.suspects.detail import SuspectDetail

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app.job import Job
 from app.names import MAX_NAME_LENGTH, file_name
-from app.outcome import counted
+from app.outcome.numbers import counted
 from app.records import CalibrationInfo
 from app.workspace.calibrations import adopt_calibration
 from forensics_gui.pages.validation.findings import FindingsView

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 from app.job import Job
 from app.names import file_name
-from app.outcome import counted
-from app.outcome.weight import share
+from app.outcome.numbers import counted, measured_percent
 from app.workspace import Workspace
 from forensics_gui.workers.drawing import MATPLOTLIB
 
@@ -30,8 +29,8 @@ class Findings:
         if figures.eer.value is None or figures.top1.value is None:
             return "Too few recordings to measure error rates"
         return (
-            f"Equal error rate {share(figures.eer.value)}; "
-            f"the right speaker ranks first in {share(figures.top1.value)} of searches"
+            f"Equal error rate {measured_percent(figures.eer.value)}; "
+            f"the right speaker ranks first in {measured_percent(figures.top1.value)} of searches"
         )
 
     @property

@@ -3,12 +3,12 @@
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.gallery.suspects import searched_references
-from app.outcome import explanation, title
+from app.outcome import cautions, explanation, title
 from app.outcome.excerpts import choice_sentences
-from app.outcome.weight import ratio_number
+from app.outcome.rates import error_rates
+from app.outcome.ratios import ratio_number
 from app.records import Candidate, Search
 from forensics_gui.results.references import References
-from forensics_gui.session.facts import error_rates, result_warnings
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.facts import Facts
 from forensics_gui.widgets.layout import column, panel, row
@@ -55,7 +55,7 @@ class Answer(QWidget):
         self.table.current = None
         self.table.fill(search.candidates if search else ())
         if search is not None:
-            warnings = [f"⚠ {line}" for line in result_warnings(search)]
+            warnings = [f"⚠ {line}" for line in cautions(search)]
             lines = [explanation(search), *warnings]
             self.words.show_facts(
                 error_rates(search)[:2] if search.candidates else [],

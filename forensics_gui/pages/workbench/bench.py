@@ -13,7 +13,7 @@ from app.errors import CaseworkError
 from app.identify import SearchOptions, identify_together, identify_voices
 from app.intake import Excerpt
 from app.job import Job
-from app.outcome import counted
+from app.outcome.numbers import counted
 from app.records import Failure, Recording, Search, SearchGroup
 from app.voices import examine
 from forensics_gui.pages.workbench.exhibit import Exhibit

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from app import records
 from app.intake import Excerpt
+from app.outcome.disguise import disguise_spans
 from app.records import Recording, Search, SearchGroup
 from forensics_gui.pages.workbench.history import History
 from forensics_gui.timeline.draft import Draft, Part, Voice
@@ -52,7 +53,7 @@ class Exhibit:
     @property
     def disguise(self) -> list[DisguiseSpan]:
         heard = (voice for voice in self.found if self.draft.channel in (None, voice.channel))
-        return [span for voice in heard for span in voice.disguise_spans]
+        return [span for voice in heard for span in disguise_spans(voice)]
 
     def holds(self, recording: Recording) -> bool:
         ours = self.file

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy, QStackedWidget,
 
 from app.intake import Excerpt
 from app.intake.files import files_in
-from app.outcome import counted
+from app.outcome.numbers import counted
 from app.records import Search
 from forensics_gui.dialogs.enrol import VoiceDialog
 from forensics_gui.dialogs.raw_format import FormatQuestions

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
+from app.outcome import short_answer
 from forensics_gui.pages.workbench.bench import Bench
-from forensics_gui.session.facts import brief_answer
 from forensics_gui.timeline.draft import Draft, Voice
 from forensics_gui.widgets.key_buttons import tool
 from forensics_gui.widgets.layout import column, row
@@ -81,7 +81,7 @@ class VoiceList(QWidget):
 
     def _answer(self, voice: Voice) -> str:
         search = self._bench.answer(voice)
-        return "Excluded" if voice.excluded else brief_answer(search) if search else "Not searched"
+        return "Excluded" if voice.excluded else short_answer(search) if search else "Not searched"
 
     def _pick(self) -> None:
         if self.table.current is not None and not self._filling:

@@ -133,7 +133,8 @@ def test_the_command_line_queues_lists_sorts_and_exports(searched, seized, tmp_p
     newest = json.loads(run(searched, "batches", "--json").stdout.splitlines()[0])
     assert (newest["batch"], newest["searched"], newest["errors"]) == (2, 2, 1)
     assert "--retry 1 --raw-format" in run(searched, "batch", "--resume", 1).stdout
-    assert run(searched, "export", "--batch", 2, "-o", tmp_path / "2.csv").exit_code == 0
+    exported = run(searched, "export", "--batch", 2, "-o", tmp_path / "2.csv")
+    assert exported.exit_code == 0 and "masks nobody" in exported.stderr
     assert len(cells((tmp_path / "2.csv").read_bytes())) == 4
     assert "no batch 9" in run(searched, "batch", "--resume", 9).stderr
     for wrong in (["batch"], ["batch", ""], ["batch", "--resume", 1, "--closed-set"]):

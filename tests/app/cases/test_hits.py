@@ -3,10 +3,11 @@
 import pytest
 
 from app.cases.hits import hit_references, list_hits
-from app.cli.output import archive_lines
+from app.cli.output import listings
 from app.enrol import enrol
 from app.gallery.suspects import remove_reference
 from app.identify import identify
+from app.outcome import json_lines
 from app.worker.process import EngineProcess
 from models.model import bundled_model
 
@@ -30,13 +31,13 @@ def test_a_hit_states_its_measured_rates_and_keeps_its_references(archived, demo
     enrolment = enrol(archived, "D", clips[:2])
     (hit,) = enrolment.hits
     measured = hit.threshold.measured_false_lead_rate
-    assert archive_lines.hit_json(hit)["rates"]["false_lead"] == measured
-    assert f"assumed undisguised): false hits {measured:.1%}, misses" in archive_lines.hit(hit)
+    assert json_lines.hit(hit)["rates"]["false_lead"] == measured
+    assert f"assumed undisguised): false hits {measured:.1%}, misses" in listings.hit(hit)
 
     remove_reference(archived, enrol(archived, "D", clips[2:]).added[0].id)
-    assert "removed" not in archive_lines.hit(list_hits(archived)[0])
+    assert "removed" not in listings.hit(list_hits(archived)[0])
     remove_reference(archived, enrolment.added[0].id)
-    assert "has since been removed" in archive_lines.hit(list_hits(archived)[0])
+    assert "has since been removed" in listings.hit(list_hits(archived)[0])
     assert hit_references(archived, hit.id) == list(enrolment.added)
 
 

@@ -145,6 +145,9 @@ def test_help_lists_every_command_without_importing_anything_slow():
     assert result.stdout.endswith("set()\n"), result.stderr
     listing, _ = result.stdout.split("\nNone\n")  # it loaded no command's module
     assert all(f"\n  {name} " in listing for name in COMMANDS)
+    assert (
+        listing.index("\nSearching:") < listing.index("  identify ") < listing.index("\nCustody:")
+    )
 
 
 def test_a_number_past_sqlites_is_a_wrong_call_and_the_help_doesnt_show_that_bound():

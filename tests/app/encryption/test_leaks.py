@@ -169,4 +169,4 @@ cli.main()
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 1 and "Heron" not in done.stderr
     assert done.stderr.count("ValueError") == done.stderr.count("after KeyError") == 2
-    assert re.search(r"cli/suspects\.py:\d+ in command", done.stderr)
+    assert re.search(r"gallery/suspects\.py:\d+ in suspects_command", done.stderr)

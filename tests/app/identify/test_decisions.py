@@ -2,7 +2,7 @@
 
 from app.cases import find_case, get_search
 from app.cases.archive import list_archive
-from app.cli.output import text_lines
+from app.cli.output.results import result_text
 from app.enrol import enrol
 from app.gallery.suspects import find_suspect, list_references, remove_reference
 from app.identify import SearchOptions, identify
@@ -26,9 +26,9 @@ def test_each_candidate_has_a_ratio_and_the_scale_is_printed(enrolled, demo):
     assert (first["lead"], last["lead"]) == (True, False)
     assert first["likelihood_ratio"]["value"] > max(1, last["likelihood_ratio"]["value"])
     assert "support for the same speaker" in first["likelihood_ratio"]["words"]
-    text = text_lines.search("call", search, 0)
+    text = result_text("call", search, 0, verbose=True)
     assert "Scale: 1/2 to 2, no support either way" in text and "imitates" not in text
-    assert all(rate in text for rate in ("false leads", "misses", "right suspect first"))
+    assert all(rate in text for rate in ("False leads: ", "Misses: ", "Ranking: "))
     assert search.distributions and get_search(enrolled, search.id) == search
 
 
@@ -39,7 +39,7 @@ def test_a_match_with_the_imitated_voice_is_no_lead(enrolled, imitating):
     assert (search.outcome, first.lead, first.ratio.value) == (Outcome.NO_MATCH, False, None)
     assert "imitat" in sentence(search) and len(list_archive(enrolled)) == 1
     assert json_lines.result("call", search, 1)["imitated"][0]["name"] == "A"
-    text = text_lines.search("call", search, 1)
+    text = result_text("call", search, 1, verbose=True)
     assert text.index("Who spoke:") < text.index("Whom the voice imitates:")
 
 

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from app.cli.output import text_lines
+from app.cli.output.results import result_text
 from app.identify import identify
-from app.outcome import disguise_sentence, json_lines, sentence
+from app.outcome import json_lines, sentence
 from models.voiceprint import Disguise
 
 
@@ -26,11 +26,4 @@ def test_a_disguise_is_shown_where_the_engine_hears_one(search):
         "probability": 0.93,
         "family": "knn",
     }
-    assert "appears to be disguised" in text_lines.search("call", search, 1)
-
-
-@pytest.mark.parametrize(
-    ("probability", "shown"), [(0.001, "under 0.01"), (0.99, "0.99"), (0.9999, "over 0.99")]
-)
-def test_a_probability_of_disguise_is_never_rounded_to_certainty(probability, shown):
-    assert f"of disguise {shown}" in disguise_sentence(Disguise(probability, "changer"))
+    assert "appears to be disguised" in result_text("call", search, 1, verbose=True)

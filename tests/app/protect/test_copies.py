@@ -10,7 +10,8 @@ import soxr
 
 from app.errors import Cancelled, CaseworkError
 from app.job import Job
-from app.protect import SUFFIXES, export_protected, movement, prepare_protection
+from app.outcome.protection import clone_check_sentence
+from app.protect import SUFFIXES, export_protected, prepare_protection
 from app.protect.formats import format_for
 from models.audio.decode import decode
 from models.protection.outcome import CloneCheck
@@ -183,5 +184,5 @@ def test_a_copy_too_large_for_wav_is_rf64(protection, out):
     ],
 )
 def test_the_clone_check_claims_no_more_than_it_shows(before, after, words):
-    sentence = movement(CloneCheck(before, after, 0.3, 0.9, None, None))
+    sentence = clone_check_sentence(CloneCheck(before, after, 0.3, 0.9, None, None))
     assert all(each in sentence for each in words)

@@ -16,7 +16,7 @@ from app.errors import Cancelled, CaseworkError
 from app.gallery.suspects import find_suspect, remove_suspect
 from app.identify import SearchOptions, identify
 from app.job import Job
-from app.outcome.weight import ratio_in_full
+from app.outcome.ratios import ratio_in_full
 from app.records import Review
 from app.report import write_report
 

@@ -17,7 +17,7 @@ from app.gallery.suspects import find_suspect, list_references
 from app.identify import SearchOptions, identify, identify_together
 from app.intake import Excerpt
 from app.job import Job
-from app.outcome.weight import hit_sentence
+from app.outcome.archive import hit_sentence
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.subjects import suspect_subject
 from app.records import Outcome

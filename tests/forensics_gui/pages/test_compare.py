@@ -16,7 +16,7 @@ def test_a_recording_is_compared_with_a_suspect_and_kept_in_its_case(analyst):
     assert page.result.outcome.headline.text() == "Investigative lead"
     assert analyst.column(page.result.ranking, 1) == ["Voice A"]
     assert page.result.reference.choice.count() == 2
-    assert "Top-1" not in page.result.rates.shown
+    assert "Ranking" not in page.result.rates.shown
     analyst.pages.cases.table.select("Harbour 7")
     stored = analyst.reopen("synthetic-a.opus with Voice A").shown
     assert isinstance(stored, Comparison) and stored.case == "Harbour 7"

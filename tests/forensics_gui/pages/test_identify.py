@@ -84,7 +84,7 @@ def test_the_rate_and_the_kind_of_search_apply_to_the_next_search(analyst):
     assert not page.form.rate.isEnabled()
     assert page.result.ranking.threshold is None
     assert analyst.column(page.result.ranking, 4) == ["", "", ""]
-    assert "Top-1" in page.result.rates.shown and "Misses" not in page.result.rates.shown
+    assert "Ranking" in page.result.rates.shown and "Misses" not in page.result.rates.shown
     assert analyst.column(page.table, 1) == ["No match", "No match", "Ranked"]
 
 

@@ -5,9 +5,9 @@ from pypdf import PdfReader
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLabel
 
+from app.outcome.rates import error_rates
 from app.records import Device
 from forensics_gui.results.ranking import Scale
-from forensics_gui.session.facts import error_rates
 from forensics_gui.theme import colours
 from models.voiceprint import Disguise
 
@@ -89,8 +89,8 @@ def test_rates_are_never_invented_or_rounded_to_nothing(analyst):
         search.rates, measured_false_lead_rate=0.0002, miss_rate=None, extrapolated=True
     )
     shown = dict(error_rates(replace(search, rates=rates)))
-    assert not shown["False leads"].startswith("0.0% ")
-    assert shown["Misses"] == "Not measured"
+    assert "in under 0.1% of" in shown["False leads"]
+    assert shown["Misses"].startswith("Not measured")
     assert "extrapolated" in shown["Threshold"]
 
 
@@ -106,6 +106,7 @@ def test_the_measured_rates_stand_beside_the_ranking_with_their_basis(analyst):
     )
     result.show_result(replace(result.shown, rates=rates))
     shown = "\n".join(text.text() for text in result.rates.findChildren(QLabel))
-    assert "False leads\n1.2% " in shown and "Misses\n25.0% " in shown
-    assert "Top-1\n87.5% " in shown
+    assert "False leads\nA caller who was not enrolled gave a lead in 1.2% " in shown
+    assert "Misses\nAn enrolled caller was missed in 25.0% " in shown
+    assert "Ranking\nAn enrolled caller ranked first in 87.5% " in shown
     assert "1,200 such calls, against galleries of 5 suspects" in shown

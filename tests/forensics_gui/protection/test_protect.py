@@ -14,7 +14,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel
 
 from app.audit import Action, LogFilter, list_entries
 from app.job import Job, Progress
-from app.protect import CAUTION, export_protected, movement
+from app.outcome.protection import CAUTION, clone_check_sentence
+from app.protect import export_protected
 from forensics_gui.dialogs.raw_format import RawDialog
 from forensics_gui.playback.sound import at_one_level
 from forensics_gui.protection.dialog import ProtectDialog
@@ -100,7 +101,7 @@ def test_a_file_is_heard_and_exported_by_keyboard(analyst, appeal, speakers, tmp
     analyst.settle()
 
     page, (voice,) = dialog.stage.voice, dialog.preview.prepared.protection.voices
-    assert page.words.text() == movement(voice.check)
+    assert page.words.text() == clone_check_sentence(voice.check)
     assert dialog.caution.isVisible() and dialog.caution.headline.text() == CAUTION
     warnings = dialog.stage.warnings.lines.text()
     assert "under 5 s" in warnings and "still passes" not in warnings

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import click
 
-from app.cli.options import measuring, overwrite_option, workspace_option
+from app.cli.commands.accuracy import measuring
+from app.cli.options import overwrite_option, workspace_option
 from app.cli.options.wildcards import Files
 
 
@@ -72,7 +73,11 @@ def calibrate_command(
         embedder = Embedder(measuring.chosen_model(model), cache)
         corpora = list(map(embedder.corpus, names, lists))
         named = [c for n, c in enumerate(corpora) if n < len(listings) or c.unreadable]
-        left_out = [problem for corpus in named for problem in measuring.name_left_out(corpus)]
+        left_out = [
+            problem
+            for corpus in named
+            for problem in measuring.name_left_out(corpus.name, corpus.left_out)
+        ]
         measuring.say_notes(measuring.cohort_notes(corpora[-1] if cohort else None))
         if any(corpus.unreadable for corpus in corpora):
             raise click.ClickException(

@@ -1,11 +1,17 @@
 """`trident engine`."""
 
-import json
 from pathlib import Path
 
 import click
 
-from app.cli.options import json_option, signer_option, workspace_option
+from app.cli.options import (
+    count_given,
+    json_option,
+    signer_option,
+    workspace_option,
+)
+from app.cli.output import echo_listing, progress_bar
+from app.names import printable
 
 
 @click.command()
@@ -36,14 +42,13 @@ def engine_command(
 
     A model is a bundled one, a Trident model folder, or a folder with one ONNX speaker model.
     """
-    changes = sum([model is not None, default, adopted is not None, restore])
+    changes = count_given(model, default, adopted, restore)
     if changes > 1:
         raise click.UsageError("Make one change at a time.")
 
-    from app.cli.output import text_lines
-    from app.cli.output.progress import progress_bar
     from app.engines import choose_engine, engine_info
     from app.outcome import json_lines
+    from app.outcome.rates import calibration_in_use_words
     from app.workspace import Workspace
     from app.workspace.calibrations import adopt_calibration_file, restore_calibration
 
@@ -57,4 +62,11 @@ def engine_command(
                 choose_engine(opened, model, job)
     with Workspace(workspace, create=False) as opened:
         info = engine_info(opened)
-    click.echo(json.dumps(json_lines.engine(info)) if as_json else text_lines.engine(info))
+    origin = info.folder or ("bundled" if info.chosen else "the bundled default")
+    lines = [
+        f"Model:        {info.name} ({printable(str(origin))})",
+        f"SHA-256:      {info.sha256}",
+        f"Calibration:  {calibration_in_use_words(info.calibration)}",
+        *([f"Warning: {info.notice}"] if info.notice else []),
+    ]
+    echo_listing(as_json, [json_lines.engine(info)], lines)

@@ -1,13 +1,16 @@
 """`trident evaluate`: error rates on labelled recordings, and the sweeps."""
 
 import json
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from app.cli.options import measuring, overwrite_option, workspace_option
+from app.cli.commands.accuracy import measuring
+from app.cli.options import overwrite_option, workspace_option
+from app.cli.output.tables import echo_figures
 from models.evaluation.sweep_records import TITLES
 
 if TYPE_CHECKING:
@@ -99,7 +102,7 @@ def evaluate_command(
         embedder = Embedder(chosen, cache)
         corpus, notes = measuring.embedded(source, conditions, embedder.corpus)
         trials = _rated(corpus, chosen)
-        left_out = measuring.name_left_out(corpus)
+        left_out = measuring.name_left_out(corpus.name, corpus.left_out)
         strangers = embedder.corpus(cohort.name, fillers) if cohort else None
         notes += measuring.cohort_notes(strangers)
         measuring.say_notes(notes)
@@ -127,7 +130,7 @@ def evaluate_command(
         click.echo(f"{chosen.name} ({chosen.sha256[:12]}), {len(trials.suspects)} suspects.")
         _show(result, len(trials.suspects), swept)
     if corpus.unreadable or (strangers and strangers.unreadable):
-        raise SystemExit(1)
+        sys.exit(1)
 
 
 def _rated(corpus: "Corpus", model: "Model") -> "Trials":
@@ -165,7 +168,7 @@ def _show(result: "Evaluation", suspects: int, sweeps: list["Sweep"]) -> None:
                 *disguise_tables(named, heading),
                 costs,
             ):
-                measuring.show(table if heading == "Condition" else replace(table, note=""))
+                echo_figures(table if heading == "Condition" else replace(table, note=""))
     for sweep in sweeps:
         if sweep.points:
-            measuring.show(sweep_table(sweep))
+            echo_figures(sweep_table(sweep))

@@ -1,13 +1,16 @@
 """`trident linkability`: which speakers are easy to find, and whether they stay so."""
 
 import json
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from app.cli.options import measuring, overwrite_option, workspace_option
+from app.cli.commands.accuracy import measuring
+from app.cli.options import overwrite_option, workspace_option
+from app.cli.output.tables import echo_figures
 
 if TYPE_CHECKING:
     from app.output.plots import Plots
@@ -80,7 +83,7 @@ def linkability_command(
             name = model.name if unique else f"{model.name} {model.sha256[:8]}"
             engines[name] = Trials.of(corpus.among(strangers))
             unreadable |= bool(corpus.unreadable or (strangers and strangers.unreadable))
-        left_out = measuring.name_left_out(corpus)
+        left_out = measuring.name_left_out(corpus.name, corpus.left_out)
         notes += measuring.cohort_notes(strangers)
         measuring.say_notes(notes)
         found = linkability.scenarios(engines, lambda e: getattr(e, by) or e.condition)
@@ -108,9 +111,9 @@ def linkability_command(
     else:
         click.echo(f"Galleries of {', '.join(map(str, sizes))} suspects.")
         for table in linkability_tables(found, overlaps, speakers):
-            measuring.show(table)
+            echo_figures(table)
     if unreadable:
-        raise SystemExit(1)
+        sys.exit(1)
 
 
 def _fields(scenario: "Scenario") -> dict[str, Any]:

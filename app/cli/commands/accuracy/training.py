@@ -4,8 +4,10 @@ from pathlib import Path
 
 import click
 
-from app.cli.options import measuring, workspace_option
+from app.cli.commands.accuracy import measuring
+from app.cli.options import workspace_option
 from app.cli.options.wildcards import Files
+from app.cli.output.tables import figures
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -114,7 +116,7 @@ def convert_command(
     Converts 20 s of each speaker's genuine probes to random training speakers, and prints how
     far a plain engine thinks that each converter moved them. The workspace isn't touched.
     """
-    from app.outcome.percentages import percent
+    from app.outcome.numbers import percent_cell
     from models.training.converters.converted_list import LIST, write_converted_list
     from models.training.converters.families import FAMILIES
     from models.training.data.dataset import converters_of
@@ -128,10 +130,11 @@ def convert_command(
         checks = write_converted_list(
             entries, methods or FAMILIES, converters_of(run), output, transcribe
         )
-    rows = [["Method", "Cosine to source", "To target", "Target preferred, %", "Word errors, %"]]
+    header = "Method", "Cosine to source", "To target", "Target preferred, %", "Word errors, %"
+    rows = []
     for check in checks:
         to_target = "-" if check.to_target is None else f"{check.to_target:.2f}"
-        rates = map(percent, (check.prefers_target, check.word_error_rate))
+        rates = map(percent_cell, (check.prefers_target, check.word_error_rate))
         rows.append([check.method, f"{check.to_source:.2f}", to_target, *rates])
-    measuring.echo_table(rows)
+    click.echo(figures(header, rows))
     click.echo(f"Wrote {output / LIST}", err=True)

@@ -1,13 +1,21 @@
 """`trident validate`: the workspace's model on a lab's own recordings."""
 
 import json
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from app.cli.options import measuring, overwrite_option, workspace_option
+from app.cli.commands.accuracy import measuring
+from app.cli.options import (
+    output_option,
+    overwrite_option,
+    workspace_option,
+)
+from app.cli.output import progress_bar
+from app.cli.output.tables import echo_figures
 
 if TYPE_CHECKING:
     from app.validation import Group
@@ -15,12 +23,10 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("source", type=measuring.SOURCE)
-@click.option(
-    "-o",
-    "--output",
-    metavar="FILE.pdf",
-    type=click.Path(dir_okay=False, readable=False, path_type=Path),
-    help="Write the figures and their curves here. An earlier validation report there is replaced.",
+@output_option(
+    "FILE.pdf",
+    "Write the figures and their curves here. An earlier validation report there is replaced.",
+    required=False,
 )
 @overwrite_option
 @click.option("--adopt", is_flag=True, help="Use the new calibration for searches from now on.")
@@ -34,9 +40,8 @@ def validate_command(
     SOURCE is as for `trident evaluate`. Measures the workspace's model and calibration, and fits a
     new calibration. The recordings aren't stored, and earlier searches keep their calibration.
     """
-    from app.cli.output.progress import progress_bar
     from app.names import file_name
-    from app.outcome import counted
+    from app.outcome.numbers import counted
     from app.output.exports import VALIDATION, Export
     from app.validation import tables, validate, write_validation_report
     from app.workspace import Workspace
@@ -57,7 +62,7 @@ def validate_command(
         if adopt and found.calibration and not unreadable:
             adopt_calibration(opened, found.calibration, file_name(found.source))
             adopted = True
-    left_out = measuring.name_each(found.source.name, found.left_out)
+    left_out = measuring.name_left_out(found.source.name, found.left_out)
     measuring.say_notes(found.notes)
     if as_json:
         summary = {
@@ -77,7 +82,7 @@ def validate_command(
         suspects = counted(found.suspects, "suspect")
         click.echo(f"{found.model.name} ({found.model.sha256[:12]}), {suspects}.")
         for table in tables(found):
-            measuring.show(table)
+            echo_figures(table)
     closing = [found.no_calibration] if found.no_calibration else []
     if output:
         closing.append(f"The report is saved as {output}")
@@ -88,7 +93,7 @@ def validate_command(
         closing.append(f"Nothing was adopted.{mend}")
     measuring.say_notes(closing)
     if unreadable or adopt != adopted:
-        raise SystemExit(1)
+        sys.exit(1)
 
 
 def _fields(group: "Group") -> dict[str, Any]:

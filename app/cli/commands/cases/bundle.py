@@ -1,20 +1,28 @@
 """`trident bundle`."""
 
-from functools import partial
 from pathlib import Path
 
 import click
 
 from app.cli.commands.cases.senders import COMMANDS
-from app.cli.options import checked_by, examiner_option, overwrite_option, workspace_option
-from app.names import clean_name, printable
+from app.cli.options import (
+    FILE,
+    PATH,
+    case_name,
+    examiner_option,
+    include_option,
+    output_option,
+    overwrite_option,
+    workspace_option,
+)
+from app.cli.output import progress_bar
+from app.names import printable
 
-_case_name = checked_by(partial(clean_name, of="case"))
 _passphrase_option = click.option(
     "--bundle-passphrase-file",
     "file",
     metavar="FILE",
-    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    type=FILE,
     help="Read the bundle's own passphrase from this file, instead of asking.",
 )
 
@@ -26,17 +34,12 @@ def bundle_command(workspace: Path) -> None:
 
 
 @bundle_command.command("export")
-@click.argument("case", callback=_case_name)
-@click.option(
-    "-o",
-    "--output",
-    metavar="FILE.tridentcase",
-    required=True,
-    type=click.Path(dir_okay=False, readable=False, path_type=Path),
-    help="Where to write it. An earlier bundle of this case there is replaced.",
+@click.argument("case", callback=case_name)
+@output_option(
+    "FILE.tridentcase", "Where to write it. An earlier bundle of this case there is replaced."
 )
 @overwrite_option
-@click.option("--include", metavar="NAME", multiple=True, help="Don't mask this suspect.")
+@include_option
 @click.option("--encrypt", is_flag=True, help="Encrypt it under a passphrase of its own.")
 @_passphrase_option
 @click.option("--plain", is_flag=True, help="Leave it readable, though the workspace is encrypted.")
@@ -59,8 +62,7 @@ def export_(
 
     from app.bundles import export_case
     from app.cli.options.passphrases import new_passphrase, read_passphrase
-    from app.cli.output.progress import progress_bar
-    from app.outcome import counted
+    from app.outcome.numbers import counted
     from app.workspace import Workspace
 
     with Workspace(workspace, create=False) as opened:
@@ -91,8 +93,8 @@ def export_(
 
 
 @bundle_command.command("import")
-@click.argument("bundle", type=click.Path(readable=False, path_type=Path))
-@click.option("--as", "name", metavar="NAME", callback=_case_name, help="The case's name here.")
+@click.argument("bundle", type=PATH)
+@click.option("--as", "name", metavar="NAME", callback=case_name, help="The case's name here.")
 @_passphrase_option
 @examiner_option
 @workspace_option
@@ -102,8 +104,7 @@ def import_(
     """Check a bundle, say who signed it, and store its case. Nobody joins the gallery."""
     from app.bundles import BundleLocked, check_bundle, import_case
     from app.cli.options.passphrases import read_passphrase, typed
-    from app.cli.output.progress import progress_bar
-    from app.outcome import counted
+    from app.outcome.numbers import counted
     from app.workspace import Workspace
     from database.store import DATABASE
 
@@ -119,7 +120,7 @@ def import_(
         taken = import_case(opened, path, job, name=name, passphrase=passphrase, examiner=examiner)
     click.echo(
         f"Imported as the case {taken.case}: "
-        f"{taken.searches:,} search{'' if taken.searches == 1 else 'es'}, "
+        f"{counted(taken.searches, 'search')}, "
         f"{counted(taken.comparisons, 'comparison')} and "
         f"{counted(taken.evidence_files, 'evidence file')}."
     )

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from app.cli.options import checked_by, json_option, top_option, workspace_option
+from app.cli.options import checked_by, json_option, top_option, verbose_option, workspace_option
+from app.cli.output import echo_listing
 from app.errors import CaseworkError
 from app.names import clean_examiner, clean_name, clean_note, indented, printable
 
@@ -22,34 +23,45 @@ if TYPE_CHECKING:
 @click.argument("case", required=False)
 @click.option("--comparisons", is_flag=True, help="List the case's 1:1 comparisons instead.")
 @top_option
+@verbose_option
 @json_option
 @workspace_option
 def cases_command(
-    case: str | None, comparisons: bool, top: int, as_json: bool, workspace: Path
+    case: str | None, comparisons: bool, top: int, verbose: bool, as_json: bool, workspace: Path
 ) -> None:
     """List the cases, or the stored searches of one."""
     if comparisons and case is None:
         raise click.UsageError("--comparisons needs a CASE.")
 
     from app.cases import list_cases, list_comparisons, list_groups
-    from app.cli.output import text_lines
+    from app.cli.output import listings
+    from app.cli.output.results import result_text
     from app.outcome import json_lines
+    from app.outcome.numbers import utc
     from app.workspace import Workspace
 
     with Workspace(workspace, create=False) as opened:
         if case is None:
             cases = list_cases(opened)
-            items, text = [json_lines.case(each) for each in cases], text_lines.cases(cases)
+            items = map(json_lines.case, cases)
+            echo_listing(as_json, items, listings.cases(cases), "There are no cases.")
         elif comparisons:
-            compared = list_comparisons(opened, case)
-            items = [json_lines.comparison(each.recording.name, each) for each in compared]
-            text = text_lines.comparisons(compared)
+            made = list_comparisons(opened, case)
+            lines = (
+                result_text(f"{utc(c.compared_at)}  {c.recording.name}", c, top, verbose)
+                for c in made
+            )
+            listed = (json_lines.comparison(each.recording.name, each) for each in made)
+            echo_listing(as_json, listed, lines, "The case has no comparisons.")
         else:
             groups = list_groups(opened, case)
-            items = [json_lines.group(each.best.recording.name, each, top) for each in groups]
-            text = text_lines.searches([each for group in groups for each in group.searches], top)
-    for line in map(json.dumps, items) if as_json else text:
-        click.echo(line)
+            lines = (
+                result_text(f"{utc(each.searched_at)}  {each.recording.name}", each, top, verbose)
+                for group in groups
+                for each in group.searches
+            )
+            listed = (json_lines.group(each.best.recording.name, each, top) for each in groups)
+            echo_listing(as_json, listed, lines, "The case has no searches.")
 
 
 @click.command()
@@ -122,11 +134,10 @@ def case_command(
 
 
 def _hash_of(path: Path) -> str:
-    import hashlib
+    from app.output.exports import hash_of
 
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return hash_of(path)
     except OSError as error:
         raise CaseworkError(
             f"{printable(str(path))} can't be read: {error.strerror}. Check the path."

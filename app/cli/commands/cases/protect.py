@@ -1,22 +1,22 @@
 """`trident protect`."""
 
-import json
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from app.cli.options import (
-    checked_by,
+    case_name,
     json_option,
+    output_option,
     overwrite_option,
     signer_option,
     workspace_option,
 )
 from app.cli.options.parts import raw_options, to_raw
-from app.names import clean_name, printable
+from app.cli.output import echo_listing, progress_bar
+from app.names import printable
 from models.protection.strength import DEFAULT_STRENGTH, STRENGTHS
 
 if TYPE_CHECKING:
@@ -25,14 +25,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("recording", metavar="IN")
-@click.option(
-    "-o",
-    "--output",
-    metavar="OUT",
-    required=True,
-    type=click.Path(dir_okay=False, readable=False, path_type=Path),
-    help="Where to write the copy, ending in .wav, .flac, .mp3 or .ogg.",
-)
+@output_option("OUT", "Where to write the copy, ending in .wav, .flac, .mp3 or .ogg.")
 @click.option(
     "--strength",
     type=click.Choice(tuple(STRENGTHS), case_sensitive=False),
@@ -43,7 +36,7 @@ if TYPE_CHECKING:
 @click.option(
     "--case",
     metavar="NAME",
-    callback=checked_by(partial(clean_name, of="case")),
+    callback=case_name,
     help="The case to log it in, and to keep the original. It is opened if it is new.",
 )
 @overwrite_option
@@ -68,7 +61,6 @@ def protect_command(
     """
     raw, source, output = to_raw(**raw_format), Path(recording), output.expanduser()
 
-    from app.cli.output.progress import progress_bar
     from app.protect import check_output, export_protected, prepare_protection
     from app.workspace import Workspace
 
@@ -80,15 +72,12 @@ def protect_command(
         copy = export_protected(
             opened, protection, output, case, job.part(1, 2), overwrite=overwrite
         )
-    if as_json:
-        click.echo(json.dumps(_json(recording, protection, copy)))
-    else:
-        click.echo("\n".join(_lines(protection, copy)))
+    echo_listing(as_json, [_json(recording, protection, copy)], _lines(protection, copy))
 
 
 def _lines(protection: "Protection", copy: "ProtectedCopy") -> Iterator[str]:
     from app.outcome.excerpts import turns
-    from app.protect import CAUTION, movement
+    from app.outcome.protection import CAUTION, clone_check_sentence
 
     yield f"The protected copy is saved as {printable(str(copy.path))}"
     yield f"  Strength            {protection.strength.name}"
@@ -99,13 +88,13 @@ def _lines(protection: "Protection", copy: "ProtectedCopy") -> Iterator[str]:
             f"{voice.label or 'The voice'}: {voice.net_speech_s:.1f} s of speech on channel "
             f"{voice.channel}, at {turns(voice.ranges)}."
         )
-        yield f"  {movement(voice.check)}"
+        yield f"  {clone_check_sentence(voice.check)}"
     yield from (f"Warning: {text}" for text in (*protection.warnings, *copy.warnings))
     yield CAUTION
 
 
 def _json(file: str, protection: "Protection", copy: "ProtectedCopy") -> dict[str, Any]:
-    from app.protect import CAUTION, movement
+    from app.outcome.protection import CAUTION, clone_check_sentence
 
     voices = [
         {
@@ -117,7 +106,7 @@ def _json(file: str, protection: "Protection", copy: "ProtectedCopy") -> dict[st
             "clone_after": float(voice.check.after),
             "accepted_from": float(voice.check.accepted_from),
             "copy_likeness": float(voice.check.copy),
-            "summary": movement(voice.check),
+            "summary": clone_check_sentence(voice.check),
         }
         for voice in protection.voices
     ]

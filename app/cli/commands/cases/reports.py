@@ -2,34 +2,30 @@
 
 import json
 from dataclasses import asdict, replace
-from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
 from app.cli.options import (
-    checked_by,
+    case_name,
     examiner_option,
+    include_option,
     json_option,
+    output_option,
     overwrite_option,
     row_number,
     signer_option,
     top_option,
     workspace_option,
 )
-from app.names import clean_name, indented, printable
+from app.cli.output import progress_bar, warn
+from app.names import indented, printable
 
 
 @click.command()
-@click.argument("case", callback=checked_by(partial(clean_name, of="case")))
-@click.option(
-    "-o",
-    "--output",
-    metavar="FILE.pdf",
-    required=True,
-    type=click.Path(dir_okay=False, readable=False, path_type=Path),
-    help="Where to write it. An earlier report of this case there is replaced.",
-)
+@click.argument("case", callback=case_name)
+@output_option("FILE.pdf", "Where to write it. An earlier report of this case there is replaced.")
 @click.option(
     "--search",
     metavar="RECORD",
@@ -45,28 +41,19 @@ from app.names import clean_name, indented, printable
 @click.option(
     "--amendment", metavar="WHY", default="", help="Why it replaces the case's earlier report."
 )
-@click.option("--include", metavar="NAME", multiple=True, help="Don't mask this suspect.")
+@include_option
 @click.option("--draft", is_flag=True, help="Give it no number, and let the earlier report stand.")
 @overwrite_option
 @workspace_option
 def report_command(
-    case: str,
-    output: Path,
-    search: int | None,
-    workspace: Path,
-    reviewer: str = "",
-    amendment: str = "",
-    draft: bool = False,
-    include: tuple[str, ...] = (),
-    overwrite: bool = False,
+    case: str, output: Path, search: int | None, overwrite: bool, workspace: Path, **given: Any
 ) -> None:
     """Write the PDF report on a case. It replaces the one that was issued before."""
     from app.cases.issued_reports import ReportOptions
-    from app.cli.output.progress import progress_bar
     from app.report import write_report
     from app.workspace import Workspace
 
-    options = ReportOptions(reviewer, amendment, draft, include)
+    options = ReportOptions(**given)
     with Workspace(workspace, create=False) as opened, progress_bar() as job:
         written = write_report(
             opened, case, output.expanduser(), job, search, options, overwrite=overwrite
@@ -75,8 +62,7 @@ def report_command(
     if issued := written.issued:
         replacing = f", and replaces report {issued.replaces}" if issued.replaces else ""
         click.echo(f"It is report {issued.number}{replacing}. SHA-256 {issued.sha256}", err=True)
-    for warning in written.warnings:
-        click.echo(f"Warning: {printable(warning)}", err=True)
+    warn(map(printable, written.warnings))
 
 
 @click.command()
@@ -84,13 +70,7 @@ def report_command(
 @click.option(
     "--save", metavar="N", type=row_number, help="Write report N again, as it was issued."
 )
-@click.option(
-    "-o",
-    "--output",
-    metavar="FILE.pdf",
-    type=click.Path(dir_okay=False, readable=False, path_type=Path),
-    help="Where to write it.",
-)
+@output_option("FILE.pdf", "Where to write it.", required=False)
 @overwrite_option
 @signer_option
 @json_option
@@ -171,13 +151,8 @@ def laboratory_command(examiner: str, as_json: bool, workspace: Path, **given: s
 @click.command()
 @click.argument("case", required=False)
 @click.option("--batch", type=int, metavar="N", help="Export this batch instead of a case.")
-@click.option(
-    "-o",
-    "--output",
-    metavar="FILE.csv|FILE.json",
-    required=True,
-    type=click.Path(dir_okay=False, readable=False, path_type=Path),
-    help="Where to write it. An earlier export of this case there is replaced.",
+@output_option(
+    "FILE.csv|FILE.json", "Where to write it. An earlier export of this case there is replaced."
 )
 @overwrite_option
 @top_option
@@ -190,7 +165,7 @@ def export_command(
     if (case is None) == (batch is None):
         raise click.UsageError("Give either a CASE or --batch N.")
 
-    from app.batches.export import export_batch, export_case
+    from app.batches.export import UNMASKED, export_batch, export_case
     from app.workspace import Workspace
 
     with Workspace(workspace, create=False) as opened:
@@ -199,3 +174,4 @@ def export_command(
         if case is not None:
             export_case(opened, case, output.expanduser(), top, overwrite=overwrite)
     click.echo(f"The export is saved as {printable(str(output))}")
+    click.echo(f"Note: {UNMASKED}", err=True)

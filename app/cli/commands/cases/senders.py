@@ -1,11 +1,11 @@
 """`trident bundle key`, `senders`, `trust` and `forget`."""
 
-import json
 from pathlib import Path
 
 import click
 
 from app.cli.options import examiner_option, json_option, workspace_option
+from app.cli.output import echo_listing
 
 
 @click.command()
@@ -35,11 +35,9 @@ def senders(as_json: bool, workspace: Path) -> None:
 
     with Workspace(workspace, create=False) as opened:
         known = list_senders(opened)
-    if not known and not as_json:
-        click.echo("No sender is known.")
-    for each in known:
-        item = {"fingerprint": each.fingerprint, "name": each.name}
-        click.echo(json.dumps(item) if as_json else f"{each.fingerprint}  {each.name}")
+    items = ({"fingerprint": each.fingerprint, "name": each.name} for each in known)
+    lines = (f"{each.fingerprint}  {each.name}" for each in known)
+    echo_listing(as_json, items, lines, "No sender is known.")
 
 
 @click.command()

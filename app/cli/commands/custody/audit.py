@@ -10,13 +10,22 @@ from pathlib import Path
 
 import click
 
-from app.cli.options import checked_by, examiner_option, json_option, row_number, workspace_option
+from app.cli.options import (
+    FILE,
+    PATH,
+    checked_by,
+    examiner_option,
+    json_option,
+    row_number,
+    workspace_option,
+)
+from app.cli.output import progress_bar, say
 from app.errors import CaseworkError
 from app.names import printable
 
 
 def _moment(text: str, days_on: int = 0) -> datetime:
-    """In UTC unless it names its zone. A bare date stands for its start, `days_on` days later."""
+    """Parse a time, which is in UTC unless it names a zone. A bare date is moved by `days_on`."""
     try:
         try:
             day = date.fromisoformat(text.strip()) + timedelta(days_on)
@@ -125,7 +134,6 @@ def verify_command(head: str | None, as_json: bool, workspace: Path) -> None:
     Names each damage, and then exits with 1. It changes nothing.
     """
     from app.audit.verify import verify_folder
-    from app.cli.output.progress import progress_bar
 
     with progress_bar() as job:
         result = verify_folder(workspace, job, head=head)
@@ -143,7 +151,7 @@ def verify_command(head: str | None, as_json: bool, workspace: Path) -> None:
         if found:
             click.echo(f"The log's head is entry {found.number}: {found.sha256}")
     if not result.sound:
-        raise click.exceptions.Exit(1)
+        sys.exit(1)
 
 
 @click.command()
@@ -152,13 +160,13 @@ def verify_command(head: str | None, as_json: bool, workspace: Path) -> None:
 @click.option(
     "--model",
     metavar="DIR",
-    type=click.Path(readable=False, path_type=Path),
+    type=PATH,
     help="The folder of the search's model, if the workspace no longer has it.",
 )
 @click.option(
     "--calibration",
     metavar="FILE",
-    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    type=FILE,
     help="The search's calibration, likewise.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each search.")
@@ -181,7 +189,6 @@ def rerun_command(
         raise click.UsageError("Give record numbers, as `trident cases CASE` shows, or --case.")
 
     from app.cases import get_search, list_searches
-    from app.cli.output.progress import progress_bar, say
     from app.errors import CaseworkError
     from app.rerun import Finding, rerun_search
     from app.workspace import Workspace
@@ -208,4 +215,4 @@ def rerun_command(
             else:
                 say("\n  ".join((rerun.sentence, *rerun.differences, *rerun.notes)))
     if findings != {Finding.SAME}:
-        raise click.exceptions.Exit(1)
+        sys.exit(1)

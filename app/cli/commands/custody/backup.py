@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from app.cli.options import examiner_option, workspace_option
+from app.cli.options import PATH, examiner_option, workspace_option
+from app.cli.output import progress_bar
 from app.names import printable
 
 
@@ -21,8 +22,7 @@ def backup_command(folder: str, despite_damage: bool, examiner: str, workspace: 
         raise click.UsageError("The backup's name is empty.")
 
     from app.backup import back_up
-    from app.cli.output.progress import progress_bar
-    from app.outcome import counted
+    from app.outcome.numbers import counted
     from app.workspace import Workspace
 
     with Workspace(workspace, create=False) as opened, progress_bar() as job:
@@ -37,7 +37,7 @@ def backup_command(folder: str, despite_damage: bool, examiner: str, workspace: 
 
 
 @click.command()
-@click.argument("backup", type=click.Path(readable=False, path_type=Path))
+@click.argument("backup", type=PATH)
 @click.option(
     "--set-aside", is_flag=True, help="If a workspace is already there, rename it and keep it."
 )
@@ -45,7 +45,7 @@ def backup_command(folder: str, despite_damage: bool, examiner: str, workspace: 
     "--erasures-from",
     metavar="FOLDER",
     multiple=True,
-    type=click.Path(readable=False, path_type=Path),
+    type=PATH,
     help="The workspace that was backed up, if it has moved since.",
 )
 @examiner_option
@@ -58,7 +58,6 @@ def restore_command(
     Whoever has been erased since the backup stays erased.
     """
     from app.backup import restore
-    from app.cli.output.progress import progress_bar
 
     with progress_bar() as job:
         restored = restore(

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from app.cli.options import examiner_option, workspace_option
+from app.cli.options import FILE, examiner_option, workspace_option
+from app.cli.output import progress_bar
 
 
 @click.command()
@@ -19,11 +20,10 @@ def encrypt_command(context: click.Context, new: bool, examiner: str, workspace:
     workspace without the passphrase.
     """
     from app.cli.options.passphrases import new_passphrase, passphrases_of
-    from app.cli.output.progress import progress_bar
     from app.encryption import encrypt, is_encrypted
     from app.errors import CaseworkError
     from app.names import printable
-    from app.outcome import counted
+    from app.outcome.numbers import counted
     from app.workspace import Workspace
     from database.store import DATABASE
 
@@ -60,7 +60,7 @@ def encrypt_command(context: click.Context, new: bool, examiner: str, workspace:
     "--new-passphrase-file",
     "file",
     metavar="FILE",
-    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    type=FILE,
     help="Read the new passphrase from this file, instead of asking.",
 )
 @examiner_option

@@ -1,15 +1,23 @@
 """`trident enroll`."""
 
 import json
+import sys
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from app.cli.options import checked_by, json_option, row_number, signer_option, workspace_option
+from app.cli.options import (
+    checked_by,
+    json_option,
+    row_number,
+    signer_option,
+    workspace_option,
+)
 from app.cli.options.parts import Part, part_options
 from app.cli.options.wildcards import Files
+from app.cli.output import progress_bar, say
 from app.names import clean_name
 
 if TYPE_CHECKING:
@@ -36,9 +44,7 @@ if TYPE_CHECKING:
 @json_option
 @signer_option
 @workspace_option
-@click.pass_context
 def enroll_command(
-    context: click.Context,
     name: str | None,
     clips: tuple[Path, ...],
     folder: Path | None,
@@ -56,9 +62,9 @@ def enroll_command(
         raise click.UsageError("--voice takes one clip at a time: each numbers its own voices.")
 
     from app.cases.archive import get_archived_call
-    from app.cli.output.progress import progress_bar
     from app.enrol import enrol, enrol_folder
     from app.intake import Source
+    from app.outcome import json_lines
     from app.workspace import Workspace
 
     failed = False
@@ -72,24 +78,18 @@ def enroll_command(
             if folder
             else [enrol(opened, name or "", sources, job)]
         ):
-            (_show_json if as_json else _show)(enrolment)
+            if as_json:
+                say(json.dumps(json_lines.enrolment(enrolment)))
+            else:
+                _show(enrolment)
             failed |= bool(enrolment.failures)
-    context.exit(1 if failed else 0)
-
-
-def _show_json(enrolment: "Enrolment") -> None:
-    from app.cli.output import archive_lines
-    from app.cli.output.progress import say
-    from app.outcome import json_lines
-
-    hits = {"hits": [archive_lines.hit_json(hit) for hit in enrolment.hits]}
-    say(json.dumps(json_lines.enrolment(enrolment) | hits))
+    sys.exit(1 if failed else 0)
 
 
 def _show(enrolment: "Enrolment") -> None:
-    from app.cli.output import archive_lines
-    from app.cli.output.progress import say
-    from app.outcome import counted, sentence
+    from app.cli.output import listings
+    from app.outcome import sentence
+    from app.outcome.numbers import counted
 
     aside = [each for each in enrolment.added if each.set_aside]
     if enrolment.suspect:
@@ -103,7 +103,7 @@ def _show(enrolment: "Enrolment") -> None:
             f"`trident reference NAME {each.id} --accept` lets it in."
         )
     for hit in enrolment.hits:
-        say(archive_lines.hit(hit))
+        say(listings.hit(hit))
     for warning in enrolment.warnings:
         say(f"  Warning: {warning}", err=True)
     for failure in enrolment.failures:

@@ -8,14 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from app.cli.options import examiner_option, json_option, workspace_option
-from app.cli.options.subjects import (
-    call_option,
-    case_option,
-    chosen_subject,
-    count_given,
-    subject_json,
-)
+from app.cli.options import count_given, examiner_option, json_option, workspace_option, yes_option
+from app.cli.options.subjects import call_option, case_option, chosen_subject, subject_json
 from app.errors import CaseworkError
 
 if TYPE_CHECKING:
@@ -25,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class _Asked:
+class _Options:
     exhibits: str | None
     also: tuple[str, ...]
     mentions: tuple[str, ...]
@@ -60,7 +54,7 @@ class _Asked:
     help="Erase this mention too, as --dry-run lists it. --yes keeps all others.",
 )
 @click.option("--dry-run", is_flag=True, help="Only say what would go and what would stay.")
-@click.option("--yes", "-y", is_flag=True, help="Don't ask for confirmation.")
+@yes_option
 @examiner_option
 @json_option
 @workspace_option
@@ -71,7 +65,7 @@ def erase_command(
     loose: bool,
     due: bool,
     workspace: Path,
-    **asked: Any,
+    **options: Any,
 ) -> None:
     """Erase a suspect, an archived call or a case's recordings for good.
 
@@ -79,9 +73,9 @@ def erase_command(
     Where the name stands in other texts, such as notes, you choose each mention.
     """
     given = count_given(name, case, call, loose, due)
-    if given > 1 or not (given or asked["also"]):
+    if given > 1 or not (given or options["also"]):
         raise click.UsageError("Give one of a suspect's name, --case, --call, --loose and --due.")
-    if (asked["also"] or asked["mentions"]) and (due or loose):
+    if (options["also"] or options["mentions"]) and (due or loose):
         raise click.UsageError("--also and --mention can't go with --due or --loose.")
 
     from app.privacy.subjects import LOOSE_RECORDINGS, NAME_IN_TEXTS
@@ -91,24 +85,26 @@ def erase_command(
         if opened.erasure_notice:
             raise CaseworkError(opened.erasure_notice)
         if due:
-            _erase_due(opened, _Asked(**asked))
+            _erase_due(opened, _Options(**options))
         else:
             unnamed = LOOSE_RECORDINGS if loose else NAME_IN_TEXTS
             subject = chosen_subject(opened, name, case, call) or unnamed
-            _erase(opened, subject, _Asked(**asked))
+            _erase(opened, subject, _Options(**options))
 
 
-def _erase_due(workspace: "Workspace", asked: _Asked) -> None:
-    """One that is held, or that the analyst declines, stops no other."""
+def _erase_due(workspace: "Workspace", options: _Options) -> None:
+    """Erase each item that is due. One that is held or declined does not stop the others."""
     from app.privacy.retention import list_retention
 
     due, left = list_retention(workspace, due_only=True), 0
-    if not due and not asked.as_json:
+    if not due and not options.as_json:
         click.echo("Nothing is due.")
     for each in due:
         try:
-            if list_retention(workspace, each.subject, due_only=True):  # or it went with another
-                _erase(workspace, each.subject, asked)
+            if list_retention(
+                workspace, each.subject, due_only=True
+            ):  # an earlier one may cover it
+                _erase(workspace, each.subject, options)
         except CaseworkError as error:
             click.echo(f"Error: {error}", err=True)
             left += 1
@@ -116,31 +112,35 @@ def _erase_due(workspace: "Workspace", asked: _Asked) -> None:
         raise CaseworkError(f"Of {len(due):,} due, {left:,} not erased.")
 
 
-def _erase(workspace: "Workspace", subject: "Subject", asked: _Asked) -> None:
+def _erase(workspace: "Workspace", subject: "Subject", options: _Options) -> None:
     from app.privacy.erasing import erase, plan_erasure
 
-    plan = plan_erasure(workspace, subject, asked.exhibits == "erase", asked.also, asked.mentions)
-    unsettled = plan.shared_exhibits and not (asked.exhibits or asked.dry_run)
-    _show(plan, asked)
+    plan = plan_erasure(
+        workspace, subject, options.exhibits == "erase", options.also, options.mentions
+    )
+    unsettled = plan.shared_exhibits and not (options.exhibits or options.dry_run)
+    _show(plan, options)
     if unsettled and not plan.blocked:
-        if asked.yes:
+        if options.yes:
             raise CaseworkError(
                 "Nothing was erased, because a case has some of the recordings as exhibits. "
                 "Choose with --exhibits keep or --exhibits erase."
             )
         if click.confirm("Erase the recordings that a case has as exhibits too?", err=True):
-            plan = plan_erasure(workspace, subject, True, asked.also, asked.mentions)
-            _show(plan, asked)
-    if not (asked.yes or asked.dry_run or asked.mentions or plan.blocked) and (ids := _ask(plan)):
-        plan = plan_erasure(workspace, subject, plan.with_exhibits, asked.also, ids)
-        _show(plan, asked)
-    wanted = bool(plan.goes) and not asked.dry_run
+            plan = plan_erasure(workspace, subject, True, options.also, options.mentions)
+            _show(plan, options)
+    if not (options.yes or options.dry_run or options.mentions or plan.blocked) and (
+        ids := _ask(plan)
+    ):
+        plan = plan_erasure(workspace, subject, plan.with_exhibits, options.also, ids)
+        _show(plan, options)
+    wanted = bool(plan.goes) and not options.dry_run
     if wanted:
         question = "Erase this for good?"
-        if not (asked.yes or plan.blocked or click.confirm(question, err=True)):
+        if not (options.yes or plan.blocked or click.confirm(question, err=True)):
             raise CaseworkError("Nothing was erased.")
-        erase(workspace, plan, asked.examiner)
-    if asked.as_json:
+        erase(workspace, plan, options.examiner)
+    if options.as_json:
         facts = {"goes": plan.goes, "stays": plan.stays, "blocked": plan.blocked, "erased": wanted}
         listed = [asdict(mention) for mention in plan.mentions]
         click.echo(json.dumps({"subject": subject_json(plan.subject), **facts, "mentions": listed}))
@@ -152,9 +152,9 @@ def _ask(plan: "Plan") -> list[str]:
     return [each.id for each in plan.mentions if click.confirm(f"{each}\n  Erase it?", err=True)]
 
 
-def _show(plan: "Plan", asked: _Asked) -> None:
-    if not plan.blocked or asked.dry_run:  # the refusal names the holds
-        click.echo("\n".join(_lines(plan)), err=asked.as_json)
+def _show(plan: "Plan", options: _Options) -> None:
+    if not plan.blocked or options.dry_run:  # the refusal names the holds
+        click.echo("\n".join(_lines(plan)), err=options.as_json)
 
 
 def _lines(plan: "Plan") -> Iterator[str]:

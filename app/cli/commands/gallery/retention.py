@@ -1,20 +1,14 @@
 """`trident retention` and `hold`."""
 
-import json
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from app.cli.options import examiner_option, json_option, row_number, workspace_option
-from app.cli.options.subjects import (
-    call_option,
-    case_option,
-    chosen_subject,
-    count_given,
-    subject_json,
-)
+from app.cli.options import count_given, examiner_option, json_option, row_number, workspace_option
+from app.cli.options.subjects import call_option, case_option, chosen_subject, subject_json
+from app.cli.output import echo_listing
 
 if TYPE_CHECKING:
     from app.privacy.holds import Hold
@@ -58,7 +52,7 @@ def retention_command(
     if (until or clear) and not count_given(name, case, call):
         raise click.UsageError("--until and --clear go with a suspect's name, --case or --call.")
 
-    from app.outcome.weight import hit_sentence
+    from app.outcome.archive import hit_sentence
     from app.privacy.retention import list_retention, set_retention
     from app.workspace import Workspace
 
@@ -69,13 +63,14 @@ def retention_command(
             for line in (*map(hit_sentence, hits), *notes):
                 click.echo(line, err=True)
         dates = list_retention(opened, subject, due)
-    if not dates and not as_json:
-        of = f" for {subject}" if subject else ""
-        click.echo("Nothing is due." if due else f"No retention date is set{of}.")
-    for each in dates:
-        item = {"subject": subject_json(each.subject), "until": str(each.until), "due": each.due}
-        line = f"{each.until}  {'due ' if each.due else 'kept'}  {each.subject}"
-        click.echo(json.dumps(item) if as_json else line)
+    items = (
+        {"subject": subject_json(d.subject), "until": str(d.until), "due": d.due} for d in dates
+    )
+    lines = (f"{d.until}  {'due ' if d.due else 'kept'}  {d.subject}" for d in dates)
+    of = f" for {subject}" if subject else ""
+    echo_listing(
+        as_json, items, lines, "Nothing is due." if due else f"No retention date is set{of}."
+    )
 
 
 @click.command()
@@ -117,11 +112,8 @@ def hold_command(
             holds = [place_hold(opened, subject, reason, examiner)]
         else:
             holds = list_holds(opened, subject, everything)
-    if not holds and not as_json:
-        on = f" on {subject}. To place one, give --reason" if subject else ""
-        click.echo(f"No hold is in force{on}.")
-    for hold in holds:
-        click.echo(_json(hold) if as_json else _line(hold))
+    on = f" on {subject}. To place one, give --reason" if subject else ""
+    echo_listing(as_json, map(_json, holds), map(_line, holds), f"No hold is in force{on}.")
 
 
 def _line(hold: "Hold") -> str:
@@ -131,14 +123,12 @@ def _line(hold: "Hold") -> str:
     return f"Hold {hold.id} on {hold.subject}, {placed}: {hold.reason}"
 
 
-def _json(hold: "Hold") -> str:
-    return json.dumps(
-        {
-            "id": hold.id,
-            "subject": subject_json(hold.subject),
-            "reason": hold.reason,
-            "placed_by": hold.placed_by,
-            "placed_at": hold.placed_at.isoformat(),
-            "released_at": hold.released_at and hold.released_at.isoformat(),
-        }
-    )
+def _json(hold: "Hold") -> dict[str, Any]:
+    return {
+        "id": hold.id,
+        "subject": subject_json(hold.subject),
+        "reason": hold.reason,
+        "placed_by": hold.placed_by,
+        "placed_at": hold.placed_at.isoformat(),
+        "released_at": hold.released_at and hold.released_at.isoformat(),
+    }

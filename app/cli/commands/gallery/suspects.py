@@ -1,7 +1,7 @@
 """`trident suspects`, `reference`, `remove`, `rename` and `merge`."""
 
-import json
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,8 +11,14 @@ from app.cli.options import (
     row_number,
     signer_option,
     workspace_option,
+    yes_option,
 )
+from app.cli.output import echo_listing, progress_bar, say, warn
 from app.errors import CaseworkError
+
+if TYPE_CHECKING:
+    from app.records import Suspect
+    from app.workspace import Workspace
 
 
 @click.command()
@@ -22,14 +28,12 @@ from app.errors import CaseworkError
 )
 @json_option
 @workspace_option
-def suspects_command(
-    name: str | None, as_json: bool, workspace: Path, removed: bool = False
-) -> None:
+def suspects_command(name: str | None, as_json: bool, workspace: Path, removed: bool) -> None:
     """List the suspects, or the reference clips of one."""
     if removed and name is not None:
         raise click.UsageError("Give a name or --removed, not both.")
 
-    from app.cli.output import text_lines
+    from app.cli.output import listings
     from app.gallery.confusion import easily_confused
     from app.gallery.suspects import find_suspect, former_names, list_references, list_suspects
     from app.outcome import json_lines
@@ -38,24 +42,23 @@ def suspects_command(
 
     with Workspace(workspace, create=False) as opened:
         if removed:
-            items = [{"id": each.id, "name": each.name} for each in list_removed(opened)]
-            text = [str(item["name"]) for item in items] or ["Nobody has been removed."]
+            people = list_removed(opened)
+            items = [{"id": each.id, "name": each.name} for each in people]
+            echo_listing(as_json, items, (each.name for each in people), "Nobody has been removed.")
         elif name is None:
             suspects = list_suspects(opened)
-            items, text = [*map(json_lines.suspect, suspects)], [*text_lines.suspects(suspects)]
+            lines = [] if as_json else listings.suspects(suspects)  # slow for a large gallery
+            echo_listing(as_json, map(json_lines.suspect, suspects), lines, "Nobody is enrolled.")
         else:
             suspect = find_suspect(opened, name)
             references = list_references(opened, suspect.id)
             confusion = easily_confused(opened, suspect.id)
-            rivals = {
-                "easily_confused_with": [r.name for r in confusion.rivals] if confusion else []
-            }
-            items = [json_lines.reference(each) | rivals for each in references]
-            text = [*text_lines.references(references), *([confusion.note] if confusion else [])]
+            rivals = [each.name for each in confusion.rivals] if confusion else []
+            items = [json_lines.reference(r) | {"easily_confused_with": rivals} for r in references]
+            lines = [*listings.references(references), *([confusion.note] if confusion else [])]
             if former := former_names(opened, suspect.id):
-                text.append(f"Formerly: {', '.join(former)}.")
-    for line in map(json.dumps, items) if as_json else text:
-        click.echo(line)
+                lines.append(f"Formerly: {', '.join(former)}.")
+            echo_listing(as_json, items, lines)
 
 
 @click.command()
@@ -88,35 +91,26 @@ def reference_command(
     if accept + natural + detector != 1:
         raise click.UsageError("Give one of --accept, --natural and --detector.")
 
-    from app.cli.output import archive_lines, text_lines
-    from app.cli.output.progress import progress_bar, say
+    from app.cli.output import listings
     from app.enrol.rulings import accept_reference, overrule_disguise, withdraw_overruling
-    from app.gallery.suspects import find_suspect, list_references
+    from app.gallery.suspects import find_suspect
     from app.workspace import Workspace
 
     rule = accept_reference if accept else overrule_disguise if natural else withdraw_overruling
     with Workspace(workspace, create=False) as opened, progress_bar() as job:
         suspect = find_suspect(opened, name)
-        if clip not in [each.id for each in list_references(opened, suspect.id)]:
-            raise CaseworkError(
-                f"{suspect.name} has no clip {clip}. `trident suspects NAME` lists the clips."
-            )
+        _clip_name(opened, suspect, clip)
         ruled = rule(opened, clip, examiner, reason, job)
-    for line in (*text_lines.references([ruled.reference]), *map(archive_lines.hit, ruled.hits)):
-        say(line)
-    for note in ruled.notes:
-        say(f"Warning: {note}", err=True)
+    say("\n".join([*listings.references([ruled.reference]), *map(listings.hit, ruled.hits)]))
+    warn(ruled.notes)
 
 
 @click.command()
 @click.argument("name")
 @click.option(
-    "--clip",
-    metavar="NUMBER",
-    type=int,
-    help="Remove only this reference, as `trident suspects NAME` numbers it.",
+    "--clip", metavar="NUMBER", type=int, help="Only this clip, as `trident suspects` numbers it."
 )
-@click.option("--yes", "-y", is_flag=True, help="Don't ask for confirmation.")
+@yes_option
 @signer_option
 @workspace_option
 def remove_command(name: str, clip: int | None, yes: bool, workspace: Path) -> None:
@@ -124,17 +118,14 @@ def remove_command(name: str, clip: int | None, yes: bool, workspace: Path) -> N
 
     Earlier searches read as before, and the evidence files are kept: `trident erase` deletes them.
     """
-    from app.gallery.suspects import find_suspect, list_references, remove_reference, remove_suspect
+    from app.gallery.suspects import find_suspect, remove_reference, remove_suspect
     from app.workspace import Workspace
 
     with Workspace(workspace, create=False) as opened:
         suspect = find_suspect(opened, name)
-        clips = {each.id: each.recording.name for each in list_references(opened, suspect.id)}
-        if clip is not None and clip not in clips:
-            raise CaseworkError(
-                f"{suspect.name} has no clip {clip}. `trident suspects NAME` lists the clips."
-            )
-        what = suspect.name if clip is None else f"{clips[clip]} of {suspect.name}"
+        what = suspect.name
+        if clip is not None:
+            what = f"{_clip_name(opened, suspect, clip)} of {what}"
         if not yes:
             click.confirm(f"Remove {what} from the gallery?", abort=True, err=True)
         if clip is None:
@@ -163,13 +154,13 @@ def rename_command(name: str, new_name: str, examiner: str, workspace: Path) -> 
 @click.command()
 @click.argument("name")
 @click.option("--into", metavar="NAME", required=True, help="The suspect who remains.")
-@click.option("--yes", "-y", is_flag=True, help="Don't ask for confirmation.")
+@yes_option
 @examiner_option
 @workspace_option
 def merge_command(name: str, into: str, yes: bool, examiner: str, workspace: Path) -> None:
     """Merge two suspects who are one person. It can't be undone."""
     from app.gallery.suspects import find_suspect, merge_caution, merge_suspects
-    from app.outcome import counted
+    from app.outcome.numbers import counted
     from app.workspace import Workspace
 
     with Workspace(workspace, create=False) as opened:
@@ -184,3 +175,15 @@ def merge_command(name: str, into: str, yes: bool, examiner: str, workspace: Pat
     if kept.set_aside_count:
         aside = counted(kept.set_aside_count, "clip")
         click.echo(f"Set aside, as unlike the others: {aside}. `trident suspects NAME` lists them.")
+
+
+def _clip_name(workspace: "Workspace", suspect: "Suspect", clip: int) -> str:
+    """Raises `CaseworkError` if the clip is not this suspect's."""
+    from app.gallery.suspects import list_references
+
+    for reference in list_references(workspace, suspect.id):
+        if reference.id == clip:
+            return reference.recording.name
+    raise CaseworkError(
+        f"{suspect.name} has no clip {clip}. `trident suspects NAME` lists the clips."
+    )

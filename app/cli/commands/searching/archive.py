@@ -1,18 +1,19 @@
 """`trident archive`, `hits` and `links`."""
 
-import json
 from pathlib import Path
 
 import click
 
 from app.cli.options import (
     checked_by,
+    count_given,
     examiner_option,
     json_option,
     rate_option,
     row_number,
     workspace_option,
 )
+from app.cli.output import echo_listing, progress_bar, warn
 from app.names import clean_note
 
 
@@ -22,15 +23,14 @@ from app.names import clean_note
 def archive_command(as_json: bool, workspace: Path) -> None:
     """List the calls that matched nobody."""
     from app.cases.archive import list_archive
-    from app.cli.output import text_lines
+    from app.cli.output import listings
     from app.outcome import json_lines
     from app.workspace import Workspace
 
     with Workspace(workspace, create=False) as opened:
         calls = list_archive(opened)
     items = map(json_lines.archived_call, calls)
-    for line in map(json.dumps, items) if as_json else text_lines.archive(calls):
-        click.echo(line)
+    echo_listing(as_json, items, listings.archive(calls), "The archive is empty.")
 
 
 @click.command()
@@ -53,16 +53,16 @@ def hits_command(
     workspace: Path,
 ) -> None:
     """List or review the archived calls that sound like a suspect."""
-    if everything + sum(given is not None for given in (confirm, dismiss, search)) > 1:
+    if count_given(everything, confirm, dismiss, search) > 1:
         raise click.UsageError("Give only one of --all, --confirm, --dismiss and --search.")
     reviewed = confirm or dismiss
     if (note or examiner) and not reviewed:
         raise click.UsageError("--note and --examiner go with --confirm or --dismiss.")
 
     from app.cases.hits import list_hits, review_hit, search_archive_for
-    from app.cli.output import archive_lines
-    from app.cli.output.progress import progress_bar, say
+    from app.cli.output import listings
     from app.gallery.suspects import find_suspect
+    from app.outcome import json_lines
     from app.records import Review
     from app.workspace import Workspace
 
@@ -72,15 +72,11 @@ def hits_command(
             hits = [review_hit(opened, reviewed, review, examiner, note)]
         elif search is not None:
             hits, notes = search_archive_for(opened, find_suspect(opened, search).id, job)
-            for text in notes:
-                say(f"Warning: {text}", err=True)
+            warn(notes)
         else:
             hits = list_hits(opened, None if everything else Review.WAITING)
-    if not hits and not as_json:
-        kind = "" if everything else "new " if search else "waiting "
-        click.echo(f"There are no {kind}hits.")
-    for hit in hits:
-        click.echo(json.dumps(archive_lines.hit_json(hit)) if as_json else archive_lines.hit(hit))
+    none = f"There are no {'' if everything else 'new ' if search else 'waiting '}hits."
+    echo_listing(as_json, map(json_lines.hit, hits), map(listings.hit, hits), none)
 
 
 @click.command()
@@ -90,13 +86,10 @@ def hits_command(
 def links_command(false_link_rate: float, as_json: bool, workspace: Path) -> None:
     """Group the archived calls that seem to share a speaker."""
     from app.cases.links import link_calls
-    from app.cli.output import archive_lines
-    from app.cli.output.progress import progress_bar
+    from app.cli.output import listings
+    from app.outcome import json_lines
     from app.workspace import Workspace
 
     with Workspace(workspace, create=False) as opened, progress_bar() as job:
         linking = link_calls(opened, false_link_rate, job)
-    if as_json:
-        click.echo(json.dumps(archive_lines.linking_json(linking)))
-    else:
-        click.echo("\n".join(archive_lines.linking(linking)))
+    echo_listing(as_json, [json_lines.linking(linking)], listings.linking(linking))

@@ -1,12 +1,15 @@
 """`trident batch` and `batches`."""
 
+import sys
 from pathlib import Path
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
 from app.cli.options import (
     case_option,
+    closed_set_option,
     examiner_option,
     json_option,
     rate_option,
@@ -15,23 +18,18 @@ from app.cli.options import (
 )
 from app.cli.options.parts import raw_options, to_raw
 from app.cli.options.wildcards import Files
-
-_SETTINGS = ("case", "examiner", "closed_set", "false_lead_rate")
+from app.cli.output import progress_bar, say
 
 
 @click.command()
 @click.argument(
-    "paths",
-    metavar="[FOLDER|CALL]...",
-    nargs=-1,
-    cls=Files,
-    type=click.Path(readable=False, path_type=str),
+    "paths", metavar="[FOLDER|CALL]...", nargs=-1, cls=Files, type=click.Path(readable=False)
 )
 @click.option("--resume", type=int, metavar="N", help="Search what still waits in batch N.")
 @click.option("--retry", type=int, metavar="N", help="Resume batch N, with its failed files too.")
 @case_option
 @examiner_option
-@click.option("--closed-set", is_flag=True, help="Rank everyone, with no threshold.")
+@closed_set_option
 @rate_option("--false-lead-rate", "How often a call with nobody enrolled may give a lead")
 @raw_options
 @top_option
@@ -43,16 +41,13 @@ def batch_command(
     paths: tuple[str, ...],
     resume: int | None,
     retry: int | None,
-    case: str,
-    examiner: str,
-    closed_set: bool,
-    false_lead_rate: float,
     raw_format: str | None,
     raw_rate: int | None,
     raw_channels: int | None,
     top: int,
     as_json: bool,
     workspace: Path,
+    **settings: Any,
 ) -> None:
     """Search many calls in a queue that survives an interruption."""
     raw = to_raw(raw_format, raw_rate, raw_channels)
@@ -60,10 +55,7 @@ def batch_command(
         raise click.UsageError("Give calls or folders, or --resume N, or --retry N.")
     if not all(path.strip() for path in paths):  # an unset variable; Path("") is the current folder
         raise click.UsageError("A folder's name is empty.")
-    given = (
-        context.get_parameter_source(name) is not ParameterSource.DEFAULT for name in _SETTINGS
-    )
-    if not paths and any(given):
+    if not paths and set(map(context.get_parameter_source, settings)) != {ParameterSource.DEFAULT}:
         raise click.UsageError("A batch keeps its case, examiner and kind of search.")
     if raw and resume is not None:
         raise click.UsageError("A raw format goes with new files, or with --retry.")
@@ -71,7 +63,6 @@ def batch_command(
     from app.batches.queue import add_batch, get_batch, retry_failed
     from app.batches.running import run_batch
     from app.cli.output.batches import show_summary
-    from app.cli.output.progress import progress_bar, say
     from app.identify import SearchOptions
     from app.workspace import Workspace
 
@@ -81,7 +72,7 @@ def batch_command(
         elif retry is not None:
             batch = retry_failed(opened, retry, raw)
         else:
-            options = SearchOptions(case, examiner, closed_set, false_lead_rate, keep=top or None)
+            options = SearchOptions(**settings, keep=top or None)
             batch = add_batch(opened, [Path(path) for path in paths], options, raw)
         if batch.waiting:
             say(
@@ -93,7 +84,7 @@ def batch_command(
             for _ in run_batch(opened, batch.id, job):
                 pass
         show_summary(opened, batch.id, top, as_json)
-        context.exit(1 if get_batch(opened, batch.id).failed else 0)
+        sys.exit(1 if get_batch(opened, batch.id).failed else 0)
 
 
 _ORDERS = ("file", "outcome", "suspect", "score", "threshold", "voices", "speech", "disguise")

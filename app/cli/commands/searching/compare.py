@@ -1,13 +1,23 @@
 """`trident compare`."""
 
 import json
+import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
-from app.cli.options import case_option, examiner_option, json_option, rate_option, workspace_option
+from app.cli.options import (
+    case_option,
+    examiner_option,
+    json_option,
+    rate_option,
+    verbose_option,
+    workspace_option,
+)
 from app.cli.options.parts import Part, part_options
+from app.cli.output import progress_bar
 
 
 @click.command()
@@ -19,28 +29,25 @@ from app.cli.options.parts import Part, part_options
 @rate_option("--false-lead-rate", "How often two different speakers may give a lead")
 @part_options()
 @part_options("other")
+@verbose_option
 @json_option
 @workspace_option
-@click.pass_context
 def compare_command(
-    context: click.Context,
     call: str,
     other: str | None,
     suspect: str | None,
-    case: str,
-    examiner: str,
-    false_lead_rate: float,
     part: Part,
     other_part: Part,
+    verbose: bool,
     as_json: bool,
     workspace: Path,
+    **settings: Any,
 ) -> None:
     """Compare a recording with one suspect, or with another recording."""
     if (other is None) == (suspect is None):
         raise click.UsageError("Give either an OTHER recording or --suspect.")
 
-    from app.cli.output import text_lines
-    from app.cli.output.progress import progress_bar
+    from app.cli.output.results import result_text
     from app.compare import compare
     from app.gallery.suspects import find_suspect
     from app.identify import SearchOptions
@@ -49,12 +56,11 @@ def compare_command(
     from app.records import Failure
     from app.workspace import Workspace
 
-    options = SearchOptions(case, examiner, false_lead_rate=false_lead_rate)
     with Workspace(workspace, create=suspect is None) as opened, progress_bar() as job:
         against = (
             find_suspect(opened, suspect or "") if other is None else other_part.of(Path(other))
         )
-        result = compare(opened, part.of(Path(call)), against, options, job)
+        result = compare(opened, part.of(Path(call)), against, SearchOptions(**settings), job)
     if isinstance(result, Failure) and result.voices and other is not None:
         hint = "For the second recording, these options start with --other-, as in --other-voice."
         result = replace(result, reason=f"{result.reason} {hint}")
@@ -63,5 +69,5 @@ def compare_command(
     elif isinstance(result, Failure):
         click.echo(sentence(result), err=True)
     else:
-        click.echo(text_lines.comparison(printable(call), result))
-    context.exit(1 if isinstance(result, Failure) else 0)
+        click.echo(result_text(printable(call), result, verbose=verbose))
+    sys.exit(1 if isinstance(result, Failure) else 0)

@@ -1,26 +1,28 @@
 """`trident demo`."""
 
 import shutil
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
 
-from app.cli.options import workspace_option
+from app.cli.options import (
+    workspace_option,
+)
+from app.cli.output import progress_bar, say
 
 
 @click.command()
 @workspace_option
-@click.pass_context
-def demo_command(context: click.Context, workspace: Path) -> None:
+def demo_command(workspace: Path) -> None:
     """Try Trident on synthetic voices.
 
     It opens the window or, with no display, prints the rankings and writes the PDF. The demo has
     a workspace of its own, and never uses a real one.
     """
     from app.cli.commands.window import has_display, open_window
-    from app.cli.output import text_lines
-    from app.cli.output.progress import progress_bar, say
+    from app.cli.output.results import result_text
     from app.demo import CASE, build_demo, claim_folder
     from app.workspace import Workspace
 
@@ -32,7 +34,7 @@ def demo_command(context: click.Context, workspace: Path) -> None:
             from app.report import write_report
 
             for search in searches:
-                say(text_lines.search(search.recording.name, search, top=0) + "\n")
+                say(result_text(search.recording.name, search) + "\n")
             # No report is written into a workspace, but the demo keeps all of itself in one folder.
             pdf = opened.folder / "demo-report.pdf"
             with TemporaryDirectory() as elsewhere:
@@ -40,4 +42,4 @@ def demo_command(context: click.Context, workspace: Path) -> None:
                 shutil.move(Path(elsewhere) / pdf.name, pdf)
             say(f"The report is saved as {pdf}")
             return
-    context.exit(open_window(folder))
+    sys.exit(open_window(folder))

@@ -8,14 +8,15 @@ from reportlab.platypus import Flowable
 
 from app.batches.summary import chance_of_searches
 from app.charts.fonts import BOLD, shortened
-from app.outcome import TITLES, counted
+from app.outcome import NO_IDENTIFICATION, TITLES, person, warnings_of
+from app.outcome.disguise import disguise_word
+from app.outcome.numbers import counted
 from app.records import Comparison, Outcome, Review, Search
-from app.report.contents import Contents, Entry, cautions
+from app.report.contents import Contents, Entry
 from app.report.pdf.blocks import BODY, box
 from app.report.pdf.text import Style, Text
 from app.report.sections import titles
-from app.report.sections.wording import numbered, person, searches
-from models.voiceprint import DISGUISED_FROM
+from app.report.sections.titles import numbered
 
 SPELLED_OUT = 2  # results; more are tallied
 _NAME_COLUMNS = 60
@@ -31,18 +32,19 @@ def plain_answer(entry: Entry, several: bool) -> Flowable:
     search = entry.search
     subject = [f"In search {entry.number}, the voice" if several else "The voice"]
     gallery = counted(search.gallery_size, "enrolled suspect")
+    word = disguise_word(search.recording.disguise)
+    appears = f" appears {word}, and" if word else ""
     if search.outcome is Outcome.LEAD:
-        verb = " appears disguised. Behind the disguise, it" * is_disguised(search)
+        verb = " appears disguised. Behind the disguise, it" if word else ""
         others = sum(candidate.lead for candidate in search.candidates) - 1
         also = f", and like {counted(others, 'other suspect')}" if others else ""
         said = [f"{verb} sounds like ", _name(search), f"{also}. That is a lead, and not proof."]
     elif search.outcome is Outcome.NO_MATCH:
-        disguise = " appears disguised, and" * is_disguised(search)
-        said = [f"{disguise} gave no lead among the {gallery}. That clears nobody."]
+        said = [f"{appears} gave no lead among the {gallery}. That clears nobody."]
     elif search.outcome is Outcome.RANKED:
         said = [f" was only used to put the {gallery} in order. That is no lead."]
     else:
-        said = [" could not be assessed. That says nothing about anyone."]
+        said = [f"{appears} could not be assessed. That says nothing about anyone."]
     return Text(replace(_HEADLINE, size=11, after=3), *subject, *said)
 
 
@@ -50,19 +52,19 @@ def tally(contents: Contents) -> Flowable:
     entries = contents.entries
     outcomes = Counter(entry.search.outcome for entry in entries)
     leads = outcomes.pop(Outcome.LEAD, 0)
-    headline = f"{leads or 'None'} of {searches(len(entries))} gave an investigative lead"
-    rest = [f"{TITLES[outcome]}: {searches(count)}." for outcome, count in outcomes.items()]
-    if disguised := sum(is_disguised(entry.search) for entry in entries):
-        rest.append(f"The voice appears disguised in {searches(disguised)}.")
-    if warned := sum(bool(cautions(entry.search)) for entry in entries):
-        rest.append(f"Warnings apply to {searches(warned)}.")
+    headline = f"{leads or 'None'} of {counted(len(entries), 'search')} gave an investigative lead"
+    rest = [
+        f"{TITLES[outcome]}: {counted(count, 'search')}." for outcome, count in outcomes.items()
+    ]
+    words = Counter(filter(None, (disguise_word(e.search.recording.disguise) for e in entries)))
+    rest += [f"The voice appears {word} in {counted(n, 'search')}." for word, n in words.items()]
+    if warned := sum(bool(warnings_of(entry.search)) for entry in entries):
+        rest.append(f"Warnings apply to {counted(warned, 'search')}.")
     lines = [Text(_HEADLINE, headline), *_leads(entries)]
     lines += [Text(_LINE, " ".join(rest))] if rest else []
     if leads:
         chance = chance_of_searches([entry.search for entry in entries])
-        lines.append(
-            Text(_LINE, f"A lead is a reason to investigate, not an identification. {chance}")
-        )
+        lines.append(Text(_LINE, f"{NO_IDENTIFICATION} {chance}"))
     return box(lines, lead=leads > 0)
 
 
@@ -96,11 +98,6 @@ def _compared(comparison: Comparison) -> list[str]:
     if comparison.outcome is Outcome.NO_MATCH:
         return ["the voice gave no lead to ", *name, ". That clears nobody."]
     return ["the voice could not be judged against ", *name, "."]
-
-
-def is_disguised(search: Search) -> bool:
-    disguise = search.recording.disguise
-    return disguise is not None and disguise.probability >= DISGUISED_FROM
 
 
 def _name(search: Search) -> str:

@@ -5,10 +5,13 @@ from collections.abc import Mapping
 from reportlab.platypus import Flowable
 
 from app.charts.fonts import shortened
-from app.outcome import TITLES, counted
+from app.outcome import TITLES, warnings_of
+from app.outcome.disguise import disguise_word
 from app.outcome.excerpts import named_part, titled
+from app.outcome.numbers import counted
+from app.outcome.rates import key_rate_cell
 from app.records import Outcome
-from app.report.contents import Contents, Entry, cautions, named
+from app.report.contents import Contents, Entry, named
 from app.report.pdf.blocks import (
     CELL,
     LABEL,
@@ -24,9 +27,7 @@ from app.report.pdf.blocks import (
 from app.report.pdf.pages import PageNumber
 from app.report.pdf.text import Text
 from app.report.sections import titles
-from app.report.sections.outcome import outcome_box
-from app.report.sections.quality import quality_in_brief
-from app.report.sections.rates import in_a_word, in_brief
+from app.report.sections.results import outcome_box
 from app.report.sections.summary import answer, particulars
 from database.queries.privacy import ERASED
 
@@ -78,8 +79,7 @@ def summary(contents: Contents, parts: Mapping[str, str] | None = None) -> list[
     for entry in entries:
         search = entry.search
         caption = (f"Search {entry.number}: ", shortened(titled(search), 2 * _LISTED_COLUMNS))
-        quality = quality_in_brief(search.recordings)
-        story.append(outcome_box(search, caption, in_brief(search), quality, entry.since))
+        story.append(outcome_box(search, caption, entry.since))
     return [*story, *_comparisons(contents), *_meanings(contents), *_parts(parts or {})]
 
 
@@ -87,8 +87,7 @@ def _comparisons(contents: Contents) -> list[Flowable]:
     story = heading("Comparisons", room=130) if contents.comparisons else []
     for number, comparison in enumerate(contents.comparisons, 1):
         caption = f"Comparison {number}: ", named_part(comparison.recording)
-        quality = quality_in_brief([comparison.recording])
-        story.append(outcome_box(comparison, caption, quality=quality))
+        story.append(outcome_box(comparison, caption))
     return story
 
 
@@ -132,7 +131,7 @@ def _list(contents: Contents) -> Flowable:
                 [Text(CELL, shortened(search.recording.name, _LISTED_COLUMNS)), *_voice(entry)],
                 outcome,
                 Text(CELL, shortened(suspect.name, _LISTED_COLUMNS) if suspect else "–"),
-                Text(LABEL, in_a_word(search)),
+                Text(LABEL, key_rate_cell(search)),
                 PageNumber(titles.of_search(entry.number, len(entries))),
             ]
         )
@@ -159,8 +158,8 @@ def _flags(contents: Contents, entry: Entry) -> list[str]:
     flags = []
     if any(each.quality and each.quality.grade == "poor" for each in search.recordings):
         flags.append("Poor quality")
-    if answer.is_disguised(search):
-        flags.append("Appears disguised")
+    if word := disguise_word(search.recording.disguise):
+        flags.append(f"Appears {word}")
     if sum(candidate.lead for candidate in search.candidates) > 1:
         flags.append("Several suspects pass")
     if search.outcome is Outcome.NO_MATCH and search.reason:
@@ -170,6 +169,6 @@ def _flags(contents: Contents, entry: Entry) -> list[str]:
         flags.append("Another try disagrees")
     if any(each.sha256 in contents.faults for each in search.recordings):
         flags.append("Evidence damaged")
-    if warnings := cautions(search):
+    if warnings := warnings_of(search):
         flags.append(counted(len(warnings), "warning"))
     return flags

@@ -4,7 +4,7 @@ from reportlab.platypus import Flowable
 
 from app.cases.issued_reports import NO_REASON
 from app.charts.fonts import shortened
-from app.outcome import counted
+from app.outcome.numbers import counted, utc
 from app.report.contents import Contents
 from app.report.contents.tries import questioned
 from app.report.pdf.blocks import CELL, STRONG, Cell, box, digest, facts
@@ -12,7 +12,7 @@ from app.report.pdf.text import Text
 from app.report.sections import titles
 from app.report.sections.custody import DAMAGED_THERE
 from app.report.sections.signatures import UNREVIEWED
-from app.report.sections.wording import NOT_RECORDED, moment, searches
+from app.report.sections.titles import NOT_RECORDED
 
 # So that the answer stays on the first page. Later parts give everything in full.
 _LINE_COLUMNS = 80
@@ -46,7 +46,7 @@ def table(contents: Contents) -> Flowable:
         ]
         rows.append(("Request", Text(CELL, *asked)))
     rows += [("Material", _material(contents))]
-    rows += [("Report", f"{issue.status}. Written {moment(contents.written_at)}")]
+    rows += [("Report", f"{issue.status}. Written {utc(contents.written_at)}")]
     if issue.replaces and issue.number:
         rows.append(("Why it is reissued", _opening(issue.amendment) or NO_REASON))
     if contents.verification and (head := contents.verification.head):
@@ -68,7 +68,7 @@ def damage(contents: Contents) -> list[Flowable]:
 
 def _material(contents: Contents) -> str:
     files = {each.sha256 for result in contents.results for each in questioned(result)}
-    work = [searches(len(contents.entries))] if contents.entries else []
+    work = [counted(len(contents.entries), "search")] if contents.entries else []
     work += [counted(len(contents.comparisons), "comparison")] if contents.comparisons else []
     material = f"{counted(len(files), 'recording')}, in {' and '.join(work)}"
     if contents.issue.search_id is not None and contents.case.search_count > 1:

@@ -5,9 +5,8 @@ from functools import partial
 import pytest
 
 from app.cases.details import CaseDetails, Note
-from app.outcome.weight import share
 from app.records import Device, Outcome
-from models.voiceprint import Disguise
+from models.voiceprint import SYNTHETIC, Disguise
 
 MEASURED = {
     "measured_false_lead_rate": 0.012,
@@ -68,6 +67,16 @@ def test_warnings_disguise_and_a_cuda_failure_reach_the_first_page(lead, lay_out
     assert "Appears disguised 2 warnings" in words(*lay_out(search, lead, lead)[:2])
 
 
+def test_synthetic_speech_is_called_synthetic_in_the_answer_and_the_list(lead, lay_out, words):
+    recording = replace(lead.recording, disguise=Disguise(0.93, SYNTHETIC))
+    unassessed = {"outcome": Outcome.CANNOT_ASSESS, "candidates": (), "rates": None}
+    search = replace(lead, recording=recording, **unassessed)
+    alone, listed = words(lay_out(search)[0]), words(*lay_out(search, lead, lead)[:2])
+    assert "The voice appears synthetic, and could not be assessed" in alone
+    assert "The voice appears synthetic in 1 search" in listed and "Appears synthetic" in listed
+    assert "ppears disguised" not in alone + listed
+
+
 @pytest.mark.parametrize("hears", [False, True])
 def test_the_limits_are_those_of_the_model_that_ran(lead, lay_out, words, hears):
     limits = words(*lay_out(lead, hears_disguise=hears)[2:])
@@ -95,7 +104,7 @@ def test_a_large_gallery_says_how_many_are_left_out(with_names, lay_out, words):
     details = words(*lay_out(search)[1:3])
     assert "the first 10 of 100,000 suspects" in details
     assert "Ranks 6 to 200" in details
-    assert "Threshold and error rates" in details
+    assert "Error rates and threshold" in details
 
 
 def assert_within_margins(page_box, text, matrix, text_matrix, *_):
@@ -126,16 +135,6 @@ def test_many_searches_with_the_longest_names_lose_nothing(with_names, lay_out, 
     for page in pages:
         page.extract_text(visitor_text=partial(assert_within_margins, page_box))
     assert f"Page {len(pages)} of {len(pages)}" in text
-
-
-def test_rounding_never_hides_an_error():
-    assert [share(rate) for rate in (0, 0.0002, 0.0126, 0.9997, 1)] == [
-        "0.0%",
-        "under 0.1%",
-        "1.3%",
-        "over 99.9%",
-        "100.0%",
-    ]
 
 
 def test_the_first_pages_point_to_the_page_of_each_search_and_part(lead, lay_out, words):

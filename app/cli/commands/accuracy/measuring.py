@@ -1,4 +1,4 @@
-"""What the measuring commands share: their options, their errors and their tables."""
+"""What the measuring commands share: options, errors, and notes on the recordings."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,7 +11,6 @@ from app.names import printable
 
 if TYPE_CHECKING:
     from app.validation.source import Source
-    from app.validation.tabulation import Table
     from models.evaluation.figures import Figures
     from models.evaluation.sweep_records import Point
     from models.model import Model
@@ -58,6 +57,7 @@ def chosen_model(name_or_folder: str | None) -> "Model":
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
+    """Turn a bad list, model or output folder into a one-line error."""
     from models.errors import ModelError
     from models.trials.lists import ListError
 
@@ -74,7 +74,7 @@ def plain_errors() -> Iterator[None]:
 def embedded(
     source: "Source", conditions: Sequence[str], embed: Callable[[str, list["Entry"]], "Corpus"]
 ) -> tuple["Corpus", list[str]]:
-    """The references and the probes of these conditions, or of all, with the notes on them."""
+    """Embed the references, and the probes of `conditions` or else all. Also returns notes."""
     from models.trials.lists import PROBE, REFERENCE
     from models.trials.references import choose_references
     from models.trials.rows import folded
@@ -92,12 +92,8 @@ def embedded(
     return corpus.where(keep), [*source.notes, *notes]
 
 
-def name_left_out(corpus: "Corpus") -> list[dict[str, Any]]:
+def name_left_out(source: str, left_out: Sequence["LeftOut"]) -> list[dict[str, Any]]:
     """Say on stderr which recordings gave no voiceprint, and return the same for JSON."""
-    return name_each(corpus.name, corpus.left_out)
-
-
-def name_each(source: str, left_out: Sequence["LeftOut"]) -> list[dict[str, Any]]:
     for left in left_out:
         place = f"{source}, line {left.entry.line}" if left.entry.line else source
         click.echo(printable(f"{place} ({left.entry.role}): {left.reason}"), err=True)
@@ -137,20 +133,3 @@ def flat(record: "Figures | Point") -> dict[str, Any]:
         else:
             fields |= vars(value) if isinstance(value, Cost) else {name: value}
     return fields
-
-
-def show(table: "Table") -> None:
-    click.echo(f"\n{printable(table.title)}", nl=False)
-    echo_table([table.header, *table.rows])
-    if table.note:
-        click.echo(click.wrap_text(printable(table.note), 100))
-
-
-def echo_table(rows: Sequence[Sequence[str]]) -> None:
-    """The first row is the header, and the first column names the rows."""
-    rows = [list(map(printable, row)) for row in rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    click.echo()
-    for name, *cells in rows:
-        aligned = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
-        click.echo("  ".join([name.ljust(widths[0]), *aligned]))

@@ -1,6 +1,6 @@
 import pytest
 
-from app.outcome.weight import link_rates
+from app.outcome.rates import link_rates
 from app.records import Linking
 
 
