@@ -1,4 +1,4 @@
-"""What the engine found in one recording. It crosses from the worker process, without torch."""
+"""What the engine found in one recording. The worker sends this, so it has no torch."""
 
 from dataclasses import dataclass
 
@@ -15,6 +15,8 @@ SHORT_SPANS_CAUTION = (
 
 @dataclass(frozen=True)
 class DisguiseSpan:
+    """The probability that the voice is disguised in one short stretch of the recording."""
+
     start: Seconds
     end: Seconds
     probability: float

@@ -20,7 +20,7 @@ _TRIAL_FRAMES = 200
 
 
 def open_session(path: Path, threads: int = 0) -> Any:
-    """With no `threads` given, it takes one for each core."""
+    """An ONNX Runtime session on the CPU. With `threads` at 0, it uses every core."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the library loads
     import onnxruntime
 
@@ -44,7 +44,7 @@ def run(session: Any, features: np.ndarray) -> np.ndarray:
 
 
 def describe(path: Path) -> dict[str, Any]:
-    """The facts that a `Model` holds."""
+    """The fields of a `Model` for this file. Raises `ModelError` if it can't be used."""
     session = open_session(path)
     _check_input(path, session)
     family = _family(path, session)

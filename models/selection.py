@@ -1,4 +1,4 @@
-"""Which part of a recording to listen to, as the analyst chooses, types and stores it."""
+"""Which part of a recording to analyse, as the analyst chooses, types and stores it."""
 
 import math
 import re
@@ -63,8 +63,8 @@ class RawFormat:
 class Selection:
     """The default is the whole recording. Ranges are sorted, merged and kept to the millisecond."""
 
-    channel: int | None = None  # from 1; None is every channel
-    ranges: tuple[Range, ...] = ()  # none is the whole length
+    channel: int | None = None  # from 1; None means every channel
+    ranges: tuple[Range, ...] = ()  # empty means the whole length
     raw: RawFormat | None = None  # used only if the file has no header
 
     def __post_init__(self) -> None:

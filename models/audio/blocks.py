@@ -1,4 +1,4 @@
-"""Decoded pieces of any length and rate, to blocks of one length and rate."""
+"""Turning decoded pieces of any length and rate into blocks of one length and rate."""
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,11 +9,11 @@ import soxr
 from models.units import SAMPLE_RATE, Floats
 
 BLOCK = 1 << 18  # samples, about 16 s
-_AT_ONCE = 1 << 16
+_AT_ONCE = 1 << 16  # samples to resample in one call
 
 
 def to_blocks(pieces: Iterable[tuple[int, Floats]], rate: int = SAMPLE_RATE) -> Iterator[Floats]:
-    """From rates with (time, channel), to (channel, time). Only the last block is shorter."""
+    """Pieces are a rate and (time, channel). Blocks are (channel, time); only the last is short."""
     block, filled = np.zeros((0, BLOCK), np.float32), 0
     for piece in _resampled(pieces, rate):
         while len(piece):
@@ -29,7 +29,7 @@ def to_blocks(pieces: Iterable[tuple[int, Floats]], rate: int = SAMPLE_RATE) -> 
 
 
 def side_by_side(tracks: Sequence[Iterator[Floats]], counts: Sequence[int]) -> Iterator[Floats]:
-    """The blocks of several tracks, each with its count of channels, as those of one."""
+    """Stack the channels of several tracks' blocks. `counts` has each track's number of them."""
     for blocks in itertools.zip_longest(*tracks, fillvalue=np.zeros((0, 0), np.float32)):
         length = max(block.shape[1] for block in blocks)
         pairs = zip(blocks, counts, strict=True)

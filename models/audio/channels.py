@@ -1,4 +1,4 @@
-"""Decoded channels to one signal."""
+"""Mixing the channels down to one, for playback and training. Casework keeps them apart."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,6 @@ _SAME_SIGNAL = 0.95  # absolute correlation
 @dataclass(frozen=True, eq=False)
 class Signal:
     samples: Floats  # (time,), without DC offset
-    warnings: tuple[str, ...] = ()
 
 
 def to_signal(audio: Audio) -> Signal:
@@ -22,7 +21,7 @@ def to_signal(audio: Audio) -> Signal:
     centred = audio.channels - audio.channels.mean(axis=1, keepdims=True)
     energy = np.einsum("ct,ct->c", centred, centred, dtype=np.float64)
     loudest, *others = np.argsort(-energy, kind="stable")
-    samples, warnings = centred[loudest], audio.warnings
+    samples = centred[loudest]
     for other in others:
         if energy[other] <= _SILENT_POWER * energy[loudest]:
             continue
@@ -30,9 +29,4 @@ def to_signal(audio: Audio) -> Signal:
         correlation = product / np.sqrt(energy[loudest] * energy[other])
         if abs(correlation) < _SAME_SIGNAL:
             samples = samples + (centred[other] if correlation >= 0 else -centred[other])
-            warnings = (
-                *audio.warnings,
-                "The channels differ and were analysed together. If they are two sides of a "
-                "call, the result mixes two speakers.",
-            )
-    return Signal(samples, warnings)
+    return Signal(samples)

@@ -17,7 +17,7 @@ _OFFSET_FRAME = 1024
 class AudioFile:
     """Reads the file through once, or raises `AudioError`. Messages call it `name`.
 
-    `raw` is used only for a file without a header, and is None afterwards if it wasn't.
+    `raw` applies only to a file without a header. The attribute `raw` is None if it wasn't used.
     """
 
     def __init__(
@@ -44,7 +44,7 @@ class AudioFile:
         self.highest_rate, self.warnings = reader.highest_rate, tuple(reader.warnings)
 
     def blocks(self) -> Iterator[Floats]:
-        """(channel, time) at `SAMPLE_RATE`, end to end, without DC offset. Only for reading."""
+        """(channel, time) at `SAMPLE_RATE`, end to end, without DC offset. They are read-only."""
         yield from self._kept or map(self._centred, Reader(self._source, self.name, self.raw))
 
     def pieces(self, ranges: Sequence[Range]) -> Iterator[tuple[int, Floats]]:

@@ -20,7 +20,7 @@ class _Chunks:
     name: int = 4
     length: int = 4
     alignment: int = 2
-    counted: int = 0  # of a chunk's own header, in its length
+    counted: int = 0  # how much of a chunk's own header its length includes
 
     @property
     def header(self) -> int:
@@ -42,7 +42,7 @@ _FORMATS = {
 @dataclass(frozen=True)
 class Understatement:
     stated: int  # bytes of sound; 0 if the recorder left the length open
-    corrections: dict[int, bytes]  # by their place in the file
+    corrections: dict[int, bytes]  # the bytes to put in the header instead, by their offset
 
 
 def understatement(file: View) -> Understatement | None:
@@ -70,7 +70,7 @@ def understatement(file: View) -> Understatement | None:
 
 
 def _sound_start(file: View, chunks: _Chunks) -> int:
-    """0 if there is no chunk of sound."""
+    """The offset of the first sample, or 0 if there is no chunk of sound."""
     start = chunks.header + chunks.name
     for _ in range(_MOST_CHUNKS):
         if file.at(start, 4) == chunks.sound:

@@ -16,7 +16,7 @@ _OGG_HEADER, _OGG_FIRST_PAGE = 27, 2  # bytes before a page's table of segments,
 
 
 class Part(View):
-    """One of them as a file of its own, whose header states all of its sound."""
+    """One recording as a file of its own, with its header corrected to cover all its sound."""
 
     def __init__(self, file: View, start: int, end: int) -> None:
         super().__init__(file)
@@ -38,14 +38,14 @@ class Part(View):
 
 
 def parts_of(file: View) -> list[Part]:
-    """At least one."""
+    """The file's recordings, of which there is at least one."""
     starts = [*_wav_starts(file)] or [0, *_later_ogg_starts(file)]
     return [Part(file, *span) for span in itertools.pairwise([*starts, file.size])]
 
 
 def _wav_starts(file: View) -> Iterator[int]:
     head, places = file.at(0, 10), [0]
-    if head.startswith(b"ID3"):  # a tagger took it for MP3
+    if head.startswith(b"ID3"):  # a tagging program may have put an MP3 tag before the WAV header
         places = [10 + sum(byte << 7 * power for power, byte in enumerate(head[:5:-1]))]
     while found := [place for place in places if _WAV.match(file.at(place, 12))]:
         yield found[0]

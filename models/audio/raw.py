@@ -22,9 +22,11 @@ _CODINGS = {
     "u8": ("pcm_u8", "PCM_U8", 1),
     "s8": ("pcm_s8", "PCM_S8", 1),
 }
+_PIECE = 1 << 16  # samples
+_SILENT, _MOST_SKIPPED = 0.01, 100  # a preview skips up to so many pieces of this peak-to-peak
 _GSM_FRAME, _GSM_MARK = 33, 0xD  # bytes, and the four bits that start each frame
 _FRAME_BYTES, _FRAMES, _ORDER = 512, 200, 8
-_RANDOM_BITS = 7.7  # a byte; with this little structure it isn't sound
+_RANDOM_BITS = 7.7  # per byte: data that is this hard to predict isn't sound
 
 
 class RawReader:
@@ -42,8 +44,8 @@ class RawReader:
         """(time, channel), at the file's own rate."""
         count = round(self._length / _CODINGS[self._raw.encoding][2]) // self._raw.channels
         with _sound(View(self._file), self._raw) as sound:
-            for start in range(0, count, 1 << 16):
-                yield sound.read(min(1 << 16, count - start), "float32", always_2d=True)
+            for start in range(0, count, _PIECE):
+                yield sound.read(min(_PIECE, count - start), "float32", always_2d=True)
 
 
 def _sound(file: View | io.BytesIO, raw: RawFormat) -> soundfile.SoundFile:
@@ -63,21 +65,22 @@ def is_gsm(file: View, share: float = 0.95) -> bool:
 def preview(
     source: Source, raw: RawFormat, seconds: Seconds = 10, name: str | None = None
 ) -> Floats:
-    """The first channel as (time,) at `SAMPLE_RATE`, from the start or the end of its silence."""
+    """The first channel as (time,) at `SAMPLE_RATE`. A long silence at the start is skipped."""
     name, wanted = name_of(source, name), round(seconds * raw.rate)
     samples = np.zeros(0, np.float32)
     with opened(source, name) as file:
         for index, piece in enumerate(RawReader(file, name, raw).pieces()):
-            if index < 100 and len(samples) and np.ptp(samples) < 0.01 and len(piece) == 1 << 16:
+            may_skip = index < _MOST_SKIPPED
+            if may_skip and len(samples) and np.ptp(samples) < _SILENT and len(piece) == _PIECE:
                 samples = samples[:0]
             samples = np.concatenate([samples, piece[:, 0]])
-            if len(samples) >= wanted and (index >= 100 or np.ptp(samples) >= 0.01):
+            if len(samples) >= wanted and (not may_skip or np.ptp(samples) >= _SILENT):
                 break
     return soxr.resample(samples[:wanted], raw.rate, SAMPLE_RATE)
 
 
 def likely_formats(source: Source, name: str | None = None) -> tuple[RawFormat, ...]:
-    """The encodings in which the bytes look like sound, best first. They can't tell the rate."""
+    """The encodings in which the bytes look like sound, best first. The rate can't be told."""
     with opened(source, name_of(source, name)) as file:
         if is_gsm(file):
             return (RawFormat("gsm"),)
@@ -90,7 +93,7 @@ def likely_formats(source: Source, name: str | None = None) -> tuple[RawFormat, 
 def bits_per_byte(file: View) -> dict[str, float]:
     """What a linear predictor would need to store the file, read in each sample encoding.
 
-    Sound is predictable only when it is read rightly. Empty if the file is all but constant.
+    Sound is predictable only in its true encoding. A nearly constant file gives no entries.
     """
     count = file.size // _FRAME_BYTES
     places = range(0, count, max(1, count // _FRAMES))

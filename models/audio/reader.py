@@ -14,9 +14,9 @@ from models.audio.source import MAX_DURATION_S, Source, View, check_duration, op
 from models.audio.tracks import (
     Track,
     estimated_duration,
-    is_bare,
-    is_mistaken,
-    kind_of,
+    format_of,
+    is_frame_stream,
+    is_misdetected,
     open_container,
 )
 from models.audio.truncation import is_cut_short
@@ -24,7 +24,7 @@ from models.errors import AudioError, UnknownFormatError
 from models.selection import ENCODINGS, MAX_CHANNELS, RawFormat
 from models.units import SAMPLE_RATE, Floats, Seconds
 
-_CLEARLY_FEWER_BITS = 0.3
+_CLEARLY_FEWER_BITS = 0.3  # per byte: another raw encoding fits this much better, so warn
 
 
 class Reader:
@@ -34,7 +34,7 @@ class Reader:
         self, source: Source, name: str, raw: RawFormat | None, rate: int = SAMPLE_RATE
     ) -> None:
         self._source, self._name, self.raw, self._rate = source, name, raw, rate
-        self.highest_rate = 0  # at which the file has sound, in any track or part
+        self.highest_rate = 0  # of any track or part
         self.codec, self.source_rate, self.length = "", 0, 0
         self.warnings: list[str] = []
         self._cut_short = False
@@ -42,10 +42,10 @@ class Reader:
     def __iter__(self) -> Iterator[Floats]:
         with opened(self._source, self._name) as file, ExitStack() as stack:
             parts = parts_of(file)
-            if container := _by_header(parts[0]):
-                blocks = self._contained(stack.enter_context(container), *parts)
+            if container := _container_of(parts[0]):
+                blocks = self._from_container(stack.enter_context(container), *parts)
             else:
-                blocks = self._headerless(file)
+                blocks = self._from_raw(file)
             for block in blocks:
                 self.length += block.shape[1]
                 check_duration(self.length / self._rate, self._name)
@@ -61,11 +61,11 @@ class Reader:
             )
 
     def _blocks(self, pieces: Iterable[tuple[int, Floats]]) -> Iterator[Floats]:
-        def noted(piece: tuple[int, Floats]) -> tuple[int, Floats]:
+        def note_rate(piece: tuple[int, Floats]) -> tuple[int, Floats]:
             self.highest_rate = max(self.highest_rate, piece[0])
             return piece
 
-        return to_blocks(map(noted, pieces), self._rate)
+        return to_blocks(map(note_rate, pieces), self._rate)
 
     def _check_channels(self, count: int) -> None:
         if count > MAX_CHANNELS:
@@ -74,7 +74,7 @@ class Reader:
                 "Save those that matter as a file of their own."
             )
 
-    def _headerless(self, file: View) -> Iterator[Floats]:
+    def _from_raw(self, file: View) -> Iterator[Floats]:
         if cause := diagnosis(file.at(0, 4096)):
             raise AudioError(f"{self._name} {cause}")
         raw = self.raw
@@ -96,21 +96,22 @@ class Reader:
                 )
         yield from self._blocks((raw.rate, piece) for piece in reader.pieces())
 
-    def _contained(
+    def _from_container(
         self, container: av.container.InputContainer, file: Part, *later: Part
     ) -> Iterator[Floats]:
         self.raw = None
         with ExitStack() as stack:
 
-            def fresh() -> av.container.InputContainer:
+            def reopened() -> av.container.InputContainer:
                 try:
                     return stack.enter_context(open_container(file))
                 except av.FFmpegError:
                     raise AudioError(f"{self._name} has a damaged header.") from None
 
             streams = self._usable_streams(container)
-            if (container.duration or 0) / av.time_base > MAX_DURATION_S:  # believe it, roughly
-                check_duration(2 * estimated_duration(fresh(), file.size), self._name)
+            if (container.duration or 0) / av.time_base > MAX_DURATION_S:
+                # The header may be damaged, so refuse only if the first packets roughly agree.
+                check_duration(2 * estimated_duration(reopened(), file.size), self._name)
             first = next(iter(streams.values()))
             self.codec, self.source_rate = first.codec_context.codec.canonical_name, first.rate
             stated_s = float((first.duration or 0) * (first.time_base or 0))
@@ -118,7 +119,7 @@ class Reader:
             if not stated_s and not container.streams.video:
                 stated_s = (container.duration or 0) / av.time_base - start_s
             # Each track has a container of its own, so none is buffered while another catches up.
-            own = [container, *(fresh() for _ in range(len(streams) - 1))]
+            own = [container, *(reopened() for _ in range(len(streams) - 1))]
             tracks = [Track(*each, start_s) for each in zip(own, streams, strict=True)]
             main = itertools.chain(tracks[0].pieces(), self._appended(later))
             blocks = [self._blocks(main), *(self._blocks(track.pieces()) for track in tracks[1:])]
@@ -126,7 +127,7 @@ class Reader:
             yield from blocks[0] if len(blocks) == 1 else side_by_side(blocks, counts)
             missing_s = stated_s - self.length / self._rate
             self._cut_short |= any(track.damaged for track in tracks) or is_cut_short(
-                file, file.size, kind_of(container), missing_s
+                file, format_of(container), missing_s
             )
         if later:
             self.warnings.append(
@@ -150,8 +151,8 @@ class Reader:
                 self._check_channels(stream.channels)
                 track = Track(container, 0, _start_s(stream))
                 yield from track.pieces()
-                kind = kind_of(container)
-                self._cut_short |= track.damaged or is_cut_short(part, part.size, kind, 0)
+                kind = format_of(container)
+                self._cut_short |= track.damaged or is_cut_short(part, kind, 0)
 
     def _usable_streams(self, container: av.container.InputContainer) -> dict[int, av.AudioStream]:
         every = container.streams.audio
@@ -176,13 +177,13 @@ def _start_s(stream: av.AudioStream) -> Seconds:
     return float((stream.start_time or 0) * (stream.time_base or 0))
 
 
-def _by_header(file: View) -> av.container.InputContainer | None:
-    """Open and unread, or None if it has no header."""
+def _container_of(file: View) -> av.container.InputContainer | None:
+    """The file's container, not yet read from, or None if FFmpeg finds no header."""
     try:
         container = open_container(file)
-        if not (container.streams.audio and is_bare(container)):
+        if not (container.streams.audio and is_frame_stream(container)):
             return container
         with container:
-            return None if is_mistaken(container) else open_container(file)
+            return None if is_misdetected(container) else open_container(file)
     except av.FFmpegError:
         return None

@@ -10,9 +10,9 @@ from models.audio import amr
 from models.audio.source import View
 from models.units import Floats, Seconds
 
-# FFmpeg also follows playlists and scripts to other files and to the network; these don't.
+# Only these are allowed, because FFmpeg's playlists and scripts can open other files and URLs.
 _CONTAINERS = "aac,ac3,aiff,amr,asf,au,avi,caf,flac,matroska,mov,mp3,nistsphere,ogg,w64,wav,wv"
-_BARE = ("aac", "ac3", "mp3")  # no header: only a few marked bits at the start of each frame
+_FRAME_STREAMS = ("aac", "ac3", "mp3")
 _TIMED = ("matroska", "mov", "ogg")  # their packets have times, and may skip a pause
 _PLAIN_WAV = b"WAVEfmt \x10\0\0\0\x01\0"
 _LEAST_GAP_S = 0.2
@@ -22,23 +22,24 @@ _FULL_SCALE = {"u8": 128.0, "s16": 2.0**15, "s32": 2.0**31, "s64": 2.0**63}
 
 def open_container(file: View) -> av.container.InputContainer:
     options = {"format_whitelist": _CONTAINERS}
-    if file.at(8, len(_PLAIN_WAV)) == _PLAIN_WAV:  # a coded one would lose more with a bad packet
-        options |= {"max_size": "16384", "max_probe_packets": "1"}  # five times as fast
+    # Large packets decode five times as fast. Only PCM gets them, because in a compressed WAV file
+    # one damaged packet would then lose more sound.
+    if file.at(8, len(_PLAIN_WAV)) == _PLAIN_WAV:
+        options |= {"max_size": "16384", "max_probe_packets": "1"}
     return av.open(View(file), "r", options=options, metadata_errors="replace")
 
 
-def kind_of(container: av.container.InputContainer) -> str:
+def format_of(container: av.container.InputContainer) -> str:
     return container.format.name.partition(",")[0]
 
 
-def is_bare(container: av.container.InputContainer) -> bool:
-    return kind_of(container) in _BARE
+def is_frame_stream(container: av.container.InputContainer) -> bool:
+    """Whether the format has no header, but only a few marked bits at the start of each frame."""
+    return format_of(container) in _FRAME_STREAMS
 
 
-def is_mistaken(container: av.container.InputContainer) -> bool:
-    """Whether FFmpeg took other bytes for MP3 or AAC. In real ones, frame follows frame."""
-    if not is_bare(container):
-        return False
+def is_misdetected(container: av.container.InputContainer) -> bool:
+    """Whether FFmpeg took other bytes for a frame stream. In a real one, most frames decode."""
     stream = container.streams.audio[0]
     if stream.codec_context is None or stream.codec_context.codec.canonical_name == "mp1":
         return True
@@ -60,7 +61,7 @@ def is_mistaken(container: av.container.InputContainer) -> bool:
 
 
 def estimated_duration(container: av.container.InputContainer, size: int) -> Seconds:
-    """By the first packets, for when the header is in doubt."""
+    """The duration as extrapolated from the first packets, for when the header is in doubt."""
     stream = container.streams.audio[0]
     ticks = read = count = 0
     try:
@@ -80,7 +81,7 @@ class Track:
         self._container, self._stream = container, container.streams.audio[index]
         self._decoder = self._stream.codec_context
         self._codec = self._decoder.codec.canonical_name
-        self._timed = kind_of(container) in _TIMED
+        self._timed = format_of(container) in _TIMED
         self._tick_s = float(self._stream.time_base or 0)
         self._clock_s = start_s
         self.damaged = False

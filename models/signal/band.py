@@ -5,7 +5,7 @@ import soxr
 
 from models.units import SAMPLE_RATE, Floats
 
-_FRAME = 512
+FRAME = 512
 _NARROW_POWER = 10 ** (-42 / 10)  # above 4.4 kHz, relative to the telephone band
 _HISS = 1.5  # steady noise's mean stays within this of its quietest fifth
 
@@ -13,18 +13,23 @@ _HISS = 1.5  # steady noise's mean stays within this of its quietest fifth
 def is_narrowband(samples: Floats) -> bool:
     """Whether next to none of the speech lies above 4 kHz, whatever rate its file claims.
 
-    A copy of a call often has other things up there. Hiss is steady, so its floor is taken off.
-    Clipping spills from the loudest frames, so those are passed over.
+    A copy of a call often has hiss or distortion above 4 kHz. Hiss is steady, so its floor is
+    subtracted. Clipping distorts only the loudest frames, so those are left out.
     """
-    frames = samples[: len(samples) // _FRAME * _FRAME].reshape(-1, _FRAME)
-    frames = frames[:: max(1, len(frames) // 2000)]
+    frames = sampled_frames(samples, 2000)
     peaks = np.abs(frames).max(axis=1)
     unclipped = peaks <= max(0.7 * np.quantile(peaks, 0.98), np.quantile(peaks, 0.25))
     power = frame_power(frames)
-    hertz = np.fft.rfftfreq(_FRAME, 1 / SAMPLE_RATE)
+    hertz = np.fft.rfftfreq(FRAME, 1 / SAMPLE_RATE)
     telephone = power[:, (hertz > 300) & (hertz < 3400)].sum(axis=1).mean()
     above = power[unclipped][:, hertz > 4400].sum(axis=1)
     return bool(above.mean() - _HISS * np.quantile(above, 0.2) < _NARROW_POWER * telephone)
+
+
+def sampled_frames(samples: Floats, count: int) -> Floats:
+    """(frame, time): evenly spaced frames, about `count` or more of them if there are so many."""
+    frames = samples[: len(samples) // FRAME * FRAME].reshape(-1, FRAME)
+    return frames[:: max(1, len(frames) // count)]
 
 
 def frame_power(frames: Floats) -> Floats:

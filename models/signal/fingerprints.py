@@ -18,35 +18,36 @@ from models.selection import merged
 from models.units import SAMPLE_RATE, Floats, Range, Seconds
 from models.voiceprint import unit
 
-_HOP, _WINDOW = 160, 800  # samples; the window is long enough to part a low voice's harmonics
+_HOP, _WINDOW = 160, 800  # samples; the window is long enough to resolve a low voice's harmonics
 _FRAME_S = _HOP / SAMPLE_RATE
 _BINS = slice(12, 140)  # 240 to 2,800 Hz, which every telephone line passes
 _BANDS = 64
 _ENVELOPE_BINS = 11
-_STEADY_FRAMES = 31  # what lasts this long, such as a hum or a held vowel, tells nothing
+_STEADY_FRAMES = 31  # what lasts this long, such as a hum or a held vowel, is removed
 _LEVEL_FRAMES, _QUIET = 301, 0.2  # a frame under this share of the loudest nearby counts less
-_FULL = 127
+_FULL = 127  # the norm of a loud frame, which is stored as int8
 _FRAMES_AT_ONCE = 6000
 
-# A patch of one recording looks for its like in the other, which proposes an offset.
+# Each short patch of one recording finds the most similar in the other, which proposes an offset.
 _PATCH = np.arange(0, 36, 6)  # frames
 _PATCH_STEP, _OTHER_STEP, _PATCHES_AT_ONCE = 20, 2, 2048
-_PROPOSING = 0.3  # cosine
+_PROPOSING = 0.3  # the least cosine of such a pair
 _REACH = 300  # frames on either side of a patch, over which its offset is tried
 
-# Each frame adds its cosine, less a level, to a stretch's evidence. A stretch is shared if it is
-# close, or looser but longer, as through a room. One word that is said again reaches neither.
+# A stretch's evidence is the sum of its frames' cosines, each less a level. It is shared if it
+# passes either test: a close match, or a looser but longer one, as through a room. A word that the
+# speaker merely says again passes neither.
 _SHARED = ((0.45, 20.0), (0.3, 42.0))  # (level, least evidence)
 _EXTENT_LEVEL = 0.2  # once the offset is proven, this level finds where the stretch ends
 _SILENCE_COST = 0.002  # for each frame, so that a stretch doesn't end in silence
 _MARGIN_S = 0.15  # the faint start and end of a word are shared too
-_GAP_S = 2.0  # and so is a damaged moment between two stretches at one offset
+_GAP_S = 2.0  # two stretches at one offset are joined across a gap up to this
 
 
 @dataclass(frozen=True, eq=False)
 class Fingerprint:
-    frames: np.ndarray  # (frame,): the number of each in the recording, rising
-    detail: np.ndarray  # (frame, band) of bytes: of length _FULL if loud, and less if quiet
+    frames: np.ndarray  # (frame,): each frame's number in the recording, rising
+    detail: np.ndarray  # (frame, band), int8: the spectrum's fine structure, smaller if quiet
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Match:
 def fingerprint(
     blocks: Iterable[Floats], ranges: Sequence[Range], check: Callable[[], None] = lambda: None
 ) -> Fingerprint:
-    """Of the `ranges` of a signal, which comes as consecutive (time,) blocks."""
+    """Fingerprint the `ranges` of a signal, which comes as consecutive (time,) blocks."""
     edges = np.ravel(merged(ranges)) / _FRAME_S
     frames, details, first = [np.empty(0, int)], [np.empty((0, _BANDS), np.int8)], 0
     for windows in _windows(blocks):
@@ -134,7 +135,7 @@ def _patches(of: Fingerprint, starts: np.ndarray) -> Floats:
 def _proposals(
     ours: Fingerprint, theirs: Fingerprint, check: Callable[[], None]
 ) -> Iterator[tuple[int, int]]:
-    """In order of time: an index into our frames, and the offset at which theirs are most like."""
+    """In order of time: an index into our frames, and the offset at which theirs match best."""
     starts = np.arange(0, len(ours.frames), _PATCH_STEP)
     others = np.arange(0, len(theirs.frames), _OTHER_STEP)
     for some in _in_parts(starts):

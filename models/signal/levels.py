@@ -1,4 +1,4 @@
-"""How loud each channel is along time: all that is kept of a long recording."""
+"""Each channel's level in steps of 32 ms. These stay in memory where the samples would not fit."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from models.units import SAMPLE_RATE, Floats, Range
 STEP = 512  # samples
 STEP_S = STEP / SAMPLE_RATE
 _BAND_EDGES_HZ = np.array([250, 450, 700, 1000, 1350, 1750, 2200, 2750, 3400])
-_LOUD_SHARE, _STRIDE = 0.001, 7
+_LOUD_SHARE, _STRIDE = 0.001, 7  # `Levels.loud` is found among every seventh sample
 
 Mask = NDArray[np.bool_]  # (step,)
 
@@ -25,7 +25,7 @@ class Levels:
 
 
 def measure(blocks: Iterable[Floats], channels: int, length: int) -> list[Levels]:
-    """From blocks of (channel, time), each but the last a whole number of steps."""
+    """Each channel's levels. Blocks are (channel, time), and all but the last hold whole steps."""
     steps, bands = -(-length // STEP), len(_BAND_EDGES_HZ) - 1 if channels > 1 else 0
     peaks, power = np.zeros((2, channels, steps), np.float32)
     decibels = np.zeros((channels, steps, bands), np.float16)
@@ -68,4 +68,5 @@ def runs_of(mask: Mask) -> list[list[int]]:
 
 
 def widened(mask: Mask, steps: int) -> Mask:
+    """The mask with each run extended by `steps` on both sides."""
     return np.convolve(mask, np.ones(2 * steps + 1, np.float32))[steps : steps + len(mask)] > 0

@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from models.signal.band import frame_power
+from models.signal.band import FRAME, frame_power, sampled_frames
 from models.signal.levels import Mask, widened
 from models.signal.speech import Speech
 from models.units import SAMPLE_RATE, Floats
 
 _HIGHEST_SNR_DB = 60.0
-_PAUSE_STEPS = 10  # either side of speech, in which to hear the background
-_FRAME, _MOST_FRAMES = 512, 4000
+_PAUSE_STEPS = 10  # either side of speech, in which the noise is measured
+_FRAMES = 4000  # are enough to measure
 _BAND_DEPTH_DB = 50.0
 
 
 def snr_db(power: Floats, spoken: Mask) -> float:
-    """Speech against the quietest moments in and around it. Digital silence is no background."""
+    """Speech against the quietest steps in and around it, leaving out digital silence."""
     around = power[widened(spoken, _PAUSE_STEPS)]
     speech = float(power[spoken].mean(dtype=np.float64))
     live = around[around > speech * 1e-7]
@@ -28,7 +28,7 @@ def clipping(samples: Floats) -> float:
 
     Looking for the pile, not for full scale, finds clipping that was later scaled or resampled.
     """
-    values = _frames(samples).ravel()
+    values = sampled_frames(samples, _FRAMES).ravel()
     return round(
         sum(_piled(side.compress(side > 0)) for side in (values, -values)) / len(values), 5
     )
@@ -43,21 +43,17 @@ def _piled(amplitudes: Floats) -> int:
         dip = counts[top - 4 : top].min()
         if counts[top] > 2 * dip + 5 * np.sqrt(dip + 4) and dip > 0:
             return int(np.maximum(counts[top - 1 :] - dip / 2, 0).sum())
-    flat = int((amplitudes > 0.999 * amplitudes.max()).sum())  # too few for a pile
+    flat = int((amplitudes > 0.999 * amplitudes.max()).sum())  # clipping too rare to form a pile
     return flat if flat >= 20 else 0
 
 
 def bandwidth_hz(speech: Speech) -> float:
     """Where the speech's spectrum ends, steady hiss aside. It agrees with `Speech.narrowband`."""
-    power = np.sort(frame_power(_frames(speech.samples)).T.copy())  # sorting outruns `quantile`
+    frames = sampled_frames(speech.samples, _FRAMES)
+    power = np.sort(frame_power(frames).T.copy())  # sorting is faster than `quantile`
     floor = power[:, round(0.2 * (power.shape[1] - 1))]
-    varying = power.mean(axis=1) - 8 * floor  # 4.5 for steady noise
+    varying = power.mean(axis=1) - 8 * floor  # steady noise's mean is only 4.5 times its floor
     smooth = np.convolve(varying, np.ones(5), "same")
     present = np.flatnonzero(smooth > smooth.max() * 10 ** (-_BAND_DEPTH_DB / 10))
-    edge = round(float(present.max(initial=0)) * SAMPLE_RATE / _FRAME, -2)
+    edge = round(float(present.max(initial=0)) * SAMPLE_RATE / FRAME, -2)
     return min(edge, 4000.0) if speech.narrowband else max(edge, 4400.0)
-
-
-def _frames(samples: Floats) -> Floats:
-    frames = samples[: len(samples) // _FRAME * _FRAME].reshape(-1, _FRAME)
-    return frames[:: max(1, len(frames) // _MOST_FRAMES)]

@@ -1,16 +1,37 @@
 """How good a voice's recording is, and what each measure means for the answer."""
 
 from dataclasses import dataclass
+from math import inf
 from typing import Literal, TypeAlias
 
 from models.signal.speech import LEAST_SPEECH_S, SHORT_SPEECH_S
 from models.units import Seconds
 
 Grade: TypeAlias = Literal["good", "fair", "poor"]
+# Rows of the least value, its grade and its meaning. The first row that a value reaches applies.
+_Scale: TypeAlias = tuple[tuple[float, Grade, str], ...]
 
-_CLEAN_DB, _NOISY_DB = 20.0, 10.0
-_SOME_CLIPPING, _HEAVY_CLIPPING = 0.001, 0.02
-_WIDE_HZ, _TELEPHONE_HZ = 4400.0, 2500.0
+_NET_SPEECH_S: _Scale = (
+    (SHORT_SPEECH_S, "good", "Enough speech for a search."),
+    (LEAST_SPEECH_S, "poor", "So little speech often misses the true speaker. Add more of it."),
+    (0, "poor", f"Under {LEAST_SPEECH_S:g} s of speech can't be assessed."),
+)
+_SNR_DB: _Scale = (
+    (20, "good", "The voice stands well above the background."),
+    (10, "fair", "Noise lowers the true speaker's score, so a miss is likelier."),
+    (-inf, "poor", "Noise hides much of the voice, and the stated error rates may not hold."),
+)
+_CLIPPING: _Scale = (
+    (0.02, "poor", "Overload distorts the voice, and the stated error rates may not hold."),
+    (0.001, "fair", "The loudest peaks are cut off, which may lower scores a little."),
+    (0, "good", "No sign that the recorder was overloaded."),
+)
+_BANDWIDTH_HZ: _Scale = (
+    (4400, "good", "Wideband speech, which tells voices apart best."),
+    (2500, "fair", "Telephone band: voices are harder to tell apart than in wideband."),
+    (0, "poor", "Less of the voice is heard than on a telephone; the error rates may not hold."),
+)
+
 _LOSSLESS = {"flac": "FLAC", "alac": "ALAC", "wavpack": "WavPack", "wmalossless": "WMA Lossless"}
 _WAVEFORM = {"pcm_mulaw": "G.711 µ-law", "pcm_alaw": "G.711 A-law", "adpcm_g722": "G.722"}
 _SPEECH = {
@@ -27,6 +48,8 @@ _PERCEPTUAL = {"opus": "Opus", "vorbis": "Vorbis", "wmav1": "WMA", "wmav2": "WMA
 
 @dataclass(frozen=True)
 class Finding:
+    """One measure of quality, graded and in words."""
+
     measure: str  # "Net speech"
     value: str  # "24.0 s"
     grade: Grade
@@ -46,66 +69,26 @@ class Quality:
     @property
     def findings(self) -> tuple[Finding, ...]:
         """Each measure that could be taken, in the order in which to show them."""
-        return (
-            _net_speech(self.net_speech_s),
-            *([] if self.snr_db is None else [_noise(self.snr_db)]),
-            *([] if self.clipping is None else [_clipping(self.clipping)]),
-            *([] if self.bandwidth_hz is None else [_bandwidth(self.bandwidth_hz)]),
-            _codec(self.codec),
-        )
+        seconds, snr, hertz = self.net_speech_s, self.snr_db, self.bandwidth_hz
+        findings = [_graded("Net speech", f"{seconds:.1f} s", seconds, _NET_SPEECH_S)]
+        if snr is not None:
+            findings.append(_graded("SNR", f"{round(snr)} dB", snr, _SNR_DB))
+        if self.clipping is not None:
+            findings.append(_graded("Clipping", f"{self.clipping:.1%}", self.clipping, _CLIPPING))
+        if hertz is not None:
+            findings.append(_graded("Bandwidth", f"{hertz / 1000:.1f} kHz", hertz, _BANDWIDTH_HZ))
+        return *findings, _codec(self.codec)
 
     @property
     def grade(self) -> Grade:
-        """That of the worst finding."""
+        """The worst grade among the findings."""
         grades = {finding.grade for finding in self.findings}
         return "poor" if "poor" in grades else "fair" if "fair" in grades else "good"
 
 
-def _net_speech(seconds: Seconds) -> Finding:
-    grade: Grade
-    if seconds < LEAST_SPEECH_S:
-        grade, meaning = "poor", f"Under {LEAST_SPEECH_S:g} s of speech can't be assessed."
-    elif seconds < SHORT_SPEECH_S:
-        grade, meaning = "poor", "So little speech often misses the true speaker. Add more of it."
-    else:
-        grade, meaning = "good", "Enough speech for a search."
-    return Finding("Net speech", f"{seconds:.1f} s", grade, meaning)
-
-
-def _noise(snr_db: float) -> Finding:
-    grade: Grade
-    if snr_db >= _CLEAN_DB:
-        grade, meaning = "good", "The voice stands well above the background."
-    elif snr_db >= _NOISY_DB:
-        grade, meaning = "fair", "Noise lowers the true speaker's score, so a miss is likelier."
-    else:
-        grade = "poor"
-        meaning = "Noise hides much of the voice, and the stated error rates may not hold."
-    return Finding("SNR", f"{round(snr_db)} dB", grade, meaning)
-
-
-def _clipping(share: float) -> Finding:
-    grade: Grade
-    if share < _SOME_CLIPPING:
-        grade, meaning = "good", "No sign that the recorder was overloaded."
-    elif share < _HEAVY_CLIPPING:
-        grade, meaning = "fair", "The loudest peaks are cut off, which may lower scores a little."
-    else:
-        grade = "poor"
-        meaning = "Overload distorts the voice, and the stated error rates may not hold."
-    return Finding("Clipping", f"{share:.1%}", grade, meaning)
-
-
-def _bandwidth(hertz: float) -> Finding:
-    grade: Grade
-    if hertz >= _WIDE_HZ:
-        grade, meaning = "good", "Wideband speech, which tells voices apart best."
-    elif hertz >= _TELEPHONE_HZ:
-        grade, meaning = "fair", "Telephone band: voices are harder to tell apart than in wideband."
-    else:
-        grade = "poor"
-        meaning = "Less of the voice is heard than on a telephone; the error rates may not hold."
-    return Finding("Bandwidth", f"{hertz / 1000:.1f} kHz", grade, meaning)
+def _graded(measure: str, shown: str, value: float, scale: _Scale) -> Finding:
+    grade, meaning = next((grade, meaning) for least, grade, meaning in scale if value >= least)
+    return Finding(measure, shown, grade, meaning)
 
 
 def _codec(codec: str) -> Finding:

@@ -1,4 +1,4 @@
-"""The speech chosen from a recording: what an engine listens to."""
+"""The speech chosen from a recording: an engine's input."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -136,12 +136,12 @@ def test_a_copied_inverted_or_silent_channel_changes_nothing(other):
     voice = tone(16000).astype(np.float32)
     signal = to_signal(Audio(np.stack([voice + 0.25, other * 0.9 * voice]), 16000, "pcm"))
     assert signal.samples == pytest.approx(voice, abs=1e-5)
-    assert signal.warnings == ()
 
 
-def test_two_different_channels_bring_a_warning():
+def test_two_different_channels_are_both_in_the_mix():
     channels = np.stack([tone(16000), tone(16000, hertz=700)]).astype(np.float32)
-    assert "two speakers" in to_signal(Audio(channels, 16000, "pcm")).warnings[0]
+    spectrum = np.abs(np.fft.rfft(to_signal(Audio(channels, 16000, "pcm")).samples))
+    assert np.flatnonzero(spectrum > 0.9 * spectrum.max()).tolist() == [440, 700]
 
 
 @pytest.mark.parametrize(("hiss_db", "clipped_at"), [(-99, 1), (-35, 1), (-25, 1), (-99, 0.4)])
