@@ -6,7 +6,7 @@ from pathlib import Path
 
 from models.calibration import Calibration
 from models.calibration.fitting.fit import Check
-from models.evaluation.curves import Curves, Spread
+from models.evaluation.curves import Curves, Distributions
 from models.evaluation.figures import Cost, Figures
 from models.model import Model
 from models.trials.corpus import LeftOut
@@ -30,7 +30,7 @@ class Group:
     figures: Figures  # its cost is that of the calibration in use
     curves: Curves  # and so are its ratios
     new_cost: Cost | None  # of the new calibration, cross-validated by speaker
-    new_ratios: Spread | None
+    new_ratios: Distributions | None
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""Error rates on labelled recordings. Nothing here imports torch."""
+"""Error rates on labelled recordings. Importing these modules loads no torch."""

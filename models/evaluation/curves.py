@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.trials.metrics import Roc, standing, within_top
+from models.trials.metrics import Roc, better_and_tied, within_top
 from models.trials.scores import Trials
 
 _POINTS = 400  # to a curve, however many trials there are
@@ -17,14 +17,14 @@ class Curve:
 
 
 @dataclass(frozen=True, eq=False)
-class Spread:
-    """How a value is distributed: y is the share of trials at or below x."""
+class Distributions:
+    """The cumulative distributions of a value: y is the share of trials at or below x."""
 
-    same: Curve  # the suspect spoke
+    same: Curve  # in target trials, where the suspect spoke
     other: Curve
 
     @classmethod
-    def of(cls, values: np.ndarray, is_target: np.ndarray) -> "Spread | None":
+    def of(cls, values: np.ndarray, is_target: np.ndarray) -> "Distributions | None":
         if is_target.all() or not is_target.any():
             return None
         return cls(_cdf(values[is_target]), _cdf(values[~is_target]))
@@ -35,18 +35,18 @@ class Curves:
     """Each is None where the trials that it needs are missing."""
 
     det: Curve | None  # the rate of misses (y) against that of false alarms (x)
-    scores: Spread | None
-    ratios: Spread | None  # log10, over the trials that got one
+    scores: Distributions | None
+    ratios: Distributions | None  # log10, over the trials that got one
     ranks: Curve | None  # top-k (y) against k (x)
 
     @classmethod
     def of(cls, trials: Trials) -> "Curves":
         scores, is_target = trials.scores.ravel(), trials.is_target.ravel()
-        steps = Roc(scores, is_target).steps()
+        rates = Roc(scores, is_target).error_rates()
         return cls(
-            det=steps and _thinned(steps[1], steps[0]),
-            scores=Spread.of(scores, is_target),
-            ratios=Spread.of(*trials.rated),
+            det=rates and _thinned(rates[1], rates[0]),
+            scores=Distributions.of(scores, is_target),
+            ratios=Distributions.of(*trials.rated),
             ranks=_ranks(trials),
         )
 
@@ -57,18 +57,18 @@ def _cdf(values: np.ndarray) -> Curve:
 
 
 def _ranks(trials: Trials) -> Curve | None:
-    """Counted as top-k is: a probe that is too short is a miss at every rank."""
+    """The top-k rate for every k. A probe that is too short is a miss at every rank."""
     own = trials.enrolled
     if not own.probes:
         return None
-    better, tied = standing(own.scores, own.is_target.argmax(axis=1))
+    better, tied = better_and_tied(own.scores, own.is_target.argmax(axis=1))
     ranks = np.arange(1, len(trials.suspects) + 1)
     found = np.array([within_top(k, better, tied).sum() for k in ranks.tolist()])
     return Curve(ranks, found / (len(own.probes) + len(own.too_short)))
 
 
 def _thinned(x: np.ndarray, y: np.ndarray) -> Curve:
-    """Densest at both ends, where the rare errors are."""
+    """Keep few enough points to draw, and most at both ends, where the rare errors are."""
     if len(x) <= 3 * _POINTS:
         return Curve(x, y)
     ends = np.geomspace(1, len(x), _POINTS).round().astype(int) - 1

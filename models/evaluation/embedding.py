@@ -24,24 +24,24 @@ if TYPE_CHECKING:
 class Embedder:
     def __init__(self, model: Model, cache: Path | None = None) -> None:
         self._model, self._cache = model, cache
-        self._embed = self._remembered(self._analyse)
+        self._embed = self._cached(self._analyse)
         self._last: tuple[Path, Speech] | None = None
 
     def corpus(self, name: str, entries: Sequence[Entry]) -> Corpus:
-        """Shows its progress where stderr is a terminal."""
+        """Embed a list, with a progress bar if stderr is a terminal."""
         with tqdm(entries, name, unit="clip", leave=False, disable=None) as progress:
             return embed_corpus(name, progress, self._embed)
 
     def treated(self, treatment: Treatment) -> Embed:
-        """Embeds speech after the treatment. Turn by turn on one file, they decode it only once."""
+        """An `Embed` that treats the speech first. The last file decoded is kept for the next."""
 
         def embed(path: Path) -> Voiceprint | None:
             samples = treatment.applied_to(self._speech(path).samples)
             return None if samples is None else self._analyser.embed([Speech(samples)])[0]
 
-        return self._remembered(embed, treatment.key)
+        return self._cached(embed, treatment.key)
 
-    def _remembered(self, embed: Embed, variant: str = "") -> Embed:
+    def _cached(self, embed: Embed, variant: str = "") -> Embed:
         return embed if self._cache is None else cached(embed, self._model, self._cache, variant)
 
     def _analyse(self, path: Path) -> Voiceprint | None:

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.trials.lists import Entry
-from models.trials.metrics import Interval, Roc, bootstrap, cllr, cllr_min, standing, within_top
+from models.trials.metrics import (
+    Interval,
+    Roc,
+    better_and_tied,
+    bootstrap,
+    cllr,
+    cllr_min,
+    within_top,
+)
 from models.trials.scores import Trials
 from models.voiceprint import DISGUISED_FROM
 
@@ -35,7 +43,9 @@ class Cost:
 
 @dataclass(frozen=True)
 class Figures:
-    probes: int  # as listed, with the next three among them
+    """The counts and rates of one group of probes."""
+
+    probes: int  # all that are listed, including those of the next three counts
     cannot_assess: int
     errors: int
     unenrolled: int  # scored as impostors only
@@ -70,7 +80,7 @@ def evaluate(trials: Trials) -> Evaluation:
 
 
 def groups(trials: Trials, label: Callable[[Entry], str]) -> dict[str, Callable[[Entry], bool]]:
-    """The test for each label that a probe has, in order of name."""
+    """For each label that a probe has, in order of name, a predicate for the probes with it."""
 
     def having(name: str) -> Callable[[Entry], bool]:
         return lambda entry: label(entry) == name
@@ -119,7 +129,7 @@ def _top(
     """`missed` count as failures, so that an engine gains nothing by declining hard probes."""
     column = {name: index for index, name in enumerate(trials.suspects)}
     chosen = np.array([column[sought(entry)] for entry in trials.probes], int)
-    credit = within_top(k, *standing(trials.scores, chosen))
+    credit = within_top(k, *better_and_tied(trials.scores, chosen))
     return _mean(np.append(credit, np.zeros(len(missed))), [*trials.probes, *missed])
 
 
@@ -133,7 +143,7 @@ def _mean(values: np.ndarray, probes: Sequence[Entry]) -> Rate:
 
 
 def speaker_eer(trials: Trials) -> Rate:
-    """A resample draws speakers as callers and as suspects alike: errors depend on both."""
+    """The EER. Its bootstrap draws a speaker as caller and as suspect, since errors need both."""
     names = [*(entry.speaker for entry in trials.probes), *trials.suspects]
     speakers, who = np.unique(names, return_inverse=True)
     callers, suspects = np.split(who, [len(trials.probes)])

@@ -13,7 +13,7 @@ from models.trials.scores import Trials
 
 LENGTHS = (1, 3, 5)  # probes pooled
 FACTORS = ("engine", "converter", "length")
-LEAST_SPEAKERS = 4  # for quartiles to mean anything
+LEAST_SPEAKERS = 4  # fewer have no meaningful quartiles
 
 _SMALLEST_GALLERY = 20
 _DRAWS = 5
@@ -21,6 +21,8 @@ _DRAWS = 5
 
 @dataclass(frozen=True)
 class Scenario:
+    """How often each speaker ranks first, for one engine, converter and number of probes."""
+
     engine: str
     converter: str
     length: int
@@ -105,7 +107,7 @@ def jaccard(first: frozenset[str], second: frozenset[str]) -> float | None:
 
 
 def overlaps(found: Sequence[Scenario]) -> list[Overlap]:
-    """Sets are compared over the speakers whom both scenarios rate: absence is no disagreement."""
+    """Sets are compared over the speakers whom both scenarios rate."""
     values: dict[tuple[str, str], list[float]] = {
         (factor, kind): [] for factor in FACTORS for kind in ("easy", "hard")
     }

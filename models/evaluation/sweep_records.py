@@ -1,4 +1,4 @@
-"""The sweeps' names and results. It imports nothing slow, since the command's help needs it."""
+"""The sweeps' names and results. The command's help needs them, so this imports nothing slow."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -23,6 +23,8 @@ TITLES = {
 
 @dataclass(frozen=True)
 class Point:
+    """The rates at one level of a sweep, for one condition of the probes."""
+
     level: str
     condition: str
     probes: int

@@ -14,11 +14,10 @@ from models.evaluation.sweep_records import TITLES, Point, Sweep
 from models.evaluation.treatments import SECOND_CONVERSION, TREATMENTS, Treatment
 from models.signal.codecs import MissingCodec
 from models.trials.cache import Embed
-from models.trials.corpus import Corpus
+from models.trials.corpus import Clip, Corpus
 from models.trials.lists import PROBE, Entry
 from models.trials.rows import folded
 from models.trials.scores import Trials
-from models.voiceprint import Voiceprint
 
 AS_LISTED = "as listed"
 
@@ -32,8 +31,6 @@ _NEEDS = {
     "sex": "It needs a 'sex' column.",
 }
 
-Clip = tuple[Entry, Voiceprint]
-
 
 def run_sweeps(
     names: Collection[str],
@@ -43,12 +40,12 @@ def run_sweeps(
     cohort: Corpus | None = None,
     converters_seen: Collection[str] = (),
 ) -> list[Sweep]:
-    """`most_probes` caps each condition where audio must be embedded again; the rest is free."""
+    """`most_probes` limits each condition in the sweeps that must embed the audio again."""
     trials = Trials.of(corpus)
     sample = capped(corpus.probes, most_probes)
     treatments = [treatment for treatment in TREATMENTS if treatment.sweep in names]
     changed, skipped = _treat(sample, treatments, treated)
-    free = {
+    from_scores = {
         "references": partial(_by_references, corpus),
         "gallery": partial(_by_gallery_size, corpus, cohort),
         "language": partial(_by_language, corpus, trials),
@@ -58,7 +55,7 @@ def run_sweeps(
     }
     sweeps = []
     for name in (name for name in TITLES if name in names):
-        points = list(free[name]()) if name in free else []
+        points = list(from_scores[name]()) if name in from_scores else []
         if own := [treatment for treatment in treatments if treatment.sweep == name]:
             before = [clip for clip in sample if _suits(own[0], clip[0])]
             for level, probes in [(AS_LISTED, before), *((t.level, changed[t]) for t in own)]:
@@ -72,7 +69,7 @@ def run_sweeps(
 
 
 def capped(probes: Sequence[Clip], most: int | None) -> list[Clip]:
-    """At most so many of each condition, from its speakers in turn, whatever the rows' order."""
+    """At most `most` of each condition, from its speakers in turn, whatever the rows' order."""
     shuffled = sorted(
         probes, key=lambda c: (zlib.crc32(c[0].path.name.encode(errors="replace")), c[0].path)
     )
@@ -109,7 +106,7 @@ def _suits(treatment: Treatment, probe: Entry) -> bool:
 
 
 def _conversions(probe: Entry) -> int:
-    """`A+B` is two. A plus that ends a name belongs to it: `VQVC+` is one and `VQVC++B` two."""
+    """How many converters the method names: `A+B` is two, `VQVC+` one and `VQVC++B` two."""
     steps = probe.method.partition("(")[0].split("+")
     return max(sum(bool(step.strip()) for step in steps), 1)
 
@@ -120,7 +117,7 @@ def _with_probes(corpus: Corpus, probes: Sequence[Clip]) -> Corpus:
 
 
 def _points(level: str, trials: Trials, suspects: int | None = None) -> Iterator[Point]:
-    """One for each condition. Give `suspects` where each probe met only so many of them."""
+    """A point for each condition. `suspects` is the gallery size, if each probe had its own."""
     for condition, keep in groups(trials, lambda entry: entry.condition).items():
         group = trials.where(keep)
         eer = Rate() if suspects else speaker_eer(group)
@@ -146,8 +143,8 @@ def _by_references(corpus: Corpus) -> Iterator[Point]:
 
 
 def _by_gallery_size(corpus: Corpus, cohort: Corpus | None) -> Iterator[Point]:
-    """Each probe meets its speaker, then the list's other suspects, and only then the cohort."""
-    trials = Trials.of(corpus.among(cohort)).enrolled
+    """A probe's gallery has its speaker, then the list's other suspects, and then the cohort."""
+    trials = Trials.of(corpus.with_cohort(cohort)).enrolled
     peers = corpus.suspects
     stranger = np.array([name not in peers for name in trials.suspects])
     turn = np.random.default_rng(_SEED).random(trials.scores.shape) + stranger
@@ -159,7 +156,7 @@ def _by_gallery_size(corpus: Corpus, cohort: Corpus | None) -> Iterator[Point]:
 
 
 def _by_language(corpus: Corpus, trials: Trials) -> Iterator[Point]:
-    """Against all suspects, and against those who share the language, who are harder to reject."""
+    """Rank among all suspects, and among those of the same language, which is harder."""
 
     def language(entry: Entry) -> str:
         is_code = len(entry.condition) == 2 and entry.condition.isalpha()

@@ -23,7 +23,7 @@ class Treatment:
 
     @property
     def key(self) -> str:
-        """Its folder in a cache."""
+        """The name of this treatment's folder in a cache."""
         return re.sub(r"\W+", "-", f"{self.sweep} {self.level}", flags=re.ASCII).strip("-")
 
     def applied_to(self, samples: Floats) -> Floats | None:
@@ -52,7 +52,7 @@ def _changer(samples: Floats) -> Floats:
 
 
 def _random(samples: Floats) -> np.random.Generator:
-    """Seeded by the speech, as the cache is keyed, so that a list's order makes no difference."""
+    """A generator seeded by the speech, so that neither a list's order nor the cache matters."""
     return np.random.default_rng(zlib.crc32(samples.tobytes()))
 
 

@@ -1,4 +1,4 @@
-"""Build the bundled GE2E model: its makers' weights, with a linear back end fitted by us.
+"""Build the bundled GE2E model: its published' weights, with a linear back end fitted by us.
 
 python -m models.training.ge2e_back_end PRETRAINED.pt SHARD OUT_FOLDER
 """
@@ -26,17 +26,19 @@ _LEAST_S = 9.6
 _CENTRING, _SHRINKAGE = 0.5, 4.0  # chosen on the development lists
 
 
-def within_speaker_whitening(voices: Floats, shrinkage: float) -> Floats:
-    """(speaker, clip, dimension) to a matrix that evens out one speaker's own variation."""
-    own_variation = (voices - voices.mean(axis=1, keepdims=True)).reshape(-1, voices.shape[-1])
+def within_speaker_whitening(embeddings: Floats, shrinkage: float) -> Floats:
+    """Within-class covariance normalisation: a matrix, from (speaker, clip, dimension)."""
+    own_variation = (embeddings - embeddings.mean(axis=1, keepdims=True)).reshape(
+        -1, embeddings.shape[-1]
+    )
     variances, directions = np.linalg.eigh(np.cov(own_variation.T))
     return (directions / np.sqrt(variances / variances.mean() + shrinkage)).astype(np.float32)
 
 
 @torch.inference_mode()
-def _voices(network: Ge2e, shard: Shard) -> Floats:
-    """Each speaker as recorded, at telephone bandwidth and through GSM."""
-    random, takes, voices = np.random.default_rng(0), defaultdict(list), []
+def _embeddings(network: Ge2e, shard: Shard) -> Floats:
+    """(speaker, clip, dimension), of clips as recorded, in the telephone band and through GSM."""
+    random, takes, embeddings = np.random.default_rng(0), defaultdict(list), []
     for take in shard.takes:
         if take.label.speaker.startswith(_CORPORA):
             takes[take.label.speaker].append(take)
@@ -48,8 +50,8 @@ def _voices(network: Ge2e, shard: Shard) -> Floats:
         clips += [codecs.telephone(clip, "GSM610") for clip in clips[2:4]]
         windows = torch.cat([network.frames(c)[: 2 * WINDOW].unflatten(0, (2, -1)) for c in clips])
         with torch.autocast("cpu", torch.bfloat16):
-            voices.append(unit(network(windows).view(len(clips), 2, -1).mean(dim=1).numpy()))
-    return np.stack(voices)
+            embeddings.append(unit(network(windows).view(len(clips), 2, -1).mean(dim=1).numpy()))
+    return np.stack(embeddings)
 
 
 @click.command()
@@ -58,13 +60,15 @@ def _voices(network: Ge2e, shard: Shard) -> Floats:
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
 def build(pretrained: Path, shard: Path, out: Path) -> None:
     network = Ge2e()
-    makers = torch.load(pretrained, map_location="cpu", weights_only=True)["model_state"]
-    network.load_state_dict(makers, strict=False)
-    voices = _voices(network, Shard(shard))
-    whitening = within_speaker_whitening(voices, _SHRINKAGE)
+    published = torch.load(pretrained, map_location="cpu", weights_only=True)["model_state"]
+    network.load_state_dict(published, strict=False)
+    embeddings = _embeddings(network, Shard(shard))
+    whitening = within_speaker_whitening(embeddings, _SHRINKAGE)
     weights = network.state_dict()
     weights["back_end.weight"] = torch.from_numpy(whitening.T.copy())
-    weights["back_end.bias"] = torch.from_numpy(-_CENTRING * voices.mean(axis=(0, 1)) @ whitening)
+    weights["back_end.bias"] = torch.from_numpy(
+        -_CENTRING * embeddings.mean(axis=(0, 1)) @ whitening
+    )
     out.mkdir(parents=True, exist_ok=True)
     save_file(weights, out / WEIGHTS, metadata("GE2E", "ge2e", DIMENSION, False, {}))
 

@@ -1,6 +1,5 @@
 """Trains the frame encoder on a manifest's training speakers, and replaces its weights."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -27,6 +26,8 @@ from models.network.precision import mixed_precision
 from models.signal import codecs
 from models.signal.mel import band_edges
 from models.signal.speech import LEVEL_DBFS, at_level
+from models.trials.lists import known_role
+from models.trials.rows import ListError, cell_path, read_rows
 from models.units import SAMPLE_RATE, Floats
 
 _LEAST_S, _MOST_S = 7, 22  # of each speaker
@@ -43,26 +44,31 @@ _RIPPLES = torch.cos(torch.arange(7)[:, None] * torch.linspace(0, torch.pi, BAND
 @click.argument("manifest", type=click.Path(exists=True, path_type=Path))
 @click.option("--steps", default=1400, show_default=True)
 def main(manifest: Path, steps: int) -> None:
-    save_file(_trained(_speakers(manifest), steps).state_dict(), WEIGHTS)
+    try:
+        speakers = _speakers(manifest)
+    except ListError as error:
+        raise click.ClickException(str(error)) from None
+    save_file(_trained(speakers, steps).state_dict(), WEIGHTS)
 
 
 def _speakers(manifest: Path) -> list[Tensor]:
     """The band powers, (frame, band), of each speaker under each warp. A third is through GSM."""
     rows = defaultdict(list)
-    with manifest.open(encoding="utf-8", newline="") as file:
-        for row in csv.DictReader(file):
-            if row["role"] == "train":
-                rows[row["speaker"]].append(row)
+    for line, row in read_rows(manifest, ("path", "speaker", "role", "seconds")):
+        if known_role(manifest, line, row["role"]) == "train":
+            rows[row["speaker"]].append(row)
     random, banks, found = np.random.default_rng(0), [filter_bank(warp) for warp in _WARPS], []
     for own in rows.values():
         if sum(float(row["seconds"]) for row in own) >= _LEAST_S:
-            paths = [manifest.parent / own[k]["path"] for k in random.permutation(len(own))]
+            paths = [cell_path(manifest, own[k]["path"]) for k in random.permutation(len(own))]
             samples = np.concatenate(list(_clips(paths)))
             third = len(samples) // 3
             coded = codecs.telephone(samples[: third + 2], "GSM610")[:third]
             power = spectra(np.concatenate([coded, samples[third:]]))
             if len(power) >= _LEAST_FRAMES:
                 found += [(power @ one).bfloat16() for one in banks]
+    if not found:
+        raise ListError(f"{manifest} has no training speaker with {_LEAST_S} s of speech.")
     return found
 
 
@@ -110,7 +116,7 @@ def _trained(speakers: list[Tensor], steps: int) -> FrameEncoder:
     ]
     schedules = [torch.optim.lr_scheduler.LinearLR(one, 1, 0.01, steps) for one in optimisers]
     for step in range(steps):
-        labels = torch.multinomial(lengths.float(), _BATCH)
+        labels = torch.multinomial(lengths.float(), _BATCH, replacement=len(speakers) < _BATCH)
         starts = firsts[labels] + (torch.rand(_BATCH) * (lengths[labels] - _CROP)).long()
         bands = _augmented(frames[starts[:, None] + torch.arange(_CROP)].float())
         with mixed_precision(bands.device):

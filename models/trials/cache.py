@@ -1,4 +1,4 @@
-"""Analyses kept on disk by model and file content, so that a rerun costs nothing."""
+"""Voiceprints kept on disk by model and file content, so that a rerun costs nothing."""
 
 import hashlib
 import os
@@ -17,20 +17,20 @@ Embed: TypeAlias = Callable[[Path], Voiceprint | None]
 
 
 def cached(embed: Embed, model: Model, folder: Path, variant: str = "") -> Embed:
-    """`embed`, remembering each voiceprint under `folder`. An empty entry means no voiceprint.
+    """Wrap `embed` to keep each voiceprint under `folder`. An empty entry means no voiceprint.
 
     `variant` names what `embed` does to the audio first, and keeps those voiceprints apart.
     """
-    shelf = folder / model.sha256 / variant
-    for each in (folder, folder / model.sha256, shelf):  # voiceprints are personal data
+    entries = folder / model.sha256 / variant
+    for each in (folder, folder / model.sha256, entries):  # voiceprints are personal data
         each.mkdir(0o700, parents=True, exist_ok=True)
 
-    def recall(path: Path) -> Voiceprint | None:
+    def embed_once(path: Path) -> Voiceprint | None:
         try:
             with path.open("rb") as file:
-                entry = shelf / hashlib.file_digest(file, "sha256").hexdigest()
+                entry = entries / hashlib.file_digest(file, "sha256").hexdigest()
         except OSError:
-            return embed(path)  # which names the cause
+            return embed(path)  # raises the error that names the cause
         with suppress(FileNotFoundError, SafetensorError):
             data = entry.read_bytes()
             return Voiceprint.from_bytes(data) if data else None
@@ -40,4 +40,4 @@ def cached(embed: Embed, model: Model, folder: Path, variant: str = "") -> Embed
         draft.replace(entry)
         return voiceprint
 
-    return recall
+    return embed_once

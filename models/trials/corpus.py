@@ -1,8 +1,9 @@
-"""A list with its voiceprints."""
+"""A list's recordings with their voiceprints."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 from models.errors import AudioError
 from models.signal.speech import LEAST_SPEECH_S
@@ -10,6 +11,8 @@ from models.trials.cache import Embed
 from models.trials.lists import PROBE, Entry
 from models.trials.rows import folded
 from models.voiceprint import Voiceprint
+
+Clip: TypeAlias = tuple[Entry, Voiceprint]
 
 
 @dataclass(frozen=True)
@@ -24,16 +27,16 @@ class LeftOut:
 @dataclass(frozen=True)
 class Corpus:
     name: str
-    clips: tuple[tuple[Entry, Voiceprint], ...]
+    clips: tuple[Clip, ...]
     too_short: tuple[Entry, ...] = ()  # read, but with too little speech to assess
     unreadable: tuple[tuple[Entry, str], ...] = ()  # each with its cause
 
     @property
-    def probes(self) -> list[tuple[Entry, Voiceprint]]:
+    def probes(self) -> list[Clip]:
         return [clip for clip in self.clips if clip[0].role == PROBE]
 
     @property
-    def suspects(self) -> dict[str, list[tuple[Entry, Voiceprint]]]:
+    def suspects(self) -> dict[str, list[Clip]]:
         """Each enrolled speaker's references, in order of name."""
         references = defaultdict(list)
         for entry, voiceprint in self.clips:
@@ -49,7 +52,7 @@ class Corpus:
             tuple(failure for failure in self.unreadable if keep(failure[0])),
         )
 
-    def among(self, cohort: "Corpus | None") -> "Corpus":
+    def with_cohort(self, cohort: "Corpus | None") -> "Corpus":
         """With the cohort's speakers as further suspects, except those who are named here."""
         named = {folded(n) for entry, _ in self.clips for n in (entry.speaker, entry.imitated)}
         clips = cohort.clips if cohort else ()
@@ -65,7 +68,7 @@ class Corpus:
 
 
 def embed_corpus(name: str, entries: Iterable[Entry], embed: Embed) -> Corpus:
-    """One bad recording stops no other."""
+    """Embed every entry. One that is unreadable or too short is noted, and stops no other."""
     clips, too_short, unreadable = [], [], []
     for entry in entries:
         try:

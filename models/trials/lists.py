@@ -8,7 +8,8 @@ from models.trials.rows import ListError, cell_path, folded, read_rows
 
 REFERENCE, PROBE = "reference", "probe"
 COHORT = "cohort"
-UNCHOSEN = ""  # until `references.choose_references` has given the role
+ROLES = (REFERENCE, PROBE, COHORT, "train", "evaluation", "noise", "rir")  # of any list
+UNCHOSEN = ""  # the role until `references.choose_references` has given one
 DISGUISED_CONDITIONS = frozenset({"changer", "converted", "disguised"})
 
 _REQUIRED = ("path", "speaker", "role")
@@ -18,12 +19,14 @@ _SEXES = {"f": "female", "w": "female", "woman": "female", "m": "male", "man": "
 
 @dataclass(frozen=True)
 class Entry:
+    """One row of a list: a recording and its labels."""
+
     path: Path
     speaker: str
     role: str  # REFERENCE or PROBE, or COHORT in a cohort
     condition: str = "unspecified"
     method: str = ""
-    imitated: str = ""  # a speaker
+    imitated: str = ""  # the speaker whom a conversion imitates
     line: int = 0  # of its list; 0 in a folder
     language: str = ""
     sex: str = ""
@@ -56,18 +59,30 @@ def read_list(path: Path, needs_roles: bool = True) -> list[Entry]:
 
 
 def read_cohort(path: Path) -> list[Entry]:
-    """The rows whose role is `cohort`; a catalogue's other rows are passed over."""
+    """The rows whose role is `cohort`. Rows with another of `ROLES` are passed over."""
     rows = read_rows(path, _REQUIRED, _OPTIONAL)
-    entries = [entry for entry in _entries(path, rows, (COHORT,)) if entry.role == COHORT]
+    every = _entries(path, rows, (COHORT,))
+    entries = [entry for entry in every if known_role(path, entry.line, entry.role) == COHORT]
     if not entries:
         raise ListError(f"{path} has no row whose role is '{COHORT}'. It needs at least one.")
     return entries
 
 
+def known_role(path: Path, line: int, cell: str) -> str:
+    """The role in lower case, or empty. A mistyped one is refused, or its row would be lost."""
+    role = folded(cell)
+    if role and role not in ROLES:
+        raise ListError(
+            f"{path}, line {line}: the role is '{cell}', which Trident doesn't know. "
+            f"Write one of {', '.join(ROLES)}, or remove the row."
+        )
+    return role
+
+
 def merge_speakers(
     lists: Sequence[Sequence[Entry]], pairs: Sequence[tuple[str, str]]
 ) -> list[list[Entry]]:
-    """Give one label to each pair that names one person, who is no impostor to themselves."""
+    """Give each pair of labels the first one, so that one person isn't their own impostor."""
     labels = {entry.speaker: entry.speaker for entries in lists for entry in entries}
     for pair in pairs:
         for label in pair:
@@ -87,11 +102,12 @@ def merge_speakers(
 def _entries(
     path: Path, rows: Iterable[tuple[int, dict[str, str]]], roles: Sequence[str]
 ) -> Iterator[Entry]:
+    """An entry for every row. Those with one of `roles` must be complete, and not repeated."""
     speakers: dict[str, str] = {"": ""}  # each label is spelled as where it first appears
     methods: dict[str, str] = {}
     lines: dict[tuple[Path, str], int] = {}
     for line, row in rows:
-        role = row["role"].casefold()
+        role = folded(row["role"])
         for column in _REQUIRED if role in roles else ("role",):
             if not row[column] and (column != "role" or UNCHOSEN not in roles):
                 raise ListError(f"{path}, line {line}: the {column} is empty. Fill it in.")

@@ -17,22 +17,24 @@ class Roc:
     """Trials sorted once, so that each resample costs a single pass."""
 
     def __init__(self, scores: np.ndarray, is_target: np.ndarray) -> None:
-        self._steps = np.unique(scores, return_inverse=True)[1]  # tied scores move together
+        self._ranks = np.unique(scores, return_inverse=True)[1]  # tied scores move together
         self._is_target = is_target
 
-    def steps(self, weights: np.ndarray | float = 1.0) -> tuple[np.ndarray, np.ndarray] | None:
+    def error_rates(
+        self, weights: np.ndarray | float = 1.0
+    ) -> tuple[np.ndarray, np.ndarray] | None:
         """The rates of misses and of false alarms, as the threshold rises past each score."""
-        targets = np.bincount(self._steps, weights * self._is_target).cumsum()
-        others = np.bincount(self._steps, weights * ~self._is_target).cumsum()
+        targets = np.bincount(self._ranks, weights * self._is_target).cumsum()
+        others = np.bincount(self._ranks, weights * ~self._is_target).cumsum()
         if not (len(targets) and targets[-1] and others[-1]):
             return None
         return np.append(0, targets / targets[-1]), np.append(1, 1 - others / others[-1])
 
     def eer(self, weights: np.ndarray | float = 1.0) -> float | None:
-        """Where the two rates cross, with straight lines between steps."""
-        if (steps := self.steps(weights)) is None:
+        """The equal error rate: where the two rates cross, interpolated linearly."""
+        if (rates := self.error_rates(weights)) is None:
             return None
-        misses, false_alarms = steps
+        misses, false_alarms = rates
         return float(np.interp(0, misses - false_alarms, misses))
 
 
@@ -44,8 +46,8 @@ def within_top(k: int, better: np.ndarray, tied: np.ndarray) -> np.ndarray:
     return np.clip((k - better) / (tied + 1), 0, 1)
 
 
-def standing(scores: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """`better` and `tied` for each row's chosen column of (probe, suspect)."""
+def better_and_tied(scores: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each probe, how many suspects outscore its `chosen` one, and how many tie with it."""
     own = np.take_along_axis(scores, chosen[:, None], axis=1)
     return (scores > own).sum(axis=1), (scores == own).sum(axis=1) - 1
 

@@ -6,12 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from models.trials.corpus import Corpus
-from models.trials.lists import (
-    PROBE,
-    REFERENCE,
-    UNCHOSEN,
-    Entry,
-)
+from models.trials.lists import PROBE, REFERENCE, UNCHOSEN, Entry
 from models.trials.rows import ListError, folded
 from models.voiceprint import Voiceprint
 
@@ -19,9 +14,9 @@ MOST_REFERENCES = 3
 
 
 def choose_references(corpus: Corpus) -> tuple[Corpus, list[str]]:
-    """Give a role to each recording that has none, and say how.
+    """The corpus with a role for each recording that had none, and notes for the report.
 
-    That waits for the voiceprints, so that an unusable file never takes a reference's place.
+    Roles are chosen after embedding, so that an unusable file never takes a reference's place.
     """
     by_speaker = defaultdict(list)
     for clip in sorted(corpus.clips, key=lambda clip: folded(clip[0].path.as_posix())):
@@ -30,25 +25,25 @@ def choose_references(corpus: Corpus) -> tuple[Corpus, list[str]]:
     chose = False
     for clips in by_speaker.values():
         seen = {_identity(voiceprint) for entry, voiceprint in clips if entry.role == REFERENCE}
-        has_references, plain = bool(seen), []
+        has_references, undisguised = bool(seen), []
         for entry, voiceprint in clips:
             if entry.role == UNCHOSEN:
                 roles[entry] = None if _identity(voiceprint) in seen else PROBE
                 seen.add(_identity(voiceprint))
-                plain += [entry] if roles[entry] and not entry.disguised else []
-        if plain and not has_references:
-            count = min(max(len(plain) // 2, 1), MOST_REFERENCES)
-            roles |= dict.fromkeys(plain[:count], REFERENCE)
+                undisguised += [entry] if roles[entry] and not entry.disguised else []
+        if undisguised and not has_references:
+            count = min(max(len(undisguised) // 2, 1), MOST_REFERENCES)
+            roles |= dict.fromkeys(undisguised[:count], REFERENCE)
             chose = True
 
-    def cast(entry: Entry) -> Entry:
+    def with_role(entry: Entry) -> Entry:
         return replace(entry, role=entry.role or roles.get(entry) or PROBE)
 
     chosen = Corpus(
         corpus.name,
-        tuple((cast(entry), v) for entry, v in corpus.clips if roles.get(entry, entry.role)),
-        tuple(map(cast, corpus.too_short)),
-        tuple((cast(entry), cause) for entry, cause in corpus.unreadable),
+        tuple((with_role(entry), v) for entry, v in corpus.clips if roles.get(entry, entry.role)),
+        tuple(map(with_role, corpus.too_short)),
+        tuple((with_role(entry), cause) for entry, cause in corpus.unreadable),
     )
     if chose and not chosen.probes:
         raise ListError(
@@ -76,6 +71,7 @@ def _notes(corpus: Corpus, chose: bool, copies: list[Path]) -> Iterator[str]:
 
 
 def _identity(voiceprint: Voiceprint) -> bytes:
+    """Bytes that are equal for two copies of one recording."""
     return b"".join(part.tobytes() for part in voiceprint.parts)
 
 

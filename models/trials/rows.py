@@ -18,7 +18,7 @@ class ListError(Exception):
 
 
 def folded(label: str) -> str:
-    """What is left of a label once letter case, width and spacing make no difference."""
+    """A label in a form for comparing, which ignores letter case, width and spacing."""
     return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
 
 
@@ -47,9 +47,8 @@ def read_rows(
             if any(cells) and [cell.casefold() for cell in cells[:width]] != header[:width]:
                 given = dict(zip(header, cells, strict=False))
                 row = {column: given.get(column, "") for column in columns}
-                if any("\n" in cell for cell in row.values()) or _swallowed(
-                    cells, separator, width
-                ):
+                broken = any("\n" in cell for cell in row.values())
+                if broken or _holds_rows(cells, separator, width):
                     raise ListError(
                         f"{path}, line {line}: a cell runs over several lines. "
                         "Close its quote or remove the line break."
@@ -60,8 +59,8 @@ def read_rows(
         raise ListError(f"{path}, line {line}: {error}. Check the row's quotes.") from None
 
 
-def _swallowed(cells: list[str], separator: str, width: int) -> bool:
-    """Whether a note's open quote ran on over later rows, which would vanish into it."""
+def _holds_rows(cells: list[str], separator: str, width: int) -> bool:
+    """Whether a cell holds later rows, as it does if its opening quote was never closed."""
     later = (line.split(separator) for cell in cells for line in cell.split("\n")[1:])
     return any(len(row) >= width or (len(row) > 1 and any(map(_FILE.search, row))) for row in later)
 

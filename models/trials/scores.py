@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.trials.corpus import Corpus
-from models.trials.lists import PROBE, Entry, ListError
+from models.trials.lists import PROBE, Entry
+from models.trials.rows import ListError
 from models.voiceprint import scores, template
 
 
@@ -31,12 +32,12 @@ class Trials:
         templates = np.array([template([v for _, v in clips]) for clips in suspects.values()])
         # A matrix product may round two equal rows differently, which would break their tie.
         distinct, columns = np.unique(templates, axis=0, return_inverse=True)
-        heard = [v.disguise.probability for _, v in probes if v.disguise]
+        disguise = [v.disguise.probability for _, v in probes if v.disguise]
         return cls(
             suspects=tuple(suspects),
             probes=tuple(entry for entry, _ in probes),
             scores=np.array([scores(v, distinct)[columns.ravel()] for _, v in probes]),
-            disguise=np.array(heard) if len(heard) == len(probes) else None,
+            disguise=np.array(disguise) if len(disguise) == len(probes) else None,
             too_short=tuple(entry for entry in corpus.too_short if entry.role == PROBE),
             unreadable=tuple(entry for entry, _ in corpus.unreadable if entry.role == PROBE),
         )
@@ -53,14 +54,14 @@ class Trials:
 
     @property
     def rated(self) -> tuple[np.ndarray, np.ndarray]:
-        """The ratios that were given, flat, and whether each one's suspect spoke."""
+        """The validated ratios as a flat array, and whether each is of a target trial."""
         ratios = np.full(self.scores.shape, np.nan) if self.ratios is None else self.ratios
         given = ~np.isnan(ratios)
         return ratios[given], self.is_target[given]
 
     @property
     def enrolled(self) -> "Trials":
-        """Those of the probes whose speaker is a suspect."""
+        """The trials of the probes whose speaker is a suspect."""
         suspects = set(self.suspects)
         return self.where(lambda entry: entry.speaker in suspects)
 

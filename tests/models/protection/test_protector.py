@@ -79,16 +79,13 @@ def test_anything_that_may_pass_for_a_voice_is_fitted(protector, speech, kind):
 
     fit = protector.fit(sound, QUICK)
 
-    # The copy differs from the sound, and no frequency's gain passes the strength's limit.
     protected = sound + fit.filter.change(sound)
     assert 0.01 * sound.std() < (protected - sound).std()
     assert abs(20 * np.log10(protected.std() / sound.std())) < QUICK.limit_db
     assert all(-1 <= cosine <= 1 for cosine in (fit.check.before, fit.check.after))
 
 
-def test_each_strength_goes_further_than_the_last():
-    for weaker, stronger in zip(STRENGTHS.values(), list(STRENGTHS.values())[1:], strict=False):
-        assert weaker.limit_db < stronger.limit_db
-        assert weaker.semitones < stronger.semitones
-        assert weaker.cloner_cosine > stronger.cloner_cosine
-        assert weaker.search_cosine > stronger.search_cosine
+def test_each_strength_changes_the_speech_more_than_the_last(protector, speech):
+    fits = (protector.fit(speech[:32_000], replace(each, steps=2)) for each in STRENGTHS.values())
+    light, standard, strong = (fit.filter.change(speech).std() for fit in fits)
+    assert light < standard < strong

@@ -1,24 +1,47 @@
-import csv
-
 import numpy as np
+import pytest
 from click.testing import CliRunner
 from safetensors.torch import load_file
 
 from models.diarisation.frame_encoder import FrameEncoder
-from models.training import timbre as train_timbre
+from models.training import timbre
+from models.voiceprint import unit
 
 
-def test_training_writes_weights_and_reads_only_training_speakers(demo, tmp_path, monkeypatch):
-    monkeypatch.setattr(train_timbre, "WEIGHTS", tmp_path / "timbre.safetensors")
-    monkeypatch.setattr(train_timbre, "_BATCH", 4)
-    rows = [(demo / f"calls/synthetic-{name}.opus", "train", name, 12) for name in "ab"]
-    with (tmp_path / "manifest.csv").open("w", newline="") as file:
-        header, absent = ("path", "role", "speaker", "seconds"), ("absent.wav", "cohort", "c", 12)
-        csv.writer(file).writerows([header, *rows, absent])
+@pytest.fixture
+def train(demo, tmp_path, monkeypatch):
+    """Runs the command on the calls of demo voices with these roles, and writes to `tmp_path`."""
+    monkeypatch.setattr(timbre, "WEIGHTS", tmp_path / "weights.safetensors")
+    monkeypatch.setattr(timbre, "_BATCH", 16)
 
-    result = CliRunner().invoke(train_timbre.main, [file.name, "--steps", "2"])
+    def run(steps=1, **roles):
+        rows = [f"{demo}/calls/synthetic-{v}.opus,{role},{v},12\n" for v, role in roles.items()]
+        (tmp_path / "list.csv").write_text("".join(["path,role,speaker,seconds\n", *rows]))
+        return CliRunner().invoke(timbre.main, [str(tmp_path / "list.csv"), "--steps", str(steps)])
+
+    return run
+
+
+def test_the_frame_encoder_learns_to_tell_its_training_speakers_apart(train, speech_of):
+    result = train(steps=40, a="train", b="train", absent="cohort")
 
     assert result.exit_code == 0, result.exception
-    network = FrameEncoder().eval()
-    network.load_state_dict(load_file(train_timbre.WEIGHTS))
-    assert np.isfinite(network.embed(np.random.default_rng(0).random(16_000, "f"))).all()
+    trained = FrameEncoder().eval()
+    trained.load_state_dict(load_file(timbre.WEIGHTS))
+    clips = [speech_of(f"references/synthetic-{v}.opus") for v in ("a-1", "a-2", "b-1", "b-2")]
+
+    def margin(network):
+        """On clips that it wasn't trained on: one speaker's cosine less two speakers'."""
+        a1, a2, b1, b2 = unit(np.array([network.embed(c.samples).sum(axis=0) for c in clips]))
+        return min(a1 @ a2, b1 @ b2) - max(a1 @ b1, a2 @ b2)
+
+    assert margin(trained) > margin(FrameEncoder().eval()) + 0.3
+
+
+@pytest.mark.parametrize(
+    ("role", "message"),
+    [("train.", "line 2: the role is 'train.'"), ("cohort", "has no training speaker")],
+)
+def test_a_list_without_training_speech_is_refused(train, role, message):
+    assert message in train(a=role).output
+    assert not timbre.WEIGHTS.exists()

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from models.trials.lists import Entry, ListError, merge_speakers, read_cohort, read_list
-from models.trials.rows import read_rows
+from models.trials.lists import Entry, merge_speakers, read_cohort, read_list
+from models.trials.rows import ListError, read_rows
 
 CLEAN = """path,speaker,role,condition,method,imitated
 a/1.wav,Zoë,reference,genuine,,
@@ -57,6 +57,7 @@ def test_a_list_reads_the_same_however_it_was_saved(saved, tmp_path, text):
         (CLEAN.replace("speaker", "name"), "no column called 'speaker'\\."),
         (CLEAN.replace("method", "Role"), "line 1: two columns are called 'role'"),
         ("Title\n\n" + CLEAN.replace("probe", "test"), "line 6: the role is 'test'"),
+        (CLEAN + "c/1.wav,c,cohort.", "line 5: the role is 'cohort.'"),
         (CLEAN.replace("b/1.wav,007", "b/1.wav,"), "line 3: the speaker is empty"),
         (CLEAN.replace("FreeVC", "Free,VC"), "line 4: there are more cells than the header's 6"),
         (CLEAN.replace("a/1.wav,", 'a/1.wav,"'), "line 2: a cell runs over several lines"),
@@ -82,6 +83,12 @@ def test_another_encoding_is_refused_with_the_way_out(saved, encoding):
 def test_a_cohort_is_the_catalogue_rows_with_that_role(saved):
     cohort = read_cohort(saved("path,role,speaker,language\nn.wav,noise,,\nc.mp3,cohort,c,FI\n"))
     assert [entry.speaker for entry in cohort] == ["c"]
+
+
+@pytest.mark.parametrize("role", ["cohort.", "train.", "chort"])
+def test_a_mistyped_role_in_a_cohort_is_named_and_not_dropped(saved, role):
+    with pytest.raises(ListError, match=f"line 3: the role is '{role}'.* one of .*cohort, train"):
+        read_cohort(saved(f"path,role,speaker\na.mp3,Cohort,a\nb.mp3,{role},b\n"))
 
 
 def test_two_labels_of_one_person_become_one(saved):

@@ -81,7 +81,7 @@ def linkability_command(
             strangers = embedder.corpus(cohort.name, fillers) if cohort else None
             unique = sum(other.name == model.name for other in chosen) == 1
             name = model.name if unique else f"{model.name} {model.sha256[:8]}"
-            engines[name] = Trials.of(corpus.among(strangers))
+            engines[name] = Trials.of(corpus.with_cohort(strangers))
             unreadable |= bool(corpus.unreadable or (strangers and strangers.unreadable))
         left_out = measuring.name_left_out(corpus.name, corpus.left_out)
         notes += measuring.cohort_notes(strangers)
