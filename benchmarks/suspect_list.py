@@ -33,12 +33,12 @@ def measure(setup: Setup) -> Iterator[Figure]:
 def _actions(workspace: Path) -> dict[str, list[float]]:
     window = MainWindow(workspace)
     window.show()
-    _settle(window)
+    _mark_stopped(window)
     pages = window.pages
     assert pages is not None
     table, bar = pages.suspects.table, pages.suspects.table.verticalScrollBar()
     spans = {"Open the Suspects page": _timed([partial(pages.go, pages.suspects)])}
-    _settle(window)
+    _mark_stopped(window)
     places = range(0, bar.maximum(), max(bar.maximum() // 50, 1))
     spans["Drag the scroll bar"] = _timed([partial(bar.setValue, place) for place in places])
     spans["Page down"] = _timed([partial(QTest.keyClick, table, Qt.Key.Key_PageDown)] * 3)
@@ -46,7 +46,7 @@ def _actions(workspace: Path) -> dict[str, list[float]]:
     spans["Clear the filter"] = _timed([pages.suspects.filter.clear])
     spans["Take in a changed list"] = _timed([pages.session.suspects_listed.emit] * 3)
     pages.go(pages.compare)
-    _settle(window)
+    _mark_stopped(window)
     spans["Type a name to compare with"] = _typing(pages.compare.suspect)
     spans["Open the enrolment dialog"] = _timed([pages.enrol])
     (dialog,) = window.findChildren(EnrolDialog)
@@ -72,7 +72,7 @@ def _typing(field: QLineEdit) -> list[float]:
     return _timed([partial(QTest.keyClick, field, letter) for letter in "voice 00009"])
 
 
-def _settle(window: MainWindow) -> None:
+def _mark_stopped(window: MainWindow) -> None:
     while True:
         time.sleep(0.02)
         QApplication.processEvents()

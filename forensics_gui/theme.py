@@ -23,7 +23,7 @@ class Colours:
     accent: str
     on_accent: str
     selected: str
-    quiet: str  # what is drawn but isn't the point: silence, a score below the threshold
+    quiet: str  # for background matter: silence, or a score below the threshold
     lead: str  # amber and not green: a lead calls for attention, it isn't a success
     lead_wash: str
     error: str
@@ -140,8 +140,8 @@ QScrollBar::add-page, QScrollBar::sub-page { background: transparent; }
 """)
 
 
-def colours(widget: QWidget) -> Colours:
-    """By its window's palette, since a transparent widget's own is black."""
+def colours_of(widget: QWidget) -> Colours:
+    """The theme's colours, read from the window because a transparent widget's palette is black."""
     ground = widget.window().palette().color(QPalette.ColorRole.Window)
     return DARK if ground.lightness() < 128 else LIGHT
 
@@ -151,7 +151,7 @@ def icon() -> QIcon:
 
 
 class Theme(QObject):
-    """Dresses the application, and follows the system until the analyst chooses."""
+    """Styles the application, and follows the system's theme until the analyst chooses one."""
 
     def __init__(self, choice: str, parent: QObject) -> None:
         super().__init__(parent)

@@ -1,4 +1,4 @@
-"""Whose voice is this? Asked before anything is added to the gallery."""
+"""The dialogs that ask for a suspect's name before clips are enrolled."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,7 +18,7 @@ from forensics_gui.widgets.file_dialogs import choose_recordings
 from forensics_gui.widgets.layout import column, row
 from forensics_gui.widgets.rows import Column
 from forensics_gui.widgets.table import Table
-from forensics_gui.widgets.text import button, label, suggest
+from forensics_gui.widgets.text import button, caption, label, suggest
 
 T = TypeVar("T")
 
@@ -33,10 +33,8 @@ class _NamingDialog(QDialog, Generic[T]):
         self._known = {suspect.name: suspect for suspect in suspects}
 
         self.name = QLineEdit(placeholderText="A name or a reference number")
-        self.name.setAccessibleName("Name")
         suggest(self.name, list(self._known))
-        caption = label("&Name", "heading")
-        caption.setBuddy(self.name)
+        title = caption("&Name", self.name, "heading")
         self.hint = label(role="muted", wrap=True)
         self.table = table
         self.leave_button = button("&Leave out", self._leave_out)
@@ -44,22 +42,22 @@ class _NamingDialog(QDialog, Generic[T]):
         self.enrol_button.setDefault(True)
         cancel = button("Cancel", self.reject)
         actions = row(*buttons, self.leave_button, None, cancel, self.enrol_button)
-        self.setLayout(column(caption, self.name, self.hint, self.table, actions, margin=16))
+        self.setLayout(column(title, self.name, self.hint, self.table, actions, margin=16))
         self.resize(520, 360)
 
-        self.name.textChanged.connect(self._check)
+        self.name.textChanged.connect(self._update_hint)
         self.table.deleted.connect(self._leave_out)
 
     def take(self, clips: Sequence[T]) -> None:
         self.clips = list(dict.fromkeys([*self.clips, *clips]))
         self.table.fill(self.clips)
-        self._check()
+        self._update_hint()
 
     def _leave_out(self) -> None:
         self.clips = [clip for clip in self.clips if clip != self.table.current]
         self.take([])
 
-    def _check(self) -> None:
+    def _update_hint(self) -> None:
         try:
             name, hint = clean_name(self.name.text(), "suspect"), "A new suspect."
         except CaseworkError as error:

@@ -8,17 +8,17 @@ from PySide6.QtWidgets import QWidget
 from app.encryption import check_new_passphrase
 from app.errors import CaseworkError
 from app.job import Job
-from forensics_gui.widgets.form import Form, Task, secret
+from forensics_gui.widgets.form import Form, Task, password_field
 from forensics_gui.workers.jobs import Jobs
 
 T = TypeVar("T")
 
 
 class NewPassphrase:
-    """Typed twice, as a slip would lock its owner out."""
+    """Two fields for a new passphrase, since a typing slip would lock its owner out."""
 
     def __init__(self) -> None:
-        self._first, self._second = secret(), secret()
+        self._first, self._second = password_field(), password_field()
         self.fields: dict[str, QWidget] = {"New &passphrase": self._first, "&Again": self._second}
 
     def typed(self) -> str:
@@ -36,7 +36,7 @@ def unlock(
     done: Callable[[T], object],
 ) -> None:
     """Asks until `work` accepts the passphrase, or the analyst gives up."""
-    field = secret()
+    field = password_field()
 
     def prepare() -> Task[T]:
         typed = field.text()

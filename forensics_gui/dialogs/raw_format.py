@@ -12,8 +12,8 @@ from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import Session
 from forensics_gui.timeline.widget import Timeline
 from forensics_gui.widgets.layout import column, row
-from forensics_gui.widgets.text import button, label
-from forensics_gui.workers.jobs import Latest
+from forensics_gui.widgets.text import button, caption, label
+from forensics_gui.workers.jobs import LatestQuery
 from models.audio.raw import likely_formats, preview
 from models.selection import ENCODINGS, MAX_CHANNELS, RawFormat
 from models.units import Seconds
@@ -31,8 +31,8 @@ class RawDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("A file without a header")
         self._path, self._player = path, session.player
-        self._guessing = Latest(session.threads.sounds)
-        self._reading = Latest(session.threads.sounds)
+        self._guessing = LatestQuery(session.threads.sounds)
+        self._reading = LatestQuery(session.threads.sounds)
 
         self.encoding, self.rate = QComboBox(), QComboBox()
         for key, words in ENCODINGS.items():
@@ -46,10 +46,7 @@ class RawDialog(QDialog):
         fields.setVerticalSpacing(2)
         named = {"&Encoding": self.encoding, "&Rate": self.rate, "C&hannels": self.channels}
         for number, (words, field) in enumerate(named.items()):
-            caption = label(words, "muted")
-            caption.setBuddy(field)
-            field.setAccessibleName(words.replace("&", ""))
-            fields.addWidget(caption, 0, number)
+            fields.addWidget(caption(words, field), 0, number)
             fields.addWidget(field, 1, number)
         fields.addWidget(self.play_button, 1, len(named) + 1)
         fields.setColumnStretch(len(named), 1)
@@ -99,7 +96,7 @@ class RawDialog(QDialog):
         self._read()
 
     def _read(self) -> None:
-        self._guessing.forget()  # the analyst's choice stands
+        self._guessing.forget()  # a late guess must not undo the analyst's choice
         self.channels.setMaximum(1 if self.encoding.currentData() == "gsm" else MAX_CHANNELS)
         self.use_button.setEnabled(False)
         path, raw = self._path, self.raw
@@ -145,7 +142,7 @@ def ask_raw_format(
 
 
 class FormatQuestions(QObject):
-    """Asks about one file at a time, as each may differ. Cancel drops those that wait too."""
+    """Asks for the raw format of one file at a time. Cancel also drops the files that wait."""
 
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)

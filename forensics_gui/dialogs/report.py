@@ -1,7 +1,6 @@
 """What a report covers, who reviewed it, and why it replaces an earlier one."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
@@ -11,15 +10,17 @@ from app.job import Job
 from app.outcome.numbers import counted
 from app.workspace.laboratory import Laboratory, laboratory, set_laboratory
 from forensics_gui.session.facts import when
+from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.file_dialogs import choose_report
-from forensics_gui.widgets.form import Form, Task, line, paragraphs
+from forensics_gui.widgets.form import Form, Task, line, text_area
 from forensics_gui.widgets.layout import panel, row
-from forensics_gui.widgets.text import Line, button
+from forensics_gui.widgets.text import ElidedLabel, button
+from forensics_gui.workers.drawing import MATPLOTLIB
 
 
 def ask_for_report(parent: QWidget, session: Session, case: str, search_id: int | None) -> None:
-    """With a search, that alone is offered first: the reader may not be meant to see the rest."""
+    """Open the report dialog. A given search is the default scope: the rest may be private."""
     workspace = session.workspace
 
     def read(job: Job) -> tuple[Laboratory, dict[int | None, IssuedReport | None]]:
@@ -38,20 +39,20 @@ class ReportDialog(Form):
         details: Laboratory,
         standing: dict[int | None, IssuedReport | None],
     ) -> None:
-        """`standing` is by search, or None for the whole case: the report that it would replace."""
+        """`standing` maps a search's id, or None for the case, to the report to be replaced."""
         self.scope = QComboBox()
         held = sum(c.search_count + c.comparison_count for c in session.cases if c.name == case)
         for search_id in standing:
             whole = f"The whole case: {counted(held, 'result')}, each with its suspects"
             self.scope.addItem(whole if search_id is None else "This search", search_id)
         self.reviewer = line(hint="Who checked it. Left empty, the report says “Not reviewed”")
-        self.amendment = paragraphs(lines=3)
-        self.include = paragraphs(
+        self.amendment = text_area(lines=3)
+        self.include = text_area(
             hint="Uninvolved suspects are masked, unless named here, one a line",
             lines=2,
         )
         self.draft = QCheckBox("Marked on every page. It gets no number and replaces nothing")
-        self.laboratory = Line()
+        self.laboratory = ElidedLabel()
         self.laboratory_button = button(
             "Change…", lambda: edit_laboratory(self, session, self._show_laboratory)
         )
@@ -94,7 +95,19 @@ class ReportDialog(Form):
         why = self.amendment.toPlainText() if self._replaced else ""
         include = tuple(filter(str.strip, self.include.toPlainText().splitlines()))
         options = ReportOptions(self.reviewer.text(), why, self.draft.isChecked(), include)
-        work = partial(session.report, case, path, search_id, options, overwrite=overwrite)
+
+        def work(job: Job) -> Notice:
+            with MATPLOTLIB:
+                from app.report import write_report  # matplotlib is slow to load
+
+                made = write_report(
+                    session.workspace, case, path, job, search_id, options, overwrite=overwrite
+                )
+            name = f"Report {made.issued.number}" if made.issued else "The unnumbered report"
+            scope = "the whole" if search_id is None else "one search"
+            words = f"{name} on {scope} of {case} is saved as {path}"
+            return Notice(words, made.warnings, "lead" if made.warnings else "plain", path)
+
         self.run(work, session.noticed.emit)
 
 
@@ -118,5 +131,4 @@ def edit_laboratory(
         form = Form(parent, session.threads.casework, "The laboratory", intro, fields, "Save")
         form.ask(prepare, stored)
 
-    read = partial(laboratory, session.workspace)
-    session.threads.queries.submit(lambda job: read(), ask)
+    session.threads.queries.submit(lambda job: laboratory(session.workspace), ask)

@@ -26,7 +26,7 @@ def ask_to_trust(parent: QWidget, session: Session) -> None:
         return trust_sender(session.workspace, digits, whose, who)
 
     def known(sender: Sender) -> None:
-        session.noticed.emit(Notice(f"{sender.fingerprint} is now known as {sender.name}."))
+        session.tell(f"{sender.fingerprint} is now known as {sender.name}.")
 
     fields = {"&Fingerprint": fingerprint, "&Name": name}
     form = Form(parent, session.threads.casework, "Trust a sender", _TRUST, fields, "Trust")

@@ -1,4 +1,4 @@
-"""Clips that can't be used until the analyst has said whose voice is meant, or how to read them."""
+"""Asks which voice of a clip is meant, or how to read a clip without a header."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -13,7 +13,6 @@ from app.outcome.numbers import counted
 from app.records import Failure, Recording
 from app.voices import examine
 from forensics_gui.dialogs.raw_format import ask_raw_format
-from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.layout import column, panel, row
 from forensics_gui.widgets.listening import Listening
@@ -90,7 +89,7 @@ class VoicePicker(QObject):
             if isinstance(found, Failure) and found.headerless and isinstance(clip, Path):
                 self._queue(partial(ask_raw_format, self._widget, session, clip, read_as), clip)
             elif isinstance(found, Failure):
-                session.noticed.emit(Notice(found.reason, tone="error"))
+                session.tell(found.reason, tone="error")
             elif len(found) == 1:
                 use(found[0])
             else:
@@ -106,6 +105,6 @@ class VoicePicker(QObject):
     def _next(self, code: int) -> None:
         _, name = self._waiting.pop(0)
         if code != QDialog.DialogCode.Accepted:
-            self._session.noticed.emit(Notice(f"{name} wasn't used, as nothing was chosen."))
+            self._session.tell(f"{name} wasn't used, as nothing was chosen.")
         if self._waiting:
             self._waiting[0][0]().finished.connect(self._next)

@@ -14,7 +14,7 @@ class NoSoundError(Exception):
     """Nothing can be played. The message says why."""
 
 
-class Speaker:
+class AudioOutput:
     """Plays samples once through the default device, for as long as `feed` is called."""
 
     def __init__(self, samples: Floats) -> None:
@@ -42,11 +42,11 @@ class Speaker:
         self._pending = b""
 
     def follow_with(self, later: Iterator[Floats]) -> None:
-        """Pieces to play next, without a gap. They may never end, and none may be empty."""
+        """Queue pieces to play next, without a gap. They may be endless, but none may be empty."""
         self._later = later
 
     def feed(self) -> Seconds:
-        """Top the device up, and say how much has been played. Silence follows the end."""
+        """Fill the device's buffer, and return the time played. Silence follows the last sample."""
         if self._sink.state().name == "StoppedState":
             raise NoSoundError("The sound device stopped. Check it, then press Play again.")
         free = self._sink.bytesFree()

@@ -1,10 +1,10 @@
-"""Playback. A window has one player, so two recordings never sound at once."""
+"""Playback. A window has one player, so two recordings never play at once."""
 
 from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from forensics_gui.playback.output import NoSoundError, Speaker
+from forensics_gui.playback.output import AudioOutput, NoSoundError
 from forensics_gui.playback.playlist import Playlist
 from forensics_gui.playback.sound import Sound
 from models.units import Range, Seconds
@@ -18,7 +18,7 @@ class Player(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.sound: Sound | None = None  # the one that is playing
-        self._speaker: Speaker | None = None
+        self._output: AudioOutput | None = None
         self._playlist: Playlist | None = None
         self._timer = QTimer(self, interval=30)
         self._timer.timeout.connect(self._advance)
@@ -31,27 +31,27 @@ class Player(QObject):
         playlist = Playlist(sound.samples, start_s, ranges, loop)
         pieces = playlist.pieces()
         try:
-            self._speaker = Speaker(next(pieces))
+            self._output = AudioOutput(next(pieces))
         except NoSoundError as error:
             self.failed.emit(str(error))
             return
         if ranges or loop:
-            self._speaker.follow_with(pieces)
+            self._output.follow_with(pieces)
         self.sound, self._playlist = sound, playlist
         self._timer.start()
         self.changed.emit()
 
     def stop(self) -> None:
-        if self._speaker is not None:
+        if self._output is not None:
             self._timer.stop()
-            self._speaker.close()
-            self._speaker = self.sound = None
+            self._output.close()
+            self._output = self.sound = None
             self.changed.emit()
 
     def _advance(self) -> None:
-        assert self._speaker is not None and self._playlist is not None
+        assert self._output is not None and self._playlist is not None
         try:
-            now = self._playlist.moment(self._speaker.feed())
+            now = self._playlist.moment(self._output.feed())
         except NoSoundError as error:
             self.stop()
             self.failed.emit(str(error))

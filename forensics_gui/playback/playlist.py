@@ -1,4 +1,4 @@
-"""The parts of a recording to play, and where the playhead is after so much of them."""
+"""The ranges of a recording to play, and the playhead's position within them."""
 
 import bisect
 import itertools
@@ -11,7 +11,7 @@ class Playlist:
     def __init__(
         self, samples: Floats, start_s: Seconds, ranges: Sequence[Range], loop: bool
     ) -> None:
-        """`ranges` are in order, and none means everything. A start past them is their first."""
+        """`ranges` are sorted; none means everything. A start past the last one wraps round."""
         cuts = [
             (round(a * SAMPLE_RATE), min(round(b * SAMPLE_RATE), len(samples))) for a, b in ranges
         ]
@@ -23,7 +23,7 @@ class Playlist:
         self.first_s = self._cuts[0][0] / SAMPLE_RATE
 
     def pieces(self) -> Iterator[Floats]:
-        """Views of the samples, so that nothing is copied."""
+        """The samples to play, range by range, as views and not copies."""
         number, start = self._place(self._skipped)
         yield self._samples[start : self._cuts[number][1]]
         again = itertools.cycle(self._cuts if self._loop else ())
@@ -31,13 +31,13 @@ class Playlist:
             yield self._samples[a:b]
 
     def moment(self, played_s: Seconds) -> Seconds | None:
-        """The time in the recording, or None once it is over."""
+        """The time in the recording after `played_s` of playback, or None once it is over."""
         played = self._skipped + round(played_s * SAMPLE_RATE)
         if played >= self._ends[-1] and not self._loop:
             return None
         return self._place(played % self._ends[-1])[1] / SAMPLE_RATE
 
     def _place(self, played: int) -> tuple[int, int]:
-        """Which cut, and which sample of the recording."""
+        """The index of the range and the recording's sample, after `played` samples."""
         number = bisect.bisect_right(self._ends, played)
         return number, self._cuts[number][1] - (self._ends[number] - played)

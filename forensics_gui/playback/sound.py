@@ -30,7 +30,7 @@ class Sound:
     peaks: Floats  # (column,), the greatest magnitude in each of equal stretches
     pyramid: tuple[Floats, ...] = ()  # (2, bin): the least and greatest sample, in ever wider bins
     channel_count: int = 1  # of its file
-    # The player tells views apart by their sound, so each has its own, around shared arrays.
+    # Each widget gets its own `Sound`, by which the player knows it. This keeps the cached one.
     original: "Sound | None" = field(default=None, repr=False)
 
     @property
@@ -56,7 +56,7 @@ class Sound:
 def load_sound(
     workspace: Workspace, recording: Recording, channels: Sequence[int] | None = None
 ) -> Sound:
-    """By default, the voice's own channel. Views of the same sound share it."""
+    """Decode these channels, by default the voice's own. Widgets share the decoded samples."""
     if channels is None:
         channels = [recording.channel] if recording.channel else []
     key = (workspace.folder, recording.sha256, recording.selection.raw, tuple(channels))
@@ -66,7 +66,7 @@ def load_sound(
 
 
 def looks_like_sound(source: Source) -> bool:
-    """Of a file without a header: whether to ask for its format, unbidden."""
+    """Whether a file without a header seems to be audio, so that its format should be asked."""
     try:
         return isinstance(source, Path) and bool(likely_formats(source))
     except AudioError:  # it has gone since it was read
@@ -74,19 +74,19 @@ def looks_like_sound(source: Source) -> bool:
 
 
 def at_one_level(*clips: Floats) -> list[Sound]:
-    """Copies, to compare by ear: each gets the same gain, so a change of level is still heard."""
+    """The clips as sounds with one shared gain, so that a change of level is still heard."""
     peak = max(float(np.abs(clip).max()) for clip in clips)
     return [to_sound(clip.copy(), peak=peak) for clip in clips]
 
 
 def to_sound(samples: Floats, channel_count: int = 1, peak: float = 0.0) -> Sound:
-    """Takes the samples over, and changes their level in place: they may be hours long.
+    """Normalise the samples in place, since they may be hours long, and index their peaks.
 
-    The level is set as if they reached at least `peak`.
+    The gain is set as if they reached at least `peak`.
     """
     pieces = [samples[start : start + _AT_ONCE] for start in range(0, len(samples), _AT_ONCE)]
     level = np.hstack([_binned(piece, piece, _FINEST) for piece in pieces])
-    peak = max(float(np.abs(level).max()), peak, 1e-3)  # silence isn't made a roar
+    peak = max(float(np.abs(level).max()), peak, 1e-3)  # limits the gain on silence
     gain = np.float32(_PEAK / peak)
     for piece in pieces:
         piece *= gain
@@ -98,7 +98,7 @@ def to_sound(samples: Floats, channel_count: int = 1, peak: float = 0.0) -> Soun
 
 
 def peaks_of(samples: Floats, columns: int) -> Floats:
-    """With more columns than samples, samples repeat."""
+    """The greatest magnitude in each of `columns` equal stretches."""
     starts = np.arange(columns, dtype=np.int64) * len(samples) // columns
     return np.maximum(np.maximum.reduceat(samples, starts), -np.minimum.reduceat(samples, starts))
 

@@ -15,9 +15,8 @@ from app.privacy.retention import set_retention
 from app.privacy.subjects import Kind, Subject
 from app.records import Hit, Suspect
 from forensics_gui.preferences import examiner
-from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import Session
-from forensics_gui.widgets.form import Form, Task, line, paragraphs, typed_date
+from forensics_gui.widgets.form import Form, Task, line, text_area, typed_date
 from forensics_gui.widgets.text import confirm, suggest
 
 
@@ -55,7 +54,7 @@ def ask_merge(
 
 
 def ask_retention(parent: QWidget, session: Session, subject: Subject) -> None:
-    now = session.keeping.retention_of(subject)
+    now = session.retention.retention_of(subject)
     until = line(now.until.isoformat() if now else "", "YYYY-MM-DD, or empty for no date")
 
     def prepare() -> Task[tuple[list[Hit], list[str]]]:
@@ -64,10 +63,10 @@ def ask_retention(parent: QWidget, session: Session, subject: Subject) -> None:
 
     def saved(found: tuple[list[Hit], list[str]]) -> None:
         hits, notes = found
-        session.list_keeping()
+        session.list_retention()
         if hits or notes:
             words = f"The date is saved. The archive gave {counted(len(hits), 'new hit')}."
-            session.noticed.emit(Notice(words, (*map(hit_sentence, hits), *notes), "lead"))
+            session.tell(words, (*map(hit_sentence, hits), *notes), "lead")
 
     intro = f"How long may {subject} be kept? Trident says when it is due, and erases nothing."
     if subject.kind is Kind.SUSPECT:
@@ -77,7 +76,7 @@ def ask_retention(parent: QWidget, session: Session, subject: Subject) -> None:
 
 
 def ask_hold(parent: QWidget, session: Session, subject: Subject) -> None:
-    reason = paragraphs(hint="Such as the court order's reference", lines=3)
+    reason = text_area(hint="Such as the court order's reference", lines=3)
 
     def prepare() -> Task[Hold]:
         if not reason.toPlainText().strip():
@@ -88,13 +87,13 @@ def ask_hold(parent: QWidget, session: Session, subject: Subject) -> None:
     intro = f"Nothing of {subject} can be erased until the hold is released."
     jobs = session.threads.casework
     form = Form(parent, jobs, "Legal hold", intro, {"&Reason": reason}, "Place the hold")
-    form.ask(prepare, lambda _: session.list_keeping())
+    form.ask(prepare, lambda _: session.list_retention())
 
 
 def ask_release(parent: QWidget, session: Session, hold: Hold) -> None:
     def released(_: Hold) -> None:
-        session.noticed.emit(Notice(f"The hold on {hold.subject} is released."))
-        session.list_keeping()
+        session.tell(f"The hold on {hold.subject} is released.")
+        session.list_retention()
 
     def release() -> None:
         work = partial(release_hold, session.workspace, hold.id, examiner())

@@ -16,10 +16,10 @@ from forensics_gui.privacy.mentions import MentionList
 from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.facts import Facts
-from forensics_gui.widgets.form import Form, paragraphs
-from forensics_gui.workers.jobs import Latest
+from forensics_gui.widgets.form import Form, text_area
+from forensics_gui.workers.jobs import LatestQuery
 
-_PAUSE_MS = 400  # in the typing, before the plan is made again
+_PAUSE_MS = 400  # after the last keystroke, before the plan is made again
 
 
 class ErasureDialog(Form):
@@ -27,7 +27,7 @@ class ErasureDialog(Form):
         self.plan: Plan | None = None
         self.facts = Facts("What goes and what stays", "card")
         self.facts.setMinimumHeight(15 * self.facts.fontMetrics().height())
-        self.other_names = paragraphs(
+        self.other_names = text_area(
             hint="Names or spellings to look for in texts, one a line", lines=2
         )
         self.mentions = MentionList()
@@ -43,7 +43,7 @@ class ErasureDialog(Form):
         jobs = session.threads.casework
         super().__init__(parent, jobs, "Erase", f"Erase {what}?", fields, "Erase for good")
         self._session, self._subject = session, subject
-        self._planning = planning = Latest(session.threads.queries)
+        self._planning = planning = LatestQuery(session.threads.queries)
         self.add_above(self.facts)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 100))
         self.lines.setRowVisible(self.other_names, subject.kind in (Kind.SUSPECT, Kind.TEXT))
@@ -59,7 +59,7 @@ class ErasureDialog(Form):
         self.exhibits.toggled.connect(self._change_plan)
         self.mentions.ticked.connect(self._change_plan)
         self.sure.toggled.connect(self.go_button.setEnabled)
-        self.work.stopped.connect(self._make_plan)  # it was refused: the plan is out of date
+        self.work.stopped.connect(self._make_plan)  # a refusal means that the plan is out of date
         self.work.stopped.connect(lambda: self.cancel_button.setEnabled(True))
         self.finished.connect(lambda: planning.forget())
         self.offer(self._erase)
@@ -70,7 +70,7 @@ class ErasureDialog(Form):
         self._make_plan()
 
     def _drop_plan(self) -> None:
-        """Consent holds only for the plan that was in sight."""
+        """Discard the plan and the consent, which holds only for the plan that was shown."""
         self._planning.forget()
         self.plan = None
         self.sure.setChecked(False)
@@ -118,13 +118,13 @@ class ErasureDialog(Form):
             )
 
         self.cancel_button.setEnabled(False)  # it is one step, which can't be stopped
-        self.run(erased, session.renewal_wanted.emit)
+        self.run(erased, session.reload_wanted.emit)
 
 
 def _planned(
     workspace: Workspace, subject: Subject, exhibits: bool, names: Sequence[str], ticked: set[str]
 ) -> Plan:
-    """A tick lapses if its mention is no longer found, as when a name was taken off the list."""
+    """Plan the erasure with those ticked mentions that are still found."""
     plan = plan_erasure(workspace, subject, exhibits, names)
     chosen = ticked & {mention.id for mention in plan.mentions}
     return plan_erasure(workspace, subject, exhibits, names, chosen) if chosen else plan

@@ -22,7 +22,7 @@ from forensics_gui.widgets.drops import Drops
 from forensics_gui.widgets.file_dialogs import choose_file, choose_new_file
 from forensics_gui.widgets.form import captioned, line
 from forensics_gui.widgets.layout import column, panel, row
-from forensics_gui.widgets.text import Line, button, label, suggest
+from forensics_gui.widgets.text import ElidedLabel, button, label, suggest
 from models.protection.strength import STRENGTHS
 from models.selection import RawFormat
 
@@ -39,7 +39,7 @@ class ProtectDialog(QDialog):
         self._session = session
         preview = self.preview = Preview(self, session)
 
-        self.name = Line("sentence")
+        self.name = ElidedLabel("sentence")
         self.choose_button = button("Choose a &file…", self._choose)
         self.strength = QComboBox()
         for each in STRENGTHS.values():
@@ -75,14 +75,14 @@ class ProtectDialog(QDialog):
         preview.failed.connect(self._refuse)
         preview.exported.connect(self.stage.show_receipt)
         preview.format_wanted.connect(self._ask_format)
-        self.stage.work.stopped.connect(self._carry_on)
+        self.stage.work.stopped.connect(self._focus_next_step)
         session.player.failed.connect(self.problem.setText)
-        session.renewal_wanted.connect(self.reject)  # the voice may be one that was erased
+        session.reload_wanted.connect(self.reject)  # the voice may be one that was erased
         if recording is None:
             self._show()
         else:
             preview.choose_source(recording)
-        self._carry_on()
+        self._focus_next_step()
 
     @property
     def _busy(self) -> bool:
@@ -101,7 +101,7 @@ class ProtectDialog(QDialog):
             self.problem.setText("Recordings are protected one at a time. Drop only one.")
             return
         if isinstance(self.preview.source, Recording) and not self.case.isModified():
-            self.case.clear()  # it was that recording's
+            self.case.clear()  # the case belonged to the previous recording
         self.preview.choose_source(paths[0])
         self.strength.setFocus()
 
@@ -122,8 +122,8 @@ class ProtectDialog(QDialog):
         self.name.setText("No recording is chosen" if source is None else source_name(source))
         self.problem.clear()
         self.stage.show_preview(self.preview)
-        self._offer()
-        # Qt gives the new tabs' controls the last turn at Tab, which is the closing buttons'.
+        self._update_buttons()
+        # Qt puts new controls last in the tab order, where Close and Export should be.
         last = self.previousInFocusChain()
         while last is not None and last.focusPolicy() == Qt.FocusPolicy.NoFocus:
             last = last.previousInFocusChain()
@@ -134,10 +134,10 @@ class ProtectDialog(QDialog):
     def _follow(self, job: Job) -> None:
         self.problem.clear()
         self.stage.follow(job)
-        self._offer()
+        self._update_buttons()
 
-    def _carry_on(self) -> None:
-        self._offer()
+    def _focus_next_step(self) -> None:
+        self._update_buttons()
         if self.problem.text() and self.export_button.isEnabled():
             self.export_button.setFocus()
         elif self.stage.voice is not None:
@@ -147,8 +147,8 @@ class ProtectDialog(QDialog):
         else:
             (self.strength if self.preview.source else self.choose_button).setFocus()
 
-    def _offer(self) -> None:
-        """The next step is the button that stands out, and that Enter presses."""
+    def _update_buttons(self) -> None:
+        """Enable the buttons, and make the next step's the default that Enter presses."""
         chosen, prepared = self.preview.source is not None, self.preview.prepared
         self._fields.setEnabled(not self._busy)
         self.prepare_button.setEnabled(chosen)

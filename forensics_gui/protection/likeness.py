@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.outcome.protection import likeness_figures
-from forensics_gui.theme import colours
+from forensics_gui.theme import colours_of
 from models.protection.outcome import CloneCheck
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -34,33 +34,33 @@ class Likeness(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """A caption, a row for each bar, and the scale. A likeness under 0 is an empty bar."""
-        ink, metrics, step = colours(self), self.fontMetrics(), self.height() / 4
+        colours, metrics, step = colours_of(self), self.fontMetrics(), self.height() / 4
         left = max(metrics.horizontalAdvance(f"{n} -{f}") for n, (_, f) in self._bars.items())
         plot = QRectF(left + 2 * _GAP, step, self.width() - left - 2 * _GAP - 1, 2 * step)
         line = plot.left() + self._line * plot.width()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillRect(plot, QColor(ink.page))
-            painter.fillRect(plot.adjusted(line - plot.left(), 0, 0, 0), QColor(ink.lead_wash))
+            painter.fillRect(plot, QColor(colours.page))
+            painter.fillRect(plot.adjusted(line - plot.left(), 0, 0, 0), QColor(colours.lead_wash))
             for number, (name, (likeness, figure)) in enumerate(self._bars.items(), 1):
                 words = QRectF(0, number * step, left + _GAP, step)
-                painter.setPen(QColor(ink.text))
+                painter.setPen(QColor(colours.text))
                 painter.drawText(words, _LEFT, name)
                 painter.drawText(words, _RIGHT, figure)
                 length = max(likeness * plot.width(), 3)
                 painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(QColor(ink.lead if likeness >= self._line else ink.accent))
+                painter.setBrush(QColor(colours.lead if likeness >= self._line else colours.accent))
                 painter.drawRoundedRect(
                     QRectF(plot.left(), words.center().y() - 6, length, 12), 3, 3
                 )
-            painter.setPen(QPen(QColor(ink.text), 2))
+            painter.setPen(QPen(QColor(colours.text), 2))
             painter.drawLine(QLineF(line, plot.top() - 2, line, plot.bottom() + 2))
             width = metrics.horizontalAdvance(self._passing) + 2
             start = min(max(line - width / 2, 0), self.width() - width)
-            painter.setPen(QColor(ink.lead))
+            painter.setPen(QColor(colours.lead))
             painter.drawText(QRectF(start, 0, width, step - 2), _LEFT, self._passing)
             scale = QRectF(plot.left(), plot.bottom(), plot.width(), step)
-            painter.setPen(QColor(ink.muted))
+            painter.setPen(QColor(colours.muted))
             painter.drawText(QRectF(0, plot.bottom(), left, step), _LEFT, "Likeness")
             painter.drawText(scale, _LEFT, "0, a stranger")
             painter.drawText(scale, _RIGHT, "1, the same")

@@ -1,4 +1,4 @@
-"""Opens the dialog. Its use cases are slow to import, so that waits until they are wanted."""
+"""Opens the protection dialog, after importing its slow modules in the background."""
 
 from importlib import import_module
 
@@ -7,15 +7,15 @@ from PySide6.QtWidgets import QWidget
 
 from app.records import Recording
 from forensics_gui.session.state import Session
-from forensics_gui.workers.jobs import Latest
+from forensics_gui.workers.jobs import LatestQuery
 
 
-class Opener(QObject):
+class DialogOpener(QObject):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
         self._widget, self._session = parent, session
-        self._loading = Latest(session.threads.queries)
-        session.renewal_wanted.connect(lambda: self._loading.forget())
+        self._loading = LatestQuery(session.threads.queries)
+        session.reload_wanted.connect(lambda: self._loading.forget())
 
     def open(self, recording: Recording | None, case: str) -> None:
         def loaded(_: object) -> None:

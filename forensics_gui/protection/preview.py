@@ -1,4 +1,4 @@
-"""What has been prepared from one file, and the casework that prepares and exports it."""
+"""The protection dialog's state: what is prepared for one file, and the jobs that prepare it."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from app.job import Job
 from app.protect import ProtectedCopy, Protection, export_protected, prepare_protection
 from app.records import Recording
-from forensics_gui.session.notice import Notice, Tone
+from forensics_gui.session.notice import Tone
 from forensics_gui.session.state import Session
 from models.errors import UnknownFormatError
 from models.protection.strength import DEFAULT_STRENGTH, Strength
@@ -19,8 +19,8 @@ from models.selection import RawFormat
 @dataclass
 class Prepared:
     protection: Protection
-    copy: ProtectedCopy | None = None  # the last that was exported
-    case: str | None = None  # and the case that was named for it
+    copy: ProtectedCopy | None = None  # the copy that was last exported
+    case: str | None = None  # the case that was named for that copy
 
 
 class Preview(QObject):
@@ -42,7 +42,7 @@ class Preview(QObject):
 
     @property
     def prepared(self) -> Prepared | None:
-        """Of this file at this strength: the only thing that is shown, and that is exported."""
+        """The protection for this file and strength. Only this is shown and exported."""
         return self._prepared.get(self.strength)
 
     def choose_source(self, source: Path | Recording, raw: RawFormat | None = None) -> None:
@@ -73,7 +73,7 @@ class Preview(QObject):
         self._follow(self._session.threads.casework.submit(work, done, failed, "Preparing"))
 
     def export(self, output: Path, case: str | None) -> None:
-        """A close may come too late to stop it, so the window is told too."""
+        """Export the copy. The window gets the notice too, as the dialog may be closed by then."""
         session, prepared = self._session, self.prepared
         assert prepared is not None
         protection = prepared.protection
@@ -81,7 +81,7 @@ class Preview(QObject):
         def done(copy: ProtectedCopy) -> None:
             words = f"The protected copy of {protection.name} is saved as {copy.path}"
             tone: Tone = "lead" if copy.warnings else "plain"
-            session.noticed.emit(Notice(words, copy.warnings, tone, copy.path))
+            session.tell(words, copy.warnings, tone, copy.path)
             session.list_cases()
             prepared.copy, prepared.case = copy, case
             if not self._closed:

@@ -11,9 +11,8 @@ from forensics_gui.session.state import Session
 from forensics_gui.widgets.banner import Details
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.key_buttons import tool
-from forensics_gui.widgets.layout import column, panel, row
-from forensics_gui.widgets.tabs import tabs
-from forensics_gui.widgets.work import Work
+from forensics_gui.widgets.layout import column, panel, row, tabs
+from forensics_gui.widgets.progress import JobProgress
 
 _NO_FILE = "Drop a recording here", "Or choose a file above. The original is never changed."
 _UNPREPARED = (
@@ -28,7 +27,7 @@ class Stage(QStackedWidget):
         super().__init__()
         self._session = session
         self.empty = Empty(*_NO_FILE)
-        self.work = Work(session.threads.casework, "Protecting the recording")
+        self.work = JobProgress(session.threads.casework, "Protecting the recording")
         self.warnings = Details()
         self.tabs = tabs("Voices", {}, "page")
         self.tabs.setUsesScrollButtons(True)
@@ -39,9 +38,9 @@ class Stage(QStackedWidget):
         self.tabs.setCornerWidget(self.switch_button)
         self._working = panel(column(None, row(None, (self.work, 4), None), None))
         self._voices = panel(column(self.warnings, (self.tabs, 1), spacing=2))
-        for face in (self.empty, self._working, self._voices):
-            self.addWidget(face)
-        self.work.stopped.connect(self._choose_face)
+        for view in (self.empty, self._working, self._voices):
+            self.addWidget(view)
+        self.work.stopped.connect(self._choose_view)
         self.tabs.currentChanged.connect(lambda: self.switch_button.setEnabled(bool(self.voice)))
 
     @property
@@ -51,14 +50,16 @@ class Stage(QStackedWidget):
 
     def follow(self, job: Job) -> None:
         self.work.follow(job)
-        self._choose_face()
+        self._choose_view()
         self.work.cancel_button.setFocus()
 
     def show_preview(self, preview: Preview) -> None:
         title, advice = _NO_FILE if preview.source is None else _UNPREPARED
         self.empty.title.setText(title)
         self.empty.advice.setText(advice)
-        place = self.tabs.currentIndex() if self.voice else 0  # to compare a voice's strengths
+        place = (
+            self.tabs.currentIndex() if self.voice else 0
+        )  # so that the same voice stays in view
         self.warnings.show_lines(())
         while page := self.tabs.widget(0):
             self.tabs.removeTab(0)
@@ -66,7 +67,7 @@ class Stage(QStackedWidget):
         if preview.prepared is not None:
             self._add_tabs(preview.prepared)
             self.tabs.setCurrentIndex(place)
-        self._choose_face()
+        self._choose_view()
 
     def show_receipt(self) -> None:
         self.tabs.setCurrentIndex(self.tabs.count() - 1)
@@ -88,6 +89,6 @@ class Stage(QStackedWidget):
         if self.voice is not None:
             self.voice.switch()
 
-    def _choose_face(self) -> None:
+    def _choose_view(self) -> None:
         resting = self._voices if self.tabs.count() else self.empty
         self.setCurrentWidget(self._working if self.work.job else resting)

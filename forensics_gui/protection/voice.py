@@ -1,4 +1,4 @@
-"""One voice's preview: its speech and its test clone, each before and after, and what changed."""
+"""One voice's preview: its speech and its test clone, each before and after protection."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -41,7 +41,7 @@ class VoicePreview(QWidget):
         self.setLayout(column((row((speech, 1), (clones, 1)), 1), moved, spacing=6))
 
     def switch(self) -> None:
-        """Between before and after, at the same moment. In silence, it plays the original."""
+        """Switch between before and after at the same moment, or else play the original."""
         pairs = (self.original, self.protected), (self.clone_before, self.clone_after)
         for one, other in (*pairs, *(pair[::-1] for pair in pairs)):
             if one.playing:

@@ -1,4 +1,4 @@
-"""Whom a disguised voice sounds like. Unlike the ranking, it has no ranks, bars or ratios."""
+"""The list of people whom a disguised voice sounds like, without ranks, bars or ratios."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget

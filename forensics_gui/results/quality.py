@@ -1,4 +1,4 @@
-"""A voice's quality in one line, to be read before its answer."""
+"""A voice's quality in one line, above its outcome."""
 
 from collections.abc import Sequence
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 from app.outcome.disguise import WHO_SPOKE
 from app.outcome.ratios import ratio_number
 from app.records import Candidate, Comparison, Outcome, Search
-from forensics_gui.theme import colours
+from forensics_gui.theme import colours_of
 from forensics_gui.widgets.rows import Column, Index
 from forensics_gui.widgets.table import Table
 
@@ -51,7 +51,7 @@ class Ranking(Table[Candidate]):
         self.setAccessibleDescription("Enter plays the selected suspect's reference.")
 
     def sizeHint(self) -> QSize:
-        return self.minimumSize()  # more would make the page scroll before the list does
+        return self.minimumSize()  # any more, and the page would scroll before the list does
 
     def show_result(self, result: Search | Comparison) -> None:
         searched = isinstance(result, Search)
@@ -67,7 +67,7 @@ class Ranking(Table[Candidate]):
         row = self.verticalHeader().defaultSectionSize()
         self.setMinimumHeight((min(len(candidates), 3) + 1) * row + 8)
         self.setMaximumHeight((len(candidates) + 1) * row + 8)
-        self.current = None  # the same row of another search has other references
+        self.current = None  # so that `picked` fires, even if the same row is selected
         self.fill(candidates)
 
 
@@ -91,7 +91,7 @@ class _Bars(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
-        ranking, ink = self._ranking, colours(self._ranking)
+        ranking, colours = self._ranking, colours_of(self._ranking)
         candidate = ranking.rows.shown[index.row()]
         cell = QRectF(option.rect).adjusted(8, 0, -8, 0)
         bar = QRectF(cell.left(), cell.center().y() - 6, 0, 12)
@@ -99,10 +99,10 @@ class _Bars(QStyledItemDelegate):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(ink.lead if candidate.lead else ink.quiet))
+        painter.setBrush(QColor(colours.lead if candidate.lead else colours.quiet))
         painter.drawRoundedRect(bar, 3, 3)
         if ranking.threshold is not None:
             x = round(cell.left() + cell.width() * ranking.scale.share(ranking.threshold))
-            painter.setPen(QPen(QColor(ink.text), 2))
+            painter.setPen(QPen(QColor(colours.text), 2))
             painter.drawLine(QLineF(x, cell.top(), x, cell.bottom()))
         painter.restore()

@@ -9,7 +9,7 @@ from app.records import Recording
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.listening import Listening
 from forensics_gui.widgets.text import tooltip
-from forensics_gui.workers.jobs import Latest
+from forensics_gui.workers.jobs import LatestQuery
 
 
 class References(Listening):
@@ -19,7 +19,7 @@ class References(Listening):
         self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         super().__init__(session, "reference", self.choice)
         self.facts.hide()
-        self._listing = Latest(session.threads.queries)
+        self._listing = LatestQuery(session.threads.queries)
         self._recordings: Sequence[Recording] = ()
         self._whose = ""
         self.choice.currentIndexChanged.connect(self._show_chosen)
@@ -30,14 +30,14 @@ class References(Listening):
         """`fetch` runs in the background."""
         self.forget()
         self._whose = whose
-        self._listing.ask(fetch, partial(self._offer, play))
+        self._listing.ask(fetch, partial(self._show_recordings, play))
 
     def forget(self) -> None:
         self._listing.forget()
         self.choice.clear()
         self.clear("")
 
-    def _offer(self, play: bool, recordings: Sequence[Recording]) -> None:
+    def _show_recordings(self, play: bool, recordings: Sequence[Recording]) -> None:
         self._recordings, count = recordings, len(recordings)
         self.choice.addItems([f"{number + 1} of {count}" for number in range(count)])
         self.choice.setVisible(count > 1)

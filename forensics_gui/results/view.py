@@ -27,11 +27,10 @@ from forensics_gui.session.state import Session
 from forensics_gui.widgets.banner import Banner
 from forensics_gui.widgets.chart import Chart
 from forensics_gui.widgets.facts import Facts
-from forensics_gui.widgets.layout import column, panel, row
+from forensics_gui.widgets.layout import column, panel, row, tabs
 from forensics_gui.widgets.listening import Listening
-from forensics_gui.widgets.tabs import tabs
 from forensics_gui.widgets.text import button
-from forensics_gui.workers.jobs import Latest
+from forensics_gui.workers.jobs import LatestQuery
 from models.calibration import VERBAL_SCALE
 
 if TYPE_CHECKING:
@@ -50,8 +49,8 @@ class ResultView(QWidget):
         super().__init__()
         self.shown: Search | Comparison | None = None
         self._session = session
-        self._stored = Latest(session.threads.queries)
-        self._heard: Candidate | None = None  # whose references are on show
+        self._stored = LatestQuery(session.threads.queries)
+        self._listening_to: Candidate | None = None  # whose references are on show
 
         self.export_button = button("Export PDF…", self.export, "primary")
         self.export_button.setToolTip("A report on this search, or on its whole case")
@@ -86,7 +85,7 @@ class ResultView(QWidget):
         lower.setMinimumHeight(11 * self.fontMetrics().height())
 
         voices = row((self.call, 6), (self.reference, 5))
-        self._body = QScrollArea(widgetResizable=True)  # scrolls only under many warnings
+        self._body = QScrollArea(widgetResizable=True)  # scrolls only if there are many warnings
         self._body.setProperty("role", "bare")
         self._body.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._body.setWidget(panel(column((voices, 1), (self.ranking, 3), (lower, 4))))
@@ -110,12 +109,12 @@ class ResultView(QWidget):
         if isinstance(self.shown, Search) and self.shown.id == search_id:
             self._stored.forget()
             return
-        self.shown = None  # nothing of the search that is still in sight can be exported
+        self.shown = None  # so that the previous search, still on screen, can't be exported
         self.changed.emit()
         self._stored.ask(lambda: get_search(self._session.workspace, search_id), self.show_result)
 
     def show_words(self, headline: str, words: str, tone: Tone = "plain") -> None:
-        """In place of a result."""
+        """Show a message in place of a result."""
         self._stored.forget()
         self.shown = None
         self.outcome.say(tone, headline, words)
@@ -142,9 +141,9 @@ class ResultView(QWidget):
         self._body.show()
         search = result if isinstance(result, Search) else None
         self.voices.show_group_of(search)
-        heard = recordings_of(result)
-        self.strip.show_recordings(heard)
-        self.quality.show_facts(quality_facts(heard))
+        recordings = recordings_of(result)
+        self.strip.show_recordings(recordings)
+        self.quality.show_facts(quality_facts(recordings))
         self.figures.setTabVisible(3, bool(self.quality.shown))
         self.call.show_recording(
             result.recording, titled(search) if search else result.recording.name
@@ -196,7 +195,7 @@ class ResultView(QWidget):
             self.plot.show_drawing(partial(_plot, result))
 
     def _play(self, person: Candidate | None) -> None:
-        if person is self._heard:
+        if person is self._listening_to:
             self.reference.toggle()
         elif person is not None:
             self._listen(person, play=True)
@@ -212,7 +211,7 @@ class ResultView(QWidget):
             references = searched_references(workspace, result.id, person.suspect_id)
             return [reference.recording for reference in references]
 
-        self._heard = person
+        self._listening_to = person
         whose = person.name if person is self.ranking.current else f"Imitated? {person.name}"
         self.reference.show_voice(whose, fetch, play)
 

@@ -7,7 +7,7 @@ from app.cases import get_group
 from app.outcome import short_answer
 from app.records import Search, SearchGroup
 from forensics_gui.session.state import Session
-from forensics_gui.workers.jobs import Latest
+from forensics_gui.workers.jobs import LatestQuery
 
 
 class VoiceTabs(QTabBar):
@@ -18,11 +18,11 @@ class VoiceTabs(QTabBar):
         self.setAccessibleName("Voices")
         self._session = session
         self._searches: tuple[Search, ...] = ()
-        self._reading = Latest(session.threads.queries)
+        self._reading = LatestQuery(session.threads.queries)
         self.currentChanged.connect(lambda index: self.picked.emit(self._searches[index]))
 
     def show_group_of(self, search: Search | None) -> None:
-        """Hidden unless other voices were searched or excluded with it."""
+        """Show a tab for each voice of the search's group, or hide if it has only one."""
         self._reading.forget()
         if search is not None and any(each.id == search.id for each in self._searches):
             self._show(SearchGroup(self._searches), search)

@@ -19,7 +19,7 @@ GRADE_SIGNS = {"good": "", "fair": "⚠ ", "poor": "⚠⚠ "}  # so that colour 
 
 
 def when(moment: datetime) -> str:
-    """In the analyst's time zone."""
+    """The time to the minute, in the analyst's time zone."""
     return f"{moment.astimezone():%Y-%m-%d %H:%M}"
 
 

@@ -12,7 +12,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def folded(text: str) -> str:
-    """Without case or accents, so that "jose" finds "José"."""
+    """The text without case or accents, so that "jose" finds "José"."""
     if text.isascii():
         return text.lower()
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
@@ -30,7 +30,7 @@ class Findable(list[T], Generic[T]):
         return [record for record, text in zip(self, self._texts, strict=True) if needle in text]
 
     def likeliest(self, wanted: str, most: int) -> list[T]:
-        """Those that start with the letters come before those that only hold them."""
+        """The first `most` matches. Those that start with the text come before the others."""
         needle = folded(wanted.strip())
         found = [n for n, text in enumerate(self._texts) if needle in text]
         first = islice((n for n in found if self._texts[n].startswith(needle)), most)

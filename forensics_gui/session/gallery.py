@@ -60,21 +60,21 @@ class Gallery(QObject):
         self._remove(work, f"The reference {reference.recording.name} is removed.")
 
     def show_renamed(self, before: Suspect, after: Suspect) -> None:
-        """After a renaming or a merger."""
+        """Tell the analyst of a renaming or a merger, and list the suspects again."""
         verb = "is now called" if before.id == after.id else "is merged into"
         words = f"{before.name} {verb} {after.name}."
         if aside := after.set_aside_count * (before.id != after.id):
             words += f" Set aside, as unlike the others: {counted(aside, 'clip')}."
-        self._session.noticed.emit(Notice(words, tone="lead" if aside else "plain"))
+        self._session.tell(words, tone="lead" if aside else "plain")
         self.enrolled.emit(after)
         self._session.list_suspects()
-        self._session.list_keeping()
+        self._session.list_retention()
 
     def show_ruled(self, ruled: Ruled) -> None:
         words = f"The ruling on {ruled.reference.recording.name} is recorded."
         if ruled.hits:
             words += f" Review {counted(len(ruled.hits), 'hit')} in the Archive."
-        self._session.noticed.emit(Notice(words, ruled.notes, "lead" if ruled.hits else "plain"))
+        self._session.tell(words, ruled.notes, "lead" if ruled.hits else "plain")
         self._session.list_suspects()
         self._session.list_cases()
 
@@ -87,7 +87,7 @@ class Gallery(QObject):
                 for enrolment in steps(job):
                     made.append(enrolment)
                     session.post(session.list_suspects)
-            finally:  # those enrolled before a cancel or an error stay, and so do their warnings
+            finally:  # suspects enrolled before a cancel or an error stay, so report them
                 session.post(partial(self._report, made))
             if any(enrolment.added for enrolment in made):
                 session.ask_device(job)
@@ -104,10 +104,10 @@ class Gallery(QObject):
 
     def _remove(self, work: Callable[[], None], words: str) -> None:
         def removed(_: None) -> None:
-            self._session.noticed.emit(Notice(words))
+            self._session.tell(words)
             self._session.list_suspects()
             self._session.list_cases()
-            self._session.list_keeping()
+            self._session.list_retention()
 
         self._session.run("Removing", lambda job: work(), removed)
 

@@ -13,8 +13,8 @@ Tone: TypeAlias = Literal["plain", "lead", "error"]
 
 
 @dataclass(frozen=True)
-class Way:
-    """A way forward, offered as a button."""
+class Remedy:
+    """Something that the analyst can do about a notice, offered as a button."""
 
     words: str
     go: Callable[[], object]
@@ -26,7 +26,7 @@ class Notice:
     details: tuple[str, ...] = ()
     tone: Tone = "plain"
     file: Path | None = None  # offered for opening
-    ways: tuple[Way, ...] = field(default=(), compare=False)  # three at most
+    remedies: tuple[Remedy, ...] = field(default=(), compare=False)  # three at most
 
     @classmethod
     def of(cls, error: Exception) -> "Notice":

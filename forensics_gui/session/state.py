@@ -1,8 +1,7 @@
-"""An open workspace as all the pages see it."""
+"""The state that all pages share: the open workspace, its lists, and the signals between them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,7 +11,6 @@ from app.audit import Head, sign_as
 from app.cases import list_cases
 from app.cases.archive import list_archive
 from app.cases.hits import list_hits
-from app.cases.issued_reports import ReportOptions
 from app.engines import engine_info
 from app.errors import CaseworkError
 from app.gallery.suspects import list_suspects
@@ -21,10 +19,9 @@ from app.records import ArchivedCall, Case, Device, EngineInfo, Hit, Review, Sus
 from app.workspace import Workspace, device_in_use
 from forensics_gui.playback.player import Player
 from forensics_gui.session.finding import Findable
-from forensics_gui.session.keeping import Keeping
-from forensics_gui.session.notice import Notice
-from forensics_gui.workers.drawing import MATPLOTLIB
-from forensics_gui.workers.jobs import Latest
+from forensics_gui.session.notice import Notice, Remedy, Tone
+from forensics_gui.session.retention import RetentionState
+from forensics_gui.workers.jobs import LatestQuery
 from forensics_gui.workers.threads import Threads
 
 T = TypeVar("T")
@@ -36,10 +33,8 @@ class Session(QObject):
     hits_listed = Signal()
     engine_known = Signal()  # and its calibration
     engine_changed = Signal()  # the workspace must be opened again
-    renewal_wanted = Signal(
-        object
-    )  # likewise, with nothing left on screen; the notice to give then
-    keeping_listed = Signal()
+    reload_wanted = Signal(object)  # the pages must go at once; the notice to show afterwards
+    retention_listed = Signal()
     logged = Signal()  # the audit log has a new head
     device_known = Signal(object)
     noticed = Signal(object)
@@ -51,18 +46,18 @@ class Session(QObject):
         super().__init__()
         self.workspace, self.demo, self.threads = workspace, demo, threads
         self.player = Player(self)
-        self.player.failed.connect(lambda why: self.noticed.emit(Notice(why, tone="lead")))
+        self.player.failed.connect(lambda why: self.tell(why, tone="lead"))
         self.suspects: list[Suspect] = []
         self.cases: list[Case] = []
         self.archive: list[ArchivedCall] = []
         self.hits: list[Hit] = []
         self.engine: EngineInfo | None = None
-        self.keeping = Keeping()
+        self.retention = RetentionState()
         self.head: Head | None = None
-        self.key = workspace.key  # that opens it again
-        self._keeping = Latest(threads.queries)
-        self._suspects, self._cases = Latest(threads.queries), Latest(threads.queries)
-        self._hits, self._engine = Latest(threads.queries), Latest(threads.queries)
+        self.key = workspace.key  # reopens the workspace without asking for the passphrase
+        self._retention = LatestQuery(threads.queries)
+        self._suspects, self._cases = LatestQuery(threads.queries), LatestQuery(threads.queries)
+        self._hits, self._engine = LatestQuery(threads.queries), LatestQuery(threads.queries)
 
     @property
     def waiting_hits(self) -> int:
@@ -78,7 +73,7 @@ class Session(QObject):
             self.suspects_listed.emit()
 
         self._suspects.ask(read, listed)
-        self.list_hits()  # they come and go with the suspects
+        self.list_hits()  # enrolling or removing a suspect changes the hits
 
     def list_hits(self) -> None:
         def listed(hits: list[Hit]) -> None:
@@ -87,12 +82,12 @@ class Session(QObject):
 
         self._hits.ask(lambda: list_hits(self.workspace), listed)
 
-    def list_keeping(self) -> None:
-        def listed(keeping: Keeping) -> None:
-            self.keeping = keeping
-            self.keeping_listed.emit()
+    def list_retention(self) -> None:
+        def listed(retention: RetentionState) -> None:
+            self.retention = retention
+            self.retention_listed.emit()
 
-        self._keeping.ask(lambda: Keeping.read(self.workspace), listed)
+        self._retention.ask(lambda: RetentionState.read(self.workspace), listed)
 
     def sign_as(self, examiner: str) -> None:
         with suppress(CaseworkError):  # the next search refuses such a name, and says why
@@ -113,39 +108,25 @@ class Session(QObject):
         self._cases.ask(lambda: (list_cases(self.workspace), list_archive(self.workspace)), listed)
 
     def run(self, title: str, work: Callable[[Job], T], done: Callable[[T], object]) -> Job:
-        """Casework, in its turn, with progress and Cancel in the status bar."""
+        """Queue a job that writes or runs the engine. The status bar shows its progress."""
         return self.threads.casework.submit(work, done, title=title)
 
     def post(self, call: Callable[[], object]) -> None:
-        """For casework that has a result before it ends."""
+        """From a running job: run `call` on the GUI thread, to show a partial result."""
         self.threads.casework.post(call)
 
     def ask_device(self, job: Job) -> None:
-        """From casework that has just used the engine, whose device may have changed."""
+        """From a job that has just used the engine: announce the device, which may have changed."""
         device: Device = device_in_use(self.workspace, job)
         self.post(lambda: self.device_known.emit(device))
 
-    def export(self, case: str, path: Path, search_id: int | None = None) -> None:
-        work = partial(self.report, case, path, search_id, ReportOptions())
-        self.run("Writing the report", work, self.noticed.emit)
-
-    def report(
+    def tell(
         self,
-        case: str,
-        path: Path,
-        search_id: int | None,
-        options: ReportOptions,
-        job: Job,
-        overwrite: bool = False,
-    ) -> Notice:
-        """Casework that writes it, and gives what to say."""
-        with MATPLOTLIB:
-            from app.report import write_report  # matplotlib is slow to load
-
-            made = write_report(
-                self.workspace, case, path, job, search_id, options, overwrite=overwrite
-            )
-        name = f"Report {made.issued.number}" if made.issued else "The unnumbered report"
-        scope = "the whole" if search_id is None else "one search"
-        words = f"{name} on {scope} of {case} is saved as {path}"
-        return Notice(words, made.warnings, "lead" if made.warnings else "plain", path)
+        text: str,
+        details: Iterable[str] = (),
+        tone: Tone = "plain",
+        file: Path | None = None,
+        remedies: tuple[Remedy, ...] = (),
+    ) -> None:
+        """Show a notice under the page."""
+        self.noticed.emit(Notice(text, tuple(details), tone, file, remedies))

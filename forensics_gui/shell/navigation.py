@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from forensics_gui.theme import colours
+from forensics_gui.theme import colours_of
 from forensics_gui.widgets.rows import Index
 
 COUNT = Qt.ItemDataRole.UserRole
@@ -43,7 +43,7 @@ class _Counts(QStyledItemDelegate):
         super().paint(painter, option, index)
         if not (count := index.data(COUNT)):
             return
-        ink, metrics = colours(self._navigation), option.fontMetrics
+        colours, metrics = colours_of(self._navigation), option.fontMetrics
         text = str(count) if count < 1000 else "999+"
         pill = QRectF(0, 0, metrics.horizontalAdvance(text) + 14, metrics.height() + 2)
         pill.moveCenter(QRectF(option.rect).center())
@@ -51,8 +51,8 @@ class _Counts(QStyledItemDelegate):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(ink.lead))
+        painter.setBrush(QColor(colours.lead))
         painter.drawRoundedRect(pill, pill.height() / 2, pill.height() / 2)
-        painter.setPen(QColor(ink.card))
+        painter.setPen(QColor(colours.card))
         painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, text)
         painter.restore()

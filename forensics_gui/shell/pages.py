@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from app.bundles.records import SUFFIX
 from app.outcome.numbers import counted
@@ -22,17 +22,17 @@ from forensics_gui.pages.suspects.page import SuspectsPage
 from forensics_gui.pages.validation.page import ValidationPage
 from forensics_gui.pages.workbench.bench import Item
 from forensics_gui.pages.workbench.page import WorkbenchPage
-from forensics_gui.protection.opening import Opener
+from forensics_gui.protection.opening import DialogOpener
 from forensics_gui.results.view import ResultView
 from forensics_gui.session.gallery import Gallery
-from forensics_gui.session.notice import Notice, Way
+from forensics_gui.session.notice import Remedy
 from forensics_gui.session.state import Session
-from forensics_gui.session.watch import Watch
+from forensics_gui.session.watcher import Watcher
 from forensics_gui.shell.navigation import Navigation
 from forensics_gui.shell.page_names import NAMES
 from forensics_gui.widgets.drops import pass_drops_on
 from forensics_gui.widgets.file_dialogs import choose_recordings
-from forensics_gui.widgets.layout import column, panel, row
+from forensics_gui.widgets.layout import column, panel, row, stack
 from forensics_gui.widgets.listening import Listening
 from forensics_gui.widgets.table import FilterBox
 from forensics_gui.widgets.text import label
@@ -43,7 +43,7 @@ class Pages(QWidget):
         super().__init__()
         self.session = session
         session.setParent(self)
-        self.watch, gallery = Watch(session), Gallery(session)
+        self.watcher, gallery = Watcher(session), Gallery(session)
         self._due = 0
         self.suspects, self.identify = SuspectsPage(session, gallery), IdentifyPage(session)
         self.compare, self.archive = ComparePage(session), ArchivePage(session, gallery)
@@ -52,15 +52,8 @@ class Pages(QWidget):
         self.workbench = WorkbenchPage(session, gallery, self.identify.form)
         self.custody = CustodyPage(session)
         self._gallery, self._picker = gallery, VoicePicker(self, session)
-        self._protection = Opener(self, session)
-        self.stack = QStackedWidget()
-        for page in (self.suspects, self.identify, self.compare, self.archive, self.cases):
-            self.stack.addWidget(page)
-        self.stack.addWidget(self.validation)
-        self.stack.addWidget(self.engine)
-        self.stack.addWidget(self.batches)
-        self.stack.addWidget(self.workbench)
-        self.stack.addWidget(self.custody)
+        self._protection = DialogOpener(self, session)
+        self.stack = stack(*(getattr(self, name.lower()) for name in NAMES))
         self.menu = Navigation(NAMES)
         self.menu.currentRowChanged.connect(self.stack.setCurrentIndex)
 
@@ -82,8 +75,8 @@ class Pages(QWidget):
         self.compare.form.share_names(self.identify.form)
         self.batches.form.share_all(self.identify.form)
         self.identify.form.share_examiner(self.custody.examiner)
-        self.watch.changed.connect(self._catch_up)
-        session.keeping_listed.connect(self._count_due)
+        self.watcher.changed.connect(self._read_lists)
+        session.retention_listed.connect(self._count_due)
         self.identify.enrolment_wanted.connect(self.enrol)
         self.suspects.detail.comparison_wanted.connect(self._compare_with)
         self.engine.validation_wanted.connect(lambda: self.go(self.validation))
@@ -98,41 +91,41 @@ class Pages(QWidget):
 
     @property
     def exportable(self) -> ResultView | ValidationPage | None:
-        """What is in sight and has a PDF."""
+        """The visible view that can be exported as a PDF, if any."""
         if self.stack.currentWidget() is self.validation and self.validation.findings:
             return self.validation
         return next((v for v in self.findChildren(ResultView) if v.isVisible() and v.shown), None)
 
     @property
-    def promise(self) -> str:
-        """What a drop would do. Empty while it would do nothing."""
-        promises: dict[QWidget | None, str] = {
+    def drop_hint(self) -> str:
+        """The words that say what a drop would do. Empty while it would do nothing."""
+        hints: dict[QWidget | None, str] = {
             self.suspects: "Drop to enrol a suspect",
-            self.compare: self.compare.promise,
+            self.compare: self.compare.drop_hint,
             self.workbench: "Drop to listen before searching",
             self.batches: "Drop to search as a batch",
             self.validation: "" if self.validation.work.job else "Drop to validate",
             self.engine: "" if self.engine.work.job else "Drop a model's folder to use it",
         }
-        return promises.get(self.stack.currentWidget(), "Drop to search for the caller")
+        return hints.get(self.stack.currentWidget(), "Drop to search for the caller")
 
     def go(self, page: QWidget) -> None:
         self.menu.setCurrentRow(self.stack.indexOf(page))
 
     def resume(self, before: "Pages") -> None:
-        """Carry on where the same workspace was left, as after a change of engine."""
+        """Take over the page, case and unsaved edits of the same workspace's earlier pages."""
         self.open_at(before)
         self.identify.form.case.setText(before.identify.form.case.text())
         self.workbench.resume(before.workbench)
 
     def open_at(self, before: "Pages") -> None:
-        """The same page, with nothing that was typed there."""
+        """Show the page that `before` showed, without anything that was typed there."""
         self.menu.setCurrentRow(before.menu.currentRow())
         self.custody.tabs.setCurrentIndex(before.custody.tabs.currentIndex())
 
     def refresh(self) -> None:
         self.session.list_suspects()
-        self._catch_up()
+        self._read_lists()
 
     def take(self, paths: Sequence[Path]) -> None:
         page = self.stack.currentWidget()
@@ -151,7 +144,7 @@ class Pages(QWidget):
             self.identify.take(paths)
 
     def open_calls(self) -> None:
-        """The Workbench and Compare take them as they take a drop, and search nothing."""
+        """Choose calls to search. On the Workbench and Compare pages they are only opened."""
         page = self.stack.currentWidget()
         if isinstance(page, WorkbenchPage | ComparePage):
             choose_recordings(self, "Open recordings", page.take)
@@ -172,7 +165,7 @@ class Pages(QWidget):
             self.exportable.export()
 
     def protect(self) -> None:
-        """The recording that is in sight, or else a file that is yet to be chosen."""
+        """Protect the recording that is shown, or else a file that is yet to be chosen."""
         on_results = [view.protect_button for view in self.findChildren(ResultView)]
         for offer in (self.workbench.protect_button, *on_results):
             if offer.isVisible():
@@ -210,17 +203,17 @@ class Pages(QWidget):
             self._play("reference", "linked call")
 
     def switch_voices(self) -> None:
-        """To the reference if the call is playing, or else to the call. Each keeps its place."""
+        """Switch playback between the call and the reference. Each keeps its position."""
         calls = [each for each in self.findChildren(Listening) if each.what == "call"]
         if self.workbench.deck.playing or any(call.playing for call in calls):
             self.play_reference()
         else:
             self.play_call()
 
-    def _catch_up(self) -> None:
+    def _read_lists(self) -> None:
         self.session.list_hits()
         self.session.list_cases()
-        self.session.list_keeping()
+        self.session.list_retention()
         self.session.ask_engine()
         self.batches.batches.refresh()
 
@@ -229,15 +222,15 @@ class Pages(QWidget):
         self.go(self.custody)
 
     def _count_due(self) -> None:
-        due, before = self.session.keeping.due, self._due
+        due, before = self.session.retention.due, self._due
         self._due = due
         self.menu.show_count(self.stack.indexOf(self.custody), due)
-        if due > before and not self.custody.keeping.isVisible():
+        if due > before and not self.custody.retention.isVisible():
             words = (
                 f"Due for erasure: {counted(due, 'retention date')} passed. Nothing is erased yet."
             )
-            review = Way("Review", lambda: self._go_in_custody(self.custody.keeping))
-            self.session.noticed.emit(Notice(words, tone="lead", ways=(review,)))
+            review = Remedy("Review", lambda: self._go_in_custody(self.custody.retention))
+            self.session.tell(words, tone="lead", remedies=(review,))
 
     def _play(self, *kinds: str) -> None:
         for listening in self.findChildren(Listening):

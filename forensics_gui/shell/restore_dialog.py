@@ -14,7 +14,7 @@ from app.outcome.numbers import counted
 from forensics_gui.preferences import examiner
 from forensics_gui.session.facts import when
 from forensics_gui.widgets.file_dialogs import choose_folder
-from forensics_gui.widgets.form import Form, Task, line, secret
+from forensics_gui.widgets.form import Form, Task, line, password_field
 from forensics_gui.workers.threads import Threads
 
 
@@ -25,13 +25,16 @@ def ask_to_restore(
     damaged: bool,
     restored: Callable[[Restored, str | None], object],
 ) -> None:
-    """Suggests the place of a damaged `workspace`, or one beside a sound one.
+    """Suggests the folder of a damaged `workspace`, or a new one beside an intact workspace.
 
     `restored` also gets the passphrase, to open the result with.
     """
 
     def ask_where(backup: Backup) -> None:
-        folder, passphrase = line(str(workspace) if damaged else f"{workspace} restored"), secret()
+        folder, passphrase = (
+            line(str(workspace) if damaged else f"{workspace} restored"),
+            password_field(),
+        )
         aside = QCheckBox("Rename the workspace that is there. Nothing of it is deleted")
         aside.setChecked(damaged)
         fields: dict[str, QWidget] = {"Into the &folder": folder, "&Set aside": aside}

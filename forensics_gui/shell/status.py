@@ -1,12 +1,12 @@
-"""The status bar: the job in hand with its Cancel button, the workspace and the device."""
+"""The status bar: the running job with its Cancel button, the workspace and the device."""
 
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QStatusBar
 
 from forensics_gui.widgets.layout import panel, row
-from forensics_gui.widgets.text import Line, button, label, tooltip
-from forensics_gui.widgets.work import Bar
+from forensics_gui.widgets.progress import Bar
+from forensics_gui.widgets.text import ElidedLabel, button, label, tooltip
 from forensics_gui.workers.jobs import Jobs
 
 if TYPE_CHECKING:
@@ -19,14 +19,14 @@ class Status(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._jobs = jobs
         self._workspace = self._folder = self._model = ""
-        self.words = Line("muted")
+        self.words = ElidedLabel("muted")
         self.bar = Bar()
         self.bar.setFixedWidth(200)
         self.cancel_button = button("Cancel", jobs.cancel)
         self.engine = label(role="muted")
         line = row((self.words, 1), self.bar, self.cancel_button, self.engine, spacing=12)
         line.setContentsMargins(8, 0, 8, 0)
-        line.addStrut(self.cancel_button.sizeHint().height())  # no jump when a job starts
+        line.addStrut(self.cancel_button.sizeHint().height())  # keeps the height constant
         self.addPermanentWidget(panel(line), 1)
         jobs.changed.connect(self._show_job)
         self._show_job()

@@ -5,7 +5,6 @@ It is painted before anything slow is imported: the storage, the use cases and t
 
 from __future__ import annotations
 
-import sys
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -13,23 +12,22 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QPaintEvent
-from PySide6.QtWidgets import QDialog, QMainWindow, QMessageBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QMainWindow, QWidget
 
 from app.errors import DamagedWorkspaceError, NewerWorkspaceError, PassphraseError
 from app.job import Job
-from app.version import VERSION
 from forensics_gui import theme
 from forensics_gui.preferences import settings
-from forensics_gui.session.notice import Notice, Way
-from forensics_gui.shell.menus import Menus
+from forensics_gui.session.notice import Notice, Remedy
+from forensics_gui.shell.menus import Menus, WindowActions
 from forensics_gui.shell.status import Status
 from forensics_gui.widgets.banner import NoticeBar
 from forensics_gui.widgets.drops import Drops
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.file_dialogs import choose_folder
-from forensics_gui.widgets.layout import column, panel
+from forensics_gui.widgets.layout import column, panel, stack
 from forensics_gui.widgets.text import button, confirm
 from forensics_gui.workers.threads import Threads
 
@@ -43,13 +41,11 @@ if TYPE_CHECKING:
 _PAINT_WAIT_S = 0.5  # a window that starts hidden or minimised is never painted
 
 
-def __getattr__(name: str) -> type[Workspace]:
-    """`Workspace`, with which the window opens folders, is imported when it is first asked for."""
-    if name != "Workspace":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+def open_folder(folder: Path, passphrase: str | Key | None) -> Workspace:
+    """Runs in the background, because importing the storage is slow."""
     from app.workspace import Workspace
 
-    return Workspace
+    return Workspace(folder, passphrase=passphrase)
 
 
 class MainWindow(QMainWindow):
@@ -59,10 +55,10 @@ class MainWindow(QMainWindow):
         self.threads = Threads(self)
         self.theme = theme.Theme(str(settings().value("theme")), self)
         self._opening: Job | None = None
-        self._opened: list[Workspace] = []  # every one that `shut_down` must see closed
+        self._opened: list[Workspace] = []  # the workspaces that `shut_down` must close
         self._device_notice: str | None = None
-        self._folder = workspace.expanduser().absolute()  # the last that was open, or the first
-        self._greeting: Notice | None = None  # for when the workspace has opened
+        self._folder = workspace.expanduser().absolute()  # the current workspace, or the last one
+        self._opening_notice: Notice | None = None  # shown once the workspace has opened
         self._withdrawn = self._quitting = False
         self._painted = threading.Event()
 
@@ -76,17 +72,18 @@ class MainWindow(QMainWindow):
             button("Open workspace…", self.choose_workspace, "primary"),
             button("Restore a backup…", self.restore),
         )
-        self._stack = QStackedWidget()
         self._blank = QWidget()
-        self._stack.addWidget(self.no_workspace)
-        self._stack.addWidget(self._blank)
+        self._stack = stack(self.no_workspace, self._blank)
         self.setCentralWidget(panel(column((self._stack, 1), self.notices, spacing=0)))
         self.status = Status(self.threads.casework)
         self.setStatusBar(self.status)
         self.threads.casework.changed.connect(self._check_opening)
         self.threads.failed.connect(self._tell_of)
-        self.menus = Menus(self)
-        self.drops = Drops(self, self._take, self._promise)
+        actions = WindowActions(
+            self.choose_workspace, self.restore, self.notices.dismiss, self.choose_theme
+        )
+        self.menus = Menus(self, actions, self.threads.casework, self.theme.choice)
+        self.drops = Drops(self, self._take, self._drop_hint)
 
         self.resize(self.screen().availableSize().boundedTo(QSize(1366, 820)))
         geometry = settings().value("geometry")
@@ -113,20 +110,22 @@ class MainWindow(QMainWindow):
         self._before_leaving(partial(choose_folder, self, title, chosen))
 
     def open_workspace(self, folder: Path, passphrase: str | Key | None = None) -> None:
-        """If it can't be opened, the present one stays. It asks for a passphrase that it lacks."""
+        """Open a workspace, asking for its passphrase if need be. On failure the old one stays."""
         work, failed = partial(self._open, folder, passphrase), partial(self._not_opened, folder)
         casework = self.threads.casework
         self._opening = casework.submit(work, self._show_workspace, failed, "Opening the workspace")
         self._check_opening()
 
     def restore(self, damaged: Path | None = None) -> None:
-        """A backup, in the place of a `damaged` workspace or else beside the present one."""
+        """Restore a backup, in place of a `damaged` workspace or else beside the current one."""
         from forensics_gui.shell.restore_dialog import ask_to_restore
 
         def restored(made: Restored, passphrase: str | None) -> None:
             if self.pages is not None and self.pages.session.workspace.folder == made.folder:
                 self._withdraw()
-            self._greeting = Notice("The backup is restored and verified.", made.notes, "lead")
+            self._opening_notice = Notice(
+                "The backup is restored and verified.", made.notes, "lead"
+            )
             self.open_workspace(made.folder, passphrase)
 
         folder = damaged or self._folder
@@ -138,25 +137,14 @@ class MainWindow(QMainWindow):
         self.theme.choose(choice)
         settings().setValue("theme", choice)
 
-    def show_about(self) -> None:
-        text = (
-            f"Trident {VERSION}\n\n"
-            "Offline forensic speaker search. A lead is a reason to investigate, "
-            "never an identification.\n\nThis window uses Qt and PySide6, under the LGPL."
-        )
-        box = QMessageBox(QMessageBox.Icon.NoIcon, "About Trident", text, parent=self)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.setIconPixmap(theme.icon().pixmap(64))
-        box.open()
-
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self._painted.is_set():
             QTimer.singleShot(0, self, self._painted.set)  # once its children are painted too
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        """The window goes at once. `shut_down` then waits for the work to stop."""
-        if self.pages is not None and self.pages.workbench.bench.unstored and not self._quitting:
+        """Close at once, unless edits are unsaved. `shut_down` then waits for the jobs to stop."""
+        if self.pages is not None and self.pages.workbench.bench.unsaved and not self._quitting:
             event.ignore()
             self.pages.workbench.before_leaving("Quit Trident?", "Quit", self._quit)
             return
@@ -186,24 +174,23 @@ class MainWindow(QMainWindow):
         self._painted.wait(_PAINT_WAIT_S)  # imports on this thread would hold the painting up
         self._painted.set()
         job.check()
-
-        workspace = sys.modules[__name__].Workspace(folder, passphrase=passphrase)
+        workspace = open_folder(folder, passphrase)
         self._opened.append(workspace)
         return workspace, workspace.is_demo
 
     def _not_opened(self, folder: Path, error: Exception) -> None:
         from forensics_gui.dialogs.passphrases import unlock
 
-        self._greeting = None
+        self._opening_notice = None
         if self.pages is not None and self._withdrawn:
             self._leave(self.pages)
         if isinstance(error, PassphraseError):
-            again = Way("Unlock…", partial(self.open_workspace, folder))
+            again = Remedy("Unlock…", partial(self.open_workspace, folder))
             work = partial(self._open, folder)
             what = f"The workspace {folder}"
             unlock(self, self.threads.casework, what, work, self._show_workspace)
-            if self.pages is None:  # for one who cancels
-                self.notices.tell(Notice(f"{what} is locked.", ways=(again,)))
+            if self.pages is None:  # in case the analyst cancels the dialog
+                self.notices.tell(Notice(f"{what} is locked.", remedies=(again,)))
         else:
             self._tell_of(error, folder.expanduser().absolute())
 
@@ -220,7 +207,7 @@ class MainWindow(QMainWindow):
         session.noticed.connect(self.notices.tell)
         session.device_known.connect(self._show_device)
         session.engine_changed.connect(lambda: self._reopen(session))
-        session.renewal_wanted.connect(partial(self._renew, session))
+        session.reload_wanted.connect(partial(self._reload, session))
         self.pages, self._folder = Pages(session), workspace.folder
         self.pages.custody.safekeeping.restore_wanted.connect(self.restore)
         if before is not None and before.session.workspace.folder == workspace.folder:
@@ -230,37 +217,37 @@ class MainWindow(QMainWindow):
         self.status.show_workspace(workspace)
         if workspace.engine_notice:
             self.notices.tell(Notice(workspace.engine_notice, tone="lead"))
-        if self._greeting is not None:
-            self.notices.tell(self._greeting)
-            self._greeting = None
+        if self._opening_notice is not None:
+            self.notices.tell(self._opening_notice)
+            self._opening_notice = None
         if workspace.erasure_notice:
             self.notices.tell(Notice(workspace.erasure_notice, tone="lead"))
         self.setWindowTitle("Trident demo (synthetic voices)" if demo else "Trident")
 
     def _reopen(self, session: Session) -> None:
         assert self.pages is not None
-        self.pages.watch.stop()
+        self.pages.watcher.stop()
         if self._opening is None:
             self.open_workspace(session.workspace.folder, session.key)
 
-    def _renew(self, session: Session, notice: Notice) -> None:
-        """New pages and a new engine hold nothing of someone who was erased."""
+    def _reload(self, session: Session, notice: Notice) -> None:
+        """Reopen the workspace, so that no page or worker keeps anything of an erased person."""
         self._withdraw()
-        self._greeting = notice
+        self._opening_notice = notice
         self._reopen(session)
 
     def _withdraw(self) -> None:
-        """Take the pages out of sight now. They go once the work that is queued has ended."""
+        """Hide the pages at once. They are deleted when the queued jobs have ended."""
         assert self.pages is not None
         self._withdrawn = True
-        self.pages.watch.stop()
+        self.pages.watcher.stop()
         self.pages.session.player.stop()
         self.notices.clear()
         self._stack.setCurrentWidget(self._blank)
 
     def _leave(self, pages: Pages) -> None:
         self.pages, self._withdrawn = None, False
-        pages.watch.stop()
+        pages.watcher.stop()
         for dialog in self.findChildren(QDialog):
             if dialog.isVisible():
                 dialog.reject()
@@ -281,11 +268,11 @@ class MainWindow(QMainWindow):
             self._opening = None
             if self._withdrawn and self.pages is not None:  # it was cancelled
                 self._leave(self.pages)
-                again = Way("Open it", partial(self.open_workspace, self._folder))
-                self.notices.tell(Notice(f"{self._folder} was closed.", ways=(again,)))
+                again = Remedy("Open it", partial(self.open_workspace, self._folder))
+                self.notices.tell(Notice(f"{self._folder} was closed.", remedies=(again,)))
         self._stack.setEnabled(self._opening is None)
         self.no_workspace.setVisible(self.pages is None and self._opening is None)
-        self.menus.update()
+        self.menus.show_pages(self.pages if self.ready else None)
 
     def _show_device(self, device: Device) -> None:
         self.status.show_device(device)
@@ -294,19 +281,21 @@ class MainWindow(QMainWindow):
         self._device_notice = device.notice
 
     def _tell_of(self, error: Exception, unopened: Path | None = None) -> None:
-        ways = []
+        remedies = []
         if isinstance(error, DamagedWorkspaceError):
-            ways.append(Way("Restore a backup…", partial(self.restore, unopened or self._folder)))
+            remedies.append(
+                Remedy("Restore a backup…", partial(self.restore, unopened or self._folder))
+            )
         elif unopened and not isinstance(error, NewerWorkspaceError):
-            ways.append(Way("Try again", partial(self.open_workspace, unopened)))
+            remedies.append(Remedy("Try again", partial(self.open_workspace, unopened)))
         elif isinstance(error, PassphraseError):  # another program has encrypted it
-            ways.append(Way("Unlock…", partial(self.open_workspace, self._folder)))
+            remedies.append(Remedy("Unlock…", partial(self.open_workspace, self._folder)))
         if unopened or isinstance(error, DamagedWorkspaceError | NewerWorkspaceError):
-            ways.append(Way("Open another…", self.choose_workspace))
-        self.notices.tell(replace(Notice.of(error), ways=tuple(ways)))
+            remedies.append(Remedy("Open another…", self.choose_workspace))
+        self.notices.tell(replace(Notice.of(error), remedies=tuple(remedies)))
 
-    def _promise(self) -> str:
-        return self.pages.promise if self.pages and self.ready else ""
+    def _drop_hint(self) -> str:
+        return self.pages.drop_hint if self.pages and self.ready else ""
 
     def _take(self, paths: Sequence[Path]) -> None:
         if self.pages is not None:

@@ -8,8 +8,8 @@ from PySide6.QtGui import QBrush, QColor, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from forensics_gui.playback.sound import Sound
-from forensics_gui.theme import Colours, colours
-from forensics_gui.timeline.draft import Stretches, Voice
+from forensics_gui.theme import Colours, colours_of
+from forensics_gui.timeline.draft import Ranges, Voice
 from forensics_gui.timeline.painting import (
     Scale,
     paint_axis,
@@ -19,12 +19,13 @@ from forensics_gui.timeline.painting import (
 )
 from forensics_gui.timeline.spectrogram import Spectrogram, paint_frequencies
 from forensics_gui.timeline.viewport import Viewport
+from forensics_gui.widgets.text import paint_placeholder
 from forensics_gui.workers.jobs import Jobs
 from models.analysis import DisguiseSpan
 from models.units import Seconds
 
 _GAP = 3
-_MOST_LANES = 5  # in sight at once; the current voice is always among them
+_MOST_LANES = 5  # shown at once; the current voice is always among them
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Rows:
 
 
 class Canvas(QWidget):
-    """What moves, the playhead and the selection, is drawn over a kept picture of the rest."""
+    """Draws the playhead and the selection over a cached picture of everything else."""
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
@@ -46,7 +47,7 @@ class Canvas(QWidget):
         self.voices: Sequence[Voice] = ()
         self.current: int | None = None  # a voice's key
         self.disguise: Sequence[DisguiseSpan] = ()
-        self.selected: Stretches = ()
+        self.selected: Ranges = ()
         self.position_s: Seconds = 0.0
         self.placeholder = ""
         self._spectrogram = Spectrogram(jobs, self)
@@ -81,24 +82,22 @@ class Canvas(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        ink = colours(self)
+        if self.sound is None:
+            paint_placeholder(self, self.placeholder)
+            return
+        colours = colours_of(self)
         with QPainter(self) as painter:
-            if self.sound is None:
-                painter.setPen(QColor(ink.muted))
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.rect(), flags, self.placeholder)
-                return
-            look = (self.size(), ink, self.devicePixelRatioF())
+            look = (self.size(), colours, self.devicePixelRatioF())
             if self._kept is None or self._kept[0] != look:
-                self._kept = look, self._picture(self.sound, ink)
+                self._kept = look, self._picture(self.sound, colours)
             painter.drawPixmap(0, 0, self._kept[1])
-            self._paint_marks(painter, ink)
+            self._paint_marks(painter, colours)
 
-    def _paint_marks(self, painter: QPainter, ink: Colours) -> None:
+    def _paint_marks(self, painter: QPainter, colours: Colours) -> None:
         scale, top = self.scale, self.rows.wave.top()
-        wash = QColor(ink.accent)
+        wash = QColor(colours.accent)
         wash.setAlpha(60)
-        painter.setPen(QColor(ink.accent))
+        painter.setPen(QColor(colours.accent))
         for block in scale.blocks(self.selected, top, self.height() - top - 1):
             painter.fillRect(block, wash)
             painter.drawRect(block.adjusted(0, 0, -1, -1))
@@ -106,37 +105,42 @@ class Canvas(QWidget):
             painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
         if self.view.start_s <= self.position_s <= self.view.end_s:
             x = round(scale.x(self.position_s))
-            for colour, width in ((ink.card, 4), (ink.text, 2)):  # clear on the spectrogram too
+            for colour, width in (
+                (colours.card, 4),
+                (colours.text, 2),
+            ):  # clear on the spectrogram too
                 painter.setPen(QPen(QColor(colour), width))
                 painter.drawLine(QLineF(x, top, x, self.height() - 3))
 
-    def _picture(self, sound: Sound, ink: Colours) -> QPixmap:
+    def _picture(self, sound: Sound, colours: Colours) -> QPixmap:
         scale, rows = self.scale, self.rows
         picture = QPixmap(self.size() * self.devicePixelRatioF())
         picture.setDevicePixelRatio(self.devicePixelRatioF())
-        picture.fill(QColor(ink.card))
+        picture.fill(QColor(colours.card))
         with QPainter(picture) as painter:
             painter.setFont(self.font())
-            paint_axis(painter, scale, rows.axis, ink)
+            paint_axis(painter, scale, rows.axis, colours)
             paint_frequencies(painter, self._beside(rows.spectrum))
-            tints = [(v.ranges, voice_colour(v.key, ink)) for v in self.voices if not v.excluded]
-            tints = tints if self.voices else [(((0.0, sound.duration_s),), QColor(ink.accent))]
-            paint_wave(painter, scale, rows.wave, sound, tints, ink)
+            tints = [
+                (v.ranges, voice_colour(v.key, colours)) for v in self.voices if not v.excluded
+            ]
+            tints = tints if self.voices else [(((0.0, sound.duration_s),), QColor(colours.accent))]
+            paint_wave(painter, scale, rows.wave, sound, tints, colours)
             self._spectrogram.paint(painter, scale, rows.spectrum, sound)
             for voice, area in rows.lanes:
-                self._paint_lane(painter, voice, area, ink)
+                self._paint_lane(painter, voice, area, colours)
             if self.disguise:
-                painter.fillRect(rows.disguise, QColor(ink.page))
-                self._name(painter, "Disguise", rows.disguise, QColor(ink.muted))
-                paint_disguise(painter, scale, rows.disguise, self.disguise, ink)
+                painter.fillRect(rows.disguise, QColor(colours.page))
+                self._name(painter, "Disguise", rows.disguise, QColor(colours.muted))
+                paint_disguise(painter, scale, rows.disguise, self.disguise, colours)
         return picture
 
-    def _paint_lane(self, painter: QPainter, voice: Voice, area: QRect, ink: Colours) -> None:
-        colour = QColor(ink.muted) if voice.excluded else voice_colour(voice.key, ink)
+    def _paint_lane(self, painter: QPainter, voice: Voice, area: QRect, colours: Colours) -> None:
+        colour = QColor(colours.muted) if voice.excluded else voice_colour(voice.key, colours)
         if voice.key == self.current:
-            painter.fillRect(area.adjusted(2 - area.left(), 0, 0, 0), QColor(ink.selected))
+            painter.fillRect(area.adjusted(2 - area.left(), 0, 0, 0), QColor(colours.selected))
         else:
-            painter.fillRect(area, QColor(ink.page))
+            painter.fillRect(area, QColor(colours.page))
         font = self.font()
         font.setStrikeOut(voice.excluded)
         painter.setFont(font)

@@ -11,7 +11,7 @@ from app.names import clean_name
 from models.selection import merged, overlap, without
 from models.units import Range
 
-Stretches: TypeAlias = tuple[Range, ...]  # in order and apart
+Ranges: TypeAlias = tuple[Range, ...]  # sorted, and not overlapping
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Part:
     """A voice's turns on one channel."""
 
     channel: int | None  # from 1; None for whichever hold speech
-    ranges: Stretches
+    ranges: Ranges
 
 
 @dataclass(frozen=True)
@@ -30,19 +30,19 @@ class Voice:
     excluded: bool = False
 
     @cached_property
-    def ranges(self) -> Stretches:
+    def ranges(self) -> Ranges:
         return merged(turn for part in self.parts for turn in part.ranges)
 
 
 @dataclass(frozen=True)
 class Draft:
     voices: tuple[Voice, ...] = ()
-    selected: Stretches = ()
+    selected: Ranges = ()
     channel: int | None = None  # the only one to hear, edit and search; None for all
 
     @cached_property
     def shown(self) -> tuple[Voice, ...]:
-        """The voices as they are on the chosen channel."""
+        """The voices, with only their parts on the chosen channel."""
         heard = (replace(v, parts=tuple(filter(self._hears, v.parts))) for v in self.voices)
         return tuple(voice for voice in heard if voice.parts)
 
@@ -79,7 +79,7 @@ class Draft:
         return self._changed(key, lambda voice: replace(voice, excluded=excluded))
 
     def merging(self, key: int, into: int) -> "Draft":
-        """If either was excluded, so is the whole: a victim is never searched by accident."""
+        """Merge two voices. If either is excluded, so is the result, to protect a victim."""
         gone = self._voice(key)
         return self._changed(key, lambda voice: replace(voice, parts=()))._changed(
             into,
@@ -109,7 +109,7 @@ class Draft:
         return draft.added(taken, excluded=voice.excluded)
 
     def gathered(self, parts: Sequence[Part]) -> "Draft":
-        """Parts of the selection become a new voice, whoever had them."""
+        """These parts of the selection become a new voice, and the other voices lose them."""
         channels = {part.channel for part in parts}
         others = self._cut(lambda voice, part: part.channel in channels and not voice.excluded)
         return others.added(parts)
@@ -147,7 +147,7 @@ def _inside(parts: Iterable[Part], draft: Draft) -> tuple[Part, ...]:
     return _joined(Part(part.channel, overlap(part.ranges, draft.selected)) for part in parts)
 
 
-def _on(channel: int | None, parts: Iterable[Part]) -> Stretches:
+def _on(channel: int | None, parts: Iterable[Part]) -> Ranges:
     return merged(turn for part in parts if part.channel == channel for turn in part.ranges)
 
 

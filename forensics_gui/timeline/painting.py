@@ -1,4 +1,4 @@
-"""The rows of the timeline. Each costs as much as the screen is wide, however long the call."""
+"""Paints the timeline's rows, in a time that depends on the screen's width and not the call's."""
 
 import itertools
 import math
@@ -25,8 +25,8 @@ _LIGHT_VOICES = ("#1f5fa8", "#0b7a63", "#8a3fb0", "#b3325f", "#55701a", "#0f7391
 _DARK_VOICES = ("#74b0f4", "#4fd0ae", "#cd9af0", "#f58fb2", "#b0cf62", "#5fcbe8")
 
 
-def voice_colour(key: int, ink: Colours) -> QColor:
-    choices = _DARK_VOICES if ink is DARK else _LIGHT_VOICES
+def voice_colour(key: int, colours: Colours) -> QColor:
+    choices = _DARK_VOICES if colours is DARK else _LIGHT_VOICES
     return QColor(choices[(key - 1) % len(choices)])
 
 
@@ -37,7 +37,7 @@ def precise_clock(seconds: Seconds, decimals: int = 1) -> str:
 
 @dataclass(frozen=True)
 class Scale:
-    """Between times and the pixels from `left`."""
+    """Converts between times and x positions in the `width` pixels that start at `left`."""
 
     view: Viewport
     left: int
@@ -51,7 +51,7 @@ class Scale:
         return min(max(time_s, 0.0), self.view.duration_s)
 
     def covered(self, ranges: Sequence[Range]) -> NDArray[np.bool_]:
-        """(column,). The shortest range still takes a column."""
+        """Which pixel columns the ranges cover, as (column,). Every range covers at least one."""
         times = np.array(ranges, float).reshape(-1, 2)
         places = (times - self.view.start_s) / self.view.span_s * self.width
         steps = np.zeros(self.width + 1, int)
@@ -64,11 +64,11 @@ class Scale:
         return [QRect(self.left + a, top, b - a, height) for a, b in edges.reshape(-1, 2).tolist()]
 
 
-def paint_axis(painter: QPainter, scale: Scale, area: QRect, ink: Colours) -> None:
+def paint_axis(painter: QPainter, scale: Scale, area: QRect, colours: Colours) -> None:
     view, metrics = scale.view, painter.fontMetrics()
     step = next((s for s in _TICKS_S if s / view.span_s * scale.width >= _TICK_GAP), 2 * 3600)
     decimals = max(0, -math.floor(math.log10(step)))
-    painter.setPen(QColor(ink.muted))
+    painter.setPen(QColor(colours.muted))
     for number in range(math.ceil(view.start_s / step), int(view.end_s / step) + 1):
         x, words = scale.x(number * step), precise_clock(number * step, decimals)
         painter.drawLine(QLineF(x, area.bottom() - 5, x, area.bottom()))
@@ -82,7 +82,7 @@ def paint_wave(
     area: QRect,
     sound: Sound,
     tints: Sequence[tuple[Sequence[Range], QColor]],
-    ink: Colours,
+    colours: Colours,
 ) -> None:
     """Each column takes the colour of the last tint that covers it."""
     low, high = sound.envelope((scale.view.start_s, scale.view.end_s), scale.width)
@@ -91,7 +91,7 @@ def paint_wave(
     owners = np.zeros(scale.width, int)
     for number, (ranges, _) in enumerate(tints, 1):
         owners[scale.covered(ranges)] = number
-    for number, colour in enumerate([QColor(ink.quiet), *(colour for _, colour in tints)]):
+    for number, colour in enumerate([QColor(colours.quiet), *(colour for _, colour in tints)]):
         painter.setPen(colour)
         xs = np.flatnonzero(owners == number).tolist()
         painter.drawLines(
@@ -100,9 +100,9 @@ def paint_wave(
 
 
 def paint_disguise(
-    painter: QPainter, scale: Scale, area: QRect, spans: Sequence[DisguiseSpan], ink: Colours
+    painter: QPainter, scale: Scale, area: QRect, spans: Sequence[DisguiseSpan], colours: Colours
 ) -> None:
-    """From 0 at the bottom to 1 at the top. A column shows the highest that falls in it."""
+    """Paint the probability of disguise as bars from 0 to 1, with each column's highest."""
     heights = np.full(scale.width, -1.0)
     for span in spans:
         if span.end > scale.view.start_s and span.start < scale.view.end_s:
@@ -114,7 +114,9 @@ def paint_disguise(
     for a, b in itertools.pairwise(edges):
         if (share := float(heights[a])) >= 0:
             bar = QRectF(scale.left + a, floor - share * rise - 1, b - a, share * rise + 2)
-            painter.fillRect(bar, QColor(ink.lead if share >= DISGUISED_FROM else ink.quiet))
+            painter.fillRect(
+                bar, QColor(colours.lead if share >= DISGUISED_FROM else colours.quiet)
+            )
     y = round(floor - DISGUISED_FROM * rise)
-    painter.setPen(QColor(ink.quiet))
+    painter.setPen(QColor(colours.quiet))
     painter.drawPoints(QPolygonF([QPointF(x, y) for x in range(area.left(), area.right(), 4)]))

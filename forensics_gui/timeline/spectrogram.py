@@ -7,10 +7,10 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from app.intake.listening import spectrogram
 from forensics_gui.playback.sound import Sound
 from forensics_gui.timeline.painting import Scale
-from forensics_gui.workers.jobs import Jobs, Latest
+from forensics_gui.workers.jobs import Jobs, LatestQuery
 from models.units import SAMPLE_RATE, Range
 
-# Lightness rises all the way, and it reads the same in both themes.
+# The colour map. Its lightness rises steadily, so it suits both themes.
 _STOPS = ((8, 10, 28), (52, 24, 104), (150, 44, 120), (236, 110, 70), (253, 240, 170))
 _LEVELS = np.linspace(0, len(_STOPS) - 1, 256)
 _COLOURS = [
@@ -20,13 +20,13 @@ _COLOURS = [
 
 
 class Spectrogram(QObject):
-    """Until a new picture comes, the last one is moved and stretched into its place."""
+    """Paints the spectrogram. While a new picture is computed, the last one is stretched."""
 
     ready = Signal()
 
     def __init__(self, jobs: Jobs, parent: QObject) -> None:
         super().__init__(parent)
-        self._making = making = Latest(jobs)
+        self._making = making = LatestQuery(jobs)
         self.destroyed.connect(lambda: making.forget())
         self._busy = False  # one at a time, so that a fast scroll queues nothing
         self._made: tuple[Sound, Range, int] | None = None
@@ -55,7 +55,7 @@ class Spectrogram(QObject):
 
 
 def paint_frequencies(painter: QPainter, area: QRect) -> None:
-    """Right-aligned in `area`, which is as tall as the spectrogram."""
+    """Label the frequencies at the right of `area`, which is as tall as the spectrogram."""
     metrics, top_khz = painter.fontMetrics(), SAMPLE_RATE // 2000
     step = 2 if area.height() > 4 * metrics.height() else 4
     for khz in range(step, top_khz, step):

@@ -1,4 +1,4 @@
-"""The stretch of a recording that is in sight."""
+"""The visible range of a recording."""
 
 from dataclasses import dataclass
 
@@ -22,7 +22,7 @@ class Viewport:
         return self.start_s + self.span_s
 
     def showing(self, stretch: Range) -> "Viewport":
-        """As near to it as the recording allows."""
+        """The view that shows this range, as closely as the recording's ends allow."""
         span = self._allowed(stretch[1] - stretch[0])
         start = (stretch[0] + stretch[1] - span) / 2
         return Viewport(self.duration_s, min(max(start, 0.0), self.duration_s - span), span)
@@ -37,7 +37,7 @@ class Viewport:
         return self.showing((start_s, start_s + self.span_s))
 
     def revealing(self, time_s: Seconds) -> "Viewport":
-        """Turns the page if the moment is out of sight."""
+        """This view or, if it doesn't show `time_s`, one that starts just before it."""
         if self.start_s <= time_s <= self.end_s:
             return self
         return self.moved_to(time_s - 0.05 * self.span_s)

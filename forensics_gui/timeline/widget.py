@@ -1,4 +1,4 @@
-"""The timeline as it is worked: seeking, selecting, zooming and scrolling, by mouse or keys."""
+"""The timeline's input: seeking, selecting, zooming and scrolling, by mouse or keys."""
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QScrollBar, QToolTip
 from app.outcome.numbers import probability_words
 from forensics_gui.playback.sound import Sound
 from forensics_gui.timeline.canvas import Canvas
-from forensics_gui.timeline.draft import Stretches, Voice
+from forensics_gui.timeline.draft import Ranges, Voice
 from forensics_gui.timeline.painting import precise_clock
 from forensics_gui.timeline.viewport import Viewport
 from forensics_gui.widgets.text import tooltip
@@ -16,9 +16,9 @@ from models.analysis import SHORT_SPANS_CAUTION
 from models.selection import merged, without
 from models.units import Range, Seconds
 
-_STEPS_IN_SIGHT = 50  # of an arrow key
-_GRIP = 4  # pixels, either side of a selection's edge
-_NOTCH = 120  # of a mouse wheel
+_STEPS_IN_SIGHT = 50  # presses of an arrow key to cross the view
+_GRIP_PX = 4  # pixels, either side of a selection's edge
+_NOTCH = 120  # Qt's angle for one notch of a mouse wheel
 
 
 class Timeline(Canvas):
@@ -33,7 +33,7 @@ class Timeline(Canvas):
         self.bar.setAccessibleName("Time in sight")
         self.bar.valueChanged.connect(self._scroll)
         self._anchor_s: Seconds | None = None  # the fixed end of the range that is being drawn
-        self._others: Stretches = ()  # the rest of the selection meanwhile
+        self._others: Ranges = ()  # the rest of the selection meanwhile
         self._pressed: QPoint | None = None
         self._dragged = False
         self.setMouseTracking(True)
@@ -45,7 +45,7 @@ class Timeline(Canvas):
         )
 
     def show_sound(self, sound: Sound | None, placeholder: str = "") -> None:
-        """Another channel of the same length keeps the place."""
+        """Show a sound. One of the same length, such as another channel, keeps the view."""
         self.sound, self.placeholder = sound, placeholder
         if sound is not None and sound.duration_s != self.view.duration_s:
             self.view = Viewport.whole(sound.duration_s)
@@ -72,7 +72,7 @@ class Timeline(Canvas):
         self.look_at(view.zoomed(factor, now if in_sight else view.start_s + view.span_s / 2))
 
     def fit(self) -> None:
-        """To the selection, and from there to everything."""
+        """Zoom to the selection or, if already there, to the whole recording."""
         view = Viewport.whole(self.view.duration_s)
         if self.selected:
             start, end = self.selected[0][0], self.selected[-1][1]
@@ -209,7 +209,7 @@ class Timeline(Canvas):
         """The selected range that has an edge here, and its other edge."""
         for start, end in self.selected:
             for edge, other in ((start, end), (end, start)):
-                if abs(self.scale.x(edge) - x) <= _GRIP:
+                if abs(self.scale.x(edge) - x) <= _GRIP_PX:
                     return (start, end), other
         return None
 

@@ -1,4 +1,4 @@
-"""Coloured strips that say something in words."""
+"""Coloured banners for outcomes, warnings and notices."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -39,7 +39,7 @@ class Banner(QFrame):
 
 
 class Details(QScrollArea):
-    """Warnings: as tall as they are, up to four lines, and then scrolling."""
+    """A list of warnings, which scrolls if it is taller than four lines."""
 
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
@@ -68,13 +68,15 @@ class Details(QScrollArea):
 
 
 class NoticeBar(Banner):
-    """The latest notice. A problem that it covers comes back when it is dismissed."""
+    """Shows the latest notice. A problem that it hides comes back when it is dismissed."""
 
     def __init__(self) -> None:
         self.open_button = button("Open", self._open)
         self.dismiss_button = button("Dismiss", self.dismiss)
-        self.way_buttons = [button("", partial(self._take_way, number)) for number in range(3)]
-        super().__init__("heading", *self.way_buttons, self.open_button, self.dismiss_button)
+        self.remedy_buttons = [
+            button("", partial(self._apply_remedy, number)) for number in range(3)
+        ]
+        super().__init__("heading", *self.remedy_buttons, self.open_button, self.dismiss_button)
         self.notice: Notice | None = None
         self._covered: list[Notice] = []
         self.hide()
@@ -84,8 +86,8 @@ class NoticeBar(Banner):
             self._covered.append(self.notice)
         self._covered = [each for each in self._covered if each != notice]
         self.notice = notice
-        for number, offer in enumerate(self.way_buttons):
-            offer.setText(notice.ways[number].words if number < len(notice.ways) else "")
+        for number, offer in enumerate(self.remedy_buttons):
+            offer.setText(notice.remedies[number].words if number < len(notice.remedies) else "")
             offer.setVisible(bool(offer.text()))
         self.open_button.setVisible(notice.file is not None)
         self.show()
@@ -101,11 +103,11 @@ class NoticeBar(Banner):
         self._covered.clear()
         self.dismiss()
 
-    def _take_way(self, number: int) -> None:
+    def _apply_remedy(self, number: int) -> None:
         assert self.notice is not None
-        way = self.notice.ways[number]
+        remedy = self.notice.remedies[number]
         self.dismiss()
-        way.go()
+        remedy.go()
 
     def _open(self) -> None:
         assert self.notice is not None and self.notice.file is not None

@@ -1,14 +1,13 @@
-"""The calibration that the workspace uses, and the way back from an adopted one."""
+"""A strip that names the calibration in use, with a button to restore the previous one."""
 
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from app.outcome.rates import calibration_in_use_words, calibration_words
 from app.records import CalibrationInfo
 from app.workspace.calibrations import restore_calibration
-from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.layout import row
-from forensics_gui.widgets.text import Line, button, confirm, label
+from forensics_gui.widgets.text import ElidedLabel, button, confirm, label
 
 SEARCHES_KEEP = "Searches that were already made keep theirs."
 
@@ -18,7 +17,7 @@ class CalibrationStrip(QFrame):
         super().__init__()
         self._session = session
         self.setProperty("role", "card")
-        self.words = Line()
+        self.words = ElidedLabel()
         self.back_button = button("Go &back…", self._ask)
         self.back_button.setToolTip("To the calibration that was in use before this one")
         caption = label("Calibration in use", "muted")
@@ -41,7 +40,7 @@ class CalibrationStrip(QFrame):
         session = self._session
 
         def restored(now: CalibrationInfo | None) -> None:
-            session.noticed.emit(Notice(f"Calibration in use: {calibration_words(now)}"))
+            session.tell(f"Calibration in use: {calibration_words(now)}")
             session.ask_engine()
 
         session.run("Going back", lambda job: restore_calibration(session.workspace), restored)

@@ -2,14 +2,15 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QRectF
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from forensics_gui.session.notice import Notice
-from forensics_gui.theme import colours
+from forensics_gui.theme import colours_of
+from forensics_gui.widgets.text import paint_placeholder
 from forensics_gui.workers.drawing import Drawing, picture
-from forensics_gui.workers.jobs import Jobs, Latest
+from forensics_gui.workers.jobs import Jobs, LatestQuery
 
 _OUTDATING = (
     QEvent.Type.Show,
@@ -26,7 +27,7 @@ class Chart(QWidget):
         self.placeholder = ""
         self._drawing: Drawing | None = None
         self._asked: object = None
-        self._latest = Latest(jobs)
+        self._latest = LatestQuery(jobs)
         super().__init__()
         self.setAccessibleName(name)
         self.setMinimumSize(380, 150)
@@ -49,18 +50,16 @@ class Chart(QWidget):
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            if self.image is None:
-                painter.setPen(QColor(colours(self).muted))
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.rect(), flags, self.placeholder)
-            else:  # stretched while the one for a new size is on its way
+        if self.image is None:
+            paint_placeholder(self, self.placeholder)
+        else:
+            with QPainter(self) as painter:  # it is stretched until one of the new size is ready
                 painter.drawImage(QRectF(self.rect()), self.image)
 
     def _draw(self) -> None:
         if self._drawing is None or not self.isVisible():
             return
-        wanted = (colours(self), self.size(), self.devicePixelRatioF())
+        wanted = (colours_of(self), self.size(), self.devicePixelRatioF())
         if wanted != self._asked:
             self._asked = wanted
             self._latest.ask(

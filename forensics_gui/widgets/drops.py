@@ -15,11 +15,11 @@ class Drops(QObject):
         self,
         window: QWidget,
         take: Callable[[list[Path]], object],
-        promise: Callable[[], str] = lambda: "Drop to add",
+        drop_hint: Callable[[], str] = lambda: "Drop to add",
     ) -> None:
-        """An empty `promise` means that no file is taken just now."""
+        """An empty `drop_hint` means that no file is taken just now."""
         super().__init__(window)
-        self._take, self._promise = take, promise
+        self._take, self._drop_hint = take, drop_hint
         self.sign = label(role="drop")
         self.sign.setParent(window)
         self.sign.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -32,20 +32,20 @@ class Drops(QObject):
     def eventFilter(self, window: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.DragLeave, QEvent.Type.Drop):
             self.sign.hide()
-        if not isinstance(event, QDropEvent):  # entering and moving are kinds of it
+        if not isinstance(event, QDropEvent):  # drag-enter and drag-move are subclasses
             return False
         urls = event.mimeData().urls()
         paths = [Path(url.toLocalFile()) for url in urls if url.isLocalFile()]
-        if not (paths and self._promise()):
+        if not (paths and self._drop_hint()):
             event.ignore()
             return True
         event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the source deletes its file
         event.accept()
         if event.type() == QEvent.Type.Drop:
-            # Later, as the program that the files came from waits until this returns.
+            # Defer the work: the program that the files came from waits until this returns.
             QTimer.singleShot(0, self, lambda: self._take(paths))
         elif event.type() == QEvent.Type.DragEnter and isinstance(window, QWidget):
-            self.sign.setText(self._promise())
+            self.sign.setText(self._drop_hint())
             self.sign.adjustSize()
             self.sign.move(window.rect().center() - self.sign.rect().center())
             self.sign.show()
@@ -54,6 +54,6 @@ class Drops(QObject):
 
 
 def pass_drops_on(widget: QWidget) -> None:
-    """A text field would take a dropped file as its address, typed in."""
+    """Stop the widget's text fields from taking a dropped file as typed text."""
     for field in widget.findChildren(QLineEdit):
         field.setAcceptDrops(False)

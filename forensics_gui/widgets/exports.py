@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QWidget
 
 from app.batches.export import UNMASKED
 from app.job import Job
-from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.file_dialogs import choose_target
 from forensics_gui.widgets.layout import row
@@ -36,10 +35,10 @@ class Exports(QWidget):
             choose_target(self, kind, subject[0], "searches", partial(self._write, *subject))
 
     def _write(self, name: str, write: Writer, path: Path, overwrite: bool) -> None:
-        session = self._session
-        saved = Notice(f"The searches of {name} are in {path}", (UNMASKED,), file=path)
-        session.run(
+        self._session.run(
             "Exporting",
             lambda job: write(path, job=job, overwrite=overwrite),
-            lambda _: session.noticed.emit(saved),
+            lambda _: self._session.tell(
+                f"The searches of {name} are in {path}", [UNMASKED], file=path
+            ),
         )

@@ -32,6 +32,4 @@ class Facts(QScrollArea):
         notes = [label(note, "muted", wrap=True)] if note else []
         self.setWidget(panel(column(*intros, form, *notes, None, margin=8)))
         spoken = [f"{name}: {value}" for name, value in facts]
-        self.setAccessibleDescription(
-            ". ".join([intro, *spoken, note] if intro else [*spoken, note])
-        )
+        self.setAccessibleDescription(". ".join(filter(None, [intro, *spoken, note])))

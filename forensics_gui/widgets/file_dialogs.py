@@ -64,7 +64,7 @@ def choose_new_file(
     what: str,
     chosen: Callable[[Path], object],
 ) -> None:
-    """In one of several audio formats. A file there may be a recording, so none is replaced."""
+    """Choose a new audio file. An existing one may be a recording, so it is never replaced."""
     dialog = _saving(parent, title, [suffix.lstrip(".") for suffix in suffixes], subject, what)
     _open_for_one(dialog, chosen)
 
@@ -75,7 +75,7 @@ def _saving(
     dialog, suffix = _dialog(parent, title), suffixes[0]
     filters = {f"{each.upper()} (*.{each})": each for each in suffixes}
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    # A system's dialog may ask before the suffix is added, and so about another file.
+    # A native dialog may ask before the suffix is added, and so about the wrong file.
     dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
     dialog.setNameFilters(list(filters))
     dialog.setDefaultSuffix(suffix)

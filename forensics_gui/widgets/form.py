@@ -11,8 +11,8 @@ from app.errors import EXPECTED, CaseworkError
 from app.job import Job
 from forensics_gui.session.notice import Notice
 from forensics_gui.widgets.layout import column, panel, row
-from forensics_gui.widgets.text import button, label
-from forensics_gui.widgets.work import Work
+from forensics_gui.widgets.progress import JobProgress
+from forensics_gui.widgets.text import button, caption, label
 from forensics_gui.workers.jobs import Jobs
 
 T = TypeVar("T")
@@ -38,7 +38,7 @@ class Form(QDialog):
         self._go: Callable[[], object] = self.accept
         self._closed = False
         self.intro, self.problem = label(intro, wrap=True), label(role="problem", wrap=True)
-        self.work = Work(jobs, title)
+        self.work = JobProgress(jobs, title)
         self.work.cancel_button.hide()
         self.go_button = button(verb, self._send, "primary")
         self.go_button.setDefault(True)
@@ -47,7 +47,7 @@ class Form(QDialog):
         lines.setContentsMargins(0, 0, 0, 0)
         lines.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         for words, field in fields.items():
-            lines.addRow(_caption(words, field), field)
+            lines.addRow(caption(words, field), field)
         actions = row(None, self.cancel_button, self.go_button)
         self._fields = panel(lines)
         parts = self.intro, self._fields, self.problem, self.work, None, actions
@@ -60,15 +60,15 @@ class Form(QDialog):
         self._focus_first()
 
     def add_above(self, widget: QWidget) -> None:
-        """Between the introduction and the fields."""
+        """Insert a widget between the introduction and the fields."""
         self._column.insertWidget(1, widget, 1000)
 
     def ask(self, prepare: Callable[[], Task[T]], done: Callable[[T], object]) -> None:
-        """Open it. `prepare` reads the fields and gives the casework, and either may refuse."""
+        """Open the form. Its button calls `prepare`, which reads the fields and returns a job."""
         self.offer(lambda: self.run(prepare(), done))
 
     def offer(self, go: Callable[[], object]) -> None:
-        """Open it, for a button that has more to ask before it calls `run`."""
+        """Open the form with `go` on its button. `go` may ask more before it calls `run`."""
         self._go = go
         self._fit()
         self.open()
@@ -126,29 +126,22 @@ class Form(QDialog):
 
 
 def captioned(fields: Mapping[str, QWidget]) -> QLayout:
-    """In a row of equal parts, each under its caption."""
+    """The fields in a row of equal columns, each under its caption."""
     pairs = (
-        column(_caption(words, field), field, None, spacing=2) for words, field in fields.items()
+        column(caption(words, field), field, None, spacing=2) for words, field in fields.items()
     )
     return row(*((pair, 1) for pair in pairs))
-
-
-def _caption(words: str, field: QWidget) -> QWidget:
-    caption = label(words, "muted")
-    caption.setBuddy(field)
-    field.setAccessibleName(words.replace("&", ""))
-    return caption
 
 
 def line(text: str = "", hint: str = "") -> QLineEdit:
     return QLineEdit(text, placeholderText=hint)
 
 
-def secret() -> QLineEdit:
+def password_field() -> QLineEdit:
     return QLineEdit(echoMode=QLineEdit.EchoMode.Password)
 
 
-def paragraphs(text: str = "", hint: str = "", lines: int = 4) -> QPlainTextEdit:
+def text_area(text: str = "", hint: str = "", lines: int = 4) -> QPlainTextEdit:
     made = QPlainTextEdit(plainText=text, placeholderText=hint, tabChangesFocus=True)
     made.setProperty("role", "field")
     made.setFixedHeight((lines + 1) * made.fontMetrics().lineSpacing())
@@ -156,7 +149,7 @@ def paragraphs(text: str = "", hint: str = "", lines: int = 4) -> QPlainTextEdit
 
 
 def typed_date(text: str) -> date | None:
-    """None for an empty field. Only the ISO order, as 03/04 is two different days."""
+    """Returns None for an empty field. Only ISO order is taken, as 03/04 is ambiguous."""
     try:
         return date.fromisoformat(text.strip()) if text.strip() else None
     except ValueError:

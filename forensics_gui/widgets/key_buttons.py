@@ -14,7 +14,7 @@ def tool(text: str, do: Callable[[], object], tip: str, *keys: str, role: str = 
 
 
 def option(text: str, tip: str, *keys: str) -> QPushButton:
-    """A button that stays down."""
+    """A checkable button with shortcut keys."""
     control = QPushButton(text)
     control.setCheckable(True)
     return _keyed(control, tip, keys)

@@ -1,8 +1,18 @@
-"""Rows, columns and cards with the window's spacing."""
+"""Rows, columns, cards, tabs and stacks, with the window's spacing."""
 
+from collections.abc import Mapping
 from typing import TypeAlias, TypeVar
 
-from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLayout,
+    QStackedWidget,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 # None is a gap that stretches; a number beside a part is its share of the spare room.
 Part: TypeAlias = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
@@ -24,6 +34,14 @@ def panel(layout: QLayout, role: str = "") -> QFrame:
     return frame
 
 
+def stack(*views: QWidget) -> QStackedWidget:
+    """Shows one of the views at a time, starting with the first."""
+    made = QStackedWidget()
+    for view in views:
+        made.addWidget(view)
+    return made
+
+
 def _filled(box: Box, parts: tuple[Part, ...], margin: int, spacing: int) -> Box:
     box.setContentsMargins(margin, margin, margin, margin)
     box.setSpacing(spacing)
@@ -36,3 +54,13 @@ def _filled(box: Box, parts: tuple[Part, ...], margin: int, spacing: int) -> Box
         else:
             box.addLayout(item, share)
     return box
+
+
+def tabs(name: str, pages: Mapping[str, QWidget], role: str = "") -> QTabWidget:
+    made = QTabWidget(usesScrollButtons=False)
+    made.setProperty("role", role)
+    made.setAccessibleName(name)
+    made.tabBar().setAccessibleName(name)
+    for title, page in pages.items():
+        made.addTab(page, title)
+    return made

@@ -1,4 +1,4 @@
-"""A recording to look at and listen to."""
+"""A card that shows a recording's waveform and plays it."""
 
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
@@ -9,9 +9,9 @@ from forensics_gui.playback.sound import Sound, load_sound
 from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.layout import column, row
-from forensics_gui.widgets.text import Line, button, label
+from forensics_gui.widgets.text import ElidedLabel, button, label
 from forensics_gui.widgets.waveform import Waveform, clock
-from forensics_gui.workers.jobs import Latest
+from forensics_gui.workers.jobs import LatestQuery
 from models.units import Seconds
 
 
@@ -22,7 +22,7 @@ class Listening(QFrame):
         self.setProperty("role", "card")
         self.recording: Recording | None = None
         self._session, self._player, self.what = session, session.player, what
-        self._loading = loading = Latest(session.threads.sounds)
+        self._loading = loading = LatestQuery(session.threads.sounds)
         self.destroyed.connect(lambda: loading.forget())
         self._play_when_loaded = False
         self._loop = False
@@ -30,7 +30,7 @@ class Listening(QFrame):
 
         self.play_button = button("Pause", self.toggle)
         self.play_button.setFixedWidth(self.fontMetrics().horizontalAdvance("Pause") + 32)
-        self.title = Line("heading")
+        self.title = ElidedLabel("heading")
         self.facts, self.time = label(role="muted"), label()
         self.facts.setToolTip("The shaded parts of the waveform")
         self.waveform = Waveform()
@@ -52,7 +52,7 @@ class Listening(QFrame):
         if recording.erased:
             self.clear("This recording was erased.")
         elif recording != self.recording:
-            shared = self.waveform.sound  # held, so that another voice of it is read no more
+            shared = self.waveform.sound  # kept alive, so that the same file isn't decoded again
             self.clear("Reading the recording…")
             self._shared = shared
             self.recording = recording
@@ -63,7 +63,7 @@ class Listening(QFrame):
         self.title.setText(title)
 
     def show_sound(self, sound: Sound, title: str, marked: bool = False) -> None:
-        """One that isn't in the workspace. If `marked`, all of it is shaded as speech."""
+        """Show a sound that isn't in the workspace. If `marked`, all of it is shaded as speech."""
         self.clear("")
         self.title.setText(title)
         self.waveform.show_sound(sound, ((0.0, sound.duration_s),) if marked else ())
@@ -97,11 +97,11 @@ class Listening(QFrame):
         self._load()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if not event.spontaneous():  # a minimised window plays on; a page that is left doesn't
+        if not event.spontaneous():  # leaving the page pauses, but minimising doesn't
             self._pause()
 
     def _play(self, sound: Sound) -> None:
-        """Only the turns that were chosen: the rest may be someone else."""
+        """Play only the selected ranges, since the rest may be someone else."""
         turns = self.recording.selection.ranges if self.recording else ()
         self._player.play(sound, self.waveform.position_s, turns, self._loop)
 
@@ -111,7 +111,7 @@ class Listening(QFrame):
             self._player.stop()
 
     def _load(self) -> None:
-        """Only when in sight: an hour's recording takes 230 MB."""
+        """Decode the recording, but only while visible: an hour of it takes 230 MB."""
         recording = self.recording
         if recording is not None and self.waveform.sound is None and self.isVisible():
             self._loading.ask(

@@ -19,7 +19,7 @@ _ROOT = QModelIndex()
 class Column(Generic[T]):
     title: str
     text: Callable[[T], str]
-    letters: int = 0  # its width; 0 shares what is left
+    letters: int = 0  # the column's width in characters; 0 shares the spare room
     numeric: bool = False
     order: Callable[[T], Any] | None = None  # what it sorts by; a None comes last either way
 

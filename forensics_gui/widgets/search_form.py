@@ -9,7 +9,7 @@ from app.identify import SearchOptions
 from app.outcome.numbers import percent
 from forensics_gui.preferences import settings
 from forensics_gui.session.state import Session
-from forensics_gui.widgets.text import label, suggest
+from forensics_gui.widgets.text import caption, suggest
 from models.calibration.calibration import MEASURED_AT
 
 
@@ -47,10 +47,7 @@ class SearchForm(QWidget):
         if one_to_one:
             del fields["&Search"]
         for number, (words, field) in enumerate(fields.items()):
-            caption = label(words, "muted")
-            caption.setBuddy(field)
-            field.setAccessibleName(words.replace("&", ""))
-            grid.addWidget(caption, 0, number)
+            grid.addWidget(caption(words, field), 0, number)
             grid.addWidget(field, 1, number)
         for number, widget in enumerate(buttons, len(fields)):
             grid.addWidget(widget, 1, number, Qt.AlignmentFlag.AlignBottom)
@@ -71,7 +68,7 @@ class SearchForm(QWidget):
         )
 
     def share_names(self, other: "SearchForm") -> None:
-        """The analyst works on one case, whichever page they are on."""
+        """Keep the case and examiner in step with another form's."""
         other.share_case(self.case)
         other.share_examiner(self.examiner)
 

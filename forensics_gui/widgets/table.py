@@ -6,11 +6,9 @@ from typing import Generic, TypeVar
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import (
-    QColor,
     QHelpEvent,
     QKeyEvent,
     QKeySequence,
-    QPainter,
     QPaintEvent,
     QShortcut,
 )
@@ -23,9 +21,8 @@ from PySide6.QtWidgets import (
     QToolTip,
 )
 
-from forensics_gui.theme import colours
 from forensics_gui.widgets.rows import Column, Index, Rows
-from forensics_gui.widgets.text import tooltip
+from forensics_gui.widgets.text import paint_placeholder, tooltip
 
 T = TypeVar("T")
 
@@ -76,7 +73,7 @@ class Table(QTableView, Generic[T]):
         self.doubleClicked.connect(self.opened)
 
     def fill(self, records: Sequence[T], select: Hashable = None) -> None:
-        """Select the record with the key `select`, or else the one before, or else the first."""
+        """Show the records. Select the key `select`, or else the current one, or else the first."""
         self.rows.fill(records)
         self.select(select)
 
@@ -88,7 +85,7 @@ class Table(QTableView, Generic[T]):
         self._note_current()
 
     def renew(self, records: Sequence[T]) -> None:
-        """Fill it while it is being read: the rows in sight stay in sight."""
+        """Like `fill`, but keep the scroll position."""
         place = self.verticalScrollBar().value()
         self.fill(records)
         self.updateGeometries()
@@ -99,7 +96,7 @@ class Table(QTableView, Generic[T]):
         self.viewport().update()
 
     def allow_sorting(self) -> None:
-        """By a click on a column's title, or Ctrl+Alt and its number."""
+        """Let the analyst sort by a click on a column's title, or by Ctrl+Alt and its number."""
         header = self.horizontalHeader()
         header.setSectionsClickable(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -109,7 +106,7 @@ class Table(QTableView, Generic[T]):
             keys.activated.connect(partial(self._sort_by_keys, number))
 
     def keep_starts(self, column: int) -> None:
-        """For sentences, which lose their end and not their middle when they don't fit."""
+        """Cut this column's long cells at the end and not in the middle, as suits sentences."""
         self.setItemDelegateForColumn(column, _Sentences(self))
 
     def keyboardSearch(self, search: str) -> None:
@@ -167,10 +164,5 @@ class Table(QTableView, Generic[T]):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self.rows.shown:
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(QColor(colours(self).muted))
-                painter.drawText(
-                    self.viewport().rect().adjusted(12, 0, -12, 0),
-                    Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap,
-                    "Nothing matches the filter." if self.rows.all else self._empty,
-                )
+            words = "Nothing matches the filter." if self.rows.all else self._empty
+            paint_placeholder(self.viewport(), words)

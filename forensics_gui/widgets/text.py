@@ -1,10 +1,10 @@
-"""Labels, buttons and questions. Qt takes text with a tag in it for HTML; these never do."""
+"""Labels, buttons and questions. Qt takes text with a tag in it for HTML, but these stay plain."""
 
 import html
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from PySide6.QtCore import QSize, QStringListModel, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QCompleter,
     QLabel,
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from forensics_gui.session.finding import Findable
+from forensics_gui.theme import colours_of
 
 _MOST_SUGGESTIONS = 50
 
@@ -27,6 +28,22 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
         made.setMinimumWidth(60)  # or one long word, such as a path, would widen the window
         made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return made
+
+
+def caption(words: str, field: QWidget, role: str = "muted") -> QLabel:
+    """The field's label and accessible name. Alt and the letter after & move to the field."""
+    made = label(words, role)
+    made.setBuddy(field)
+    field.setAccessibleName(words.replace("&", ""))
+    return made
+
+
+def paint_placeholder(widget: QWidget, words: str) -> None:
+    """From `paintEvent`: say in the widget's middle why it has nothing to draw."""
+    with QPainter(widget) as painter:
+        painter.setPen(QColor(colours_of(widget).muted))
+        flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+        painter.drawText(widget.rect().adjusted(12, 0, -12, 0), flags, words)
 
 
 def button(text: str, pressed: Callable[[], object], role: str = "") -> QPushButton:
@@ -42,7 +59,7 @@ def tooltip(text: str) -> str:
 
 
 def suggest(field: QLineEdit, names: list[str]) -> None:
-    """Offer the names that contain what has been typed."""
+    """Give the field a completer that offers the names which contain the typed text."""
     completer = field.completer()
     if not isinstance(completer, _Suggestions):
         completer = _Suggestions(field)
@@ -71,32 +88,19 @@ class _Suggestions(QCompleter):
 def confirm(
     parent: QWidget, question: str, detail: str, verb: str, go: Callable[[], object]
 ) -> None:
-    """Ask before something that can't be undone."""
-    ask(parent, question, detail, {verb: go}, QMessageBox.Icon.Warning)
-
-
-def ask(
-    parent: QWidget,
-    question: str,
-    detail: str,
-    answers: Mapping[str, Callable[[], object]],
-    icon: QMessageBox.Icon = QMessageBox.Icon.Question,
-) -> None:
-    """Enter and Escape both decline."""
+    """Ask before something that can't be undone. Enter and Escape both decline."""
     box = QMessageBox(parent)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.setWindowTitle("Trident")
-    box.setIcon(icon)
+    box.setIcon(QMessageBox.Icon.Warning)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(f"{question}\n\n{detail}")
-    for words, go in answers.items():
-        answer = box.addButton(words, QMessageBox.ButtonRole.DestructiveRole)
-        answer.clicked.connect(lambda checked=False, go=go: go())
+    box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: go())
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     box.open()
 
 
-class Line(QLabel):
+class ElidedLabel(QLabel):
     """One line of any length: what doesn't fit is left out of its middle."""
 
     def __init__(self, role: str = "") -> None:

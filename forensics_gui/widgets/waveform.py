@@ -6,7 +6,8 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 from PySide6.QtWidgets import QWidget
 
 from forensics_gui.playback.sound import Sound, peaks_of
-from forensics_gui.theme import colours
+from forensics_gui.theme import colours_of
+from forensics_gui.widgets.text import paint_placeholder
 from models.analysis import DisguiseSpan
 from models.units import Range, Seconds
 from models.voiceprint import DISGUISED_FROM
@@ -74,34 +75,32 @@ class Waveform(QWidget):
             self.sought.emit(self.position_s)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        ink = colours(self)
+        colours = colours_of(self)
+        if self.sound is None:
+            paint_placeholder(self, self.placeholder)
         with QPainter(self) as painter:
-            if self.sound is None:
-                painter.setPen(QColor(ink.muted))
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.rect(), flags, self.placeholder)
-            else:
+            if self.sound is not None:
                 height = self.height() - self.fontMetrics().height() - 2
                 scale = self.width() / self.sound.duration_s  # pixels a second
                 self._paint_wave(painter, self.sound, scale, height)
                 self._paint_disguise(painter, scale, height)
                 self._paint_axis(painter, self.sound, scale, height)
                 x = min(max(self.position_s * scale, 1), self.width() - 1)
-                painter.setPen(QPen(QColor(ink.text), 2))
+                painter.setPen(QPen(QColor(colours.text), 2))
                 painter.drawLine(QLineF(x, 0, x, height))
             if self.hasFocus():
-                painter.setPen(QColor(ink.accent))
+                painter.setPen(QColor(colours.accent))
                 painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
 
     def _paint_wave(self, painter: QPainter, sound: Sound, scale: float, height: int) -> None:
-        ink, middle = colours(self), height / 2
+        colours, middle = colours_of(self), height / 2
         spoken = np.zeros(self.width(), bool)
         for start, end in self.speech:
             spoken[int(start * scale) : int(end * scale) + 1] = True
             band = QRectF(start * scale, 0, (end - start) * scale, height)
-            painter.fillRect(band, QColor(ink.selected))
+            painter.fillRect(band, QColor(colours.selected))
         reach = (peaks_of(sound.peaks, self.width()) * middle).tolist()
-        for columns, colour in ((spoken, ink.accent), (~spoken, ink.quiet)):
+        for columns, colour in ((spoken, colours.accent), (~spoken, colours.quiet)):
             painter.setPen(QColor(colour))
             xs = np.flatnonzero(columns).tolist()
             painter.drawLines([QLineF(x, middle - reach[x], x, middle + reach[x]) for x in xs])
@@ -113,12 +112,12 @@ class Waveform(QWidget):
                 mark = QRectF(
                     span.start * scale, height - 3, (span.end - span.start) * scale + 1, 3
                 )
-                painter.fillRect(mark, QColor(colours(self).lead))
+                painter.fillRect(mark, QColor(colours_of(self).lead))
 
     def _paint_axis(self, painter: QPainter, sound: Sound, scale: float, top: int) -> None:
         step = next((s for s in _TICKS_S if s * scale >= _TICK_GAP), _TICKS_S[-1])
         metrics = self.fontMetrics()
-        painter.setPen(QColor(colours(self).muted))
+        painter.setPen(QColor(colours_of(self).muted))
         for second in range(0, int(sound.duration_s) + 1, step):
             x, words = second * scale, clock(second)
             painter.drawLine(QLineF(x, top, x, top + 4))

@@ -21,14 +21,16 @@ MATPLOTLIB = threading.Lock()  # it isn't thread-safe: hold this to draw a chart
 _DPI = 108  # a chart's 8 pt lettering is then a little smaller than the window's
 
 
-def picture(drawing: Drawing, ink: Colours, size: QSize, pixel_ratio: float) -> QImage:
+def picture(drawing: Drawing, colours: Colours, size: QSize, pixel_ratio: float) -> QImage:
     with MATPLOTLIB:
         from matplotlib.backends.backend_agg import FigureCanvasAgg
 
         from app.charts import Palette
 
-        shared = {f.name: getattr(ink, f.name) for f in fields(Palette) if hasattr(ink, f.name)}
-        figure = drawing(Palette(background=ink.card, **shared))
+        shared = {
+            f.name: getattr(colours, f.name) for f in fields(Palette) if hasattr(colours, f.name)
+        }
+        figure = drawing(Palette(background=colours.card, **shared))
         figure.set_dpi(_DPI * pixel_ratio)
         figure.set_size_inches(size.width() / _DPI, size.height() / _DPI)
         pixels, (width, height) = FigureCanvasAgg(figure).print_to_buffer()

@@ -35,7 +35,7 @@ class Jobs(QObject):
         failed: Callable[[Exception], object] | None = None,
         title: str = "",
     ) -> Job:
-        """Work that a cancel stops, or keeps from starting, calls neither `done` nor `failed`."""
+        """Queue `work`. A job that is cancelled calls neither `done` nor `failed`."""
         job: Job = Job(lambda progress: self.post(partial(self._advance, job, progress)))
 
         def run() -> None:
@@ -86,8 +86,8 @@ class Jobs(QObject):
         self.changed.emit()
 
 
-class Latest:
-    """For a question that the next one replaces, such as the details of the selected row."""
+class LatestQuery:
+    """Runs queries of which only the latest matters, such as the selected row's details."""
 
     def __init__(self, jobs: Jobs) -> None:
         self._jobs = jobs

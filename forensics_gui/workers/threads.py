@@ -1,4 +1,4 @@
-"""The window's five background threads, apart so that a long job delays nothing in sight."""
+"""The window's five background threads, separate so that a long job delays nothing on screen."""
 
 from collections.abc import Callable
 from threading import Lock
@@ -32,7 +32,7 @@ class Threads(QObject):
         return not any(jobs.pending for jobs in self.all)
 
     def unwatched(self, work: Callable[[Job], T]) -> Callable[[Job], T]:
-        """For work that replaces the database's file, which Windows refuses while it is open."""
+        """Pause the watcher around `work`: Windows can't replace a database file that is open."""
 
         def alone(job: Job) -> T:
             with self.watching:
@@ -41,7 +41,7 @@ class Threads(QObject):
         return alone
 
     def forget_views(self) -> None:
-        """Cancel whatever was asked for only to be shown."""
+        """Cancel every job that only reads something to show."""
         for jobs in (self.queries, self.sounds, self.charts, self.log):
             jobs.cancel()
 

@@ -3,7 +3,6 @@
 import os
 import shutil
 import warnings
-from functools import partial
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
@@ -120,13 +119,13 @@ class Analyst:
 
     def follow(self, words):
         """A way forward that the notice offers."""
-        (way,) = [b for b in self.window.notices.way_buttons if words in b.text()]
-        way.click()
+        (remedy,) = [b for b in self.window.notices.remedy_buttons if words in b.text()]
+        remedy.click()
         self.settle()
 
     def look(self):
         """What the window does by itself every few seconds."""
-        self.pages.watch.look()
+        self.pages.watcher.look()
         self.settle()
 
     @staticmethod
@@ -191,7 +190,10 @@ def own_worker(start, casework_folder, tmp_path):
 
 @pytest.fixture
 def analyst(start, casework_folder, tmp_path, engine, monkeypatch):
-    monkeypatch.setattr("forensics_gui.shell.window.Workspace", partial(Workspace, engine=engine))
+    def open_folder(folder, passphrase):
+        return Workspace(folder, engine=engine, passphrase=passphrase)
+
+    monkeypatch.setattr("forensics_gui.shell.window.open_folder", open_folder)
     return start(shutil.copytree(casework_folder, tmp_path / "workspace"))
 
 
@@ -211,7 +213,7 @@ def speakers(monkeypatch):
     """In place of the sound card: each has played as much as the test says."""
     opened = []
 
-    class Speaker:
+    class AudioOutput:
         def __init__(self, samples):
             self.seconds, self.played_s, self.closed = len(samples) / 16000, 0.0, False
             self.later = iter(())
@@ -226,7 +228,7 @@ def speakers(monkeypatch):
         def close(self):
             self.closed = True
 
-    monkeypatch.setattr(player, "Speaker", Speaker)
+    monkeypatch.setattr(player, "Speaker", AudioOutput)
     return opened
 
 

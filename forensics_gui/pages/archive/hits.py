@@ -12,17 +12,16 @@ from app.records import Hit, Review
 from forensics_gui.preferences import settings
 from forensics_gui.results.references import References
 from forensics_gui.session.facts import hit_particulars
-from forensics_gui.session.notice import Notice, Tone
+from forensics_gui.session.notice import Tone
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.banner import Banner
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.facts import Facts
-from forensics_gui.widgets.layout import column, panel, row
+from forensics_gui.widgets.layout import column, panel, row, tabs
 from forensics_gui.widgets.listening import Listening
 from forensics_gui.widgets.rows import Column
 from forensics_gui.widgets.table import Table
-from forensics_gui.widgets.tabs import tabs
-from forensics_gui.widgets.text import button, label
+from forensics_gui.widgets.text import button, caption
 from models.calibration import VERBAL_SCALE
 
 _ADVICE = "Listen to both. A hit is a reason to investigate, not an identification."
@@ -53,17 +52,14 @@ class HitsView(QStackedWidget):
         self.dismiss_button = button("&Dismiss hit", partial(self._review, Review.DISMISSED))
         verdict = row()
         for words, field, share in (("&Reviewer", self.reviewer, 1), ("&Note", self.note, 2)):
-            caption = label(words, "muted")
-            caption.setBuddy(field)
-            field.setAccessibleName(words.replace("&", ""))
-            verdict.addLayout(row(caption, field), share)
+            verdict.addLayout(row(caption(words, field), field), share)
         verdict.addLayout(row(self.confirm_button, self.dismiss_button))
 
         voices = row((self.call, 6), (self.reference, 5))
         self._detail = panel(column(self.outcome, (voices, 1), (figures, 2), verdict))
-        keeping_place = self._detail.sizePolicy()
-        keeping_place.setRetainSizeWhenHidden(True)
-        self._detail.setSizePolicy(keeping_place)
+        policy = self._detail.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self._detail.setSizePolicy(policy)
         self._full: QWidget = panel(row((column(self.filter, self.table), 3), (self._detail, 7)))
         self.empty = Empty(
             "No hits to review",
@@ -111,8 +107,8 @@ class HitsView(QStackedWidget):
 
         def stored(_: Hit) -> None:
             pair = f"{hit.suspect} and {named_part(hit.call.recording)}"
-            session.noticed.emit(Notice(f"The hit on {pair} is {review}."))
+            session.tell(f"The hit on {pair} is {review}.")
             session.list_hits()
 
-        self.table.setFocus()  # or it would pass to the opposite button
+        self.table.setFocus()  # or the focus would jump to the opposite button
         session.run("Storing the review", lambda job: work(), stored)

@@ -28,7 +28,7 @@ class LinksView(QStackedWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._linked: object = None  # the archive and the engine that were last linked
+        self._linked: object = None  # the archive and engine for which the links were computed
         self.outcome = Banner("heading")
         self.groups = Table[LinkedCalls](
             "Groups of linked calls",

@@ -17,17 +17,16 @@ from forensics_gui.results.view import ResultView
 from forensics_gui.session.gallery import Gallery
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.empty import Empty
-from forensics_gui.widgets.layout import column, row
+from forensics_gui.widgets.layout import column, row, tabs
 from forensics_gui.widgets.rows import Column
 from forensics_gui.widgets.table import Table
-from forensics_gui.widgets.tabs import tabs
 from forensics_gui.widgets.text import button, label
 
 
 class CallsView(QWidget):
-    """Each archived call, with the search that left it there.
+    """The archived calls, each with the search that archived it.
 
-    The search has a tab for each voice of its recording. The buttons act on the voice in sight.
+    The search has a tab for each voice of its recording. The buttons act on the voice shown.
     """
 
     suspect_wanted = Signal(object)  # the calls
@@ -44,7 +43,7 @@ class CallsView(QWidget):
         )
         self.filter = self.table.filter_box("Filter by call or case")
         self.suspect_button = button(
-            "&Make this caller a suspect…", lambda: self.suspect_wanted.emit([self._in_sight])
+            "&Make this caller a suspect…", lambda: self.suspect_wanted.emit([self._shown_call])
         )
         self._session = session
         self.erase_button = button("&Erase this call…", self._erase)
@@ -55,19 +54,19 @@ class CallsView(QWidget):
         )
         self.setLayout(row((left, 2), (self.result, 7)))
         self.table.picked.connect(self._show_call)
-        self.table.clicked.connect(self._show_call)  # back from another voice's tab
-        self.result.changed.connect(self._offer)
+        self.table.clicked.connect(self._show_call)  # a click returns from another voice's tab
+        self.result.changed.connect(self._update_buttons)
         self.result.voices.picked.connect(self._follow_voice)
-        self._offer()
+        self._update_buttons()
 
     @property
-    def _in_sight(self) -> ArchivedCall | None:
+    def _shown_call(self) -> ArchivedCall | None:
         """The selected call, unless another voice is shown."""
         call, shown = self.table.current, self.result.shown
         return call if call and isinstance(shown, Search) and shown.id == call.search_id else None
 
     def _erase(self) -> None:
-        if (call := self._in_sight) is not None:
+        if (call := self._shown_call) is not None:
             ErasureDialog(self, self._session, Subject(Kind.CALL, call.id, ""))
 
     def _show_call(self) -> None:
@@ -75,7 +74,7 @@ class CallsView(QWidget):
             self.result.show_words("", "")
         else:
             self.result.show_stored(self.table.current.search_id)
-        self._offer()
+        self._update_buttons()
 
     def _follow_voice(self, search: Search) -> None:
         """Select the voice's own row, if it has one."""
@@ -88,8 +87,8 @@ class CallsView(QWidget):
                 self._show_call()
                 return
 
-    def _offer(self) -> None:
-        call, words = self._in_sight, ""
+    def _update_buttons(self) -> None:
+        call, words = self._shown_call, ""
         if call and call.enrolled_as:
             words = f"This call is now a reference of {call.enrolled_as}."
         elif call is None and self.result.shown:
@@ -122,14 +121,14 @@ class ArchivePage(QStackedWidget):
 
         session.cases_listed.connect(self._show_archive)
         session.hits_listed.connect(self._count_hits)
-        self.calls.suspect_wanted.connect(self._ask_whose)
-        self.links.suspect_wanted.connect(self._ask_whose)
+        self.calls.suspect_wanted.connect(self._ask_name)
+        self.links.suspect_wanted.connect(self._ask_name)
 
     def _show_archive(self) -> None:
         archive = self._session.archive
         self.calls.table.renew(archive)
         self.tabs.setTabText(0, counted(len(archive), "call"))
-        self._choose_face()
+        self._choose_view()
 
     def _count_hits(self) -> None:
         waiting = self._session.waiting_hits
@@ -137,13 +136,13 @@ class ArchivePage(QStackedWidget):
         if waiting > self._waiting and not self.isVisible():
             self.tabs.setCurrentWidget(self.hits)
         self._waiting = waiting
-        self._choose_face()
+        self._choose_view()
 
-    def _choose_face(self) -> None:
+    def _choose_view(self) -> None:
         anything = self._session.archive or self._session.hits
         self.setCurrentWidget(self.tabs if anything else self.empty)
 
-    def _ask_whose(self, calls: Sequence[ArchivedCall]) -> None:
+    def _ask_name(self, calls: Sequence[ArchivedCall]) -> None:
         dialog = CallerDialog(self, self._session.suspects, calls)
         dialog.accepted.connect(lambda: self._gallery.enrol_calls(dialog.name.text(), dialog.clips))
         dialog.open()

@@ -19,19 +19,18 @@ from forensics_gui.pages.batches.state import Batches
 from forensics_gui.results.view import ResultView
 from forensics_gui.session.facts import when
 from forensics_gui.session.state import Session
-from forensics_gui.widgets import text
 from forensics_gui.widgets.banner import Banner
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.exports import Exports, Writer
 from forensics_gui.widgets.file_dialogs import choose_folder
-from forensics_gui.widgets.layout import column, panel, row
+from forensics_gui.widgets.layout import column, panel, row, stack
+from forensics_gui.widgets.progress import JobProgress
 from forensics_gui.widgets.rows import Column
 from forensics_gui.widgets.search_form import SearchForm
 from forensics_gui.widgets.table import Table
-from forensics_gui.widgets.text import button
-from forensics_gui.widgets.work import Work
+from forensics_gui.widgets.text import ElidedLabel, button, label
 
-_REDRAW_MS = 400  # files that were seen before come faster than a long table can be sorted
+_REDRAW_MS = 400  # known files finish faster than a long table can be sorted
 
 
 class BatchesPage(QStackedWidget):
@@ -50,16 +49,16 @@ class BatchesPage(QStackedWidget):
         self.raw_button = button("Read headerless files &as…", self._ask_raw_format)
         self.retry_button = button("Re&try errors", self._retry)
         self.totals = Banner("heading", self.raw_button, self.retry_button, self.resume_button)
-        self.work = Work(session.threads.casework, "Searching")
+        self.work = JobProgress(session.threads.casework, "Searching")
         self.table = Table[Line]("Summary", _columns(), lambda line: line.file.id, "Reading…")
         self.table.allow_sorting()
         self.table.keep_starts(len(self.table.rows.columns) - 1)
         self.table.setAccessibleDescription("Enter opens the selected call's result.")
         self.filter = self.table.filter_box("Filter by call, suspect or note")
-        self.note = text.label(wrap=True)
+        self.note = label(wrap=True)
         self.open_button = button("Open result", self.open_result)
         summary = column(
-            row((self.choice, 3), (self.filter, 1), text.label("Export", "muted"), self.exports),
+            row((self.choice, 3), (self.filter, 1), label("Export", "muted"), self.exports),
             self.totals,
             self.work,
             (self.table, 1),
@@ -71,16 +70,14 @@ class BatchesPage(QStackedWidget):
             "above. You can stop at any time, even close Trident, and resume later.",
             button("Open a folder…", self.choose, "primary"),
         )
-        self._faces = QStackedWidget()
-        self._faces.addWidget(self.empty)
-        self._faces.addWidget(panel(summary))
-        self.addWidget(panel(column(self.form, (self._faces, 1), spacing=10)))
+        self._views = stack(self.empty, panel(summary))
+        self.addWidget(panel(column(self.form, (self._views, 1), spacing=10)))
 
         self.result = ResultView(session)
         self.back_button = button("← &Summary", self.show_summary)
         self.previous_button = button("&Previous", partial(self._step, -1))
         self.next_button = button("&Next", partial(self._step, 1))
-        self.place = text.Line("heading")
+        self.place = ElidedLabel("heading")
         steps = row(self.back_button, (self.place, 1), self.previous_button, self.next_button)
         self.addWidget(panel(column(steps, (self.result, 1))))
         QShortcut(QKeySequence(QKeySequence.StandardKey.Back), self.back_button, self.show_summary)
@@ -128,7 +125,7 @@ class BatchesPage(QStackedWidget):
         return [f for f in files if isinstance(f.result, Failure) and f.result.headerless]
 
     def _ask_raw_format(self) -> None:
-        """For the files that end like the selected one: a folder may mix .ul, .al and .txt."""
+        """Ask for the format of files with the selected one's suffix: a folder may mix them."""
         files, line, batch = self._headerless(), self.table.current, self.batches.shown
         if files and batch is not None:
             heard = line.file if line and line.file in files else files[0]
@@ -148,7 +145,7 @@ class BatchesPage(QStackedWidget):
         for batch in batches:
             self.choice.addItem(_title(batch), batch.id)
         self.choice.setCurrentIndex(self.choice.findData(self.batches.shown))
-        self._faces.setCurrentIndex(1 if batches else 0)
+        self._views.setCurrentIndex(1 if batches else 0)
         self._show_files()
 
     def _show_files(self) -> None:
@@ -186,7 +183,7 @@ class BatchesPage(QStackedWidget):
 
 
 def _ending(file: BatchFile) -> str:
-    """Digits after a dot are a time or a serial number, and tell nothing of the format."""
+    """The file's suffix, unless it is digits: those are a time or a serial number."""
     suffix = file.path.suffix.lower()
     return suffix if len(suffix) <= 6 and suffix[1:2].isalpha() else ""
 

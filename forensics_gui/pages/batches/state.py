@@ -1,4 +1,4 @@
-"""The workspace's batches, the files of the one on show, and the turns that they take to run."""
+"""The Batches page's state: the batches, the files of the one shown, and the queue to run."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -12,9 +12,8 @@ from app.batches.running import Pace, run_batch
 from app.identify import SearchOptions
 from app.job import Job
 from app.outcome.numbers import counted
-from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import Session
-from forensics_gui.workers.jobs import Latest
+from forensics_gui.workers.jobs import LatestQuery
 from models.selection import RawFormat
 
 _MOST_LOOSE_FILES = 20
@@ -25,25 +24,25 @@ def is_a_batch(paths: Sequence[Path]) -> bool:
 
 
 class Batches(QObject):
-    changed = Signal()  # the list, the one on show, or which are running
-    advanced = Signal()  # a file of the one on show has its result
+    changed = Signal()  # the list, the batch that is shown, or the queue
+    advanced = Signal()  # a file of the shown batch has its result
     started = Signal(object)  # the job
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.batches: list[Batch] = []
         self.shown: int | None = None
-        self.files: dict[int, BatchFile] = {}  # of the one on show; empty while they are read
+        self.files: dict[int, BatchFile] = {}  # of the shown batch; empty while they are read
         self.due: list[int] = []  # the first is running
         self._session = session
         self._job: Job | None = None
         self._pace = Pace()
-        self._listing, self._reading = (Latest(session.threads.queries) for _ in range(2))
+        self._listing, self._reading = (LatestQuery(session.threads.queries) for _ in range(2))
         self._since_asked: dict[int, BatchFile] = {}
         self._reminded = False
-        session.threads.casework.changed.connect(self._notice_end)
+        session.threads.casework.changed.connect(self._check_ended)
         session.engine_changed.connect(self._stop)
-        session.renewal_wanted.connect(self._stop)
+        session.reload_wanted.connect(self._stop)
 
     def refresh(self) -> None:
         def listed(batches: list[Batch]) -> None:
@@ -80,7 +79,7 @@ class Batches(QObject):
     def resume(self, batch_id: int) -> None:
         if batch_id not in self.due:
             self.due.append(batch_id)
-        self._take_turn()
+        self._run_next()
 
     def _queue(self, store: Callable[[], Batch]) -> None:
         def stored(batch: Batch) -> None:
@@ -91,8 +90,8 @@ class Batches(QObject):
 
         self._session.run("Queueing the calls", lambda job: store(), stored)
 
-    def _take_turn(self) -> None:
-        """Other casework, such as a report, waits for one file and not for the whole batch."""
+    def _run_next(self) -> None:
+        """Run the first queued batch. It yields after each file if other casework is waiting."""
         session, casework = self._session, self._session.threads.casework
 
         def work(batch_id: int, job: Job) -> bool:
@@ -105,7 +104,7 @@ class Batches(QObject):
         def ended(finished: bool) -> None:
             if finished:
                 words = f"Batch {self.due[0]} is finished. Its summary is on the Batches page."
-                session.noticed.emit(Notice(words))
+                session.tell(words)
                 self.due, self._pace = self.due[1:], Pace()
 
         def failed(error: Exception) -> None:
@@ -126,13 +125,13 @@ class Batches(QObject):
                 self.files[file.id] = file
                 self.advanced.emit()
 
-    def _notice_end(self) -> None:
+    def _check_ended(self) -> None:
         if self._job is None or self._job in self._session.threads.casework.pending:
             return
         if self._job.cancelled.is_set():
             self.due, self._pace = [], Pace()
         self._job = None
-        self._take_turn()
+        self._run_next()
         self.refresh()
         self._session.list_cases()
 
@@ -141,9 +140,9 @@ class Batches(QObject):
             self._job.cancel()
 
     def _remind(self, unfinished: Sequence[Batch]) -> None:
-        """Once, as the workspace opens."""
+        """Tell the analyst of unfinished batches, once, as the workspace opens."""
         if unfinished and not self._reminded and not self._session.workspace.read_only:
             calls = counted(sum(batch.waiting for batch in unfinished), "call")
             words = f"The queue stopped with {calls} still to search. See the Batches page."
-            self._session.noticed.emit(Notice(words))
+            self._session.tell(words)
         self._reminded = True

@@ -1,4 +1,4 @@
-"""A case leaves as a bundle, or arrives as one."""
+"""Exporting a case as a bundle, and importing one."""
 
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from app.outcome.numbers import counted
 from forensics_gui.dialogs.passphrases import NewPassphrase, unlock
 from forensics_gui.dialogs.senders import ask_to_trust
 from forensics_gui.preferences import examiner
-from forensics_gui.session.notice import Notice, Tone, Way
+from forensics_gui.session.notice import Remedy, Tone
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.file_dialogs import choose_file, choose_target
 from forensics_gui.widgets.form import Form, Task, line
@@ -70,7 +70,7 @@ class Bundles(QObject):
         jobs.submit(partial(self._import, path, None), self._arrived, failed, "Importing")
 
     def _import(self, path: Path, passphrase: str | None, job: Job) -> Imported | None:
-        """None if it needs another name, which is then asked for."""
+        """Returns None if the case's name is taken, and then asks for another."""
         session = self._session
         try:
             return import_case(
@@ -97,12 +97,10 @@ class Bundles(QObject):
             files = counted(made.evidence_files, "evidence file")
             words = f"The case {made.case} is imported, with {results} and {files}."
             sender = made.origin.sender
-            trust = Way("Trust a sender…", partial(ask_to_trust, self._page, self._session))
-            ways = (trust,) if sender.fingerprint and not sender.known else ()
+            trust = Remedy("Trust a sender…", partial(ask_to_trust, self._page, self._session))
+            remedies = (trust,) if sender.fingerprint and not sender.known else ()
             tone: Tone = "plain" if sender.known else "lead"
-            self._session.noticed.emit(
-                Notice(f"{words} {sender.sentence}", made.notes, tone, ways=ways)
-            )
+            self._session.tell(f"{words} {sender.sentence}", made.notes, tone, remedies=remedies)
             self.imported.emit(made.case)
 
     def _tell_of_export(self, made: Exported) -> None:
@@ -111,4 +109,4 @@ class Bundles(QObject):
             f"It is saved as {made.path}, with the SHA-256 {made.sha256}"
         )
         signed = [f"Signed with the fingerprint {made.fingerprint}"] if made.fingerprint else []
-        self._session.noticed.emit(Notice(words, (*signed, *made.notes)))
+        self._session.tell(words, (*signed, *made.notes))

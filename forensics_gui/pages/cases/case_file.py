@@ -17,15 +17,15 @@ from forensics_gui.dialogs.report import ask_for_report
 from forensics_gui.pages.cases.bundles import Bundles
 from forensics_gui.pages.cases.dialogs import ask_details, ask_exhibit, ask_note
 from forensics_gui.pages.cases.kept_reports import ask_for_copy
-from forensics_gui.privacy.keeping import ManageButton
+from forensics_gui.privacy.retention import ManageButton
 from forensics_gui.session.facts import when
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.facts import Facts
 from forensics_gui.widgets.layout import column, row
 from forensics_gui.widgets.rows import Column
 from forensics_gui.widgets.table import Table
-from forensics_gui.widgets.text import Line, button, confirm, label
-from forensics_gui.workers.jobs import Latest
+from forensics_gui.widgets.text import ElidedLabel, button, confirm, label
+from forensics_gui.workers.jobs import LatestQuery
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,8 @@ class CaseFile(QWidget):
         super().__init__()
         self._session, self._case = session, ""
         self._file: _File | None = None
-        self._reading = Latest(session.threads.queries)
-        self.name, self.facts = Line("title"), Facts("The case", "card")
+        self._reading = LatestQuery(session.threads.queries)
+        self.name, self.facts = ElidedLabel("title"), Facts("The case", "card")
         self.notes, self.reports = Facts("Notes", "card"), Facts("Reports", "card")
         self.exhibits = Table[Exhibit](
             "Exhibits",
@@ -83,13 +83,13 @@ class CaseFile(QWidget):
 
         self.exhibits.deleted.connect(self._remove_exhibit)
         session.logged.connect(self.read)
-        session.keeping_listed.connect(lambda: self._show(self._file))
+        session.retention_listed.connect(lambda: self._show(self._file))
         self._show(None)
 
     def show_case(self, case: str) -> None:
         if case != self._case:
             self._case = case
-            self._show(None)  # never one case's notes under another's name
+            self._show(None)  # or the old case's notes would show under the new name
             self.read()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -134,7 +134,7 @@ class CaseFile(QWidget):
             for part in (self.facts, self.notes, self.reports):
                 part.show_facts([])
             return
-        facts = _particulars(file, self._session.keeping.sentences(file.subject))
+        facts = _particulars(file, self._session.retention.sentences(file.subject))
         if dict(facts) != self.facts.shown:
             self.facts.show_facts(facts)
         if file != before:  # or a batch would keep scrolling them back to the top
@@ -157,7 +157,7 @@ def _read(workspace: Workspace, case: str) -> _File:
     )
 
 
-def _particulars(file: _File, keeping: list[str]) -> list[tuple[str, str]]:
+def _particulars(file: _File, retention: list[str]) -> list[tuple[str, str]]:
     details, origin = file.details, file.origin
     facts = {
         "Number": details.number,
@@ -169,13 +169,12 @@ def _particulars(file: _File, keeping: list[str]) -> list[tuple[str, str]]:
     if origin:
         facts["Imported"] = f"{when(origin.imported_at)}, from a bundle of the case {origin.case}"
         facts["Sender"] = origin.sender.sentence
-    if keeping:
-        facts["Retention"] = "\n".join(keeping)
+    if retention:
+        facts["Retention"] = "\n".join(retention)
     return [(name, value or "Not given") for name, value in facts.items()]
 
 
 def _issue(report: IssuedReport) -> str:
-    scope = "the whole case" if report.search_id is None else f"search {report.search_id}"
     review = f"Reviewed by {report.reviewer}." if report.reviewer else "Not reviewed."
     replaces = f"Replaces report {report.replaces}. {report.amendment}" if report.replaces else ""
-    return f"{when(report.issued_at)}, on {scope}. {review} {replaces}".strip()
+    return f"{when(report.issued_at)}, on {report.scope}. {review} {replaces}".strip()

@@ -12,7 +12,7 @@ from app.job import Job
 from app.names import clean_name
 from forensics_gui.preferences import examiner
 from forensics_gui.session.state import Session
-from forensics_gui.widgets.form import Form, Task, line, paragraphs
+from forensics_gui.widgets.form import Form, Task, line, text_area
 
 
 def ask_details(
@@ -21,11 +21,11 @@ def ask_details(
     now: CaseDetails | None,
     done: Callable[[CaseDetails], object],
 ) -> None:
-    """With no details yet, it opens a new case."""
+    """Edit a case's details or, if `now` is None, open a new case."""
     before = (now.number, now.examiner, now.requester, now.request) if now else ("",) * 4
     name, number, requester = line(), line(before[0]), line(before[2])
     leader = line(before[1] if now else examiner())
-    request = paragraphs(before[3], "What the laboratory was asked")
+    request = text_area(before[3], "What the laboratory was asked")
 
     def prepare() -> Task[CaseDetails]:
         case = now.name if now else clean_name(name.text(), "case")
@@ -33,7 +33,7 @@ def ask_details(
             raise CaseworkError(f"There already is a case called {case}. Choose another name.")
         typed = number.text(), leader.text(), requester.text(), request.toPlainText()
         keys = "number", "examiner", "requester", "request"
-        # Only what was changed here, as another program may have changed the rest meanwhile.
+        # Store only the changed fields, as another program may have changed the others.
         changed = {k: new for k, new, old in zip(keys, typed, before, strict=True) if new != old}
         return lambda job: describe_case(session.workspace, case, **changed)
 
@@ -55,7 +55,7 @@ def ask_exhibit(parent: QWidget, session: Session, case: str, done: Callable[[],
         return {each.sha256: each.name for each in heard if not each.erased}
 
     def ask(names: dict[str, str]) -> None:
-        mark, description, file = line(hint="As on its bag"), paragraphs(lines=3), QComboBox()
+        mark, description, file = line(hint="As on its bag"), text_area(lines=3), QComboBox()
         file.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         file.addItem("None", None)
         for sha256, name in names.items():
@@ -73,7 +73,7 @@ def ask_exhibit(parent: QWidget, session: Session, case: str, done: Callable[[],
 
 
 def ask_note(parent: QWidget, session: Session, case: str, done: Callable[[], object]) -> None:
-    text = paragraphs(lines=6)
+    text = text_area(lines=6)
 
     def prepare() -> Task[object]:
         work = partial(add_note, session.workspace, case, text.toPlainText())

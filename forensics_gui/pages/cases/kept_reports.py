@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from app.cases.issued_reports import IssuedReport
 from app.output.kept_reports import save_report
 from forensics_gui.session.facts import when
-from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.file_dialogs import choose_target
 from forensics_gui.widgets.form import Form
@@ -28,9 +27,9 @@ def ask_for_copy(
     form = Form(parent, jobs, "Save an issued report", _INTRO, {"&Report": which}, "Save as…")
 
     def write(number: int, path: Path, overwrite: bool) -> None:
-        saved = Notice(f"Report {number} of {case} is saved as {path}", file=path)
+        saved = f"Report {number} of {case} is saved as {path}"
         work = partial(save_report, session.workspace, case, number, path, overwrite=overwrite)
-        form.run(lambda job: work(), lambda _: session.noticed.emit(saved))
+        form.run(lambda job: work(), lambda _: session.tell(saved, file=path))
 
     def choose() -> None:
         number = which.currentData()

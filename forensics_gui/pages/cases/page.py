@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from app.batches.export import export_case
 from app.cases import list_comparisons, list_searches
@@ -20,12 +20,11 @@ from forensics_gui.results.view import ResultView
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.exports import Exports, Writer
-from forensics_gui.widgets.layout import column, panel, row
+from forensics_gui.widgets.layout import column, panel, row, stack, tabs
 from forensics_gui.widgets.rows import Column
 from forensics_gui.widgets.table import Table
-from forensics_gui.widgets.tabs import tabs
 from forensics_gui.widgets.text import button, label
-from forensics_gui.workers.jobs import Latest
+from forensics_gui.workers.jobs import LatestQuery
 
 
 class CasesPage(QWidget):
@@ -33,7 +32,7 @@ class CasesPage(QWidget):
         super().__init__()
         self._session = session
         self._wanted: str | None = None  # a new case, to select once listed
-        self._listing = Latest(session.threads.queries)
+        self._listing = LatestQuery(session.threads.queries)
         self.table = Table[Case](
             "Cases",
             [
@@ -76,9 +75,7 @@ class CasesPage(QWidget):
             button("New case…", self.open_case),
             button("Import a bundle…", self.bundles.choose),
         )
-        self.stack = QStackedWidget()
-        self.stack.addWidget(self.empty)
-        self.stack.addWidget(self._full)
+        self.stack = stack(self.empty, self._full)
         self.setLayout(column(self.stack))
 
         session.cases_listed.connect(self._show_cases)
@@ -87,15 +84,17 @@ class CasesPage(QWidget):
         self.searches.clicked.connect(lambda: self.tabs.setCurrentWidget(self.result))
         self.searches.opened.connect(lambda: self.tabs.setCurrentWidget(self.result))
         self.result.voices.picked.connect(lambda voice: self.searches.select((True, voice.id)))
-        self.bundles.imported.connect(self._want)
+        self.bundles.imported.connect(self._select_when_listed)
 
     def open_case(self) -> None:
-        ask_details(self, self._session, None, lambda details: self._want(details.name))
+        ask_details(
+            self, self._session, None, lambda details: self._select_when_listed(details.name)
+        )
 
     def showEvent(self, event: QShowEvent) -> None:
         self._list_searches()
 
-    def _want(self, case: str) -> None:
+    def _select_when_listed(self, case: str) -> None:
         self._wanted = case
         self.filter.clear()
         self.tabs.setCurrentWidget(self.file)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from app.job import Job
 from app.rerun import Finding, Obstacle, Rerun, rerun_search
 from forensics_gui.preferences import examiner
-from forensics_gui.session.notice import Notice, Tone, Way
+from forensics_gui.session.notice import Remedy, Tone
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.file_dialogs import choose_file, choose_folder
 
@@ -45,11 +45,11 @@ def rerun(
         choose_file(page, title, lambda found: rerun(page, session, search_id, model, found))
 
     def tell(made: Rerun) -> None:
-        ways: dict[Obstacle | None, tuple[Way, ...]] = {
-            Obstacle.MODEL: (Way("Find the model…", find_model),),
-            Obstacle.CALIBRATION: (Way("Find the calibration…", find_calibration),),
+        remedies: dict[Obstacle | None, tuple[Remedy, ...]] = {
+            Obstacle.MODEL: (Remedy("Find the model…", find_model),),
+            Obstacle.CALIBRATION: (Remedy("Find the calibration…", find_calibration),),
         }
         details, tone = (*made.differences, *made.notes), _TONES.get(made.finding, "plain")
-        session.noticed.emit(Notice(made.sentence, details, tone, ways=ways.get(made.obstacle, ())))
+        session.tell(made.sentence, details, tone, remedies=remedies.get(made.obstacle, ()))
 
     session.run("Rerunning the search", work, tell)

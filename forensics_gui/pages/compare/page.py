@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from app.compare import compare
 from app.errors import CaseworkError
@@ -16,24 +16,23 @@ from app.outcome.excerpts import named_part
 from app.records import Comparison, Failure, Recording, Suspect
 from forensics_gui.dialogs.voice_picker import VoicePicker
 from forensics_gui.results.view import ResultView
-from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.file_dialogs import choose_file
-from forensics_gui.widgets.layout import column, row
+from forensics_gui.widgets.layout import column, row, stack
 from forensics_gui.widgets.search_form import SearchForm
 from forensics_gui.widgets.text import button, label, suggest, tooltip
 
 
-class Slot(QWidget):
-    """A place for one recording."""
+class FileSlot(QWidget):
+    """A field that holds one recording, with a button to choose it."""
 
     filled = Signal()
 
     def __init__(self, name: str) -> None:
         super().__init__()
         self.path: Path | None = None
-        self.voice: Recording | None = None  # of several in it, the one that was picked
+        self.voice: Recording | None = None  # the voice that was picked, if the file has several
         self.field = QLineEdit(readOnly=True, placeholderText=name)
         self.field.setAccessibleName(name)
         self.choose_button = button("Choose…", lambda: choose_file(self, name, self.take))
@@ -58,7 +57,7 @@ class ComparePage(QWidget):
         self._job: Job | None = None
         self._picker = VoicePicker(self, session)
         self.form = SearchForm(session, one_to_one=True)
-        self.call, self.other = Slot("Questioned recording"), Slot("Other recording")
+        self.call, self.other = FileSlot("Questioned recording"), FileSlot("Other recording")
         self.kind = QComboBox()
         self.kind.addItems(["a suspect", "another recording"])
         self.kind.setAccessibleName("Compare with")
@@ -76,27 +75,25 @@ class ComparePage(QWidget):
             "Drop a recording and name a suspect, or drop two recordings. "
             "The comparison is stored with its case.",
         )
-        self.stack = QStackedWidget()
-        self.stack.addWidget(self.empty)
-        self.stack.addWidget(self.result)
+        self.stack = stack(self.empty, self.result)
         self.setLayout(column(self.form, pair, (self.stack, 1)))
 
         for changed in (self.call.filled, self.other.filled, self.suspect.textChanged):
-            changed.connect(self._check)
-        self.kind.currentIndexChanged.connect(self._check)
+            changed.connect(self._update_fields)
+        self.kind.currentIndexChanged.connect(self._update_fields)
         self.suspect.returnPressed.connect(self.compare_button.click)
         session.suspects_listed.connect(self._suggest)
-        session.threads.casework.changed.connect(self._notice_stop)
-        self._check()
+        session.threads.casework.changed.connect(self._check_stopped)
+        self._update_fields()
 
     @property
-    def promise(self) -> str:
+    def drop_hint(self) -> str:
         return "Drop the other recording" if self._wants_other else "Drop to compare"
 
     def take(self, paths: Sequence[Path]) -> None:
         if len(paths) > 2:
             words = f"A comparison takes one or two recordings, not {len(paths):,}."
-            self._session.noticed.emit(Notice(f"{words} Drop many on Identify.", tone="error"))
+            self._session.tell(f"{words} Drop many on Identify.", tone="error")
             return
         if len(paths) == 2:
             self.kind.setCurrentIndex(1)
@@ -129,7 +126,7 @@ class ComparePage(QWidget):
         self.stack.setCurrentWidget(self.result)
         self.result.show_words("Comparing…", f"The outcome for {file_name(call)} will be here.")
         self._job = session.run("Comparing", work, self._show)
-        self._check()
+        self._update_fields()
 
     @property
     def _wants_other(self) -> bool:
@@ -138,7 +135,7 @@ class ComparePage(QWidget):
     def _show(self, result: Comparison | Failure) -> None:
         self._job = None
         self.result.show_result(result)
-        self._check()
+        self._update_fields()
         if isinstance(result, Comparison):
             self._session.device_known.emit(result.device)
             self._session.list_cases()
@@ -146,7 +143,7 @@ class ComparePage(QWidget):
             self._ask_which(result)
 
     def _ask_which(self, refusal: Failure) -> None:
-        def use(slot: Slot, voice: Recording) -> None:
+        def use(slot: FileSlot, voice: Recording) -> None:
             slot.narrow_to(voice)
             self.start()
 
@@ -155,13 +152,13 @@ class ComparePage(QWidget):
                 self._picker.ask(slot.path, "Which is to be compared?", partial(use, slot))
                 return
 
-    def _notice_stop(self) -> None:
+    def _check_stopped(self) -> None:
         if self._job is not None and self._job not in self._session.threads.casework.pending:
             self._job = None
             self.result.show_words("Not compared", "The work stopped, and nothing of it is stored.")
-            self._check()
+            self._update_fields()
 
-    def _check(self) -> None:
+    def _update_fields(self) -> None:
         recording = bool(self.kind.currentIndex())
         self.suspect.setVisible(not recording)
         self.other.setVisible(recording)

@@ -15,27 +15,27 @@ from forensics_gui.session.state import Session
 from forensics_gui.widgets.banner import Banner
 from forensics_gui.widgets.form import captioned, line, typed_date
 from forensics_gui.widgets.layout import column, panel, row
+from forensics_gui.widgets.progress import JobProgress
 from forensics_gui.widgets.rows import Column
 from forensics_gui.widgets.table import FilterBox, Table
-from forensics_gui.widgets.text import Line, button, label, suggest
-from forensics_gui.widgets.work import Work
+from forensics_gui.widgets.text import ElidedLabel, button, label, suggest
 
-_PAUSE_MS = 250  # in the typing, before the log is read again
-_MOST_DAMAGES = 200  # that one label lays out quickly
+_PAUSE_MS = 250  # after the last keystroke, before the log is read again
+_MOST_DAMAGES = 200  # to list; a longer label is slow to lay out
 
 
 class AuditLogView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self.log = session, Log(session)
-        self.head = Line()
+        self.head = ElidedLabel()
         self.copy_button = button("Copy", self._copy_head)
         self.copy_button.setToolTip("Keep the head elsewhere, to show later that nothing was cut")
         self.earlier_head = line(hint="An earlier head (optional)")
         self.earlier_head.setAccessibleName("An earlier head")
         self.earlier_head.setToolTip("Such as a report's. Verify checks that the log still has it")
         self.verify_button = button("Verif&y", self.verify, "primary")
-        self.work = Work(session.threads.casework, "Verifying the workspace")
+        self.work = JobProgress(session.threads.casework, "Verifying the workspace")
         self.verdict = Banner("heading")
         self.verdict.hide()
 
@@ -83,7 +83,7 @@ class AuditLogView(QWidget):
         self.action.currentIndexChanged.connect(self.filter)
         self.log.changed.connect(self._show_entries)
         self.table.picked.connect(self._show_entry)
-        self.table.verticalScrollBar().valueChanged.connect(self._read_on)
+        self.table.verticalScrollBar().valueChanged.connect(self._read_at_end)
         self.work.stopped.connect(lambda: self.verify_button.setEnabled(True))
         session.logged.connect(self._show_head)
         session.cases_listed.connect(lambda: suggest(self.case, [c.name for c in session.cases]))
@@ -140,7 +140,7 @@ class AuditLogView(QWidget):
         if head := self._session.head:
             QGuiApplication.clipboard().setText(head.sha256)
 
-    def _read_on(self, place: int) -> None:
+    def _read_at_end(self, place: int) -> None:
         if 0 < place == self.table.verticalScrollBar().maximum():
             self.log.read_older()
 

@@ -10,7 +10,7 @@ from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import Session
 
 PAGE = 200
-_STRETCH = 1000  # entries whose words are read before a newer filter can take over
+_STRETCH = 1000  # entries to scan between checks for a newer filter
 
 
 class Log(QObject):
@@ -24,7 +24,7 @@ class Log(QObject):
         self.complete = False  # no older entry passes
         self._session, self._where = session, LogFilter()
         self._job: Job | None = None
-        self._newest = self._oldest = 0  # every entry between them was looked at
+        self._newest = self._oldest = 0  # the span of entry numbers that has been scanned
 
     def show(self, where: LogFilter) -> None:
         self._where, self.entries, self.problem = where, [], ""
@@ -54,7 +54,7 @@ class Log(QObject):
         workspace, where, jobs = self._session.workspace, self._where, self._session.threads.log
 
         def work(job: Job) -> tuple[int, int]:
-            """Gives the newest and the oldest number that were looked at."""
+            """Returns the newest and the oldest entry number that it scanned."""
             head = chain_head(workspace)
             start = end = before or (head.number + 1 if head else 1)
             wanted = PAGE

@@ -4,22 +4,21 @@ from PySide6.QtWidgets import QWidget
 
 from forensics_gui.pages.custody.audit_log import AuditLogView
 from forensics_gui.pages.custody.safekeeping import SafekeepingView
-from forensics_gui.privacy.keeping import KeepingView
+from forensics_gui.privacy.retention import RetentionView
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.form import line
-from forensics_gui.widgets.layout import column, panel, row
-from forensics_gui.widgets.tabs import tabs
+from forensics_gui.widgets.layout import column, panel, row, tabs
 from forensics_gui.widgets.text import label
 
 
 class CustodyPage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.log, self.keeping = AuditLogView(session), KeepingView(session)
+        self.log, self.retention = AuditLogView(session), RetentionView(session)
         self.safekeeping = SafekeepingView(session)
         parts = {
             "Audit log": self.log,
-            "Retention and holds": self.keeping,
+            "Retention and holds": self.retention,
             "Workspace": self.safekeeping,
         }
         self.tabs = tabs("Parts of custody", parts, "page")

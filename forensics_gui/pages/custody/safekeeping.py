@@ -17,14 +17,14 @@ from app.workspace.laboratory import Laboratory, laboratory
 from forensics_gui.dialogs.passphrases import NewPassphrase
 from forensics_gui.dialogs.report import edit_laboratory, laboratory_words
 from forensics_gui.dialogs.senders import ask_to_forget, ask_to_trust
-from forensics_gui.session.notice import Notice, Way
+from forensics_gui.session.notice import Notice, Remedy
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.file_dialogs import choose_folder
 from forensics_gui.widgets.form import Form, Task
 from forensics_gui.widgets.layout import column, panel, row
+from forensics_gui.widgets.progress import JobProgress
 from forensics_gui.widgets.text import button, label
-from forensics_gui.widgets.work import Work
-from forensics_gui.workers.jobs import Latest
+from forensics_gui.workers.jobs import LatestQuery
 
 _BACKUPS = (
     "A backup is a new, read-only folder with the database and every evidence file. Keep it on "
@@ -44,7 +44,7 @@ class SafekeepingView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, workspace = session, session.workspace
-        self._reading = Latest(session.threads.queries)
+        self._reading = LatestQuery(session.threads.queries)
         self.backup_button = button("&Back up…", self.back_up, "primary")
         self.restore_button = button("&Restore a backup…", self.restore_wanted.emit)
         self.key_button = (
@@ -57,10 +57,10 @@ class SafekeepingView(QWidget):
         )
         self.trust_button = button("&Trust a sender…", lambda: ask_to_trust(self, session))
         self.forget_button = button("&Forget one…", lambda: ask_to_forget(self, session))
-        self._reading_keys = Latest(session.threads.queries)
+        self._reading_keys = LatestQuery(session.threads.queries)
         self.laboratory, self.fingerprints = label(wrap=True), label(wrap=True)
         self.encryption = label(_ENCRYPTED if workspace.encrypted else _PLAIN, wrap=True)
-        self.work = Work(session.threads.casework, "Backing up")
+        self.work = JobProgress(session.threads.casework, "Backing up")
         backups = self.backup_button, self.restore_button
         senders = self.trust_button, self.forget_button
         self.setLayout(
@@ -100,7 +100,7 @@ class SafekeepingView(QWidget):
             left = tuple(f"{path} is still unencrypted." for path in made.left_plain)
             session.key = made.key
             words = "The workspace is encrypted."
-            session.renewal_wanted.emit(Notice(words, left, "lead" if left else "plain"))
+            session.reload_wanted.emit(Notice(words, left, "lead" if left else "plain"))
 
         jobs = session.threads.casework
         form = Form(self, jobs, "Encrypt the workspace", intro, passphrase.fields, "Encrypt")
@@ -116,7 +116,7 @@ class SafekeepingView(QWidget):
 
         jobs = session.threads.casework
         form = Form(self, jobs, "Change the passphrase", intro, passphrase.fields, "Change")
-        form.ask(prepare, lambda _: session.noticed.emit(Notice("The passphrase is changed.")))
+        form.ask(prepare, lambda _: session.tell("The passphrase is changed."))
 
     def _back_up_in(self, parent: Path, despite_damage: bool = False) -> None:
         session = self._session
@@ -125,16 +125,14 @@ class SafekeepingView(QWidget):
         def made(backup: Backup) -> None:
             files = counted(backup.evidence_files, "evidence file")
             damage = ("It holds the workspace's damage.",) if backup.damages else ()
-            session.noticed.emit(
-                Notice(f"The database and {files} are backed up in {folder}", damage)
-            )
+            session.tell(f"The database and {files} are backed up in {folder}", damage)
 
         def failed(error: Exception) -> None:
             if isinstance(error, DamagedWorkspace):
                 words = "No backup was made, because the workspace is damaged. Verify names how."
-                anyway = Way("Back it up as it is", partial(self._back_up_in, parent, True))
+                anyway = Remedy("Back it up as it is", partial(self._back_up_in, parent, True))
                 keep = ("Keep your earlier backups.",)
-                session.noticed.emit(Notice(words, keep, "error", ways=(anyway,)))
+                session.tell(words, keep, "error", remedies=(anyway,))
             else:
                 session.threads.failed.emit(error)
 

@@ -10,15 +10,14 @@ from app.engines import choose_engine
 from app.job import Job
 from app.names import file_name
 from forensics_gui.session.facts import engine_particulars
-from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.banner import Banner
 from forensics_gui.widgets.calibration import CalibrationStrip
 from forensics_gui.widgets.facts import Facts
 from forensics_gui.widgets.file_dialogs import choose_folder
 from forensics_gui.widgets.layout import column, panel, row
+from forensics_gui.widgets.progress import JobProgress
 from forensics_gui.widgets.text import button, confirm, label
-from forensics_gui.widgets.work import Work
 from models.model import BUNDLED, bundled_model
 
 _REEMBEDDING = (
@@ -57,7 +56,7 @@ class EnginePage(QWidget):
             self.folder_button,
         )
         self._options = panel(row((bundled, 1), (own, 1)))
-        self.work = Work(session.threads.casework, "Changing the engine")
+        self.work = JobProgress(session.threads.casework, "Changing the engine")
         self.setLayout(
             column(
                 label("Engine", "title"),
@@ -81,7 +80,7 @@ class EnginePage(QWidget):
             self._offer_folder(paths[0])
         else:
             words = "Drop the one folder that holds the model."
-            self._session.noticed.emit(Notice(words, tone="error"))
+            self._session.tell(words, tone="error")
 
     def _offer_folder(self, folder: Path) -> None:
         self._ask(f"Use the engine in {file_name(folder)} for this workspace?", str(folder))

@@ -25,7 +25,7 @@ class Call:
     number: int  # its place in the list
     source: Source
     result: Search | Failure | None = None
-    waiting: bool = True  # neither this nor a result: it was cancelled, or its batch failed
+    waiting: bool = True  # False with no result: the search was cancelled or failed
 
 
 class Calls(QObject):
@@ -37,7 +37,7 @@ class Calls(QObject):
         super().__init__(session)
         self.calls: list[Call] = []
         self._session = session
-        session.threads.casework.changed.connect(self._settle)
+        session.threads.casework.changed.connect(self._mark_stopped)
 
     def search(self, paths: Sequence[Path], options: SearchOptions) -> None:
         self._session.threads.queries.submit(
@@ -45,9 +45,9 @@ class Calls(QObject):
         )
 
     def repeat(self, call: Call, options: SearchOptions) -> None:
-        """From the stored evidence where there is any: the original may have gone or changed."""
+        """Search a call again, from the stored evidence if any: the original may have changed."""
         source, search = call.source, call.result
-        if isinstance(search, Search):  # every voice again, and not just the one on show
+        if isinstance(search, Search):  # search every voice, not only the one shown
             source = Excerpt(search.recording, Selection(raw=search.recording.selection.raw))
         self._queue([source], options)
 
@@ -114,7 +114,7 @@ class Calls(QObject):
             self._session.device_known.emit(result.device)
             self._session.list_cases()
 
-    def _settle(self) -> None:
+    def _mark_stopped(self) -> None:
         if not self._session.threads.casework.pending and any(c.waiting for c in self.calls):
             self.calls = [replace(call, waiting=False) for call in self.calls]
             self.changed.emit()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from app import demo
 from app.intake import source_name
@@ -17,7 +17,7 @@ from forensics_gui.results.view import ResultView
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.file_dialogs import choose_recordings
-from forensics_gui.widgets.layout import column, panel, row
+from forensics_gui.widgets.layout import column, panel, row, stack
 from forensics_gui.widgets.rows import Column
 from forensics_gui.widgets.search_form import SearchForm
 from forensics_gui.widgets.table import Table
@@ -51,15 +51,9 @@ class IdentifyPage(QWidget):
             "One to three clips of a suspect's voice are enough.",
             button("Enrol a suspect…", self.enrolment_wanted.emit, "primary"),
         )
-        self.no_calls = Empty(
-            "Drop a call here",
-            "",
-            button("Open calls…", self.choose, "primary"),
-        )
+        self.no_calls = Empty("Drop a call here", "", button("Open calls…", self.choose, "primary"))
         self._results = panel(row((self._list, 2), (self.result, 7)))
-        self.stack = QStackedWidget()
-        for page in (self.no_calls, self.no_suspects, self._results):
-            self.stack.addWidget(page)
+        self.stack = stack(self.no_calls, self.no_suspects, self._results)
         self.setLayout(column(self.form, (self.stack, 1), spacing=10))
 
         self.calls.added.connect(self._show_calls)
@@ -67,7 +61,7 @@ class IdentifyPage(QWidget):
         self.calls.format_wanted.connect(self._ask_format)
         self.result.format_wanted.connect(lambda: self._ask_format(self.table.current))
         self.table.picked.connect(self._show_call)
-        session.suspects_listed.connect(self._choose_face)
+        session.suspects_listed.connect(self._choose_view)
         self.again_button.setEnabled(False)
         if session.demo:
             self.form.case.setText(demo.CASE)
@@ -94,9 +88,9 @@ class IdentifyPage(QWidget):
         self.table.fill(list(calls), select)
         self._list.setVisible(len(calls) > 1)
         self.clear_button.setEnabled(not any(call.waiting for call in calls))
-        self._choose_face()
+        self._choose_view()
 
-    def _choose_face(self) -> None:
+    def _choose_view(self) -> None:
         suspects = len(self._session.suspects)
         self.no_calls.advice.setText(
             f"It will be compared with {counted(suspects, 'suspect')}. "

@@ -16,7 +16,7 @@ from app.privacy.subjects import Kind, Subject
 from app.records import Confusion, Reference, Suspect
 from forensics_gui.pages.suspects.ruling_dialogs import ask_about_disguise, ask_to_accept
 from forensics_gui.privacy.dialogs import ask_merge, ask_new_name
-from forensics_gui.privacy.keeping import ManageButton
+from forensics_gui.privacy.retention import ManageButton
 from forensics_gui.session.facts import when
 from forensics_gui.session.gallery import Gallery
 from forensics_gui.session.state import Session
@@ -26,8 +26,8 @@ from forensics_gui.widgets.layout import column, row
 from forensics_gui.widgets.listening import Listening
 from forensics_gui.widgets.rows import Column
 from forensics_gui.widgets.table import Table
-from forensics_gui.widgets.text import Line, button, confirm, label
-from forensics_gui.workers.jobs import Latest
+from forensics_gui.widgets.text import ElidedLabel, button, confirm, label
+from forensics_gui.workers.jobs import LatestQuery
 
 _KEPT = "Searches that were already made keep their results, and nothing is erased."
 
@@ -39,10 +39,10 @@ class SuspectDetail(QWidget):
         super().__init__()
         self.suspect: Suspect | None = None
         self._session, self._gallery = session, gallery
-        self._listing = Latest(session.threads.queries)
-        self._rivals = Latest(session.threads.queries)
+        self._listing = LatestQuery(session.threads.queries)
+        self._rivals = LatestQuery(session.threads.queries)
         self.confusion = Banner("heading")
-        self.name, self.since = Line("title"), label(role="muted")
+        self.name, self.since = ElidedLabel("title"), label(role="muted")
         self.table = Table[Reference](
             "References",
             [
@@ -69,11 +69,11 @@ class SuspectDetail(QWidget):
         removals = self.remove_reference_button, self.remove_suspect_button
         actions = row(self.add_button, self.compare_button, None, *removals)
         self.manage = ManageButton(session, rename=self.rename, merge=self.merge)
-        self.keeping = Line("warning")
+        self.retention = ElidedLabel("warning")
         title = row((self.name, 1), self.since, self.manage)
         rulings = row(self.accept_button, self.disguise_button, None)
         references = (self.table, 3), self.warnings, rulings, (self.listening, 2)
-        self.setLayout(column(title, self.keeping, self.confusion, *references, actions))
+        self.setLayout(column(title, self.retention, self.confusion, *references, actions))
         for part in (self.confusion, self.accept_button, self.disguise_button):
             part.hide()
 
@@ -81,7 +81,7 @@ class SuspectDetail(QWidget):
         self.table.opened.connect(self.listening.toggle)
         self.table.deleted.connect(self.remove_reference)
         session.suspects_listed.connect(self._ask_about_rivals)
-        session.keeping_listed.connect(self._show_keeping)
+        session.retention_listed.connect(self._show_retention)
         session.engine_known.connect(self._ask_about_rivals)
 
     def show_suspect(self, suspect: Suspect | None) -> None:
@@ -90,9 +90,9 @@ class SuspectDetail(QWidget):
         self.name.setText(suspect.name if suspect else "")
         self.since.setText(f"Enrolled {when(suspect.enrolled_at)}" if suspect else "")
         self.manage.subject = Subject(Kind.SUSPECT, suspect.id, suspect.name) if suspect else None
-        self._show_keeping()
+        self._show_retention()
         self._listing.forget()
-        self.table.fill([])  # never one person's references under another's name
+        self.table.fill([])  # or the old references would show under the new name
         if suspect is not None:
             workspace = self._session.workspace
             self._listing.ask(lambda: list_references(workspace, suspect.id), self.table.fill)
@@ -152,15 +152,15 @@ class SuspectDetail(QWidget):
             lambda: self._gallery.remove_reference(reference),
         )
 
-    def _show_keeping(self) -> None:
+    def _show_retention(self) -> None:
         subject = self.manage.subject
-        self.keeping.setText(
-            " · ".join(self._session.keeping.sentences(subject)) if subject else ""
+        self.retention.setText(
+            " · ".join(self._session.retention.sentences(subject)) if subject else ""
         )
-        self.keeping.setVisible(bool(self.keeping.text()))
+        self.retention.setVisible(bool(self.retention.text()))
 
     def _ask_about_rivals(self) -> None:
-        """Only when in sight, as the first answer loads the whole gallery."""
+        """Look for similar suspects, but only while visible: the first look loads the gallery."""
         suspect, workspace = self.suspect, self._session.workspace
         self._rivals.forget()
         if suspect is not None and self.isVisible():

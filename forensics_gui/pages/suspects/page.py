@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from app.errors import CaseworkError
 from app.intake.files import files_in, has_subfolders
@@ -15,7 +15,7 @@ from forensics_gui.session.gallery import Gallery
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.file_dialogs import choose_folder
-from forensics_gui.widgets.layout import column, panel, row
+from forensics_gui.widgets.layout import column, panel, row, stack
 from forensics_gui.widgets.rows import Column
 from forensics_gui.widgets.table import Table
 from forensics_gui.widgets.text import button, confirm, label
@@ -53,25 +53,23 @@ class SuspectsPage(QWidget):
             button("Enrol a suspect…", self.choose_clips, "primary"),
             button("Enrol a folder…", self.choose_folder),
         )
-        self.stack = QStackedWidget()
-        self.stack.addWidget(self.empty)
-        self.stack.addWidget(self._full)
+        self.stack = stack(self.empty, self._full)
         self.setLayout(column(self.stack))
 
         session.suspects_listed.connect(self._show_suspects)
-        self.gallery.enrolled.connect(self._want)
+        self.gallery.enrolled.connect(self._select_when_listed)
         self.table.picked.connect(self._show_suspect)
         self.table.opened.connect(self.detail.listening.toggle)
         self.table.deleted.connect(self.detail.remove_suspect)
 
     def choose_clips(self) -> None:
-        self._ask_whose("", [])
+        self._ask_name("", [])
 
     def choose_folder(self) -> None:
-        choose_folder(self, "A folder with a subfolder for each suspect", self._take_folder)
+        choose_folder(self, "A folder with a subfolder for each suspect", lambda f: self.take([f]))
 
     def take(self, paths: Sequence[Path]) -> None:
-        """One folder of folders is a gallery. Anything else is one person's clips."""
+        """Enrol dropped paths. A folder of folders is a gallery; the rest is one person's clips."""
         first, alone = paths[0], len(paths) == 1
 
         def look(_: object) -> tuple[str, list[Path]] | None:
@@ -86,7 +84,7 @@ class SuspectsPage(QWidget):
 
         def seen(clips: tuple[str, list[Path]] | None) -> None:
             if clips is not None:
-                self._ask_whose(*clips)
+                self._ask_name(*clips)
                 return
             question = f"Enrol one suspect for each subfolder of {first.name}?"
             detail = "Each is named after their subfolder."
@@ -94,15 +92,12 @@ class SuspectsPage(QWidget):
 
         self._session.threads.queries.submit(look, seen)
 
-    def _take_folder(self, folder: Path) -> None:
-        self.take([folder])
-
-    def _ask_whose(self, name: str, clips: Sequence[Path]) -> None:
+    def _ask_name(self, name: str, clips: Sequence[Path]) -> None:
         dialog = EnrolDialog(self, self._session.suspects, name, clips)
         dialog.accepted.connect(lambda: self.gallery.enrol(dialog.name.text(), dialog.clips))
         dialog.open()
 
-    def _want(self, suspect: Suspect) -> None:
+    def _select_when_listed(self, suspect: Suspect) -> None:
         self._wanted = suspect.id
         self.filter.clear()
 

@@ -12,7 +12,7 @@ from app.records import Reference, Suspect
 from app.workspace import Workspace
 from forensics_gui.preferences import examiner
 from forensics_gui.session.state import Session
-from forensics_gui.widgets.form import Form, Task, line, paragraphs
+from forensics_gui.widgets.form import Form, Task, line, text_area
 
 _Rule = Callable[[Workspace, int, str, str, Job], Ruled]
 _Done = Callable[[Ruled], object]
@@ -33,7 +33,7 @@ def ask_to_accept(
 def ask_about_disguise(
     parent: QWidget, session: Session, reference: Reference, done: _Done
 ) -> Form:
-    """Overrules the detector, or takes that back."""
+    """Ask to overrule the disguise detector, or to withdraw that ruling."""
     clip = named_part(reference.recording)
     if reference.natural:
         intro = f"The disguise detector will decide about {clip} again. {_RECORDED}"
@@ -54,7 +54,7 @@ def _ask(
     intro: str,
     rule: _Rule,
 ) -> Form:
-    reason = paragraphs(hint="What you know of the clip's origin", lines=3)
+    reason = text_area(hint="What you know of the clip's origin", lines=3)
     who = line(examiner())
     fields = {"&Reason": reason, "&Examiner": who}
     form = Form(parent, session.threads.casework, "Rule on a reference", intro, fields, verb)

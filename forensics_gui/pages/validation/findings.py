@@ -10,10 +10,9 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QPlainTextEdit, QScrollAre
 from forensics_gui.pages.validation.validating import Findings
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.chart import Chart
-from forensics_gui.widgets.layout import column, panel
+from forensics_gui.widgets.layout import column, panel, tabs
 from forensics_gui.widgets.rows import Column
 from forensics_gui.widgets.table import Table
-from forensics_gui.widgets.tabs import tabs
 from forensics_gui.widgets.text import label
 
 if TYPE_CHECKING:
@@ -82,7 +81,7 @@ class FindingsView(QWidget):
 
 
 def _table(figures: "Figures") -> Table[tuple[str, ...]]:
-    """As tall as its rows, since the page scrolls."""
+    """A table that is as tall as its rows, since the page scrolls."""
     columns: list[Column[tuple[str, ...]]] = [Column(figures.header[0], itemgetter(0))]
     for number, title in enumerate(figures.header[1:], 1):
         letters = max(len(title), *(len(cells[number]) for cells in figures.rows), 6)

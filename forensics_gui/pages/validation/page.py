@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from app.job import Job
 from app.names import MAX_NAME_LENGTH, file_name
@@ -13,15 +13,14 @@ from app.records import CalibrationInfo
 from app.workspace.calibrations import adopt_calibration
 from forensics_gui.pages.validation.findings import FindingsView
 from forensics_gui.pages.validation.validating import Findings, find, write_pdf
-from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.banner import Banner
 from forensics_gui.widgets.calibration import SEARCHES_KEEP, CalibrationStrip
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.file_dialogs import choose_file, choose_folder, choose_report
-from forensics_gui.widgets.layout import column, panel, row
+from forensics_gui.widgets.layout import column, panel, row, stack
+from forensics_gui.widgets.progress import JobProgress
 from forensics_gui.widgets.text import button, confirm, label
-from forensics_gui.widgets.work import Work
 
 
 class ValidationPage(QWidget):
@@ -43,23 +42,21 @@ class ValidationPage(QWidget):
             button("Choose a folder…", self.choose_folder, "primary"),
             button("Choose a list…", self.choose_list),
         )
-        self.stack = QStackedWidget()
-        self.stack.addWidget(self.empty)
-        self.stack.addWidget(self._full)
+        self.stack = stack(self.empty, self._full)
         self._another = panel(
             row(
                 button("Choose a f&older…", self.choose_folder),
                 button("Choose a l&ist…", self.choose_list),
             )
         )
-        self.work = Work(session.threads.casework, "Validating")
+        self.work = JobProgress(session.threads.casework, "Validating")
         self.calibration = CalibrationStrip(session, self.adopt_button)
         title = row(label("Validation", "title"), None, self._another)
         self.setLayout(column(title, self.work, (self.stack, 1), self.calibration))
 
-        self.work.stopped.connect(self._check)
-        session.engine_known.connect(self._check)
-        self._check()
+        self.work.stopped.connect(self._update_buttons)
+        session.engine_known.connect(self._update_buttons)
+        self._update_buttons()
 
     def choose_folder(self) -> None:
         choose_folder(self, "A folder with a subfolder for each speaker", self.start)
@@ -72,24 +69,21 @@ class ValidationPage(QWidget):
             self.start(paths[0])
         else:
             words = "Drop one list, or the one folder that holds every speaker's folder."
-            self._session.noticed.emit(Notice(words, tone="error"))
+            self._session.tell(words, tone="error")
 
     def start(self, source: Path) -> None:
         work = partial(find, self._session.workspace, source)
         self.work.follow(self._session.run(f"Reading {file_name(source)}", work, self._show))
-        self._check()
+        self._update_buttons()
 
     def export(self) -> None:
         if (findings := self.findings) is None:
             return
 
         def chosen(path: Path, overwrite: bool) -> None:
-            session, saved = (
-                self._session,
-                Notice(f"The validation report is saved as {path}", file=path),
-            )
+            session, words = self._session, f"The validation report is saved as {path}"
             work = partial(write_pdf, session.workspace, findings, path, overwrite)
-            session.run("Writing the report", work, lambda _: session.noticed.emit(saved))
+            session.run("Writing the report", work, lambda _: session.tell(words, file=path))
 
         choose_report(self, f"{findings.validation.source.stem} validation", chosen)
 
@@ -103,7 +97,7 @@ class ValidationPage(QWidget):
         self.outcome.say("plain", findings.headline, findings.basis, warnings)
         self.view.show_findings(findings)
 
-    def _check(self) -> None:
+    def _update_buttons(self) -> None:
         idle, engine = self.work.job is None, self._session.engine
         self.stack.setEnabled(idle)
         self._another.setVisible(self.findings is not None)
@@ -135,7 +129,7 @@ class ValidationPage(QWidget):
 
         def adopted(info: CalibrationInfo) -> None:
             self._adopted = info.sha256
-            session.noticed.emit(Notice(f"Later searches use the calibration {info.name}."))
+            session.tell(f"Later searches use the calibration {info.name}.")
             session.ask_engine()
 
         session.run("Adopting the calibration", work, adopted)

@@ -8,18 +8,18 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFrame, QLineEdit
 
 from forensics_gui.pages.workbench.bench import Bench
-from forensics_gui.pages.workbench.exhibit import Exhibit
+from forensics_gui.pages.workbench.document import Document
 from forensics_gui.playback.sound import Sound, load_sound
 from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import Session
-from forensics_gui.timeline.draft import Stretches
+from forensics_gui.timeline.draft import Ranges
 from forensics_gui.timeline.painting import precise_clock
 from forensics_gui.timeline.widget import Timeline
 from forensics_gui.widgets.key_buttons import option, tool
 from forensics_gui.widgets.layout import column, row
 from forensics_gui.widgets.text import label, tooltip
 from forensics_gui.widgets.waveform import clock
-from forensics_gui.workers.jobs import Latest
+from forensics_gui.workers.jobs import LatestQuery
 from models.errors import SelectionError
 from models.selection import format_range, format_time, merged, overlap, parse_range
 from models.units import Seconds
@@ -30,10 +30,10 @@ class Deck(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self._session, self._bench, self._player = session, bench, session.player
-        self._loading = Latest(session.threads.sounds)
-        self._loaded: tuple[Exhibit, list[int]] | None = None
-        self._playing: tuple[Stretches, bool] = ((), False)
-        self._resume = False  # once the other channel is read
+        self._loading = LatestQuery(session.threads.sounds)
+        self._loaded: tuple[Document, list[int]] | None = None
+        self._playing: tuple[Ranges, bool] = ((), False)
+        self._resume = False  # whether to play on once another channel has been decoded
 
         timeline = self.timeline = Timeline(session.threads.sounds)
         self.play_button = tool("Play", self.toggle, "Play the selection, or from the playhead")
@@ -67,8 +67,8 @@ class Deck(QFrame):
         timeline.chosen.connect(self._select)
         timeline.voice_picked.connect(bench.pick)
         self.range.returnPressed.connect(self._read_range)
-        self.loop.toggled.connect(self._keep_up)
-        self.solo.toggled.connect(self._keep_up)
+        self.loop.toggled.connect(self._restart_if_changed)
+        self.solo.toggled.connect(self._restart_if_changed)
         self._player.changed.connect(self._label_button)
         self._player.moved.connect(self._follow)
         bench.changed.connect(self._show)
@@ -88,7 +88,7 @@ class Deck(QFrame):
             self._player.stop()
 
     @property
-    def _wanted(self) -> tuple[Stretches, bool]:
+    def _wanted(self) -> tuple[Ranges, bool]:
         ranges, voice = self._bench.draft.selected, self._bench.voice
         if self.solo.isChecked() and voice is not None:
             ranges = overlap(voice.ranges, ranges) or voice.ranges
@@ -99,33 +99,33 @@ class Deck(QFrame):
             self._playing = self._wanted
             self._player.play(self.timeline.sound, self.timeline.position_s, *self._playing)
 
-    def _keep_up(self) -> None:
+    def _restart_if_changed(self) -> None:
         if self.playing and self._wanted != self._playing:
             self._play()
 
     def _show(self) -> None:
-        exhibit, draft, voice = self._bench.exhibit, self._bench.draft, self._bench.voice
+        document, draft, voice = self._bench.document, self._bench.draft, self._bench.voice
         timeline = self.timeline
         timeline.voices, timeline.selected = draft.shown, draft.selected
         timeline.current = voice.key if voice else None
-        timeline.disguise = exhibit.disguise if exhibit else ()
+        timeline.disguise = document.disguise if document else ()
         timeline.redraw()
         if not (self.range.hasFocus() and self.range.isModified()):
             self.range.setText("; ".join(map(format_range, draft.selected)))
             self.range.setCursorPosition(0)
         self.clear_button.setEnabled(bool(draft.selected))
-        steps = (exhibit.history.undoable, exhibit.history.redoable) if exhibit else ("", "")
+        steps = (document.history.undoable, document.history.redoable) if document else ("", "")
         for control, step in zip((self.undo_button, self.redo_button), steps, strict=True):
             control.setEnabled(bool(step))
             control.setToolTip(tooltip(step and f"{control.text()} the {step}"))
-        self._load(exhibit)
-        self._keep_up()
+        self._load(document)
+        self._restart_if_changed()
 
-    def _load(self, exhibit: Exhibit | None) -> None:
-        wanted = (exhibit, exhibit.channels) if exhibit else None
+    def _load(self, document: Document | None) -> None:
+        wanted = (document, document.channels) if document else None
         if wanted == self._loaded:
             return
-        same = self._loaded is not None and self._loaded[0] is exhibit
+        same = self._loaded is not None and self._loaded[0] is document
         self._resume = same and self.playing
         if not same:
             self.timeline.rewind()
@@ -145,14 +145,14 @@ class Deck(QFrame):
         self.timeline.show_sound(sound, placeholder)
         self.play_button.setEnabled(sound is not None)
         self._show_time()
-        exhibit = self._bench.exhibit
-        if sound is not None and exhibit is not None:
-            exhibit.channel_count = sound.channel_count
+        document = self._bench.document
+        if sound is not None and document is not None:
+            document.channel_count = sound.channel_count
             self._bench.changed.emit()
             if self._resume:
                 self._play()
 
-    def _select(self, ranges: Stretches) -> None:
+    def _select(self, ranges: Ranges) -> None:
         self._bench.edit("selection", lambda draft: replace(draft, selected=ranges))
 
     def _read_range(self) -> None:
@@ -166,7 +166,7 @@ class Deck(QFrame):
                     f"at {format_time(whole_s)}."
                 )
         except SelectionError as error:
-            self._session.noticed.emit(Notice(str(error), tone="error"))
+            self._session.tell(str(error), tone="error")
             return
         self.range.setModified(False)
         self._select(overlap(ranges, [(0.0, round(whole_s, 3))]))

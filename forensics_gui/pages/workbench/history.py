@@ -24,7 +24,7 @@ class History(Generic[T]):
         return self._steps[self._at + 1][0] if self._at + 1 < len(self._steps) else ""
 
     def do(self, what: str, state: T) -> None:
-        """A step that changes nothing isn't one."""
+        """Add a step, unless it changes nothing."""
         if state != self.now:
             self._at += 1
             self._steps[self._at :] = [(what, state)]

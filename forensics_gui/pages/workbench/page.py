@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy, QWidget
 
 from app.intake import Excerpt
 from app.intake.files import files_in
@@ -17,7 +17,7 @@ from forensics_gui.dialogs.raw_format import FormatQuestions
 from forensics_gui.pages.workbench.answer import Answer
 from forensics_gui.pages.workbench.bench import Bench, Item
 from forensics_gui.pages.workbench.deck import Deck
-from forensics_gui.pages.workbench.exhibit import Exhibit
+from forensics_gui.pages.workbench.document import Document
 from forensics_gui.pages.workbench.voices import VoiceList
 from forensics_gui.results.quality import QualityStrip
 from forensics_gui.results.view import ResultView
@@ -28,14 +28,13 @@ from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.facts import Facts
 from forensics_gui.widgets.file_dialogs import choose_recordings
 from forensics_gui.widgets.key_buttons import tool
-from forensics_gui.widgets.layout import column, panel, row
+from forensics_gui.widgets.layout import column, panel, row, stack, tabs
+from forensics_gui.widgets.progress import JobProgress
 from forensics_gui.widgets.search_form import SearchForm
-from forensics_gui.widgets.tabs import tabs
-from forensics_gui.widgets.text import button, confirm, label
-from forensics_gui.widgets.work import Work
+from forensics_gui.widgets.text import button, caption, confirm
 from models.selection import RawFormat, Selection
 
-_REST_MS = 500  # after an edit, before the engine measures what it left
+_REST_MS = 500  # after the last edit, before the edited voice is measured
 
 
 class WorkbenchPage(QWidget):
@@ -57,11 +56,8 @@ class WorkbenchPage(QWidget):
         )
         self.protect_button.setAccessibleName("Export protected copy")
         self.case = QLineEdit(placeholderText=form.case.placeholderText())
-        self.case.setAccessibleName("Case")
         self.case.setToolTip("The examiner and the kind of search are those on the Identify page")
         form.share_case(self.case)
-        caption = label("&Case", "muted")
-        caption.setBuddy(self.case)
         self.together_button = tool(
             "", bench.search_together, "Pool the one included voice of each recording"
         )
@@ -78,7 +74,7 @@ class WorkbenchPage(QWidget):
         on_file = self.channel, add, self.close_button, self.protect_button
         top = row(
             (row((self.recordings, 1), *on_file, spacing=4), 3),
-            (row(caption, self.case), 2),
+            (row(caption("&Case", self.case), self.case), 2),
             row(*searches, spacing=4),
             spacing=16,
         )
@@ -95,7 +91,7 @@ class WorkbenchPage(QWidget):
         lower = panel(row((self.voices, 4), (self.tabs, 9)))
         lower.setMinimumHeight(10 * self.fontMetrics().height())
         lower.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self._bench_face = panel(column(top, (self.deck, 7), (lower, 5), spacing=6))
+        self._bench_view = panel(column(top, (self.deck, 7), (lower, 5), spacing=6))
 
         self.result = ResultView(session)
         self.empty = Empty(
@@ -105,16 +101,14 @@ class WorkbenchPage(QWidget):
             button("Open recordings…", self.choose, "primary"),
             button("Find a stored search", self.cases_wanted.emit),
         )
-        self.work = Work(session.threads.casework, "Finding the voices")
-        self.stack = QStackedWidget()
-        for face in (self.empty, self._bench_face, self.result):
-            self.stack.addWidget(face)
+        self.work = JobProgress(session.threads.casework, "Finding the voices")
+        self.stack = stack(self.empty, self._bench_view, self.result)
         self.setLayout(column(self.work, (self.stack, 1)))
 
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(bench.measure_if_quick)
         session.threads.casework.changed.connect(self._rest.start)
-        self.recordings.activated.connect(lambda index: bench.show(bench.exhibits[index]))
+        self.recordings.activated.connect(lambda index: bench.show(bench.documents[index]))
         self.channel.activated.connect(self._choose_channel)
         self.voices.table.opened.connect(self.deck.toggle)
         self.deck.loop.toggled.connect(self.answer.reference.set_loop)
@@ -139,16 +133,16 @@ class WorkbenchPage(QWidget):
 
     def before_leaving(self, question: str, verb: str, go: Callable[[], None]) -> None:
         """Ask first if edits would be lost."""
-        if self.bench.unstored:
-            confirm(self.window(), question, _loss(self.bench.unstored), verb, go)
+        if self.bench.unsaved:
+            confirm(self.window(), question, _loss(self.bench.unsaved), verb, go)
         else:
             go()
 
     def resume(self, before: "WorkbenchPage") -> None:
         """Keep the recordings whose edits would be lost. The others are quick to open again."""
-        self.bench.exhibits = before.bench.unstored
-        if self.bench.exhibits:
-            self.bench.show(self.bench.exhibits[-1])
+        self.bench.documents = before.bench.unsaved
+        if self.bench.documents:
+            self.bench.show(self.bench.documents[-1])
             self._show_bench()
 
     def play_reference(self) -> None:
@@ -156,23 +150,23 @@ class WorkbenchPage(QWidget):
         self.answer.reference.toggle()
 
     def _show_bench(self) -> None:
-        self.stack.setCurrentWidget(self._bench_face)
+        self.stack.setCurrentWidget(self._bench_view)
         answered = self.bench.answer(self.bench.voice) is not None
         self.tabs.setCurrentWidget(self.answer if answered else self._quality)
         if self.isVisible():
             self.deck.timeline.setFocus()
 
     def _show(self) -> None:
-        bench, exhibit, draft = self.bench, self.bench.exhibit, self.bench.draft
-        if exhibit is None:
+        bench, document, draft = self.bench, self.bench.document, self.bench.draft
+        if document is None:
             self.stack.setCurrentWidget(self.empty)
             self.answer.show_search(None, "")
             return
-        names = [each.file.name for each in bench.exhibits]
-        _offer(self.recordings, names, bench.exhibits.index(exhibit))
-        channels = [f"Channel {number + 1}" for number in range(exhibit.channel_count)]
-        _offer(self.channel, ["All channels", *channels], draft.channel or 0)
-        self.channel.setVisible(exhibit.channel_count > 1)
+        names = [each.file.name for each in bench.documents]
+        _fill(self.recordings, names, bench.documents.index(document))
+        channels = [f"Channel {number + 1}" for number in range(document.channel_count)]
+        _fill(self.channel, ["All channels", *channels], draft.channel or 0)
+        self.channel.setVisible(document.channel_count > 1)
         self.together_button.setText(f"Search {len(names)} together")
         self.together_button.setVisible(len(names) > 1)
         self.selection_button.setEnabled(bool(draft.selected))
@@ -182,20 +176,22 @@ class WorkbenchPage(QWidget):
         self._rest.start()
 
     def _show_voice(self) -> None:
-        exhibit, voice = self.bench.exhibit, self.bench.voice
-        assert exhibit is not None
+        document, voice = self.bench.document, self.bench.voice
+        assert document is not None
         if voice is None:
-            heard = [each for each in exhibit.found if not each.speech_ranges]
+            analysed = [each for each in document.found if not each.speech_ranges]
         else:
-            heard = [exhibit.heard[part] for part in voice.parts if part in exhibit.heard]
-        unmeasured = voice is not None and len(heard) < len(voice.parts)
-        self.strip.show_recordings([] if unmeasured else heard)
+            analysed = [
+                document.analysed[part] for part in voice.parts if part in document.analysed
+            ]
+        unmeasured = voice is not None and len(analysed) < len(voice.parts)
+        self.strip.show_recordings([] if unmeasured else analysed)
         self.measure_button.setVisible(unmeasured)
-        faults = "\n".join(f"⚠ {warning}" for warning in exhibit.file.warnings)
+        faults = "\n".join(f"⚠ {warning}" for warning in document.file.warnings)
         if unmeasured:
             self.quality.show_facts([], "This voice was edited, and isn't measured yet.", faults)
         else:
-            self.quality.show_facts(quality_facts(heard), intro=faults)
+            self.quality.show_facts(quality_facts(analysed), intro=faults)
         excluded = voice is not None and voice.excluded
         search = None if excluded else self.bench.answer(voice)
         why = "is excluded, and won't be searched" if excluded else "hasn't been searched as it is"
@@ -212,21 +208,21 @@ class WorkbenchPage(QWidget):
             self.result.workbench_button.setFocus()
 
     def _close(self) -> None:
-        exhibit = self.bench.exhibit
-        if exhibit and exhibit.has_unstored_edits:
-            question = f"Close {exhibit.file.name}?"
-            confirm(self, question, _loss([exhibit]), "Close it", self.bench.close)
+        document = self.bench.document
+        if document and document.has_unsaved_edits:
+            question = f"Close {document.file.name}?"
+            confirm(self, question, _loss([document]), "Close it", self.bench.close)
         else:
             self.bench.close()
 
     def _protect(self) -> None:
-        assert self.bench.exhibit is not None
-        self._session.protection_wanted.emit(self.bench.exhibit.file, self.case.text())
+        assert self.bench.document is not None
+        self._session.protection_wanted.emit(self.bench.document.file, self.case.text())
 
     def _enrol(self) -> None:
-        exhibit, voice = self.bench.exhibit, self.bench.voice
-        assert exhibit is not None and voice is not None
-        dialog = VoiceDialog(self, self._session.suspects, exhibit.excerpts(voice.parts))
+        document, voice = self.bench.document, self.bench.voice
+        assert document is not None and voice is not None
+        dialog = VoiceDialog(self, self._session.suspects, document.excerpts(voice.parts))
         dialog.accepted.connect(lambda: self._gallery.enrol(dialog.name.text(), dialog.clips))
         dialog.open()
 
@@ -234,8 +230,8 @@ class WorkbenchPage(QWidget):
         self.bench.open([Excerpt(path, Selection(raw=raw))])
 
 
-def _loss(exhibits: Sequence[Exhibit]) -> str:
-    names = ", ".join(each.file.name for each in exhibits)
+def _loss(documents: Sequence[Document]) -> str:
+    names = ", ".join(each.file.name for each in documents)
     return f"Edits to voices are stored only with a search. Those to {names} would be lost."
 
 
@@ -246,7 +242,7 @@ def _choice(name: str, letters: int) -> QComboBox:
     return box
 
 
-def _offer(box: QComboBox, items: Sequence[str], current: int) -> None:
+def _fill(box: QComboBox, items: Sequence[str], current: int) -> None:
     if list(items) != [box.itemText(index) for index in range(box.count())]:
         box.clear()
         box.addItems(items)

@@ -67,11 +67,11 @@ class VoiceList(QWidget):
         bench.changed.connect(self._show)
 
     def _show(self) -> None:
-        draft, voice, exhibit = self._bench.draft, self._bench.voice, self._bench.exhibit
+        draft, voice, document = self._bench.draft, self._bench.voice, self._bench.document
         self._filling = True
         self.table.fill(draft.shown, voice.key if voice else None)
         self._filling = False
-        self.table.setColumnHidden(1, exhibit is None or exhibit.channel_count < 2)
+        self.table.setColumnHidden(1, document is None or document.channel_count < 2)
         for control in (self.rename_button, self.exclude_button, self.split_button):
             control.setEnabled(voice is not None)
         self.exclude_button.setText("Include" if voice and voice.excluded else "Exclude")

@@ -114,5 +114,5 @@ def test_opening_a_file_in_the_workbench_searches_and_archives_nothing(analyst, 
         analyst.press("Ctrl+O")
         analyst.choose(analyst.calls / "synthetic-d.opus")
         assert page.isVisible()
-    assert page.bench.exhibit.file.name == "synthetic-d.opus"
+    assert page.bench.document.file.name == "synthetic-d.opus"
     assert (list_archive(elsewhere), list_cases(elsewhere)) == (before, cases)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLabel
 from app.outcome.rates import error_rates
 from app.records import Device
 from forensics_gui.results.ranking import Scale
-from forensics_gui.theme import colours
+from forensics_gui.theme import colours_of
 from models.voiceprint import Disguise
 
 
@@ -42,10 +42,12 @@ def test_a_report_holds_the_rest_of_the_case_only_when_asked(analyst, tmp_path):
 
 
 def test_an_export_that_fails_says_why(analyst, tmp_path):
-    analyst.pages.session.export("Earlier", tmp_path / "gone" / "report.pdf")
+    analyst.reopen("synthetic-a.opus").export()
     analyst.settle()
-    assert analyst.window.notices.notice.tone == "error"
-    assert "gone" in analyst.notice and "fault of its own" not in analyst.notice
+    analyst.form._write(tmp_path / "gone" / "report.pdf", False)  # a file dialog would refuse it
+    analyst.settle()
+    problem = analyst.form.problem.text()
+    assert "gone" in problem and "fault of its own" not in problem
 
 
 def test_disguise_and_a_cuda_failure_show_among_the_warnings(analyst):
@@ -63,7 +65,7 @@ def test_disguise_and_a_cuda_failure_show_among_the_warnings(analyst):
 
 def test_only_the_lead_has_a_bar_that_crosses_the_threshold(analyst):
     ranking = analyst.reopen("synthetic-a.opus").ranking
-    image, ink = ranking.viewport().grab().toImage(), colours(ranking)
+    image, ink = ranking.viewport().grab().toImage(), colours_of(ranking)
 
     def ends(row, colour, height):
         cell = ranking.visualRect(ranking.model().index(row, 3))

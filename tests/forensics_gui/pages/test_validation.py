@@ -62,7 +62,7 @@ def test_a_dropped_folder_gives_figures_curves_a_pdf_and_a_calibration(analyst, 
 def test_a_validation_can_be_cancelled_and_a_bad_list_says_why(analyst, speakers, tmp_path):
     page = analyst.visit("Validation")
     page.start(speakers)
-    assert page.work.isVisible() and not analyst.pages.promise
+    assert page.work.isVisible() and not analyst.pages.drop_hint
     page.work.cancel_button.click()
     analyst.settle()
     assert page.findings is None and not page.work.isVisible() and page.empty.isEnabled()

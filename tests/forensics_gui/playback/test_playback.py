@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 
-from forensics_gui.playback.output import Speaker
+from forensics_gui.playback.output import AudioOutput
 from forensics_gui.playback.sound import Sound, peaks_of
-from forensics_gui.theme import colours
+from forensics_gui.theme import colours_of
 from forensics_gui.widgets.waveform import Waveform, clock
 
 
@@ -54,7 +54,7 @@ def test_the_waveform_marks_the_speech_and_a_click_seeks(qtbot):
     samples = np.full(160_000, 0.5, np.float32)
     waveform.show_sound(Sound(samples, peaks_of(samples, 1000)), ((2.5, 5.0),))
 
-    image, speech = waveform.grab().toImage(), QColor(colours(waveform).accent)
+    image, speech = waveform.grab().toImage(), QColor(colours_of(waveform).accent)
     assert [x for x in (50, 95, 105, 195, 205) if image.pixelColor(x, 40) == speech] == [105, 195]
 
     QTest.mouseClick(waveform, Qt.MouseButton.LeftButton)
@@ -81,7 +81,7 @@ def test_later_pieces_reach_the_device_without_a_gap(monkeypatch):
     sink.bytesFree.return_value = 4 * 4000
     sink.start().write.side_effect = len
 
-    speaker = Speaker(np.full(1000, 0.25, np.float32))
+    speaker = AudioOutput(np.full(1000, 0.25, np.float32))
     speaker.follow_with(np.full(700, level, np.float16) for level in (0.5, -0.5, 0.5))
     speaker.feed()
 

@@ -125,17 +125,17 @@ def test_a_hold_blocks_an_erasure_until_it_is_released(analyst):
     detail = analyst.visit("Suspects").detail
     analyst.manage(detail.manage, "Legal hold")
     analyst.fill(Reason="Order 17")
-    assert "Order 17" in detail.keeping.text()
+    assert "Order 17" in detail.retention.text()
 
     analyst.manage(detail.manage, "Erase")
     assert "Order 17" in analyst.form.problem.text()
     assert not analyst.form.sure.isEnabled()
     analyst.form.reject()
 
-    analyst.pages.custody.keeping.release_button.click()
+    analyst.pages.custody.retention.release_button.click()
     analyst.answer("Release")
     analyst.manage(detail.manage, "Erase")
-    assert analyst.form.sure.isEnabled() and not detail.keeping.isVisible()
+    assert analyst.form.sure.isEnabled() and not detail.retention.isVisible()
 
 
 def test_a_hold_placed_while_the_question_is_open_stops_the_erasure(analyst, elsewhere):
@@ -156,20 +156,20 @@ def test_a_date_that_has_passed_is_announced_and_leads_to_the_erasure(analyst, e
     analyst.look()
     assert "1 retention date" in analyst.notice
     analyst.follow("Review")
-    view = analyst.pages.custody.keeping
+    view = analyst.pages.custody.retention
     assert view.isVisible() and analyst.column(view.dates, 2) == ["⚠ Due", "Kept"]
 
     view.dates.selectRow(0)
     view.due_button.click()
     analyst.fill(Consent=True)
     assert [suspect.name for suspect in list_suspects(elsewhere)] == ["Voice A", "Voice C"]
-    assert analyst.column(analyst.pages.custody.keeping.dates, 0) == ["Suspect Voice A"]
+    assert analyst.column(analyst.pages.custody.retention.dates, 0) == ["Suspect Voice A"]
 
 
 def test_a_removed_suspect_can_still_be_erased(analyst):
     analyst.visit("Suspects").detail.remove_suspect()
     analyst.answer("Remove suspect")
-    view = analyst.pages.custody.keeping
+    view = analyst.pages.custody.retention
     assert analyst.column(view.removed, 0) == ["Voice A"]
     view.removed_button.click()
     analyst.fill(Consent=True)

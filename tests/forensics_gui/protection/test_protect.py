@@ -280,7 +280,7 @@ def test_cancel_an_erasure_and_closing_each_stop_the_work(analyst, appeal, engin
     assert job.cancelled.is_set() and analyst.notice == ""
 
     job = started(opened(analyst, appeal))
-    analyst.pages.session.renewal_wanted.emit(Notice("Something was erased"))
+    analyst.pages.session.reload_wanted.emit(Notice("Something was erased"))
     assert job.cancelled.is_set()
     analyst.settle()
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractButton
 
 from forensics_gui.shell.pages import NAMES
-from forensics_gui.theme import DARK, LIGHT, colours
+from forensics_gui.theme import DARK, LIGHT, colours_of
 
 
 def test_every_empty_page_says_what_to_do_first(newcomer):
@@ -86,11 +86,11 @@ def test_the_chosen_appearance_overrides_the_system_and_is_remembered(
     newcomer.window.choose_theme("dark")
     qapp.styleHints().colorSchemeChanged.emit(Qt.ColorScheme.Light)
     newcomer.settle()
-    assert colours(newcomer.pages.suspects.table) is DARK
+    assert colours_of(newcomer.pages.suspects.table) is DARK
     assert start(tmp_path / "second").window.theme.choice == "dark"
     newcomer.window.choose_theme("light")
     newcomer.settle()
-    assert colours(newcomer.pages.suspects.table) is LIGHT
+    assert colours_of(newcomer.pages.suspects.table) is LIGHT
 
 
 @pytest.mark.parametrize("ink", [LIGHT, DARK])

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from app.intake.listening import spectrogram
 from forensics_gui.playback.playlist import Playlist
 from forensics_gui.playback.sound import to_sound
-from forensics_gui.theme import colours
+from forensics_gui.theme import colours_of
 from forensics_gui.timeline.draft import Draft, Part
 from forensics_gui.timeline.painting import voice_colour
 from forensics_gui.timeline.viewport import Viewport
@@ -66,7 +66,7 @@ def test_keys_select_turns_and_ranges_with_one_step_for_each_hold_of_shift(timel
 def test_lanes_and_disguise_are_drawn_at_their_times_when_zoomed(timeline):
     timeline.disguise = [DisguiseSpan(10, 20, 0.05), DisguiseSpan(60, 70, 0.95)]
     timeline.look_at(timeline.view.showing((15, 65)))
-    image, ink, rows = timeline.grab().toImage(), colours(timeline), timeline.rows
+    image, ink, rows = timeline.grab().toImage(), colours_of(timeline), timeline.rows
 
     def times_with(colour, area):
         xs = {t: round(timeline.scale.x(t)) for t in (16, 19.8, 20.2, 59.8, 60.2, 64)}

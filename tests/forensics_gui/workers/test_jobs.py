@@ -3,7 +3,7 @@ import threading
 import pytest
 from PySide6.QtCore import QObject
 
-from forensics_gui.workers.jobs import Jobs, Latest
+from forensics_gui.workers.jobs import Jobs, LatestQuery
 
 
 @pytest.fixture
@@ -50,7 +50,7 @@ def test_cancel_stops_the_running_job_and_those_that_wait(jobs, qtbot):
 
 
 def test_a_late_answer_to_an_earlier_question_is_dropped(jobs, qtbot):
-    seen, latest, answered = [], Latest(jobs), threading.Event()
+    seen, latest, answered = [], LatestQuery(jobs), threading.Event()
     latest.ask(lambda: answered.set() or "old", seen.append)
     assert answered.wait(60)
     latest.ask(lambda: "new", seen.append)

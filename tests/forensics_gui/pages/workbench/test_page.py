@@ -139,7 +139,7 @@ def test_a_merge_and_the_engines_split_can_be_undone_and_redone(analyst, convers
 def test_edits_that_no_search_has_stored_are_not_lost_unasked(analyst, conversation):
     page, window = bench_with(analyst, conversation("talk.wav", "ad")[0]), analyst.window
     drag(analyst, 0, 2)
-    assert not page.bench.unstored
+    assert not page.bench.unsaved
     analyst.press("Ctrl+Return")
     rename(analyst, "Caller")
     for leave in (page.close_button.click, window.choose_workspace, window.close):
@@ -155,7 +155,7 @@ def test_edits_that_no_search_has_stored_are_not_lost_unasked(analyst, conversat
     assert "Caller" in analyst.column(page.voices.table, 0)
     page.search_button.click()
     analyst.settle()
-    assert not page.bench.unstored
+    assert not page.bench.unsaved
     page.deck.timeline.setFocus()
     analyst.press("X")
     assert not window.close()

@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 
 class ManageButton(QPushButton):
-    """A menu of what can be done with the suspect or the case on show."""
+    """The Manage menu of the suspect or case that is shown."""
 
     def __init__(self, session: Session, **first: Callable[[], object]) -> None:
         super().__init__("&Manage")
@@ -43,7 +43,7 @@ class ManageButton(QPushButton):
             ask(self, self._session, self.subject)
 
 
-class KeepingView(QWidget):
+class RetentionView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -94,7 +94,7 @@ class KeepingView(QWidget):
         removed = _section(self.removed, self.removed_button, self.loose_button)
         holds = _section(self.holds, self.release_button, self.text_button)
         self.setLayout(column((row((dates, 3), (removed, 2), spacing=16), 3), (holds, 2)))
-        session.keeping_listed.connect(self._show_keeping)
+        session.retention_listed.connect(self._show_retention)
 
     def _for_row(self, table: Table[T], words: str, do: Callable[[T], object]) -> QPushButton:
         made = button(words, lambda: table.current and do(table.current))
@@ -106,13 +106,13 @@ class KeepingView(QWidget):
     def _state(self, retention: Retention) -> str:
         if not retention.due:
             return "Kept"
-        return "Due, held" if self._session.keeping.holds_on(retention.subject) else "⚠ Due"
+        return "Due, held" if self._session.retention.holds_on(retention.subject) else "⚠ Due"
 
-    def _show_keeping(self) -> None:
-        keeping = self._session.keeping
-        self.dates.renew(keeping.retention)
-        self.holds.renew(keeping.holds)
-        self.removed.renew(keeping.removed)
+    def _show_retention(self) -> None:
+        retention = self._session.retention
+        self.dates.renew(retention.dates)
+        self.holds.renew(retention.holds)
+        self.removed.renew(retention.removed)
 
 
 def _section(table: QWidget, *buttons: QWidget) -> QLayout:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 
 from app.job import Job, Progress
 from forensics_gui.widgets.layout import column, row
-from forensics_gui.widgets.text import Line, button, label
+from forensics_gui.widgets.text import ElidedLabel, button, label
 from forensics_gui.workers.jobs import Jobs
 
 
@@ -19,7 +19,7 @@ class Bar(QProgressBar):
         self.setValue(round(1000 * progress.fraction))
 
 
-class Work(QFrame):
+class JobProgress(QFrame):
     stopped = Signal()  # done, failed or cancelled
 
     def __init__(self, jobs: Jobs, title: str) -> None:
@@ -27,7 +27,7 @@ class Work(QFrame):
         self.job: Job | None = None
         self._jobs = jobs
         self.setProperty("role", "card")
-        self.words, self.bar = Line("muted"), Bar()
+        self.words, self.bar = ElidedLabel("muted"), Bar()
         self.cancel_button = button("Cancel", self._cancel)
         state = column(label(title, "heading"), self.words, self.bar, spacing=6)
         self.setLayout(row((state, 1), self.cancel_button, margin=12, spacing=16))

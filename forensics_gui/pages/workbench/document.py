@@ -1,4 +1,4 @@
-"""A recording on the bench: the voices that were found in it, and the analyst's edits."""
+"""A recording that is open in the workbench: the voices found in it, and the analyst's edits."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,22 +14,25 @@ from models.selection import Selection, without
 from models.signal.speech import LEAST_SPEECH_S
 
 
-class Exhibit:
+class Document:
     def __init__(self, found: Sequence[Recording], group: SearchGroup | None = None) -> None:
         """With a `group`, the voices start as they were in those searches."""
         self.file = found[0]
         self.found = tuple(found)
-        self.channel_count = max(voice.channel or 1 for voice in found)  # until the sound is read
-        self.heard: dict[Part, Recording] = {}  # what the engine made of each part so far
-        self.answers: dict[tuple[Part, ...], Search] = {}  # they lapse when a voice is edited
+        self.channel_count = max(voice.channel or 1 for voice in found)  # corrected on decoding
+        self.analysed: dict[Part, Recording] = {}  # the engine's analysis of each part
+        self.answers: dict[tuple[Part, ...], Search] = {}  # keyed by parts, so an edit hides one
         self._as_found = Draft()
         for voice in found:
             self._as_found = self._as_found.added([self.learn(voice)])
-        # A search without a choice took the file for one voice, which would hide a second.
+        # An old search has no stored choice and took the file for one voice, so show those found.
         self.history = History(
             self._as_searched(group) if group and group.best.choice else self._as_found
         )
-        self.safe = {*self._as_found.voices, *self.draft.voices}  # as found, or as a search stored
+        self.saved_voices = {
+            *self._as_found.voices,
+            *self.draft.voices,
+        }  # no loss if closed
 
     @property
     def draft(self) -> Draft:
@@ -40,20 +43,20 @@ class Exhibit:
         return replace(self.draft, selected=()) != self._as_found
 
     @property
-    def has_unstored_edits(self) -> bool:
-        return not self.safe.issuperset(self.draft.voices)
+    def has_unsaved_edits(self) -> bool:
+        return not self.saved_voices.issuperset(self.draft.voices)
 
     @property
     def channels(self) -> list[int]:
-        """Those to listen to: the chosen one, or each leg of the call once."""
+        """The channels to play: the chosen one, or else each that holds a voice."""
         if self.draft.channel:
             return [self.draft.channel]
         return sorted({voice.channel for voice in self.found if voice.channel})
 
     @property
     def disguise(self) -> list[DisguiseSpan]:
-        heard = (voice for voice in self.found if self.draft.channel in (None, voice.channel))
-        return [span for voice in heard for span in disguise_spans(voice)]
+        analysed = (voice for voice in self.found if self.draft.channel in (None, voice.channel))
+        return [span for voice in analysed for span in disguise_spans(voice)]
 
     def holds(self, recording: Recording) -> bool:
         ours = self.file
@@ -61,13 +64,13 @@ class Exhibit:
 
     def learn(self, voice: Recording) -> Part:
         part = _part(voice)
-        self.heard.setdefault(part, voice)
+        self.analysed.setdefault(part, voice)
         return part
 
     def selection(self, part: Part) -> Selection:
-        """A voice that is as it was found keeps its own, whose analysis is stored."""
-        if part in self.heard:
-            return self.heard[part].selection
+        """The part's selection. An unedited part keeps its own, so its analysis is reused."""
+        if part in self.analysed:
+            return self.analysed[part].selection
         return Selection(part.channel, part.ranges, self.file.selection.raw)
 
     def excerpts(self, parts: Sequence[Part]) -> list[Excerpt]:
@@ -90,7 +93,7 @@ class Exhibit:
         for voice in choice.excluded if choice else ():
             parts = [part for each in voice.selections for part in self._parts_of(each)]
             draft = draft.added(parts, voice.label, excluded=True)
-        for found in self._as_found.voices:  # what those searches didn't cover stays out
+        for found in self._as_found.voices:  # speech that wasn't searched is shown as excluded
             (part,) = found.parts
             placed = (p for v in draft.voices for p in v.parts if p.channel in (None, part.channel))
             rest = without(part.ranges, [turn for each in placed for turn in each.ranges])
@@ -107,5 +110,5 @@ class Exhibit:
 
 
 def _part(voice: Recording) -> Part:
-    """To the millisecond, as a selection is, so that no edit leaves a sliver."""
+    """The voice's ranges, rounded to milliseconds like a selection so that no sliver is left."""
     return Part(voice.channel, Selection(ranges=voice.speech_ranges).ranges)

@@ -1,4 +1,4 @@
-"""What may be kept until when, and what must not be erased."""
+"""The workspace's retention dates, legal holds and removed suspects, as last read."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -10,8 +10,8 @@ from app.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Keeping:
-    retention: tuple[Retention, ...] = ()
+class RetentionState:
+    dates: tuple[Retention, ...] = ()
     holds: tuple[Hold, ...] = ()
     removed: tuple[Subject, ...] = ()  # out of the gallery, but not erased
 
@@ -22,10 +22,10 @@ class Keeping:
 
     @property
     def due(self) -> int:
-        return sum(each.due for each in self.retention)
+        return sum(each.due for each in self.dates)
 
     def retention_of(self, subject: Subject) -> Retention | None:
-        return next((each for each in self.retention if _same(each.subject, subject)), None)
+        return next((each for each in self.dates if _same(each.subject, subject)), None)
 
     def holds_on(self, subject: Subject) -> list[Hold]:
         return [hold for hold in self.holds if _same(hold.subject, subject)]
@@ -41,5 +41,5 @@ class Keeping:
 
 
 def _same(one: Subject, other: Subject) -> bool:
-    """Whatever they were called when each was read."""
+    """Compares by id, since a suspect may be renamed between two reads."""
     return (one.kind, one.id) == (other.kind, other.id)
