@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy.orm import Session
-
 from app.cases import case_for
 from app.gallery.expiry import why_expired
 from app.gallery.suspects import enrolled_suspect
@@ -26,7 +24,10 @@ from app.workspace.calibrations import calibration_in_use
 from database import audit
 from database.errors import WorkspaceError
 from database.queries import gallery
-from database.tables import AnalysisRow, ComparisonInputRow, ComparisonRow, ReferenceRow, SuspectRow
+from database.session import Session
+from database.tables.gallery import ReferenceRow, SuspectRow
+from database.tables.recordings import AnalysisRow
+from database.tables.results import ComparisonInputRow, ComparisonRow
 from models.calibration import Gallery, compare_recordings, decide
 from models.calibration.conditions import Condition
 from models.errors import ModelError
@@ -152,8 +153,7 @@ def _store(
         score=score,
         **verdict.columns(workspace, warnings),
     )
-    session.add(row)
-    session.flush()
+    session.insert(row)
     audit.record(
         session,
         audit.Action.COMPARISON,

@@ -9,7 +9,6 @@ from app.names import clean_examiner
 from app.workspace import Workspace
 from database.files import keys
 from database.files.keys import Key, check_new_passphrase
-from database.sqlite import encrypting
 
 __all__ = [
     "Encrypted",
@@ -48,7 +47,7 @@ def encrypt(
         whole.part(done, count + 1).report(text)
 
     key, files = workspace.store.encrypt(passphrase, clean_examiner(examiner), step)
-    return Encrypted(key, files, tuple(encrypting.plain_files(workspace.folder)))
+    return Encrypted(key, files, tuple(workspace.store.plain_files()))
 
 
 def change_passphrase(workspace: Workspace, new: str, examiner: str = "") -> None:

@@ -15,6 +15,7 @@ from app.identify import identify
 from app.workspace import Workspace
 from benchmarks.figures import Setup
 from database.queries import gallery
+from database.queries.templates import VECTOR
 from models.model import bundled_model, open_model
 from models.voiceprint import unit
 
@@ -72,7 +73,7 @@ def _fill(workspace: Workspace, made: Filled) -> None:
             for start in range(2, made.count + 1, _ROWS_AT_ONCE):
                 ids = range(start, min(start + _ROWS_AT_ONCE, made.count + 1))
                 shape = len(ids), workspace.model.dimension
-                vectors = unit(random.random(shape, np.float32) - 0.5).astype(gallery.VECTOR)
+                vectors = unit(random.random(shape, np.float32) - 0.5).astype(VECTOR)
                 flat.write(vectors.data)
                 for n, vector in zip(ids, vectors, strict=True):
                     yield n, _name(n), revision.id, vector.tobytes()

@@ -11,9 +11,10 @@ import numpy as np
 from app.workspace import Workspace
 from benchmarks.figures import Figure, Setup, in_turns
 from benchmarks.galleries import Filled, filled, make_ready
+from database.files import index_folder
 from database.files.keys import Key
-from database.index import index_file
 from database.queries import gallery
+from database.queries.templates import VECTOR
 
 _FLAT = "Reading its vectors from one flat file"
 
@@ -29,7 +30,7 @@ def measure(setup: Setup) -> Iterator[Figure]:
 
 def _slower_cases(made: Filled) -> Iterator[Figure]:
     def without_the_file() -> None:
-        index_file.delete_all(made.workspace)
+        index_folder.delete_all(made.workspace)
         _open(made.workspace)
 
     ours, flat = in_turns(without_the_file, partial(_read, made), rounds=1)
@@ -39,7 +40,7 @@ def _slower_cases(made: Filled) -> Iterator[Figure]:
 
 
 def _read(made: Filled) -> None:
-    np.fromfile(made.flat, gallery.VECTOR)
+    np.fromfile(made.flat, VECTOR)
 
 
 def _open(folder: Path, key: Key | None = None) -> None:

@@ -16,7 +16,7 @@ from app.records import Failure, Search
 from app.workspace import Workspace
 from benchmarks.figures import Figure, Setup, in_turns
 from benchmarks.galleries import CALLS, filled
-from database.queries.gallery import VECTOR
+from database.queries.templates import VECTOR
 
 
 def measure(setup: Setup) -> Iterator[Figure]:

@@ -1,4 +1,4 @@
-"""What the index answers, in the form in which a search stores it."""
+"""A ranking of templates, as the index returns it and as a search stores it."""
 
 from dataclasses import dataclass
 
@@ -14,3 +14,8 @@ class Ranking:
     entries: np.ndarray  # (rank,) of RANKING, best first
     revision_id: int | None
     gallery_size: int
+
+
+def template_ids(stored: bytes) -> list[int]:
+    """The ids in a stored ranking, best first."""
+    return list(np.frombuffer(stored, RANKING)["template"].tolist())

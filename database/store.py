@@ -1,23 +1,24 @@
 """A workspace folder, and transactions that span its database and its evidence files."""
 
-import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import Connection, Engine
-from sqlalchemy.orm import Session
 
 from database import audit
 from database.errors import PassphraseError, WorkspaceError
 from database.files import keys, private
 from database.files.evidence import ENCRYPTED, Evidence, Staged
 from database.files.keys import KEY_FILE, Key
+from database.session import Session
 from database.sqlite import encrypting, schema, sealing
-from database.sqlite.connections import DATABASE, READ_ONLY, Database, explained
-from database.sqlite.folder import is_new, is_read_only, start
+from database.sqlite.checks import Checks
+from database.sqlite.connections import DATABASE, READ_ONLY, Database, begin, explained
+from database.sqlite.folder import foreign_files, is_new, is_read_only, start
 from database.sqlite.kept_connection import KeptConnection
-from database.tables import RecordingRow
+from database.tables.recordings import RecordingRow
 
 _WAIT_S = 30  # for another process to finish writing
 
@@ -42,7 +43,7 @@ class Store:
         self._untouched = untouched
         self.folder = folder
         self.key_file = folder / KEY_FILE
-        self.examiner = sealing.signer.get()  # whom the audit log names, unless an action does
+        self.examiner = audit.signer.get()  # whom the audit log names, unless an action does
         self._path = folder / DATABASE
         self._backups = folder / encrypting.BACKUPS
         new = is_new(folder, create, untouched)
@@ -51,7 +52,7 @@ class Store:
         if new:
             passphrase = start(folder, passphrase, _WAIT_S)
         self.key = keys.unlock(folder, passphrase) if keys.is_encrypted(folder) else None
-        if self.key and not self._sealed():
+        if self.key and not self._write_protected():
             encrypting.settle(folder, self.key)
         self.evidence = Evidence(folder, self.key)
         self._database = Database(encrypting.database_of(folder, self.key), self.key, _WAIT_S)
@@ -68,9 +69,9 @@ class Store:
 
     @property
     def read_only(self) -> bool:
-        return self.in_memory or self._sealed()
+        return self.in_memory or self._write_protected()
 
-    def _sealed(self) -> bool:
+    def _write_protected(self) -> bool:
         return self._untouched or is_read_only(self.folder)
 
     def check_writable(self) -> None:
@@ -81,7 +82,7 @@ class Store:
     @contextmanager
     def reading(self, routine: bool = False) -> Iterator[Session]:
         """One consistent view of the database. Writers wait for it, so keep it short."""
-        with self._transaction("BEGIN", routine) as session:
+        with self._transaction(writes=False, routine=routine) as session:
             yield session
 
     @contextmanager
@@ -92,7 +93,7 @@ class Store:
             self.evidence.await_flush(staged)  # before the lock, which others may be waiting for
         placed: list[str] = []
         try:
-            with self._transaction("BEGIN IMMEDIATE", routine) as session:
+            with self._transaction(writes=True, routine=routine) as session:
                 schema.check_known(session.connection(), self._path)  # it may have been upgraded
                 with sealing.sealed(session, self.examiner):
                     yield session
@@ -109,14 +110,14 @@ class Store:
 
     def _discard_unrecorded(self, hashes: Sequence[str]) -> None:
         # Under the write lock, because another process may be storing the same file.
-        with suppress(WorkspaceError), self._transaction("BEGIN IMMEDIATE") as session:
+        with suppress(WorkspaceError), self._transaction(writes=True) as session:
             for sha256 in hashes:
                 if session.get(RecordingRow, sha256) is None:
                     self.evidence.discard(sha256)
 
     @contextmanager
-    def connection(self) -> Iterator[sqlite3.Connection]:
-        """For what can't run in a transaction. It bypasses the audit log."""
+    def connection(self) -> Iterator[Any]:
+        """The driver's own connection, for tests and benchmarks. It bypasses the audit log."""
         self._check_still_plain()
         with explained(self.folder), closing(self._database.connect()) as connection:
             yield connection
@@ -128,8 +129,7 @@ class Store:
     def compact(self) -> None:
         """Rewrite the database, so that no deleted row lingers in it."""
         self.check_writable()
-        with self.connection() as connection:
-            connection.execute("VACUUM")
+        self._database.compact()
 
     def copy_database(self, target: Path) -> None:
         """One consistent state in a new file, encrypted as the workspace is. Writers wait."""
@@ -145,7 +145,7 @@ class Store:
     def encrypt(
         self, passphrase: str, examiner: str, step: Callable[[int, int], None]
     ) -> tuple[Key, int]:
-        """As `encrypting.encrypt`. This `Store` is of no use afterwards."""
+        """Returns the key and the number of evidence files. Open a new `Store` afterwards."""
         self.check_writable()
         self.release()
         return encrypting.encrypt(self._database, passphrase, examiner or self.examiner, step)
@@ -158,6 +158,22 @@ class Store:
         with keys.writing_key_file(self.folder, locked), self.writing() as session:
             action = audit.Action.ENCRYPTION
             audit.record(session, action, examiner=examiner, what="passphrase changed")
+
+    @property
+    def encryption_unfinished(self) -> bool:
+        return encrypting.is_unfinished(self.folder)
+
+    def checks(self, on_page: Callable[[], None]) -> Checks:
+        """The checks of the database against its audit log. `on_page` may raise to stop one."""
+        return Checks(self.reading, on_page)
+
+    def foreign_files(self) -> list[Path]:
+        """What someone else has put in the folder, such as a saved report."""
+        return foreign_files(self.folder)
+
+    def plain_files(self) -> list[Path]:
+        """The foreign files that an encryption has left readable."""
+        return encrypting.plain_files(self.folder)
 
     def backups(self) -> list[Path]:
         """The copies of the database that were made before its format was upgraded."""
@@ -177,12 +193,12 @@ class Store:
 
     def _bring_up_to_date(self) -> None:
         with self.reading() as session:
-            if schema.is_current(session.connection(), self._path):
+            if schema.format_of(session.connection(), self._path) == schema.FORMATS[-1]:
                 return
-        if self._sealed():
+        if self._write_protected():
             with explained(self.folder):
                 self._database.move_to_memory()
-        with self._transaction("BEGIN IMMEDIATE") as session:
+        with self._transaction(writes=True) as session:
             found = schema.format_of(session.connection(), self._path)
             if found != schema.FORMATS[-1]:
                 if found and not self.in_memory:
@@ -207,18 +223,16 @@ class Store:
         private.flush_folders(path.parent)
 
     @contextmanager
-    def _transaction(self, begin: str, routine: bool = False) -> Iterator[Session]:
+    def _transaction(self, writes: bool, routine: bool = False) -> Iterator[Session]:
         self._check_still_plain()
         source: AbstractContextManager[Connection | Engine] = (
-            self._kept.lent(writes=begin != "BEGIN")
-            if routine
-            else nullcontext(self._database.engine)
+            self._kept.lent(writes) if routine else nullcontext(self._database.engine)
         )
         with (
             explained(self.folder),
             source as bind,
             Session(bind, expire_on_commit=False) as session,
         ):
-            session.connection().exec_driver_sql(begin)
+            begin(session, writes)
             self._check_still_plain()  # the wait for the lock may have been for that
             yield session

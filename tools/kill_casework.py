@@ -24,8 +24,8 @@ from app.records import Failure
 from app.worker.process import EngineProcess
 from app.workspace import Workspace
 from database.queries import gallery
-from database.queries.privacy import ErasureRow
-from database.tables import TemplateRow
+from database.tables.gallery import TemplateRow
+from database.tables.privacy import ErasureRow
 from models.analysis import Analysis
 from models.audio.decode import decode
 from models.model import Model, bundled_model

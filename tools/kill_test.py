@@ -30,9 +30,10 @@ import faiss
 from kill_casework import OPERATIONS, Casework, Clips, Task
 from sqlalchemy import Engine, event, select
 
-from database.queries.privacy import ErasureRow, is_erased
+from database.erased import is_erased
 from database.store import Store
-from database.tables import RecordingRow
+from database.tables.privacy import ErasureRow
+from database.tables.recordings import RecordingRow
 
 # How often each kind of step is aimed at. Reads are many, and the least dangerous.
 STEPS = {"read": 1, "write": 3, "commit": 4, "file": 2, "move": 3, "connect": 1, "done": 1}

@@ -1,14 +1,10 @@
 """Reading the audit log, and entering what happens outside the database."""
 
-import json
-import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
-
-from sqlalchemy.orm import Session
 
 from app.audit.records import Entry, Head, LogFilter
 from app.audit.wording import TITLES, describe
@@ -16,10 +12,11 @@ from app.cases import named_case
 from app.names import clean_examiner, printable
 from app.workspace import Workspace
 from database import audit
-from database.audit import listing
+from database.queries import gallery, log
+from database.session import Session
 from database.store import Store
-from database.tables import CaseRow
 from database.tables.audit import EntryRow
+from database.tables.cases import CaseRow
 
 _PAGE = 200  # entries to a transaction, so that a long listing keeps no writer waiting
 _EVERYTHING = LogFilter()
@@ -70,7 +67,7 @@ def each_entry(
     who, text = _fold(where.who), _fold(where.text)
     while True:
         with workspace.store.reading() as session:
-            rows = listing.entries(
+            rows = log.entries(
                 session,
                 _PAGE,
                 before,
@@ -119,7 +116,9 @@ def record_export(
 
 def _to_entry(session: Session, row: EntryRow) -> Entry:
     case = None if row.case_id is None else session.get(CaseRow, row.case_id)
-    action, details = printable(str(row.action)), _details(row)
+    action, details = printable(str(row.action)), log.details_of(row)
+    if details is None:
+        details = {"what": "this entry is damaged"}
     return Entry(
         number=row.id,
         at=_time(row),
@@ -134,12 +133,6 @@ def _to_entry(session: Session, row: EntryRow) -> Entry:
     )
 
 
-def _details(row: EntryRow) -> dict[str, Any]:
-    with suppress(TypeError, ValueError):
-        return dict(json.loads(row.details))
-    return {"what": "this entry is damaged"}
-
-
 def _time(row: EntryRow) -> datetime:
     with suppress(TypeError, ValueError):
         return datetime.fromisoformat(row.at).astimezone(UTC)
@@ -147,4 +140,4 @@ def _time(row: EntryRow) -> datetime:
 
 
 def _fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", printable(text.strip())).casefold()
+    return gallery.fold(printable(text.strip()))

@@ -1,38 +1,31 @@
 """Check a workspace: its database, every row, the audit log and every evidence file."""
 
 import re
-import sqlite3
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from sqlalchemy import exc, select
-
 from app.audit.log import stored_head
 from app.audit.records import Head
 from app.errors import CaseworkError
 from app.job import Job
 from app.names import printable
-from app.outcome import counted
+from app.outcome.numbers import counted
 from app.workspace import Workspace
-from database.audit import listing
-from database.errors import DamagedWorkspaceError, WorkspaceError
+from database.damage import Unreadable, expecting_damage
 from database.files.evidence import ENCRYPTED
 from database.files.keys import Key
-from database.index import checks as index_checks
-from database.queries.privacy import ErasureRow, is_erased
-from database.sqlite import encrypting, layout
-from database.sqlite.checks import Checks
+from database.index.checks import index_faults
+from database.queries import log, privacy, recordings
 from database.store import Store
-from database.tables import RecordingRow
+from database.tables.recordings import RecordingRow
 
 _NAMED = 1_000  # damages of one check; the rest are counted
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 _HEAD = re.compile(r"[0-9a-f]{16,64}")
 _OF_FILE_MANAGERS = {".DS_Store", "Thumbs.db", "desktop.ini"}
-_UNREADABLE = (WorkspaceError, exc.SQLAlchemyError, UnicodeError)
 
 
 @dataclass(frozen=True)
@@ -86,10 +79,10 @@ def verify_folder(
     """Likewise for a workspace that may not open. It is neither upgraded nor tidied."""
     wanted = None if head is None else clean_head(head)
     try:
-        store = Store(folder.expanduser().absolute(), False, passphrase, untouched=True)
-    except _UNREADABLE as error:
-        raise_unless_damage(error)
-        text = f"The database can't be opened, so nothing was checked. {_cause(error)}"
+        with expecting_damage():
+            store = Store(folder.expanduser().absolute(), False, passphrase, untouched=True)
+    except Unreadable as error:
+        text = f"The database can't be opened, so nothing was checked. {printable(str(error))}"
         return Verification((Damage("database", text),))
     return _Verifier(store, job or Job()).run(wanted, evidence=True)
 
@@ -108,7 +101,7 @@ def clean_head(text: str) -> str:
 class _Verifier:
     def __init__(self, store: Store, job: Job) -> None:
         self._store, self._job = store, job
-        self._checks = Checks(store.reading, job.check)
+        self._checks = store.checks(job.check)
         self._damages: list[Damage] = []
         self._notes: list[str] = []
         self._head: Head | None = None
@@ -119,7 +112,7 @@ class _Verifier:
         steps: list[tuple[str, str, Callable[[], Iterator[str]]]] = [
             ("database", "the database's structure", checks.structure),
             ("log", "the log's head", self._read_head),
-            ("schema", "the tables' definitions", partial(checks.rows, layout.SCHEMA)),
+            ("schema", "the tables' definitions", checks.definitions),
             ("log", "the log's entries", checks.entries),
             ("log", "the log's seals", checks.seals),
             ("row", "the rows", self._rows),
@@ -149,20 +142,20 @@ class _Verifier:
     def _collect(self, kind: str, what: str, found: Iterator[str]) -> None:
         """A check that can't finish is a damage, and stops no other."""
         try:
-            for text in islice(found, _NAMED):
-                self._damages.append(Damage(kind, printable(text)))
-            if more := sum(1 for _ in found):
-                self._damages.append(Damage(kind, f"There are {more:,} more faults in {what}."))
-        except _UNREADABLE as error:
-            raise_unless_damage(error)
-            text = f"Damage to the database stopped the check of {what}. {_cause(error)}"
+            with expecting_damage():
+                for text in islice(found, _NAMED):
+                    self._damages.append(Damage(kind, printable(text)))
+                if more := sum(1 for _ in found):
+                    self._damages.append(Damage(kind, f"There are {more:,} more faults in {what}."))
+        except Unreadable as error:
+            text = f"Damage to the database stopped the check of {what}. {printable(str(error))}"
             self._damages.append(Damage("database", text))
 
     def _read_head(self) -> Iterator[str]:
         self._head = stored_head(self._store)
         with self._store.reading() as session:
-            upgraded = listing.began_at_an_upgrade(session)
-            erasing = session.scalar(select(ErasureRow.id).filter_by(finished_at=None))
+            upgraded = log.began_at_an_upgrade(session)
+            erasing = privacy.unfinished_erasures(session)
         if self._store.in_memory and self._head is None:
             self._notes.append(
                 "This workspace's format is from before the audit log, so an edited or removed "
@@ -178,7 +171,7 @@ class _Verifier:
                 "An erasure isn't finished, so what it erased may still be on the disk. "
                 "Any other command, or the window, finishes it."
             )
-        if encrypting.is_unfinished(self._store.folder):
+        if self._store.encryption_unfinished:
             self._notes.append(self._unfinished_encryption())
         yield from ()
 
@@ -203,11 +196,11 @@ class _Verifier:
         yield from ()
 
     def _index_files(self) -> Iterator[str]:
-        yield from index_checks.faults(self._store, self._notes.append, self._job.check)
+        yield from index_faults(self._store, self._notes.append, self._job.check)
 
     def _find_head(self, head: str) -> Iterator[str]:
         with self._store.reading() as session:
-            entry = listing.entry_with_hash(session, head)
+            entry = log.entry_with_hash(session, head)
         if entry is None:
             yield (
                 f"No entry of the log has the hash {head}. The log was cut short or rewritten, "
@@ -221,8 +214,7 @@ class _Verifier:
         # Listed first, so that a file which is stored meanwhile isn't taken for a stray.
         strays = set(map(str, evidence.files()))
         with self._store.reading() as session:
-            stored = map(str, session.scalars(select(RecordingRow.sha256)))
-            hashes = [each for each in stored if not is_erased(each)]
+            hashes = list(map(str, recordings.kept_hashes(session)))
         for index, sha256 in enumerate(hashes):
             self._job.part(index, len(hashes)).report("Checking the evidence files")
             if not _SHA256.fullmatch(sha256):
@@ -248,7 +240,7 @@ class _Verifier:
 
     def _of_other_kind(self, path: Path) -> Iterator[str]:
         """A plain file in an encrypted workspace, or the reverse."""
-        if encrypting.is_unfinished(self._store.folder):  # its note accounts for them
+        if self._store.encryption_unfinished:  # its note accounts for them
             return
         if self._store.key:
             yield f"{self._shown(path)} isn't encrypted, though the workspace is. Move it away."
@@ -259,28 +251,9 @@ class _Verifier:
         with self._store.reading() as session:
             if session.get(RecordingRow, sha256) is None:  # erased a moment ago
                 return
-            name = listing.file_name(session, sha256)
+            name = log.file_name(session, sha256)
         place = self._shown(self._store.evidence.path(sha256))
         yield f"The evidence file {place}{f' ({name})' if name else ''} {fault}."
 
     def _shown(self, path: Path) -> str:
         return path.relative_to(self._store.folder).as_posix()
-
-
-def raise_unless_damage(error: Exception) -> None:
-    """A lock, a failing disk, a wrong passphrase or a newer format says nothing of the contents."""
-    if isinstance(error, WorkspaceError) and not isinstance(error, DamagedWorkspaceError):
-        # Trident's own statements fail so only on tables that aren't as it made them.
-        cause = getattr(error.__cause__, "orig", None)
-        code = getattr(cause, "sqlite_errorcode", sqlite3.SQLITE_ERROR)
-        if cause is None or code != sqlite3.SQLITE_ERROR:
-            raise error
-
-
-def _cause(error: BaseException) -> str:
-    """SQLite's own words, where there are any."""
-    if isinstance(error, WorkspaceError):
-        if error.__cause__ is None:
-            return printable(str(error))
-        error = error.__cause__
-    return printable(f"The cause: {getattr(error, 'orig', error)}.")

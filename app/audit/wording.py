@@ -3,19 +3,16 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from sqlalchemy.orm import Session
-
 from app.names import printable
-from database.audit import Action, listing
-from database.queries.privacy import is_erased
-from database.tables import (
-    CalibrationRow,
-    ComparisonRow,
-    ExcerptRow,
-    ExhibitRow,
-    ReferenceRow,
-    SuspectRow,
-)
+from database.audit import Action
+from database.erased import is_erased
+from database.queries import log
+from database.session import Session
+from database.tables.cases import ExhibitRow
+from database.tables.gallery import ReferenceRow, SuspectRow
+from database.tables.recordings import ExcerptRow
+from database.tables.results import ComparisonRow
+from database.tables.settings import CalibrationRow
 
 _OWN_TITLES = {
     Action.FORMAT: "Workspace format",
@@ -86,7 +83,7 @@ def _files(session: Session, ids: list[int]) -> list[str]:
         if row is None or is_erased(row.sha256):
             names.append("an erased file")
         else:
-            name = listing.file_name(session, row.sha256)
+            name = log.file_name(session, row.sha256)
             names.append(f"file {name + ', ' if name else ''}SHA-256 {row.sha256[:12]}…")
     return names
 
@@ -96,19 +93,19 @@ def _original(session: Session, ids: list[int]) -> list[str]:
     row = session.get(ExcerptRow, ids[0])
     if row is None or is_erased(row.sha256):
         return ["derived from an erased file"]
-    name = listing.file_name(session, row.sha256)
+    name = log.file_name(session, row.sha256)
     return [f"derived from {name or 'the file'} with SHA-256 {row.sha256}"]
 
 
 def _searches(session: Session, ids: list[int]) -> list[str]:
-    names = listing.searched_files(session, ids)
+    names = log.searched_files(session, ids)
     more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
     numbers = f"{'searches' if len(ids) > 1 else 'search'} {', '.join(map(str, ids))}"
     return [f"{numbers} of {', '.join(names[:_NAMES_SHOWN])}{more}" if names else numbers]
 
 
 def _comparison(session: Session, ids: list[int]) -> list[str]:
-    row, names = session.get(ComparisonRow, ids[0]), listing.compared_files(session, ids[0])
+    row, names = session.get(ComparisonRow, ids[0]), log.compared_files(session, ids[0])
     sides = names[:1] if row and row.suspect_id else names
     return [f"comparison {ids[0]}" + (f" of {' with '.join(sides)}" if sides else "")]
 

@@ -1,29 +1,26 @@
 """Making a workspace's later erasures again in its restored backup."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
-
 from app.privacy.scope import archived_calls
 from database import audit
-from database.erasure import blanking as erasure
-from database.erasure import occurrences, report_copies, scrubbing, uses
-from database.erasure.blanking import Scope
-from database.erasure.erased import Erased, ErasedText
+from database.erased import ERASED
+from database.erasure import blanking, occurrences, report_copies, scrubbing, uses
+from database.erasure.history import Erased, ErasedText
 from database.erasure.mentions import Mentions
-from database.erasure.scrubbing import Change
-from database.erasure.uses import Use
-from database.queries import privacy
-from database.queries.batches import BatchFileRow
-from database.queries.privacy import ERASED
-from database.queries.reports import ReportRow
+from database.erasure.scope import Scope
+from database.queries import privacy, recordings
+from database.session import Session
+from database.sqlite.cells import Change
 from database.store import Store
-from database.tables import AnalysisRow, ArchiveRow, RecordingRow, SuspectRow
 from database.tables.audit import EntryRow
+from database.tables.batches import BatchFileRow
+from database.tables.cases import ReportRow
+from database.tables.gallery import SuspectRow
+from database.tables.recordings import AnalysisRow, RecordingRow
+from database.tables.results import ArchiveRow
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,7 @@ def erase_again(store: Store, later: Sequence[Erased], examiner: str) -> list[Er
     for erased in later:
         with store.writing() as session:
             done += filter(None, [_blank(session, erased, examiner)])
-    erasure.finish(store)
+    blanking.finish(store)
     return done
 
 
@@ -50,15 +47,15 @@ def _blank(session: Session, erased: Erased, examiner: str) -> ErasedAgain | Non
     reports = [session.get_one(ReportRow, id_) for id_ in erased.still_in(session, ReportRow)]
     if not any((scope.suspects, scope.files, scope.uses, scope.calls, queued, chosen, reports)):
         return None
-    own, connection = erasure.own_texts(session, scope), session.connection()
+    own = blanking.own_texts(session, scope)
     report_copies.erase(session, reports)
-    erasure.change_texts(session, chosen)
-    erasure.blank_batch_files(session, queued)
+    blanking.change_texts(session, chosen)
+    blanking.blank_batch_files(session, queued)
     session.flush()
     names = Mentions(privacy.names_of(session, scope.suspects))
-    scrubbing.spare_others(connection, names, scope.suspects)
-    certain, left = occurrences.find(connection, names, own)
-    erasure.blank(session, scope, occurrences.changes(connection, certain))
+    scrubbing.spare_others(session, names, scope.suspects)
+    certain, left = occurrences.find(session, names, own)
+    blanking.blank(session, scope, occurrences.changes(session, certain))
     audit.record(
         session,
         audit.Action.ERASURE,
@@ -74,13 +71,11 @@ def _blank(session: Session, erased: Erased, examiner: str) -> ErasedAgain | Non
 
 def _scope(session: Session, erased: Erased) -> Scope:
     scope = Scope(erased.still_in(session, SuspectRow), case_id=None)
-    by_file: dict[str, list[Use]] = defaultdict(list)
-    for use in uses.all_uses(session):
-        by_file[use.sha256].append(use)
+    by_file = uses.by_file(session)
     tables = {use.table for of_file in by_file.values() for use in of_file}
     blanked = {table: erased.still_in(session, table) for table in tables}
-    kept = select(RecordingRow).where(~RecordingRow.sha256.startswith(ERASED))
-    for file in session.scalars(kept).all():
+    for sha256 in recordings.kept_hashes(session):
+        file = session.get_one(RecordingRow, sha256)
         of_file = by_file[file.sha256]
         own = [use for use in of_file if use.id in blanked[use.table]]
         others = [use for use in of_file if use not in own]
@@ -92,7 +87,9 @@ def _scope(session: Session, erased: Erased) -> Scope:
             scope.kept[file.sha256] = others
             scope.uses += own
     analyses = erased.still_in(session, AnalysisRow)
-    analyses |= {row.id for sha256 in scope.files for row in uses.analyses_of(session, sha256)}
+    analyses |= {
+        row.id for sha256 in scope.files for row in recordings.analyses_of(session, sha256)
+    }
     scope.analyses = [session.get_one(AnalysisRow, id_) for id_ in sorted(analyses)]
     scope.calls = sorted({*erased.still_in(session, ArchiveRow), *archived_calls(session, scope)})
     return scope
@@ -104,13 +101,13 @@ def _as_erased(session: Session, cell: ErasedText) -> list[Change]:
     entry = session.get(EntryRow, number)
     if entry is None or entry.sha256 != sha256:
         return []
-    return scrubbing.edited(session.connection(), cell.column, partial(_matched, cell), cell.row)
+    return scrubbing.edited(session, cell.column, partial(_matched, cell), cell.row)
 
 
 def _matched(cell: ErasedText, text: str) -> str:
     if text in cell.texts:
         return text
-    # `scrubbing.store` adds the row's number to a name that would otherwise be taken.
+    # `cells.store` adds the row's number to a name that would otherwise be taken.
     unnumbered = (each.removesuffix(f" ({cell.row})") for each in cell.texts)
     return next((each for each in (*cell.texts, *unnumbered) if _could_become(text, each)), text)
 

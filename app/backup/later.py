@@ -5,14 +5,11 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from sqlalchemy import exc
-
-from app.audit.verify import raise_unless_damage
-from database.erasure.erased import Erased
+from database.damage import Unreadable, expecting_damage
+from database.erasure.history import Erased
 from database.errors import (
     NewerWorkspaceError,
     PassphraseError,
-    WorkspaceError,
     WrongPassphraseError,
 )
 from database.files import keys
@@ -44,9 +41,10 @@ def read_erasures(
         if not is_workspace(folder):
             continue
         try:
-            store = Store(folder, False, _key(folder, passphrases), untouched=True)
-            with store.reading() as session:
-                found.append(Erased.read(session))
+            with expecting_damage():
+                store = Store(folder, False, _key(folder, passphrases), untouched=True)
+                with store.reading() as session:
+                    found.append(Erased.read(session))
         except PassphraseError as error:
             if folder in needed:
                 raise PassphraseError(
@@ -56,8 +54,7 @@ def read_erasures(
             notes.append(_unread(folder, "it has another passphrase"))
         except NewerWorkspaceError:
             notes.append(_unread(folder, "a newer Trident wrote it"))
-        except (WorkspaceError, exc.SQLAlchemyError, ValueError) as error:
-            raise_unless_damage(error)
+        except Unreadable:
             notes.append(_unread(folder, "it is damaged"))
     if not (found or notes):
         notes.append(

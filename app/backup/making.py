@@ -5,8 +5,6 @@ import stat
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sqlalchemy import select
-
 from app.audit import record_export
 from app.audit.verify import verify_folder
 from app.backup.folders import (
@@ -27,9 +25,8 @@ from app.workspace import Workspace
 from database.errors import WorkspaceError
 from database.files import keys
 from database.files.private import delete
-from database.queries.privacy import is_erased
+from database.queries import recordings
 from database.store import DATABASE, Store
-from database.tables import RecordingRow
 
 _ATTEMPTS = 5  # an erasure can take a file between the database's copy and its own
 
@@ -101,8 +98,8 @@ def _copy_workspace(store: Store, copy: Path, job: Job) -> tuple[datetime, dict[
                 store.folder / keys.KEY_FILE, copy / keys.KEY_FILE, job
             )
         with Store(copy, False, store.key, untouched=True).reading() as session:
-            hashes = session.scalars(select(RecordingRow.sha256)).all()
-        paths = [store.evidence.path(sha256) for sha256 in hashes if not is_erased(sha256)]
+            hashes = recordings.kept_hashes(session)
+        paths = [store.evidence.path(sha256) for sha256 in hashes]
         names = {path.relative_to(store.folder).as_posix() for path in paths}
         for name in held.keys() - names:
             delete(copy / name)

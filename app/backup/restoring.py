@@ -15,7 +15,7 @@ from app.backup.manifest import LIST, Backup, damaged, read_list
 from app.errors import CaseworkError
 from app.job import Job
 from app.names import clean_examiner
-from app.outcome import counted
+from app.outcome.numbers import counted
 from database import audit
 from database.files import keys
 from database.store import DATABASE, Store

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sqlalchemy.orm import Session
-
 from app.batches.queue import get_batch
 from app.records import Failure, Search, SearchGroup
 from app.records.rows import to_search
 from app.workspace import Workspace
 from database.queries import batches
-from database.queries.batches import FAILED, BatchFileRow
+from database.session import Session
+from database.tables.batches import FAILED, BatchFileRow
 
 _AT_ONCE = 50  # files to a transaction, since writers wait for it
 

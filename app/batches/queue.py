@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from sqlalchemy.orm import Session
-
 from app.cases import case_for
 from app.errors import CaseworkError
 from app.identify import SearchOptions, checked
@@ -17,7 +15,8 @@ from app.sorting import in_order
 from app.workspace import Workspace
 from database import audit
 from database.queries import batches
-from database.queries.batches import FAILED, SEARCHED, WAITING, BatchFileRow, BatchRow
+from database.session import Session
+from database.tables.batches import FAILED, SEARCHED, WAITING, BatchFileRow, BatchRow
 from models.selection import RawFormat, Selection
 
 
@@ -69,8 +68,7 @@ def add_batch(
             false_lead_rate=options.false_lead_rate,
             keep=options.keep,
         )
-        session.add(row)
-        session.flush()
+        session.insert(row)
         for file in files:
             file.batch_id = row.id
         session.add_all(files)
@@ -147,7 +145,7 @@ def _sources(files: Sequence[BatchFileRow]) -> set[tuple[bytes, str]]:
 
 
 def _row(session: Session, batch_id: int) -> BatchRow:
-    row = session.get(BatchRow, batch_id) if 0 < batch_id < 2**63 else None
+    row = session.find(BatchRow, batch_id)
     if row is None:
         raise CaseworkError(f"There is no batch {batch_id}. Check the list of batches.")
     return row

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from sqlalchemy.orm import Session
-
 from app.batches.files import BatchFile, to_files
 from app.batches.queue import Batch, get_batch, log_batch
 from app.errors import CaseworkError
@@ -19,12 +17,13 @@ from app.identify.lookahead import Lookahead
 from app.intake import Excerpt, Source
 from app.job import Job, Progress
 from app.names import printable
-from app.outcome import counted
+from app.outcome.numbers import counted
 from app.records import Failure, SearchGroup
 from app.workspace import Workspace
 from database.queries import batches
-from database.queries.batches import FAILED, SEARCHED, WAITING, BatchFileRow, BatchSearchRow
-from database.tables import SearchRow
+from database.session import Session
+from database.tables.batches import FAILED, SEARCHED, WAITING, BatchFileRow, BatchSearchRow
+from database.tables.results import SearchRow
 from models.selection import Selection
 
 

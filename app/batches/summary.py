@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from app.batches.files import BatchFile
-from app.outcome import counted
 from app.outcome.disguise import disguise_word
-from app.outcome.numbers import probability_cell
+from app.outcome.numbers import counted, probability_cell
 from app.records import Failure, Outcome, Search
 
 # Most in need of the analyst first.

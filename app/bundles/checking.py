@@ -1,12 +1,10 @@
 """Reading back what a bundle stored, so that nothing is kept which Trident can't show."""
 
 from collections.abc import Iterator
-from dataclasses import fields, is_dataclass
 from functools import cache
-from types import UnionType
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any
 
-from sqlalchemy.orm import Session
+from pydantic import ConfigDict, TypeAdapter
 
 from app.bundles.container import Malformed
 from app.bundles.contents import Rows
@@ -18,8 +16,11 @@ from app.outcome import sentence
 from app.records import Comparison, Outcome, Review, Search
 from app.records.decisions import from_stored
 from app.records.rows import to_analysis, to_archived_call, to_comparison, to_reference, to_search
-from database import tables
 from database.ranking import RANKING
+from database.session import Session
+from database.tables.gallery import ReferenceRow
+from database.tables.recordings import AnalysisRow, ExcerptRow
+from database.tables.results import ArchiveRow, ComparisonRow, HitRow, SearchRow
 from models.calibration import Ratio
 from models.selection import Selection
 
@@ -46,8 +47,7 @@ def check_rows(rows: Rows) -> None:
 def read_back(session: Session, new: NewIds, job: Job) -> None:
     for record in _records(session, new):
         job.check()
-        if not _conforms(record, type(record)):
-            raise Malformed(f"one of its results can't be read ({type(record).__name__})")
+        _check_types(record)
 
 
 def _check_grounds(row: dict[str, Any]) -> None:
@@ -55,17 +55,19 @@ def _check_grounds(row: dict[str, Any]) -> None:
         return
     ranked = len(row["ranking"]) // RANKING.itemsize if "ranking" in row else 1
     runs = row["grounds"]["ratios"]
+    for _, ratio in runs:
+        _check_types(Ratio(**ratio))
     counts = [count for count, _ in runs]
     if (
         min(counts, default=0) < 0
         or sum(counts) > ranked
-        or not all(_conforms(Ratio(**ratio), Ratio) for _, ratio in runs)
         or any(ratio["value"] is not None and ratio["value"] <= 0 for _, ratio in runs)
     ):
         raise Malformed("its likelihood ratios don't fit its scores")
     grounds = from_stored(row["grounds"] | {"ratios": []})
     curves = vars(grounds.distributions).values() if grounds.distributions else [()]
-    if not _conforms(grounds, type(grounds)) or len(set(map(len, curves))) != 1:
+    _check_types(grounds)
+    if len(set(map(len, curves))) != 1:
         raise Malformed("one of its thresholds can't be read")
 
 
@@ -74,37 +76,29 @@ def _records(session: Session, new: NewIds) -> Iterator[Any]:
         return [session.get_one(kind, id_) for id_ in new[kind.__tablename__].values()]
 
     results: list[Search | Comparison] = [
-        *(to_search(session, row, top=2) for row in stored(tables.SearchRow)),
-        *map(to_comparison, stored(tables.ComparisonRow)),
+        *(to_search(session, row, top=2) for row in stored(SearchRow)),
+        *map(to_comparison, stored(ComparisonRow)),
     ]
     for result in results:
         if result.outcome is Outcome.ERROR or not sentence(result):
             raise Malformed("one of its results has no outcome")
     yield from results
-    yield from map(to_reference, stored(tables.ReferenceRow))
-    yield from (to_archived_call(row, {}) for row in stored(tables.ArchiveRow))
-    yield from to_hits(session, stored(tables.HitRow))
-    for row in stored(tables.AnalysisRow):
+    yield from map(to_reference, stored(ReferenceRow))
+    yield from (to_archived_call(row, {}) for row in stored(ArchiveRow))
+    yield from to_hits(session, stored(HitRow))
+    for row in stored(AnalysisRow):
         yield to_analysis(row).selection
-    for row in stored(tables.ExcerptRow):
+    for row in stored(ExcerptRow):
         yield Selection.from_text(row.selection)
 
 
-def _conforms(value: Any, kind: Any) -> bool:
-    """Whether a record, and everything in it, has the types that its class declares."""
-    parts = get_args(kind)
-    if isinstance(kind, UnionType):
-        return any(_conforms(value, each) for each in parts)
-    if get_origin(kind) is tuple:
-        if not isinstance(value, tuple):
-            return False
-        parts = parts[:1] * len(value) if parts[-1] is Ellipsis else parts
-        return len(parts) == len(value) and all(map(_conforms, value, parts))
-    if isinstance(kind, type) and is_dataclass(kind):
-        return isinstance(value, kind) and all(
-            _conforms(getattr(value, each.name), _hints(kind)[each.name]) for each in fields(kind)
-        )
-    return isinstance(value, (float, int) if kind is float else get_origin(kind) or kind)
+def _check_types(record: Any) -> None:
+    """Raise `ValueError` unless a dataclass, and all within it, has the types that it declares."""
+    _adapter(type(record)).validate_python([record])
 
 
-_hints = cache(get_type_hints)
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    # Only a container takes a configuration, which it passes on to the dataclasses within.
+    config = ConfigDict(strict=True, revalidate_instances="always")
+    return TypeAdapter(list[kind], config=config)

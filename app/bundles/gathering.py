@@ -5,19 +5,22 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sqlalchemy import select
-from sqlalchemy.orm import Session
 
-from app.bundles.contents import TABLES, Rows
+from app.bundles.contents import Rows
 from app.bundles.masking import mask_names
-from app.outcome import counted
+from app.outcome.numbers import counted
 from app.privacy.involvement import involved_in
 from app.privacy.masking import MASKED
-from database.queries import gallery, imports, privacy, rulings
-from database.ranking import RANKING
-from database.tables import AnalysisRow, ExcerptRow, ReferenceRow
+from database.erased import ERASED, is_erased
+from database.queries import archive, gallery, imports, privacy, rulings, templates
+from database.queries.templates import Owner
+from database.queries.transfer import TABLES, rows_where
+from database.ranking import RANKING, template_ids
+from database.session import Session
+from database.tables.gallery import ReferenceRow
+from database.tables.privacy import ErasedCallRow
+from database.tables.recordings import AnalysisRow
 
-_IDS_AT_ONCE = 10_000
 _RANKINGS = ("ranking", "imitated")
 
 
@@ -31,22 +34,22 @@ class Gathered:
 def gather(session: Session, case_id: int, also: Collection[str]) -> Gathered:
     """`also` names suspects of its rankings who count as involved."""
     rows = _results(session, case_id)
-    ids = {i for search in rows["searches"] for key in _RANKINGS for i in _templates(search[key])}
-    owners = dict(zip(ids, gallery.template_owners(session, list(ids)), strict=True))
-    erased = set(session.scalars(select(privacy.ErasedSuspectRow.suspect_id)))
+    ids = {i for search in rows["searches"] for key in _RANKINGS for i in template_ids(search[key])}
+    owners = dict(zip(ids, templates.owners(session, list(ids)), strict=True))
+    erased = privacy.erased_suspects(session)
     involved = involved_in(session, case_id, also)
 
-    rows["suspects"] = _where(session, "suspects", "id", involved)
+    rows["suspects"] = rows_where(session, "suspects", "id", involved)
     for name in ("former_names", "merges"):
-        rows[name] = _where(session, name, "suspect_id", involved)
+        rows[name] = rows_where(session, name, "suspect_id", involved)
     shown = [template for template, (owner, *_) in owners.items() if owner in involved]
-    rows["templates"] = _where(session, "templates", "id", shown)
+    rows["templates"] = rows_where(session, "templates", "id", shown)
     notes = _add_recordings(session, rows, involved)
     carried = _all(rows["reference_clips"])
-    rows["rulings"] = _where(session, "rulings", "reference_id", carried)
+    rows["rulings"] = rows_where(session, "rulings", "reference_id", carried)
     for row in rows["shared_audio"]:  # the other recording may be an uninvolved suspect's
         row["reference_id"] = row["reference_id"] if row["reference_id"] in carried else None
-    closing = set(session.scalars(imports.closing_revisions()))
+    closing = imports.closing_revision_ids(session)
     for row in (*rows["reference_clips"], *rows["templates"]):
         row["removed_in"] = None if row["removed_in"] in closing else row["removed_in"]
     _mask_places(rows, owners, involved, erased)
@@ -57,52 +60,40 @@ def gather(session: Session, case_id: int, also: Collection[str]) -> Gathered:
 
 
 def _results(session: Session, case_id: int) -> Rows:
-    rows = {"cases": _where(session, "cases", "id", [case_id])}
+    rows = {"cases": rows_where(session, "cases", "id", [case_id])}
     for name in ("case_details", "case_notes", "exhibits", "searches", "comparisons", "reports"):
-        rows[name] = _where(session, name, "case_id", [case_id])
+        rows[name] = rows_where(session, name, "case_id", [case_id])
     for name in ("search_inputs", "searched_voices"):
-        rows[name] = _where(session, name, "search_id", _all(rows["searches"]))
+        rows[name] = rows_where(session, name, "search_id", _all(rows["searches"]))
     groups, compared = _all(rows["searched_voices"], "group_id"), _all(rows["comparisons"])
-    rows["search_groups"] = _where(session, "search_groups", "id", groups)
-    rows["comparison_inputs"] = _where(session, "comparison_inputs", "comparison_id", compared)
-    gone = set(session.scalars(select(privacy.ErasedCallRow.archive_id)))
-    archived = _where(session, "archive", "case_id", [case_id])
-    rows["archive"] = [row for row in archived if row["id"] not in gone]
-    hits = _where(session, "hits", "archive_id", _all(rows["archive"]))
-    rows["reviews"] = _where(session, "reviews", "hit_id", _all(hits))
-    reviewed = _all(rows["reviews"], "hit_id")
-    listed = imports.imported_people(session) | privacy.merged_into_enrolled(session)
-    rows["hits"] = [  # as they are listed: a removed suspect's no longer wait
-        hit
-        for hit in hits
-        if hit["id"] in reviewed
-        or hit["suspect_id"] in listed
-        or gallery.suspect_by_id(session, hit["suspect_id"])
-    ]
+    rows["search_groups"] = rows_where(session, "search_groups", "id", groups)
+    rows["comparison_inputs"] = rows_where(session, "comparison_inputs", "comparison_id", compared)
+    archived = rows_where(session, "archive", "case_id", [case_id])
+    rows["archive"] = [row for row in archived if not session.get(ErasedCallRow, row["id"])]
+    listed = (hit.id for hit in archive.hits(session, case_id))
+    rows["hits"] = rows_where(session, "hits", "id", listed)
+    rows["reviews"] = rows_where(session, "reviews", "hit_id", _all(rows["hits"]))
     results = {"search_id": "searches", "comparison_id": "comparisons", "hit_id": "hits"}
     rows["shared_audio"] = [
         row
         for column, name in results.items()
-        for row in _where(session, "shared_audio", column, _all(rows[name]))
+        for row in rows_where(session, "shared_audio", column, _all(rows[name]))
     ]
     return rows
 
 
 def _add_recordings(session: Session, rows: Rows, involved: set[int]) -> list[str]:
     """The case's own files, and the references that its results rest on."""
-    heard = _all([*rows["search_inputs"], *rows["comparison_inputs"]], "analysis_id")
-    excerpts = _all(_where(session, "analyses", "id", heard), "excerpt_id")
-    own = _all([*_where(session, "excerpts", "id", excerpts), *rows["exhibits"]], "sha256")
+    analysed = _all([*rows["search_inputs"], *rows["comparison_inputs"]], "analysis_id")
+    excerpts = _all(rows_where(session, "analyses", "id", analysed), "excerpt_id")
+    own = _all([*rows_where(session, "excerpts", "id", excerpts), *rows["exhibits"]], "sha256")
     revisions = _all([*rows["searches"], *rows["hits"]], "gallery_revision")
-    query = select(ExcerptRow.sha256, ReferenceRow.suspect_id).select_from(ReferenceRow)
-    query = query.join(AnalysisRow).join(ExcerptRow)
 
     def of_another(sha256: str) -> bool:
-        owners = session.execute(query.where(ExcerptRow.sha256 == sha256))
-        return not privacy.is_erased(sha256) and any(each not in involved for _, each in owners)
+        return not is_erased(sha256) and bool(gallery.owners_of_file(session, sha256) - involved)
 
     rows["reference_clips"], left_out = [], 0
-    for row in _where(session, "reference_clips", "suspect_id", involved):
+    for row in rows_where(session, "reference_clips", "suspect_id", involved):
         excerpt = session.get_one(AnalysisRow, row["analysis_id"]).excerpt
         last = row["removed_in"] or float("inf")
         clip = session.get_one(ReferenceRow, row["id"])
@@ -115,11 +106,11 @@ def _add_recordings(session: Session, rows: Rows, involved: set[int]) -> list[st
                 left_out += 1
             else:
                 rows["reference_clips"].append(row)
-    heard |= _all(rows["reference_clips"], "analysis_id")
-    rows["analyses"] = _where(session, "analyses", "id", heard)
-    rows["excerpts"] = _where(session, "excerpts", "id", _all(rows["analyses"], "excerpt_id"))
+    analysed |= _all(rows["reference_clips"], "analysis_id")
+    rows["analyses"] = rows_where(session, "analyses", "id", analysed)
+    rows["excerpts"] = rows_where(session, "excerpts", "id", _all(rows["analyses"], "excerpt_id"))
     hashes = own | _all(rows["excerpts"], "sha256")
-    rows["recordings"] = _where(session, "recordings", "sha256", hashes)
+    rows["recordings"] = rows_where(session, "recordings", "sha256", hashes)
 
     notes = []
     if left_out:
@@ -136,14 +127,14 @@ def _add_recordings(session: Session, rows: Rows, involved: set[int]) -> list[st
 
 
 def _mask_places(
-    rows: Rows, owners: dict[int, tuple[int, str, int]], involved: set[int], erased: set[int]
+    rows: Rows, owners: dict[int, Owner], involved: set[int], erased: set[int]
 ) -> None:
     """A mask stands for a place in a ranking, and not for a person.
 
     One person's scores against many voiceprints would be enough to work out their template.
     """
     suspects: dict[tuple, int] = {}
-    templates: dict[tuple, int] = {}
+    masks: dict[tuple, int] = {}
     opened_at = rows["cases"][0]["opened_at"]
 
     def suspect(place: tuple, name: str) -> int:
@@ -158,43 +149,26 @@ def _mask_places(
         owner, shown, references = owners[real]
         if owner in involved:
             return real
-        name = privacy.ERASED if owner in erased or shown == privacy.ERASED else MASKED
-        if (key := (place, name, references)) not in templates:
-            templates[key] = -1 - len(templates)
+        name = ERASED if owner in erased or shown == ERASED else MASKED
+        if (key := (place, name, references)) not in masks:
+            masks[key] = -1 - len(masks)
             rows["templates"].append(
-                {"id": templates[key], "suspect_id": suspect(place, name), "suspect_name": name}
+                {"id": masks[key], "suspect_id": suspect(place, name), "suspect_name": name}
                 | {"reference_count": references, "narrowband": False, "disguised": False}
                 | {"model_sha256": "", "added_in": 0, "removed_in": None, "vector": b""}
             )
-        return templates[key]
+        return masks[key]
 
     for search in rows["searches"]:
         for key in _RANKINGS:
             entries = np.frombuffer(search[key], RANKING).copy()
-            ranked = enumerate(_templates(search[key]))
+            ranked = enumerate(template_ids(search[key]))
             entries["template"] = [template((key, rank), real) for rank, real in ranked]
             search[key] = entries.tobytes()
     for row in (*rows["comparisons"], *rows["hits"]):
         if row["suspect_id"] is not None and row["suspect_id"] not in involved:
-            row["suspect_id"] = suspect(("erased", row["suspect_id"]), privacy.ERASED)
-
-
-def _templates(ranking: bytes) -> list[int]:
-    return list(np.frombuffer(ranking, RANKING)["template"].tolist())
+            row["suspect_id"] = suspect(("erased", row["suspect_id"]), ERASED)
 
 
 def _all(rows: Iterable[dict[str, Any]], column: str = "id") -> set[Any]:
     return {row[column] for row in rows} - {None}
-
-
-def _where(session: Session, name: str, column: str, values: Iterable[Any]) -> list[dict[str, Any]]:
-    """In the order in which they were stored."""
-    table, wanted = TABLES[name], list(values)
-    found = [
-        dict(row)
-        for start in range(0, len(wanted), _IDS_AT_ONCE)
-        for row in session.execute(
-            select(table).where(table.c[column].in_(wanted[start : start + _IDS_AT_ONCE]))
-        ).mappings()
-    ]
-    return sorted(found, key=lambda row: [row[key.name] for key in table.primary_key])

@@ -7,8 +7,6 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from safetensors import SafetensorError
-from sqlalchemy import exc, select
-from sqlalchemy.orm import Session
 
 from app.bundles import container
 from app.bundles.checking import check_rows, read_back
@@ -20,23 +18,23 @@ from app.bundles.storing import store_rows
 from app.errors import CaseworkError
 from app.job import Job
 from app.names import DEFAULT_CASE, clean_examiner, clean_name, file_name
-from app.outcome import counted
+from app.outcome.numbers import counted
 from app.workspace import Workspace
 from database import audit
 from database.queries import cases, imports
-from database.queries.imports import (
+from database.session import Session
+from database.tables.imports import (
     ImportedSearchRow,
     ImportedSuspectRow,
     ImportRow,
     ImportSignatureRow,
 )
-from database.tables import CaseRow
 from models.errors import SelectionError
 
 # What reading a value of the wrong shape raises.
 _MISSHAPEN = (
     *(ValueError, LookupError, TypeError, AttributeError, AssertionError, ArithmeticError),
-    *(SafetensorError, SelectionError, exc.IntegrityError),
+    *(SafetensorError, SelectionError),
 )
 
 
@@ -101,8 +99,7 @@ def check_bundle(path: Path, passphrase: str | None = None, whole: bool = True) 
 def case_origin(workspace: Workspace, case: str) -> Origin | None:
     """None for a case that was opened here."""
     with workspace.store.reading() as session:
-        query = select(ImportRow).join(CaseRow).where(CaseRow.name == clean_name(case, "case"))
-        row = session.scalar(query)
+        row = imports.import_of_case(session, clean_name(case, "case"))
         return _to_origin(session, row) if row else None
 
 
@@ -123,7 +120,7 @@ def _check_room(workspace: Workspace, size: int) -> None:
 
 
 def _check_new(session: Session, path: Path, sha256: str, case: str) -> None:
-    if earlier := session.scalar(select(ImportRow).filter_by(bundle_sha256=sha256)):
+    if earlier := imports.import_of_bundle(session, sha256):
         raise CaseworkError(
             f"{file_name(path)} was already imported on {earlier.imported_at:%Y-%m-%d}, as the "
             f"case {earlier.case.name}. Nothing was changed."
@@ -149,8 +146,7 @@ def _store(session: Session, contents: Contents, sha256: str, case: str, job: Jo
             damages=contents.damages,
             last_report=max((each["number"] for each in contents.rows["reports"]), default=0),
         )
-        session.add(row)
-        session.flush()
+        session.insert(row)
         for there, here in new["suspects"].items():
             session.add(ImportedSuspectRow(suspect_id=here, import_id=row.id, masked=there < 0))
         for there, here in new["searches"].items():

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from sqlalchemy.orm import Session
-
 from app.bundles.contents import UNSAFE, Rows
 from app.gallery import expiry
 from app.privacy.masking import Kind, Masker
+from database.session import Session
 
 _TYPED = ("number", "requester", "request", "text", "label", "description", "note", "amendment")
 _KINDS = {

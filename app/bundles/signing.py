@@ -5,15 +5,15 @@ import re
 import secrets
 
 from nacl.signing import SigningKey
-from sqlalchemy import delete, select
-from sqlalchemy.orm import Session
 
 from app.bundles.records import Sender, grouped
 from app.errors import CaseworkError
 from app.names import clean_examiner, clean_name, printable
 from app.workspace import Workspace
 from database import audit
-from database.queries.imports import SenderRow, SigningKeyRow
+from database.queries import imports
+from database.session import Session
+from database.tables.imports import SenderRow
 
 _DIGITS = 40  # of a fingerprint: 160 bits of the public key's SHA-256
 _SEED_BYTES = 32
@@ -42,16 +42,14 @@ def renew_key(workspace: Workspace, examiner: str = "") -> str:
     seed = secrets.token_bytes(_SEED_BYTES)
     new = grouped(fingerprint_of(bytes(SigningKey(seed).verify_key)))
     with workspace.store.writing() as session:
-        session.execute(delete(SigningKeyRow))
-        session.add(SigningKeyRow(seed=seed))
+        imports.set_signing_seed(session, seed)
         _log(session, "signing key renewed", new, examiner)
     return new
 
 
 def list_senders(workspace: Workspace) -> list[Sender]:
     with workspace.store.reading() as session:
-        rows = session.scalars(select(SenderRow).order_by(SenderRow.name))
-        return [Sender(grouped(row.fingerprint), row.name) for row in rows]
+        return [Sender(grouped(row.fingerprint), row.name) for row in imports.senders(session)]
 
 
 def trust_sender(workspace: Workspace, fingerprint: str, name: str, examiner: str = "") -> Sender:
@@ -82,7 +80,7 @@ def sender_of(session: Session, digits: str | None) -> Sender:
 
 
 def _key(session: Session) -> SigningKey | None:
-    seed = session.scalar(select(SigningKeyRow.seed))
+    seed = imports.signing_seed(session)
     return SigningKey(seed) if isinstance(seed, bytes) and len(seed) == _SEED_BYTES else None
 
 

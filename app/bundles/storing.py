@@ -1,21 +1,19 @@
 """Storing a bundle's rows under new ids, apart from the workspace's gallery."""
 
-import unicodedata
 from collections import defaultdict
 from datetime import UTC, datetime
 from typing import Any, TypeAlias
 
 import numpy as np
-from sqlalchemy import func, insert, select
-from sqlalchemy.orm import Session
 
 from app.bundles.container import Malformed
-from app.bundles.contents import TABLES, Rows
+from app.bundles.contents import Rows
 from app.privacy.masking import MASKED
-from database.queries import gallery, recordings
-from database.queries.privacy import ERASED
+from database.erased import ERASED
+from database.queries import gallery, transfer
+from database.queries.transfer import TABLES
 from database.ranking import RANKING
-from database.tables import AnalysisRow, RecordingRow
+from database.session import Session
 
 NewIds: TypeAlias = dict[str, dict[Any, Any]]  # by table, and then by the id in the bundle
 
@@ -24,7 +22,7 @@ def store_rows(session: Session, rows: Rows, case_name: str) -> NewIds:
     """Raises `Malformed` for a row that refers to anything outside the bundle."""
     new: NewIds = defaultdict(dict)
     closing = _add_revisions(session, rows, new)
-    for name, table in TABLES.items():
+    for name in TABLES:
         for old in rows[name]:
             row = _renumbered(name, old, new)
             key = row.pop("id", row.get("sha256"))
@@ -34,9 +32,8 @@ def store_rows(session: Session, rows: Rows, case_name: str) -> NewIds:
                 row["removed_in"] = closing
             if name == "cases":
                 row["name"] = case_name
-            _prepare(session, name, row, old, new)
-            if (stored := _already(session, name, row)) is None:
-                stored = session.scalar(insert(table).values(row).returning(*table.primary_key))
+            _prepare(name, row, old, new)
+            stored = transfer.add_row(session, name, row)
             if key is not None:
                 new[name][key] = stored
     return new
@@ -48,10 +45,10 @@ def _add_revisions(session: Session, rows: Rows, new: NewIds) -> int:
     They are all stored at once, so no search of this workspace ever sees one but the last.
     """
     named = {
-        row[key.parent.name]
-        for name, table in TABLES.items()
-        for key in table.foreign_keys
-        if key.column.table.name == "revisions"
+        row[column]
+        for name in TABLES
+        for column, table in transfer.foreign_keys(name).items()
+        if table == "revisions"
         for row in rows[name]
     }
     for number in sorted(named - {None}):
@@ -61,30 +58,23 @@ def _add_revisions(session: Session, rows: Rows, new: NewIds) -> int:
 
 def _renumbered(name: str, row: dict[str, Any], new: NewIds) -> dict[str, Any]:
     row = dict(row)
-    for key in TABLES[name].foreign_keys:
-        column, known = key.parent.name, new[key.column.table.name]
+    for column, table in transfer.foreign_keys(name).items():
         if row[column] is not None:
-            if row[column] not in known:
+            if row[column] not in new[table]:
                 raise Malformed(f"one of its {name} refers to something that it doesn't hold")
-            row[column] = known[row[column]]
+            row[column] = new[table][row[column]]
     return row
 
 
-def _prepare(
-    session: Session, name: str, row: dict[str, Any], old: dict[str, Any], new: NewIds
-) -> None:
+def _prepare(name: str, row: dict[str, Any], old: dict[str, Any], new: NewIds) -> None:
     of_mask = (old["id"] if name == "suspects" else old.get("suspect_id") or 0) < 0
     if name == "recordings":
         row["stored_at"] = datetime.now(UTC)
-    elif name == "analyses":
-        # Analyses are never deleted, so this is new, and far above the editions of erased ones.
-        held = select(func.count(AnalysisRow.id)).filter_by(excerpt_id=row["excerpt_id"])
-        row["edition"] = -1 - session.execute(held).scalar_one()
     elif name == "searches":
         for key in ("ranking", "imitated"):
             row[key] = _ranking(row[key], new["templates"])
     elif name == "suspects":
-        row["folded_name"] = unicodedata.normalize("NFKC", row["name"]).casefold()
+        row["folded_name"] = gallery.fold(row["name"])
     # Nobody could ask for a mask's erasure, so it must hold nothing of a person.
     shown = row.get("name", row.get("suspect_name", ERASED))
     personal = row.get("vector") or name in ("reference_clips", "merges")
@@ -92,20 +82,10 @@ def _prepare(
         raise Malformed("a masked suspect has a name, a reference or a template")
 
 
-def _already(session: Session, name: str, row: dict[str, Any]) -> Any:
-    """The id under which the workspace holds this very file or excerpt."""
-    if name == "recordings":
-        return session.scalar(select(RecordingRow.sha256).filter_by(sha256=row["sha256"]))
-    if name == "excerpts":
-        excerpt = recordings.find_excerpt(session, row["sha256"], row["selection"])
-        return excerpt.id if excerpt else None
-    return None
-
-
-def _ranking(stored: bytes, templates: dict[int, int]) -> bytes:
+def _ranking(stored: bytes, new_ids: dict[int, int]) -> bytes:
     entries = np.frombuffer(stored, RANKING).copy()
     ids, scores = entries["template"].tolist(), entries["score"]
-    if len(templates.keys() & ids) != len(ids) or not np.isfinite(scores).all():
+    if len(new_ids.keys() & ids) != len(ids) or not np.isfinite(scores).all():
         raise Malformed("one of its rankings can't be read")
-    entries["template"] = [templates[each] for each in ids]
+    entries["template"] = [new_ids[each] for each in ids]
     return entries.tobytes()

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from sqlalchemy.orm import Session
-
 from app.errors import CaseworkError
 from app.names import DEFAULT_CASE, clean_examiner, clean_name
 from app.records import Case, Comparison, Search, SearchGroup
@@ -12,7 +10,9 @@ from app.records.rows import to_comparison, to_search
 from app.workspace import Workspace
 from database import audit
 from database.queries import cases
-from database.tables import CaseRow, SearchRow
+from database.session import Session
+from database.tables.cases import CaseRow
+from database.tables.results import SearchRow
 
 
 def list_cases(workspace: Workspace) -> list[Case]:

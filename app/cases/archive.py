@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy.orm import Session
-
 from app.errors import CaseworkError
 from app.gallery.templates import embed_again
 from app.job import Job
-from app.outcome import counted
+from app.outcome.numbers import counted
 from app.records import ArchivedCall, Recording
 from app.records.rows import to_archived_call
 from app.workspace import Workspace
 from database.queries import archive
-from database.queries.privacy import ErasedCallRow
-from database.tables import ArchiveRow, ExcerptRow
+from database.session import Session
+from database.tables.privacy import ErasedCallRow
+from database.tables.recordings import ExcerptRow
+from database.tables.results import ArchiveRow
 from models.errors import AudioError
 from models.model import Model
 from models.voiceprint import Voiceprint

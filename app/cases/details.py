@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy.orm import Session
-
 from app.cases import named_case
 from app.errors import CaseworkError
 from app.names import clean_examiner, clean_name, clean_note, printable
@@ -13,7 +11,9 @@ from app.workspace import Workspace
 from database import audit
 from database.erasure import report_copies
 from database.queries import cases
-from database.tables import CaseDetailsRow, CaseNoteRow, CaseRow, ExhibitRow, RecordingRow
+from database.session import Session
+from database.tables.cases import CaseDetailsRow, CaseNoteRow, CaseRow, ExhibitRow
+from database.tables.recordings import RecordingRow
 
 
 @dataclass(frozen=True)
@@ -110,8 +110,7 @@ def add_exhibit(
                 f"The workspace holds no file with the SHA-256 {sha256}. Search that file first."
             )
         exhibit = ExhibitRow(case_id=row.id, label=label, description=description, sha256=sha256)
-        session.add(exhibit)
-        session.flush()
+        session.insert(exhibit)
         _log(session, row, by, "added", exhibit=exhibit.id)
         return _to_exhibit(exhibit)
 
@@ -137,8 +136,7 @@ def add_note(workspace: Workspace, case: str, text: str, *, by: str = "") -> Not
     with workspace.store.writing() as session:
         row = named_case(session, case)
         note = CaseNoteRow(case_id=row.id, text=text, examiner=by)
-        session.add(note)
-        session.flush()
+        session.insert(note)
         _log(session, row, by, "added", note=note.id)
         return _to_note(note)
 

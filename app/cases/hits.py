@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy.orm import Session
-
 from app.cases.archive import callers, embed_archive
 from app.cases.unshared import screened_hits
 from app.errors import CaseworkError
@@ -25,8 +23,10 @@ from app.version import VERSION
 from app.workspace import Workspace
 from app.workspace.calibrations import calibration_in_use
 from database import audit
-from database.queries import archive, gallery, imports, privacy
-from database.tables import ArchiveRow, HitRow, ReviewRow, SuspectRow
+from database.queries import archive, gallery, privacy
+from database.session import Session
+from database.tables.gallery import SuspectRow
+from database.tables.results import ArchiveRow, HitRow, ReviewRow
 from models.calibration import search_archive
 from models.calibration.gallery import sounds_disguised
 
@@ -45,13 +45,7 @@ def list_hits(
 ) -> list[Hit]:
     """Those that wait, then the rest, newest first. A removed suspect's hits no longer wait."""
     with workspace.store.reading() as session:
-        listed = imports.imported_people(session) | privacy.merged_into_enrolled(session)
-        rows = [
-            row
-            for row in archive.hits(session)
-            if row.reviews or row.suspect.removed_in is None or row.suspect_id in listed
-        ]
-        hits = to_hits(session, rows)
+        hits = to_hits(session, archive.hits(session))
     wanted = [hit for hit in hits if review in (None, hit.review) and case in (None, hit.call.case)]
     return sorted(wanted, key=lambda hit: hit.review is not Review.WAITING)
 
@@ -148,7 +142,7 @@ def find_hits(
             archive_size=len(unknown),
             shared=to_rows([shared.get(hit.call, ())], []),
             false_hit_rate=FALSE_HIT_RATE,
-            grounds=to_stored(hit.decision, in_use.info, leads=1),
+            decision=to_stored(hit.decision, in_use.info, leads=1),
             model_name=workspace.model.name,
             model_sha256=workspace.model.sha256,
             software_version=VERSION,
@@ -174,7 +168,7 @@ def to_hits(session: Session, rows: Sequence[HitRow]) -> list[Hit]:
 
 
 def _to_hit(row: HitRow, enrolled_as: Mapping[int, str], reference_removed: bool) -> Hit:
-    grounds, last = from_stored(row.grounds), row.reviews[-1] if row.reviews else None
+    grounds, last = from_stored(row.decision), row.reviews[-1] if row.reviews else None
     assert grounds.threshold and grounds.calibration  # only a calibrated model gives hits
     call = to_archived_call(row.call, enrolled_as)
     return Hit(

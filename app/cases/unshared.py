@@ -3,13 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from sqlalchemy.orm import Session
-
 from app.cases.archive import Caller, recording_of
 from app.outcome.excerpts import turns
 from app.records import ArchivedCall
 from app.shared_audio.screen import Screen, Shared, remainder
 from app.shared_audio.voices import Known, shared_with
+from database.session import Session
 from models.calibration.comparisons import Hit, Link
 from models.voiceprint import Voiceprint
 

@@ -5,8 +5,6 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from sqlalchemy.orm import Session
-
 from app.cases.archive import embed_archive, get_archived_call
 from app.cases.hits import find_hits
 from app.enrol.checks import Clip, check_reference
@@ -34,6 +32,7 @@ from app.shared_audio.screen import Screen
 from app.workspace import Workspace
 from database import audit
 from database.queries import gallery
+from database.session import Session
 from models.selection import WHOLE, Selection
 
 

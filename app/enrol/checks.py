@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy.orm import Session
-
 from app.gallery.confusion import rivals_of
 from app.intake import shared_speech
 from app.outcome.disguise import reference_warning
@@ -12,6 +10,7 @@ from app.records.rows import to_analysis
 from app.workspace import Workspace
 from app.workspace.calibrations import calibration_in_use
 from database.queries import gallery
+from database.session import Session
 from models.analysis import Analysis
 from models.calibration import Calibration
 from models.voiceprint import Voiceprint, template, unit

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy.orm import Session
-
 from app.cases.archive import embed_archive
 from app.cases.hits import find_hits
 from app.errors import CaseworkError
@@ -18,7 +16,8 @@ from app.workspace import Workspace
 from database import audit
 from database.queries import gallery, rulings
 from database.queries.rulings import Kind
-from database.tables import ReferenceRow
+from database.session import Session
+from database.tables.gallery import ReferenceRow
 
 _LOGGED = {
     Kind.ACCEPTED: "accepted, though unlike the other clips",

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sqlalchemy.orm import Session
 
 from app.gallery.voiceprints import reference_voiceprints
-from app.outcome import counted
+from app.outcome.numbers import counted
 from app.records import Candidate, Confusion
 from app.records.rows import to_candidates, to_gallery
 from app.workspace import Workspace
 from app.workspace.calibrations import calibration_in_use
+from database.session import Session
 from models.calibration import Calibration, confused_with
 from models.voiceprint import Voiceprint
 

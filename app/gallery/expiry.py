@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from sqlalchemy.orm import Session
 
-from app.outcome import counted
-from database.queries import retention, rulings
+from app.outcome.numbers import counted
+from database.queries import retention, rulings, templates
 from database.ranking import Ranking
-from database.tables import SearchGroupRow, SearchRow, SuspectRow
+from database.session import Session
+from database.tables.gallery import SuspectRow
+from database.tables.results import SearchGroupRow, SearchRow
 
 if TYPE_CHECKING:
     from database.index.gallery_index import GalleryIndex
@@ -24,7 +25,7 @@ class Expired:
     """The suspects whom one request leaves out. A rerun leaves out the same ones."""
 
     suspects: Sequence[int] = ()
-    templates: Sequence[int] = ()
+    template_ids: Sequence[int] = ()
 
     @classmethod
     def noted_in(cls, session: Session, group: SearchGroupRow) -> Self:
@@ -35,7 +36,7 @@ class Expired:
             waiting = rulings.waiting_suspects(session) if expired else set()
             group.chosen = group.chosen | {STORED_AS: [i for i in expired if i not in waiting]}
         ids = group.chosen[STORED_AS]
-        return cls(ids, retention.current_templates(session, ids)) if ids else cls()
+        return cls(ids, templates.current_ids(session, ids)) if ids else cls()
 
     def rank_others(
         self,
@@ -50,7 +51,7 @@ class Expired:
 
     def dropped(self, ranking: Ranking, count: int | None) -> Ranking:
         """The best `count` of the other suspects."""
-        kept = ranking.entries[~np.isin(ranking.entries["template"], self.templates)]
+        kept = ranking.entries[~np.isin(ranking.entries["template"], self.template_ids)]
         size = ranking.gallery_size - len(self.suspects)
         return replace(ranking, entries=kept[:count], gallery_size=size)
 

@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy.orm import Session
-
 from app.gallery.consistency import agreeing
 from app.gallery.voiceprints import voiceprint_of
 from app.workspace import Workspace
 from app.workspace.calibrations import calibration_in_use
 from database.queries import gallery, rulings
 from database.queries.rulings import Kind
-from database.tables import ReferenceRow, RevisionRow
+from database.session import Session
+from database.tables.gallery import ReferenceRow, RevisionRow
 
 
 def sort_clips(

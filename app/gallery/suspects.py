@@ -4,8 +4,6 @@ A removal takes effect on every later search. Earlier ones read as before, and t
 that they rest on are kept.
 """
 
-from sqlalchemy.orm import Session
-
 from app.errors import CaseworkError
 from app.gallery.consistency import agreeing
 from app.gallery.set_aside import sort_clips
@@ -20,7 +18,9 @@ from app.workspace import Workspace
 from app.workspace.calibrations import calibration_in_use
 from database import audit
 from database.queries import gallery, privacy, retention, rulings
-from database.tables import ReferenceRow, SearchRow, SuspectRow
+from database.session import Session
+from database.tables.gallery import ReferenceRow, SuspectRow
+from database.tables.results import SearchRow
 
 
 def list_suspects(
@@ -28,7 +28,7 @@ def list_suspects(
 ) -> list[Suspect]:
     """By name. `containing` ignores letter case."""
     with workspace.store.reading() as session:
-        rows = gallery.suspect_facts(session, containing.strip(), limit, offset)
+        rows = gallery.list_suspects(session, containing.strip(), limit, offset)
         aside = rulings.set_aside_counts(session)
     return [
         Suspect(id_, name, at, clips - aside.get(id_, 0), aside.get(id_, 0))

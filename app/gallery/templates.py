@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy.orm import Session
-
 from app.gallery.set_aside import sort_clips, unjudged
 from app.gallery.voiceprints import reference_voiceprints, voiceprint_of
 from app.intake import too_little_speech
@@ -13,11 +11,12 @@ from app.job import Job
 from app.records.rows import store_analysis, to_analysis
 from app.workspace import Workspace
 from database import audit
-from database.erasure import uses
 from database.errors import WorkspaceError
 from database.files.evidence import Staged
-from database.queries import gallery
-from database.tables import ExcerptRow, ReferenceRow, RevisionRow, SuspectRow
+from database.queries import gallery, recordings
+from database.session import Session
+from database.tables.gallery import ReferenceRow, RevisionRow, SuspectRow
+from database.tables.recordings import ExcerptRow
 from models.calibration.gallery import sounds_disguised
 from models.errors import AudioError
 from models.model import Model
@@ -119,7 +118,7 @@ def embed_again(workspace: Workspace, excerpt: ExcerptRow, name: str, job: Job) 
     if analysis.voiceprint is None:
         raise AudioError(too_little_speech(name, analysis))
     with workspace.store.writing() as session:
-        if not uses.needs_voiceprint(session, excerpt.id):
+        if not recordings.needs_voiceprint(session, excerpt.id):
             return  # removed meanwhile, or erased: its voiceprint must not come back
         row = store_analysis(
             session, session.get_one(ExcerptRow, excerpt.id), workspace.model, analysis

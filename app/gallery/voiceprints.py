@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from sqlalchemy.orm import Session
-
 from database.queries import gallery, recordings, rulings
-from database.tables import AnalysisRow, ReferenceRow
+from database.session import Session
+from database.tables.gallery import ReferenceRow
+from database.tables.recordings import AnalysisRow
 from models.model import Model
 from models.voiceprint import Voiceprint
 

@@ -5,8 +5,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from sqlalchemy.orm import Session
-
 from app.cases import case_for
 from app.errors import CaseworkError
 from app.gallery.templates import whole_gallery
@@ -25,8 +23,8 @@ from app.voices import tidied
 from app.workspace import Workspace
 from database import audit
 from database.errors import WorkspaceError
-from database.queries import gallery
-from database.tables import SearchRow
+from database.session import Session
+from database.tables.results import SearchRow
 from models.errors import ModelError
 
 KEPT_CANDIDATES = 1000  # at least; a threshold is worked out from this many scores
@@ -172,10 +170,7 @@ def _search(
 ) -> SearchGroup:
     staged = {part.staged.sha256: part.staged for each in speakers for part in each.heard}
     chances = sum(each.voiceprint is not None for each in speakers)
-    with (
-        whole_gallery(workspace, list(staged.values()), job) as session,
-        gallery.reading_templates_once(session),
-    ):
+    with whole_gallery(workspace, list(staged.values()), job) as session:
         case = case_for(session, options.case, options.examiner)
         terms = Terms(
             group=chosen.to_row(len(speakers), options.false_lead_rate),

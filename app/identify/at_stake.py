@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy.orm import Session
-
 from app.identify.verdict import Verdict
 from app.intake import Intake
 from app.records import Outcome
@@ -12,6 +10,7 @@ from app.records.rows import to_candidates
 from app.shared_audio.voices import Known
 from database.queries import gallery
 from database.ranking import Ranking
+from database.session import Session
 
 _LISTED = 5  # the first ranks, whose ratios an analyst acts on
 

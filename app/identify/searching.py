@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
-from sqlalchemy.orm import Session
-
 from app.gallery.expiry import ALL_EXPIRED, Expired
 from app.identify.at_stake import references_at_stake
 from app.identify.verdict import UNCALIBRATED, Verdict
@@ -24,7 +22,8 @@ from app.workspace import Workspace
 from app.workspace.calibrations import calibration_in_use
 from database.queries import archive, gallery, rulings
 from database.ranking import Ranking
-from database.tables import SearchedVoiceRow, SearchGroupRow, SearchInputRow, SearchRow
+from database.session import Session
+from database.tables.results import SearchedVoiceRow, SearchGroupRow, SearchInputRow, SearchRow
 from models.calibration import decide
 from models.calibration.conditions import Condition
 from models.voiceprint import Voiceprint, pool, scores, template
@@ -119,8 +118,7 @@ def search_for(workspace: Workspace, session: Session, speaker: Speaker, terms: 
         imitated=imitated.entries.tobytes() if imitated else b"",
         **verdict.columns(workspace, warnings),
     )
-    session.add(search)
-    session.flush()
+    session.insert(search)
     if verdict.outcome is Outcome.NO_MATCH:
         archive.add(session, search)
     return search

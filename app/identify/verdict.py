@@ -45,7 +45,7 @@ class Verdict:
             "outcome": self.outcome,
             "reason": self.reason,
             "warnings": [*warnings, *filter(None, [self.warning, workspace.engine_notice])],
-            "grounds": self.grounds,
+            "decision": self.grounds,
             "model_name": workspace.model.name,
             "model_sha256": workspace.model.sha256,
             "software_version": VERSION,

@@ -8,12 +8,10 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TypeAlias
 
-from sqlalchemy.orm import Session
-
 from app.job import Job
 from app.names import file_name
-from app.outcome import counted
 from app.outcome.excerpts import listed
+from app.outcome.numbers import counted
 from app.records import Failure, Recording
 from app.records.rows import describe, store_analysis, to_analysis
 from app.worker.process import EngineProcess
@@ -21,7 +19,8 @@ from app.workspace import Workspace
 from database.files.encrypted import EncryptedFile
 from database.files.evidence import Staged
 from database.queries import recordings, settings
-from database.tables import AnalysisRow
+from database.session import Session
+from database.tables.recordings import AnalysisRow
 from models.analysis import Analysis
 from models.audio.source import MAX_BYTES
 from models.errors import AudioError, UnknownFormatError

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from app.outcome.disguise import disguise_sentence, disguise_word
 from app.outcome.numbers import counted, percent
 from app.records import Comparison, Failure, Outcome, Recording, Search
-from database.queries.privacy import ERASED
+from database.erased import ERASED
 from models.calibration import Threshold
 
 TITLES = {

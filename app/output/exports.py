@@ -9,7 +9,7 @@ from app.audit import record_export
 from app.output.atomic import Content
 from app.output.target import Target
 from app.workspace import Workspace
-from database.audit import listing
+from database.queries import log
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Export:
         """A file that was edited since has another hash, and is somebody's work."""
         sha256 = hash_of(path)
         with self.workspace.store.reading() as session:
-            return listing.was_exported(session, sha256, self.kind.logged_as, self.case)
+            return log.was_exported(session, sha256, self.kind.logged_as, self.case)
 
 
 def withdrawn(what: str) -> str:

@@ -9,7 +9,7 @@ from app.output.exports import REPORT, Export
 from app.workspace import Workspace
 from database.erasure import report_copies
 from database.queries import reports
-from database.queries.reports import ReportCopyRow
+from database.tables.cases import ReportCopyRow
 
 
 def kept_reports(workspace: Workspace, case: str) -> list[int]:

@@ -4,9 +4,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
-
 from app.errors import CaseworkError
 from app.names import clean_examiner, clean_name, file_name, printable
 from app.privacy import wording
@@ -16,15 +13,14 @@ from app.privacy.scope import scope_of
 from app.privacy.subjects import Kind, Subject, log_fields, present
 from app.workspace import Workspace
 from database import audit
-from database.erasure import blanking as erasure
-from database.erasure import occurrences, report_copies, scrubbing, uses
-from database.erasure.blanking import Scope
+from database.erasure import blanking, occurrences, report_copies, scrubbing
 from database.erasure.mentions import Mentions
-from database.erasure.scrubbing import Change
+from database.erasure.scope import Scope
 from database.files.private import delete
-from database.queries import privacy
-from database.sqlite.folder import foreign_files
-from database.tables import ArchiveRow
+from database.queries import privacy, recordings
+from database.session import Session
+from database.sqlite.cells import Change
+from database.tables.results import ArchiveRow
 
 
 @dataclass(frozen=True)
@@ -84,7 +80,7 @@ def erase(workspace: Workspace, plan: Plan, examiner: str = "") -> Plan:
         fields = log_fields(session, now.subject)
         for path in _strays(workspace, session, now.subject):
             delete(path)
-        erasure.blank(session, scope, changes)
+        blanking.blank(session, scope, changes)
         what = {
             Kind.CASE: "the case's recordings",
             **dict.fromkeys((Kind.LOOSE, Kind.TEXT), str(now.subject)),
@@ -98,7 +94,7 @@ def erase(workspace: Workspace, plan: Plan, examiner: str = "") -> Plan:
             mentions=len(now.chosen) or None,
             **fields,
         )
-    erasure.finish(workspace.store)
+    blanking.finish(workspace.store)
     return now
 
 
@@ -110,31 +106,30 @@ def _prepare(
     other_names: tuple[str, ...],
     chosen: set[str],
 ) -> tuple[Plan, Scope, list[Change]]:
-    subject, connection = present(session, subject), session.connection()
+    subject = present(session, subject)
     scope = scope_of(session, subject, with_exhibits)
     names = list(dict.fromkeys([*privacy.names_of(session, scope.suspects), *other_names]))
     finder = Mentions(names)
-    alike = scrubbing.spare_others(connection, finder, scope.suspects) if names else ([], [])
-    own = erasure.own_texts(session, scope)
-    places, found = occurrences.find(connection, finder, own) if names else ([], [])
+    alike = scrubbing.spare_others(session, finder, scope.suspects) if names else ([], [])
+    own = blanking.own_texts(session, scope)
+    places, found = occurrences.find(session, finder, own) if names else ([], [])
     mentions = tuple(to_mention(session, each, mention_id(each) in chosen) for each in found)
     picked = [each for each in found if mention_id(each) in chosen]
     places += [place for each in picked for place in each.places]
 
     cases = {use.case_id for use in scope.uses if use.case_id} | {scope.case_id or 0}
-    archived = select(ArchiveRow.case_id).where(ArchiveRow.id.in_(scope.calls))
     sharing = {use.case_id for others in scope.kept.values() for use in others if use.case_id}
-    touched = scrubbing.owners_in(connection, "cases", (place.row_key for place in places))
-    touched |= set(session.scalars(archived))
+    touched = scrubbing.owners_in(session, "cases", (place.row_key for place in places))
+    touched |= {session.get_one(ArchiveRow, call).case_id for call in scope.calls}
     touched |= set() if scope.case_id else sharing  # another case loses nothing by a case's erasure
-    changes = occurrences.changes(connection, places)
+    changes = occurrences.changes(session, places)
     reports = {*report_copies.in_scope(session, scope), *report_copies.quoting(session, changes)}
     touched |= {report.case_id for report in reports}
     blocked = blocking(session, scope.suspects, cases, touched)
 
     strays, backups = len(_strays(workspace, session, subject)), len(workspace.store.backups())
     goes = wording.what_goes(session, subject, scope, len(picked), strays, backups, reports)
-    foreign = [file_name(path) for path in foreign_files(workspace.folder)]
+    foreign = [file_name(path) for path in workspace.store.foreign_files()]
     unchosen = len(found) - len(picked)
     stays = wording.what_stays(session, subject, scope, *alike, foreign, unchosen) if goes else []
     plan = Plan(
@@ -155,4 +150,4 @@ def _strays(workspace: Workspace, session: Session, subject: Subject) -> set[Pat
     if subject.kind is not Kind.LOOSE:
         return set()
     evidence = workspace.store.evidence
-    return set(evidence.files()) - set(map(evidence.path, uses.kept_recordings(session)))
+    return set(evidence.files()) - set(map(evidence.path, recordings.kept_hashes(session)))

@@ -4,8 +4,6 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from sqlalchemy.orm import Session
-
 from app.errors import CaseworkError
 from app.names import clean_examiner, clean_line
 from app.privacy.subjects import Kind, Subject, log_fields, present, subject_of
@@ -13,7 +11,8 @@ from app.workspace import Workspace
 from database import audit
 from database.erasure import uses
 from database.queries import privacy
-from database.queries.privacy import HoldRow
+from database.session import Session
+from database.tables.privacy import HoldRow
 
 
 @dataclass(frozen=True)
@@ -36,15 +35,13 @@ def place_hold(workspace: Workspace, subject: Subject, reason: str, examiner: st
     with workspace.store.writing() as session:
         subject = present(session, subject)
         row = HoldRow(kind=subject.kind, subject_id=subject.id, reason=reason, examiner=examiner)
-        session.add(row)
-        session.flush()
-        return _logged(session, row, "placed", examiner)
+        return _logged(session, session.insert(row), "placed", examiner)
 
 
 def release_hold(workspace: Workspace, hold_id: int, examiner: str = "") -> Hold:
     examiner = clean_examiner(examiner)
     with workspace.store.writing() as session:
-        row = session.get(HoldRow, hold_id) if 0 < hold_id < 2**63 else None
+        row = session.find(HoldRow, hold_id)
         if row is None or row.released_at:
             raise CaseworkError(f"No hold {hold_id} is in force. Check the list of holds.")
         row.released_at = datetime.now(UTC)
@@ -69,16 +66,14 @@ def blocking(
     `touched` are further cases of which the erasure would change something.
     """
     holds = [_to_hold(session, row) for row in privacy.holds(session)]
-    held_cases = [hold.subject.id for hold in holds if hold.subject.kind is Kind.CASE]
-    pairs = uses.pointed_to(session, [*held_cases, *cases]) if holds else set()
-    pointing = {case for case, suspect in pairs if suspect in suspects}
-    pointed = {privacy.survivor(session, suspect) for case, suspect in pairs if case in cases}
+    results = (uses.pointed_to(session, case) for case in cases) if holds else ()
+    pointed = {privacy.survivor(session, suspect) for each in results for suspect in each}
     reasons = []
     for hold in holds:
         id_, on_case = hold.subject.id, hold.subject.kind is Kind.CASE
         if id_ in (cases if on_case else suspects):
             link = ""
-        elif on_case and id_ in pointing:
+        elif on_case and not uses.pointed_to(session, id_).isdisjoint(suspects):
             link = ", in which the suspect is a lead, ranked first, a hit or compared"
         elif on_case and id_ in touched:
             link = ", which has the suspect's name or one of these recordings"

@@ -3,14 +3,11 @@
 from collections.abc import Collection
 from enum import Enum, auto
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
-
 from app.privacy.involvement import nobody
 from database.erasure.mentions import Mentions, likely_in, replaced
 from database.erasure.scrubbing import with_file_names
-from database.queries.privacy import FormerNameRow
-from database.tables import SuspectRow
+from database.queries import privacy
+from database.session import Session
 
 MASKED = "Masked suspect"
 _WORD = "masked"
@@ -41,13 +38,10 @@ class Masker:
     def __init__(
         self, session: Session, involved: Collection[int], texts: Collection[tuple[str, Kind]]
     ) -> None:
-        everyone = select(SuspectRow.id, SuspectRow.name).union_all(
-            select(FormerNameRow.suspect_id, FormerNameRow.name)
-        )
         self.involved_names: set[str] = set()
         others: set[str] = set()
         no_person = nobody(session)
-        for suspect, name in session.execute(everyone):
+        for suspect, name in privacy.every_name(session):
             if suspect not in no_person:
                 (self.involved_names if suspect in involved else others).add(name)
         whole = "\n".join(text for text, _ in texts)

@@ -3,12 +3,12 @@
 import hashlib
 from dataclasses import dataclass
 
-from sqlalchemy.orm import Session
-
 from app.names import printable
 from database.erasure import scrubbing
 from database.erasure.occurrences import Occurrence, Within
-from database.tables import CaseRow, SuspectRow
+from database.session import Session
+from database.tables.cases import CaseRow
+from database.tables.gallery import SuspectRow
 
 _CONTEXT = 50  # characters on either side of the name
 _TITLES = {
@@ -65,10 +65,10 @@ def _where(session: Session, occurrence: Occurrence) -> str:
     title = "A file's or folder's name"
     if occurrence.within is Within.TEXT:
         title = _TITLES.get(occurrence.places[0].column.table, "A text")
-    connection, rows = session.connection(), {place.row_key for place in occurrence.places}
+    rows = {place.row_key for place in occurrence.places}
     clips = {row for row in rows if row[0] == "reference_clips"}
-    cases = sorted(scrubbing.owners_in(connection, "cases", rows))
-    suspects = sorted(scrubbing.owners_in(connection, "suspects", clips))
+    cases = sorted(scrubbing.owners_in(session, "cases", rows))
+    suspects = sorted(scrubbing.owners_in(session, "suspects", clips))
     owners = [f"the case {session.get_one(CaseRow, id_).name}" for id_ in cases]
     owners += [f"the suspect {session.get_one(SuspectRow, id_).name}" for id_ in suspects]
     return f"{title} of {', '.join(owners)}" if owners else title

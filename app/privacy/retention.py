@@ -7,8 +7,6 @@ Meanwhile a suspect gives no lead: see `app.gallery.expiry`.
 from dataclasses import dataclass
 from datetime import date
 
-from sqlalchemy import select
-
 from app.cases.hits import search_archive_for
 from app.errors import CaseworkError
 from app.job import Job
@@ -18,7 +16,7 @@ from app.records import Hit
 from app.workspace import Workspace
 from database import audit
 from database.queries import retention
-from database.queries.privacy import RetentionRow
+from database.tables.privacy import RetentionRow
 
 
 @dataclass(frozen=True)
@@ -70,13 +68,11 @@ def list_retention(
     workspace: Workspace, subject: Subject | None = None, due_only: bool = False
 ) -> list[Retention]:
     """Earliest first."""
-    query = select(RetentionRow).order_by(RetentionRow.until, RetentionRow.id)
     with workspace.store.reading() as session:
-        if subject:
-            subject = subject_of(session, subject.kind, subject.id)
-            query = query.filter_by(kind=subject.kind, subject_id=subject.id)
+        wanted = subject and subject_of(session, subject.kind, subject.id)
         found = [
             Retention(subject_of(session, row.kind, row.subject_id), row.until)
-            for row in session.scalars(query).all()
+            for row in retention.all_dates(session)
+            if wanted is None or (row.kind, row.subject_id) == (wanted.kind, wanted.id)
         ]
     return [each for each in found if each.due or not due_only]

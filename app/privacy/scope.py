@@ -1,34 +1,30 @@
 """Which rows and files an erasure reaches, and which it must leave to somebody else."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-
-from sqlalchemy import select
-from sqlalchemy.orm import Session
 
 from app.intake import shared_speech
 from app.privacy.subjects import Kind, Subject
 from app.records.rows import to_analysis
 from database.erasure import uses
-from database.erasure.blanking import Scope
+from database.erasure.scope import Scope
 from database.erasure.uses import Use
-from database.queries import privacy
-from database.queries.privacy import ErasedCallRow
-from database.tables import AnalysisRow, ArchiveRow, ExcerptRow, SearchInputRow, SuspectRow
+from database.queries import archive, privacy, recordings
+from database.session import Session
+from database.tables.gallery import SuspectRow
+from database.tables.recordings import AnalysisRow, ExcerptRow
+from database.tables.results import ArchiveRow, SearchInputRow
 
 _OVERLAP = 0.1  # of either one's speech; two voices of a call share less, at the ends of turns
 
 
 def scope_of(session: Session, subject: Subject, with_exhibits: bool) -> Scope:
-    by_file: dict[str, list[Use]] = defaultdict(list)
-    for use in uses.all_uses(session):
-        by_file[use.sha256].append(use)
+    by_file: dict[str, list[Use]] = uses.by_file(session)
     scope = Scope(
         suspects=_person(session, subject) if subject.kind is Kind.SUSPECT else set(),
         case_id=subject.id if subject.kind is Kind.CASE else None,
     )
     if subject.kind is Kind.LOOSE:
-        scope.files = dict.fromkeys(sorted(uses.kept_recordings(session) - by_file.keys()), "")
+        scope.files = dict.fromkeys(sorted(recordings.kept_hashes(session) - by_file.keys()), "")
 
     if subject.kind is Kind.CALL:
         excerpt = session.get_one(ExcerptRow, session.get_one(ArchiveRow, subject.id).excerpt_id)
@@ -49,7 +45,9 @@ def scope_of(session: Session, subject: Subject, with_exhibits: bool) -> Scope:
             scope.kept[sha256] = others
             scope.uses += own
             scope.analyses += _voiceprints(session, subject, own, others)
-    scope.analyses += [row for sha256 in scope.files for row in uses.analyses_of(session, sha256)]
+    scope.analyses += [
+        row for sha256 in scope.files for row in recordings.analyses_of(session, sha256)
+    ]
     scope.calls = archived_calls(session, scope)
     return scope
 
@@ -57,8 +55,7 @@ def scope_of(session: Session, subject: Subject, with_exhibits: bool) -> Scope:
 def _person(session: Session, subject: Subject) -> set[int]:
     """With those merged into them, and those who were removed under one of their names."""
     found = privacy.merged_with(session, subject.id)
-    namesakes = privacy.people().where(SuspectRow.name.in_(privacy.names_of(session, found)))
-    for row in session.scalars(namesakes).all():
+    for row in privacy.people_called(session, privacy.names_of(session, found)):
         if session.get_one(SuspectRow, privacy.survivor(session, row.id)).removed_in is not None:
             found |= privacy.merged_with(session, row.id)
     return found
@@ -86,7 +83,7 @@ def _voiceprints(
     """In a file that stays: those of the erased speech, bar any that somebody else is due."""
     due = [use for use in others if use.suspect_id or subject.kind is Kind.CASE]
     spared = {row.excerpt_id for row in _analyses(session, due)}
-    speech, every = _analyses(session, own), uses.analyses_of(session, own[0].sha256)
+    speech, every = _analyses(session, own), recordings.analyses_of(session, own[0].sha256)
     reached = {
         row.excerpt_id
         for row in every
@@ -108,12 +105,5 @@ def _same_speech(first: AnalysisRow, second: AnalysisRow) -> bool:
 def archived_calls(session: Session, scope: Scope) -> list[int]:
     inputs = {use.id for use in scope.uses if use.table is SearchInputRow}
     excerpts = {row.excerpt_id for row in scope.analyses}
-    query = (
-        select(ArchiveRow.id, ArchiveRow.excerpt_id, SearchInputRow.id)
-        .join(SearchInputRow, SearchInputRow.search_id == ArchiveRow.search_id)
-        .join(SearchInputRow.analysis)
-        .where(AnalysisRow.excerpt_id == ArchiveRow.excerpt_id)
-        .where(ArchiveRow.id.not_in(select(ErasedCallRow.archive_id)))
-    )
-    rows = session.execute(query)
+    rows = archive.sources(session)
     return sorted({entry for entry, part, input_ in rows if part in excerpts or input_ in inputs})

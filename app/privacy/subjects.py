@@ -4,15 +4,16 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
-
+from app.cases import named_case
 from app.errors import CaseworkError
 from app.names import clean_name
 from app.workspace import Workspace
-from database.queries import cases, privacy
-from database.queries.privacy import ErasedCallRow, ErasedSuspectRow, FormerNameRow, MergeRow
-from database.tables import ArchiveRow, CaseRow, SuspectRow
+from database.queries import privacy
+from database.session import Session
+from database.tables.cases import CaseRow
+from database.tables.gallery import SuspectRow
+from database.tables.privacy import ErasedCallRow, ErasedSuspectRow
+from database.tables.results import ArchiveRow
 
 
 class Kind(StrEnum):
@@ -46,11 +47,8 @@ NAME_IN_TEXTS = Subject(Kind.TEXT, 0, "")
 def suspect_subject(workspace: Workspace, name: str) -> Subject:
     """The enrolled suspect of that name, or else the last one who bore it."""
     name = clean_name(name, "suspect")
-    renamed = select(FormerNameRow.suspect_id).filter_by(name=name)
-    query = privacy.people().where((SuspectRow.name == name) | SuspectRow.id.in_(renamed))
-    order = SuspectRow.name != name, SuspectRow.removed_in.is_not(None), SuspectRow.id.desc()
     with workspace.store.reading() as session:
-        row = session.scalar(query.order_by(*order))
+        row = privacy.last_called(session, name)
         if row is None:
             raise CaseworkError(
                 f"No suspect is or was called {name}. "
@@ -60,12 +58,8 @@ def suspect_subject(workspace: Workspace, name: str) -> Subject:
 
 
 def case_subject(workspace: Workspace, name: str) -> Subject:
-    name = clean_name(name, "case")
     with workspace.store.reading() as session:
-        row = cases.case_named(session, name)
-        if row is None:
-            raise CaseworkError(f"No case is called {name}. Check the list of cases.")
-        return subject_of(session, Kind.CASE, row.id)
+        return subject_of(session, Kind.CASE, named_case(session, name).id)
 
 
 def call_subject(workspace: Workspace, call_id: int) -> Subject:
@@ -75,11 +69,8 @@ def call_subject(workspace: Workspace, call_id: int) -> Subject:
 
 def list_removed(workspace: Workspace) -> list[Subject]:
     """Those who have left the gallery, but whose name, audio and voiceprints are still kept."""
-    query = privacy.people().where(
-        SuspectRow.removed_in.is_not(None), SuspectRow.id.not_in(select(MergeRow.suspect_id))
-    )
     with workspace.store.reading() as session:
-        rows = session.scalars(query.order_by(SuspectRow.folded_name, SuspectRow.id))
+        rows = privacy.removed_people(session)
         return [Subject(Kind.SUSPECT, row.id, row.name) for row in rows]
 
 
@@ -97,7 +88,7 @@ def present(session: Session, subject: Subject) -> Subject:
     if subject.kind in (Kind.LOOSE, Kind.TEXT):
         return subject
     table = {Kind.SUSPECT: SuspectRow, Kind.CASE: CaseRow, Kind.CALL: ArchiveRow}[subject.kind]
-    if not 0 < subject.id < 2**63 or session.get(table, subject.id) is None:
+    if session.find(table, subject.id) is None:
         raise CaseworkError(f"There is no {subject.kind} {subject.id}. Check the list.")
     erased = {Kind.SUSPECT: ErasedSuspectRow, Kind.CALL: ErasedCallRow}.get(subject.kind)
     if erased and session.get(erased, subject.id):

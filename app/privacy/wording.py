@@ -2,19 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
-
-from app.outcome import counted
+from app.outcome.numbers import counted
 from app.privacy.subjects import Kind, Subject
+from database.erased import ERASED
 from database.erasure import uses
-from database.erasure.blanking import Scope
+from database.erasure.scope import Scope
 from database.erasure.uses import Use
-from database.queries import privacy
-from database.queries.batches import BatchRow
-from database.queries.privacy import ERASED
-from database.queries.reports import ReportRow
-from database.tables import CaseRow, SuspectRow
+from database.queries import batches, cases, privacy
+from database.session import Session
+from database.tables.cases import CaseRow, ReportRow
+from database.tables.gallery import SuspectRow
 
 _NAMED = 8  # items of a list; the rest are counted
 
@@ -55,9 +52,9 @@ def what_goes(
         goes.append(f"The link from {subject} to {counted(len(scope.kept), 'shared recording')}.")
     if scope.calls:
         goes.append(f"From the archive, call {_listed(map(str, scope.calls))}.")
-    queued = select(BatchRow.id).where(BatchRow.case_id == scope.case_id, BatchRow.name != ERASED)
-    if batches := session.scalars(queued).all():
-        goes.append(f"The file names and paths of batch {_listed(map(str, batches))}.")
+    of_case = (row for row in batches.list_batches(session) if row.case_id == scope.case_id)
+    if queued := sorted(row.id for row in of_case if row.name != ERASED):
+        goes.append(f"The file names and paths of batch {_listed(map(str, queued))}.")
     if chosen:
         goes.append(f"{counted(chosen, 'mention')} of the name that you chose.")
     of_cases = sorted((session.get_one(CaseRow, r.case_id).name, r.number) for r in reports)
@@ -82,10 +79,11 @@ def what_stays(
     if len(scope.kept) > _NAMED:
         stays.append(f"{counted(len(scope.kept) - _NAMED, 'further shared recording')}, likewise.")
     if scope.suspects:
-        pairs = uses.pointed_to(session, session.scalars(select(CaseRow.id)).all())
-        cases = sorted({case for case, suspect in pairs if suspect in scope.suspects})
-        if cases:
-            names = _listed(session.get_one(CaseRow, case).name for case in cases)
+        oldest_first = reversed(cases.list_cases(session))
+        pointing = (
+            row for row in oldest_first if uses.pointed_to(session, row.id) & scope.suspects
+        )
+        if names := _listed(row.name for row in pointing):
             stays.append(
                 f"The calls of the cases whose results point to the suspect ({names}), which may "
                 "hold the same voice. To erase those, erase each case's recordings."

@@ -6,8 +6,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from sqlalchemy.orm import Session
-
 from app.cases import case_for
 from app.errors import CaseworkError
 from app.intake import staged_copy
@@ -21,11 +19,11 @@ from app.protect.writing import write_sound
 from app.records import Recording
 from app.workspace import Workspace
 from database import audit
-from database.audit import listing
 from database.erasure import uses
 from database.files.evidence import Staged
-from database.queries import cases, recordings, settings
-from database.tables import CaseRow, ExhibitRow
+from database.queries import cases, log, recordings, settings
+from database.session import Session
+from database.tables.cases import CaseRow, ExhibitRow
 
 _KIND = "protected copy"
 _RF64 = "The copy is too large for plain WAV, so it is RF64, which some older programs can't open."
@@ -98,7 +96,7 @@ def _target(
         original = hash_of(source) if isinstance(source, Path) else source.sha256
         copy = hash_of(path)
         with workspace.store.reading() as session:
-            return listing.was_exported(session, copy, [_KIND], case, original)
+            return log.was_exported(session, copy, [_KIND], case, original)
 
     earlier = "an earlier copy of this recording for the case that you named"
     return Target(output, workspace.folder, earlier, is_earlier, overwrite)
@@ -136,6 +134,5 @@ def _add_exhibit(session: Session, case: CaseRow, sha256: str) -> None:
     label = next(label for n in count(1) if (label := f"Original {n}") not in taken)
     description = "The recording from which a protected copy was made"
     exhibit = ExhibitRow(case_id=case.id, label=label, description=description, sha256=sha256)
-    session.add(exhibit)
-    session.flush()
+    session.insert(exhibit)
     audit.record(session, audit.Action.CASE, case_id=case.id, what="added", exhibit=exhibit.id)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from app.records import Choice, Voice
-from database.tables import SearchGroupRow
+from database.tables.results import SearchGroupRow
 from models.selection import Selection
 
 

@@ -5,7 +5,6 @@ from dataclasses import asdict, astuple, replace
 from itertools import chain, repeat
 
 import numpy as np
-from sqlalchemy.orm import Session
 
 from app.records import (
     ArchivedCall,
@@ -23,19 +22,12 @@ from app.records import (
 from app.records.choices import to_choice
 from app.records.decisions import Grounds, from_stored
 from app.version import VERSION
-from database.queries import gallery, privacy, recordings, rulings
+from database.queries import gallery, privacy, recordings, rulings, templates
 from database.ranking import RANKING
-from database.tables import (
-    AnalysisRow,
-    ArchiveRow,
-    ComparisonRow,
-    ExcerptRow,
-    ReferenceRow,
-    RulingRow,
-    SearchRow,
-    SharedAudioRow,
-    SuspectRow,
-)
+from database.session import Session
+from database.tables.gallery import ReferenceRow, RulingRow, SuspectRow
+from database.tables.recordings import AnalysisRow, ExcerptRow
+from database.tables.results import ArchiveRow, ComparisonRow, SearchRow, SharedAudioRow
 from models.analysis import Analysis, DisguiseSpan
 from models.calibration import NOT_VALIDATED, Gallery
 from models.model import Model
@@ -67,9 +59,7 @@ def store_analysis(
             "disguise_spans": [list(astuple(span)) for span in analysis.disguise_spans],
         },
     )
-    session.add(row)
-    session.flush()
-    return row
+    return session.insert(row)
 
 
 def to_analysis(row: AnalysisRow) -> Analysis:
@@ -165,7 +155,7 @@ def to_candidates(
 ) -> tuple[Candidate, ...]:
     """From (rank,) of `RANKING`."""
     grounds = grounds or Grounds()
-    owners = gallery.template_owners(session, entries["template"].tolist())
+    owners = templates.owners(session, entries["template"].tolist())
     ratios = chain(grounds.ratios, repeat(NOT_VALIDATED))
     ranked = enumerate(zip(owners, entries["score"].tolist(), ratios, strict=False), start=1)
     return tuple(
@@ -177,8 +167,8 @@ def to_candidates(
 def to_gallery(session: Session, entries: np.ndarray, size: int) -> Gallery:
     """From (rank,) of `RANKING`, which are the best of `size` suspects."""
     ids = entries["template"].tolist()
-    templates, references, narrowband, disguised = gallery.template_contents(session, ids)
-    return Gallery(templates, references, narrowband, size, disguised)
+    vectors, references, narrowband, disguised = templates.contents(session, ids)
+    return Gallery(vectors, references, narrowband, size, disguised)
 
 
 def to_search(session: Session, row: SearchRow, top: int | None = None) -> Search:
@@ -188,7 +178,7 @@ def to_search(session: Session, row: SearchRow, top: int | None = None) -> Searc
     if voice and voice.pooled:
         pool = Voiceprint.from_bytes(voice.pooled)
         recording = replace(recording, narrowband=pool.narrowband, disguise=pool.disguise)
-    grounds = from_stored(row.grounds)
+    grounds = from_stored(row.decision)
     return Search(
         id=row.id,
         case=row.case.name,
@@ -219,7 +209,7 @@ def to_search(session: Session, row: SearchRow, top: int | None = None) -> Searc
 
 def to_comparison(row: ComparisonRow) -> Comparison:
     questioned, *known = (to_recording(each.analysis, each.file_name) for each in row.inputs)
-    grounds, analysis = from_stored(row.grounds), row.inputs[0].analysis
+    grounds, analysis = from_stored(row.decision), row.inputs[0].analysis
     return Comparison(
         id=row.id,
         case=row.case.name,

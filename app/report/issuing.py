@@ -11,7 +11,7 @@ from app.report.contents import Contents, Issue
 from app.workspace import Workspace
 from database import audit
 from database.queries import cases, reports
-from database.queries.reports import ReportCopyRow, ReportRow
+from database.tables.cases import ReportCopyRow, ReportRow
 
 _KIND = "PDF report"
 
@@ -85,8 +85,7 @@ def _register(workspace: Workspace, name: str, issued: IssuedReport, copy: Repor
                 f"The case {name} or its reports changed meanwhile. Write this report again."
             )
         row = ReportRow(case_id=case.id, **{name: getattr(issued, name) for name in STORED})
-        session.add(row)
-        session.flush()
+        session.insert(row)
         copy.report_id = row.id
         session.add(copy)
         about: dict[str, Any] = {"case_id": case.id, "report": issued.number}

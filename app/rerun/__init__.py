@@ -8,14 +8,13 @@ from enum import StrEnum
 from pathlib import Path
 
 import numpy as np
-from sqlalchemy import select
-from sqlalchemy.orm import Session
 
 from app.cases import get_search
 from app.errors import CaseworkError
 from app.job import Job
 from app.names import clean_examiner, file_name
-from app.outcome import TITLES, counted
+from app.outcome import TITLES
+from app.outcome.numbers import counted
 from app.records import Search
 from app.records.rows import to_gallery
 from app.rerun.differences import (
@@ -36,9 +35,10 @@ from app.workspace import Workspace
 from database import audit
 from database.errors import WorkspaceError
 from database.queries import settings
-from database.queries.imports import ImportedSearchRow
 from database.ranking import RANKING
-from database.tables import CalibrationRow, SearchRow
+from database.session import Session
+from database.tables.imports import ImportedSearchRow
+from database.tables.results import SearchRow
 from models.analysis import Analysis
 from models.calibration import Calibration, Decision, decide, storage
 from models.errors import AudioError, ModelError
@@ -285,8 +285,7 @@ def _check_whole(size: int, found: int, erased: int, imported: bool) -> None:
 def _calibration(session: Session, search: Search, model: Model, file: Path | None) -> Calibration:
     assert search.calibration  # whatever has rates has one
     wanted = search.calibration.sha256
-    adopted = select(CalibrationRow.content).filter_by(model_sha256=model.sha256)
-    contents = [text.encode() for text in session.scalars(adopted)]
+    contents = [row.content.encode() for row in settings.all_calibrations(session)]
     with suppress(OSError):
         contents.append(model.calibration.read_bytes())
     if file:

@@ -4,17 +4,17 @@ import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from sqlalchemy import select
-from sqlalchemy.orm import Session
 
 from app.gallery.expiry import left_out_of
-from app.outcome import TITLES, counted
+from app.outcome import TITLES
+from app.outcome.numbers import counted
 from app.records import Outcome, Search
 from app.records.rows import to_candidates
-from database.queries import retention
-from database.queries.gallery import VECTOR
+from database.queries import templates
+from database.queries.templates import VECTOR
 from database.ranking import RANKING
-from database.tables import SearchRow, TemplateRow
+from database.session import Session
+from database.tables.results import SearchRow
 from models.analysis import Analysis
 from models.calibration import Decision, Ratio
 from models.selection import overlap
@@ -27,7 +27,6 @@ _PROBABILITY_ROUNDING = 0.1
 _SPEECH_TOLERANCE_S = 0.1
 _RATIO_TOLERANCE = 0.095  # a ratio is kept to two digits, so 1.0 may round to 1.1
 _NAMED = 5  # suspects, in a list of changes
-_ROWS_AT_ONCE = 10_000
 
 
 def ranked_again(
@@ -37,22 +36,15 @@ def ranked_again(
 
     Also how many of them have been erased. It doesn't use the index, and so checks that too.
     """
-    revision = search.gallery_revision or 0
-    query = select(TemplateRow.id, TemplateRow.vector).where(
-        TemplateRow.model_sha256 == search.model_sha256,
-        TemplateRow.added_in <= revision,
-        TemplateRow.removed_in.is_(None) | (TemplateRow.removed_in > revision),
-        ~retention.template_owned_by(left_out_of(search)),
-    )
-    if among is not None:  # an import's templates are numbered in one run
-        query = query.where(TemplateRow.id.between(int(among.min()), int(among.max())))
+    ids = None if among is None else (int(among.min()), int(among.max()))
     parts, erased = [np.empty(0, RANKING)], 0
-    for rows in session.connection().execute(query).partitions(_ROWS_AT_ONCE):
-        erased += sum(not row.vector for row in rows)
-        whole = [row for row in rows if len(row.vector) == queries.shape[1] * VECTOR.itemsize]
-        vectors = np.frombuffer(b"".join(row.vector for row in whole), VECTOR)
+    revision, left_out = search.gallery_revision or 0, left_out_of(search)
+    for rows in templates.gallery_at(session, search.model_sha256, revision, left_out, ids):
+        erased += sum(not vector for _, vector in rows)
+        whole = [row for row in rows if len(row[1]) == queries.shape[1] * VECTOR.itemsize]
+        vectors = np.frombuffer(b"".join(vector for _, vector in whole), VECTOR)
         part = np.empty(len(whole), RANKING)
-        part["template"] = [row.id for row in whole]
+        part["template"] = [id_ for id_, _ in whole]
         part["score"] = (vectors.reshape(-1, queries.shape[1]) @ queries.T).max(axis=1)
         parts.append(part)
     entries = np.concatenate(parts)

@@ -8,7 +8,7 @@ from app.intake import Intake
 from app.records import Recording
 from app.records.rows import to_recording
 from app.shared_audio.screen import Screen, Shared, remainder
-from database.tables import ReferenceRow
+from database.tables.gallery import ReferenceRow
 from models.voiceprint import Voiceprint
 
 

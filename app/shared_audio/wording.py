@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from app.outcome.excerpts import turns
 from app.shared_audio.screen import Shared
 from app.shared_audio.voices import Screened
-from database.tables import SharedAudioRow
+from database.tables.results import SharedAudioRow
 
 _NAMED = 3  # other recordings, for one voice
 _TURNS = 8

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 from app.job import Job
 from app.records import Device
 from app.worker.process import EngineProcess
-from database.erasure import blanking as erasure
+from database.erasure import blanking
 from database.errors import WorkspaceError
 from database.files.keys import Key
 from database.queries import settings
@@ -80,7 +80,7 @@ class Workspace:
 
     def _finish_erasures(self) -> str | None:
         try:
-            erasure.finish(self.store)
+            blanking.finish(self.store)
         except WorkspaceError as error:  # a full disk, say, which must not lock the analyst out
             logging.getLogger(__name__).warning("An erasure in this workspace isn't finished.")
             return str(error)

@@ -7,16 +7,14 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
-
 from app.errors import CaseworkError
 from app.names import clean_name, file_name
 from app.records import CalibrationInfo
 from app.workspace import Workspace
 from database import audit
 from database.queries import settings
-from database.tables import CalibrationRow
+from database.session import Session
+from database.tables.settings import CalibrationRow
 from models.calibration import Calibration, NotCalibratedError, load_calibration, storage
 
 _SUPPLIED = "Supplied with the model"
@@ -43,11 +41,9 @@ def calibration_in_use(workspace: Workspace, session: Session) -> InUse | None:
 def find_calibration(workspace: Workspace, sha256: str) -> Calibration | None:
     """The one with this hash, if it was ever adopted here or comes with the workspace's model."""
     with workspace.store.reading() as session:
-        adopted = (
-            row for row in session.scalars(select(CalibrationRow)) if _info(row).sha256 == sha256
-        )
-        if row := next(adopted, None):
-            return _parsed(row.content)
+        for row in settings.all_calibrations(session):
+            if _info(row).sha256 == sha256:
+                return _parsed(row.content)
     with suppress(OSError, NotCalibratedError):
         if hashlib.sha256(workspace.model.calibration.read_bytes()).hexdigest() == sha256:
             return load_calibration(workspace.model)
@@ -65,8 +61,7 @@ def adopt_calibration(workspace: Workspace, calibration: Calibration, name: str)
     with workspace.store.writing() as session:
         content = storage.calibration_text(calibration)
         row = CalibrationRow(model_sha256=calibration.model, name=name, content=content)
-        session.add(row)
-        session.flush()
+        session.insert(row)
         audit.record(session, audit.Action.CALIBRATION, what="adopted", calibration=row.id)
         return _info(row)
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, fields
 from app.names import clean_examiner, clean_line, clean_name
 from app.workspace import Workspace
 from database import audit
-from database.tables import SettingRow
+from database.tables.settings import SettingRow
 
 _KEY = "laboratory.{}"
 

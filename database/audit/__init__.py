@@ -4,15 +4,16 @@
 the change was and who made it.
 """
 
+from contextvars import ContextVar
 from typing import Any
-
-from sqlalchemy.orm import Session
 
 from database.audit.actions import Action
 from database.audit.chain import Event, head
+from database.session import Session
 
 __all__ = ["Action", "head", "record"]
 
+signer = ContextVar("signer", default="")  # the examiner of the stores that are opened next
 EVENTS = "audit events"  # the key in `Session.info` of the events that wait to be logged
 
 

@@ -6,49 +6,43 @@ No row that a result rests on is deleted: old searches keep their ranks and scor
 import re
 import secrets
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from sqlalchemy import Select, delete, select, update
-from sqlalchemy.orm import Session
 
 from database import audit
+from database.erased import ERASED
 from database.erasure import report_copies, scrubbing
 from database.erasure.occurrences import Own
-from database.erasure.scrubbing import Change
+from database.erasure.scope import Scope
 from database.erasure.uses import Use
 from database.errors import WorkspaceError
-from database.files import private
-from database.index import index_file
-from database.queries import gallery
-from database.queries.batches import FAILED, WAITING, BatchFileRow, BatchRow, BatchSearchRow
-from database.queries.privacy import (
-    ERASED,
+from database.files import index_folder, private
+from database.queries import gallery, privacy
+from database.session import Session
+from database.sqlite import cells
+from database.sqlite.cells import Change
+from database.store import Store
+from database.tables.batches import FAILED, WAITING, BatchFileRow, BatchRow, BatchSearchRow
+from database.tables.cases import ExhibitRow
+from database.tables.gallery import FormerNameRow, ReferenceRow, SuspectRow, TemplateRow
+from database.tables.privacy import (
     ErasedCallRow,
     ErasedSuspectRow,
     ErasureRow,
-    FormerNameRow,
     HoldRow,
     RetentionRow,
 )
-from database.store import Store
-from database.tables import (
-    AnalysisRow,
+from database.tables.recordings import AnalysisRow, ExcerptRow, FoundVoiceRow, RecordingRow
+from database.tables.results import (
     ArchiveRow,
     ComparisonInputRow,
     ComparisonRow,
-    ExcerptRow,
-    ExhibitRow,
-    FoundVoiceRow,
     HitRow,
-    RecordingRow,
-    ReferenceRow,
     ReviewRow,
     SearchedVoiceRow,
     SearchInputRow,
     SearchRow,
-    SuspectRow,
-    TemplateRow,
 )
 
 _NO_EDITION = -(2**40)  # less its id: unique, and never taken for a current analysis
@@ -57,20 +51,6 @@ _LEFT_OUT = "Left out:"
 _PATH_ERASED = "Its path held a name that has been erased. Queue the file again if it is needed."
 _FILE_ERASED = "The file has been erased."
 _CASE_ERASED = "The case's recordings have been erased."
-
-
-@dataclass
-class Scope:
-    """Everything that one erasure reaches."""
-
-    suspects: set[int]
-    case_id: int | None  # if it is of a whole case
-    files: dict[str, str] = field(default_factory=dict)  # to be deleted: hash and name
-    kept: dict[str, list[Use]] = field(default_factory=dict)  # files that stay, and for whom
-    shared_exhibits: int = 0  # files that go or stay as the analyst chooses
-    uses: list[Use] = field(default_factory=list)  # rows that will say "erased"
-    analyses: list[AnalysisRow] = field(default_factory=list)  # that lose their voiceprint
-    calls: list[int] = field(default_factory=list)  # that leave the archive
 
 
 def own_texts(session: Session, scope: Scope) -> Own:
@@ -110,9 +90,7 @@ def blank(session: Session, scope: Scope, changes: list[Change]) -> None:
     """
     report_copies.erase(session, report_copies.in_scope(session, scope))
     change_texts(session, changes)
-    erasure = ErasureRow(files=sorted(scope.files))
-    session.add(erasure)
-    session.flush()
+    erasure = session.insert(ErasureRow(files=sorted(scope.files)))
     session.add_all(ErasedCallRow(archive_id=id_, erasure_id=erasure.id) for id_ in scope.calls)
     _end_retention(session, "call", set(scope.calls))
     if scope.suspects:
@@ -127,10 +105,8 @@ def blank(session: Session, scope: Scope, changes: list[Change]) -> None:
     for analysis in scope.analyses:
         _blank_analysis(session, analysis)
     session.flush()
-
-    connection = session.connection()
     if scope.files:
-        scrubbing.replace_hashes(connection, {sha256: _mark() for sha256 in scope.files})
+        scrubbing.replace_hashes(session, {sha256: _mark() for sha256 in scope.files})
     session.expire_all()
 
 
@@ -139,13 +115,12 @@ def finish(store: Store) -> None:
 
     Each step can be repeated, so a kill anywhere leaves the rest to the next call.
     """
-    unfinished = select(ErasureRow).filter_by(finished_at=None)
     with store.reading() as session:
-        ids = [row.id for row in session.scalars(unfinished)]
+        ids = privacy.unfinished_erasures(session)
     if not ids:
         return
     try:
-        _finish(store, unfinished.where(ErasureRow.id.in_(ids)))
+        _finish(store, select(ErasureRow).filter_by(finished_at=None).where(ErasureRow.id.in_(ids)))
     except WorkspaceError as error:
         raise WorkspaceError(
             f"An erasure is stored, but its files and free pages aren't all deleted yet. {error} "
@@ -167,12 +142,12 @@ def _finish(store: Store, unfinished: Select[ErasureRow]) -> None:
 
 def _delete_files(store: Store, hashes: set[str]) -> None:
     evidence = store.evidence
-    evidence.sweep(nameless=True)
+    evidence.sweep()
     for sha256 in hashes:
         evidence.discard(sha256)
     store.drop_backups()
     paths = [evidence.path(sha256) for sha256 in hashes]
-    indexes = index_file.delete_all(store.folder)
+    indexes = index_folder.delete_all(store.folder)
     if left := [path for path in (*paths, *store.backups(), *indexes) if path.exists()]:
         raise WorkspaceError(
             f"{left[0]} can't be deleted. "
@@ -185,9 +160,9 @@ def _delete_files(store: Store, hashes: set[str]) -> None:
 def change_texts(session: Session, changes: list[Change]) -> None:
     session.flush()
     report_copies.erase(session, report_copies.quoting(session, changes))
-    scrubbing.store(session.connection(), changes)
+    cells.store(session, changes)
     for change in changes:
-        if (change.table, change.column) == ("batch_files", "path"):
+        if change.column.among({"batch_files.path"}):
             lost = update(BatchFileRow).filter_by(id=change.row, state=WAITING)
             session.execute(lost.values(state=FAILED, reason=_PATH_ERASED))
     session.expire_all()

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
-from database.queries.privacy import ERASED
+from database.erased import ERASED
 
 Span: TypeAlias = tuple[int, int]
 

@@ -11,11 +11,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 
-from sqlalchemy import Connection
-
 from database.erasure import scrubbing
 from database.erasure.mentions import Mentions, Span, names_a_suspect, replaced
-from database.erasure.scrubbing import Change, RowKey, TextColumn
+from database.session import Session
+from database.sqlite.cells import Change, RowKey, TextColumn
 
 _PATHS = {"batch_files.name", "batch_files.path", "batch_files.folder"}
 _PATH_PART = re.compile(r"[^/\\]+")
@@ -59,13 +58,11 @@ class Own:
     file_names: Collection[str]
 
 
-def find(
-    connection: Connection, mentions: Mentions, own: Own
-) -> tuple[list[Place], list[Occurrence]]:
+def find(session: Session, mentions: Mentions, own: Own) -> tuple[list[Place], list[Occurrence]]:
     """The places that certainly mean the subject, and all other occurrences."""
     texts = [
         (column, row, text)
-        for column, row, text in scrubbing.texts(connection)
+        for column, row, text in scrubbing.texts(session)
         if (column.table, row) not in own.blanked and mentions.occur_in(text)
     ]
     kept = {text for column, _, text in texts if column.name == "file_name"}
@@ -77,10 +74,12 @@ def find(
     certain: list[Place] = []
     grouped: dict[tuple[Within, str, Span, Place | None], list[Place]] = defaultdict(list)
     for column, row, text in texts:
-        as_name = mentions.spans(text, column.is_generated)
+        as_name = mentions.spans(text, scrubbing.is_generated(column))
         for span in sorted({*as_name, *mentions.spans(text)}):
             place, around = Place(column, row, text, span), _file_name(column, text, span, files)
-            if place.row_key in own.about or (column.is_generated and names_a_suspect(text, span)):
+            if place.row_key in own.about or (
+                scrubbing.is_generated(column) and names_a_suspect(text, span)
+            ):
                 certain.append(place)
             elif around and (name := text[slice(*around)]) in kept:
                 inner = span[0] - around[0], span[1] - around[0]
@@ -92,7 +91,7 @@ def find(
     return certain, [Occurrence(*key[:3], tuple(places)) for key, places in grouped.items()]
 
 
-def changes(connection: Connection, places: Iterable[Place]) -> list[Change]:
+def changes(session: Session, places: Iterable[Place]) -> list[Change]:
     """What it takes to have those places read "erased". Nothing is changed yet."""
     spans: dict[tuple[TextColumn, int], dict[str, list[Span]]] = {}
     for place in places:
@@ -105,7 +104,7 @@ def changes(connection: Connection, places: Iterable[Place]) -> list[Change]:
     return [
         change
         for (column, row), of_cell in spans.items()
-        for change in scrubbing.edited(connection, column, partial(erased, of_cell), row)
+        for change in scrubbing.edited(session, column, partial(erased, of_cell), row)
     ]
 
 
@@ -116,6 +115,6 @@ def _file_name(column: TextColumn, text: str, span: Span, files: list[str]) -> S
         return 0, len(text)
     if column.among(_PATHS):
         around = (part.span() for part in _PATH_PART.finditer(text))
-    elif column.is_generated or column.among({"batches.name"}):
+    elif scrubbing.is_generated(column) or column.among({"batches.name"}):
         around = (each for name in files for each in scrubbing.quotes_of(name, text))
     return next((each for each in around if each[0] <= span[0] and span[1] <= each[1]), None)

@@ -1,18 +1,15 @@
 """Which kept reports an erasure reaches. A PDF can't be edited, so its copy goes whole."""
 
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
 
 from sqlalchemy import func, select
-from sqlalchemy.orm import Session
 
 from database.erasure import scrubbing
-from database.erasure.scrubbing import Change
+from database.erasure.scope import Scope
 from database.queries import privacy
-from database.queries.reports import ReportCopyRow, ReportRow
-
-if TYPE_CHECKING:
-    from database.erasure.blanking import Scope
+from database.session import Session
+from database.sqlite.cells import Change
+from database.tables.cases import ReportCopyRow, ReportRow
 
 
 def kept(session: Session, case_id: int | None = None) -> list[tuple[ReportRow, ReportCopyRow]]:
@@ -24,7 +21,7 @@ def kept(session: Session, case_id: int | None = None) -> list[tuple[ReportRow, 
     return [(report, copy) for report, copy in session.execute(query)]
 
 
-def in_scope(session: Session, scope: "Scope") -> list[ReportRow]:
+def in_scope(session: Session, scope: Scope) -> list[ReportRow]:
     """Those that name one of its suspects, or one of its recordings."""
     anywhere = {*privacy.names_of(session, scope.suspects), *scope.files}
     found = []
@@ -38,12 +35,12 @@ def in_scope(session: Session, scope: "Scope") -> list[ReportRow]:
 
 def quoting(session: Session, changes: Collection[Change]) -> list[ReportRow]:
     """Those that hold a text as it stands before these changes."""
-    connection, copies, found = session.connection(), kept(session), {}
+    copies, found = kept(session), {}
     for change in changes if copies else ():
-        texts = scrubbing.texts_before(connection, change)
-        cases = scrubbing.owners_in(connection, "cases", [(change.table, change.row)])
+        texts = scrubbing.texts_before(session, change)
+        cases = scrubbing.owners_in(session, "cases", [(change.column.table, change.row)])
         # A report lists other cases' tries of its recordings, by the name of the case and file.
-        anywhere = not cases or change.table == "cases" or change.column == "file_name"
+        anywhere = not cases or change.column.table == "cases" or change.column.name == "file_name"
         for report, copy in copies:
             if (anywhere or report.case_id in cases) and not texts.isdisjoint(copy.quoted):
                 found[report.id] = report

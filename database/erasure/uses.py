@@ -1,26 +1,23 @@
-"""For whom each recording is kept: a suspect, a case, or several of them."""
+"""Which suspects and cases each recording is kept for."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from typing import TypeAlias
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
 
-import numpy as np
-from sqlalchemy import func, select
-from sqlalchemy.orm import Session
+from sqlalchemy import func, null, select
 
-from database.queries import gallery
-from database.queries.privacy import ERASED, ErasedCallRow
-from database.ranking import RANKING
-from database.tables import (
-    AnalysisRow,
+from database.erased import ERASED
+from database.queries import cases, templates
+from database.session import Session
+from database.tables.cases import ExhibitRow
+from database.tables.gallery import ReferenceRow
+from database.tables.recordings import AnalysisRow, ExcerptRow
+from database.tables.results import (
     ArchiveRow,
     ComparisonInputRow,
     ComparisonRow,
-    ExcerptRow,
-    ExhibitRow,
     HitRow,
-    RecordingRow,
-    ReferenceRow,
     SearchInputRow,
     SearchRow,
 )
@@ -42,72 +39,49 @@ class Use:
 
 
 def all_uses(session: Session) -> Iterator[Use]:
-    kept = ~ExcerptRow.sha256.startswith(ERASED)
-    sha256, analysis = ExcerptRow.sha256, AnalysisRow.id
+    def rows(table: Any, *owners: Any) -> Any:
+        """The leading fields of a `Use`, and then the `owners`."""
+        query = select(table.id, ExcerptRow.sha256, table.file_name, table.analysis_id, *owners)
+        query = query.select_from(table).join(table.analysis).join(AnalysisRow.excerpt)
+        return query.where(~ExcerptRow.sha256.startswith(ERASED))
 
-    clip = ReferenceRow
-    clips = select(clip.id, sha256, clip.file_name, analysis, clip.suspect_id).select_from(clip)
-    for a, b, c, d, owner in session.execute(clips.join(AnalysisRow).join(ExcerptRow).where(kept)):
-        yield Use(clip, a, b, c, d, owner, None)
+    for row in session.execute(rows(ReferenceRow, ReferenceRow.suspect_id, null())):
+        yield Use(ReferenceRow, *row)
+    searched = rows(SearchInputRow, null(), SearchRow.case_id)
+    for row in session.execute(searched.join(SearchRow, SearchRow.id == SearchInputRow.search_id)):
+        yield Use(SearchInputRow, *row)
 
-    call = SearchInputRow
-    calls = select(call.id, sha256, call.file_name, analysis, SearchRow.case_id).select_from(call)
-    calls = calls.join(SearchRow).join(AnalysisRow, call.analysis).join(AnalysisRow.excerpt)
-    for a, b, c, d, case in session.execute(calls.where(kept)):
-        yield Use(call, a, b, c, d, None, case)
-
+    # A comparison's first input belongs to its case, and the others to its suspect, if it has one.
     side = ComparisonInputRow
     questioned = set(session.scalars(select(func.min(side.id)).group_by(side.comparison_id)))
-    owners = ComparisonRow.suspect_id, ComparisonRow.case_id
-    sides = select(side.id, sha256, side.file_name, analysis, *owners).select_from(side)
-    sides = sides.join(ComparisonRow).join(AnalysisRow, side.analysis).join(AnalysisRow.excerpt)
-    for a, b, c, d, suspect, case in session.execute(sides.where(kept)):
-        known = suspect is not None and a not in questioned
-        yield Use(side, a, b, c, d, suspect if known else None, None if known else case)
+    compared = rows(side, ComparisonRow.suspect_id, ComparisonRow.case_id)
+    for row in session.execute(
+        compared.join(ComparisonRow, ComparisonRow.id == side.comparison_id)
+    ):
+        use = Use(side, *row)
+        of_suspect = use.suspect_id is not None and use.id not in questioned
+        yield replace(use, case_id=None) if of_suspect else replace(use, suspect_id=None)
 
-    for exhibit in session.scalars(select(ExhibitRow).where(~ExhibitRow.sha256.startswith(ERASED))):
-        assert exhibit.sha256
-        yield Use(
-            ExhibitRow, exhibit.id, exhibit.sha256, exhibit.label, None, None, exhibit.case_id
-        )
-
-
-def kept_recordings(session: Session) -> set[str]:
-    query = select(RecordingRow.sha256).where(~RecordingRow.sha256.startswith(ERASED))
-    return set(session.scalars(query))
+    for each in session.scalars(select(ExhibitRow).where(~ExhibitRow.sha256.startswith(ERASED))):
+        assert each.sha256
+        yield Use(ExhibitRow, each.id, each.sha256, each.label, None, None, each.case_id)
 
 
-def analyses_of(session: Session, sha256: str) -> list[AnalysisRow]:
-    """Of every part, model and edition."""
-    return list(session.scalars(select(AnalysisRow).join(ExcerptRow).filter_by(sha256=sha256)))
-
-
-def needs_voiceprint(session: Session, excerpt_id: int) -> bool:
-    """Whether it is in the gallery or the archive."""
-    clips = select(ReferenceRow.id).filter_by(removed_in=None).join(AnalysisRow)
-    calls = select(ArchiveRow.id).where(ArchiveRow.id.not_in(select(ErasedCallRow.archive_id)))
-    queries = clips.filter_by(excerpt_id=excerpt_id), calls.filter_by(excerpt_id=excerpt_id)
-    return any(session.scalar(query.limit(1)) for query in queries)
-
-
-def pointed_to(session: Session, case_ids: Collection[int]) -> set[tuple[int, int]]:
-    """(case, suspect) for each lead, first rank of a closed set, hit and comparison."""
-    hits = select(ArchiveRow.case_id, HitRow.suspect_id).select_from(HitRow).join(ArchiveRow)
-    compared = select(ComparisonRow.case_id, ComparisonRow.suspect_id)
-    found = {
-        (case, suspect)
-        for query in (
-            hits.where(ArchiveRow.case_id.in_(case_ids)),
-            compared.where(ComparisonRow.case_id.in_(case_ids)),
-        )
-        for case, suspect in session.execute(query)
-        if suspect
-    }
-    searches = select(SearchRow.case_id, SearchRow.ranking, SearchRow.grounds["leads"].as_integer())
-    searches = searches.where(
-        SearchRow.case_id.in_(case_ids), SearchRow.outcome.in_(("lead", "ranked"))
-    )
-    for case, ranking, leads in session.execute(searches).all():
-        first = np.frombuffer(ranking, RANKING)["template"][: leads or 1].tolist()
-        found |= {(case, owner) for owner, _, _ in gallery.template_owners(session, first)}
+def by_file(session: Session) -> defaultdict[str, list[Use]]:
+    found = defaultdict(list)
+    for use in all_uses(session):
+        found[use.sha256].append(use)
     return found
+
+
+def pointed_to(session: Session, case_id: int) -> set[int]:
+    """The suspects who are a lead, first in a closed set, a hit or compared in this case."""
+    hits = select(HitRow.suspect_id).join(ArchiveRow).where(ArchiveRow.case_id == case_id)
+    first = [
+        template
+        for search in cases.rankings(session, case_id)
+        if search.outcome in ("lead", "ranked")
+        for template in search.speakers[: search.leads or 1]
+    ]
+    ranked = (owner.suspect_id for owner in templates.owners(session, first))
+    return {*session.scalars(hits), *cases.compared_suspects(session, case_id), *ranked}

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO, cast
 
+from database.erased import is_erased
 from database.errors import WorkspaceError
 from database.files import private
 from database.files.encrypted import Altered, EncryptedFile, encrypted
@@ -79,7 +80,7 @@ class Evidence:
 
     def verified(self, sha256: str, name: str) -> Path:
         """The file's path, once its bytes are shown to be those that were stored."""
-        if sha256.startswith("erased"):
+        if is_erased(sha256):
             raise WorkspaceError("That recording was erased.")
         path = self.path(sha256)
         if fault := self.fault(sha256):
@@ -153,9 +154,9 @@ class Evidence:
     def discard(self, sha256: str) -> None:
         private.delete(self.path(sha256))
 
-    def sweep(self, nameless: bool = False) -> None:
+    def sweep(self) -> None:
         """Delete the copies that killed processes left behind."""
-        self._staging.sweep(nameless)
+        self._staging.sweep()
 
     def prune(self) -> None:
         """Delete the folders that hold no file. Only while nothing is being stored."""

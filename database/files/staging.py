@@ -47,15 +47,14 @@ class Staging:
     def files(self) -> list[Path]:
         return [path for path in self.folder.glob("*") if path.suffix != _LOCK]
 
-    def sweep(self, nameless: bool = False) -> None:
-        """`nameless` copies, which the first format's Trident left, otherwise wait a week."""
+    def sweep(self) -> None:
+        """Delete the copies whose owner no longer holds its lock, and whatever is a week old."""
         for path in list(self.folder.glob("*")):
-            owner, named, _ = path.name.partition("-")
+            owner = path.name.partition("-")[0]
             with suppress(OSError):  # also the timeout of a lock that is held
-                old = time.time() - path.stat().st_mtime > _ABANDONED_S
-                if old or (nameless and not named and path.suffix != _LOCK):
+                if time.time() - path.stat().st_mtime > _ABANDONED_S:
                     private.delete(path)
-                elif named:
+                elif path.suffix != _LOCK:
                     with self._lock_of(owner).acquire(blocking=False):
                         private.delete(path)
                     private.delete(self.folder / f"{owner}{_LOCK}")

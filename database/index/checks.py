@@ -7,15 +7,19 @@ import numpy as np
 from sqlalchemy import func, select
 
 from database.files.evidence import ENCRYPTED
-from database.index.index_file import FOLDER, IndexFile, files_in
-from database.queries import gallery
+from database.files.index_folder import FOLDER, files_in
+from database.index.index_file import IndexFile
+from database.queries import templates
+from database.queries.templates import VECTOR
 from database.store import Store
-from database.tables import TemplateRow
+from database.tables.gallery import TemplateRow
 
 _ROWS_AT_ONCE = 10_000
 
 
-def faults(store: Store, note: Callable[[str], None], check: Callable[[], None]) -> Iterator[str]:
+def index_faults(
+    store: Store, note: Callable[[str], None], check: Callable[[], None]
+) -> Iterator[str]:
     """A file that no search would use is no fault, and gets a `note`. `check` may raise."""
     for path in files_in(store.folder):
         shown = f"{FOLDER}/{path.name}"
@@ -36,12 +40,12 @@ def _contents(store: Store, path: Path) -> tuple[int, np.ndarray, np.ndarray] | 
     size = func.length(TemplateRow.vector)
 
     def room(count: int) -> tuple[np.ndarray, np.ndarray]:
-        held.extend([np.empty(count, "<i8"), np.empty((count, file.dimension), gallery.VECTOR)])
+        held.extend([np.empty(count, "<i8"), np.empty((count, file.dimension), VECTOR)])
         return held[0], held[1]
 
     with store.reading() as session:
         query = select(size).where(TemplateRow.model_sha256 == path.stem, size > 0).limit(1)
-        file = IndexFile(store, path.stem, (session.scalar(query) or 0) // gallery.VECTOR.itemsize)
+        file = IndexFile(store, path.stem, (session.scalar(query) or 0) // VECTOR.itemsize)
         revision = file.read(session, room) if file.path == path else None
     return (revision.id, held[0], held[1]) if revision else None
 
@@ -59,7 +63,7 @@ def _agrees(
         check()
         some = slice(start, start + _ROWS_AT_ONCE)
         with store.reading() as session:
-            stored = gallery.vectors_at(session, model_sha256, revision, ids[some].tolist())
+            stored = templates.vectors_at(session, model_sha256, revision, ids[some].tolist())
         # An empty one was erased a moment ago.
         if any(s not in (r.tobytes(), b"") for s, r in zip(stored, rows[some], strict=True)):
             return False

@@ -2,20 +2,18 @@
 
 import threading
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from sqlalchemy import func, select
-from sqlalchemy.orm import Session
 
 from database.index.index_file import IndexFile
 from database.index.vectors import Vectors
-from database.queries import gallery
+from database.queries import gallery, templates
+from database.queries.templates import VECTOR
 from database.ranking import Ranking
-from database.tables import RevisionRow, TemplateRow
-
-if TYPE_CHECKING:
-    from database.store import Store
+from database.session import Session
+from database.store import Store
+from database.tables.gallery import RevisionRow, TemplateRow
 
 _ROWS_AT_ONCE = 1000
 _WORTH_A_FILE = 5000  # changes that the file lacks; SQLite gives so many in a twentieth of a second
@@ -31,7 +29,7 @@ class GalleryIndex:
     Given its `store`, it keeps a large gallery in a file there, and starts from that next time.
     """
 
-    def __init__(self, model_sha256: str, dimension: int, store: "Store | None" = None) -> None:
+    def __init__(self, model_sha256: str, dimension: int, store: Store | None = None) -> None:
         self._model = model_sha256
         self._dimension = dimension
         self._file = IndexFile(store, model_sha256, dimension) if store else None
@@ -72,7 +70,7 @@ class GalleryIndex:
     def _confirmed(self, session: Session, ids: np.ndarray, places: np.ndarray) -> bool:
         """Nobody is named on the file's word: SQLite must hold each very vector under its id."""
         assert self._revision
-        stored = gallery.vectors_at(session, self._model, self._revision[0], ids.tolist())
+        stored = templates.vectors_at(session, self._model, self._revision[0], ids.tolist())
         return len(np.unique(ids)) == len(ids) and stored == self._vectors.bytes_at(places)
 
     def _clear(self) -> None:
@@ -140,5 +138,5 @@ class GalleryIndex:
             new_ids, blobs = zip(*found, strict=True)
             ids, rows = self._vectors.extend(len(found))
             ids[:] = new_ids
-            rows[:] = np.frombuffer(b"".join(blobs), gallery.VECTOR).reshape(rows.shape)
+            rows[:] = np.frombuffer(b"".join(blobs), VECTOR).reshape(rows.shape)
             self._unsaved += len(found)

@@ -12,23 +12,20 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 import xxhash
-from sqlalchemy import exc, func, select, text
-from sqlalchemy.orm import Session
+from sqlalchemy import exc, false, func, select, update
 
 from database.errors import WorkspaceError
 from database.files import private
 from database.files.encrypted import EncryptedFile, encrypted
 from database.files.evidence import ENCRYPTED
-from database.tables import RevisionRow, TemplateRow
-
-if TYPE_CHECKING:
-    from database.store import Store
-
-FOLDER = "index"
+from database.files.index_folder import FOLDER
+from database.session import Session
+from database.store import Store
+from database.tables.gallery import RevisionRow, TemplateRow
 
 _HEAD = struct.Struct("<q32s")
 _CHUNK_BYTES = 256 * 1024  # so that it is summed while it is in the processor's cache
@@ -39,7 +36,7 @@ Room = Callable[[int], tuple[np.ndarray, np.ndarray]]
 
 @dataclass(frozen=True)
 class IndexFile:
-    store: "Store"
+    store: Store
     model_sha256: str
     dimension: int
 
@@ -101,7 +98,7 @@ class IndexFile:
         """Take the write lock if it is free. Erasure and encryption delete these files under it."""
         try:
             self.store.check_writable()
-            session.execute(text("UPDATE revisions SET id = id WHERE 0"))
+            session.execute(update(RevisionRow).where(false()).values(id=RevisionRow.id))
             self.store.check_writable()  # it may have been encrypted in between
         except (WorkspaceError, exc.OperationalError):
             return False
@@ -110,18 +107,6 @@ class IndexFile:
     def _named(self, ending: str) -> Path:
         name = f"{self.model_sha256}{ending}{ENCRYPTED if self.store.key else ''}"
         return self.store.folder / FOLDER / name
-
-
-def files_in(workspace: Path) -> list[Path]:
-    return sorted(path for path in (workspace / FOLDER).glob("*") if path.is_file())
-
-
-def delete_all(workspace: Path) -> list[Path]:
-    """Under the write lock. Returns those that couldn't be deleted."""
-    for path in files_in(workspace):
-        private.delete(path)
-    private.flush_folders(workspace / FOLDER)
-    return files_in(workspace)
 
 
 def _erased_since(session: Session, revision: RevisionRow) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import faiss
 import numpy as np
 
-from database.queries.gallery import VECTOR
+from database.queries.templates import VECTOR
 from database.ranking import RANKING
 
 _GAP = -1  # the id of a removed row, and FAISS's for no result

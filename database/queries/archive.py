@@ -1,38 +1,31 @@
 """Queries on archived callers and the hits on them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from sqlalchemy import select
-from sqlalchemy.dialects.sqlite import insert
-from sqlalchemy.orm import Session
 
-from database.queries import rulings
-from database.queries.imports import closing_revisions
-from database.queries.privacy import ErasedCallRow, merged_with
-from database.tables import (
-    AnalysisRow,
-    ArchiveRow,
-    ExcerptRow,
-    HitRow,
-    ReferenceRow,
-    SearchRow,
-    SuspectRow,
-)
+from database.queries import imports, privacy, rulings
+from database.session import Session
+from database.tables.gallery import ReferenceRow, SuspectRow
+from database.tables.privacy import ErasedCallRow
+from database.tables.recordings import AnalysisRow
+from database.tables.results import ArchiveRow, HitRow, SearchInputRow, SearchRow
 
-_KEPT = ArchiveRow.id.not_in(select(ErasedCallRow.archive_id))
+NOT_ERASED = ArchiveRow.id.not_in(select(ErasedCallRow.archive_id))
 
 
 def add(session: Session, search: SearchRow) -> None:
-    """Once for each case, however often the recording is searched."""
+    """Archive the search's recordings, unless its case has archived them already."""
     for searched in search.inputs:
-        entry = insert(ArchiveRow).values(
-            case_id=search.case_id, excerpt_id=searched.analysis.excerpt_id, search_id=search.id
-        )
-        session.execute(entry.on_conflict_do_nothing())
+        key = {"case_id": search.case_id, "excerpt_id": searched.analysis.excerpt_id}
+        if session.scalar(select(ArchiveRow.id).filter_by(**key)) is None:
+            session.insert(ArchiveRow(**key, search_id=search.id))
 
 
 def entries(session: Session) -> Sequence[ArchiveRow]:
-    return session.scalars(select(ArchiveRow).where(_KEPT).order_by(ArchiveRow.id.desc())).all()
+    return session.scalars(
+        select(ArchiveRow).where(NOT_ERASED).order_by(ArchiveRow.id.desc())
+    ).all()
 
 
 def voiceprints(session: Session, model_sha256: str) -> list[tuple[int, int, bytes | None]]:
@@ -40,17 +33,11 @@ def voiceprints(session: Session, model_sha256: str) -> list[tuple[int, int, byt
     by_model = (AnalysisRow.excerpt_id == ArchiveRow.excerpt_id) & (
         AnalysisRow.model_sha256 == model_sha256
     )
-    query = select(ArchiveRow.id, ArchiveRow.excerpt_id, AnalysisRow.voiceprint).where(_KEPT)
+    query = select(ArchiveRow.id, ArchiveRow.excerpt_id, AnalysisRow.voiceprint).where(NOT_ERASED)
     made_here = AnalysisRow.voiceprint.is_not(None) & (AnalysisRow.edition > 0)
     query = query.outerjoin(AnalysisRow, by_model & made_here)
     rows = session.execute(query.order_by(ArchiveRow.id, AnalysisRow.id))  # the newest edition last
     return list({entry: (entry, excerpt, found) for entry, excerpt, found in rows}.values())
-
-
-def entries_from(session: Session, hashes: Collection[str]) -> Sequence[ArchiveRow]:
-    """Those that are parts of these files."""
-    query = select(ArchiveRow).join(ExcerptRow).where(ExcerptRow.sha256.in_(hashes))
-    return session.scalars(query).all()
 
 
 def enrolled_as(session: Session) -> dict[int, str]:
@@ -66,8 +53,20 @@ def enrolled_as(session: Session) -> dict[int, str]:
     return {row.excerpt_id: row.name for row in session.execute(query)}
 
 
-def hits(session: Session) -> Sequence[HitRow]:
-    return session.scalars(select(HitRow).order_by(HitRow.id.desc())).all()
+def hits(session: Session, case_id: int | None = None) -> list[HitRow]:
+    """The hits of every case, or those on one case's remaining calls, newest first.
+
+    A removed suspect's hits are left out, unless they were reviewed or came with a bundle.
+    """
+    query = select(HitRow).order_by(HitRow.id.desc())
+    if case_id is not None:
+        query = query.join(ArchiveRow).where(ArchiveRow.case_id == case_id, NOT_ERASED)
+    listed = imports.imported_people(session) | privacy.merged_into_enrolled(session)
+    return [
+        hit
+        for hit in session.scalars(query).all()
+        if hit.reviews or hit.suspect.removed_in is None or hit.suspect_id in listed
+    ]
 
 
 def hits_on_removed_references(session: Session) -> set[int]:
@@ -78,11 +77,22 @@ def hits_on_removed_references(session: Session) -> set[int]:
         .where(ReferenceRow.added_in <= HitRow.gallery_revision)
         .where(ReferenceRow.removed_in > HitRow.gallery_revision)
         .where(~rulings.set_aside(ReferenceRow.id.expression))
-        .where(ReferenceRow.removed_in.not_in(closing_revisions()))
+        .where(ReferenceRow.removed_in.not_in(imports.closing_revisions()))
     )
     return set(session.scalars(query))
 
 
 def entries_hit_by(session: Session, suspect_id: int) -> set[int]:
-    person = HitRow.suspect_id.in_(merged_with(session, suspect_id))
+    person = HitRow.suspect_id.in_(privacy.merged_with(session, suspect_id))
     return set(session.scalars(select(HitRow.archive_id).where(person)))
+
+
+def sources(session: Session) -> Sequence[tuple[int, int, int]]:
+    """(entry id, excerpt id, id of the search's input) for each entry that isn't erased."""
+    query = (
+        select(ArchiveRow.id, ArchiveRow.excerpt_id, SearchInputRow.id)
+        .join(SearchInputRow, SearchInputRow.search_id == ArchiveRow.search_id)
+        .join(SearchInputRow.analysis)
+        .where(AnalysisRow.excerpt_id == ArchiveRow.excerpt_id, NOT_ERASED)
+    )
+    return session.execute(query).all()

@@ -1,64 +1,20 @@
-"""The queue of batches: its tables, and the queries on them."""
+"""Queries on the queue of batches."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index, func, select, update
-from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
+from sqlalchemy import func, select, update
+from sqlalchemy.orm import Session
 
-from database.tables import CaseRow, Row, SearchRow
-
-WAITING, SEARCHED, FAILED = "waiting", "searched", "failed"
-
-
-class BatchRow(Row):
-    """Files that were queued together, and the settings with which each is searched."""
-
-    __tablename__ = "batches"
-    __table_args__ = ({"sqlite_autoincrement": True},)
-
-    id: Mapped[int] = mapped_column(primary_key=True)
-    name: Mapped[str]
-    case_id: Mapped[int] = mapped_column(ForeignKey("cases.id"))
-    examiner: Mapped[str]
-    closed_set: Mapped[bool]
-    false_lead_rate: Mapped[float]
-    keep: Mapped[int | None]
-    added_at: Mapped[datetime] = mapped_column(default=lambda: datetime.now(UTC))
-
-    case: Mapped[CaseRow] = relationship(lazy="joined", innerjoin=True)
-
-
-class BatchFileRow(Row):
-    """It becomes `SEARCHED` in the transaction that stores its searches."""
-
-    __tablename__ = "batch_files"
-    __table_args__ = (
-        Index("ix_batch_files_batch_id_state", "batch_id", "state"),
-        {"sqlite_autoincrement": True},
-    )
-
-    id: Mapped[int] = mapped_column(primary_key=True)
-    batch_id: Mapped[int] = mapped_column(ForeignKey("batches.id"))
-    name: Mapped[str]  # its path below the folder that was given
-    path: Mapped[bytes]  # as the file system spells it, which needn't be text
-    folder: Mapped[bytes | None]  # the one that was given, if any
-    selection: Mapped[str]
-    state: Mapped[str] = mapped_column(default=WAITING)
-    # Of a failure.
-    reason: Mapped[str | None]
-    sha256: Mapped[str | None]
-    headerless: Mapped[bool] = mapped_column(default=False)
-
-
-class BatchSearchRow(Row):
-    """The search of one voice in a batch's file."""
-
-    __tablename__ = "batch_searches"
-
-    search_id: Mapped[int] = mapped_column(ForeignKey("searches.id"), primary_key=True)
-    file_id: Mapped[int] = mapped_column(ForeignKey("batch_files.id"), index=True)
+from database.tables.batches import (
+    FAILED,
+    SEARCHED,
+    WAITING,
+    BatchFileRow,
+    BatchRow,
+    BatchSearchRow,
+)
+from database.tables.results import SearchRow
 
 
 def list_batches(session: Session) -> Sequence[BatchRow]:
@@ -66,7 +22,7 @@ def list_batches(session: Session) -> Sequence[BatchRow]:
 
 
 def count_files(session: Session, batch_id: int) -> dict[str, int]:
-    """By state."""
+    """How many of the batch's files are in each state."""
     query = select(BatchFileRow.state, func.count()).filter_by(batch_id=batch_id)
     counts = session.execute(query.group_by(BatchFileRow.state))
     return dict.fromkeys((WAITING, SEARCHED, FAILED), 0) | {row[0]: row[1] for row in counts}
@@ -87,7 +43,7 @@ def searches(session: Session, file_ids: Sequence[int]) -> dict[int, list[Search
 
 
 def settle(session: Session, file_id: int, state: str, **failure: Any) -> bool:
-    """False if the file no longer waits, because another process has dealt with it."""
+    """Set a waiting file's state. Returns False if another process has already set it."""
     waiting = update(BatchFileRow).filter_by(id=file_id, state=WAITING)
     settled = waiting.values(state=state, **failure).returning(BatchFileRow.id)
     return session.scalar(settled) is not None

@@ -1,18 +1,14 @@
 """Queries on cases, their searches and their comparisons."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from sqlalchemy import func, select
-from sqlalchemy.orm import Session
 
-from database.tables import (
-    CaseNoteRow,
-    CaseRow,
-    ComparisonRow,
-    ExhibitRow,
-    SearchedVoiceRow,
-    SearchRow,
-)
+from database.ranking import template_ids
+from database.session import Session
+from database.tables.cases import CaseNoteRow, CaseRow, ExhibitRow
+from database.tables.results import ComparisonRow, SearchedVoiceRow, SearchRow
 
 
 def case_named(session: Session, name: str) -> CaseRow | None:
@@ -21,10 +17,7 @@ def case_named(session: Session, name: str) -> CaseRow | None:
 
 def add_case(session: Session, name: str) -> CaseRow:
     """The case of this name, added if it is new."""
-    case = case_named(session, name) or CaseRow(name=name, examiner="")
-    session.add(case)
-    session.flush()
-    return case
+    return case_named(session, name) or session.insert(CaseRow(name=name, examiner=""))
 
 
 def list_cases(session: Session) -> Sequence[CaseRow]:
@@ -66,3 +59,31 @@ def count_comparisons(session: Session, case: CaseRow) -> int:
 def list_comparisons(session: Session, case: CaseRow) -> Sequence[ComparisonRow]:
     query = select(ComparisonRow).filter_by(case_id=case.id)
     return session.scalars(query.order_by(ComparisonRow.id)).all()
+
+
+class StoredRanking(NamedTuple):
+    """Whom one search ranked, as template ids, best first."""
+
+    outcome: str
+    reason: str | None
+    leads: int  # how many of the first ranks are leads
+    speakers: list[int]
+    imitated: list[int]
+
+
+def rankings(session: Session, case_id: int) -> list[StoredRanking]:
+    leads = SearchRow.decision["leads"].as_integer()
+    query = select(
+        SearchRow.outcome, SearchRow.reason, leads, SearchRow.ranking, SearchRow.imitated
+    )
+    return [
+        StoredRanking(outcome, reason, count or 0, template_ids(ranking), template_ids(imitated))
+        for outcome, reason, count, ranking, imitated in session.execute(
+            query.filter_by(case_id=case_id)
+        )
+    ]
+
+
+def compared_suspects(session: Session, case_id: int) -> set[int]:
+    query = select(ComparisonRow.suspect_id).filter_by(case_id=case_id)
+    return set(filter(None, session.scalars(query)))

@@ -1,37 +1,32 @@
 """Queries on suspects, references and templates. Every change goes through a new revision."""
 
-import json
 import secrets
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
-from operator import itemgetter
-from typing import Any
+from datetime import datetime
 
 import numpy as np
-from sqlalchemy import Select, bindparam, func, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import bindparam, func, select, update
 
 from database.queries import rulings
-from database.queries.privacy import FormerNameRow, MergeRow
-from database.tables import (
-    AnalysisRow,
-    ExcerptRow,
+from database.queries.templates import VECTOR
+from database.session import Session
+from database.tables.gallery import (
+    FormerNameRow,
+    MergeRow,
     ReferenceRow,
     RevisionRow,
     RulingRow,
     SuspectRow,
     TemplateRow,
 )
-
-VECTOR = np.dtype("<f4")
+from database.tables.recordings import AnalysisRow, ExcerptRow
 
 _ENROLLED = SuspectRow.removed_in.is_(None)
 _KEPT = ReferenceRow.removed_in.is_(None)
 _IN_USE = _KEPT & ~rulings.set_aside(ReferenceRow.id.expression)
 _CURRENT = TemplateRow.removed_in.is_(None)
-_READ = "templates read"
 
 # What every search asks is built once, since building a query takes longer than running it.
 _LATEST = select(RevisionRow).order_by(RevisionRow.id.desc()).limit(1)
@@ -66,10 +61,8 @@ def count_searched(session: Session) -> int:
 
 
 def new_revision(session: Session) -> RevisionRow:
-    revision = RevisionRow(token=secrets.token_hex(8), suspect_count=count_searched(session))
-    session.add(revision)
-    session.flush()
-    return revision
+    count = count_searched(session)
+    return session.insert(RevisionRow(token=secrets.token_hex(8), suspect_count=count))
 
 
 def suspect_named(session: Session, name: str) -> SuspectRow | None:
@@ -82,35 +75,15 @@ def suspect_by_id(session: Session, suspect_id: int) -> SuspectRow | None:
 
 def list_suspects(
     session: Session, containing: str, limit: int | None, offset: int
-) -> list[tuple[SuspectRow, int]]:
-    """By name, each with its number of clips."""
-    query = _by_name([SuspectRow], containing).limit(limit).offset(offset)
-    return [(row, n) for row, n in session.execute(query)]
-
-
-def suspect_facts(
-    session: Session, containing: str, limit: int | None, offset: int
-) -> Sequence[Any]:
-    """Likewise, as (id, name, enrolled at, clips): a long list reads much faster so."""
-    columns = [SuspectRow.id, SuspectRow.name, SuspectRow.enrolled_at]
-    query = _by_name(columns, containing).limit(limit).offset(offset)
-    return session.connection().execute(query).all()
-
-
-def _by_name(columns: Sequence[Any], containing: str) -> Any:
+) -> Sequence[tuple[int, str, datetime, int]]:
+    """(id, name, time of enrolment, number of clips) for each enrolled suspect, by name."""
     count = select(func.count()).where(ReferenceRow.suspect_id == SuspectRow.id, _KEPT)
-    return (
-        select(*columns, count.scalar_subquery())
-        .where(_ENROLLED, func.instr(SuspectRow.folded_name, _fold(containing)) > 0)
+    query = (
+        select(SuspectRow.id, SuspectRow.name, SuspectRow.enrolled_at, count.scalar_subquery())
+        .where(_ENROLLED, SuspectRow.folded_name.contains(fold(containing), autoescape=True))
         .order_by(SuspectRow.folded_name, SuspectRow.id)
     )
-
-
-def suspects_with_recording(session: Session, sha256: str) -> Sequence[SuspectRow]:
-    """Those who have this very file as a reference."""
-    owners = select(ReferenceRow.suspect_id).join(AnalysisRow).join(ExcerptRow)
-    owners = owners.where(ExcerptRow.sha256 == sha256, _KEPT)
-    return session.scalars(select(SuspectRow).where(SuspectRow.id.in_(owners))).all()
+    return session.connection().execute(query.limit(limit).offset(offset)).all()
 
 
 def references_from(session: Session, sha256: str) -> list[tuple[str, ReferenceRow]]:
@@ -129,11 +102,8 @@ def suspects_without_template(session: Session, model_sha256: str) -> Sequence[i
 
 
 def add_suspect(session: Session, revision: RevisionRow, name: str) -> SuspectRow:
-    suspect = SuspectRow(name=name, folded_name=_fold(name))
     revision.suspect_count += 1
-    session.add(suspect)
-    session.flush()
-    return suspect
+    return session.insert(SuspectRow(name=name, folded_name=fold(name)))
 
 
 def remove_suspect(session: Session, revision: RevisionRow, suspect: SuspectRow) -> None:
@@ -147,11 +117,11 @@ def remove_suspect(session: Session, revision: RevisionRow, suspect: SuspectRow)
 def rename_suspect(session: Session, revision: RevisionRow, suspect: SuspectRow, name: str) -> None:
     """The templates are stored anew, so that earlier searches keep the name that they showed."""
     session.add(FormerNameRow(suspect_id=suspect.id, name=suspect.name))
-    suspect.name, suspect.folded_name = name, _fold(name)
+    suspect.name, suspect.folded_name = name, fold(name)
     current = select(TemplateRow).where(TemplateRow.suspect_id == suspect.id, _CURRENT)
-    templates = session.scalars(current).all()
+    outdated = session.scalars(current).all()
     _remove_templates(session, revision, suspect.id)
-    for old in templates:
+    for old in outdated:
         vector, facts = np.frombuffer(old.vector, VECTOR), (old.narrowband, old.disguised)
         set_template(
             session, revision, suspect, old.model_sha256, vector, old.reference_count, *facts
@@ -285,72 +255,12 @@ def set_template(
         session.add(row)
 
 
-def template_owners(session: Session, ids: Sequence[int]) -> list[tuple[int, str, int]]:
-    """(suspect id, name, number of references) for each template, current or not."""
-    columns = TemplateRow.suspect_id, TemplateRow.suspect_name, TemplateRow.reference_count
-    return _of_templates(session, ids, columns)
-
-
-def template_contents(session: Session, ids: Sequence[int]) -> tuple[np.ndarray, ...]:
-    """Of at least one template: vectors, numbers of references, telephone band, and disguise."""
-    flags = TemplateRow.narrowband, TemplateRow.disguised
-    columns = TemplateRow.vector, TemplateRow.reference_count, *flags
-    blobs, *facts = zip(*_of_templates(session, ids, columns), strict=True)
-    vectors = np.frombuffer(b"".join(blobs), VECTOR).reshape(len(ids), -1)
-    return vectors, *map(np.array, facts)
-
-
-def vectors_at(
-    session: Session, model_sha256: str, revision_id: int, ids: Sequence[int]
-) -> list[bytes | None]:
-    """None for an id that is no template of this model's gallery at that revision."""
-    columns = TemplateRow.vector, TemplateRow.model_sha256, TemplateRow.added_in
-    found = _by_id(session, ids, (*columns, TemplateRow.removed_in))
-    belonging = {
-        id_: vector
-        for id_, (vector, model, added_in, removed_in) in found.items()
-        if model == model_sha256 and added_in <= revision_id < (removed_in or revision_id + 1)
-    }
-    return [belonging.get(id_) for id_ in ids]
-
-
-def _of_templates(session: Session, ids: Sequence[int], columns: Sequence[Any]) -> list[Any]:
-    found = _by_id(session, ids, columns)
-    return [found[id_] for id_ in ids]
-
-
-@contextmanager
-def reading_templates_once(session: Session) -> Iterator[None]:
-    """For work that changes no template, and asks about the same ones several times."""
-    session.info[_READ] = {}
-    try:
-        yield
-    finally:
-        del session.info[_READ]
-
-
-def _by_id(session: Session, ids: Sequence[int], columns: Sequence[Any]) -> dict[int, Any]:
-    read = session.info.get(_READ)
-    if read is None:
-        return {row[0]: row[1:] for row in _rows(session, ids, [TemplateRow.id, *columns])}
-    every = TemplateRow.__table__.columns
-    if missing := [id_ for id_ in ids if id_ not in read]:
-        read.update((row.id, tuple(row)) for row in _rows(session, missing, list(every)))
-    wanted = itemgetter(*(every.keys().index(column.key) for column in columns))
-    return {id_: wanted(read[id_]) for id_ in ids if id_ in read}
-
-
-def _rows(session: Session, ids: Sequence[int], columns: Sequence[Any]) -> Sequence[Any]:
-    # As one value, since binding a thousand takes longer than reading their rows.
-    listed = json.dumps([int(id_) for id_ in ids])
-    return session.execute(_listed(*(each.key for each in columns)), {"ids": listed}).all()
-
-
-@cache
-def _listed(*columns: str) -> Select[Any]:
-    ids = select(func.json_each(bindparam("ids")).table_valued("value").c.value)
-    return select(*(getattr(TemplateRow, name) for name in columns)).where(TemplateRow.id.in_(ids))
-
-
-def _fold(name: str) -> str:
+def fold(name: str) -> str:
+    """The form in which names are compared, so that letter case and width make no difference."""
     return unicodedata.normalize("NFKC", name).casefold()
+
+
+def owners_of_file(session: Session, sha256: str) -> set[int]:
+    """The suspects who have, or once had, a part of this file as a reference."""
+    query = select(ReferenceRow.suspect_id).join(AnalysisRow).join(ExcerptRow)
+    return set(session.scalars(query.where(ExcerptRow.sha256 == sha256)))

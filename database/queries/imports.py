@@ -1,77 +1,19 @@
-"""Where imported cases came from, and the keys that sign bundles: tables and queries."""
+"""Queries on imported cases, and on the keys that sign bundles."""
 
-from datetime import UTC, datetime
+from collections.abc import Sequence
 
-from sqlalchemy import ForeignKey, Select, select
-from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
+from sqlalchemy import Select, delete, select
+from sqlalchemy.orm import Session
 
-from database.tables import CaseRow, Row, SuspectRow
-
-
-class ImportRow(Row):
-    """A bundle that was imported."""
-
-    __tablename__ = "imports"
-    __table_args__ = ({"sqlite_autoincrement": True},)
-
-    id: Mapped[int] = mapped_column(primary_key=True)
-    case_id: Mapped[int] = mapped_column(ForeignKey("cases.id"), unique=True)
-    bundle_sha256: Mapped[str] = mapped_column(unique=True)
-    case_name: Mapped[str]  # in the exporting workspace
-    exported_at: Mapped[datetime]
-    exported_by: Mapped[str]
-    chain_head: Mapped[str]  # of the exporting workspace's log
-    damages: Mapped[int]  # that verifying the exporting workspace found
-    last_report: Mapped[int]  # the highest number among the reports that came with it, or 0
-    imported_at: Mapped[datetime] = mapped_column(default=lambda: datetime.now(UTC))
-
-    case: Mapped[CaseRow] = relationship(lazy="joined", innerjoin=True)
-
-
-class ImportedSuspectRow(Row):
-    """A suspect who came with a case. They are stored as removed, so no search ever ranks them."""
-
-    __tablename__ = "imported_suspects"
-
-    suspect_id: Mapped[int] = mapped_column(ForeignKey("suspects.id"), primary_key=True)
-    import_id: Mapped[int] = mapped_column(ForeignKey("imports.id"))
-    masked: Mapped[bool]  # stands for a place in a ranking, and for no person
-
-
-class ImportedSearchRow(Row):
-    __tablename__ = "imported_searches"
-
-    search_id: Mapped[int] = mapped_column(ForeignKey("searches.id"), primary_key=True)
-    import_id: Mapped[int] = mapped_column(ForeignKey("imports.id"), index=True)
-    source_id: Mapped[int]  # its record number in the exporting workspace
-
-
-class ImportSignatureRow(Row):
-    """The key whose signature an imported bundle carried. An unsigned bundle has no row."""
-
-    __tablename__ = "import_signatures"
-
-    import_id: Mapped[int] = mapped_column(ForeignKey("imports.id"), primary_key=True)
-    fingerprint: Mapped[str]
-
-
-class SenderRow(Row):
-    """Another workspace's key, which an analyst has confirmed with its owner."""
-
-    __tablename__ = "senders"
-
-    fingerprint: Mapped[str] = mapped_column(primary_key=True)
-    name: Mapped[str]
-
-
-class SigningKeyRow(Row):
-    """The one key with which this workspace signs its bundles."""
-
-    __tablename__ = "signing_keys"
-    __table_args__ = ({"sqlite_autoincrement": True},)
-
-    id: Mapped[int] = mapped_column(primary_key=True)
-    seed: Mapped[bytes]  # of an Ed25519 key pair; secret
+from database.tables.cases import CaseRow
+from database.tables.gallery import SuspectRow
+from database.tables.imports import (
+    ImportedSearchRow,
+    ImportedSuspectRow,
+    ImportRow,
+    SenderRow,
+    SigningKeyRow,
+)
 
 
 def source_ids(session: Session, import_id: int) -> dict[int, int]:
@@ -80,7 +22,7 @@ def source_ids(session: Session, import_id: int) -> dict[int, int]:
 
 
 def last_report(session: Session, case: str) -> int:
-    """The case's reports up to this number were issued elsewhere."""
+    """The number of the case's last report that was issued elsewhere, or 0."""
     query = select(ImportRow.last_report).join(CaseRow).where(CaseRow.name == case)
     return session.scalar(query) or 0
 
@@ -90,9 +32,35 @@ def imported_people(session: Session) -> set[int]:
 
 
 def closing_revisions() -> Select:
-    """Each import's last. It removes what was still in use in the exporting workspace."""
+    """Each import's last revision, which removes its suspects so that no search ranks them."""
     return select(SuspectRow.removed_in).join(ImportedSuspectRow).distinct()
 
 
+def closing_revision_ids(session: Session) -> set[int]:
+    return set(session.scalars(closing_revisions()))
+
+
 def masks(session: Session) -> set[int]:
+    """The ids of the masked suspects in imported rankings."""
     return set(session.scalars(select(ImportedSuspectRow.suspect_id).filter_by(masked=True)))
+
+
+def import_of_case(session: Session, case: str) -> ImportRow | None:
+    return session.scalar(select(ImportRow).join(CaseRow).where(CaseRow.name == case))
+
+
+def import_of_bundle(session: Session, sha256: str) -> ImportRow | None:
+    return session.scalar(select(ImportRow).filter_by(bundle_sha256=sha256))
+
+
+def senders(session: Session) -> Sequence[SenderRow]:
+    return session.scalars(select(SenderRow).order_by(SenderRow.name)).all()
+
+
+def signing_seed(session: Session) -> bytes | None:
+    return session.scalar(select(SigningKeyRow.seed))
+
+
+def set_signing_seed(session: Session, seed: bytes) -> None:
+    session.execute(delete(SigningKeyRow))
+    session.add(SigningKeyRow(seed=seed))

@@ -1,97 +1,20 @@
-"""Former names, merges, holds, retention dates and erasures: their tables, and queries on them."""
+"""Queries on who a suspect is and was, and on legal holds and erasures."""
 
 from collections.abc import Collection, Sequence
-from datetime import UTC, date, datetime
-from typing import Any
+from datetime import datetime
 
-from sqlalchemy import ForeignKey, Select, UniqueConstraint, select
-from sqlalchemy.orm import Mapped, Session, mapped_column, object_session
+from sqlalchemy import select
+from sqlalchemy.orm import Session, object_session
 
-from database.queries.imports import ImportedSuspectRow
-from database.tables import Row, SuspectRow
+from database.tables.gallery import FormerNameRow, MergeRow, SuspectRow
+from database.tables.imports import ImportedSuspectRow
+from database.tables.privacy import ErasedSuspectRow, ErasureRow, HoldRow
 
-ERASED = "erased"
-
-_NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
-
-
-def is_erased(sha256: str) -> bool:
-    """An erased recording keeps its row, with a random mark in place of its hash, and no file."""
-    return sha256.startswith(ERASED)
-
-
-def _now() -> datetime:
-    return datetime.now(UTC)
-
-
-class FormerNameRow(Row):
-    __tablename__ = "former_names"
-    __table_args__ = _NEVER_REUSE_IDS
-
-    id: Mapped[int] = mapped_column(primary_key=True)
-    suspect_id: Mapped[int] = mapped_column(ForeignKey("suspects.id"), index=True)
-    name: Mapped[str]
-    until: Mapped[datetime] = mapped_column(default=_now)
-
-
-class MergeRow(Row):
-    """A suspect who turned out to be another. `into_id` follows any later merge."""
-
-    __tablename__ = "merges"
-
-    suspect_id: Mapped[int] = mapped_column(ForeignKey("suspects.id"), primary_key=True)
-    into_id: Mapped[int] = mapped_column(ForeignKey("suspects.id"), index=True)
-
-
-class HoldRow(Row):
-    __tablename__ = "holds"
-    __table_args__ = _NEVER_REUSE_IDS
-
-    id: Mapped[int] = mapped_column(primary_key=True)
-    kind: Mapped[str]
-    subject_id: Mapped[int]
-    reason: Mapped[str]
-    examiner: Mapped[str]
-    placed_at: Mapped[datetime] = mapped_column(default=_now)
-    released_at: Mapped[datetime | None]
-
-
-class RetentionRow(Row):
-    __tablename__ = "retention"
-    __table_args__ = (UniqueConstraint("kind", "subject_id"), _NEVER_REUSE_IDS)
-
-    id: Mapped[int] = mapped_column(primary_key=True)
-    kind: Mapped[str]
-    subject_id: Mapped[int]
-    until: Mapped[date]
-
-
-class ErasureRow(Row):
-    """Stored with the blanked rows, and finished once the files and the free pages have gone."""
-
-    __tablename__ = "erasures"
-    __table_args__ = _NEVER_REUSE_IDS
-
-    id: Mapped[int] = mapped_column(primary_key=True)
-    erased_at: Mapped[datetime] = mapped_column(default=_now)
-    finished_at: Mapped[datetime | None]
-    files: Mapped[list[Any]]  # the hashes of those still to be deleted
-
-
-class ErasedSuspectRow(Row):
-    __tablename__ = "erased_suspects"
-
-    suspect_id: Mapped[int] = mapped_column(ForeignKey("suspects.id"), primary_key=True)
-    erasure_id: Mapped[int] = mapped_column(ForeignKey("erasures.id"))
-
-
-class ErasedCallRow(Row):
-    """An entry that has left the archive. Its row stays for the hits that were found on it."""
-
-    __tablename__ = "erased_calls"
-
-    archive_id: Mapped[int] = mapped_column(ForeignKey("archive.id"), primary_key=True)
-    erasure_id: Mapped[int] = mapped_column(ForeignKey("erasures.id"))
+# Suspects who are enrolled or removed, but neither erased nor a mask in an imported ranking.
+_PEOPLE = select(SuspectRow).where(
+    SuspectRow.id.not_in(select(ErasedSuspectRow.suspect_id)),
+    SuspectRow.id.not_in(select(ImportedSuspectRow.suspect_id).filter_by(masked=True)),
+)
 
 
 def survivor(session: Session, suspect_id: int) -> int:
@@ -121,16 +44,8 @@ def holds(session: Session, released: bool = False) -> Sequence[HoldRow]:
     return session.scalars(query if released else query.filter_by(released_at=None)).all()
 
 
-def people() -> Select[SuspectRow]:
-    """Enrolled or removed, but neither erased nor a mask in an imported ranking."""
-    return select(SuspectRow).where(
-        SuspectRow.id.not_in(select(ErasedSuspectRow.suspect_id)),
-        SuspectRow.id.not_in(select(ImportedSuspectRow.suspect_id).filter_by(masked=True)),
-    )
-
-
 def names_of(session: Session, suspect_ids: Collection[int]) -> list[str]:
-    """Present and former, each once."""
+    """The suspects' present and former names, each once."""
     query = select(SuspectRow.name).where(SuspectRow.id.in_(suspect_ids))
     present = session.scalars(query.order_by(SuspectRow.removed_in.is_not(None), SuspectRow.id))
     return list(dict.fromkeys([*present, *(r.name for r in former_names(session, suspect_ids))]))
@@ -140,3 +55,36 @@ def name_at(suspect: SuspectRow, when: datetime) -> str:
     session = object_session(suspect)
     former = former_names(session, [suspect.id]) if session else ()
     return next((row.name for row in former if row.until > when), suspect.name)
+
+
+def every_name(session: Session) -> Sequence[tuple[int, str]]:
+    """(suspect id, name) for every present and former name."""
+    former = select(FormerNameRow.suspect_id, FormerNameRow.name)
+    return session.execute(select(SuspectRow.id, SuspectRow.name).union_all(former)).all()
+
+
+def people_called(session: Session, names: Collection[str]) -> Sequence[SuspectRow]:
+    return session.scalars(_PEOPLE.where(SuspectRow.name.in_(names))).all()
+
+
+def last_called(session: Session, name: str) -> SuspectRow | None:
+    """The enrolled suspect of that name, or else the last one who had it."""
+    renamed = select(FormerNameRow.suspect_id).filter_by(name=name)
+    query = _PEOPLE.where((SuspectRow.name == name) | SuspectRow.id.in_(renamed))
+    order = SuspectRow.name != name, SuspectRow.removed_in.is_not(None), SuspectRow.id.desc()
+    return session.scalar(query.order_by(*order))
+
+
+def removed_people(session: Session) -> Sequence[SuspectRow]:
+    """The suspects who were removed, but not merged or erased, by name."""
+    merged = select(MergeRow.suspect_id)
+    query = _PEOPLE.where(SuspectRow.removed_in.is_not(None), SuspectRow.id.not_in(merged))
+    return session.scalars(query.order_by(SuspectRow.folded_name, SuspectRow.id)).all()
+
+
+def erased_suspects(session: Session) -> set[int]:
+    return set(session.scalars(select(ErasedSuspectRow.suspect_id)))
+
+
+def unfinished_erasures(session: Session) -> list[int]:
+    return list(session.scalars(select(ErasureRow.id).filter_by(finished_at=None)))

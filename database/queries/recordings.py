@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 
 from sqlalchemy import bindparam, select
-from sqlalchemy.orm import Session
 
+from database.erased import ERASED
 from database.files.evidence import Staged
-from database.tables import EDITION, AnalysisRow, ExcerptRow, FoundVoiceRow, RecordingRow
+from database.queries import archive
+from database.session import Session
+from database.tables.gallery import ReferenceRow
+from database.tables.recordings import EDITION, AnalysisRow, ExcerptRow, FoundVoiceRow, RecordingRow
+from database.tables.results import ArchiveRow
 
 WHOLE = ""  # the selection that takes all of a recording
 
@@ -32,14 +36,11 @@ def add_excerpt(session: Session, staged: Staged, selection: str = WHOLE) -> Exc
     recording = session.get(RecordingRow, staged.sha256) or RecordingRow(
         sha256=staged.sha256, size_bytes=staged.size_bytes
     )
-    excerpt = ExcerptRow(recording=recording, selection=selection)
-    session.add(excerpt)
-    session.flush()
-    return excerpt
+    return session.insert(ExcerptRow(recording=recording, selection=selection))
 
 
 def find_analysis(session: Session, excerpt_id: int, model_sha256: str) -> AnalysisRow | None:
-    """Of any edition, but made here: the newest that has a voiceprint, or else the newest."""
+    """This model's newest analysis that has a voiceprint, or else its newest. Never an import."""
     query = select(AnalysisRow).filter_by(excerpt_id=excerpt_id, model_sha256=model_sha256)
     query = query.where(AnalysisRow.edition > 0)
     return session.scalar(query.order_by(AnalysisRow.voiceprint.is_(None), AnalysisRow.id.desc()))
@@ -50,10 +51,29 @@ def current_analysis(session: Session, excerpt_id: int, model_sha256: str) -> An
 
 
 def found_voices(session: Session, excerpt_id: int, model_sha256: str) -> Sequence[AnalysisRow]:
-    """Empty until this model has looked for them."""
+    """The voices that this model found in an excerpt. Empty if it has not looked yet."""
     return session.scalars(_VOICES, {"excerpt": excerpt_id, "model": model_sha256}).all()
 
 
 def add_found_voices(session: Session, excerpt: ExcerptRow, voices: Sequence[AnalysisRow]) -> None:
     session.add_all(FoundVoiceRow(excerpt_id=excerpt.id, analysis_id=each.id) for each in voices)
     session.flush()
+
+
+def analyses_of(session: Session, sha256: str) -> list[AnalysisRow]:
+    """The analyses of every part of a file, by every model and edition."""
+    return list(session.scalars(select(AnalysisRow).join(ExcerptRow).filter_by(sha256=sha256)))
+
+
+def needs_voiceprint(session: Session, excerpt_id: int) -> bool:
+    """Whether the excerpt is a reference in the gallery or a call in the archive."""
+    clips = select(ReferenceRow.id).filter_by(removed_in=None).join(AnalysisRow)
+    calls = select(ArchiveRow.id).where(archive.NOT_ERASED)
+    queries = clips.filter_by(excerpt_id=excerpt_id), calls.filter_by(excerpt_id=excerpt_id)
+    return any(session.scalar(query.limit(1)) for query in queries)
+
+
+def kept_hashes(session: Session) -> list[str]:
+    """The hashes of the evidence files that haven't been erased."""
+    query = select(RecordingRow.sha256).where(~RecordingRow.sha256.startswith(ERASED))
+    return list(session.scalars(query.order_by(RecordingRow.sha256)))

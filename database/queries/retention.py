@@ -1,14 +1,13 @@
-"""Queries on retention dates. Their table is in `database.queries.privacy`."""
+"""Queries on retention dates."""
 
-import json
-from collections.abc import Collection
+from collections.abc import Sequence
 from datetime import UTC, date, datetime
 
-from sqlalchemy import ColumnElement, bindparam, func, select
-from sqlalchemy.orm import Session
+from sqlalchemy import bindparam, select
 
-from database.queries.privacy import RetentionRow
-from database.tables import SuspectRow, TemplateRow
+from database.session import Session
+from database.tables.gallery import SuspectRow
+from database.tables.privacy import RetentionRow
 
 _EXPIRED = (
     select(SuspectRow.id)
@@ -32,21 +31,16 @@ def expired_suspects(session: Session) -> list[int]:
     return list(session.scalars(_EXPIRED, {"today": today()}))
 
 
-def template_owned_by(suspect_ids: Collection[int]) -> ColumnElement[bool]:
-    listed = func.json_each(json.dumps(list(suspect_ids))).table_valued("value")
-    return TemplateRow.suspect_id.in_(select(listed.c.value))
-
-
-def current_templates(session: Session, suspect_ids: Collection[int]) -> list[int]:
-    query = select(TemplateRow.id).where(template_owned_by(suspect_ids))
-    return list(session.scalars(query.where(TemplateRow.removed_in.is_(None))))
-
-
 def merge(session: Session, suspect_id: int, into_id: int) -> None:
-    """The later date holds. If only one suspect has a date, that one does."""
+    """Give the remaining suspect of a merge the later of the two suspects' dates."""
     merged, kept = (find(session, "suspect", id_) for id_ in (suspect_id, into_id))
     if merged and kept:
         kept.until = max(kept.until, merged.until)
         session.delete(merged)
     elif merged:
         merged.subject_id = into_id
+
+
+def all_dates(session: Session) -> Sequence[RetentionRow]:
+    """Earliest first."""
+    return session.scalars(select(RetentionRow).order_by(RetentionRow.until, RetentionRow.id)).all()

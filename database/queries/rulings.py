@@ -6,7 +6,7 @@ from enum import StrEnum
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session, aliased
 
-from database.tables import ReferenceRow, RulingRow
+from database.tables.gallery import ReferenceRow, RulingRow
 
 
 class Kind(StrEnum):

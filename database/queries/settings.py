@@ -1,9 +1,11 @@
-"""Queries on a workspace's choices: its engine and its calibrations; and its marks on files."""
+"""Queries on the chosen engine, adopted calibrations and exported protected copies."""
+
+from collections.abc import Sequence
 
 from sqlalchemy import bindparam, delete, select
-from sqlalchemy.orm import Session
 
-from database.tables import CalibrationRow, SettingRow
+from database.session import Session
+from database.tables.settings import CalibrationRow, SettingRow
 
 _ENGINE = "engine"
 # The log has the copy's hash too, but finding it there would make every search read the whole log.
@@ -37,3 +39,8 @@ def is_protected_copy(session: Session, sha256: str) -> bool:
 
 def adopted_calibration(session: Session, model_sha256: str) -> CalibrationRow | None:
     return session.scalar(_ADOPTED, {"model": model_sha256})
+
+
+def all_calibrations(session: Session) -> Sequence[CalibrationRow]:
+    """Every calibration that was ever adopted, for any model."""
+    return session.scalars(select(CalibrationRow)).all()

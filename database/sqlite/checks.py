@@ -9,13 +9,13 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from sqlalchemy import Connection
-from sqlalchemy.orm import Session
 
 from database.audit import chain, digests
 from database.audit.actions import Action
+from database.session import Session
 from database.sqlite import layout
 from database.sqlite.layout import Table, quoted
-from database.sqlite.sealing import ADDED, EDITED, REMOVED
+from database.sqlite.sealing import ADDED, EDITED, REMOVED, last_number
 
 _PAGE = 2_000
 _DONE = {EDITED: "edited", ADDED: "added", REMOVED: "removed"}
@@ -45,6 +45,10 @@ class Checks:
                 if fault != "ok" and not fault.startswith("***"):
                     yield f"SQLite finds the database damaged: {fault}."
 
+    def definitions(self) -> Iterator[str]:
+        """Check the definitions of the tables and indexes against their seals."""
+        return self.rows(layout.SCHEMA)
+
     def references(self) -> Iterator[str]:
         for table, row, parent, _ in self._all("PRAGMA foreign_key_check"):
             yield f"Row {row} of {table} refers to a row of {parent} that isn't there."
@@ -57,7 +61,7 @@ class Checks:
             with self._connection() as connection:
                 page = connection.exec_driver_sql(f"{query} {after} ORDER BY id LIMIT {_PAGE}")
                 entries = [(entry, _seals_hash(connection, entry.id)) for entry in page.all()]
-                highest = chain.last_number(connection)
+                highest = last_number(connection)
             for entry, seals in entries:
                 if entry.id > number + 1:
                     yield f"{_entries(number + 1, entry.id - 1)} missing from the log."

@@ -16,6 +16,7 @@ from database.errors import DamagedWorkspaceError, WorkspaceError
 from database.files import private
 from database.files.evidence import ENCRYPTED
 from database.files.keys import KEY_FILE, Key, is_encrypted
+from database.session import Session
 
 DATABASE = "trident.db"
 READ_ONLY = "is read-only. Make it writable, or work on a copy."
@@ -70,6 +71,11 @@ class Database:
         connection.execute("PRAGMA temp_store = MEMORY")  # or rows would reach a temporary folder
         return connection
 
+    def compact(self) -> None:
+        """Rewrite the file, so that no deleted row lingers in it."""
+        with explained(self.path.parent), closing(self.connect()) as connection:
+            connection.execute("VACUUM")
+
     def copy(self, target: Path) -> None:
         """One consistent state, encrypted as this one is."""
         private.create(target).close()
@@ -110,6 +116,11 @@ class Database:
         return connection
 
 
+def begin(session: Session, writes: bool) -> None:
+    """Start the session's transaction. One that `writes` takes the write lock at once."""
+    session.connection().exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+
+
 def file_uri(path: PurePath) -> str:
     """With every separator escaped, SQLite gets the path exactly as the system spells it.
 
@@ -148,6 +159,15 @@ def explained(folder: Path) -> Iterator[None]:
             raise damaged(folder) from error
         fault = _FAULTS.get(code, f"can't be used: {cause}. Check its disk.")
         raise WorkspaceError(f"The workspace {folder} {fault}") from error
+
+
+def is_damage(error: WorkspaceError) -> bool:
+    """Whether the contents are at fault, and not a lock, the disk, a passphrase or the format."""
+    # Trident's own statements fail with the generic code only on tables that were changed.
+    cause = getattr(error.__cause__, "orig", None)
+    code = getattr(cause, "sqlite_errorcode", sqlite3.SQLITE_ERROR)
+    generic = cause is not None and code == sqlite3.SQLITE_ERROR
+    return generic or isinstance(error, DamagedWorkspaceError)
 
 
 def damaged(folder: Path) -> DamagedWorkspaceError:

@@ -12,16 +12,14 @@ from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
 
-from sqlalchemy.orm import Session
-
 from database import audit
 from database.errors import DamagedWorkspaceError, WorkspaceError
-from database.files import keys, private
+from database.files import index_folder, keys, private
 from database.files.evidence import ENCRYPTED, Evidence
 from database.files.keys import Key
-from database.index import index_file
+from database.session import Session
 from database.sqlite import sealing
-from database.sqlite.connections import DATABASE, Database, explained, file_uri, write_lock
+from database.sqlite.connections import DATABASE, Database, begin, explained, file_uri, write_lock
 
 BACKUPS = "backups"
 _UNDER_WAY = "encrypting"  # a folder that lasts from the first step to the last
@@ -49,7 +47,7 @@ def encrypt(
             _record(twin, examiner, count)
             private.flush_folders(folder / _UNDER_WAY, folder / BACKUPS, folder)
             step(count, count)
-            for left in index_file.delete_all(folder):  # the next search makes an encrypted one
+            for left in index_folder.delete_all(folder):  # the next search makes an encrypted one
                 left.unlink()  # raises the cause
             with keys.writing_key_file(folder, locked):
                 pass
@@ -149,7 +147,7 @@ def _twin_database(source: Path, target: Path, key: Key, sources: ExitStack) -> 
 
 def _record(twin: Database, examiner: str, files: int) -> None:
     with Session(twin.engine) as session:
-        session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+        begin(session, writes=True)
         with sealing.sealed(session, examiner):
             audit.record(session, audit.Action.ENCRYPTION, what="encrypted", files=files)
         session.commit()

@@ -16,13 +16,8 @@ MIGRATIONS = Path(__file__).parents[1] / "migrations"
 _migrating = threading.Lock()  # Alembic keeps its context in a global
 
 
-def is_current(connection: Connection, path: Path) -> bool:
-    """False for an empty or older database. Raises for a newer one, or another program's."""
-    return format_of(connection, path) == FORMATS[-1]
-
-
 def format_of(connection: Connection, path: Path) -> str | None:
-    """None for an empty database. Raises as `is_current` does."""
+    """None for an empty database. Raises for a newer one, or another program's."""
     tables = inspect(connection).get_table_names()
     if not tables:
         return None

@@ -1,26 +1,27 @@
 """Sealing what a transaction writes, whichever statement writes it."""
 
+import getpass
 import hashlib
+import json
 import secrets
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import replace
+from datetime import UTC, datetime
 from itertools import islice
 from typing import Any, NamedTuple, cast
 
 from sqlalchemy import Connection
-from sqlalchemy.orm import Session
 
 from database.audit import EVENTS, chain, digests
 from database.audit.actions import Action
 from database.audit.chain import Event
+from database.session import Session
 from database.sqlite import layout
 from database.sqlite.layout import Table, quoted
 
 EDITED, ADDED, REMOVED = "edited", "added", "removed"  # a seal's flaws
-signer = ContextVar("signer", default="")  # the examiner of the stores that are opened next
 
 _WATCH = "audit watch"
 _ROWS_AT_ONCE = 500
@@ -146,7 +147,7 @@ def _log(
     """The seals go with the transaction's last entry."""
     if not events and not before:
         return
-    first = chain.last_number(connection) + 1
+    first = last_number(connection) + 1
     last = first + max(len(events) - 1, 0)
     changes, total = _changes(connection, tables, before), hashlib.sha256()
     while some := list(islice(changes, _ROWS_AT_ONCE)):
@@ -154,7 +155,7 @@ def _log(
     seals = total.hexdigest()
     if events or seals != chain.NO_SEALS:
         for number, event in enumerate(events or [unexplained], first):
-            chain.append(connection, number, event, seals if number == last else chain.NO_SEALS)
+            _append(connection, number, event, seals if number == last else chain.NO_SEALS)
 
 
 def _changes(connection: Connection, tables: Sequence[Table], before: _Before) -> Iterator[_Change]:
@@ -204,3 +205,38 @@ def _flaw(seal: Any, row: bytes | None) -> str | None:
     if row is None:
         return REMOVED
     return None if digests.salted(seal.salt, row) == seal.digest else EDITED
+
+
+def last_number(connection: Connection) -> int:
+    """The highest number that an entry has ever had, so that entries cut from the end show."""
+    query = (
+        "SELECT max(coalesce((SELECT max(id) FROM audit_entries), 0), coalesce("
+        "(SELECT max(CAST(seq AS INTEGER)) FROM sqlite_sequence WHERE name = 'audit_entries'), 0))"
+    )
+    return int(connection.exec_driver_sql(query).scalar_one())
+
+
+def _append(connection: Connection, number: int, event: Event, seals_sha256: str) -> None:
+    newest = "SELECT sha256 FROM audit_entries ORDER BY id DESC LIMIT 1"
+    values = (
+        number,
+        chain.timestamp(datetime.now(UTC)),
+        event.action.value,
+        event.examiner,
+        _system_user(),
+        event.case_id,
+        json.dumps(event.details, sort_keys=True),
+        seals_sha256,
+        connection.exec_driver_sql(newest).scalar() or chain.START,
+    )
+    connection.exec_driver_sql(
+        f"INSERT INTO audit_entries ({chain.ENTRY_COLUMNS}, sha256) VALUES (?{', ?' * 9})",
+        (*values, digests.of_values(values).hex()),
+    )
+
+
+def _system_user() -> str:
+    try:
+        return getpass.getuser().encode(errors="replace").decode()
+    except (ImportError, KeyError, OSError):  # an account without a name, as in some containers
+        return ""

@@ -3,17 +3,14 @@
 from sqlalchemy import Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from database.tables import Row
+from database.tables.base import NumberedRow
 
 
-class EntryRow(Row):
+class EntryRow(NumberedRow):
     """Never updated. Its columns are plain text, so that the stored bytes are the hashed ones."""
 
     __tablename__ = "audit_entries"
-    # SQLite then remembers the highest id, so entries cut from the end leave a gap.
-    __table_args__ = ({"sqlite_autoincrement": True},)
 
-    id: Mapped[int] = mapped_column(primary_key=True)
     at: Mapped[str]  # ISO 8601, UTC
     action: Mapped[str]
     examiner: Mapped[str]
@@ -25,7 +22,7 @@ class EntryRow(Row):
     sha256: Mapped[str]
 
 
-class SealRow(Row):
+class SealRow(NumberedRow):
     """One version of one row of another table.
 
     The key and the salt are outside the chain, and are dropped when the row changes or goes. What
@@ -43,7 +40,6 @@ class SealRow(Row):
         Index("ix_audit_seals_replaces", "replaces", sqlite_where=text("replaces IS NOT NULL")),
     )
 
-    id: Mapped[int] = mapped_column(primary_key=True)
     entry_id: Mapped[int] = mapped_column(index=True)
     table_name: Mapped[str]
     replaces: Mapped[int | None]  # the seal of the row's previous version

@@ -17,7 +17,8 @@ from database.errors import WorkspaceError
 from database.queries import batches, cases, recordings
 from database.sqlite import schema
 from database.store import Store
-from database.tables import ExcerptRow, Row
+from database.tables.base import Row
+from database.tables.recordings import ExcerptRow
 
 ABC = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"  # FIPS 180's example
 

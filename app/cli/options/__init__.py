@@ -176,7 +176,7 @@ def _sign(context: click.Context, parameter: click.Parameter, value: str | None)
     if (given or not context.parent) and (
         name := checked_by(clean_examiner)(context, parameter, value)
     ):
-        from database.sqlite.sealing import signer
+        from database.audit import signer
 
         token = signer.set(name)
         context.call_on_close(lambda: signer.reset(token))

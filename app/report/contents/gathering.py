@@ -19,8 +19,8 @@ from app.report.contents.tries import find_tries, questioned
 from app.workspace import Workspace
 from app.workspace.calibrations import find_calibration
 from app.workspace.laboratory import laboratory
+from database.erased import is_erased
 from database.queries import reports
-from database.queries.privacy import is_erased
 
 _PLOTTED = 200  # suspects read for each search
 

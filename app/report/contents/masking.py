@@ -11,7 +11,7 @@ from app.privacy.masking import MASKED, Kind, Masker
 from app.records import Candidate, Case, Comparison, Hit, Recording, Ruling
 from app.report.contents import Contents, Unsearched
 from app.workspace import Workspace
-from database.queries.privacy import ERASED
+from database.erased import ERASED
 
 # The fields of a report's records that may hold a name, whichever record they are in.
 _KINDS = {

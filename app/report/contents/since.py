@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from app.records import Candidate, Reference
 from app.workspace import Workspace
-from database.queries.privacy import ERASED, MergeRow
-from database.tables import ReferenceRow, SuspectRow
+from database.erased import ERASED
+from database.tables.gallery import MergeRow, ReferenceRow, SuspectRow
 
 
 def changes_since(

@@ -13,7 +13,7 @@ from app.charts.fonts import BOLD, MONO, REGULAR
 from app.charts.palette import PAPER
 from app.report.pdf.glyphs import embedded
 from app.report.pdf.text import Style, Text
-from database.queries.privacy import is_erased
+from database.erased import is_erased
 
 PAGE = A4
 MARGIN = 20 * mm

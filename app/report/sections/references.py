@@ -21,7 +21,7 @@ from app.report.pdf.blocks import (
 )
 from app.report.pdf.text import Text
 from app.report.sections.titles import numbered
-from database.queries.privacy import ERASED
+from database.erased import ERASED
 
 _INTRODUCTION = "These are the recordings from which each named suspect's template was made."
 _ERASED = "The references were erased with the person."

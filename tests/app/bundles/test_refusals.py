@@ -9,13 +9,13 @@ import tarfile
 import pytest
 
 from app.bundles import container, export_case, import_case
-from app.bundles.contents import TABLES
 from app.cases import list_comparisons, list_searches
 from app.cases.hits import list_hits
 from app.errors import Cancelled, CaseworkError
 from app.gallery.suspects import list_suspects
 from app.job import Job
 from app.outcome import sentence
+from database.queries.transfer import TABLES
 
 
 @pytest.fixture

@@ -35,7 +35,8 @@ from app.records import Outcome, Review
 from app.report import write_report
 from app.rerun import Finding, Obstacle, rerun_search
 from app.workspace import Workspace
-from database.tables import AnalysisRow, ReferenceRow, TemplateRow
+from database.tables.gallery import ReferenceRow, TemplateRow
+from database.tables.recordings import AnalysisRow
 
 CASE = "2031-007"
 SECRET = "five unrelated words go here"

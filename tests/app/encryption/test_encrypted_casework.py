@@ -19,7 +19,7 @@ from app.intake.listening import load_channels, load_samples
 from app.job import Job
 from app.output.exports import CSV, Export
 from app.workspace import Workspace
-from database.tables import ExcerptRow
+from database.tables.recordings import ExcerptRow
 from models.audio.decode import decode
 
 PASSPHRASE = "fünf lose Wörter genügen hier"

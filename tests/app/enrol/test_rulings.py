@@ -33,7 +33,7 @@ from app.report import write_report
 from app.rerun import Finding, rerun_search
 from app.worker.process import EngineProcess
 from app.workspace import Workspace
-from database.tables import RulingRow
+from database.tables.gallery import RulingRow
 from models.model import bundled_model
 
 

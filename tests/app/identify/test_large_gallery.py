@@ -10,7 +10,7 @@ from app.backup import back_up, restore
 from app.identify import identify
 from app.records import Search
 from app.workspace import Workspace
-from database.index import index_file
+from database.files import index_folder
 
 
 def ranking(search):
@@ -60,11 +60,11 @@ def test_a_backup_leaves_the_index_file_out_and_a_search_makes_it_again(
     monkeypatch.setattr("database.index.gallery_index._WORTH_A_FILE", 3)
     call = demo / "calls/synthetic-a.opus"
     first = ranking(identify(enrolled, call))
-    (file,) = index_file.files_in(enrolled.folder)
+    (file,) = index_folder.files_in(enrolled.folder)
     assert verify(enrolled).sound
     assert ranking(identify(Workspace(enrolled.folder, engine=engine), call)) == first
 
     restored = restore(back_up(enrolled, tmp_path / "backup").folder, tmp_path / "restored").folder
-    assert index_file.files_in(tmp_path / "backup") == index_file.files_in(restored) == []
+    assert index_folder.files_in(tmp_path / "backup") == index_folder.files_in(restored) == []
     assert ranking(identify(Workspace(restored, engine=engine), call)) == first
-    assert [path.read_bytes() for path in index_file.files_in(restored)] == [file.read_bytes()]
+    assert [path.read_bytes() for path in index_folder.files_in(restored)] == [file.read_bytes()]

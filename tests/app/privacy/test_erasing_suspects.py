@@ -37,7 +37,7 @@ from app.records import Voice
 from app.report import write_report
 from app.workspace import Workspace
 from database.store import Store
-from database.tables import ReferenceRow
+from database.tables.gallery import ReferenceRow
 from models.errors import AudioError
 from models.selection import Selection
 

@@ -17,7 +17,8 @@ from app.rerun import Finding, Obstacle, rerun_search
 from app.workspace import Workspace
 from app.workspace.calibrations import adopt_calibration, restore_calibration
 from database.ranking import RANKING
-from database.tables import AnalysisRow, SearchRow
+from database.tables.recordings import AnalysisRow
+from database.tables.results import SearchRow
 from models.calibration import load_calibration, storage
 from models.model import open_model
 from models.selection import Selection
@@ -84,9 +85,9 @@ def test_each_edited_figure_is_named(enrolled, lead):
         row = session.get_one(SearchRow, lead.id)
         ranking = np.frombuffer(row.ranking, RANKING).copy()
         ranking["score"][2] -= 0.1
-        threshold = row.grounds["threshold"] | {"value": 0.99, "miss_rate": 0.987}
+        threshold = row.decision["threshold"] | {"value": 0.99, "miss_rate": 0.987}
         ratios = [[3, {"value": 12345.0, "words": "", "bounded": False}]]
-        row.grounds = row.grounds | {"threshold": threshold, "ratios": ratios}
+        row.decision = row.decision | {"threshold": threshold, "ratios": ratios}
         row.ranking, row.outcome = ranking.tobytes(), Outcome.NO_MATCH
     rerun = rerun_search(enrolled, lead.id)
     text = " ".join(rerun.differences)
@@ -143,8 +144,8 @@ def test_it_passes_on_another_processor(enrolled, lead, demo, other_processor, m
 def test_rounding_is_no_excuse_for_an_edited_threshold(enrolled, lead, other_processor):
     with enrolled.store.writing() as session:
         row = session.get_one(SearchRow, lead.id)
-        threshold = row.grounds["threshold"] | {"value": lead.threshold.value - 0.003}
-        row.grounds = row.grounds | {"threshold": threshold}
+        threshold = row.decision["threshold"] | {"value": lead.threshold.value - 0.003}
+        row.decision = row.decision | {"threshold": threshold}
     other_processor(0.01)
     (difference,) = rerun_search(enrolled, lead.id).differences
     assert difference.endswith(f"and is now {lead.threshold.value:.4f}.")
@@ -154,7 +155,7 @@ def test_a_suspect_dropped_from_the_ranking_is_named(enrolled, lead):
     with enrolled.store.writing() as session:
         row = session.get_one(SearchRow, lead.id)
         row.ranking = row.ranking[RANKING.itemsize :]
-        row.grounds = None
+        row.decision = None
     assert "against A, who wasn't ranked" in rerun_search(enrolled, lead.id).differences[0]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from database.index.gallery_index import GalleryIndex, IncompleteGallery
-from database.queries import gallery
+from database.queries import gallery, templates
 from database.store import Store
 
 MODEL, DIMENSION = "a model", 8
@@ -37,7 +37,7 @@ def remove(store, name):
 def rank(store, index, queries, count=None):
     with store.reading() as session:
         ranking = index.rank(session, queries, count)
-        owners = gallery.template_owners(session, ranking.entries["template"].tolist())
+        owners = templates.owners(session, ranking.entries["template"].tolist())
     return [name for _, name, _ in owners], ranking
 
 

@@ -5,11 +5,12 @@ import pytest
 from sqlalchemy import event
 
 from app.audit.verify import verify_folder
-from database.erasure import blanking as erasure
-from database.index import index_file
+from database.erasure import blanking
+from database.erasure.scope import Scope
+from database.files import index_folder
 from database.index.gallery_index import GalleryIndex
 from database.index.index_file import IndexFile
-from database.queries import gallery
+from database.queries import gallery, templates
 from database.sqlite.connections import write_lock
 from database.store import Store
 
@@ -43,7 +44,7 @@ def search(store, count=None, index=None):
     """For the voice of suspect 0, as a program that has just started."""
     with store.reading() as session:
         ranking = (index or GalleryIndex(MODEL, DIMENSION, store)).rank(session, VECTORS[:1], count)
-        owners = gallery.template_owners(session, ranking.entries["template"].tolist())
+        owners = templates.owners(session, ranking.entries["template"].tolist())
     return [int(name) for _, name, _ in owners]
 
 
@@ -69,8 +70,8 @@ def holders(store, vector):
 
 def erase(store, suspect_id):
     with store.writing() as session:
-        erasure.blank(session, erasure.Scope({suspect_id}, None), None)
-    erasure.finish(store)
+        blanking.blank(session, Scope({suspect_id}, None), None)
+    blanking.finish(store)
 
 
 @pytest.fixture
@@ -176,7 +177,7 @@ def test_an_encrypted_workspace_has_no_plain_vector(store):
     key, _ = store.encrypt(PASSPHRASE, "", lambda done, count: None)
     locked = Store(store.folder, passphrase=key)
     assert search(locked) == expected()
-    (path,) = index_file.files_in(store.folder)
+    (path,) = index_folder.files_in(store.folder)
     saved = path.read_bytes()
     assert search(locked) == expected()
     assert path.read_bytes() == saved  # it was used: a new one would have a new nonce
@@ -191,7 +192,7 @@ def test_an_encrypted_workspace_has_no_plain_vector(store):
 def test_a_read_only_workspace_is_searched_and_left_as_it_is(store):
     file_of(store).path.write_bytes(b"damaged")
     assert search(Store(store.folder, untouched=True)) == expected()
-    assert [path.read_bytes() for path in index_file.files_in(store.folder)] == [b"damaged"]
+    assert [path.read_bytes() for path in index_folder.files_in(store.folder)] == [b"damaged"]
 
 
 @pytest.mark.parametrize("passphrase", [None, PASSPHRASE])
@@ -199,7 +200,7 @@ def test_no_file_is_written_while_another_program_is_writing(tmp_path, passphras
     store = fill(Store(tmp_path, passphrase=passphrase), VECTORS)
     with write_lock(store._database):
         assert search(store) == expected()
-    assert index_file.files_in(store.folder) == []
+    assert index_folder.files_in(store.folder) == []
 
 
 def test_a_file_that_cannot_be_written_stops_no_search(store):

@@ -29,7 +29,7 @@ from app.report.pdf.text import Text
 from app.report.sections import titles
 from app.report.sections.results import outcome_box
 from app.report.sections.summary import answer, particulars
-from database.queries.privacy import ERASED
+from database.erased import ERASED
 
 _LISTED_COLUMNS = 66  # of a name in the list; the search's own page gives it whole
 

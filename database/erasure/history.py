@@ -10,30 +10,26 @@ from datetime import datetime
 from typing import Any, Self, TypeAlias
 
 from sqlalchemy import Select, func, select
-from sqlalchemy.orm import Session
 
 from database.audit import Action
+from database.erased import ERASED
 from database.erasure import scrubbing
-from database.erasure.scrubbing import TextColumn
-from database.queries.batches import BatchFileRow, BatchRow
-from database.queries.privacy import ERASED, ErasedCallRow, ErasedSuspectRow
-from database.queries.reports import ReportCopyRow, ReportRow
-from database.tables import (
-    AnalysisRow,
+from database.session import Session
+from database.sqlite.cells import TextColumn
+from database.tables.audit import EntryRow, SealRow
+from database.tables.base import Row
+from database.tables.batches import BatchFileRow, BatchRow
+from database.tables.cases import CaseRow, ExhibitRow, ReportCopyRow, ReportRow
+from database.tables.gallery import ReferenceRow, SuspectRow
+from database.tables.privacy import ErasedCallRow, ErasedSuspectRow
+from database.tables.recordings import AnalysisRow, ExcerptRow, RecordingRow
+from database.tables.results import (
     ArchiveRow,
-    CaseRow,
     ComparisonInputRow,
     ComparisonRow,
-    ExcerptRow,
-    ExhibitRow,
-    RecordingRow,
-    ReferenceRow,
-    Row,
     SearchInputRow,
     SearchRow,
-    SuspectRow,
 )
-from database.tables.audit import EntryRow, SealRow
 
 Identity: TypeAlias = tuple[int, datetime]
 
@@ -118,11 +114,11 @@ class Erased:
 
 
 def _texts(session: Session) -> Iterator[ErasedText]:
-    cells: dict[tuple[TextColumn, int], list[str]] = {}
-    for column, row, text in scrubbing.texts(session.connection()):
+    found: dict[tuple[TextColumn, int], list[str]] = {}
+    for column, row, text in scrubbing.texts(session):
         if ERASED in text or column.is_json:
-            cells.setdefault((column, row), []).append(text)
-    for (column, row), texts in cells.items():
+            found.setdefault((column, row), []).append(text)
+    for (column, row), texts in found.items():
         entries = _history(session, column.table, row) if ERASED in "".join(texts) else []
         if any(entry.action == Action.ERASURE for entry in entries):
             yield ErasedText(column, row, texts, (entries[-1].id, entries[-1].sha256))

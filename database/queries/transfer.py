@@ -1,0 +1,68 @@
+"""A case's rows as plain dictionaries, which is how a bundle carries them."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import JSON, Column, TypeDecorator, exc, func, insert, select
+
+from database.queries import recordings
+from database.queries.common import among
+from database.session import Session
+from database.tables.base import Row
+from database.tables.recordings import AnalysisRow, RecordingRow
+
+# Each table follows those that it refers to. A change to their columns needs a new bundle format.
+_NAMES = (
+    *("cases", "case_details", "case_notes", "recordings", "exhibits", "excerpts", "analyses"),
+    *("suspects", "former_names", "merges", "reference_clips", "rulings", "templates"),
+    *("searches", "search_inputs", "search_groups", "searched_voices"),
+    *("comparisons", "comparison_inputs", "archive", "hits", "reviews", "reports", "shared_audio"),
+)
+TABLES = {name: Row.metadata.tables[name] for name in _NAMES}
+
+
+def column_types(name: str) -> dict[str, tuple[type, bool]]:
+    """Each column's Python type, which is `dict` for JSON, and whether it may be None."""
+
+    def python_type(column: Column[Any]) -> type:
+        if isinstance(column.type, TypeDecorator):
+            return datetime
+        return dict if isinstance(column.type, JSON) else column.type.python_type
+
+    return {each.name: (python_type(each), bool(each.nullable)) for each in TABLES[name].columns}
+
+
+def foreign_keys(name: str) -> dict[str, str]:
+    """The table that each referring column points to."""
+    return {key.parent.name: key.column.table.name for key in TABLES[name].foreign_keys}
+
+
+def rows_where(
+    session: Session, name: str, column: str, values: Iterable[Any]
+) -> list[dict[str, Any]]:
+    """The rows that have one of these values in the column, by primary key."""
+    table = TABLES[name]
+    query = select(table).where(among(table.c[column], values)).order_by(*table.primary_key)
+    return [dict(row) for row in session.execute(query).mappings()]
+
+
+def add_row(session: Session, name: str, row: dict[str, Any]) -> Any:
+    """Store a row and return its key. Raises `ValueError` if it breaks a constraint.
+
+    A recording or excerpt that the workspace already holds isn't stored again.
+    """
+    if name == "recordings" and session.get(RecordingRow, row["sha256"]) is not None:
+        return row["sha256"]
+    if name == "excerpts" and (
+        held := recordings.find_excerpt(session, row["sha256"], row["selection"])
+    ):
+        return held.id
+    if name == "analyses":
+        # Analyses are never deleted, so this edition is new, and far above those of erased ones.
+        count = select(func.count(AnalysisRow.id)).filter_by(excerpt_id=row["excerpt_id"])
+        row = row | {"edition": -1 - session.execute(count).scalar_one()}
+    try:
+        return session.scalar(insert(TABLES[name]).values(row).returning(*TABLES[name].primary_key))
+    except exc.IntegrityError as error:
+        raise ValueError(f"a row of {name} breaks a constraint") from error
