@@ -9,18 +9,20 @@ from app.gallery.suspects import enrolled_suspect
 from app.gallery.templates import whole_gallery
 from app.gallery.voiceprints import analysis_of, voiceprint_of
 from app.identify import SearchOptions, checked
-from app.identify.verdict import UNCALIBRATED, Verdict
-from app.intake import Intake, Source, recording_warnings, source_name, take_in, too_little_speech
+from app.identify.deciding import decide, unassessable
+from app.identify.storing import result_columns
+from app.intake import Intake, Source, recording_warnings, source_name, take_in
 from app.job import Job
-from app.outcome.disguise import synthetic_speech
 from app.outcome.references import standing, waiting
-from app.records import Comparison, Failure, Outcome, Suspect
+from app.records import Comparison, Failure, Suspect
+from app.records.decisions import Decision, calibrated
 from app.records.rows import to_analysis, to_comparison, to_reference
-from app.shared_audio.screen import Screen
-from app.shared_audio.voices import Known, Screened, without_each_other, without_references
-from app.shared_audio.wording import left_out, same_recording, to_rows
+from app.shared_audio.finder import SharedAudioFinder
+from app.shared_audio.rows import shared_rows
+from app.shared_audio.voices import KnownClip, TrimmedVoice, without_each_other, without_references
+from app.shared_audio.wording import left_out
 from app.workspace import Workspace
-from app.workspace.calibrations import calibration_in_use
+from app.workspace.calibrations import NamedCalibration, calibration_in_use
 from database import audit
 from database.errors import WorkspaceError
 from database.queries import gallery
@@ -28,7 +30,7 @@ from database.session import Session
 from database.tables.gallery import ReferenceRow, SuspectRow
 from database.tables.recordings import AnalysisRow
 from database.tables.results import ComparisonInputRow, ComparisonRow
-from models.calibration import Gallery, compare_recordings, decide
+from models.calibration import Gallery, compare_recordings
 from models.calibration.conditions import Condition
 from models.errors import ModelError
 from models.model import Model
@@ -41,20 +43,22 @@ _OTHER_DISGUISED = "A recording that this one was compared with sounds disguised
 
 @dataclass(frozen=True)
 class _Side:
+    """One recording of a comparison: the questioned one, or one that it is compared with."""
+
     name: str
     row: AnalysisRow
     voiceprint: Voiceprint | None
     rulings: Sequence[str] = ()  # in words
 
     @classmethod
-    def of(cls, session: Session, voice: Screened) -> "_Side":
+    def of(cls, session: Session, voice: TrimmedVoice) -> "_Side":
         row = voice.intake.store(session)
         return cls(voice.intake.name, row, to_analysis(row).voiceprint)
 
     @classmethod
     def of_reference(cls, session: Session, reference: ReferenceRow, model: Model) -> "_Side":
         row = analysis_of(session, reference, model)
-        assert row  # the gallery is whole
+        assert row  # `whole_gallery` has embedded every reference
         # Without the examiner's reason, which an erasure of the suspect couldn't reach here.
         rulings = standing(to_reference(reference), reasons=False)
         return cls(reference.file_name, row, voiceprint_of(session, reference, model), rulings)
@@ -87,7 +91,7 @@ def compare(
 def _with_suspect(
     workspace: Workspace, intake: Intake, against: Suspect, options: SearchOptions, job: Job
 ) -> Comparison | Failure:
-    screen = Screen(workspace, job, [intake.staged])
+    finder = SharedAudioFinder(workspace, job, [intake.staged])
 
     def store() -> Comparison | Failure:
         with whole_gallery(workspace, [intake.staged], job) as session:
@@ -95,13 +99,16 @@ def _with_suspect(
             references = gallery.references(session, suspect.id)
             if why := why_expired(session, suspect) if references else waiting(suspect.name):
                 return Failure(intake.name, f"{intake.name} wasn't compared. {why}", of_file=False)
-            voices, known = [Screened(intake)], [Known.of(row, suspect.name) for row in references]
-            voices = without_references(screen, voices, known) or voices
+            voices, known = (
+                [TrimmedVoice(intake)],
+                [KnownClip.of(row, suspect.name) for row in references],
+            )
+            voices = without_references(finder, voices, known) or voices
             sides = [_Side.of(session, voices[0])]
             sides += [_Side.of_reference(session, each, workspace.model) for each in references]
             return _store(workspace, session, voices, sides, suspect, options)
 
-    return screen.run(store)
+    return finder.run(store)
 
 
 def _with_recording(
@@ -110,9 +117,9 @@ def _with_recording(
     with take_in(workspace, against, job) as other:
         if isinstance(other, Failure):
             return other
-        staged, whole = [intake.staged, other.staged], [Screened(intake), Screened(other)]
-        screen = Screen(workspace, job, staged)
-        voices = screen.run(lambda: without_each_other(screen, whole))
+        staged, whole = [intake.staged, other.staged], [TrimmedVoice(intake), TrimmedVoice(other)]
+        finder = SharedAudioFinder(workspace, job, staged)
+        voices = finder.run(lambda: without_each_other(finder, whole))
         job.check()
         with workspace.store.writing(staged) as session:
             sides = [_Side.of(session, each) for each in voices]
@@ -122,36 +129,31 @@ def _with_recording(
 def _store(
     workspace: Workspace,
     session: Session,
-    voices: Sequence[Screened],
+    voices: Sequence[TrimmedVoice],
     sides: Sequence[_Side],
     suspect: SuspectRow | None,
     options: SearchOptions,
 ) -> Comparison:
-    """`voices` are the first of the `sides`: those that aren't a suspect's references."""
+    """Decide and store. `voices` are the leading `sides`, which aren't a suspect's references."""
     analyses = [(side.name, to_analysis(side.row)) for side in sides]
     warnings = left_out(voices)
     warnings += [f"{name}: {text}" for name, each in analyses for text in recording_warnings(each)]
     warnings += [f"{side.name}: {text}" for side in sides for text in side.rulings]
-    obstacles = [same_recording(each) for each in voices if each.wholly_shared]
-    obstacles += [too_little_speech(name, each) for name, each in analyses if not each.voiceprint]
-    obstacles += [
-        synthetic_speech(s.name) for s in sides if s.voiceprint and s.voiceprint.synthetic
-    ]
-    if obstacles:
-        score, verdict = None, Verdict(Outcome.CANNOT_ASSESS, obstacles[0])
-    else:
+    score, decision = None, unassessable(voices, analyses)
+    if decision is None:
         call, *known = (side.voiceprint for side in sides if side.voiceprint)
         warnings += [*_cautions(call, known), *_one_file(sides)]
-        score, verdict = _decide(workspace, session, call, known, bool(suspect), options)
+        by = calibration_in_use(workspace, session)
+        score, decision = _decide(by, call, known, bool(suspect), options.false_lead_rate)
     hashes = [side.row.excerpt.sha256 for side in sides]
     row = ComparisonRow(
         case=case_for(session, options.case, options.examiner),
         examiner=options.examiner,
         suspect=suspect,
         inputs=[ComparisonInputRow(analysis=side.row, file_name=side.name) for side in sides],
-        shared=to_rows([each.shared for each in voices], hashes),
+        shared=shared_rows([each.shared for each in voices], hashes),
         score=score,
-        **verdict.columns(workspace, warnings),
+        **result_columns(workspace, decision, warnings),
     )
     session.insert(row)
     audit.record(
@@ -162,27 +164,22 @@ def _store(
         comparison=row.id,
         suspect=row.suspect_id,
     )
-    return to_comparison(row)
+    return to_comparison(row, decision)
 
 
 def _decide(
-    workspace: Workspace,
-    session: Session,
+    by: NamedCalibration | None,
     call: Voiceprint,
     known: Sequence[Voiceprint],
     of_suspect: bool,
-    options: SearchOptions,
-) -> tuple[float, Verdict]:
+    false_lead_rate: float,
+) -> tuple[float, Decision]:
+    """A suspect is a gallery of one. Two recordings have a calibration of their own."""
+    if by and not of_suspect:
+        found = compare_recordings(by.calibration, call, known[0], false_lead_rate)
+        return found.score, calibrated(found.decision, by.info)
     one = Gallery.of([known])
-    score = float(scores(call, one.templates)[0])
-    in_use = calibration_in_use(workspace, session)
-    if in_use is None:
-        return score, UNCALIBRATED
-    if of_suspect:
-        decision = decide(in_use.calibration, call, one, options.false_lead_rate)
-        return score, Verdict.of(decision, in_use.info)
-    found = compare_recordings(in_use.calibration, call, known[0], options.false_lead_rate)
-    return found.score, Verdict.of(found.decision, in_use.info)
+    return float(scores(call, one.templates)[0]), decide(by, call, one, false_lead_rate)
 
 
 def _one_file(sides: Sequence[_Side]) -> list[str]:

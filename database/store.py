@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Engine
 from database import audit
 from database.errors import PassphraseError, WorkspaceError
 from database.files import keys, private
+from database.files.drafts import replacing
 from database.files.evidence import ENCRYPTED, Evidence, Staged
 from database.files.keys import KEY_FILE, Key
 from database.session import Session
@@ -177,7 +178,7 @@ class Store:
 
     def backups(self) -> list[Path]:
         """The copies of the database that were made before its format was upgraded."""
-        return sorted(self._backups.glob("format-*"))
+        return encrypting.backups(self.folder)
 
     def drop_backups(self) -> None:
         for path in self.backups():
@@ -209,18 +210,15 @@ class Store:
                 session.commit()
 
     def _back_up(self, path: Path) -> None:
-        partial = path.with_suffix(".part")
         try:
             private.make_folder(path.parent)
-            private.delete(partial)
-            self.copy_database(partial)
-            partial.replace(path)
+            with replacing(path) as draft:
+                self.copy_database(draft)
         except OSError as error:
             raise WorkspaceError(
                 f"The workspace {self.folder} wasn't upgraded, because {path} can't be written: "
                 f"{error.strerror}. Check the disk's free space and the folder's permissions."
             ) from error
-        private.flush_folders(path.parent)
 
     @contextmanager
     def _transaction(self, writes: bool, routine: bool = False) -> Iterator[Session]:

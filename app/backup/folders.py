@@ -6,7 +6,7 @@ import os
 import secrets
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -25,29 +25,26 @@ class Unreadable(CaseworkError):
 def copy_file(source: Path, target: Path, job: Job) -> str:
     """Returns the SHA-256 of the bytes, which are encrypted if the workspace is."""
 
+    digest = hashlib.sha256()
+
     def chunks() -> Iterator[bytes]:
         try:
             with source.open("rb") as file:
                 while chunk := file.read(_CHUNK_BYTES):
                     job.check()
+                    digest.update(chunk)
                     yield chunk
         except OSError as error:
             raise Unreadable(f"{source} can't be read: {error.strerror}. Check its disk.") from None
 
-    return write_file(target, chunks())
-
-
-def write_file(target: Path, chunks: Iterator[bytes]) -> str:
-    private.make_folder(target.parent)
-    digest = hashlib.sha256()
-    with private.create(target) as file:
-        for chunk in chunks:
-            digest.update(chunk)
-            file.write(chunk)
-        file.flush()
-        private.flush(file.fileno())
-    target.chmod(stat.S_IRUSR)
+    write_file(target, chunks())
     return digest.hexdigest()
+
+
+def write_file(target: Path, chunks: Iterable[bytes]) -> None:
+    private.make_folder(target.parent)
+    private.write(target, chunks)
+    target.chmod(stat.S_IRUSR)
 
 
 def occupied(folder: Path) -> bool:

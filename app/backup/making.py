@@ -1,6 +1,5 @@
 """Copying a workspace that may be in use."""
 
-import hashlib
 import stat
 from datetime import UTC, datetime
 from pathlib import Path
@@ -21,6 +20,7 @@ from app.backup.manifest import FORMAT, LIST, Backup, describe_backup, encoded
 from app.errors import CaseworkError
 from app.job import Job
 from app.names import clean_examiner
+from app.output.exports import hash_of
 from app.workspace import Workspace
 from database.errors import WorkspaceError
 from database.files import keys
@@ -67,7 +67,7 @@ def back_up(
                 "size_bytes": sum((copy / name).stat().st_size for name in files),
                 "files": files,
             }
-            write_file(copy / LIST, iter([encoded(listed)]))
+            write_file(copy / LIST, [encoded(listed)])
             job.check()
             put_in_place(copy, folder)
     backup = describe_backup(folder)
@@ -91,8 +91,7 @@ def _copy_workspace(store: Store, copy: Path, job: Job) -> tuple[datetime, dict[
         made_at, files = datetime.now(UTC), {}
         store.copy_database(copy / DATABASE)
         (copy / DATABASE).chmod(stat.S_IRUSR)  # so that opening a backup can't change it
-        with (copy / DATABASE).open("rb") as file:
-            files[DATABASE] = hashlib.file_digest(file, "sha256").hexdigest()
+        files[DATABASE] = hash_of(copy / DATABASE)
         if store.key:
             files[keys.KEY_FILE] = copy_file(
                 store.folder / keys.KEY_FILE, copy / keys.KEY_FILE, job

@@ -18,12 +18,11 @@ from app.intake import Excerpt, Source
 from app.job import Job, Progress
 from app.names import printable
 from app.outcome.numbers import counted
-from app.records import Failure, SearchGroup
+from app.records import Failure, Search, SearchGroup
 from app.workspace import Workspace
 from database.queries import batches
 from database.session import Session
 from database.tables.batches import FAILED, SEARCHED, WAITING, BatchFileRow, BatchSearchRow
-from database.tables.results import SearchRow
 from models.selection import Selection
 
 
@@ -112,7 +111,7 @@ def _search(
     row: BatchFileRow,
     identify: Callable[[OnStored], SearchGroup | Failure],
 ) -> None:
-    def stored(session: Session, searches: Sequence[SearchRow]) -> None:
+    def stored(session: Session, searches: Sequence[Search]) -> None:
         if not batches.settle(session, row.id, SEARCHED):
             raise _Taken
         session.add_all(BatchSearchRow(search_id=each.id, file_id=row.id) for each in searches)

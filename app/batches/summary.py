@@ -84,15 +84,11 @@ def tally(lines: Sequence[Line]) -> str:
     return f"{counted(len(lines), 'call')}: {', '.join(parts)}"
 
 
-def false_lead_rates(files: Sequence[BatchFile]) -> list[float]:
+def _rates(searches: Sequence[Search]) -> list[float]:
     """For each voice that could give a lead: the rate asked for, or the measured one if higher.
 
     Copies of a file count once, as they can only repeat its answer.
     """
-    return _rates([search for file in files for search in file.searches])
-
-
-def _rates(searches: Sequence[Search]) -> list[float]:
     thresholds = {
         (search.recording.sha256, search.recording.selection): search.threshold
         for search in searches

@@ -14,7 +14,7 @@ from app.job import Job
 from app.names import MAX_NAME_LENGTH, printable
 from app.outcome import sentence
 from app.records import Comparison, Outcome, Review, Search
-from app.records.decisions import from_stored
+from app.records.decisions import Decision
 from app.records.rows import to_analysis, to_archived_call, to_comparison, to_reference, to_search
 from database.ranking import RANKING
 from database.session import Session
@@ -39,7 +39,7 @@ def check_rows(rows: Rows) -> None:
         if not isinstance(row.get("warnings", []), list):
             raise Malformed(f"one of its {name} can't be read")
         if "grounds" in row:
-            _check_grounds(row)
+            _check_decision(row)
     for review in rows["reviews"]:
         Review(review["verdict"])
 
@@ -50,7 +50,7 @@ def read_back(session: Session, new: NewIds, job: Job) -> None:
         _check_types(record)
 
 
-def _check_grounds(row: dict[str, Any]) -> None:
+def _check_decision(row: dict[str, Any]) -> None:
     if row["grounds"] is None:
         return
     ranked = len(row["ranking"]) // RANKING.itemsize if "ranking" in row else 1
@@ -64,9 +64,9 @@ def _check_grounds(row: dict[str, Any]) -> None:
         or any(ratio["value"] is not None and ratio["value"] <= 0 for _, ratio in runs)
     ):
         raise Malformed("its likelihood ratios don't fit its scores")
-    grounds = from_stored(row["grounds"] | {"ratios": []})
-    curves = vars(grounds.distributions).values() if grounds.distributions else [()]
-    _check_types(grounds)
+    decision = Decision.from_json(row["grounds"] | {"ratios": []}, Outcome.RANKED, None)
+    curves = vars(decision.distributions).values() if decision.distributions else [()]
+    _check_types(decision)
     if len(set(map(len, curves))) != 1:
         raise Malformed("one of its thresholds can't be read")
 
@@ -94,7 +94,8 @@ def _records(session: Session, new: NewIds) -> Iterator[Any]:
 
 def _check_types(record: Any) -> None:
     """Raise `ValueError` unless a dataclass, and all within it, has the types that it declares."""
-    _adapter(type(record)).validate_python([record])
+    kind: Any = type(record)
+    _adapter(kind).validate_python([record])
 
 
 @cache

@@ -20,6 +20,7 @@ from nacl.signing import SigningKey, VerifyKey
 from app.bundles.records import BundleLocked
 from app.errors import CaseworkError
 from app.names import file_name
+from app.output.exports import hash_of
 from database.errors import DamagedWorkspaceError, WrongPassphraseError
 from database.files import keys
 from database.files.encrypted import Altered, EncryptedFile, encrypted
@@ -169,8 +170,8 @@ def opened(path: Path, passphrase: str | None) -> Iterator[Reader]:
 
 
 def digest(path: Path) -> str:
-    with _explained(file_name(path)), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    with _explained(file_name(path)):
+        return hash_of(path)
 
 
 def _key(name: str, lock: bytes, passphrase: str | None) -> keys.Key:

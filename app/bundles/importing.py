@@ -78,7 +78,7 @@ def import_case(
                     case_id=row.case_id,
                     sha256=sha256,
                     signed_by=grouped(signer) if signer else "nobody",
-                    **({"damages_at_source": contents.damages} if contents.damages else {}),
+                    damages_at_source=contents.damages or None,
                 )
                 origin = _to_origin(session, row)
     counts = len(contents.rows["searches"]), len(contents.rows["comparisons"]), len(sizes)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 from app.bundles.contents import UNSAFE, Rows
-from app.gallery import expiry
 from app.privacy.masking import Kind, Masker
 from database.session import Session
 
@@ -46,4 +45,4 @@ def _edit(rows: Rows, edit: Callable[[str, Kind], str]) -> None:
     for group in rows["search_groups"]:
         voices = group["chosen"]["excluded"]
         excluded = [[edit(label, Kind.TYPED), parts] for label, parts in voices]
-        group["chosen"] = group["chosen"] | {"excluded": excluded, expiry.STORED_AS: []}
+        group["chosen"] = group["chosen"] | {"excluded": excluded, "expired": []}

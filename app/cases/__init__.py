@@ -33,7 +33,7 @@ def open_case(workspace: Workspace, name: str, examiner: str = "") -> Case:
         old = cases.case_named(session, name)
         case = old or case_for(session, name, examiner)
         if old and examiner not in ("", old.examiner):
-            _log(session, case, examiner, what="changed", fields=["examiner"])
+            log_case(session, case, examiner, what="changed", fields=["examiner"])
         case.examiner = examiner or case.examiner
         return _to_case(session, case)
 
@@ -80,18 +80,19 @@ def case_for(session: Session, name: str, examiner: str) -> CaseRow:
     case = cases.case_named(session, name)
     if case is None:
         case = cases.add_case(session, name)
-        _log(session, case, examiner, what="opened")
+        log_case(session, case, examiner, what="opened")
     if name != DEFAULT_CASE:
         case.examiner = case.examiner or examiner
     return case
 
 
-def _log(session: Session, case: CaseRow, examiner: str, **details: object) -> None:
-    audit.record(session, audit.Action.CASE, examiner=examiner, case_id=case.id, **details)
+def log_case(session: Session, case: CaseRow, examiner: str, what: str, **details: object) -> None:
+    who = clean_examiner(examiner)
+    audit.record(session, audit.Action.CASE, examiner=who, case_id=case.id, what=what, **details)
 
 
 def _search(session: Session, search_id: int) -> SearchRow:
-    row = session.get(SearchRow, search_id)
+    row = session.find(SearchRow, search_id)
     if row is None:
         raise CaseworkError(f"There is no search {search_id}. Check the case's searches.")
     return row

@@ -37,7 +37,7 @@ def list_archive(workspace: Workspace) -> list[ArchivedCall]:
 
 def get_archived_call(workspace: Workspace, call_id: int) -> ArchivedCall:
     with workspace.store.reading() as session:
-        row = session.get(ArchiveRow, call_id)
+        row = session.find(ArchiveRow, call_id)
         if row is None:
             raise CaseworkError(f"The archive has no call {call_id}. Check the archive's list.")
         if session.get(ErasedCallRow, call_id):

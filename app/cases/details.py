@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
-from app.cases import named_case
+from app.cases import log_case, named_case
 from app.errors import CaseworkError
 from app.names import clean_examiner, clean_name, clean_note, printable
 from app.workspace import Workspace
-from database import audit
 from database.erasure import report_copies
 from database.queries import cases
 from database.session import Session
@@ -75,9 +73,9 @@ def describe_case(
         old = _to_details(session, row)
         changed = {k: v for k, v in given.items() if v is not None and v != getattr(old, k)}
         if is_new:
-            _log(session, row, by, "opened")
+            log_case(session, row, by, "opened")
         if changed:
-            _log(session, row, by, "changed", fields=list(changed))
+            log_case(session, row, by, "changed", fields=list(changed))
         row.examiner = changed.pop("examiner", row.examiner)
         if changed:
             report_copies.note_outdated(session, row.id, [getattr(old, key) for key in changed])
@@ -109,9 +107,10 @@ def add_exhibit(
             raise CaseworkError(
                 f"The workspace holds no file with the SHA-256 {sha256}. Search that file first."
             )
-        exhibit = ExhibitRow(case_id=row.id, label=label, description=description, sha256=sha256)
-        session.insert(exhibit)
-        _log(session, row, by, "added", exhibit=exhibit.id)
+        exhibit = session.insert(
+            ExhibitRow(case_id=row.id, label=label, description=description, sha256=sha256)
+        )
+        log_case(session, row, by, "added", exhibit=exhibit.id)
         return _to_exhibit(exhibit)
 
 
@@ -123,7 +122,7 @@ def remove_exhibit(workspace: Workspace, case: str, label: str, *, by: str = "")
         found = [each for each in cases.list_exhibits(session, row) if each.label == label]
         if not found:
             raise CaseworkError(f"The case {row.name} has no exhibit {label}. Check its exhibits.")
-        _log(session, row, by, "removed", exhibit=found[0].id)
+        log_case(session, row, by, "removed", exhibit=found[0].id)
         report_copies.note_outdated(session, row.id, [label, found[0].description])
         session.delete(found[0])
 
@@ -135,19 +134,13 @@ def add_note(workspace: Workspace, case: str, text: str, *, by: str = "") -> Not
         raise CaseworkError("The note is empty. Type one.")
     with workspace.store.writing() as session:
         row = named_case(session, case)
-        note = CaseNoteRow(case_id=row.id, text=text, examiner=by)
-        session.insert(note)
-        _log(session, row, by, "added", note=note.id)
+        note = session.insert(CaseNoteRow(case_id=row.id, text=text, examiner=by))
+        log_case(session, row, by, "added", note=note.id)
         return _to_note(note)
 
 
 def _optional_name(text: str, of: str) -> str:
     return clean_name(text, of) if text.strip() else ""
-
-
-def _log(session: Session, case: CaseRow, by: str, what: str, **details: Any) -> None:
-    by = clean_examiner(by)
-    audit.record(session, audit.Action.CASE, examiner=by, case_id=case.id, what=what, **details)
 
 
 def _to_details(session: Session, row: CaseRow) -> CaseDetails:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from app.cases.archive import callers, embed_archive
-from app.cases.unshared import screened_hits
+from app.cases.unshared import unshared_hits
 from app.errors import CaseworkError
 from app.gallery.expiry import why_expired
 from app.gallery.suspects import enrolled_suspect
@@ -13,12 +13,12 @@ from app.job import Job
 from app.names import clean_examiner, clean_note
 from app.outcome.disguise import no_leads_note
 from app.outcome.references import waiting
-from app.records import Hit, Reference, Review
-from app.records.decisions import from_stored, to_stored
+from app.records import Hit, Outcome, Reference, Review
+from app.records.decisions import Decision, calibrated
 from app.records.rows import to_archived_call, to_reference, to_shared_audio
-from app.shared_audio.screen import Screen
-from app.shared_audio.voices import Known
-from app.shared_audio.wording import to_rows
+from app.shared_audio.finder import SharedAudioFinder
+from app.shared_audio.rows import shared_rows
+from app.shared_audio.voices import KnownClip
 from app.version import VERSION
 from app.workspace import Workspace
 from app.workspace.calibrations import calibration_in_use
@@ -56,7 +56,7 @@ def review_hit(
     """Every review is kept, and the last one holds. The call doesn't become a reference."""
     entry = ReviewRow(verdict=review, reviewer=clean_examiner(reviewer), note=clean_note(note))
     with workspace.store.writing() as session:
-        row = session.get(HitRow, hit_id)
+        row = session.find(HitRow, hit_id)
         if row is None:
             raise CaseworkError(f"There is no hit {hit_id}. Check the list of hits.")
         suspect = session.get_one(SuspectRow, privacy.survivor(session, row.suspect_id))
@@ -90,25 +90,25 @@ def search_archive_for(
     """As enrolment does, for a suspect who was enrolled before: the new hits, and any notes."""
     job = job or Job()
     left_out = embed_archive(workspace, job.part(0, 2))
-    screen = Screen(workspace, job)
+    finder = SharedAudioFinder(workspace, job)
 
     def store() -> tuple[list[Hit], list[str]]:
         with whole_gallery(workspace, [], job.part(1, 2)) as session:
             suspect = enrolled_suspect(session, suspect_id)
-            hits, notes = find_hits(workspace, session, suspect, screen)
+            hits, notes = find_hits(workspace, session, suspect, finder)
             if not gallery.references(session, suspect_id):
                 notes.append(waiting(suspect.name))
             found = [each.id for each in hits]
             audit.record(session, audit.Action.ARCHIVE_SEARCH, suspect=suspect_id, hits=found)
             return hits, [*left_out, *notes]
 
-    return screen.run(store)
+    return finder.run(store)
 
 
 def find_hits(
-    workspace: Workspace, session: Session, suspect: SuspectRow, screen: Screen
+    workspace: Workspace, session: Session, suspect: SuspectRow, finder: SharedAudioFinder
 ) -> tuple[list[Hit], list[str]]:
-    """Store the suspect's new hits, within `screen.run`. An earlier one isn't raised again."""
+    """Store the suspect's new hits, within `finder.run`. An earlier one isn't raised again."""
     if expired := why_expired(session, suspect):
         return [], [f"The archive wasn't searched. {expired}"]
     references = reference_voiceprints(session, suspect.id, workspace.model)
@@ -125,11 +125,11 @@ def find_hits(
     if in_use is None:
         return [], [_UNCALIBRATED]
 
-    found, shared, copies = screened_hits(
-        screen,
+    found, shared, copies = unshared_hits(
+        finder,
         session,
         unknown,
-        [Known.of(row, suspect.name) for row in clips],
+        [KnownClip.of(row, suspect.name) for row in clips],
         lambda calls: search_archive(in_use.calibration, references, calls, FALSE_HIT_RATE),
     )
     known, revision = archive.entries_hit_by(session, suspect.id), gallery.latest_revision(session)
@@ -140,9 +140,9 @@ def find_hits(
             gallery_revision=revision and revision.id,
             score=hit.score,
             archive_size=len(unknown),
-            shared=to_rows([shared.get(hit.call, ())], []),
+            shared=shared_rows([shared.get(hit.call, ())], []),
             false_hit_rate=FALSE_HIT_RATE,
-            decision=to_stored(hit.decision, in_use.info, leads=1),
+            decision=calibrated(hit.decision, in_use.info).to_json(),
             model_name=workspace.model.name,
             model_sha256=workspace.model.sha256,
             software_version=VERSION,
@@ -168,8 +168,9 @@ def to_hits(session: Session, rows: Sequence[HitRow]) -> list[Hit]:
 
 
 def _to_hit(row: HitRow, enrolled_as: Mapping[int, str], reference_removed: bool) -> Hit:
-    grounds, last = from_stored(row.decision), row.reviews[-1] if row.reviews else None
-    assert grounds.threshold and grounds.calibration  # only a calibrated model gives hits
+    decision = Decision.from_json(row.decision, Outcome.LEAD, None)
+    last = row.reviews[-1] if row.reviews else None
+    assert decision.threshold and decision.calibration  # only a calibrated model gives hits
     call = to_archived_call(row.call, enrolled_as)
     return Hit(
         id=row.id,
@@ -178,12 +179,12 @@ def _to_hit(row: HitRow, enrolled_as: Mapping[int, str], reference_removed: bool
         suspect=row.suspect.name,
         found_at=row.found_at,
         score=row.score,
-        ratio=grounds.ratios[0],
-        threshold=grounds.threshold,
+        ratio=decision.ratios[0],
+        threshold=decision.threshold,
         archive_size=row.archive_size,
         false_hit_rate=row.false_hit_rate,
         model_name=row.model_name,
-        calibration=grounds.calibration,
+        calibration=decision.calibration,
         review=Review(last.verdict) if last else Review.WAITING,
         reviewed_at=last.reviewed_at if last else None,
         reviewer=last.reviewer if last else "",

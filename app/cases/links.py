@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from app.cases.archive import callers, embed_archive
-from app.cases.unshared import screened_links
+from app.cases.unshared import unshared_links
 from app.errors import CaseworkError
 from app.job import Job
 from app.outcome.false_leads import check_false_lead_rate
 from app.records import ArchivedCall, Link, LinkedCalls, Linking
 from app.records.rows import to_archived_call
-from app.shared_audio.screen import Screen
+from app.shared_audio.finder import SharedAudioFinder
 from app.workspace import Workspace
 from app.workspace.calibrations import calibration_in_use
 from database.queries import archive
@@ -43,8 +43,8 @@ def link_calls(
         unknown, enrolled_as = callers(session, workspace.model), archive.enrolled_as(session)
         entries = {row.id: to_archived_call(row, enrolled_as) for row in archive.entries(session)}
     calls = [[entries[entry] for entry in each.entry_ids] for each in unknown]
-    links, shared = screened_links(
-        Screen(workspace, job.part(1, 2)),
+    links, shared = unshared_links(
+        SharedAudioFinder(workspace, job.part(1, 2)),
         [its_entries[0] for its_entries in calls],
         [each.voiceprint for each in unknown],
         lambda heard: calibration.link_calls(in_use.calibration, heard, false_link_rate),

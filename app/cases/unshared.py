@@ -6,31 +6,31 @@ from dataclasses import replace
 from app.cases.archive import Caller, recording_of
 from app.outcome.excerpts import turns
 from app.records import ArchivedCall
-from app.shared_audio.screen import Screen, Shared, remainder
-from app.shared_audio.voices import Known, shared_with
+from app.shared_audio.finder import SharedAudioFinder, SharedStretch, remainder
+from app.shared_audio.voices import KnownClip, shared_with
 from database.session import Session
 from models.calibration.comparisons import Hit, Link
 from models.voiceprint import Voiceprint
 
 
-def screened_hits(
-    screen: Screen,
+def unshared_hits(
+    finder: SharedAudioFinder,
     session: Session,
     callers: Sequence[Caller],
-    known: Sequence[Known],
+    known: Sequence[KnownClip],
     search: Callable[[Sequence[Voiceprint]], list[Hit]],
-) -> tuple[list[Hit], dict[int, list[Shared]], set[int]]:
+) -> tuple[list[Hit], dict[int, list[SharedStretch]], set[int]]:
     """The hits, what each call that passed at first shares, and the calls that are wholly shared.
 
-    Calls are indices into `callers`. Within `screen.run`.
+    Calls are indices into `callers`. Within `finder.run`.
     """
     voiceprints = [each.voiceprint for each in callers]
     hits = search(voiceprints)
     passing = {hit.call: recording_of(session, callers[hit.call]) for hit in hits}
-    found = zip(passing, shared_with(screen, list(passing.values()), known), strict=True)
+    found = zip(passing, shared_with(finder, list(passing.values()), known), strict=True)
     shared = {call: own for call, own in found if own}
     copies = set()
-    rests = screen.remainders([(passing[call], own) for call, own in shared.items()])
+    rests = finder.remainders([(passing[call], own) for call, own in shared.items()])
     for call, rest in zip(shared, rests, strict=True):
         if rest and rest.voiceprint:
             voiceprints[call] = rest.voiceprint
@@ -40,8 +40,8 @@ def screened_hits(
     return [hit for hit in hits if hit.call in passing.keys() - copies], shared, copies
 
 
-def screened_links(
-    screen: Screen,
+def unshared_links(
+    finder: SharedAudioFinder,
     calls: Sequence[ArchivedCall],
     voiceprints: Sequence[Voiceprint],
     link: Callable[[Sequence[Voiceprint]], list[Link]],
@@ -51,25 +51,28 @@ def screened_links(
     A notice that opens many calls is cut from each of them once, so the work grows with the calls
     and not with their pairs.
     """
-    screening = _Linking(screen, calls, voiceprints)
+    linking = _Linking(finder, calls, voiceprints)
     while True:
         cut: set[int] = set()  # calls whose links are out of date
         links = [
             each
-            for each in link(screening.voiceprints)
-            if not cut & {each.first, each.second} and screening.holds(each, cut)
+            for each in link(linking.voiceprints)
+            if not cut & {each.first, each.second} and linking.holds(each, cut)
         ]
         if not cut:
-            return [each for each in links if not screening.one_source(each)], screening.notes
+            return [each for each in links if not linking.one_source(each)], linking.notes
 
 
 class _Linking:
     """The calls as they stand, while shared audio is cut from them."""
 
     def __init__(
-        self, screen: Screen, calls: Sequence[ArchivedCall], voiceprints: Sequence[Voiceprint]
+        self,
+        finder: SharedAudioFinder,
+        calls: Sequence[ArchivedCall],
+        voiceprints: Sequence[Voiceprint],
     ) -> None:
-        self._screen, self._ids = screen, [call.id for call in calls]
+        self._finder, self._ids = finder, [call.id for call in calls]
         self._recordings = [call.recording for call in calls]
         self._copies = list(range(len(calls)))  # equal for calls that are one recording
         self._parts: set[frozenset[int]] = set()  # pairs of which one lies within the other
@@ -91,7 +94,7 @@ class _Linking:
             return False
         ends = link.first, link.second
         ours, theirs = (self._recordings[end] for end in ends)
-        found = self._screen.run(lambda: self._screen.shared([(ours, theirs), (theirs, ours)]))
+        found = self._finder.run(lambda: self._finder.shared([(ours, theirs), (theirs, ours)]))
         sharing = {end: shared for end, shared in zip(ends, found, strict=True) if shared}
         spent = [e for e, shared in sharing.items() if not remainder(self._recordings[e], [shared])]
         if spent:
@@ -112,9 +115,9 @@ class _Linking:
             f"{'' if both else ', or one is a part of the other'}, so they are no link."
         )
 
-    def _cut(self, call: int, shared: Shared, other: int) -> None:
+    def _cut(self, call: int, shared: SharedStretch, other: int) -> None:
         recording = self._recordings[call]
-        (rest,) = self._screen.run(lambda: self._screen.remainders([(recording, [shared])]))
+        (rest,) = self._finder.run(lambda: self._finder.remainders([(recording, [shared])]))
         if rest and rest.voiceprint and rest.speech_ranges != recording.speech_ranges:
             self._recordings[call] = replace(recording, speech_ranges=rest.speech_ranges)
             self.voiceprints[call] = rest.voiceprint

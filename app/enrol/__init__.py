@@ -28,7 +28,7 @@ from app.names import clean_name, file_name, printable
 from app.outcome.references import SET_ASIDE, waiting
 from app.records import Enrolment, Failure, Suspect
 from app.records.rows import to_analysis, to_reference, to_suspect
-from app.shared_audio.screen import Screen
+from app.shared_audio.finder import SharedAudioFinder
 from app.workspace import Workspace
 from database import audit
 from database.queries import gallery
@@ -60,7 +60,7 @@ def enrol(
                 return Enrolment(name, _suspect(session, name), (), (), failures)
         left_out = embed_archive(workspace, job)
         staged = [intake.staged for intake, _ in usable]
-        screen = Screen(workspace, job, staged)
+        finder = SharedAudioFinder(workspace, job, staged)
 
         def store() -> Enrolment:
             with whole_gallery(workspace, staged, job) as session:
@@ -68,7 +68,7 @@ def enrol(
                 suspect = gallery.suspect_named(session, name)
                 if not (suspect and enrolment.added):
                     return enrolment
-                hits, notes = find_hits(workspace, session, suspect, screen)
+                hits, notes = find_hits(workspace, session, suspect, finder)
                 audit.record(
                     session,
                     audit.Action.ENROLMENT,
@@ -80,7 +80,7 @@ def enrol(
                 notes = [*enrolment.notes, *left_out, *notes]
                 return replace(enrolment, hits=tuple(hits), notes=tuple(notes))
 
-        return screen.run(store)
+        return finder.run(store)
 
 
 def enrol_archived(

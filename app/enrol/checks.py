@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.gallery.confusion import rivals_of
-from app.intake import shared_speech
+from app.intake import mostly_within
 from app.outcome.disguise import reference_warning
 from app.records.rows import to_analysis
 from app.workspace import Workspace
@@ -27,15 +27,11 @@ class Clip:
     name: str
     sha256: str
     voiceprint: Voiceprint
-    analysis: Analysis | None = None  # None stands for the whole file
+    analysis: Analysis
 
-    def repeats(self, sha256: str, analysis: Analysis | None) -> bool:
-        """Whether most of its speech is in that part of that file."""
-        if sha256 != self.sha256:
-            return False
-        if self.analysis is None or analysis is None:
-            return True
-        return shared_speech(self.analysis, analysis) > self.analysis.net_speech_s / 2
+    def repeats(self, sha256: str, analysis: Analysis) -> bool:
+        """Whether most of this clip's speech is in that part of that file."""
+        return sha256 == self.sha256 and mostly_within(self.analysis, analysis)
 
 
 def check_reference(

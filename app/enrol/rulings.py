@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from app.cases.archive import embed_archive
 from app.cases.hits import find_hits
 from app.errors import CaseworkError
-from app.gallery.suspects import enrolled_suspect
+from app.gallery.suspects import enrolled_reference, enrolled_suspect
 from app.gallery.templates import embed_clips, renew_template, whole_gallery
 from app.job import Job
 from app.names import clean_examiner, clean_note
 from app.records import Hit, Reference
 from app.records.rows import to_reference
-from app.shared_audio.screen import Screen
+from app.shared_audio.finder import SharedAudioFinder
 from app.workspace import Workspace
 from database import audit
 from database.queries import gallery, rulings
@@ -27,7 +27,7 @@ _LOGGED = {
 
 
 @dataclass(frozen=True)
-class Ruled:
+class RulingResult:
     reference: Reference
     hits: tuple[Hit, ...]  # archived calls that the changed template finds
     notes: tuple[str, ...]  # why the archive, or a part of it, wasn't searched
@@ -39,14 +39,14 @@ def accept_reference(
     examiner: str = "",
     reason: str = "",
     job: Job | None = None,
-) -> Ruled:
+) -> RulingResult:
     """Let a clip that was set aside into its suspect's template."""
     return _rule(workspace, reference_id, Kind.ACCEPTED, examiner, reason, job or Job())
 
 
 def overrule_disguise(
     workspace: Workspace, reference_id: int, examiner: str, reason: str, job: Job | None = None
-) -> Ruled:
+) -> RulingResult:
     """Count a reference as natural speech, whatever any engine hears. `reason` gives its origin."""
     if not (clean_examiner(examiner) and clean_note(reason)):
         raise CaseworkError(
@@ -62,28 +62,28 @@ def withdraw_overruling(
     examiner: str = "",
     reason: str = "",
     job: Job | None = None,
-) -> Ruled:
+) -> RulingResult:
     """Let the detector decide again. Earlier results keep the ruling that they were made under."""
     return _rule(workspace, reference_id, Kind.DETECTOR, examiner, reason, job or Job())
 
 
 def _rule(
     workspace: Workspace, reference_id: int, kind: Kind, examiner: str, reason: str, job: Job
-) -> Ruled:
+) -> RulingResult:
     examiner, reason = clean_examiner(examiner) or workspace.store.examiner, clean_note(reason)
     with workspace.store.reading() as session:
-        clip = _open_to(session, reference_id, kind)
+        clip = _checked_reference(session, reference_id, kind)
     embed_clips(workspace, [clip], job)  # a change of model passes over a clip that is set aside
-    left_out, screen = embed_archive(workspace, job), Screen(workspace, job)
+    left_out, finder = embed_archive(workspace, job), SharedAudioFinder(workspace, job)
 
-    def store() -> Ruled:
+    def store() -> RulingResult:
         with whole_gallery(workspace, [], job) as session:
-            reference = _open_to(session, reference_id, kind)
+            reference = _checked_reference(session, reference_id, kind)
             suspect = enrolled_suspect(session, reference.suspect_id)
             revision = gallery.new_revision(session)
             gallery.add_ruling(session, revision, reference, kind, examiner, reason)
             renew_template(session, revision, suspect, workspace.model)
-            hits, notes = find_hits(workspace, session, suspect, screen)
+            hits, notes = find_hits(workspace, session, suspect, finder)
             audit.record(
                 session,
                 audit.Action.RULING,
@@ -93,15 +93,14 @@ def _rule(
                 reference=reference.id,
                 hits=[each.id for each in hits] or None,
             )
-            return Ruled(to_reference(reference), tuple(hits), (*left_out, *notes))
+            return RulingResult(to_reference(reference), tuple(hits), (*left_out, *notes))
 
-    return screen.run(store)
+    return finder.run(store)
 
 
-def _open_to(session: Session, reference_id: int, kind: Kind) -> ReferenceRow:
-    reference = session.get(ReferenceRow, reference_id)
-    if reference is None or reference.removed_in is not None:
-        raise CaseworkError("That reference is no longer in the gallery.")
+def _checked_reference(session: Session, reference_id: int, kind: Kind) -> ReferenceRow:
+    """The reference, unless this kind of ruling makes no sense for it now."""
+    reference = enrolled_reference(session, reference_id)
     name, overruled = reference.file_name, rulings.overruling(reference.rulings)
     if kind is Kind.ACCEPTED and not rulings.is_set_aside(reference.rulings):
         raise CaseworkError(f"{name} isn't set aside: it is in the template already.")

@@ -9,7 +9,7 @@ from app.gallery.consistency import agreeing
 from app.gallery.set_aside import sort_clips
 from app.gallery.templates import embed_clips, renew_template
 from app.gallery.voiceprints import reference_voiceprints
-from app.intake import shared_speech
+from app.intake import mostly_within
 from app.job import Job
 from app.names import clean_examiner, clean_name
 from app.records import Reference, Suspect
@@ -73,9 +73,7 @@ def remove_suspect(workspace: Workspace, suspect_id: int) -> None:
 
 def remove_reference(workspace: Workspace, reference_id: int) -> None:
     with workspace.store.writing() as session:
-        reference = session.get(ReferenceRow, reference_id)
-        if reference is None or reference.removed_in is not None:
-            raise CaseworkError("That reference is no longer in the gallery.")
+        reference = enrolled_reference(session, reference_id)
         suspect = session.get_one(SuspectRow, reference.suspect_id)
         if len(gallery.clips(session, suspect.id)) == 1:
             raise CaseworkError(
@@ -172,8 +170,8 @@ def former_names(workspace: Workspace, suspect_id: int) -> list[str]:
 
 def _repeats(reference: ReferenceRow, other: ReferenceRow) -> bool:
     own, theirs = reference.analysis, other.analysis
-    shared_s = shared_speech(to_analysis(own), to_analysis(theirs))
-    return own.excerpt.sha256 == theirs.excerpt.sha256 and shared_s > own.net_speech_s / 2
+    same_file = own.excerpt.sha256 == theirs.excerpt.sha256
+    return same_file and mostly_within(to_analysis(own), to_analysis(theirs))
 
 
 def enrolled_suspect(session: Session, suspect_id: int) -> SuspectRow:
@@ -181,3 +179,10 @@ def enrolled_suspect(session: Session, suspect_id: int) -> SuspectRow:
     if suspect is None:
         raise CaseworkError("That suspect is no longer in the gallery.")
     return suspect
+
+
+def enrolled_reference(session: Session, reference_id: int) -> ReferenceRow:
+    reference = session.find(ReferenceRow, reference_id)
+    if reference is None or reference.removed_in is not None:
+        raise CaseworkError("That reference is no longer in the gallery.")
+    return reference

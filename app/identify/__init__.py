@@ -1,35 +1,43 @@
-"""Search the gallery for a caller: each voice of a recording apart, or several calls as one."""
+"""Search the gallery for a caller: each voice of a recording apart, or several calls as one.
+
+A search has three steps, in `ranking`, `deciding` and `storing`. A comparison shares the last two,
+and a rerun the first two.
+"""
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeAlias
 
 from app.cases import case_for
 from app.errors import CaseworkError
 from app.gallery.templates import whole_gallery
-from app.identify.searching import Speaker, Terms, search_for
+from app.identify.probe import Probe
+from app.identify.ranking import CurrentGallery
+from app.identify.searching import Searcher
+from app.identify.storing import store_search
+from app.identify.warnings import search_warnings
 from app.intake import Excerpt, Intake, Source, as_excerpt, source_name, take_in, take_voices
 from app.job import Job
 from app.names import DEFAULT_CASE, clean_examiner, clean_name
 from app.outcome.excerpts import voice_label
 from app.outcome.false_leads import check_false_lead_rate, rate_for_each
 from app.records import Failure, Search, SearchGroup, Voice
-from app.records.choices import Chosen
-from app.records.rows import to_search
-from app.shared_audio.screen import Screen
-from app.shared_audio.voices import Screened, repeats, without_each_other
+from app.records.choices import PendingChoice
+from app.shared_audio.finder import SharedAudioFinder
+from app.shared_audio.voices import TrimmedVoice, repeats, without_each_other
 from app.voices import tidied
 from app.workspace import Workspace
+from app.workspace.calibrations import calibration_in_use
 from database import audit
 from database.errors import WorkspaceError
 from database.session import Session
-from database.tables.results import SearchRow
 from models.errors import ModelError
 
 KEPT_CANDIDATES = 1000  # at least; a threshold is worked out from this many scores
 
-OnStored: TypeAlias = Callable[[Session, Sequence[SearchRow]], None]
+OnStored: TypeAlias = Callable[[Session, Sequence[Search]], None]
 
 
 @dataclass(frozen=True)
@@ -69,17 +77,21 @@ def identify_voices(
     set_by_hand = [] if voices is None else tidied(voices, excerpt.selection.raw)
     wanted = [voice for voice in set_by_hand if not voice.excluded]
     excluded = tuple(voice for voice in set_by_hand if voice.excluded)
-    chosen = Chosen(excerpt.selection, bool(wanted) or _declared(call), excluded=excluded)
+    choice = PendingChoice(excerpt.selection, bool(wanted) or _declared(call), excluded=excluded)
     parts = [selection for voice in wanted for selection in voice.selections]
     try:
         with ExitStack() as staging:
             taken = taken or staging.enter_context(take_voices(workspace, call, job, parts=parts))
             if isinstance(taken, Failure):
                 return taken
-            speakers = _as_set(wanted, taken) if wanted else _as_found(taken, excerpt.voice)
-            screen = Screen(workspace, job, (each.staged for each in taken))
-            return screen.run(
-                lambda: _search(workspace, speakers, chosen, options, job, screen, on_stored)
+            probes = (
+                _probes_set_by_hand(wanted, taken)
+                if wanted
+                else _probes_found(taken, excerpt.voice)
+            )
+            finder = SharedAudioFinder(workspace, job, (each.staged for each in taken))
+            return finder.run(
+                lambda: _search(workspace, probes, choice, options, job, finder, on_stored)
             )
     except (WorkspaceError, ModelError) as error:
         return _not_searched(call, error)
@@ -107,23 +119,26 @@ def identify_together(
             ]
             failures = tuple(each for each in taken if isinstance(each, Failure))
             usable = [each for each in taken if isinstance(each, Intake)]
-            screen = Screen(workspace, job, (each.staged for each in usable))
-            parts, repeated = screen.run(lambda: _once_each(screen, usable))
+            finder = SharedAudioFinder(workspace, job, (each.staged for each in usable))
+            parts, repeated = finder.run(lambda: _once_each(finder, usable))
             if not parts:
                 return replace(failures[0], reason=" ".join(each.reason for each in failures))
             warnings = [f"Left out: {each.reason}" for each in failures] + repeated
-            chosen = Chosen(
+            choice = PendingChoice(
                 as_excerpt(calls[0]).selection, any(map(_declared, calls)), together=True
             )
-            apart = screen.run(lambda: without_each_other(screen, [*map(Screened, parts)]))
-            pooled = [Speaker("", apart, warnings)]
-            found = screen.run(lambda: _search(workspace, pooled, chosen, options, job, screen))
+            apart = finder.run(lambda: without_each_other(finder, [*map(TrimmedVoice, parts)]))
+            pooled = [Probe("", apart, warnings)]
+            found = finder.run(lambda: _search(workspace, pooled, choice, options, job, finder))
             return replace(found, left_out=failures)
     except (WorkspaceError, ModelError) as error:
         return _not_searched(calls[0], error)
 
 
 def checked(options: SearchOptions) -> SearchOptions:
+    """The options with clean names, and with `keep` at its minimum or above. Raises
+    `CaseworkError`.
+    """
     return SearchOptions(
         case=clean_name(options.case, "case"),
         examiner=clean_examiner(options.examiner),
@@ -134,24 +149,26 @@ def checked(options: SearchOptions) -> SearchOptions:
 
 
 def _declared(call: Source) -> bool:
-    """Whether the analyst said that it is one voice."""
+    """Whether the analyst has said that the call is one voice."""
     return isinstance(call, Excerpt) and call.one_voice
 
 
-def _as_found(taken: Sequence[Intake], picked: int | None) -> list[Speaker]:
+def _probes_found(taken: Sequence[Intake], picked: int | None) -> list[Probe]:
     if len(taken) == 1:
-        return [Speaker.of(voice_label(picked) if picked else "", taken)]
-    return [Speaker.of(voice_label(number), [each]) for number, each in enumerate(taken, 1)]
+        return [Probe.of(voice_label(picked) if picked else "", taken)]
+    return [Probe.of(voice_label(number), [each]) for number, each in enumerate(taken, 1)]
 
 
-def _as_set(voices: Sequence[Voice], taken: Sequence[Intake]) -> list[Speaker]:
+def _probes_set_by_hand(voices: Sequence[Voice], taken: Sequence[Intake]) -> list[Probe]:
     parts = iter(taken)
-    return [Speaker.of(voice.label, [next(parts) for _ in voice.selections]) for voice in voices]
+    return [Probe.of(voice.label, [next(parts) for _ in voice.selections]) for voice in voices]
 
 
-def _once_each(screen: Screen, taken: Sequence[Intake]) -> tuple[list[Intake], list[str]]:
-    """Speech that is given twice would pass for twice the evidence."""
-    originals = repeats(screen, taken)
+def _once_each(
+    finder: SharedAudioFinder, taken: Sequence[Intake]
+) -> tuple[list[Intake], list[str]]:
+    """Drop repeated speech, which would pass for twice the evidence, and warn of each repeat."""
+    originals = repeats(finder, taken)
     warnings = [
         f"Left out: {taken[repeat].name} repeats the speech of {taken[original].name}."
         for repeat, original in sorted(originals.items())
@@ -161,36 +178,42 @@ def _once_each(screen: Screen, taken: Sequence[Intake]) -> tuple[list[Intake], l
 
 def _search(
     workspace: Workspace,
-    speakers: Sequence[Speaker],
-    chosen: Chosen,
+    probes: Sequence[Probe],
+    choice: PendingChoice,
     options: SearchOptions,
     job: Job,
-    screen: Screen,
+    finder: SharedAudioFinder,
     on_stored: OnStored | None = None,
 ) -> SearchGroup:
-    staged = {part.staged.sha256: part.staged for each in speakers for part in each.heard}
-    chances = sum(each.voiceprint is not None for each in speakers)
+    staged = {part.staged.sha256: part.staged for each in probes for part in each.intakes}
+    chances = sum(each.voiceprint is not None for each in probes)
     with whole_gallery(workspace, list(staged.values()), job) as session:
         case = case_for(session, options.case, options.examiner)
-        terms = Terms(
-            group=chosen.to_row(len(speakers), options.false_lead_rate),
-            closed_set=options.closed_set,
-            false_lead_rate=rate_for_each(options.false_lead_rate, chances),
-            keep=options.keep,
-            columns={"case": case, "examiner": options.examiner},
-            screen=screen,
+        suspects = CurrentGallery(workspace, session)
+        calibration = calibration_in_use(workspace, session)
+        rate, closed_set = rate_for_each(options.false_lead_rate, chances), options.closed_set
+        searcher = Searcher(
+            workspace, session, suspects, calibration, finder, rate, closed_set, options.keep
         )
-        rows = [search_for(workspace, session, each, terms) for each in speakers]
+        group = choice.to_row(len(probes), options.false_lead_rate, suspects.expired)
+        store = partial(
+            store_search, case=case, examiner=options.examiner, group=group, closed_set=closed_set
+        )
+        searches = []
+        for probe, rankings, decision in map(searcher.search, probes):
+            expired = len(suspects.expired)
+            warnings = search_warnings(session, probe, rankings.speaker, expired, calibration)
+            searches.append(store(workspace, session, probe, rankings, decision, warnings))
         audit.record(
             session,
             audit.Action.SEARCH,
             examiner=options.examiner,
             case_id=case.id,
-            searches=[row.id for row in rows],
+            searches=[each.id for each in searches],
         )
         if on_stored:
-            on_stored(session, rows)
-        return SearchGroup(tuple(to_search(session, row) for row in rows))
+            on_stored(session, searches)
+        return SearchGroup(tuple(searches))
 
 
 def _not_searched(call: Source, error: Exception) -> Failure:

@@ -56,7 +56,7 @@ Source: TypeAlias = Path | Recording | Excerpt
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundVoices:
     """All the voices in a selection. Storing them spares the next search the finding."""
 
     selection: Selection
@@ -71,7 +71,7 @@ class Intake:
     staged: Staged
     model: Model
     analysis: Analysis
-    among: Found | None = None  # unless that is stored already
+    among: FoundVoices | None = None  # all the file's voices, if that list isn't stored yet
 
     @property
     def recording(self) -> Recording:
@@ -130,9 +130,13 @@ def take_voices(
             staged = stack.enter_context(staged_copy(workspace, excerpt.source, job))
             if parts or (excerpt.one_voice and not count):
                 selections = parts or [excerpt.selection]
-                result = [_as_one(workspace, engine, staged, name, s, job) for s in selections]
+                result = [
+                    _analyse_as_one(workspace, engine, staged, name, s, job) for s in selections
+                ]
             else:
-                result = _apart(workspace, engine, staged, name, excerpt.selection, count, job)
+                result = _find_voices(
+                    workspace, engine, staged, name, excerpt.selection, count, job
+                )
                 result = _picked(result, excerpt.voice)
         except AudioError as error:
             headerless = isinstance(error, UnknownFormatError)
@@ -204,7 +208,7 @@ def _seconds(analysis: Analysis) -> str:
     return f"{int(analysis.net_speech_s * 10) / 10:.1f} s"
 
 
-def _as_one(
+def _analyse_as_one(
     workspace: Workspace,
     engine: EngineProcess,
     staged: Staged,
@@ -222,7 +226,7 @@ def _as_one(
     return Intake(name, staged, model, analysis)
 
 
-def _apart(
+def _find_voices(
     workspace: Workspace,
     engine: EngineProcess,
     staged: Staged,
@@ -237,9 +241,9 @@ def _apart(
         if excerpt and (rows := recordings.found_voices(session, excerpt.id, model.sha256)):
             return [Intake(name, staged, model, to_analysis(row)) for row in rows]
         warnings = copy_warnings(session, staged.sha256)
-    heard = engine.voices(staged.source, name, job, selection, count)
-    voices = [_warned(voice, warnings) for voice in heard]
-    among = None if count else Found(selection, voices)
+    found = engine.voices(staged.source, name, job, selection, count)
+    voices = [_warned(voice, warnings) for voice in found]
+    among = None if count else FoundVoices(selection, voices)
     return [Intake(name, staged, model, voice, among) for voice in voices]
 
 
@@ -289,7 +293,12 @@ def _read(path: Path | EncryptedFile, name: str, job: Job) -> Iterator[bytes]:
 
 
 def shared_speech(first: Analysis, second: Analysis) -> Seconds:
-    """Of two analyses of one file."""
+    """How much speech two analyses of one file have in common."""
     if first.channel and second.channel and first.channel != second.channel:
         return 0.0
     return sum(end - start for start, end in overlap(first.speech_ranges, second.speech_ranges))
+
+
+def mostly_within(part: Analysis, other: Analysis) -> bool:
+    """Whether most of the speech of one analysis is in another analysis of the same file."""
+    return shared_speech(part, other) > part.net_speech_s / 2

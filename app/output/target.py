@@ -60,10 +60,10 @@ class Target:
         """
         self.check()
         with self._explained(), pending_file(content, self.path) as pending:
-            replacing = self.check()  # another program may have saved there meanwhile
+            replaces = self.check()  # another program may have saved there meanwhile
             announce(pending.sha256)
             try:
-                pending.publish(replacing)
+                pending.publish(replaces)
             except OSError:
                 withdraw(pending.sha256)
                 raise

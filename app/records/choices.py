@@ -1,14 +1,15 @@
 """What was chosen for a group of searches, in the form in which it is stored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.records import Choice, Voice
-from database.tables.results import SearchGroupRow
+from database.tables.results import SearchGroupRow, SearchRow
 from models.selection import Selection
 
 
 @dataclass(frozen=True)
-class Chosen:
+class PendingChoice:
     """The fields of a `Choice` that are known before the voices are."""
 
     selection: Selection
@@ -16,7 +17,10 @@ class Chosen:
     together: bool = False
     excluded: tuple[Voice, ...] = ()
 
-    def to_row(self, voice_count: int, false_lead_rate: float) -> SearchGroupRow:
+    def to_row(
+        self, voice_count: int, false_lead_rate: float, expired: Sequence[int]
+    ) -> SearchGroupRow:
+        """`expired` are the suspects who are left out, whom a rerun must leave out too."""
         excluded = [[each.label, [part.text for part in each.selections]] for each in self.excluded]
         return SearchGroupRow(
             chosen={
@@ -26,6 +30,7 @@ class Chosen:
                 "by_analyst": self.by_analyst,
                 "together": self.together,
                 "excluded": excluded,
+                "expired": list(expired),
             }
         )
 
@@ -45,3 +50,8 @@ def to_choice(row: SearchGroupRow) -> Choice:
         together=chosen["together"],
         excluded=excluded,
     )
+
+
+def expired_in(search: SearchRow) -> list[int]:
+    """The suspects whose retention date had passed when the search was made."""
+    return list(search.voice.group.chosen.get("expired", ())) if search.voice else []

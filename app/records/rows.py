@@ -1,4 +1,4 @@
-"""Between the database's rows and the records of `app` and `models`."""
+"""Turning the database's rows into the records of `app` and `models`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, astuple, replace
@@ -20,7 +20,7 @@ from app.records import (
     Suspect,
 )
 from app.records.choices import to_choice
-from app.records.decisions import Grounds, from_stored
+from app.records.decisions import Decision
 from app.version import VERSION
 from database.queries import gallery, privacy, recordings, rulings, templates
 from database.ranking import RANKING
@@ -39,7 +39,7 @@ from models.voiceprint import Voiceprint
 def store_analysis(
     session: Session, excerpt: ExcerptRow, model: Model, analysis: Analysis
 ) -> AnalysisRow:
-    """Unless this model's analysis of the excerpt is stored already."""
+    """Store this model's analysis of the excerpt, or return the one that is stored already."""
     row = recordings.current_analysis(session, excerpt.id, model.sha256) or AnalysisRow(
         excerpt=excerpt,
         model_sha256=model.sha256,
@@ -151,55 +151,58 @@ def to_shared_audio(
 
 
 def to_candidates(
-    session: Session, entries: np.ndarray, grounds: Grounds | None = None
+    session: Session, entries: np.ndarray, decision: Decision | None = None
 ) -> tuple[Candidate, ...]:
-    """From (rank,) of `RANKING`."""
-    grounds = grounds or Grounds()
+    """The suspects of a ranking's `entries`, with the ratios and leads of its `decision`."""
+    decision = decision or Decision(Outcome.RANKED)
     owners = templates.owners(session, entries["template"].tolist())
-    ratios = chain(grounds.ratios, repeat(NOT_VALIDATED))
+    ratios = chain(decision.ratios, repeat(NOT_VALIDATED))
     ranked = enumerate(zip(owners, entries["score"].tolist(), ratios, strict=False), start=1)
     return tuple(
-        Candidate(rank, name, score, suspect_id, references, ratio, lead=rank <= grounds.leads)
+        Candidate(rank, name, score, suspect_id, references, ratio, lead=rank <= decision.leads)
         for rank, ((suspect_id, name, references), score, ratio) in ranked
     )
 
 
 def to_gallery(session: Session, entries: np.ndarray, size: int) -> Gallery:
-    """From (rank,) of `RANKING`, which are the best of `size` suspects."""
+    """The templates of a ranking's `entries`, which are the best of `size` suspects."""
     ids = entries["template"].tolist()
     vectors, references, narrowband, disguised = templates.contents(session, ids)
     return Gallery(vectors, references, narrowband, size, disguised)
 
 
-def to_search(session: Session, row: SearchRow, top: int | None = None) -> Search:
+def to_search(
+    session: Session, row: SearchRow, top: int | None = None, decision: Decision | None = None
+) -> Search:
+    """With its best `top` candidates. A new search passes its `decision`, which spares parsing."""
     searched, voice = row.inputs[0], row.voice
     inputs = tuple(to_recording(each.analysis, each.file_name) for each in row.inputs)
     recording = inputs[0]
     if voice and voice.pooled:
         pool = Voiceprint.from_bytes(voice.pooled)
         recording = replace(recording, narrowband=pool.narrowband, disguise=pool.disguise)
-    grounds = from_stored(row.decision)
+    decision = decision or Decision.from_json(row.decision, row.outcome, row.reason)
     return Search(
         id=row.id,
         case=row.case.name,
         examiner=row.examiner,
         searched_at=row.searched_at,
         recording=recording,
-        outcome=Outcome(row.outcome),
-        reason=row.reason,
+        outcome=decision.outcome,
+        reason=decision.reason,
         warnings=tuple(row.warnings),
         closed_set=row.closed_set,
         gallery_size=row.gallery_size,
-        candidates=to_candidates(session, np.frombuffer(row.ranking, RANKING)[:top], grounds),
-        rates=grounds.threshold,
-        impostor_cdf=grounds.impostor_cdf,
+        candidates=to_candidates(session, np.frombuffer(row.ranking, RANKING)[:top], decision),
+        rates=decision.threshold,
+        impostor_cdf=decision.impostor_cdf,
         model_name=row.model_name,
         model_sha256=row.model_sha256,
         device=Device(searched.analysis.device, searched.analysis.device_notice),
         software_version=row.software_version,
         imitated=to_candidates(session, np.frombuffer(row.imitated, RANKING)[:top]),
-        distributions=grounds.distributions,
-        calibration=grounds.calibration,
+        distributions=decision.distributions,
+        calibration=decision.calibration,
         label=voice.label if voice else "",
         pooled=inputs if len(inputs) > 1 else (),
         choice=to_choice(voice.group) if voice else None,
@@ -207,9 +210,10 @@ def to_search(session: Session, row: SearchRow, top: int | None = None) -> Searc
     )
 
 
-def to_comparison(row: ComparisonRow) -> Comparison:
+def to_comparison(row: ComparisonRow, decision: Decision | None = None) -> Comparison:
     questioned, *known = (to_recording(each.analysis, each.file_name) for each in row.inputs)
-    grounds, analysis = from_stored(row.decision), row.inputs[0].analysis
+    decision = decision or Decision.from_json(row.decision, row.outcome, row.reason)
+    analysis = row.inputs[0].analysis
     return Comparison(
         id=row.id,
         case=row.case.name,
@@ -218,14 +222,14 @@ def to_comparison(row: ComparisonRow) -> Comparison:
         recording=questioned,
         suspect=privacy.name_at(row.suspect, row.compared_at) if row.suspect else None,
         known=tuple(known),
-        outcome=Outcome(row.outcome),
-        reason=row.reason,
+        outcome=decision.outcome,
+        reason=decision.reason,
         warnings=tuple(row.warnings),
         score=row.score,
-        ratio=grounds.ratios[0] if grounds.ratios else NOT_VALIDATED,
-        threshold=grounds.threshold,
-        distributions=grounds.distributions,
-        calibration=grounds.calibration,
+        ratio=decision.ratios[0] if decision.ratios else NOT_VALIDATED,
+        threshold=decision.threshold,
+        distributions=decision.distributions,
+        calibration=decision.calibration,
         model_name=row.model_name,
         model_sha256=row.model_sha256,
         device=Device(analysis.device, analysis.device_notice),

@@ -5,18 +5,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from app.gallery.expiry import left_out_of
 from app.outcome import TITLES
 from app.outcome.numbers import counted
-from app.records import Outcome, Search
+from app.records import Search
+from app.records.decisions import Decision
 from app.records.rows import to_candidates
-from database.queries import templates
-from database.queries.templates import VECTOR
-from database.ranking import RANKING
 from database.session import Session
-from database.tables.results import SearchRow
 from models.analysis import Analysis
-from models.calibration import Decision, Ratio
+from models.calibration import Ratio
 from models.selection import overlap
 from models.voiceprint import pool
 
@@ -29,30 +25,8 @@ _RATIO_TOLERANCE = 0.095  # a ratio is kept to two digits, so 1.0 may round to 1
 _NAMED = 5  # suspects, in a list of changes
 
 
-def ranked_again(
-    session: Session, search: SearchRow, queries: np.ndarray, among: np.ndarray | None
-) -> tuple[np.ndarray, int]:
-    """The search's gallery, or its templates `among` some ids, as (rank,) of `RANKING`.
-
-    Also how many of them have been erased. It doesn't use the index, and so checks that too.
-    """
-    ids = None if among is None else (int(among.min()), int(among.max()))
-    parts, erased = [np.empty(0, RANKING)], 0
-    revision, left_out = search.gallery_revision or 0, left_out_of(search)
-    for rows in templates.gallery_at(session, search.model_sha256, revision, left_out, ids):
-        erased += sum(not vector for _, vector in rows)
-        whole = [row for row in rows if len(row[1]) == queries.shape[1] * VECTOR.itemsize]
-        vectors = np.frombuffer(b"".join(vector for _, vector in whole), VECTOR)
-        part = np.empty(len(whole), RANKING)
-        part["template"] = [id_ for id_, _ in whole]
-        part["score"] = (vectors.reshape(-1, queries.shape[1]) @ queries.T).max(axis=1)
-        parts.append(part)
-    entries = np.concatenate(parts)
-    return entries[np.lexsort((entries["template"], -entries["score"]))], erased
-
-
-def in_speech(search: Search, heard: Sequence[Analysis]) -> Iterator[str]:
-    for before, now in zip(search.recordings, heard, strict=True):
+def in_speech(search: Search, analyses: Sequence[Analysis]) -> Iterator[str]:
+    for before, now in zip(search.recordings, analyses, strict=True):
         both = sum(end - start for start, end in overlap(before.speech_ranges, now.speech_ranges))
         either = sum(end - start for start, end in (*before.speech_ranges, *now.speech_ranges))
         if either - 2 * both > _SPEECH_TOLERANCE_S:
@@ -63,7 +37,7 @@ def in_speech(search: Search, heard: Sequence[Analysis]) -> Iterator[str]:
         if (before.narrowband is None) != (now.voiceprint is None):
             amount = "speech enough" if now.voiceprint else "too little speech"
             yield f"{before.name} now has {amount} to be assessed."
-    voiceprints = [each.voiceprint for each in heard if each.voiceprint]
+    voiceprints = [each.voiceprint for each in analyses if each.voiceprint]
     was, is_now = search.recording.disguise, pool(voiceprints).disguise if voiceprints else None
     if was and is_now and abs(was.probability - is_now.probability) > _PROBABILITY_ROUNDING:
         yield (
@@ -74,14 +48,14 @@ def in_speech(search: Search, heard: Sequence[Analysis]) -> Iterator[str]:
 
 def largest_change(stored: np.ndarray, again: np.ndarray) -> tuple[int, float | None]:
     """How many scores both rankings have, and the most by which one has moved."""
-    old, new = _shared(stored, again)
+    old, new = _positions(stored, again)
     changes = np.abs(stored["score"][old] - again["score"][new])
     return len(changes), float(changes.max()) if len(changes) else None
 
 
 def in_ranking(session: Session, stored: np.ndarray, again: np.ndarray, of: str) -> Iterator[str]:
     """Suspects whose scores nearly tie may change places, which is no difference."""
-    old, new = _shared(stored, again)
+    old, new = _positions(stored, again)
     moved = ~(np.abs(stored["score"][old] - again["score"][new]) <= SCORE_ROUNDING)
     old, new = old[moved], new[moved]
     named = to_candidates(session, stored[old[:_NAMED]])
@@ -99,21 +73,20 @@ def in_decision(
     search: Search, stored: np.ndarray, decision: Decision, again: np.ndarray
 ) -> Iterator[str]:
     """The outcome and the leads, which no rounding may change."""
-    if not search.closed_set:
-        outcome = Outcome.LEAD if decision.lead else Outcome.NO_MATCH
-        leads = again["template"][: decision.lead * (1 + decision.further_leads)]
-        were = stored["template"][: sum(candidate.lead for candidate in search.candidates)]
-        if outcome is not search.outcome:
-            yield f'The outcome was "{TITLES[search.outcome]}", and is now "{TITLES[outcome]}".'
-        elif set(leads.tolist()) != set(were.tolist()):
-            yield f"The leads are others: there were {len(were)}, and there are {len(leads)}."
+    leads = again["template"][: decision.leads]
+    were = stored["template"][: sum(candidate.lead for candidate in search.candidates)]
+    if decision.outcome is not search.outcome:
+        before, now = TITLES[search.outcome], TITLES[decision.outcome]
+        yield f'The outcome was "{before}", and is now "{now}".'
+    elif set(leads.tolist()) != set(were.tolist()):
+        yield f"The leads are others: there were {len(were)}, and there are {len(leads)}."
 
 
 def in_figures(
     search: Search, stored: np.ndarray, decision: Decision, again: np.ndarray
 ) -> Iterator[str]:
     """The threshold, the measured rates and the likelihood ratios."""
-    assert search.rates
+    assert search.rates and decision.threshold
     was, now = search.rates, decision.threshold
     if abs(was.value - now.value) > SCORE_TOLERANCE:
         yield f"The threshold was {was.value:.4f}, and is now {now.value:.4f}."
@@ -125,7 +98,7 @@ def in_figures(
             yield f"The measured {what} was {_rate(before)}, and is now {_rate(after)}."
     changed: list[tuple[str, Ratio, Ratio]] = [
         (search.candidates[old].name, search.candidates[old].ratio, decision.ratios[new])
-        for old, new in zip(*_shared(stored, again), strict=True)
+        for old, new in zip(*_positions(stored, again), strict=True)
         if not _close(search.candidates[old].ratio.value, decision.ratios[new].value)
     ]
     for name, first, second in changed[:_NAMED]:
@@ -134,8 +107,8 @@ def in_figures(
         yield f"{counted(len(changed) - _NAMED, 'more likelihood ratio')} changed."
 
 
-def _shared(stored: np.ndarray, again: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where each template that both hold stands in either, in the stored order."""
+def _positions(stored: np.ndarray, again: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The positions, in each ranking, of the templates that both hold, in the stored order."""
     _, old, new = np.intersect1d(stored["template"], again["template"], return_indices=True)
     order = np.argsort(old)
     return old[order], new[order]

@@ -5,14 +5,14 @@ from functools import partial
 
 from app.outcome.excerpts import turns
 from app.records import Recording, Search
-from app.shared_audio.screen import Screen
+from app.shared_audio.finder import SharedAudioFinder
 from models.selection import merged, overlap
 from models.units import Range
 
 _FOUND_AGAIN = 0.8  # of a stretch; its edges may move by a frame or a faint word
 
 
-def recheck(screen: Screen, search: Search) -> tuple[list[str], list[str]]:
+def recheck(finder: SharedAudioFinder, search: Search) -> tuple[list[str], list[str]]:
     """The differences, and a note for each stretch whose other recording is gone."""
     differences, notes = [], []
     for shared in search.shared_audio:
@@ -21,7 +21,7 @@ def recheck(screen: Screen, search: Search) -> tuple[list[str], list[str]]:
             notes.append(f"The shared {what} can't be checked: the other recording isn't here.")
             continue
         pair = _uncut(shared.recording, search), _uncut(shared.other, search)
-        (again,) = screen.run(partial(screen.shared, [pair]))
+        (again,) = finder.run(partial(finder.shared, [pair]))
         found = overlap(again.ranges, shared.ranges) if again else ()
         if _seconds(found) < _FOUND_AGAIN * _seconds(shared.ranges):
             differences.append(f"The {what} was left out as shared, and is no longer found so.")

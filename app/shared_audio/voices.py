@@ -7,17 +7,17 @@ from itertools import combinations, permutations
 from app.intake import Intake
 from app.records import Recording
 from app.records.rows import to_recording
-from app.shared_audio.screen import Screen, Shared, remainder
+from app.shared_audio.finder import SharedAudioFinder, SharedStretch, remainder
 from database.tables.gallery import ReferenceRow
 from models.voiceprint import Voiceprint
 
 
 @dataclass(frozen=True)
-class Screened:
+class TrimmedVoice:
     """A voice, and the shared audio that has been cut from it."""
 
     intake: Intake  # what remains; if nothing does, the voice before the last cut
-    shared: tuple[Shared, ...] = ()
+    shared: tuple[SharedStretch, ...] = ()
     wholly_shared: bool = False
 
     @property
@@ -26,7 +26,7 @@ class Screened:
 
 
 @dataclass(frozen=True)
-class Known:
+class KnownClip:
     """A recording that a voice is compared with."""
 
     recording: Recording
@@ -34,15 +34,15 @@ class Known:
     suspect: str
 
     @classmethod
-    def of(cls, reference: ReferenceRow, suspect: str) -> "Known":
+    def of(cls, reference: ReferenceRow, suspect: str) -> "KnownClip":
         return cls(to_recording(reference.analysis, reference.file_name), reference.id, suspect)
 
 
 def shared_with(
-    screen: Screen, recordings: Sequence[Recording], known: Sequence[Known]
-) -> list[list[Shared]]:
+    finder: SharedAudioFinder, recordings: Sequence[Recording], known: Sequence[KnownClip]
+) -> list[list[SharedStretch]]:
     """What each recording shares with any of these references."""
-    found = iter(screen.shared([(own, each.recording) for own in recordings for each in known]))
+    found = iter(finder.shared([(own, each.recording) for own in recordings for each in known]))
     return [
         [
             replace(shared, reference_id=each.reference_id, suspect=each.suspect)
@@ -54,26 +54,28 @@ def shared_with(
 
 
 def without_references(
-    screen: Screen, voices: Sequence[Screened], known: Sequence[Known]
-) -> list[Screened] | None:
+    finder: SharedAudioFinder, voices: Sequence[TrimmedVoice], known: Sequence[KnownClip]
+) -> list[TrimmedVoice] | None:
     """None if no voice shares anything with these references."""
     live = [index for index, voice in enumerate(voices) if voice.voiceprint]
-    found = shared_with(screen, [voices[index].intake.recording for index in live], known)
-    return _cut(screen, voices, dict(zip(live, found, strict=True))) if any(found) else None
+    found = shared_with(finder, [voices[index].intake.recording for index in live], known)
+    return _cut(finder, voices, dict(zip(live, found, strict=True))) if any(found) else None
 
 
-def without_each_other(screen: Screen, voices: Sequence[Screened]) -> list[Screened]:
+def without_each_other(
+    finder: SharedAudioFinder, voices: Sequence[TrimmedVoice]
+) -> list[TrimmedVoice]:
     """What two of them share is cut from both."""
     live = {index: voice.intake.recording for index, voice in enumerate(voices) if voice.voiceprint}
     pairs = list(permutations(live, 2))
-    found: dict[int, list[Shared]] = {index: [] for index in live}
-    answers = screen.shared([(live[own], live[other]) for own, other in pairs])
+    found: dict[int, list[SharedStretch]] = {index: [] for index in live}
+    answers = finder.shared([(live[own], live[other]) for own, other in pairs])
     for (own, _), shared in zip(pairs, answers, strict=True):
         found[own] += [shared] if shared else []
-    return _cut(screen, voices, found)
+    return _cut(finder, voices, found)
 
 
-def repeats(screen: Screen, intakes: Sequence[Intake]) -> dict[int, int]:
+def repeats(finder: SharedAudioFinder, intakes: Sequence[Intake]) -> dict[int, int]:
     """For each voice that another one holds whole, the index of that other.
 
     Of two copies, the one with less speech is the repeat, or else the later one.
@@ -81,7 +83,7 @@ def repeats(screen: Screen, intakes: Sequence[Intake]) -> dict[int, int]:
     live = {index: each.recording for index, each in enumerate(intakes) if each.analysis.voiceprint}
     longest_first = sorted(live, key=lambda index: -round(live[index].net_speech_s))
     pairs = list(combinations(longest_first, 2))
-    answers = screen.shared([(live[shorter], live[longer]) for longer, shorter in pairs])
+    answers = finder.shared([(live[shorter], live[longer]) for longer, shorter in pairs])
     found: dict[int, int] = {}
     for (longer, shorter), shared in zip(pairs, answers, strict=True):
         if shared and not remainder(live[shorter], [shared]):
@@ -90,13 +92,13 @@ def repeats(screen: Screen, intakes: Sequence[Intake]) -> dict[int, int]:
 
 
 def _cut(
-    screen: Screen, voices: Sequence[Screened], found: dict[int, list[Shared]]
-) -> list[Screened]:
+    finder: SharedAudioFinder, voices: Sequence[TrimmedVoice], found: dict[int, list[SharedStretch]]
+) -> list[TrimmedVoice]:
     found = {index: shared for index, shared in found.items() if shared}
-    rests = screen.remainders([(voices[i].intake.recording, found[i]) for i in found])
+    rests = finder.remainders([(voices[i].intake.recording, found[i]) for i in found])
     result = list(voices)
     for (index, shared), rest in zip(found.items(), rests, strict=True):
         intake = voices[index].intake
         intake = replace(intake, analysis=rest, among=None) if rest else intake
-        result[index] = Screened(intake, (*voices[index].shared, *shared), rest is None)
+        result[index] = TrimmedVoice(intake, (*voices[index].shared, *shared), rest is None)
     return result

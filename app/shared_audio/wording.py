@@ -1,17 +1,16 @@
-"""Shared audio in words, and as the rows that a result stores."""
+"""Shared audio in words."""
 
 from collections.abc import Sequence
 
 from app.outcome.excerpts import turns
-from app.shared_audio.screen import Shared
-from app.shared_audio.voices import Screened
-from database.tables.results import SharedAudioRow
+from app.shared_audio.finder import SharedStretch
+from app.shared_audio.voices import TrimmedVoice
 
 _NAMED = 3  # other recordings, for one voice
 _TURNS = 8
 
 
-def left_out(voices: Sequence[Screened]) -> list[str]:
+def left_out(voices: Sequence[TrimmedVoice]) -> list[str]:
     """A warning for each stretch that was cut. An erasure knows them by their first words."""
     warnings = []
     for voice in voices:
@@ -26,7 +25,7 @@ def left_out(voices: Sequence[Screened]) -> list[str]:
     return warnings
 
 
-def same_recording(voice: Screened) -> str:
+def same_recording(voice: TrimmedVoice) -> str:
     """Why a voice that is wholly shared has no score."""
     most = max(voice.shared, key=lambda each: sum(end - start for start, end in each.ranges))
     return (
@@ -36,26 +35,7 @@ def same_recording(voice: Screened) -> str:
     )
 
 
-def to_rows(shared: Sequence[Sequence[Shared]], inputs: Sequence[str]) -> list[SharedAudioRow]:
-    """From what each of a result's first inputs shares. `inputs` has the hash of every one."""
-
-    def place_of(other: str, own: int) -> int | None:
-        return next((at for at, sha256 in enumerate(inputs) if sha256 == other and at != own), None)
-
-    return [
-        SharedAudioRow(
-            position=position,
-            ranges=[list(span) for span in each.ranges],
-            reference_id=each.reference_id,
-            other_position=place_of(each.other.sha256, position),
-            other_ranges=[list(span) for span in each.other_ranges],
-        )
-        for position, own in enumerate(shared)
-        for each in own
-    ]
-
-
-def _other(shared: Shared) -> str:
+def _other(shared: SharedStretch) -> str:
     """A reference's file name is left out, because an erasure of the suspect couldn't reach it."""
     if shared.reference_id is None:
         return shared.other.name

@@ -21,21 +21,21 @@ _SUPPLIED = "Supplied with the model"
 
 
 @dataclass(frozen=True)
-class InUse:
+class NamedCalibration:
     calibration: Calibration
     info: CalibrationInfo
 
 
-def calibration_in_use(workspace: Workspace, session: Session) -> InUse | None:
+def calibration_in_use(workspace: Workspace, session: Session) -> NamedCalibration | None:
     """None for a model that has none: it ranks, but gives no leads."""
     if row := settings.adopted_calibration(session, workspace.model.sha256):
-        return InUse(_parsed(row.content), _info(row))
+        return NamedCalibration(_parsed(row.content), _info(row))
     try:
         calibration = load_calibration(workspace.model)
         digest = hashlib.sha256(workspace.model.calibration.read_bytes()).hexdigest()
     except (NotCalibratedError, FileNotFoundError):
         return None
-    return InUse(calibration, CalibrationInfo(_SUPPLIED, digest, None))
+    return NamedCalibration(calibration, CalibrationInfo(_SUPPLIED, digest, None))
 
 
 def find_calibration(workspace: Workspace, sha256: str) -> Calibration | None:
@@ -60,8 +60,9 @@ def adopt_calibration(workspace: Workspace, calibration: Calibration, name: str)
         )
     with workspace.store.writing() as session:
         content = storage.calibration_text(calibration)
-        row = CalibrationRow(model_sha256=calibration.model, name=name, content=content)
-        session.insert(row)
+        row = session.insert(
+            CalibrationRow(model_sha256=calibration.model, name=name, content=content)
+        )
         audit.record(session, audit.Action.CALIBRATION, what="adopted", calibration=row.id)
         return _info(row)
 

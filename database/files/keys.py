@@ -28,6 +28,7 @@ from database.errors import (
     WrongPassphraseError,
 )
 from database.files import private
+from database.files.drafts import replacing
 
 KEY_FILE = "trident.key"
 SHORTEST_PASSPHRASE = 8
@@ -102,23 +103,16 @@ def lock(key: Key, passphrase: str) -> bytes:
 
 @contextmanager
 def writing_key_file(folder: Path, content: bytes) -> Iterator[None]:
-    """It is on the disk on entering, and takes effect on leaving without an error."""
-    partial = folder / f"{KEY_FILE}.{secrets.token_hex(8)}.part"
+    """Write a key file to the disk. It takes effect when the block ends without an error."""
     try:
-        with private.create(partial) as file:
-            file.write(content)
-            file.flush()
-            private.flush(file.fileno())
-        yield
-        partial.replace(folder / KEY_FILE)
+        with replacing(folder / KEY_FILE) as draft:
+            private.write(draft, [content])
+            yield
     except OSError as error:
         raise WorkspaceError(
             f"{folder / KEY_FILE} can't be written: {error.strerror}. The passphrase wasn't set. "
             "Check the disk's free space and the folder's permissions."
         ) from error
-    finally:
-        private.delete(partial)
-    private.flush_folders(folder)
 
 
 def unlock(folder: Path, passphrase: str | Key | None) -> Key:

@@ -7,6 +7,7 @@ import errno
 import os
 import stat
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -40,8 +41,16 @@ def create(path: Path) -> BinaryIO:
     return file
 
 
+def write(path: Path, chunks: Iterable[bytes]) -> None:
+    """Make a new file, and put it on the disk."""
+    with create(path) as file:
+        file.writelines(chunks)
+        file.flush()
+        flush(file.fileno())
+
+
 def delete(path: Path) -> None:
-    """If it is there and can be deleted."""
+    """Delete a file. One that is missing or can't be deleted raises nothing."""
     with suppress(OSError):
         try:
             path.unlink()

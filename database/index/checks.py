@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from sqlalchemy import func, select
 
+from database.files.drafts import DRAFT
 from database.files.evidence import ENCRYPTED
 from database.files.index_folder import FOLDER, files_in
 from database.index.index_file import IndexFile
@@ -23,7 +24,7 @@ def index_faults(
     """A file that no search would use is no fault, and gets a `note`. `check` may raise."""
     for path in files_in(store.folder):
         shown = f"{FOLDER}/{path.name}"
-        if store.key and path.suffix != ENCRYPTED:
+        if store.key and path.suffix not in (ENCRYPTED, DRAFT):
             yield f"{shown} isn't encrypted, and Trident didn't put it there. Delete it."
         elif (held := _contents(store, path)) is None:
             if path.exists():

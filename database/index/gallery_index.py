@@ -46,7 +46,7 @@ class GalleryIndex:
         return self.rank_each(session, [(queries, count)])[0]
 
     def rank_each(
-        self, session: Session, questions: Sequence[tuple[np.ndarray, int | None]]
+        self, session: Session, requests: Sequence[tuple[np.ndarray, int | None]]
     ) -> list[Ranking]:
         """`rank` of each (queries, count), from one search of the gallery."""
         latest = gallery.latest_revision(session)
@@ -54,7 +54,7 @@ class GalleryIndex:
             while self._catch_up(session, latest):
                 size = len(self._vectors)
                 found = self._vectors.best_of_each(
-                    [(queries, size if n is None else min(n, size)) for queries, n in questions]
+                    [(queries, size if n is None else min(n, size)) for queries, n in requests]
                 )
                 if not self._from_file or all(
                     self._confirmed(session, entries["template"], at) for entries, at in found

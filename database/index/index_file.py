@@ -20,6 +20,7 @@ from sqlalchemy import exc, false, func, select, update
 
 from database.errors import WorkspaceError
 from database.files import private
+from database.files.drafts import replacing
 from database.files.encrypted import EncryptedFile, encrypted
 from database.files.evidence import ENCRYPTED
 from database.files.index_folder import FOLDER
@@ -42,7 +43,9 @@ class IndexFile:
 
     @property
     def path(self) -> Path:
-        return self._named("")
+        return (
+            self.store.folder / FOLDER / f"{self.model_sha256}{ENCRYPTED if self.store.key else ''}"
+        )
 
     def read(self, session: Session, room: Room) -> RevisionRow | None:
         """The revision that it holds. None if it is missing, damaged or not of this database."""
@@ -56,23 +59,16 @@ class IndexFile:
 
     def write(self, session: Session, revision: RevisionRow, *contents: np.ndarray) -> None:
         """Unless the workspace is read-only, short of space, or being written by another."""
-        part, key = self._named(".part"), self.store.key
         if not self._lock(session):
             return
-        try:
-            for path in (self.path, part):
-                private.delete(path)
-            if shutil.disk_usage(self.store.folder).free < 2 * sum(a.nbytes for a in contents):
-                return
-            private.make_folder(part.parent)
-            chunks = _summed(self._head(revision), contents)
-            with private.create(part) as file:  # not flushed: the checksum exposes a power cut
-                file.writelines(encrypted(chunks, key.for_files) if key else chunks)
-            part.replace(self.path)
-        except OSError:
-            pass
-        finally:
-            private.delete(part)
+        private.delete(self.path)
+        key, chunks = self.store.key, _summed(self._head(revision), contents)
+        with suppress(OSError):
+            if shutil.disk_usage(self.store.folder).free >= 2 * sum(a.nbytes for a in contents):
+                private.make_folder(self.path.parent)
+                # The file isn't flushed, since its checksum exposes a power cut.
+                with replacing(self.path) as draft, private.create(draft) as file:
+                    file.writelines(encrypted(chunks, key.for_files) if key else chunks)
 
     def discard(self, session: Session) -> None:
         if self.path.exists() and self._lock(session):
@@ -103,10 +99,6 @@ class IndexFile:
         except (WorkspaceError, exc.OperationalError):
             return False
         return True
-
-    def _named(self, ending: str) -> Path:
-        name = f"{self.model_sha256}{ending}{ENCRYPTED if self.store.key else ''}"
-        return self.store.folder / FOLDER / name
 
 
 def _erased_since(session: Session, revision: RevisionRow) -> bool:

@@ -63,23 +63,23 @@ class Vectors:
             self._used, self._gaps = len(kept), 0
         return self._ids[: self._used], self._rows[: self._used]
 
-    def best(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """(rank,) of `RANKING`, each by its best of (query, dimension), and where they lie."""
-        return self.best_of_each([(queries, count)])[0]
-
     def best_of_each(
-        self, questions: Sequence[tuple[np.ndarray, int]]
+        self, requests: Sequence[tuple[np.ndarray, int]]
     ) -> list[tuple[np.ndarray, np.ndarray]]:
-        """`best` of each (queries, count), from one search."""
-        most = max(count for _, count in questions)
+        """The best templates for each (queries, count), from one search.
+
+        A template scores its best over the queries, which are (query, dimension). Each answer is an
+        array of `RANKING`, and the rows in which its templates lie.
+        """
+        most = max(count for _, count in requests)
         if not most:
-            return [(np.empty(0, RANKING), np.empty(0, int)) for _ in questions]
-        every = np.concatenate([queries for queries, _ in questions])
+            return [(np.empty(0, RANKING), np.empty(0, int)) for _ in requests]
+        every = np.concatenate([queries for queries, _ in requests])
         scores, places = self._nearest(np.ascontiguousarray(every, np.float32), most)
-        ends = np.cumsum([len(queries) for queries, _ in questions])
+        ends = np.cumsum([len(queries) for queries, _ in requests])
         return [
             self._merged(scores[end - len(queries) : end], places[end - len(queries) : end], count)
-            for (queries, count), end in zip(questions, ends, strict=True)
+            for (queries, count), end in zip(requests, ends, strict=True)
         ]
 
     def _nearest(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

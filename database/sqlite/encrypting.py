@@ -15,6 +15,7 @@ from pathlib import Path
 from database import audit
 from database.errors import DamagedWorkspaceError, WorkspaceError
 from database.files import index_folder, keys, private
+from database.files.drafts import DRAFT, delete_drafts
 from database.files.evidence import ENCRYPTED, Evidence
 from database.files.keys import Key
 from database.session import Session
@@ -41,7 +42,7 @@ def encrypt(
             _drop_twins(folder)
             private.make_folder(folder / _UNDER_WAY)
             count = _twin_evidence(folder, key, step)
-            for backup in _plain_backups(folder, "*.db"):
+            for backup in (folder / BACKUPS).glob("format-*.db"):
                 _twin_backup(backup, key, sources)
             twin = _twin_database(plain.path, folder / _UNDER_WAY / DATABASE, key, sources)
             _record(twin, examiner, count)
@@ -109,8 +110,9 @@ def _plain_evidence(folder: Path) -> list[Path]:
     return [p for p in plain.files() if _SHA256.fullmatch(p.name) and p == plain.path(p.name)]
 
 
-def _plain_backups(folder: Path, ending: str = "*") -> list[Path]:
-    return [p for p in (folder / BACKUPS).glob(f"format-{ending}") if p.suffix != ENCRYPTED]
+def backups(folder: Path) -> list[Path]:
+    """The copies of the database from before its upgrades, and any draft of one."""
+    return sorted({*(folder / BACKUPS).glob("format-*"), *(folder / BACKUPS).glob(f"*{DRAFT}")})
 
 
 def _twin_evidence(folder: Path, key: Key, step: Callable[[int, int], None]) -> int:
@@ -155,12 +157,11 @@ def _record(twin: Database, examiner: str, files: int) -> None:
 
 def _drop_twins(folder: Path) -> None:
     evidence = Evidence(folder)
-    for path in [*evidence.files(), *evidence.staged_files(), *(folder / BACKUPS).glob("format-*")]:
+    for path in [*evidence.files(), *evidence.staged_files(), *backups(folder)]:
         if path.suffix == ENCRYPTED:
             private.delete(path)
     evidence.prune()
-    for path in folder.glob(f"{keys.KEY_FILE}.*.part"):
-        private.delete(path)
+    delete_drafts(folder / keys.KEY_FILE)
     shutil.rmtree(folder / _UNDER_WAY, ignore_errors=True)
 
 
@@ -172,7 +173,7 @@ def _drop_plain(folder: Path, key: Key) -> None:
     twins = Evidence(folder, key)
     doomed = [path for path in _plain_evidence(folder) if twins.path(path.name).exists()]
     doomed += [path for path in twins.staged_files() if path.suffix != ENCRYPTED]
-    for path in [*doomed, *_plain_backups(folder)]:
+    for path in [*doomed, *(path for path in backups(folder) if path.suffix != ENCRYPTED)]:
         private.delete(path)
         path.unlink(missing_ok=True)  # raises the cause, if it is still there
     twins.prune()  # the folders' names are the start of the hashes

@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from app.enrol import enrol, enrol_archived, enrol_folder
-from app.enrol.rulings import Ruled
+from app.enrol.rulings import RulingResult
 from app.gallery.suspects import remove_reference, remove_suspect
 from app.intake import Source
 from app.job import Job
@@ -70,7 +70,7 @@ class Gallery(QObject):
         self._session.list_suspects()
         self._session.list_retention()
 
-    def show_ruled(self, ruled: Ruled) -> None:
+    def show_ruled(self, ruled: RulingResult) -> None:
         words = f"The ruling on {ruled.reference.recording.name} is recorded."
         if ruled.hits:
             words += f" Review {counted(len(ruled.hits), 'hit')} in the Archive."

@@ -34,8 +34,7 @@ from forensics_gui.workers.threads import Threads
 if TYPE_CHECKING:
     from app.backup import Restored
     from app.records import Device
-    from app.workspace import Workspace
-    from database.files.keys import Key
+    from app.workspace import Key, Workspace
     from forensics_gui.session.state import Session
     from forensics_gui.shell.pages import Pages
 

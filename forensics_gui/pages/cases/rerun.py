@@ -5,7 +5,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from app.job import Job
-from app.rerun import Finding, Obstacle, Rerun, rerun_search
+from app.rerun import Finding, Rerun, rerun_search
+from app.rerun.inputs import Obstacle
 from forensics_gui.preferences import examiner
 from forensics_gui.session.notice import Remedy, Tone
 from forensics_gui.session.state import Session

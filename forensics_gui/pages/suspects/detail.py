@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from app.enrol.rulings import Ruled
+from app.enrol.rulings import RulingResult
 from app.gallery.confusion import easily_confused
 from app.gallery.suspects import list_references
 from app.outcome.excerpts import named_part
@@ -114,7 +114,7 @@ class SuspectDetail(QWidget):
         if reference := self.table.current:
             ask_about_disguise(self, self._session, reference, self._ruled)
 
-    def _ruled(self, ruled: Ruled) -> None:
+    def _ruled(self, ruled: RulingResult) -> None:
         self._gallery.show_ruled(ruled)
         self.show_suspect(self.suspect)
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from app.enrol.rulings import Ruled, accept_reference, overrule_disguise, withdraw_overruling
+from app.enrol.rulings import RulingResult, accept_reference, overrule_disguise, withdraw_overruling
 from app.job import Job
 from app.outcome.excerpts import named_part
 from app.records import Reference, Suspect
@@ -14,8 +14,8 @@ from forensics_gui.preferences import examiner
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.form import Form, Task, line, text_area
 
-_Rule = Callable[[Workspace, int, str, str, Job], Ruled]
-_Done = Callable[[Ruled], object]
+_Rule = Callable[[Workspace, int, str, str, Job], RulingResult]
+_Done = Callable[[RulingResult], object]
 _RECORDED = "The ruling is logged, and reports state it."
 
 
@@ -59,7 +59,7 @@ def _ask(
     fields = {"&Reason": reason, "&Examiner": who}
     form = Form(parent, session.threads.casework, "Rule on a reference", intro, fields, verb)
 
-    def prepare() -> Task[Ruled]:
+    def prepare() -> Task[RulingResult]:
         return partial(rule, session.workspace, reference.id, who.text(), reason.toPlainText())
 
     form.ask(prepare, done)

@@ -33,7 +33,8 @@ from app.privacy.erasing import erase, plan_erasure
 from app.privacy.subjects import case_subject, list_removed, suspect_subject
 from app.records import Outcome, Review
 from app.report import write_report
-from app.rerun import Finding, Obstacle, rerun_search
+from app.rerun import Finding, rerun_search
+from app.rerun.inputs import Obstacle
 from app.workspace import Workspace
 from database.tables.gallery import ReferenceRow, TemplateRow
 from database.tables.recordings import AnalysisRow

@@ -5,8 +5,8 @@ from dataclasses import fields, replace
 import numpy as np
 import pytest
 
-from app.identify.verdict import Verdict
 from app.records import CalibrationInfo
+from app.records.decisions import calibrated
 from app.validation.record import Validation
 from models.calibration import Gallery, Ratio, decide, load_calibration
 from models.calibration.imitation import Guard
@@ -27,9 +27,9 @@ def test_a_closed_set_warns_of_an_imitated_first_suspect_below_the_threshold(sou
     call = Voiceprint(MODEL.sha256, (voice,), 0.01 * voice[None], 10, False, heard, timbre)
     suspect = Gallery.of([[replace(call, disguise=None)]])
     decision = decide(guarded(Guard(likeness=0.5)), call, suspect, 0.01)
-    verdict = Verdict.ranked(decision, CalibrationInfo("", "", None))
+    ranked = calibrated(decision, CalibrationInfo("", "", None), closed_set=True)
     assert decision.threshold.value > 0.01
-    assert ("imitating that person" in (verdict.warning or "")) == sounds_like
+    assert ("imitating that person" in (ranked.warning or "")) == sounds_like
 
 
 @pytest.mark.parametrize(

@@ -30,10 +30,7 @@ def test_a_search_scans_no_table_that_grows_with_the_gallery(enrolled, demo):
 
     assert isinstance(identify(enrolled, demo / "calls/synthetic-stranger.opus"), Search)
     of_the_schema = {"sqlite_master", "t", "c", "trident_format", "sqlite_temp_master"}
-    assert scanned - of_the_schema - {"calibrations"} == {
-        "anon",
-        "changed",
-    }  # lists of ids and keys
+    assert scanned - of_the_schema - {"calibrations"} == {"changed"}  # a list of keys
 
 
 def test_a_disguised_call_searches_the_gallery_once(enrolled, demo, monkeypatch):

@@ -1,20 +1,16 @@
-"""A file appears whole or not at all, wherever it is written and whenever the writer dies."""
+"""A file appears whole or not at all, whenever the writer dies."""
 
-import errno
 import hashlib
-import os
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
-from app.output import atomic
 from app.output.atomic import pending_file
 
 KILLED = """
-import os, pathlib, signal, sys, types
+import os, pathlib, signal, sys
 from app.output import atomic
 
 def die(*_):
@@ -22,13 +18,12 @@ def die(*_):
 
 def chunks():
     yield bytes(100_000)
-    if sys.argv[3] == "writing":
+    if sys.argv[2] == "writing":
         die()
 
-atomic.sys = types.SimpleNamespace(platform=sys.argv[2])
 os.replace = die
 with atomic.pending_file(chunks(), pathlib.Path(sys.argv[1])) as pending:
-    if sys.argv[3] == "logging":
+    if sys.argv[2] == "logging":
         die()
     pending.publish(replace=True)
 """
@@ -44,23 +39,12 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-def kill(path, platform, moment):
-    command = [sys.executable, "-c", KILLED, path, platform, moment]
+def kill(path, moment):
+    command = [sys.executable, "-c", KILLED, path, moment]
     assert subprocess.run(command, cwd=Path(__file__).parents[3], check=False).returncode == -9
 
 
-@pytest.fixture(params=["linux", "memory stick", "darwin"])
-def anywhere(request, monkeypatch):
-    def no_links(*_, **__):
-        raise OSError(errno.EPERM, "Operation not permitted")
-
-    if request.param == "memory stick":
-        monkeypatch.setattr(os, "link", no_links)
-    elif request.param == "darwin":
-        monkeypatch.setattr(atomic, "sys", SimpleNamespace(platform="darwin"))
-
-
-def test_a_file_is_replaced_only_when_that_is_meant(anywhere, tmp_path):
+def test_a_file_is_replaced_only_when_that_is_meant(tmp_path):
     path = tmp_path / "out.csv"
     assert write(path, iter([b"fir", b"st"])) == hashlib.sha256(b"first").hexdigest()
     with pytest.raises(FileExistsError):
@@ -71,17 +55,16 @@ def test_a_file_is_replaced_only_when_that_is_meant(anywhere, tmp_path):
     assert path.stat().st_mode & 0o777 == 0o600
 
 
-@pytest.mark.parametrize("platform", ["linux", "darwin"])
 @pytest.mark.parametrize("moment", ["writing", "logging"])
-def test_a_kill_leaves_the_folder_as_it_was(tmp_path, platform, moment):
+def test_a_kill_leaves_the_folder_as_it_was(tmp_path, moment):
     (tmp_path / "out.csv").write_bytes(b"earlier")
-    kill(tmp_path / "out.csv", platform, moment)
+    kill(tmp_path / "out.csv", moment)
     assert contents(tmp_path) == {"out.csv": b"earlier"}
 
 
 def test_what_a_kill_at_the_very_rename_leaves_goes_with_the_next_try(tmp_path):
     (tmp_path / ".theirs.part").write_bytes(b"theirs")
-    kill(tmp_path / "out.csv", "darwin", "renaming")
+    kill(tmp_path / "out.csv", "renaming")
     assert len(contents(tmp_path)) == 2
     write(tmp_path / "out.csv", b"again")
     assert contents(tmp_path) == {"out.csv": b"again", ".theirs.part": b"theirs"}

@@ -13,7 +13,8 @@ from app.intake import Excerpt
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.subjects import call_subject, suspect_subject
 from app.records import Outcome
-from app.rerun import Finding, Obstacle, rerun_search
+from app.rerun import Finding, rerun_search
+from app.rerun.inputs import Obstacle
 from app.workspace import Workspace
 from app.workspace.calibrations import adopt_calibration, restore_calibration
 from database.ranking import RANKING
@@ -215,7 +216,7 @@ def test_a_model_that_is_no_longer_bundled_names_its_release(enrolled, lead, mon
     with enrolled.store.writing() as session:
         session.get_one(SearchRow, lead.id).model_sha256 = released
     enrolled.model = replace(enrolled.model, sha256="0" * 64)
-    monkeypatch.setattr("app.rerun.find_model", lambda name: enrolled.model)
+    monkeypatch.setattr("app.rerun.inputs.find_model", lambda name: enrolled.model)
     rerun = rerun_search(enrolled, lead.id)
     assert (rerun.finding, rerun.obstacle) == (Finding.IMPOSSIBLE, Obstacle.MODEL)
     assert "no longer bundled. Trident 0.1.0 has it" in rerun.sentence

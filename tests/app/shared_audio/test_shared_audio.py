@@ -24,7 +24,7 @@ from app.records import Outcome
 from app.report import write_report
 from app.rerun import Finding, rerun_search
 from app.rerun.shared_audio import recheck
-from app.shared_audio.screen import Screen
+from app.shared_audio.finder import SharedAudioFinder
 from app.workspace import Workspace
 from models.audio.decode import decode
 from models.signal import codecs
@@ -82,7 +82,7 @@ def test_a_notice_is_left_out_shown_archived_without_and_found_again(with_notice
     assert rerun_search(with_notice, search.id).finding is Finding.SAME
 
     untrue = replace(search, shared_audio=(replace(shared, ranges=search.recording.speech_ranges),))
-    (difference,), _ = recheck(Screen(with_notice, Job()), untrue)
+    (difference,), _ = recheck(SharedAudioFinder(with_notice, Job()), untrue)
     assert "no longer found" in difference
 
 

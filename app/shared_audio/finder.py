@@ -30,7 +30,7 @@ _KEPT_FINGERPRINTS = 64
 
 
 @dataclass(frozen=True)
-class Shared:
+class SharedStretch:
     """Where one recording has the same audio as another."""
 
     ranges: tuple[Range, ...]
@@ -45,7 +45,7 @@ class _Unprepared(Exception):
         self.work = work
 
 
-class Screen:
+class SharedAudioFinder:
     """Serves one request, and remembers its answers. It stores nothing.
 
     Which recordings matter is known only inside the request's transaction. So a question that has
@@ -56,7 +56,7 @@ class Screen:
         self._workspace, self._job = workspace, job
         self._staged = {each.sha256: each.source for each in staged}
         self._results: dict[Hashable, Any] = {}
-        self._shared: dict[_Pair, Shared | None] = {}
+        self._shared: dict[_Pair, SharedStretch | None] = {}
         self._analyses: dict[tuple[Recording, Selection], Analysis] = {}
         self._fingerprint = lru_cache(_KEPT_FINGERPRINTS)(self._take_fingerprint)
 
@@ -75,7 +75,7 @@ class Screen:
             self._results[key] = work()
         return cast(_Result, self._results[key])
 
-    def shared(self, pairs: Sequence[_Pair]) -> list[Shared | None]:
+    def shared(self, pairs: Sequence[_Pair]) -> list[SharedStretch | None]:
         """For each pair, the speech of the first that the second's speech has too."""
         new = (pair for pair in pairs if pair not in self._shared)
         if missing := [pair for pair in new if _digest(pair) not in self._workspace.unshared]:
@@ -83,7 +83,7 @@ class Screen:
         return [self._shared.get(pair) for pair in pairs]
 
     def remainders(
-        self, cuts: Sequence[tuple[Recording, Sequence[Shared]]]
+        self, cuts: Sequence[tuple[Recording, Sequence[SharedStretch]]]
     ) -> list[Analysis | None]:
         """Each voice without what it shares. None where too little remains to assess."""
         wanted = [(recording, remainder(recording, shared)) for recording, shared in cuts]
@@ -105,7 +105,9 @@ class Screen:
             same = _same_moments(ours, theirs)
             ranges = overlap([*shared_ranges(matches), *same], ours.speech_ranges)
             other_ranges = overlap([*shared_ranges(matches, True), *same], theirs.speech_ranges)
-            self._shared[ours, theirs] = Shared(ranges, theirs, other_ranges) if ranges else None
+            self._shared[ours, theirs] = (
+                SharedStretch(ranges, theirs, other_ranges) if ranges else None
+            )
             if not ranges:
                 self._workspace.unshared.add(_digest((ours, theirs)))
 
@@ -139,7 +141,7 @@ class Screen:
         )
 
 
-def remainder(recording: Recording, shared: Sequence[Shared]) -> Selection | None:
+def remainder(recording: Recording, shared: Sequence[SharedStretch]) -> Selection | None:
     """The voice's speech that isn't shared, or None if that is too little to assess."""
     rest = [
         (start, end)
