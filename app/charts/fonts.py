@@ -73,7 +73,7 @@ def shortened(name: str, columns: int) -> str:
 
 
 def _columns(text: str) -> int:
-    """As printed. A Chinese character takes two."""
+    """The printed width in columns. A Chinese character takes two."""
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in printable(text))
 
 

@@ -9,9 +9,9 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from app.charts.fonts import families, printable, shortened
+from app.charts.fonts import families
 from app.charts.palette import PAPER, Palette
-from app.charts.style import SIZE_PT, WIDTH_IN, lettering
+from app.charts.style import SIZE_PT, blank_figure, label_text, style_axes, text_style
 from app.outcome.numbers import percent
 from app.records import Comparison, Outcome, Search
 from models.calibration import Distributions, Threshold
@@ -29,22 +29,18 @@ class _Mark(NamedTuple):
 
 
 def score_figure(result: Search | Comparison, palette: Palette = PAPER) -> Figure:
-    """For a result with a score. Without a calibration there is neither threshold nor curve."""
+    """Plot a result that has a score. Without a calibration there is no threshold or curve."""
     marks = _marks(result)
     rows = min(len(marks), _NAMED + 1)
     heights = [rows, _CURVE_ROWS] if result.distributions else [rows]
-    figure = Figure(
-        (WIDTH_IN, 0.65 + _ROW_IN * sum(heights)),
-        facecolor=palette.background,
-        layout="constrained",
-    )
+    figure = blank_figure(palette, 0.65 + _ROW_IN * sum(heights))
     panels = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
     for axes in panels:
-        _dress(axes, palette)
+        _style_panel(axes, palette)
     _draw_suspects(panels[0], marks, palette)
     if result.distributions:
         _draw_distributions(panels[1], result.distributions, marks[0], palette)
-    panels[-1].set_xlabel("Score (higher is more alike)", **lettering(palette.muted))
+    panels[-1].set_xlabel("Score (higher is more alike)", **text_style(palette.muted))
     panels[-1].tick_params(bottom=True)
     if result.threshold:
         _mark_threshold(list(panels), result.threshold, palette)
@@ -61,7 +57,7 @@ def _marks(result: Search | Comparison) -> list[_Mark]:
 
 def _draw_suspects(axes: Axes, marks: Sequence[_Mark], palette: Palette) -> None:
     named = marks if len(marks) <= _NAMED + 1 else marks[:_NAMED]
-    labels = [printable(shortened(mark.name, _NAME_COLUMNS)) for mark in named]
+    labels = [label_text(mark.name, _NAME_COLUMNS) for mark in named]
     for row, mark in enumerate(named):
         colour, marker = (palette.lead, "D") if mark.lead else (palette.accent, "o")
         axes.plot(mark.score, row, marker, color=colour, markersize=4.5, zorder=3)
@@ -69,7 +65,7 @@ def _draw_suspects(axes: Axes, marks: Sequence[_Mark], palette: Palette) -> None
         labels.append(f"Ranks {len(named) + 1:,} to {len(marks):,}")
         scores = [mark.score for mark in rest]
         axes.vlines(scores, len(named) - 0.28, len(named) + 0.28, palette.quiet, linewidth=0.6)
-    axes.set_yticks(range(len(labels)), labels, **lettering(palette.text))
+    axes.set_yticks(range(len(labels)), labels, **text_style(palette.text))
     axes.set_ylim(len(labels) - 0.4, -0.6)
 
 
@@ -114,22 +110,14 @@ def _mark_threshold(panels: list[Axes], threshold: Threshold, palette: Palette) 
         f"Threshold {value:.3f}, for {percent(threshold.false_lead_rate)} false leads",
         x=min(max((value - low) / (high - low), 0.25), 0.75),  # so that it stays over the plot
         pad=4,
-        **lettering(palette.lead),
+        **text_style(palette.lead),
     )
 
 
-def _dress(axes: Axes, palette: Palette) -> None:
-    axes.set_facecolor(palette.background)
-    axes.spines[["top", "right", "left"]].set_visible(False)
-    axes.spines["bottom"].set_color(palette.line)
-    axes.grid(axis="y", color=palette.line, linewidth=0.4)
+def _style_panel(axes: Axes, palette: Palette) -> None:
+    style_axes(axes, palette)
+    axes.spines["left"].set_visible(False)
+    axes.grid(False, axis="x")
     axes.xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter("{x:.2f}")
-    axes.tick_params(
-        left=False,
-        bottom=False,
-        color=palette.line,
-        labelcolor=palette.muted,
-        labelsize=SIZE_PT,
-        labelfontfamily=families(),
-    )
+    axes.tick_params(left=False, bottom=False)

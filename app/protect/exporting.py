@@ -38,7 +38,7 @@ def check_output(
     *,
     overwrite: bool = False,
 ) -> None:
-    """The refusals that need no look at the sound."""
+    """Raise any refusal that can be known before the recording is decoded."""
     workspace.store.check_writable()  # or the copy couldn't be logged
     if isinstance(source, Path) and same_file(source, output):
         raise _is_the_recording(output)
@@ -58,13 +58,13 @@ def export_protected(
     *,
     overwrite: bool = False,
 ) -> ProtectedCopy:
-    """The original becomes evidence, since the log may name a recording only by its number.
+    """Write the copy and log it. The original is kept as evidence, so the log can refer to it.
 
     A `case` is opened if it is new. Without one, the entry goes to the cases of the original.
     """
     job, case = job or Job(), None if case is None else clean_name(case, "case")
     check_output(workspace, protection.source, output, case, overwrite=overwrite)
-    kind = format_for(output).suited_to(output, protection.survey)
+    audio_format = format_for(output).suited_to(output, protection.survey)
     warnings: list[str] = []
     with staged_copy(workspace, protection.source, job) as staged:
         if staged.sha256 != protection.sha256:
@@ -74,7 +74,7 @@ def export_protected(
 
         def fill(file: BinaryIO) -> None:
             with staged.source.open("rb") as original:
-                warnings.extend(write_sound(protection, original, file.fileno(), kind, job))
+                warnings.extend(write_sound(protection, original, file.fileno(), audio_format, job))
             job.check()
 
         def log(what: str, sha256: str) -> None:
@@ -83,7 +83,7 @@ def export_protected(
 
         target = _target(workspace, protection.source, output, case, overwrite)
         sha256 = target.write(fill, partial(log, _KIND), partial(log, withdrawn(_KIND)))
-    warnings += [_RF64] * (kind.container == "RF64") + [_LOSSY] * kind.lossy
+    warnings += [_RF64] * (audio_format.container == "RF64") + [_LOSSY] * audio_format.lossy
     return ProtectedCopy(output, sha256, staged.sha256, tuple(warnings))
 
 
@@ -129,7 +129,7 @@ def _log(
 
 
 def _add_exhibit(session: Session, case: CaseRow, sha256: str) -> None:
-    """So that the case's holds, erasure and bundle reach the original."""
+    """List the original as an exhibit, so that the case's holds, erasure and bundle cover it."""
     taken = {each.label for each in cases.list_exhibits(session, case)}
     label = next(label for n in count(1) if (label := f"Original {n}") not in taken)
     description = "The recording from which a protected copy was made"

@@ -38,7 +38,7 @@ class Format:
         )
 
     def suited_to(self, output: Path, survey: Survey) -> "Format":
-        """With 24 bits if the original may have more than 16, and RF64 if WAV can't count it.
+        """This format, with 24 bits if the original may have over 16, and as RF64 beyond 4 GB.
 
         Raises `CaseworkError` if it can't keep the recording's rate and channels.
         """

@@ -27,9 +27,10 @@ def prepare_protection(
     *,
     output: Path | None = None,
 ) -> Protection:
-    """A `Recording` stands for its whole file. One that can't be read raises `AudioError`.
+    """Fit a protective filter to each voice. A `Recording` stands for its whole file.
 
-    An `output` whose format can't hold the recording is refused before the fitting.
+    Raises `AudioError` if the file can't be read. An `output` whose format can't hold the
+    recording is refused before the fitting.
     """
     job, name = job or Job(), source_name(source)
     if isinstance(source, Recording):
@@ -51,12 +52,12 @@ def prepare_protection(
         format_for(output).suited_to(output, survey)
 
     voices = []
-    for index, (label, heard) in enumerate(enough.items()):
+    for index, (label, surveyed) in enumerate(enough.items()):
         text = f"Protecting {name}, {label}" if label else f"Protecting {name}"
         part = job.part(index, len(enough))
-        fitted = workspace.engine.fit(heard.speech, strength, name, text, part)
-        after = heard.speech + fitted.filter.change(heard.speech)
-        voices.append(ProtectedVoice(label, heard, fitted.filter, fitted.check, after))
+        fitted = workspace.engine.fit(surveyed.speech, strength, name, text, part)
+        after = surveyed.speech + fitted.filter.change(surveyed.speech)
+        voices.append(ProtectedVoice(label, surveyed, fitted.filter, fitted.check, after))
     with workspace.store.reading() as session:
         warnings = [*survey.warnings, *copy_warnings(session, staged.sha256)]
     warnings += [_short(*each) for each in found.items() if _seconds(each[1]) < SHORT_SPEECH_S]

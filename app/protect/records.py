@@ -16,18 +16,18 @@ from models.units import Floats, Range, Seconds
 @dataclass(frozen=True, eq=False)
 class ProtectedVoice:
     label: str  # empty if it is the only one
-    heard: SurveyedVoice
+    surveyed: SurveyedVoice
     filter: VoiceFilter
     check: CloneCheck
     after: Floats  # `before`, under the filter
 
     @property
     def channel(self) -> int:
-        return self.heard.channel
+        return self.surveyed.channel
 
     @property
     def ranges(self) -> tuple[Range, ...]:
-        return self.heard.ranges
+        return self.surveyed.ranges
 
     @property
     def net_speech_s(self) -> Seconds:
@@ -36,7 +36,7 @@ class ProtectedVoice:
     @property
     def before(self) -> Floats:
         """The speech that the filter was fitted on, at `SAMPLE_RATE`, for listening."""
-        return self.heard.speech
+        return self.surveyed.speech
 
 
 @dataclass(frozen=True, eq=False)

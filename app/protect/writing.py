@@ -22,12 +22,12 @@ _INCOMPLETE = "the disk didn't take all of it"
 
 
 def write_sound(
-    protection: Protection, original: BinaryIO, descriptor: int, kind: Format, job: Job
+    protection: Protection, original: BinaryIO, descriptor: int, audio_format: Format, job: Job
 ) -> list[str]:
     """Fills the open file `descriptor`, and returns warnings. Raises `OSError`."""
     name, rate, channels = protection.name, protection.rate, protection.channels
     schedule = FilterSchedule(
-        [(v.heard, v.filter) for v in protection.voices], protection.survey.copies
+        [(v.surveyed, v.filter) for v in protection.voices], protection.survey.copies
     )
 
     def write(gain: float, text: str) -> float:
@@ -37,7 +37,14 @@ def write_sound(
         os.lseek(descriptor, 0, os.SEEK_SET)
         os.ftruncate(descriptor, 0)
         with soundfile.SoundFile(
-            descriptor, "w", rate, channels, kind.subtype, None, kind.container, False
+            descriptor,
+            "w",
+            rate,
+            channels,
+            audio_format.subtype,
+            None,
+            audio_format.container,
+            False,
         ) as sound:
             for piece in _pieces(protected(reader, rate, channels, schedule)):
                 peak = max(peak, gain * float(np.abs(piece).max()))
@@ -52,7 +59,7 @@ def write_sound(
     try:
         while (peak := write(gain, text if gain == 1 else f"{text} at a lower level")) > 1:
             gain *= _LOWERED_TO / peak
-    except (soundfile.LibsndfileError, AssertionError) as error:  # its sign of a short write
+    except (soundfile.LibsndfileError, AssertionError) as error:  # soundfile's short write
         raise OSError(None, _INCOMPLETE) from error
     if gain == 1:
         return []
@@ -65,10 +72,10 @@ def _pieces(blocks: Iterator[Floats]) -> Iterator[Floats]:
 
 
 def _peak_read_back(descriptor: int, length: int, job: Job) -> float:
-    """Lossy coding raises peaks, and not every encoder reports a full disk."""
+    """Read the file back for its peak and length: lossy coding raises peaks, and disks fill."""
     peak = 0.0
     os.lseek(descriptor, 0, os.SEEK_SET)
-    with _Forward(descriptor, closefd=False) as sound:
+    with _Unseekable(descriptor, closefd=False) as sound:
         while len(piece := sound.read(_AT_ONCE, "float32")):
             length, peak = length - len(piece), max(peak, float(np.abs(piece).max()))
             job.check()
@@ -77,7 +84,7 @@ def _peak_read_back(descriptor: int, length: int, job: Job) -> float:
     return peak
 
 
-class _Forward(soundfile.SoundFile):
+class _Unseekable(soundfile.SoundFile):
     """soundfile would seek after every read, which garbles the next frames of an MP3."""
 
     def seekable(self) -> bool:

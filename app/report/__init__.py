@@ -13,7 +13,7 @@ from app.report.contents.gathering import gather
 from app.report.contents.masking import masked
 from app.report.contents.quoted import quoted
 from app.report.document import render
-from app.report.issuing import check_reviewer, hand_out, next_issue
+from app.report.issuing import check_reviewer, next_issue, write_and_register
 from app.report.sections.custody import damage_sentences
 from app.workspace import Workspace
 from database.errors import WorkspaceError
@@ -33,26 +33,28 @@ def write_report(
     *,
     overwrite: bool = False,
 ) -> WrittenReport:
-    """Report the case, or one search of it. If this fails or is cancelled, `path` is as it was."""
-    job = job or Job()
+    """Write the report on a case, or on one search. On failure or cancel, `path` is unchanged."""
+    job, options = job or Job(), options or ReportOptions()
     export = Export(workspace, REPORT, find_case(workspace, case).name, path, overwrite)
     export.target.check_early()
-    issue = next_issue(workspace, case, search_id, options or ReportOptions())
+    issue = next_issue(workspace, case, search_id, options)
     contents = _read(workspace, case, issue, job.part(0, 2))
     check_reviewer(contents)
-    shown, sources = masked(workspace, contents, options.include if options else ())
+    shown, sources = masked(workspace, contents, options.include)
     pdf = render(shown, job.part(1, 2))
     warnings = [*damage_sentences(contents), *[_UNLOGGED] * workspace.read_only]
-    return WrittenReport(*hand_out(export, contents, pdf, quoted(sources)), tuple(warnings))
+    return WrittenReport(
+        *write_and_register(export, contents, pdf, quoted(sources)), tuple(warnings)
+    )
 
 
 def _read(workspace: Workspace, case: str, issue: Issue, job: Job) -> Contents:
     try:
-        return gather(workspace, case, job, issue.search_id, issue)
+        return gather(workspace, case, issue, job)
     except (Cancelled, *EXPECTED):
         raise
     except Exception as error:
-        # A row that was edited or removed can fail in any way. Without one, the fault is ours.
+        # An edited or removed row can cause any exception. With no damage, the bug is ours.
         damages = verify(workspace, job, evidence=False).damages
         if not damages:
             raise

@@ -1,12 +1,12 @@
-"""The parts of a case report, in order."""
+"""Puts the sections of a case report in order, and renders them."""
 
 from reportlab.platypus import Flowable
 
 from app.job import Job
 from app.records import Search
-from app.report.contents import Contents, named
+from app.report.contents import Contents, named_suspect
 from app.report.contents.tries import Result, questioned
-from app.report.pdf.blocks import Cell
+from app.report.pdf.blocks import Fact
 from app.report.pdf.pages import Bookmark, chapter, lay_out, section
 from app.report.sections import titles
 from app.report.sections.custody import custody_page
@@ -15,8 +15,9 @@ from app.report.sections.hits import hits_page
 from app.report.sections.method import method_and_limits
 from app.report.sections.references import references
 from app.report.sections.results import comparison_page, search_page
-from app.report.sections.signatures import UNREVIEWED, signatures_page
+from app.report.sections.signatures import signatures_page
 from app.report.sections.summary.page import summary
+from app.report.sections.titles import UNREVIEWED
 from app.report.sections.tries import tries_in_brief, tries_page
 from app.report.sections.validation import validation_page
 
@@ -25,9 +26,9 @@ _MOST_PLOTTED = 50  # searches; a plot takes ten times as long as all the rest o
 
 def render(contents: Contents, job: Job) -> bytes:
     case, issue = contents.case, contents.issue
-    # On every page, because pages get passed on alone.
+    # The status stands on every page, because pages get passed on alone.
     status = [issue.status, *[UNREVIEWED] * (not issue.reviewer)]
-    status += [] if contents.sound else ["Damage was found: see page 1"]
+    status += [] if contents.intact else ["Damage was found: see page 1"]
     return lay_out(
         lambda: _story(contents, job),
         "Speaker search report",
@@ -42,7 +43,9 @@ def _story(contents: Contents, job: Job) -> list[Flowable]:
     count = len(contents.results)
     parts: dict[str, str] = {}
     story: list[Flowable] = []
-    worth = [each for each in entries if len(entries) <= _MOST_PLOTTED or named(each.search)]
+    worth = [
+        each for each in entries if len(entries) <= _MOST_PLOTTED or named_suspect(each.search)
+    ]
     plots = {each.number for each in worth[:_MOST_PLOTTED]}
     for index, entry in enumerate(entries):
         job.check()
@@ -73,9 +76,9 @@ def _story(contents: Contents, job: Job) -> list[Flowable]:
     return [Bookmark(titles.RESULT, job.part(0, count)), *summary(contents, parts), *story]
 
 
-def _custody(contents: Contents, result: Result) -> list[tuple[str, str | Cell]]:
+def _custody(contents: Contents, result: Result) -> list[Fact]:
     files = dict.fromkeys(each.sha256 for each in questioned(result))
-    rows: list[tuple[str, str | Cell]] = [
+    rows: list[Fact] = [
         ("Evidence", lines) for sha256 in files if (lines := fault_lines(contents, sha256))
     ]
     if isinstance(result, Search) and (hits := contents.hits_of(result)):

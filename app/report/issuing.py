@@ -47,7 +47,7 @@ def check_reviewer(contents: Contents) -> None:
         )
 
 
-def hand_out(
+def write_and_register(
     export: Export, contents: Contents, pdf: bytes, quoted: list[str]
 ) -> tuple[str, IssuedReport | None]:
     """Write the file and, unless it is a draft, register it and keep a copy."""
@@ -97,7 +97,7 @@ def _register(workspace: Workspace, name: str, issued: IssuedReport, copy: Repor
 
 
 def _withdraw(workspace: Workspace, case: str, number: int) -> None:
-    """Or the next report would claim to replace one that nobody ever had."""
+    """Unregister a report that couldn't be saved, or the next one would claim to replace it."""
     with workspace.store.writing() as session:
         (row,) = (each for each in reports.list_reports(session, case) if each.number == number)
         what = withdrawn(_KIND)

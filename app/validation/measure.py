@@ -29,7 +29,7 @@ ALL_PROBES = "All probes"
 
 
 def validate(workspace: Workspace, source: Path, job: Job | None = None) -> Validation:
-    """The recordings are read where they lie, and nothing is stored in the workspace."""
+    """Measure and calibrate on labelled recordings. Nothing is stored in the workspace."""
     try:
         return _validate(workspace, source.expanduser(), job or Job())
     except ListError as error:

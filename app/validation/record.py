@@ -11,14 +11,16 @@ from models.evaluation.figures import Cost, Figures
 from models.model import Model
 from models.trials.corpus import LeftOut
 
-_UNHEARD = "it may more often take the imitated person for the caller when a disguise isn't heard."
+_CONSEQUENCE = (
+    "it may more often take the imitated person for the caller when a disguise isn't heard."
+)
 _NO_DISGUISE = (
     "These recordings hold too few disguised calls. The new calibration gives no lead for any "
-    f"disguised call, and {_UNHEARD}"
+    f"disguised call, and {_CONSEQUENCE}"
 )
 _NO_IMITATION = (
     "These recordings hold too few calls that imitate one of their speakers. The new calibration "
-    f"hasn't learnt to tell them, so {_UNHEARD}"
+    f"hasn't learnt to tell them, so {_CONSEQUENCE}"
 )
 
 
@@ -27,8 +29,8 @@ class Group:
     """All the probes, or those of one condition."""
 
     name: str
-    figures: Figures  # its cost is that of the calibration in use
-    curves: Curves  # and so are its ratios
+    figures: Figures  # with the Cllr of the calibration in use
+    curves: Curves  # with the likelihood ratios of the calibration in use
     new_cost: Cost | None  # of the new calibration, cross-validated by speaker
     new_ratios: Distributions | None
 

@@ -7,7 +7,6 @@ from reportlab.platypus import Flowable
 
 from app.charts.fonts import shortened
 from app.charts.palette import PAPER
-from app.charts.validation import ChartFunction, cdf_figure, det_figure, rank_figure, tippett_figure
 from app.job import Job
 from app.names import file_name
 from app.outcome.numbers import counted, utc
@@ -27,6 +26,7 @@ from app.report.pdf.blocks import (
 from app.report.pdf.figure import Chart
 from app.report.pdf.pages import Bookmark, chapter, lay_out
 from app.report.pdf.text import Text
+from app.validation.charts import ChartFunction, cdf_figure, det_figure, rank_figure, tippett_figure
 from app.validation.record import Group, Validation
 from app.validation.tabulation import Table, tables
 from app.version import VERSION

@@ -49,7 +49,7 @@ def tables(validation: Validation) -> list[Table]:
 
 
 def ranking_table(named: Named, suspects: int, heading: str = "Condition") -> Table:
-    """Top-k is left out where so few suspects make it certain."""
+    """EER and top-k rates. A top-k is left out if there are no more than k suspects."""
     rates = {"eer": "EER"} | {f"top{k}": f"Top-{k}" for k in (1, 3, 5) if k < suspects}
     counts = {"probes": "Probes"}
     counts |= {k: v for k, v in _COUNTS.items() if any(getattr(f, k) for _, f in named)}
@@ -66,7 +66,7 @@ def ranking_table(named: Named, suspects: int, heading: str = "Condition") -> Ta
 
 
 def disguise_tables(named: Named, heading: str = "Condition") -> list[Table]:
-    """One, or none where it would say nothing."""
+    """The table of disguise rates, or no table if none was measured."""
     keys = [k for k in _DISGUISE_RATES if any(getattr(f, k).value is not None for _, f in named)]
     rows = tuple((name, *(with_interval(getattr(f, key)) for key in keys)) for name, f in named)
     header = (heading, *(_DISGUISE_RATES[key] for key in keys))
@@ -107,7 +107,7 @@ def _search_table(validation: Validation) -> Table:
             [r for r in by_size if r.gallery_size <= _USUAL_GALLERY][-1]
             for by_size in (check.among_peers, check.among_strangers)
         )
-        false_leads = max(rates.false_lead[at], mixed.false_lead[at])  # as a result states them
+        false_leads = max(rates.false_lead[at], mixed.false_lead[at])  # as a result does
         figures = false_leads, rates.miss[at] if rates.miss else None
         name = check.condition + ("" if check.fitted else " *")
         rows.append((name, f"{rates.calls:,}", *map(percent_cell, figures)))

@@ -10,14 +10,14 @@ from app.bundles.records import Origin
 from app.cases.details import CaseDetails
 from app.cases.issued_reports import IssuedReport, last_on
 from app.records import Candidate, Case, Comparison, Hit, Outcome, Reference, Search
-from app.report.contents.tries import Result, Tried, questioned
+from app.report.contents.tries import FileTries, Result, questioned
 from app.workspace.laboratory import Laboratory
 from models.calibration import Calibration
 
 
 @dataclass(frozen=True)
 class Issue:
-    """The defaults stand for an unreviewed draft."""
+    """Which report this is: its number, reviewer and scope. The default is an unreviewed draft."""
 
     number: int | None = None  # None for a draft, and where nothing can be logged
     reviewer: str = ""
@@ -39,16 +39,16 @@ class Issue:
 
 
 @dataclass(frozen=True)
-class Entry:
+class NumberedSearch:
     number: int  # within the report, from 1
     search: Search
     references: Sequence[Reference]  # of the suspect whom the outcome names, as searched
-    since: Sequence[str] = ()  # what has become of that suspect, as the parts of a sentence
+    since: Sequence[str] = ()  # a sentence, in parts, on what has since become of that suspect
 
 
 @dataclass(frozen=True)
 class Unsearched:
-    """A file of one of the case's batches."""
+    """A file of one of the case's batches that failed, or that still waits."""
 
     name: str
     sha256: str | None
@@ -58,19 +58,19 @@ class Unsearched:
 @dataclass(frozen=True)
 class Contents:
     case: Case
-    entries: Sequence[Entry]  # oldest first
+    entries: Sequence[NumberedSearch]  # oldest first
     written_at: datetime
+    details: CaseDetails
+    verification: Verification  # of the database and the log
     comparisons: Sequence[Comparison] = ()
     hits: Sequence[Hit] = ()  # on the case's archived calls
-    hearing: frozenset[str] = frozenset()  # the SHA-256 of each model that hears disguise
+    with_detector: frozenset[str] = frozenset()  # the SHA-256 of each model that detects disguise
     damaged: Sequence[str] = ()  # names of recordings whose evidence file fails its hash
-    faults: Mapping[str, str] = field(default_factory=dict)  # of those files, by SHA-256
-    verification: Verification | None = None  # of the database and the log
+    faults: Mapping[str, str] = field(default_factory=dict)  # what is wrong with each, by SHA-256
     laboratory: Laboratory = field(default_factory=Laboratory)
-    details: CaseDetails | None = None
     origin: Origin | None = None  # of an imported case
     unsearched: Sequence[Unsearched] = ()
-    tries: Mapping[str, Tried] = field(default_factory=dict)  # by the file's SHA-256
+    tries: Mapping[str, FileTries] = field(default_factory=dict)  # by the file's SHA-256
     hit_references: Mapping[int, Sequence[Reference]] = field(default_factory=dict)  # by hit
     calibrations: Mapping[str, Calibration] = field(default_factory=dict)  # by SHA-256
     issue: Issue = field(default_factory=Issue)
@@ -85,19 +85,19 @@ class Contents:
         return list(dict.fromkeys(filter(None, names)))
 
     @property
-    def sound(self) -> bool:
-        """Nothing was found damaged."""
-        here = self.damaged or (self.verification and self.verification.damages)
-        return not (here or (self.origin and self.origin.damages))
+    def intact(self) -> bool:
+        """Whether nothing was found damaged, here or in the workspace that the case came from."""
+        at_origin = self.origin and self.origin.damages
+        return not (self.damaged or self.verification.damages or at_origin)
 
     @cached_property
-    def repeated(self) -> list[Tried]:
+    def repeated(self) -> list[FileTries]:
         return [each for each in self.tries.values() if self.is_repeated(each)]
 
-    def is_repeated(self, tried: Tried) -> bool:
+    def is_repeated(self, tried: FileTries) -> bool:
         return tried.count > 1 or not all(map(self.number_of, tried.results))
 
-    def tries_of(self, result: Result) -> list[Tried]:
+    def tries_of(self, result: Result) -> list[FileTries]:
         files = dict.fromkeys(each.sha256 for each in questioned(result))
         return [self.tries[sha256] for sha256 in files if sha256 in self.tries]
 
@@ -108,7 +108,7 @@ class Contents:
         return [hit for hit in self.hits if hit.call.search_id == search.id]
 
     def number_of(self, result: Result) -> int | None:
-        """Within the report, if it is there."""
+        """The result's number within the report, or None if the report doesn't hold it."""
         return self._numbers.get((type(result), result.id))
 
     @cached_property
@@ -118,6 +118,6 @@ class Contents:
         return {(type(result), result.id): number for number, result in numbered}
 
 
-def named(search: Search) -> Candidate | None:
+def named_suspect(search: Search) -> Candidate | None:
     """The suspect whom the outcome names. Coming first below the threshold names nobody."""
     return search.candidates[0] if search.outcome in (Outcome.LEAD, Outcome.RANKED) else None

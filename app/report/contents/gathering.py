@@ -13,7 +13,7 @@ from app.errors import CaseworkError
 from app.gallery.suspects import searched_references
 from app.job import Job
 from app.records import Comparison, Recording, Search
-from app.report.contents import Contents, Entry, Issue, Unsearched, named
+from app.report.contents import Contents, Issue, NumberedSearch, Unsearched, named_suspect
 from app.report.contents.since import changes_since
 from app.report.contents.tries import find_tries, questioned
 from app.workspace import Workspace
@@ -25,13 +25,8 @@ from database.queries import reports
 _PLOTTED = 200  # suspects read for each search
 
 
-def gather(
-    workspace: Workspace,
-    case: str,
-    job: Job,
-    search_id: int | None = None,
-    issue: Issue | None = None,
-) -> Contents:
+def gather(workspace: Workspace, case: str, issue: Issue, job: Job) -> Contents:
+    search_id = issue.search_id
     job.part(0, 3).report("Reading the case")
     found = find_case(workspace, case)
     searches = list_searches(workspace, found.name, top=_PLOTTED)
@@ -47,10 +42,10 @@ def gather(
     if not results:
         raise CaseworkError(f"The case {found.name} has no search to report. Search a call first.")
 
-    # A model that the workspace no longer uses is known by what its results recorded.
-    hearing = {result.model_sha256 for result in results if result.recording.disguise}
+    # Whether an earlier model had a detector shows only in its results.
+    with_detector = {result.model_sha256 for result in results if result.recording.disguise}
     if workspace.model.hears_disguise:
-        hearing.add(workspace.model.sha256)
+        with_detector.add(workspace.model.sha256)
     origin, details = case_origin(workspace, found.name), case_details(workspace, found.name)
     entries = [_entry(workspace, n, search, origin, job) for n, search in enumerate(searches, 1)]
     behind_hits = {hit.id: hit_references(workspace, hit.id) for hit in hits}
@@ -68,9 +63,9 @@ def gather(
         found,
         entries,
         datetime.now(UTC),
-        comparisons,
-        hits,
-        frozenset(hearing),
+        comparisons=comparisons,
+        hits=hits,
+        with_detector=frozenset(with_detector),
         damaged=[names[sha256] for sha256 in faults],
         faults=faults,
         laboratory=laboratory(workspace),
@@ -80,25 +75,25 @@ def gather(
         tries=find_tries(workspace, found.name, results),
         hit_references=behind_hits,
         calibrations={each: held for each in used if (held := find_calibration(workspace, each))},
-        issue=issue or Issue(search_id=search_id),
-        # Last, so that its head covers all that was read.
+        issue=issue,
+        # Verify last, so that the log's head covers everything that was read.
         verification=verify(workspace, job.part(2, 3), evidence=False),
     )
 
 
 def _entry(
     workspace: Workspace, number: int, search: Search, origin: Origin | None, job: Job
-) -> Entry:
+) -> NumberedSearch:
     job.check()
     if search.candidates and search.candidates[-1].lead:
-        search = get_search(workspace, search.id)  # so that all who pass are counted
-    suspect = named(search)
+        search = get_search(workspace, search.id)  # read the whole ranking, to count every lead
+    suspect = named_suspect(search)
     if suspect is None:
-        return Entry(number, search, [])
+        return NumberedSearch(number, search, [])
     references = searched_references(workspace, search.id, suspect.suspect_id)
     if origin and search.id in origin.records:  # its suspects were never in this gallery
-        return Entry(number, search, references)
-    return Entry(number, search, references, changes_since(workspace, suspect, references))
+        return NumberedSearch(number, search, references)
+    return NumberedSearch(number, search, references, changes_since(workspace, suspect, references))
 
 
 def _faults(workspace: Workspace, hashes: Sequence[str], job: Job) -> Iterator[tuple[str, str]]:
@@ -109,7 +104,7 @@ def _faults(workspace: Workspace, hashes: Sequence[str], job: Job) -> Iterator[t
 
 
 def _unsearched(workspace: Workspace, case: str, searched: Mapping[str, str]) -> list[Unsearched]:
-    """A file that failed, and was then searched some other way, is no longer among them."""
+    """The case's batch files without a result, less those that were searched some other way."""
     with workspace.store.reading() as session:
         rows = reports.unsearched_files(session, case)
     files = (Unsearched(row.name, row.sha256, row.reason) for row in rows)

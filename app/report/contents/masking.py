@@ -33,10 +33,10 @@ _WITHOUT_NAMES = {"calibrations", "impostor_cdf", "distributions", "speech_range
 def masked(
     workspace: Workspace, contents: Contents, include: Collection[str]
 ) -> tuple[Contents, Contents]:
-    """The contents to print, and the same with each text as it is stored.
+    """Returns the contents to print, and a copy in which only the suspects are masked.
 
-    An erasure finds a kept report by the second. `include` names suspects of the case's rankings
-    who are to be shown as well.
+    The copy keeps each text as it is stored, so that an erasure can find the kept report by it.
+    `include` names further suspects to show.
     """
     texts: set[tuple[str, Kind]] = set()
 
@@ -55,7 +55,7 @@ def masked(
         if isinstance(record, Hit) and record.suspect != ERASED:
             return record if record.suspect_id in involved else replace(record, suspect=MASKED)
         if isinstance(record, Comparison) and record.suspect not in (None, ERASED):
-            shown = record.suspect in masker.involved_names  # it has the name, and no id
+            shown = record.suspect in masker.involved_names  # a comparison holds no suspect id
             return record if shown else replace(record, suspect=MASKED)
         return record
 
@@ -77,7 +77,7 @@ class _Edit:
             return type(value)(self.of(each, kind) for each in value)
         if isinstance(value, dict):
             return {key: self.of(each, kind) for key, each in value.items()}
-        if isinstance(value, Candidate):  # the most numerous, and it holds no other text
+        if isinstance(value, Candidate):  # a short cut: candidates are many, and hold no other text
             return self._record(value)
         if not is_dataclass(value) or isinstance(value, type):
             return value

@@ -5,7 +5,7 @@ from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from app.records import Search
-from app.report.contents import Contents, named
+from app.report.contents import Contents, named_suspect
 from app.report.contents.tries import Result
 
 
@@ -18,7 +18,7 @@ def quoted(contents: Contents) -> list[str]:
 def _as_listed(result: Result) -> Result:
     """The list of tries names only the suspect whom an outcome names."""
     if isinstance(result, Search):
-        suspect = named(result)
+        suspect = named_suspect(result)
         return replace(result, candidates=(suspect,) if suspect else (), imitated=())
     return result
 

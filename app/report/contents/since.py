@@ -11,7 +11,7 @@ from database.tables.gallery import MergeRow, ReferenceRow, SuspectRow
 def changes_since(
     workspace: Workspace, suspect: Candidate, references: Sequence[Reference]
 ) -> tuple[str, ...]:
-    """A sentence in parts, of which a name is one. Empty if nothing has changed."""
+    """A sentence in parts, with the name as a part of its own. Empty if nothing has changed."""
     if suspect.name == ERASED:
         return ()
     with workspace.store.reading() as session:

@@ -19,15 +19,15 @@ Result: TypeAlias = Search | Comparison
 
 
 @dataclass(frozen=True)
-class Tried:
-    """A file of the report, with all that was made of it."""
+class FileTries:
+    """A file of the report, with every search and comparison that was made of it."""
 
     recording: Recording
     results: Sequence[Result]  # oldest first
 
     @property
     def count(self) -> int:
-        """Of tries. The voices that one request searched are one try, and share its rate."""
+        """The number of tries. The voices of one request share its false-lead rate, so are one."""
         return len({_request(result) for result in self.results})
 
     def contradicts(self, search: Search) -> bool:
@@ -41,7 +41,7 @@ class Tried:
         )
 
     def parts(self, result: Result) -> list[Recording]:
-        """What the result heard of this file."""
+        """The result's recordings that come from this file."""
         return [each for each in questioned(result) if each.sha256 == self.recording.sha256]
 
     def _share_speech(self, first: Search, second: Search) -> bool:
@@ -53,8 +53,8 @@ class Tried:
         )
 
 
-def find_tries(workspace: Workspace, case: str, reported: Sequence[Result]) -> dict[str, Tried]:
-    """By the SHA-256 of each file that the `reported` results of this case are about."""
+def find_tries(workspace: Workspace, case: str, reported: Sequence[Result]) -> dict[str, FileTries]:
+    """The tries of each file that the `reported` results are about, by the file's SHA-256."""
     known = {(type(result), result.id): result for result in reported}
     with workspace.store.reading() as session:
         results: list[Result] = [
@@ -69,7 +69,7 @@ def find_tries(workspace: Workspace, case: str, reported: Sequence[Result]) -> d
     for result in sorted(results, key=lambda result: (made_at(result), result.id)):
         for sha256 in {each.sha256 for each in questioned(result)} & found.keys():
             found[sha256].append(result)
-    return {sha256: Tried(files[sha256], made) for sha256, made in found.items()}
+    return {sha256: FileTries(files[sha256], made) for sha256, made in found.items()}
 
 
 def questioned(result: Result) -> Sequence[Recording]:

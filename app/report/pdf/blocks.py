@@ -32,16 +32,16 @@ CHAPTER = Style(size=14, font=BOLD, colour=PAPER.accent, after=4)
 _WASH = "#f1f4f8"
 
 Cell: TypeAlias = Flowable | Sequence[Flowable]
-Rows: TypeAlias = Sequence[tuple[str, str | Cell]]
+Fact: TypeAlias = tuple[str, str | Cell]  # a label and its value
 
 
 def heading(*parts: str, room: float = 80) -> list[Flowable]:
-    """It moves to the next page unless `room` points are left for it and what it heads."""
+    """A heading, which moves to the next page unless `room` points are left."""
     style = Style(size=10.5, font=BOLD, colour=PAPER.accent, before=9, after=2)
     return [CondPageBreak(room), Text(style, *parts)]
 
 
-def facts(rows: Rows, label_width: float = 92, label: Style = LABEL) -> Table:
+def facts(rows: Sequence[Fact], label_width: float = 92, label: Style = LABEL) -> Table:
     cells = [
         [Text(label, name), paragraphs(value) if isinstance(value, str) else value]
         for name, value in rows
@@ -55,7 +55,10 @@ def listing(
     numbers: Collection[int] = (),
     marked: Collection[int] = (),
 ) -> Table:
-    """Columns without a width share what is left. `numbers` are columns, and `marked` are rows."""
+    """A table with a header. Columns without a width share the rest of the page.
+
+    `numbers` are the right-aligned columns, and `marked` are the rows to highlight.
+    """
     fixed = [width for _, width in columns if width]
     share = (WIDTH - sum(fixed)) / (len(columns) - len(fixed))
     head = [
@@ -71,7 +74,7 @@ def listing(
 
 
 def side_by_side(pairs: Sequence[tuple[Flowable, Flowable]]) -> Table:
-    """Names with a short figure each, down one column and on down a second."""
+    """A list of (name, short figure), set in two columns."""
     half = (len(pairs) + 1) // 2
     nothing = Spacer(0, 0)
     both = zip_longest(pairs[:half], pairs[half:], fillvalue=(nothing, nothing))
@@ -85,7 +88,7 @@ def paragraphs(text: str, style: Style = CELL) -> list[Flowable]:
     return [Text(style, line) for line in text.split("\n")]
 
 
-def digest(sha256: str) -> Flowable:
+def hash_text(sha256: str) -> Flowable:
     return (
         Text(LABEL, "The hash was erased with the file.")
         if is_erased(sha256)
@@ -94,7 +97,7 @@ def digest(sha256: str) -> Flowable:
 
 
 def box(lines: Sequence[Flowable], lead: bool, alarm: bool = False) -> Table:
-    """A row for each line, because a table goes on to the next page only between rows."""
+    """A tinted box. Each line is a row, because a table breaks across pages only between rows."""
     style = [
         ("BACKGROUND", (0, 0), (-1, -1), PAPER.lead_wash if lead else _WASH),
         ("LINEBEFORE", (0, 0), (0, -1), 2, PAPER.lead if lead else PAPER.accent, "butt"),
@@ -116,7 +119,7 @@ def _padded(across: float, down: float) -> list[Any]:
 
 
 def _table(cells: Sequence[Any], widths: list[float], style: list[Any], **options: Any) -> Table:
-    """A row is split if it is the first and doesn't fit, since one may outgrow a page."""
+    """A table whose rows may be split, since one row can be taller than a page."""
     top = ("VALIGN", (0, 0), (-1, -1), "TOP")
-    font = ("FONTNAME", (0, 0), (-1, -1), embedded(REGULAR).fontName)  # or an unembedded Helvetica
+    font = ("FONTNAME", (0, 0), (-1, -1), embedded(REGULAR).fontName)  # else Helvetica is named
     return Table(cells, widths, style=[top, font, *style], splitInRow=1, **options)

@@ -27,7 +27,7 @@ _ASCENT_EM, _DESCENT_EM = 0.76, 0.24
 
 
 class Chart(Flowable):
-    """As wide as the text. Its figure is made when its page is, so a long report holds only one."""
+    """A chart as wide as the text. Its figure is made on demand, so only one is in memory."""
 
     def __init__(self, make: Callable[[], Figure]) -> None:
         super().__init__()
@@ -63,7 +63,7 @@ class _FigureCanvas(FigureCanvasBase):
 
 
 class _Renderer(RendererBase):
-    """Paths and plain text: all that our charts are made of."""
+    """Draws paths and plain text, which is all that our charts hold."""
 
     def __init__(self, canvas: Canvas, figure: Figure) -> None:
         super().__init__()

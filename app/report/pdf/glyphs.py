@@ -18,12 +18,12 @@ from app.report.pdf.shaping import Glyph, Run
 _PRIVATE_USE = 0xF0000
 
 _colour = cache(toColor)
-# Of each line that was drawn. Most lines of a long report are on hundreds of its pages.
+# The PDF operators of each line drawn, cached because a long report repeats most lines.
 _operators: WeakKeyDictionary[Canvas, dict[tuple, str]] = WeakKeyDictionary()
 
 
 class EmbeddedFont(TTFont):
-    """reportlab draws characters, so a glyph that shaping chose is lent a private one."""
+    """reportlab draws only characters, so each shaped glyph gets a private-use character."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(f"Trident-{path.stem}", str(path), shapable=False)
@@ -34,10 +34,10 @@ class EmbeddedFont(TTFont):
     def character(self, glyph: Glyph) -> str:
         key = glyph.id, glyph.text
         if key not in self._characters:
-            self._characters[key] = self._lend(*key)
+            self._characters[key] = self._assign(*key)
         return self._characters[key]
 
-    def _lend(self, glyph: int, text: str) -> str:
+    def _assign(self, glyph: int, text: str) -> str:
         if text.isascii() and len(text) == 1 and self.face.charToGlyph.get(ord(text)) == glyph:
             return text
         code = _PRIVATE_USE + len(self._texts)
@@ -48,7 +48,7 @@ class EmbeddedFont(TTFont):
         return chr(code)
 
     def addObjects(self, doc: Any) -> None:
-        """In the table that viewers copy text by, swap each private character for its text."""
+        """In the PDF's ToUnicode table, map each private-use character back to its real text."""
         earlier = set(doc.idToObject)
         super().addObjects(doc)
         for name in doc.idToObject.keys() - earlier:
@@ -71,7 +71,7 @@ def embedded(path: Path) -> EmbeddedFont:
 def draw_line(
     canvas: Canvas, runs: Sequence[Run], x: float, y: float, size: float, colour: str
 ) -> None:
-    """`y` is the baseline."""
+    """Draw shaped runs from `x`, on the baseline `y`."""
     known, key = _operators.setdefault(canvas, {}), (*runs, size, colour)
     if key not in known:
         known[key] = _line(canvas, runs, size, _colour(colour))

@@ -110,8 +110,8 @@ class _NumberingCanvas(Canvas):
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self.chapter = ""  # that the present page belongs to
-        self.continued = ""  # from the page before
+        self.chapter = ""  # the chapter of the current page
+        self.continued = ""  # the chapter that runs on from the page before
         self.starts: dict[str, int] = {}  # each chapter's first page
         self.cited: set[str] = set()
 
@@ -150,5 +150,5 @@ def _draw_margins(subject: str, status: str, canvas: _NumberingCanvas, _: Any) -
     if status:
         draw_label(canvas, replace(NOTE, font=BOLD), status, MARGIN, foot - 11, WIDTH)
     draw_label(canvas, replace(NOTE, right=True), canvas.chapter, MARGIN, foot, WIDTH - 95)
-    if canvas.continued:  # or a plot might be taken for that of the search below it
+    if canvas.continued:  # or a plot might be taken for the next search's
         draw_label(canvas, NOTE, f"{canvas.continued}, continued", MARGIN, _TOP + 4, WIDTH)

@@ -1,6 +1,8 @@
 """From text to lines of glyphs, with font fallback, joining and right-to-left order.
 
-reportlab's paragraphs have no fallback, and their bidirectional extra isn't on PyPI.
+reportlab's own shaping can't replace this. It has no font fallback, it garbles a word that
+changes font (a name followed by a comma), and copied Indic text loses letters. It also puts the
+words of an Arabic or Hebrew name in the wrong order without `rlbidi`, which isn't on PyPI.
 """
 
 import unicodedata
@@ -24,11 +26,11 @@ _MARK = "\u0300"  # any combining mark: it takes the direction of the letter bef
 class Letter(NamedTuple):
     character: str
     font: Path
-    level: int  # of embedding (Unicode annex 9); odd is right to left
+    level: int  # the bidirectional embedding level (Unicode annex 9); odd is right to left
 
 
 class Glyph(NamedTuple):
-    """Lengths are in ems."""
+    """One shaped glyph. Lengths are in ems."""
 
     id: int
     text: str  # what copying it gives
@@ -45,7 +47,7 @@ class Run:
 
 
 def letters_of(text: str, preferred: Path) -> list[Letter]:
-    """Printable text, whose direction is that of its first letter whatever stands around it."""
+    """Give each character its font and direction. The first letter sets the base direction."""
     if text.isascii():
         return list(map(_ascii(preferred).__getitem__, text))
     letters = []
@@ -61,15 +63,15 @@ def break_lines(letters: Sequence[Letter], width_em: float) -> list[Sequence[Let
     """Break at spaces and between Chinese characters, and within a word only if it can't fit."""
     advances = _advances(letters)
     lines = []
-    start = chance = 0
+    start = break_at = 0
     for index, letter in enumerate(letters):
         if letter.character == " " or _is_attached(letter.character):
             continue
         before = letters[index - 1].character
         if index and (before == " " or unicodedata.east_asian_width(before) == "W"):
-            chance = index
+            break_at = index
         if index > start and advances[index + 1] - advances[start] > width_em:
-            end = chance if chance > start else index
+            end = break_at if break_at > start else index
             lines.append(letters[start : end - (letters[end - 1].character == " ")])
             start = end
     return [*lines, letters[start:]]

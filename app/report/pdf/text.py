@@ -20,7 +20,7 @@ _LEAST_LINES = 2  # at the foot of a page
 
 @dataclass(frozen=True)
 class Style:
-    """Lengths are in points."""
+    """A type style. Lengths are in points."""
 
     size: float = 9
     font: Path = REGULAR
@@ -41,7 +41,7 @@ class _Line(NamedTuple):
 
 
 class _Paragraph:
-    """Laid out once for each width, however often a report repeats it."""
+    """Caches its lines for each width, since a report repeats many paragraphs."""
 
     def __init__(self, letters: Sequence[Letter]) -> None:
         self.letters = letters
@@ -60,7 +60,7 @@ def _paragraph(font: Path, *parts: str) -> _Paragraph:
 
 
 class Text(Flowable):
-    """Give a name as a part of its own: each part keeps its direction to itself."""
+    """A paragraph. Pass a name as a part of its own, so that its direction affects no other."""
 
     def __init__(self, style: Style, *parts: str) -> None:
         super().__init__()
@@ -83,7 +83,7 @@ class Text(Flowable):
         cut, letters = 0, self._paragraph.letters
         for line in self._lines[:fitting]:
             cut += len(line.letters)
-            cut += letters[cut].character == " "  # which the line has lost
+            cut += letters[cut].character == " "  # the line break dropped this space
         first, rest = Text(self._style), Text(self._style)
         first._paragraph, rest._paragraph = _Paragraph(letters[:cut]), _Paragraph(letters[cut:])
         return [first, rest]

@@ -1,11 +1,11 @@
-"""The part that says what was checked when the report was written, and what that can't show."""
+"""The section on custody: what was checked for this report, and what that can't show."""
 
 from reportlab.platypus import Flowable
 
 from app.outcome.numbers import counted, utc
 from app.privacy.masking import MASKED
 from app.report.contents import Contents
-from app.report.pdf.blocks import BODY, CELL, STRONG, Cell, digest, facts, heading
+from app.report.pdf.blocks import BODY, CELL, STRONG, Fact, facts, hash_text, heading
 from app.report.pdf.text import Text
 
 _LISTED = 40  # faults of the database and the log
@@ -45,13 +45,13 @@ def custody_page(contents: Contents) -> list[Flowable]:
     story += [*heading("The audit log", room=200), Text(BODY, _CHAIN), facts(_head(contents))]
     if origin := contents.origin:
         by = [", by ", origin.exported_by] if origin.exported_by else []
-        rows: list[tuple[str, str | Cell]] = [
+        rows: list[Fact] = [
             ("Name there", origin.case),
             ("Sender", Text(CELL if origin.sender.known else STRONG, origin.sender.sentence)),
             ("Exported", Text(CELL, utc(origin.exported_at), *by)),
             ("Imported", utc(origin.imported_at)),
-            ("Bundle's SHA-256", digest(origin.bundle_sha256)),
-            ("Head there", digest(origin.chain_head) if origin.chain_head else "It had no log."),
+            ("Bundle's SHA-256", hash_text(origin.bundle_sha256)),
+            ("Head there", hash_text(origin.chain_head) if origin.chain_head else "It had no log."),
             ("What stayed there", _NOT_IMPORTED),
         ]
         story += [*heading("Imported from another workspace", room=120), facts(rows)]
@@ -59,12 +59,12 @@ def custody_page(contents: Contents) -> list[Flowable]:
 
 
 def damage_sentences(contents: Contents) -> list[str]:
-    """Empty if all is sound."""
+    """A sentence for each damage that was found."""
     files = zip(contents.damaged, contents.faults.items(), strict=False)
     said = [
         f"The stored copy of {name} ({sha256[:12]}) {fault}." for name, (sha256, fault) in files
     ]
-    damages = contents.verification.damages if contents.verification else ()
+    damages = contents.verification.damages
     said += [damage.text for damage in damages[:_LISTED]]
     if more := len(damages[_LISTED:]):
         said.append(f"`trident verify` lists {counted(more, 'more fault')}.")
@@ -73,8 +73,6 @@ def damage_sentences(contents: Contents) -> list[str]:
 
 def _checks(contents: Contents) -> Flowable:
     checked = contents.verification
-    if checked is None:
-        return Text(BODY, "Nothing was checked.")
     files = Text(CELL, "Every stored file that this report lists matches its SHA-256.")
     if contents.damaged:
         files = Text(STRONG, f"Missing or changed: {counted(len(contents.damaged), 'file')}.")
@@ -87,16 +85,16 @@ def _checks(contents: Contents) -> Flowable:
     return facts([("Evidence", files), ("Records and log", records), *notes])
 
 
-def _head(contents: Contents) -> list[tuple[str, str | Cell]]:
-    head = contents.verification.head if contents.verification else None
+def _head(contents: Contents) -> list[Fact]:
+    head = contents.verification.head
     if head is None:
-        return [("Head", _NO_LOG if contents.sound else "None was found.")]
+        return [("Head", _NO_LOG if contents.intact else "None was found.")]
     check = (
         "In the workspace, run “trident verify --head” with that hash. “trident reports” gives "
         "the SHA-256 of each PDF that was issued, to compare with this file's."
     )
     return [
-        ("Head", [Text(CELL, f"Entry {head.number:,}, of {utc(head.at)}"), digest(head.sha256)]),
+        ("Head", [Text(CELL, f"Entry {head.number:,}, of {utc(head.at)}"), hash_text(head.sha256)]),
         ("To check it", check),
         *_BOUNDS,
     ]

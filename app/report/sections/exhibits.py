@@ -1,4 +1,4 @@
-"""The part that says who asked whom for what, and which files were examined."""
+"""The section on the case and its exhibits: who asked for what, and which files were examined."""
 
 from collections.abc import Sequence
 
@@ -16,8 +16,8 @@ from app.report.pdf.blocks import (
     NUMBER,
     STRONG,
     Cell,
-    digest,
     facts,
+    hash_text,
     heading,
     listing,
     paragraphs,
@@ -43,33 +43,33 @@ def _particulars(contents: Contents) -> Flowable:
         ("Address", laboratory.address),
         ("Contact", laboratory.contact),
         ("Case", contents.case.name),
-        ("Case number", details.number if details else ""),
+        ("Case number", details.number),
         ("Case opened", utc(contents.case.opened_at)),
-        ("Requested by", details.requester if details else ""),
-        ("Request", details.request if details else ""),
+        ("Requested by", details.requester),
+        ("Request", details.request),
         *(("Examiner", name) for name in contents.examiners or [""]),
     ]
     return facts([(label, value or NOT_RECORDED) for label, value in rows])
 
 
 def _exhibits(contents: Contents) -> list[Flowable]:
-    exhibits = contents.details.exhibits if contents.details else ()
+    exhibits = contents.details.exhibits
     if not exhibits:
         return []
-    heard = {each.sha256 for result in contents.results for each in questioned(result)}
-    rows = [[Text(STRONG, each.label), _described(contents, each, heard)] for each in exhibits]
+    examined = {each.sha256 for result in contents.results for each in questioned(result)}
+    rows = [[Text(STRONG, each.label), _described(contents, each, examined)] for each in exhibits]
     return [
         *heading("Exhibits"),
         listing([("Exhibit", 92), ("Description and SHA-256", None)], rows),
     ]
 
 
-def _described(contents: Contents, exhibit: Exhibit, heard: set[str]) -> list[Flowable]:
+def _described(contents: Contents, exhibit: Exhibit, examined: set[str]) -> list[Flowable]:
     lines = paragraphs(exhibit.description) if exhibit.description else []
     if exhibit.sha256 is None:
         return [*lines, Text(LABEL, "No file is recorded for it.")]
-    unheard = [Text(LABEL, "Not examined in this report.")] * (exhibit.sha256 not in heard)
-    return [*lines, digest(exhibit.sha256), *unheard, *fault_lines(contents, exhibit.sha256)]
+    unexamined = [Text(LABEL, "Not examined in this report.")] * (exhibit.sha256 not in examined)
+    return [*lines, hash_text(exhibit.sha256), *unexamined, *fault_lines(contents, exhibit.sha256)]
 
 
 def fault_lines(contents: Contents, sha256: str) -> list[Flowable]:
@@ -87,7 +87,7 @@ def _recordings(contents: Contents) -> list[Flowable]:
             uses.setdefault(each.sha256, {}).setdefault(kind, []).append(
                 contents.number_of(result) or 0
             )
-    exhibits = contents.details.exhibits if contents.details else ()
+    exhibits = contents.details.exhibits
     rows = [
         _recording(contents, [*copies[sha256].values()], exhibits, used)
         for sha256, used in uses.items()
@@ -103,7 +103,7 @@ def _recording(
     uses: dict[str, list[int]],
 ) -> list[Cell]:
     first, *others = copies
-    lines = [Text(CELL, first.name), digest(first.sha256), *fault_lines(contents, first.sha256)]
+    lines = [Text(CELL, first.name), hash_text(first.sha256), *fault_lines(contents, first.sha256)]
     if others:
         more = f" and {len(others) - 1:,} more" if len(others) > 1 else ""
         lines.append(Text(LABEL, "The same file came as ", others[0].name, more))
@@ -122,7 +122,7 @@ def _unsearched(contents: Contents) -> list[Flowable]:
         [
             [
                 Text(CELL, file.name),
-                *([digest(file.sha256)] if file.sha256 else []),
+                *([hash_text(file.sha256)] if file.sha256 else []),
                 Text(LABEL, file.reason or "It still waits in its batch."),
             ]
         ]
@@ -136,7 +136,7 @@ def _unsearched(contents: Contents) -> list[Flowable]:
 
 
 def _notes(contents: Contents) -> list[Flowable]:
-    notes = contents.details.notes if contents.details else ()
+    notes = contents.details.notes
     rows = [
         [[Text(LABEL, utc(note.added_at)), Text(LABEL, note.examiner)], paragraphs(note.text)]
         for note in notes

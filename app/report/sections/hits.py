@@ -1,4 +1,4 @@
-"""The suspects, enrolled later, whom the case's unmatched calls sound like."""
+"""The section on hits: suspects enrolled later whom the case's unmatched calls sound like."""
 
 from collections.abc import Mapping, Sequence
 
@@ -10,7 +10,7 @@ from app.outcome.numbers import utc
 from app.outcome.rates import calibration_words, hit_rates
 from app.outcome.references import standing
 from app.records import Hit, Reference
-from app.report.pdf.blocks import BODY, CELL, STRONG, Cell, digest, facts, heading, paragraphs
+from app.report.pdf.blocks import BODY, CELL, STRONG, Cell, facts, hash_text, heading, paragraphs
 from app.report.pdf.text import Text
 
 _INTRODUCTION = (
@@ -20,9 +20,7 @@ _INTRODUCTION = (
 )
 
 
-def hits_page(
-    hits: Sequence[Hit], references: Mapping[int, Sequence[Reference]] | None = None
-) -> list[Flowable]:
+def hits_page(hits: Sequence[Hit], references: Mapping[int, Sequence[Reference]]) -> list[Flowable]:
     """Empty without hits."""
     story: list[Flowable] = [Text(BODY, _INTRODUCTION)] if hits else []
     for hit in hits:
@@ -30,13 +28,13 @@ def hits_page(
             ("Review", paragraphs(review_sentence(hit), STRONG)),
             ("Finding", Text(CELL, *hit_sentence(hit).partition(hit.suspect))),
             ("Error rates", Text(CELL, hit_rates(hit))),
-            ("SHA-256", digest(hit.call.recording.sha256)),
+            ("SHA-256", hash_text(hit.call.recording.sha256)),
             ("Found", Text(CELL, f"{utc(hit.found_at)}, by {hit.model_name}")),
             ("Calibration", Text(CELL, calibration_words(hit.calibration))),
         ]
-        for reference in (references or {}).get(hit.id, ()):
+        for reference in references.get(hit.id, ()):
             clip = reference.recording
-            rows.append(("Reference", [Text(CELL, named_part(clip)), digest(clip.sha256)]))
+            rows.append(("Reference", [Text(CELL, named_part(clip)), hash_text(clip.sha256)]))
             rows += [("Ruling", paragraphs(text, STRONG)) for text in standing(reference)]
         story += [*heading(f"Hit {hit.id}: ", hit.call.recording.name, room=130), facts(rows)]
     return story

@@ -1,4 +1,4 @@
-"""What was done, and what it cannot show."""
+"""The section on the method and its limits."""
 
 from reportlab.platypus import Flowable
 
@@ -83,12 +83,12 @@ _LIMITS = (
     ),
 )
 
-_DEAF_TO_DISGUISE = (
+_WITHOUT_DETECTOR = (
     "This model neither detects a disguise nor sees through one. With a voice changer or voice "
     "conversion, the real speaker is usually missed, and the lead may be the person whose voice "
     "was imitated. The error rates hold for undisguised speech only."
 )
-_HEARS_DISGUISE = (
+_WITH_DETECTOR = (
     "This model estimates whether a voice is disguised, and looks for the speaker behind it. It "
     "can miss a disguise or suspect one wrongly, above all with a tool that it was not trained on. "
     "Disguised calls give many more errors. A match that rests on the imitated voice is no lead, "
@@ -100,7 +100,10 @@ _HEARS_DISGUISE = (
 def method_and_limits(contents: Contents) -> list[Flowable]:
     models = {result.model_sha256: result.model_name for result in contents.results}
     disguise = [
-        (f"Disguise ({name})", _HEARS_DISGUISE if sha256 in contents.hearing else _DEAF_TO_DISGUISE)
+        (
+            f"Disguise ({name})",
+            _WITH_DETECTOR if sha256 in contents.with_detector else _WITHOUT_DETECTOR,
+        )
         for sha256, name in models.items()
     ]
     return [

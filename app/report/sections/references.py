@@ -1,4 +1,4 @@
-"""The references behind each suspect whom the report names, as they stood when searched."""
+"""The section on the references of each named suspect, as they stood when searched."""
 
 from collections.abc import Sequence
 
@@ -7,14 +7,14 @@ from reportlab.platypus import Flowable
 from app.outcome.excerpts import named_part
 from app.outcome.references import standing
 from app.records import Reference
-from app.report.contents import Entry, named
+from app.report.contents import NumberedSearch, named_suspect
 from app.report.pdf.blocks import (
     BODY,
     CELL,
     LABEL,
     NUMBER,
     STRONG,
-    digest,
+    hash_text,
     heading,
     listing,
     paragraphs,
@@ -27,11 +27,11 @@ _INTRODUCTION = "These are the recordings from which each named suspect's templa
 _ERASED = "The references were erased with the person."
 
 
-def references(entries: Sequence[Entry]) -> list[Flowable]:
+def references(entries: Sequence[NumberedSearch]) -> list[Flowable]:
     """Empty if the report names nobody."""
-    by_template: dict[tuple[str, tuple[Reference, ...]], list[Entry]] = {}
+    by_template: dict[tuple[str, tuple[Reference, ...]], list[NumberedSearch]] = {}
     for entry in entries:
-        if suspect := named(entry.search):
+        if suspect := named_suspect(entry.search):
             clips = tuple(entry.references)  # with the rulings that they had then
             by_template.setdefault((suspect.name, clips), []).append(entry)
     story: list[Flowable] = [Text(BODY, _INTRODUCTION)] if by_template else []
@@ -43,7 +43,7 @@ def references(entries: Sequence[Entry]) -> list[Flowable]:
         rows = []
         for reference in searched[0].references:
             clip = reference.recording
-            lines = [Text(CELL, named_part(clip)), digest(clip.sha256)]
+            lines = [Text(CELL, named_part(clip)), hash_text(clip.sha256)]
             lines += [Text(LABEL, "Warning at enrolment: ", text) for text in reference.warnings]
             lines += [paragraphs(text, STRONG) for text in standing(reference)]
             added = Text(NUMBER, f"{reference.added_at:%Y-%m-%d}")

@@ -17,7 +17,7 @@ from app.outcome.rates import calibration_words, error_rates, key_rate
 from app.outcome.ratios import ratio_in_full, ratio_sentence
 from app.privacy.masking import MASKED
 from app.records import Candidate, Comparison, Outcome, Recording, Search
-from app.report.contents import named
+from app.report.contents import named_suspect
 from app.report.pdf.blocks import (
     CELL,
     HASH,
@@ -26,10 +26,10 @@ from app.report.pdf.blocks import (
     NUMBER,
     STRONG,
     Cell,
-    Rows,
+    Fact,
     box,
-    digest,
     facts,
+    hash_text,
     heading,
     listing,
 )
@@ -44,11 +44,11 @@ _PROPOSITIONS = (
     "someone else's."
 )
 _MASKS = f"“{MASKED}” stands for anyone whom no result of this case is about."
-_TURNS = 60  # of a voice; `trident cases CASE --json` gives them all, to the millisecond
+_TURNS = 60  # turns of a voice; `trident cases CASE --json` lists them all
 
 
 def search_page(
-    search: Search, custody: Rows, since: Sequence[str], plotted: bool
+    search: Search, custody: Sequence[Fact], since: Sequence[str], plotted: bool
 ) -> list[Flowable]:
     mode = "Closed set" if search.closed_set else "Open set"
     gallery = counted(search.gallery_size, "suspect")
@@ -61,11 +61,11 @@ def search_page(
     return story
 
 
-def comparison_page(comparison: Comparison, custody: Rows) -> list[Flowable]:
+def comparison_page(comparison: Comparison, custody: Sequence[Fact]) -> list[Flowable]:
     made = f"Record {comparison.id}, {utc(comparison.compared_at)}"
     rows = [
         [
-            [Text(CELL, named_part(known)), digest(known.sha256)],
+            [Text(CELL, named_part(known)), hash_text(known.sha256)],
             [Text(NUMBER, f"{known.net_speech_s:,.1f} s")],
         ]
         for known in comparison.known
@@ -93,7 +93,7 @@ def outcome_box(
     if isinstance(result, Comparison):
         name, ratio = result.against, None if result.score is None else result.ratio
     else:
-        suspect = named(result)
+        suspect = named_suspect(result)
         name, ratio = (suspect.name, suspect.ratio) if suspect else ("", None)
     sentence, disguise = explanation(result), result.recording.disguise
     lines = [Text(LABEL, *caption)] if caption else []
@@ -135,7 +135,7 @@ def _error_rates(result: Search | Comparison) -> list[Flowable]:
 
 
 def _particulars(
-    result: Search | Comparison, kind: str, made: str, custody: Rows
+    result: Search | Comparison, kind: str, made: str, custody: Sequence[Fact]
 ) -> list[Flowable]:
     about = [row for recording in recordings_of(result) for row in _about(recording)]
     if isinstance(result, Search):
@@ -164,7 +164,7 @@ def _about(recording: Recording) -> list[tuple[str, Cell]]:
     part = heard_in(recording, _TURNS) or _whole(recording)
     return [
         ("File", Text(STRONG, recording.name)),
-        ("SHA-256", digest(recording.sha256)),
+        ("SHA-256", hash_text(recording.sha256)),
         ("Part heard", Text(CELL, part)),
         ("Net speech", Text(CELL, f"{speech} ({coding}, {recording.size_bytes:,} bytes)")),
     ]
@@ -187,7 +187,7 @@ def _ranking(search: Search) -> list[Flowable]:
             Text(STRONG if candidate.lead else CELL, candidate.name),
             Text(NUMBER, str(candidate.reference_count)),
             Text(NUMBER, f"{candidate.score:.3f}"),
-            *_standing(search, candidate),
+            *_against_threshold(search, candidate),
             Text(CELL, ratio_in_full(candidate.ratio)),
         ]
         for candidate in listed
@@ -207,7 +207,7 @@ def _ranking(search: Search) -> list[Flowable]:
     ]
 
 
-def _standing(search: Search, candidate: Candidate) -> list[Flowable]:
+def _against_threshold(search: Search, candidate: Candidate) -> list[Flowable]:
     if search.threshold is None:
         return []
     if candidate.lead:

@@ -1,9 +1,9 @@
-"""The last part: which reports came before this one, and who answers for it."""
+"""The last section: earlier reports on the case, and room for signatures."""
 
 from reportlab.platypus import Flowable, Spacer
 
 from app.cases.issued_reports import NO_REASON, IssuedReport, successors
-from app.outcome.numbers import counted, utc
+from app.outcome.numbers import utc
 from app.report.contents import Contents
 from app.report.pdf.blocks import (
     BODY,
@@ -13,14 +13,15 @@ from app.report.pdf.blocks import (
     NUMBER,
     STRONG,
     Cell,
-    digest,
+    Fact,
     facts,
+    hash_text,
     heading,
     listing,
 )
 from app.report.pdf.text import Text
+from app.report.sections.titles import NOT_RECORDED, UNREVIEWED, extent
 
-UNREVIEWED = "Not reviewed"
 _TYPED = (
     "These names are those that were typed. Trident does not check who typed them, so only a "
     "signature shows that a person stands by this report."
@@ -35,21 +36,16 @@ def _amendment(contents: Contents) -> list[Flowable]:
     issue, old = contents.issue, contents.issue.replaces
     if old is None:
         return [Text(BODY, "None. No earlier report of this scope was issued from this workspace.")]
-    now = _extent(len(contents.entries), len(contents.comparisons))
-    rows: list[tuple[str, str | Cell]] = [
+    now = extent(len(contents.entries), len(contents.comparisons))
+    rows: list[Fact] = [
         (
             "Replaces" if issue.number else "Would replace",
-            [Text(STRONG, f"Report {old.number}, of {utc(old.issued_at)}"), digest(old.sha256)],
+            [Text(STRONG, f"Report {old.number}, of {utc(old.issued_at)}"), hash_text(old.sha256)],
         ),
         ("Why", issue.amendment or NO_REASON),
-        ("Extent", f"Then {_extent(old.search_count, old.comparison_count)}; now {now}."),
+        ("Extent", f"Then {extent(old.search_count, old.comparison_count)}; now {now}."),
     ]
     return [facts(rows)]
-
-
-def _extent(search_count: int, comparison_count: int) -> str:
-    work = [counted(search_count, "search")] if search_count else []
-    return " and ".join(work + [counted(comparison_count, "comparison")] * bool(comparison_count))
 
 
 def _earlier(contents: Contents) -> list[Flowable]:
@@ -75,7 +71,7 @@ def _described(report: IssuedReport) -> list[Flowable]:
     review = ("Reviewed by ", report.reviewer) if report.reviewer else (UNREVIEWED,)
     lines = [
         Text(CELL, f"{utc(report.issued_at)}, on {report.scope}. ", *review),
-        digest(report.sha256),
+        hash_text(report.sha256),
     ]
     if report.imported:
         lines.append(Text(LABEL, "It was issued from the workspace that the case came from."))
@@ -88,7 +84,7 @@ def _described(report: IssuedReport) -> list[Flowable]:
 
 def _signed(contents: Contents) -> list[Flowable]:
     reviewer = contents.issue.reviewer
-    people = [("Examiner", name) for name in contents.examiners or ["Not recorded"]]
+    people = [("Examiner", name) for name in contents.examiners or [NOT_RECORDED]]
     people.append(("Reviewer", reviewer or UNREVIEWED))
     room = Spacer(0, 34)
     rows: list[list[Cell]] = [

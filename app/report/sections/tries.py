@@ -1,4 +1,4 @@
-"""The part that shows each recording's other searches, so that no try can be picked unseen."""
+"""The section that lists each recording's other searches, so that none can be hidden."""
 
 from reportlab.platypus import Flowable
 
@@ -7,9 +7,9 @@ from app.outcome import title
 from app.outcome.excerpts import heard_in
 from app.outcome.numbers import counted, percent, utc
 from app.records import Comparison, Search
-from app.report.contents import Contents, named
-from app.report.contents.tries import Result, Tried, made_at, questioned
-from app.report.pdf.blocks import BODY, CELL, LABEL, STRONG, Cell, digest, heading, listing
+from app.report.contents import Contents, named_suspect
+from app.report.contents.tries import FileTries, Result, made_at, questioned
+from app.report.pdf.blocks import BODY, CELL, LABEL, STRONG, Cell, hash_text, heading, listing
 from app.report.pdf.text import Text
 from app.report.sections import titles
 
@@ -36,12 +36,12 @@ def tries_page(contents: Contents) -> list[Flowable]:
     for tried in contents.repeated:
         rows = [_row(contents, tried, result) for result in tried.results]
         story += heading(tried.recording.name, room=150)
-        story += [digest(tried.recording.sha256), listing(columns, rows)]
+        story += [hash_text(tried.recording.sha256), listing(columns, rows)]
     return story
 
 
 def tries_in_brief(contents: Contents, result: Result) -> str:
-    """Empty if nobody looked for other tries."""
+    """How many other tries the result's recordings have had."""
     tried = contents.tries_of(result)
     if not tried:
         return ""
@@ -52,7 +52,7 @@ def tries_in_brief(contents: Contents, result: Result) -> str:
     return f"{others:,} more in this workspace.{see}"
 
 
-def _row(contents: Contents, tried: Tried, result: Result) -> list[Cell]:
+def _row(contents: Contents, tried: FileTries, result: Result) -> list[Cell]:
     kind = "Search" if isinstance(result, Search) else "Comparison"
     number = contents.number_of(result)
     record = [
@@ -66,8 +66,8 @@ def _row(contents: Contents, tried: Tried, result: Result) -> list[Cell]:
     case = [Text(CELL, "This case" if own else shortened(result.case, _NAME_COLUMNS))]
     case += [Text(LABEL, shortened(result.examiner, _NAME_COLUMNS))] if result.examiner else []
     part = heard_in(tried.parts(result)[0], most=2) or "the whole recording"
-    heard = [Text(CELL, part[0].upper() + part[1:]), Text(LABEL, _settings(result))]
-    return [record, case, heard, _outcome(tried, result)]
+    settings = [Text(CELL, part[0].upper() + part[1:]), Text(LABEL, _settings(result))]
+    return [record, case, settings, _outcome(tried, result)]
 
 
 def _settings(result: Result) -> str:
@@ -85,7 +85,7 @@ def _settings(result: Result) -> str:
     return ", ".join(said)
 
 
-def _outcome(tried: Tried, result: Result) -> list[Flowable]:
+def _outcome(tried: FileTries, result: Result) -> list[Flowable]:
     lines: list[Flowable] = [Text(CELL, title(result))]
     if isinstance(result, Comparison):
         against = result.against
@@ -93,7 +93,7 @@ def _outcome(tried: Tried, result: Result) -> list[Flowable]:
             against = result.recording.name
         lines.append(Text(CELL, "Against ", shortened(against, _NAME_COLUMNS)))
         return lines + ([] if result.score is None else [Text(LABEL, f"Score {result.score:.3f}")])
-    if suspect := named(result):
+    if suspect := named_suspect(result):
         lines.append(Text(CELL, shortened(suspect.name, _NAME_COLUMNS)))
     if result.candidates:
         lines.append(Text(LABEL, f"Best score {result.candidates[0].score:.3f}"))

@@ -1,4 +1,4 @@
-"""The part that says what made the results, and how well it did in tests."""
+"""The section on the models and calibrations used, and their measured error rates."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,17 @@ from app.outcome.numbers import measured_percent, percent
 from app.records import CalibrationInfo, Outcome
 from app.report.contents import Contents
 from app.report.contents.tries import Result
-from app.report.pdf.blocks import BODY, CELL, NOTE, NUMBER, Cell, digest, facts, heading, listing
+from app.report.pdf.blocks import (
+    BODY,
+    CELL,
+    NOTE,
+    NUMBER,
+    Fact,
+    facts,
+    hash_text,
+    heading,
+    listing,
+)
 from app.report.pdf.text import Text
 from app.version import VERSION
 from models.calibration import Calibration
@@ -68,15 +78,13 @@ def _versions(results: Sequence[Result], calibration: Calibration | None) -> Flo
         [
             ("Software", f"Trident {versions}. Trident {VERSION} wrote this report."),
             ("Device", devices),
-            ("Model SHA-256", digest(results[0].model_sha256)),
+            ("Model SHA-256", hash_text(results[0].model_sha256)),
             *_calibration(results[0].calibration, calibration),
         ]
     )
 
 
-def _calibration(
-    info: CalibrationInfo | None, calibration: Calibration | None
-) -> list[tuple[str, str | Cell]]:
+def _calibration(info: CalibrationInfo | None, calibration: Calibration | None) -> list[Fact]:
     if info is None:
         return [("Calibration", _UNCALIBRATED)]
     source = Text(CELL, _SUPPLIED)
@@ -91,11 +99,11 @@ def _calibration(
         tested = calibration.measured.get(SEARCH, {}).values()
         if speakers := [rates.speakers for by_size in tested for rates in by_size]:
             fitted += f" A kind of call was tested on {min(speakers)} to {max(speakers)} speakers."
-    return [("Calibration", source), ("Its SHA-256", digest(info.sha256)), ("Fitted to", fitted)]
+    return [("Calibration", source), ("Its SHA-256", hash_text(info.sha256)), ("Fitted to", fitted)]
 
 
 def _rates(results: Sequence[Result]) -> list[Flowable]:
-    """A closed set has no threshold, and its search's own page gives its ranking rates."""
+    """The rates of the open-set results. A closed-set search has its own on its page."""
     measured = {
         (
             figures.condition[:1].upper() + figures.condition[1:],

@@ -46,8 +46,8 @@ class Findings:
 
 def find(workspace: Workspace, source: Path, job: Job) -> Findings:
     with MATPLOTLIB:
-        from app.charts.validation import CHARTS
         from app.validation import tables, validate
+        from app.validation.charts import CHARTS
 
     validation = validate(workspace, source, job)
     return Findings(validation, tables(validation), dict(CHARTS))

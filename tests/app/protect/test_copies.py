@@ -99,9 +99,9 @@ def test_each_voice_gets_its_own_filter(workspace, plain_fits, two_party, out, s
 def test_a_voice_too_short_to_fit_is_covered_by_the_nearest(
     workspace, plain_fits, protection, appeal, out, monkeypatch
 ):
-    (heard,) = protection.survey.voices
-    brief = replace(heard, ranges=((2.5, 3),), speech=heard.speech[:8000])
-    survey = replace(protection.survey, voices=(replace(heard, ranges=((0, 2),)), brief))
+    (surveyed,) = protection.survey.voices
+    brief = replace(surveyed, ranges=((2.5, 3),), speech=surveyed.speech[:8000])
+    survey = replace(protection.survey, voices=(replace(surveyed, ranges=((0, 2),)), brief))
     monkeypatch.setattr(workspace.engine, "survey", lambda *_: survey)
     prepared, samples, rate = protect(workspace, appeal, out / "copy.wav")
     assert decibels(samples[-rate:], soundfile.read(appeal)[0][-rate:]) == pytest.approx(-3, 0.02)

@@ -6,11 +6,13 @@ from io import BytesIO
 import pytest
 from pypdf import PdfReader
 
+from app.audit.verify import Verification
+from app.cases.details import CaseDetails
 from app.identify import SearchOptions, identify
 from app.job import Job
 from app.records import Case
 from app.report import write_report
-from app.report.contents import Contents, Entry
+from app.report.contents import Contents, NumberedSearch
 from app.report.document import render
 from app.workspace import Workspace
 
@@ -37,13 +39,13 @@ def with_names(lead):
 
 @pytest.fixture
 def lay_out():
-    def pages(*searches, case="Harbour", hears_disguise=False, **more):
+    def pages(*searches, case="Harbour", hears_disguise=False, details=None):
         now = datetime.now(UTC)
-        entries = [Entry(n, search, ()) for n, search in enumerate(searches, 1)]
-        hearing = frozenset(search.model_sha256 for search in searches if hears_disguise)
-        contents = Contents(
-            Case(case, "", now, len(entries)), entries, now, hearing=hearing, **more
-        )
+        entries = [NumberedSearch(n, search, ()) for n, search in enumerate(searches, 1)]
+        with_detector = frozenset(search.model_sha256 for search in searches if hears_disguise)
+        details = details or CaseDetails(case, "", "", "", "", now, (), ())
+        facts = Case(case, "", now, len(entries)), entries, now, details, Verification(())
+        contents = Contents(*facts, with_detector=with_detector)
         pdf = render(contents, Job())
         return PdfReader(BytesIO(pdf)).pages
 

@@ -7,11 +7,11 @@ import soundfile
 from click.testing import CliRunner
 from pypdf import PdfReader
 
-from app.charts.validation import CHARTS
 from app.cli import trident
 from app.errors import Cancelled, CaseworkError
 from app.job import Job
 from app.validation import tables, validate, write_validation_report
+from app.validation.charts import CHARTS
 from app.workspace import Workspace
 from app.workspace.calibrations import calibration_in_use
 from models.audio.decode import decode

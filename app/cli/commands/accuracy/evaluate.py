@@ -149,7 +149,7 @@ def _sweep_fields(sweep: "Sweep") -> dict[str, Any]:
 
 
 def _draw(sweeps: list["Sweep"], plots: "Plots") -> None:
-    from app.charts.validation_studies import sweep_figure
+    from app.charts.studies import sweep_figure
 
     for sweep in sweeps:
         if sweep.points:

@@ -122,7 +122,7 @@ def _fields(scenario: "Scenario") -> dict[str, Any]:
 
 
 def _draw(found: list["Scenario"], overlaps: list["Overlap"], plots: "Plots") -> None:
-    from app.charts.validation_studies import linkability_figure, overlap_figure
+    from app.charts.studies import linkability_figure, overlap_figure
 
     figures = {"overlap": overlap_figure(overlaps)}
     for number, engine in enumerate(dict.fromkeys(s.engine for s in found), 1):

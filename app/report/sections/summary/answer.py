@@ -1,4 +1,4 @@
-"""The answer, in words that need no knowledge of the method."""
+"""The first page's answer, in words that need no knowledge of the method."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,13 +12,13 @@ from app.outcome import NO_IDENTIFICATION, TITLES, person, warnings_of
 from app.outcome.disguise import disguise_word
 from app.outcome.numbers import counted
 from app.records import Comparison, Outcome, Review, Search
-from app.report.contents import Contents, Entry
+from app.report.contents import Contents, NumberedSearch
 from app.report.pdf.blocks import BODY, box
 from app.report.pdf.text import Style, Text
 from app.report.sections import titles
 from app.report.sections.titles import numbered
 
-SPELLED_OUT = 2  # results; more are tallied
+SPELLED_OUT = 2  # results are worded one by one up to this many, and tallied beyond it
 _NAME_COLUMNS = 60
 _LEADS_NAMED = 6  # suspects; the list names the rest
 _HITS_NAMED = 3
@@ -28,7 +28,7 @@ _LINE = Style(size=10)
 _ASIDE = replace(BODY, before=3, after=0)
 
 
-def plain_answer(entry: Entry, several: bool) -> Flowable:
+def plain_answer(entry: NumberedSearch, several: bool) -> Flowable:
     search = entry.search
     subject = [f"In search {entry.number}, the voice" if several else "The voice"]
     gallery = counted(search.gallery_size, "enrolled suspect")
@@ -68,8 +68,8 @@ def tally(contents: Contents) -> Flowable:
     return box(lines, lead=leads > 0)
 
 
-def asides(contents: Contents) -> list[Flowable]:
-    """Whatever else changes the answer, or the trust that it deserves."""
+def other_findings(contents: Contents) -> list[Flowable]:
+    """Lines on later hits, other tries and unsearched files, which all qualify the answer."""
     said = [*_hits(contents), *_tries(contents)]
     if contents.unsearched:
         files = counted(len(contents.unsearched), "file")
@@ -78,7 +78,7 @@ def asides(contents: Contents) -> list[Flowable]:
 
 
 def compared(contents: Contents, alone: bool) -> list[Flowable]:
-    """`alone` where there is no search, which makes this the report's answer."""
+    """The comparisons' answers. If they are `alone`, without searches, they are headlines."""
     comparisons = contents.comparisons
     if not comparisons:
         return []
@@ -104,8 +104,8 @@ def _name(search: Search) -> str:
     return shortened(person(search.candidates[0].name), _NAME_COLUMNS)
 
 
-def _leads(entries: Sequence[Entry]) -> list[Flowable]:
-    by_suspect: dict[int, list[Entry]] = {}  # not by name: all who were erased share one
+def _leads(entries: Sequence[NumberedSearch]) -> list[Flowable]:
+    by_suspect: dict[int, list[NumberedSearch]] = {}  # not by name: all who were erased share one
     for entry in entries:
         if entry.search.outcome is Outcome.LEAD:
             by_suspect.setdefault(entry.search.candidates[0].suspect_id, []).append(entry)

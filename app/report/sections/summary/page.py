@@ -1,4 +1,4 @@
-"""The first page: the answer in plain words, for a reader who goes no further."""
+"""Lays out the first page, with the list of searches and what each outcome means."""
 
 from collections.abc import Mapping
 
@@ -11,7 +11,7 @@ from app.outcome.excerpts import named_part, titled
 from app.outcome.numbers import counted
 from app.outcome.rates import key_rate_cell
 from app.records import Outcome
-from app.report.contents import Contents, Entry, named
+from app.report.contents import Contents, NumberedSearch, named_suspect
 from app.report.pdf.blocks import (
     CELL,
     LABEL,
@@ -55,7 +55,7 @@ _COMPARISON = (
     "One recording was set against one voice. Its threshold holds for a single comparison, and "
     "not for a suspect whom a search picked out of many."
 )
-_UNHEARD = (
+_NO_DETECTOR = (
     "The model used cannot tell whether a voice is disguised. A voice changer or voice conversion "
     "can hide the caller, or point to someone else."
 )
@@ -65,22 +65,22 @@ _ERASED = (
 )
 
 
-def summary(contents: Contents, parts: Mapping[str, str] | None = None) -> list[Flowable]:
-    """`parts` are the report's, each with the title of the chapter that starts it."""
+def summary(contents: Contents, parts: Mapping[str, str]) -> list[Flowable]:
+    """`parts` maps each line of the table of contents to the title of its first chapter."""
     entries = contents.entries
     story = [Text(TITLE, "Speaker search report"), particulars.table(contents)]
     story += [*heading(titles.RESULT), *particulars.damage(contents)]
     if len(entries) > answer.SPELLED_OUT:
         story += [answer.tally(contents), *answer.compared(contents, alone=False)]
-        story += [*answer.asides(contents), *_meanings(contents), *_parts(parts or {})]
+        story += [*answer.other_findings(contents), *_meanings(contents), *_parts(parts)]
         return [*story, *heading("Searches", room=140), _list(contents), *_comparisons(contents)]
     story += [answer.plain_answer(entry, len(entries) > 1) for entry in entries]
-    story += [*answer.compared(contents, alone=not entries), *answer.asides(contents)]
+    story += [*answer.compared(contents, alone=not entries), *answer.other_findings(contents)]
     for entry in entries:
         search = entry.search
         caption = (f"Search {entry.number}: ", shortened(titled(search), 2 * _LISTED_COLUMNS))
         story.append(outcome_box(search, caption, entry.since))
-    return [*story, *_comparisons(contents), *_meanings(contents), *_parts(parts or {})]
+    return [*story, *_comparisons(contents), *_meanings(contents), *_parts(parts)]
 
 
 def _comparisons(contents: Contents) -> list[Flowable]:
@@ -102,8 +102,8 @@ def _meanings(contents: Contents) -> list[Flowable]:
         rows.append(("Several voices", _VOICES))
     if contents.comparisons:
         rows.append(("Comparison", _COMPARISON))
-    if any(result.model_sha256 not in contents.hearing for result in contents.results):
-        rows.append(("Disguise", _UNHEARD))
+    if any(result.model_sha256 not in contents.with_detector for result in contents.results):
+        rows.append(("Disguise", _NO_DETECTOR))
     names = [each.name for entry in entries for each in entry.search.candidates]
     if ERASED in [*names, *(comparison.suspect for comparison in contents.comparisons)]:
         rows.append(("Erased", _ERASED))
@@ -112,16 +112,14 @@ def _meanings(contents: Contents) -> list[Flowable]:
 
 def _parts(parts: Mapping[str, str]) -> list[Flowable]:
     pairs = [(Text(CELL, part), PageNumber(title)) for part, title in parts.items()]
-    return (
-        [*heading("In this report", room=30 + 8 * len(pairs)), side_by_side(pairs)] if pairs else []
-    )
+    return [*heading("In this report", room=30 + 8 * len(pairs)), side_by_side(pairs)]
 
 
 def _list(contents: Contents) -> Flowable:
     entries = contents.entries
     rows: list[list[Cell]] = []
     for entry in entries:
-        search, suspect = entry.search, named(entry.search)
+        search, suspect = entry.search, named_suspect(entry.search)
         lead = search.outcome is Outcome.LEAD
         outcome = [Text(STRONG if lead else CELL, TITLES[search.outcome])]
         outcome += [Text(LABEL, flag) for flag in _flags(contents, entry)]
@@ -147,13 +145,13 @@ def _list(contents: Contents) -> Flowable:
     return listing(columns, rows, numbers={0, 5}, marked=leads)
 
 
-def _voice(entry: Entry) -> list[Flowable]:
+def _voice(entry: NumberedSearch) -> list[Flowable]:
     search = entry.search
     pool = f"Pooled with {len(search.pooled) - 1:,} more" if search.pooled else ""
     return [Text(LABEL, shortened(text, _LISTED_COLUMNS)) for text in (search.label, pool) if text]
 
 
-def _flags(contents: Contents, entry: Entry) -> list[str]:
+def _flags(contents: Contents, entry: NumberedSearch) -> list[str]:
     search = entry.search
     flags = []
     if any(each.quality and each.quality.grade == "poor" for each in search.recordings):

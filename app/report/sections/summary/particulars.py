@@ -7,14 +7,13 @@ from app.charts.fonts import shortened
 from app.outcome.numbers import counted, utc
 from app.report.contents import Contents
 from app.report.contents.tries import questioned
-from app.report.pdf.blocks import CELL, STRONG, Cell, box, digest, facts
+from app.report.pdf.blocks import CELL, STRONG, Fact, box, facts, hash_text
 from app.report.pdf.text import Text
 from app.report.sections import titles
 from app.report.sections.custody import DAMAGED_THERE
-from app.report.sections.signatures import UNREVIEWED
-from app.report.sections.titles import NOT_RECORDED
+from app.report.sections.titles import NOT_RECORDED, UNREVIEWED
 
-# So that the answer stays on the first page. Later parts give everything in full.
+# Texts are cut to these limits, so that the answer stays on the first page.
 _LINE_COLUMNS = 80
 _DAMAGED_NAMED = 3
 
@@ -30,32 +29,29 @@ _BROKEN = (
 
 def table(contents: Contents) -> Flowable:
     details, issue = contents.details, contents.issue
-    number = [", number ", _line(details.number, 40)] if details and details.number else []
+    number = [", number ", _line(details.number, 40)] if details.number else []
     first, *others = contents.examiners or [NOT_RECORDED]
-    rows: list[tuple[str, str | Cell]] = [
+    rows: list[Fact] = [
         ("Laboratory", _line(contents.laboratory.name) or NOT_RECORDED),
         ("Case", Text(STRONG, _line(contents.case.name), *number)),
         ("Examiner", Text(CELL, _line(first), f" and {len(others):,} more" if others else "")),
         ("Reviewer", _line(issue.reviewer) or Text(STRONG, UNREVIEWED)),
     ]
-    if details and (details.requester or details.request):
+    if details.requester or details.request:
         requester = [_line(details.requester, 40), ": " * bool(details.request)]
-        asked = [
-            *(requester if details.requester else []),
-            _opening(details.request),
-        ]
+        asked = [*(requester if details.requester else []), _opening(details.request)]
         rows.append(("Request", Text(CELL, *asked)))
     rows += [("Material", _material(contents))]
     rows += [("Report", f"{issue.status}. Written {utc(contents.written_at)}")]
     if issue.replaces and issue.number:
         rows.append(("Why it is reissued", _opening(issue.amendment) or NO_REASON))
-    if contents.verification and (head := contents.verification.head):
-        rows.append(("Audit log's head", digest(head.sha256)))
+    if head := contents.verification.head:
+        rows.append(("Audit log's head", hash_text(head.sha256)))
     return facts(rows)
 
 
 def damage(contents: Contents) -> list[Flowable]:
-    lines = [Text(STRONG, _BROKEN)] * bool(contents.verification and contents.verification.damages)
+    lines = [Text(STRONG, _BROKEN)] * bool(contents.verification.damages)
     if contents.origin and contents.origin.damages:
         lines.append(Text(STRONG, f"Warning: {DAMAGED_THERE}"))
     if contents.damaged:
@@ -68,16 +64,15 @@ def damage(contents: Contents) -> list[Flowable]:
 
 def _material(contents: Contents) -> str:
     files = {each.sha256 for result in contents.results for each in questioned(result)}
-    work = [counted(len(contents.entries), "search")] if contents.entries else []
-    work += [counted(len(contents.comparisons), "comparison")] if contents.comparisons else []
-    material = f"{counted(len(files), 'recording')}, in {' and '.join(work)}"
+    work = titles.extent(len(contents.entries), len(contents.comparisons))
+    material = f"{counted(len(files), 'recording')}, in {work}"
     if contents.issue.search_id is not None and contents.case.search_count > 1:
         material += f" of the case's {contents.case.search_count:,}"
     return material + (". The case was imported from another workspace" if contents.origin else "")
 
 
 def _opening(text: str) -> str:
-    """Prose is cut at its end, where a name is cut in the middle."""
+    """The start of a long text. `shortened` alone would cut its middle, as suits a name."""
     text = " ".join(text.split())
     cut = shortened(text, 5 * _LINE_COLUMNS // 2)
     return text if cut == text else cut.partition("…")[0] + "…"

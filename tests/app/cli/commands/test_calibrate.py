@@ -31,7 +31,7 @@ def folder(tmp_path_factory):
 
 
 def run(folder, name, output):
-    options = ["--model", folder, "--cache", folder / "cache", "-o", output]
+    options = ["--model", folder, "--cache", folder / "cache", "-o", output, "--overwrite"]
     arguments = ["calibrate", folder / name, *options]
     return CliRunner().invoke(trident, list(map(str, arguments)), catch_exceptions=False)
 

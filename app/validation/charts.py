@@ -1,7 +1,7 @@
 """A validation's DET, CDF, Tippett and rank curves. Without a group, each shows all the probes."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,22 +11,20 @@ from matplotlib.ticker import MaxNLocator
 from scipy.special import ndtri
 
 from app.charts.palette import PAPER, Palette
-from app.charts.validation_axes import (
+from app.charts.style import (
     COLOURS,
     add_legend,
     blank_figure,
-    dress,
-    saying,
+    message_figure,
+    percent_y_axis,
     series,
-    shares_upward,
+    style_axes,
 )
 from app.outcome.numbers import measured_percent, percent
+from app.validation.record import Group, Validation
 from models.evaluation.curves import Curve
 
-if TYPE_CHECKING:
-    from app.validation.record import Group, Validation
-
-ChartFunction: TypeAlias = Callable[["Validation", Palette, "Group | None"], Figure]
+ChartFunction: TypeAlias = Callable[[Validation, Palette, Group | None], Figure]
 
 _HEIGHT_IN = 3.3
 _MOST_LINES = 12
@@ -36,11 +34,11 @@ _NO_TRIALS = "This needs probes of enrolled speakers, and at least two suspects.
 
 
 def det_figure(
-    validation: "Validation", palette: Palette = PAPER, group: "Group | None" = None
+    validation: Validation, palette: Palette = PAPER, group: Group | None = None
 ) -> Figure:
     drawn = [(g, g.curves.det) for g in _lines(validation, group) if g.curves.det]
     if not drawn:
-        return saying(_NO_TRIALS, palette)
+        return message_figure(_NO_TRIALS, palette)
     figure, axes = _chart(palette, "False alarms", "Misses")
     limits = ndtri(_DET_LIMITS)
     axes.plot(limits, limits, color=palette.quiet, linewidth=0.6, linestyle=":")
@@ -61,11 +59,11 @@ def det_figure(
 
 
 def rank_figure(
-    validation: "Validation", palette: Palette = PAPER, group: "Group | None" = None
+    validation: Validation, palette: Palette = PAPER, group: Group | None = None
 ) -> Figure:
     drawn = [(g.name, g.curves.ranks) for g in _lines(validation, group) if g.curves.ranks]
     if not drawn:
-        return saying(_NO_TRIALS, palette)
+        return message_figure(_NO_TRIALS, palette)
     figure, axes = _chart(palette, "Rank k", "True speaker among the first k")
     entries = [
         (axes.plot(curve.x, curve.y, **series(index))[0], name)
@@ -78,34 +76,34 @@ def rank_figure(
     axes.set_xscale("log")
     axes.minorticks_off()
     axes.set_xticks(ticks, list(map(str, ticks)))
-    shares_upward(axes)
+    percent_y_axis(axes)
     add_legend(figure, [*entries, (chance, "Chance")], palette)
     return figure
 
 
 def cdf_figure(
-    validation: "Validation", palette: Palette = PAPER, group: "Group | None" = None
+    validation: Validation, palette: Palette = PAPER, group: Group | None = None
 ) -> Figure:
     spread = (group or validation.overall).curves.scores
     if spread is None:
-        return saying(_NO_TRIALS, palette)
+        return message_figure(_NO_TRIALS, palette)
     figure, axes = _chart(palette, "Score (higher is more alike)", "Comparisons at or below it")
     entries = [
         (_steps(axes, spread.same, COLOURS[0]), "Same speaker"),
         (_steps(axes, spread.other, COLOURS[1]), "Another speaker"),
     ]
-    shares_upward(axes)
+    percent_y_axis(axes)
     add_legend(figure, entries, palette)
     return figure
 
 
 def tippett_figure(
-    validation: "Validation", palette: Palette = PAPER, group: "Group | None" = None
+    validation: Validation, palette: Palette = PAPER, group: Group | None = None
 ) -> Figure:
     group = group or validation.overall
     spreads = [("in use", group.curves.ratios, "-"), ("new", group.new_ratios, "--")]
     if not (group.curves.ratios or group.new_ratios):
-        return saying("No likelihood ratios: these recordings are not validated.", palette)
+        return message_figure("No likelihood ratios: these recordings are not validated.", palette)
     figure, axes = _chart(palette, "Likelihood ratio", "Comparisons with a higher ratio")
     axes.axvline(0, color=palette.quiet, linewidth=0.8)
     entries = []
@@ -120,7 +118,7 @@ def tippett_figure(
     axes.set_xlim(min(low, -1.1), max(high, 1.1))
     axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
     axes.xaxis.set_major_formatter(lambda x, _: f"{'1/' if x < 0 else ''}{10 ** abs(x):,.0f}")
-    shares_upward(axes)
+    percent_y_axis(axes)
     add_legend(figure, entries, palette)
     return figure
 
@@ -133,8 +131,8 @@ CHARTS: dict[str, ChartFunction] = {
 }
 
 
-def _lines(validation: "Validation", group: "Group | None") -> list["Group"]:
-    """The one group, or else each condition where a legend can hold them."""
+def _lines(validation: Validation, group: Group | None) -> list[Group]:
+    """The groups to draw: the given one, or else every condition if a legend can hold them."""
     if group and group is not validation.overall:
         return [group]
     return list(
@@ -142,9 +140,9 @@ def _lines(validation: "Validation", group: "Group | None") -> list["Group"]:
     )
 
 
-def _chart(palette: Palette, across: str, up: str) -> tuple[Figure, Axes]:
+def _chart(palette: Palette, x_label: str, y_label: str) -> tuple[Figure, Axes]:
     figure = blank_figure(palette, _HEIGHT_IN)
-    return figure, dress(figure.subplots(), palette, across, up)
+    return figure, style_axes(figure.subplots(), palette, x_label, y_label)
 
 
 def _steps(axes: Axes, cdf: Curve, colour: str, dashes: str = "-", above: bool = False) -> Line2D:

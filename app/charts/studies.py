@@ -6,16 +6,16 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from app.charts.palette import PAPER, Palette
-from app.charts.style import lettering
-from app.charts.validation_axes import (
+from app.charts.style import (
     COLOURS,
     add_legend,
     blank_figure,
-    dress,
-    label,
-    saying,
+    label_text,
+    message_figure,
+    percent_y_axis,
     series,
-    shares_upward,
+    style_axes,
+    text_style,
 )
 from models.evaluation.linkability import Overlap, Scenario
 from models.evaluation.sweep_records import Sweep
@@ -28,7 +28,7 @@ def sweep_figure(sweep: Sweep, palette: Palette = PAPER) -> Figure:
     levels = list(dict.fromkeys(point.level for point in sweep.points))
     conditions = list(dict.fromkeys(point.condition for point in sweep.points))
     figure = blank_figure(palette, 1 + len(levels) * (0.14 + 0.06 * len(conditions)))
-    axes = dress(figure.subplots(), palette, "Top-1, with its 95% interval")
+    axes = style_axes(figure.subplots(), palette, "Top-1, with its 95% interval")
     entries = {}
     for point in sweep.points:
         if point.top1.value is not None:
@@ -41,10 +41,10 @@ def sweep_figure(sweep: Sweep, palette: Palette = PAPER) -> Figure:
             (entries[point.condition],) = axes.plot(
                 point.top1.value, row, marker, color=colour, markersize=4
             )
-    axes.set_yticks(range(len(levels)), list(map(label, levels)), **lettering(palette.text))
+    axes.set_yticks(range(len(levels)), list(map(label_text, levels)), **text_style(palette.text))
     axes.set(xlim=(-0.02, 1.02), ylim=(len(levels) - 0.5, -0.5))
     axes.xaxis.set_major_formatter("{x:.0%}")
-    axes.set_title(sweep.title, loc="left", **lettering(palette.text))
+    axes.set_title(sweep.title, loc="left", **text_style(palette.text))
     add_legend(figure, [(line, name) for name, line in entries.items()], palette)
     return figure
 
@@ -58,7 +58,7 @@ def linkability_figure(scenarios: Sequence[Scenario], palette: Palette = PAPER) 
     grid = figure.add_gridspec(len(converters), len(lengths))
     for scenario in (s for s in scenarios if s.converter in converters):
         cell = grid[converters.index(scenario.converter), lengths.index(scenario.length)]
-        axes = dress(figure.add_subplot(cell), palette)
+        axes = style_axes(figure.add_subplot(cell), palette)
         rates = np.array(list(scenario.rates.values()))
         weights = np.full(len(rates), 1 / len(rates))
         axes.hist(rates, bins=10, range=(0, 1), weights=weights, color=COLOURS[0], rwidth=0.9)
@@ -68,13 +68,13 @@ def linkability_figure(scenarios: Sequence[Scenario], palette: Palette = PAPER) 
                 scenario.quartiles, (COLOURS[2], COLOURS[1]), ("-", "--"), strict=True
             )
         )
-        shares_upward(axes)
+        percent_y_axis(axes)
         axes.set_xticks([0, 0.5, 1], ["0%", "50%", "100%"])
-        title = f"{label(scenario.converter, 18)}, {scenario.length} pooled"
-        axes.set_title(title, **lettering(palette.text))
-    figure.suptitle(label(scenarios[0].engine, 80), **lettering(palette.text))
-    figure.supxlabel("A speaker's linkability", **lettering(palette.muted))
-    figure.supylabel("Share of speakers", **lettering(palette.muted))
+        title = f"{label_text(scenario.converter, 18)}, {scenario.length} pooled"
+        axes.set_title(title, **text_style(palette.text))
+    figure.suptitle(label_text(scenarios[0].engine, 80), **text_style(palette.text))
+    figure.supxlabel("A speaker's linkability", **text_style(palette.muted))
+    figure.supylabel("Share of speakers", **text_style(palette.muted))
     add_legend(figure, [(first, "First quartile"), (third, "Third quartile")], palette)
     return figure
 
@@ -82,10 +82,10 @@ def linkability_figure(scenarios: Sequence[Scenario], palette: Palette = PAPER) 
 def overlap_figure(overlaps: Sequence[Overlap], palette: Palette = PAPER) -> Figure:
     """Mean Jaccard similarity for each factor, with its standard deviation."""
     if not overlaps:
-        return saying("No two scenarios differ in one factor alone.", palette)
+        return message_figure("No two scenarios differ in one factor alone.", palette)
     factors = list(dict.fromkeys(overlap.factor for overlap in overlaps))
     figure = blank_figure(palette, 2.6)
-    axes = dress(figure.subplots(), palette, "What differs", "Mean Jaccard similarity")
+    axes = style_axes(figure.subplots(), palette, "What differs", "Mean Jaccard similarity")
     entries = {}
     for overlap in overlaps:
         hard = overlap.speakers == "hard"
