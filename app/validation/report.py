@@ -11,21 +11,10 @@ from app.job import Job
 from app.names import file_name
 from app.outcome.numbers import counted, utc
 from app.output.exports import VALIDATION, Export
-from app.report.pdf.blocks import (
-    BODY,
-    CELL,
-    HASH,
-    NOTE,
-    NUMBER,
-    TITLE,
-    Cell,
-    facts,
-    heading,
-    listing,
-)
+from app.report.pdf.blocks import Cell, facts, heading, listing
 from app.report.pdf.figure import Chart
 from app.report.pdf.pages import Bookmark, chapter, lay_out
-from app.report.pdf.text import Text
+from app.report.pdf.text import BODY, CELL, HASH, NOTE, NUMBER, TITLE, Text
 from app.validation.charts import ChartFunction, cdf_figure, det_figure, rank_figure, tippett_figure
 from app.validation.record import Group, Validation
 from app.validation.tabulation import Table, tables

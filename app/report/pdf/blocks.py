@@ -1,4 +1,4 @@
-"""The look of a report: its type styles, and the tables that every page is made of."""
+"""The headings, tables and boxes that every page is made of."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -9,25 +9,15 @@ from reportlab.lib.pagesizes import A4
 from reportlab.lib.units import mm
 from reportlab.platypus import CondPageBreak, Flowable, Spacer, Table
 
-from app.charts.fonts import BOLD, MONO, REGULAR
+from app.charts.fonts import BOLD, REGULAR
 from app.charts.palette import PAPER
 from app.report.pdf.glyphs import embedded
-from app.report.pdf.text import Style, Text
+from app.report.pdf.text import CELL, HASH, LABEL, Style, Text
 from database.erased import is_erased
 
 PAGE = A4
 MARGIN = 20 * mm
 WIDTH = PAGE[0] - 2 * MARGIN
-
-BODY = Style(after=4)
-CELL = Style(size=8.5)
-STRONG = replace(CELL, font=BOLD)
-NUMBER = replace(CELL, right=True)
-LABEL = replace(CELL, colour=PAPER.muted)
-HASH = replace(CELL, size=8, font=MONO)
-NOTE = Style(size=8, colour=PAPER.muted, before=3)
-TITLE = Style(size=22, font=BOLD, colour=PAPER.accent, after=8)
-CHAPTER = Style(size=14, font=BOLD, colour=PAPER.accent, after=4)
 
 _WASH = "#f1f4f8"
 

@@ -20,9 +20,9 @@ from reportlab.platypus import (
 from app.charts.fonts import BOLD, REGULAR, printable
 from app.charts.palette import PAPER
 from app.job import Job
-from app.report.pdf.blocks import CHAPTER, MARGIN, NOTE, NUMBER, PAGE, WIDTH
+from app.report.pdf.blocks import MARGIN, PAGE, WIDTH
 from app.report.pdf.glyphs import embedded
-from app.report.pdf.text import Text, draw_label
+from app.report.pdf.text import CHAPTER, NOTE, NUMBER, Text, draw_label
 
 _TOP, _BOTTOM = PAGE[1] - 58, 54  # of the text, in points from the foot of the page
 _SECTION_ROOM = 330

@@ -1,8 +1,8 @@
-"""A paragraph of plain text in any script. It reads no markup, so a name can't be taken for any."""
+"""Type styles, and paragraphs in any script. Text is never read as markup, so names are safe."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable
 
-from app.charts.fonts import REGULAR, printable
+from app.charts.fonts import BOLD, MONO, REGULAR, printable
 from app.charts.palette import PAPER
 from app.report.pdf.glyphs import draw_line
 from app.report.pdf.shaping import Letter, Run, break_lines, letters_of, shape_line, width_of
@@ -32,6 +32,17 @@ class Style:
     @property
     def leading(self) -> float:
         return 1.38 * self.size
+
+
+BODY = Style(after=4)
+CELL = Style(size=8.5)
+STRONG = replace(CELL, font=BOLD)
+NUMBER = replace(CELL, right=True)
+LABEL = replace(CELL, colour=PAPER.muted)
+HASH = replace(CELL, size=8, font=MONO)
+NOTE = Style(size=8, colour=PAPER.muted, before=3)
+TITLE = Style(size=22, font=BOLD, colour=PAPER.accent, after=8)
+CHAPTER = Style(size=14, font=BOLD, colour=PAPER.accent, after=4)
 
 
 class _Line(NamedTuple):

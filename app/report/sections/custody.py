@@ -5,8 +5,8 @@ from reportlab.platypus import Flowable
 from app.outcome.numbers import counted, utc
 from app.privacy.masking import MASKED
 from app.report.contents import Contents
-from app.report.pdf.blocks import BODY, CELL, STRONG, Fact, facts, hash_text, heading
-from app.report.pdf.text import Text
+from app.report.pdf.blocks import Fact, facts, hash_text, heading
+from app.report.pdf.text import BODY, CELL, STRONG, Text
 
 _LISTED = 40  # faults of the database and the log
 

@@ -9,20 +9,8 @@ from app.outcome.numbers import utc
 from app.records import Recording, Search
 from app.report.contents import Contents
 from app.report.contents.tries import questioned
-from app.report.pdf.blocks import (
-    BODY,
-    CELL,
-    LABEL,
-    NUMBER,
-    STRONG,
-    Cell,
-    facts,
-    hash_text,
-    heading,
-    listing,
-    paragraphs,
-)
-from app.report.pdf.text import Text
+from app.report.pdf.blocks import Cell, facts, hash_text, heading, listing, paragraphs
+from app.report.pdf.text import BODY, CELL, LABEL, NUMBER, STRONG, Text
 from app.report.sections.titles import NOT_RECORDED, numbered
 
 

@@ -10,8 +10,8 @@ from app.outcome.numbers import utc
 from app.outcome.rates import calibration_words, hit_rates
 from app.outcome.references import standing
 from app.records import Hit, Reference
-from app.report.pdf.blocks import BODY, CELL, STRONG, Cell, facts, hash_text, heading, paragraphs
-from app.report.pdf.text import Text
+from app.report.pdf.blocks import Cell, facts, hash_text, heading, paragraphs
+from app.report.pdf.text import BODY, CELL, STRONG, Text
 
 _INTRODUCTION = (
     "A call that matches nobody is archived, and compared with each suspect who is enrolled later. "

@@ -4,8 +4,8 @@ from reportlab.platypus import Flowable
 
 from app.outcome.ratios import RATIO_NOTE
 from app.report.contents import Contents
-from app.report.pdf.blocks import BODY, STRONG, facts, heading
-from app.report.pdf.text import Text
+from app.report.pdf.blocks import facts, heading
+from app.report.pdf.text import BODY, STRONG, Text
 from app.report.sections.tries import UNSEEN
 from models.calibration import VERBAL_SCALE
 from models.signal.speech import LEAST_SPEECH_S, SHORT_SPEECH_S

@@ -8,18 +8,8 @@ from app.outcome.excerpts import named_part
 from app.outcome.references import standing
 from app.records import Reference
 from app.report.contents import NumberedSearch, named_suspect
-from app.report.pdf.blocks import (
-    BODY,
-    CELL,
-    LABEL,
-    NUMBER,
-    STRONG,
-    hash_text,
-    heading,
-    listing,
-    paragraphs,
-)
-from app.report.pdf.text import Text
+from app.report.pdf.blocks import hash_text, heading, listing, paragraphs
+from app.report.pdf.text import BODY, CELL, LABEL, NUMBER, STRONG, Text
 from app.report.sections.titles import numbered
 from database.erased import ERASED
 

@@ -18,23 +18,9 @@ from app.outcome.ratios import ratio_in_full, ratio_sentence
 from app.privacy.masking import MASKED
 from app.records import Candidate, Comparison, Outcome, Recording, Search
 from app.report.contents import named_suspect
-from app.report.pdf.blocks import (
-    CELL,
-    HASH,
-    LABEL,
-    NOTE,
-    NUMBER,
-    STRONG,
-    Cell,
-    Fact,
-    box,
-    facts,
-    hash_text,
-    heading,
-    listing,
-)
+from app.report.pdf.blocks import Cell, Fact, box, facts, hash_text, heading, listing
 from app.report.pdf.figure import Chart
-from app.report.pdf.text import Style, Text
+from app.report.pdf.text import CELL, HASH, LABEL, NOTE, NUMBER, STRONG, Style, Text
 
 _LISTED = 10  # suspects, or more if more are leads
 _IMITATED = 3

@@ -5,21 +5,8 @@ from reportlab.platypus import Flowable, Spacer
 from app.cases.issued_reports import NO_REASON, IssuedReport, successors
 from app.outcome.numbers import utc
 from app.report.contents import Contents
-from app.report.pdf.blocks import (
-    BODY,
-    CELL,
-    LABEL,
-    NOTE,
-    NUMBER,
-    STRONG,
-    Cell,
-    Fact,
-    facts,
-    hash_text,
-    heading,
-    listing,
-)
-from app.report.pdf.text import Text
+from app.report.pdf.blocks import Cell, Fact, facts, hash_text, heading, listing
+from app.report.pdf.text import BODY, CELL, LABEL, NOTE, NUMBER, STRONG, Text
 from app.report.sections.titles import NOT_RECORDED, UNREVIEWED, extent
 
 _TYPED = (

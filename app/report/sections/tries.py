@@ -9,8 +9,8 @@ from app.outcome.numbers import counted, percent, utc
 from app.records import Comparison, Search
 from app.report.contents import Contents, named_suspect
 from app.report.contents.tries import FileTries, Result, made_at, questioned
-from app.report.pdf.blocks import BODY, CELL, LABEL, STRONG, Cell, hash_text, heading, listing
-from app.report.pdf.text import Text
+from app.report.pdf.blocks import Cell, hash_text, heading, listing
+from app.report.pdf.text import BODY, CELL, LABEL, STRONG, Text
 from app.report.sections import titles
 
 _NAME_COLUMNS = 60

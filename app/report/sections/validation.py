@@ -8,18 +8,8 @@ from app.outcome.numbers import measured_percent, percent
 from app.records import CalibrationInfo, Outcome
 from app.report.contents import Contents
 from app.report.contents.tries import Result
-from app.report.pdf.blocks import (
-    BODY,
-    CELL,
-    NOTE,
-    NUMBER,
-    Fact,
-    facts,
-    hash_text,
-    heading,
-    listing,
-)
-from app.report.pdf.text import Text
+from app.report.pdf.blocks import Fact, facts, hash_text, heading, listing
+from app.report.pdf.text import BODY, CELL, NOTE, NUMBER, Text
 from app.version import VERSION
 from models.calibration import Calibration
 from models.calibration.calibration import SEARCH

@@ -13,8 +13,8 @@ from app.outcome.disguise import disguise_word
 from app.outcome.numbers import counted
 from app.records import Comparison, Outcome, Review, Search
 from app.report.contents import Contents, NumberedSearch
-from app.report.pdf.blocks import BODY, box
-from app.report.pdf.text import Style, Text
+from app.report.pdf.blocks import box
+from app.report.pdf.text import BODY, Style, Text
 from app.report.sections import titles
 from app.report.sections.titles import numbered
 

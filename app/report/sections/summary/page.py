@@ -12,20 +12,9 @@ from app.outcome.numbers import counted
 from app.outcome.rates import key_rate_cell
 from app.records import Outcome
 from app.report.contents import Contents, NumberedSearch, named_suspect
-from app.report.pdf.blocks import (
-    CELL,
-    LABEL,
-    NUMBER,
-    STRONG,
-    TITLE,
-    Cell,
-    facts,
-    heading,
-    listing,
-    side_by_side,
-)
+from app.report.pdf.blocks import Cell, facts, heading, listing, side_by_side
 from app.report.pdf.pages import PageNumber
-from app.report.pdf.text import Text
+from app.report.pdf.text import CELL, LABEL, NUMBER, STRONG, TITLE, Text
 from app.report.sections import titles
 from app.report.sections.results import outcome_box
 from app.report.sections.summary import answer, particulars

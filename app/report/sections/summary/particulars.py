@@ -7,8 +7,8 @@ from app.charts.fonts import shortened
 from app.outcome.numbers import counted, utc
 from app.report.contents import Contents
 from app.report.contents.tries import questioned
-from app.report.pdf.blocks import CELL, STRONG, Fact, box, facts, hash_text
-from app.report.pdf.text import Text
+from app.report.pdf.blocks import Fact, box, facts, hash_text
+from app.report.pdf.text import CELL, STRONG, Text
 from app.report.sections import titles
 from app.report.sections.custody import DAMAGED_THERE
 from app.report.sections.titles import NOT_RECORDED, UNREVIEWED
