@@ -228,7 +228,7 @@ def speakers(monkeypatch):
         def close(self):
             self.closed = True
 
-    monkeypatch.setattr(player, "Speaker", AudioOutput)
+    monkeypatch.setattr(player, "AudioOutput", AudioOutput)
     return opened
 
 

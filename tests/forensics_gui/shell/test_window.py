@@ -136,7 +136,8 @@ import sys
 from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
-from forensics_gui import main, window
+from forensics_gui import main
+from forensics_gui.shell import window
 
 class Window(window.MainWindow):
     def paintEvent(self, event):
