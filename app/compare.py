@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from app.cases import case_for
 from app.gallery.expiry import why_expired
 from app.gallery.suspects import enrolled_suspect
-from app.gallery.templates import whole_gallery
+from app.gallery.templates import complete_gallery
 from app.gallery.voiceprints import analysis_of, voiceprint_of
-from app.identify import SearchOptions, checked
+from app.identify import SearchOptions, checked_options
 from app.identify.deciding import decide, unassessable
 from app.identify.storing import result_columns
 from app.intake import Intake, Source, recording_warnings, source_name, take_in
@@ -58,7 +58,7 @@ class _Side:
     @classmethod
     def of_reference(cls, session: Session, reference: ReferenceRow, model: Model) -> "_Side":
         row = analysis_of(session, reference, model)
-        assert row  # `whole_gallery` has embedded every reference
+        assert row  # `complete_gallery` has embedded every reference
         # Without the examiner's reason, which an erasure of the suspect couldn't reach here.
         rulings = standing(to_reference(reference), reasons=False)
         return cls(reference.file_name, row, voiceprint_of(session, reference, model), rulings)
@@ -75,7 +75,7 @@ def compare(
 
     A side that holds several voices gives a `Failure` that lists them.
     """
-    options, job = checked(options or SearchOptions()), job or Job()
+    options, job = checked_options(options or SearchOptions()), job or Job()
     try:
         with take_in(workspace, call, job.part(0, 2)) as intake:
             if isinstance(intake, Failure):
@@ -94,7 +94,7 @@ def _with_suspect(
     finder = SharedAudioFinder(workspace, job, [intake.staged])
 
     def store() -> Comparison | Failure:
-        with whole_gallery(workspace, [intake.staged], job) as session:
+        with complete_gallery(workspace, [intake.staged], job) as session:
             suspect = enrolled_suspect(session, against.id)
             references = gallery.references(session, suspect.id)
             if why := why_expired(session, suspect) if references else waiting(suspect.name):

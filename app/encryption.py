@@ -8,16 +8,8 @@ from app.job import Job
 from app.names import clean_examiner
 from app.workspace import Workspace
 from database.files import keys
-from database.files.keys import Key, check_new_passphrase
-
-__all__ = [
-    "Encrypted",
-    "change_passphrase",
-    "check_encrypted",
-    "check_new_passphrase",
-    "encrypt",
-    "is_encrypted",
-]
+from database.files.keys import Key
+from database.files.keys import check_new_passphrase as check_new_passphrase
 
 
 @dataclass(frozen=True)
@@ -34,7 +26,7 @@ def is_encrypted(folder: Path) -> bool:
 def encrypt(
     workspace: Workspace, passphrase: str, job: Job | None = None, examiner: str = ""
 ) -> Encrypted:
-    """Encrypt it where it lies, or leave it as it was. Afterwards, open the folder again."""
+    """Encrypt the workspace in place, or leave it as it was. Afterwards, open the folder again."""
     if workspace.encrypted:
         raise CaseworkError(
             f"The workspace {workspace.folder} is already encrypted. "

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from app.cases.archive import embed_archive
 from app.errors import CaseworkError
-from app.gallery.templates import whole_gallery
+from app.gallery.templates import complete_gallery
 from app.job import Job
 from app.names import printable
 from app.records import EngineInfo
@@ -38,7 +38,7 @@ def choose_engine(workspace: Workspace, name_or_folder: str | None, job: Job | N
     The choice is stored last, so an interrupted run leaves the old engine in use and resumes when
     it is repeated. `workspace` itself keeps its model: open the folder again to use the new one.
     """
-    job, choice = job or Job(), _lasting(name_or_folder)
+    job, choice = job or Job(), _absolute(name_or_folder)
     workspace.store.check_writable()
     model = bundled_model() if choice is None else find_model(choice)
     with ExitStack() as stack:
@@ -46,17 +46,17 @@ def choose_engine(workspace: Workspace, name_or_folder: str | None, job: Job | N
         if model != workspace.model:
             new = stack.enter_context(Workspace(workspace.folder, model, passphrase=workspace.key))
             new.store.examiner = workspace.store.examiner
-            new.engine.device(job.part(0, 2))  # a model that can't start is never remembered
+            new.engine.device(job.part(0, 2))  # raises if the model can't start
         embed_archive(new, job.part(0, 2))
-        with whole_gallery(new, [], job.part(1, 2)) as session:
-            calibration_in_use(new, session)  # nor is one whose calibration is damaged
+        with complete_gallery(new, [], job.part(1, 2)) as session:
+            calibration_in_use(new, session)  # raises if the calibration is damaged
             settings.choose_engine(session, choice)
             what = "engine chosen" if choice else "engine follows the default"
             audit.record(session, audit.Action.SETTING, what=what, model=model.sha256)
 
 
-def _lasting(name_or_folder: str | None) -> str | None:
-    """The choice in a form that means the same from any working directory."""
+def _absolute(name_or_folder: str | None) -> str | None:
+    """A bundled model's name as it is, or a folder as an absolute path."""
     if name_or_folder is None or name_or_folder in BUNDLED:
         return name_or_folder
     if not name_or_folder.strip():

@@ -25,7 +25,7 @@ def describe(error: BaseException) -> str:
 
 
 def keep_private() -> None:
-    """For this process: no message in a traceback, and no core dump with its audio and keys."""
+    """Keep casework out of this process's crashes: no error messages, and no core dump."""
     sys.excepthook = lambda kind, error, trace: _say(error)
     sys.unraisablehook = lambda fault: _say(fault.exc_value)
     threading.excepthook = lambda fault: _say(fault.exc_value)

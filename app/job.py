@@ -42,5 +42,5 @@ class Job:
         return replace(self, on_progress=within)
 
     def silent(self) -> "Job":
-        """For a step whose own progress would hide a more telling one."""
+        """The same job without progress reports, for a step inside a more informative one."""
         return Job(cancelled=self.cancelled)

@@ -34,7 +34,7 @@ def clean_name(text: str, of: str) -> str:
 
 
 def clean_examiner(text: str) -> str:
-    """An examiner may be left unnamed."""
+    """Like `clean_name`, but an examiner may be left unnamed."""
     return clean_name(text, "examiner") if text.strip() else ""
 
 
@@ -51,12 +51,12 @@ def clean_note(text: str) -> str:
 
 
 def clean_line(text: str) -> str:
-    """As a note, for text that stands within a sentence."""
+    """Like `clean_note`, but on one line."""
     return clean_note(" ".join(text.split()))
 
 
 def indented(note: str) -> str:
-    """For the terminal, where a note's later lines must not pass for entries of their own."""
+    """Indent a note's later lines, so that in a terminal they don't look like new entries."""
     return re.sub("\n(?!\n)", "\n      ", note)
 
 

@@ -19,10 +19,10 @@ from models.selection import RawFormat, Selection
 def examine(
     workspace: Workspace, source: Source, job: Job | None = None, count: int | None = None
 ) -> tuple[Recording, ...] | Failure:
-    """Who speaks when, and how well, without a search. `count` asks for so many voices.
+    """Find who speaks when, and the quality, without a search. `count` fixes the number of voices.
 
-    There is at least one, even in silence. The file becomes evidence, so that it can be played,
-    and a search of these voices embeds nothing again.
+    There is at least one, even in silence. The file becomes evidence, so that it can be played, and
+    a search of these voices embeds nothing again.
     """
     job = job or Job()
     try:
@@ -42,7 +42,7 @@ def examine(
 
 
 def tidied(voices: Sequence[Voice], raw: RawFormat | None) -> list[Voice]:
-    """Each with a clean label and one selection for each channel. Raises `CaseworkError`."""
+    """Give each voice a clean label and one selection for each channel. Raises `CaseworkError`."""
     if all(voice.excluded for voice in voices):
         raise CaseworkError("No voice is left to search. Include at least one.")
     result = []

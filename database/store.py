@@ -25,13 +25,11 @@ _WAIT_S = 30  # for another process to finish writing
 
 
 class Store:
-    """Every transaction has a connection to itself, so any thread may use one `Store`.
+    """An open workspace folder. Each transaction has its own connection, so threads may share it.
 
-    Those that are `routine`, which come with every search and leave their connection's settings
-    alone, hand one connection on.
-
-    A new workspace that is given a passphrase is encrypted under it. An `untouched` one is
-    opened as if it were read-only.
+    A `routine` transaction, such as every search makes, reuses a kept connection, and must not
+    change its settings. A new workspace that is given a passphrase is encrypted under it. An
+    `untouched` one is opened as if it were read-only.
     """
 
     def __init__(
@@ -44,7 +42,9 @@ class Store:
         self._untouched = untouched
         self.folder = folder
         self.key_file = folder / KEY_FILE
-        self.examiner = audit.signer.get()  # whom the audit log names, unless an action does
+        self.examiner = (
+            audit.default_examiner.get()
+        )  # whom the audit log names, unless an action does
         self._path = folder / DATABASE
         self._backups = folder / encrypting.BACKUPS
         new = is_new(folder, create, untouched)
@@ -133,7 +133,7 @@ class Store:
         self._database.compact()
 
     def copy_database(self, target: Path) -> None:
-        """One consistent state in a new file, encrypted as the workspace is. Writers wait."""
+        """Copy one consistent state to a new file, encrypted as the workspace is. Writers wait."""
         with self.reading(), explained(self.folder):
             try:
                 self._database.copy(target)

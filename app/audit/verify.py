@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from app.audit.log import stored_head
+from app.audit import stored_head
 from app.audit.records import Head
 from app.errors import CaseworkError
 from app.job import Job
@@ -64,7 +64,7 @@ class Verification:
 def verify(
     workspace: Workspace, job: Job | None = None, *, head: str | None = None, evidence: bool = True
 ) -> Verification:
-    """`head` is a hash that the log must hold, such as a report prints."""
+    """Run every check. `head` is a hash that the log must hold, such as one from a report."""
     wanted = None if head is None else clean_head(head)
     return _Verifier(workspace.store, job or Job()).run(wanted, evidence)
 
@@ -76,7 +76,7 @@ def verify_folder(
     head: str | None = None,
     passphrase: str | Key | None = None,
 ) -> Verification:
-    """Likewise for a workspace that may not open. It is neither upgraded nor tidied."""
+    """Like `verify`, for a workspace that may not open. It is neither upgraded nor tidied."""
     wanted = None if head is None else clean_head(head)
     try:
         with expecting_damage():
@@ -117,7 +117,11 @@ class _Verifier:
             ("log", "the log's seals", checks.seals),
             ("row", "the rows", self._rows),
             ("database", "the references between rows", checks.references),
-            ("index", "the index files", self._index_files),
+            (
+                "index",
+                "the index files",
+                partial(index_faults, store, self._notes.append, whole.check),
+            ),
         ]
         if store.key and not store.in_memory:
             steps.insert(0, ("database", "the encrypted pages", checks.pages))
@@ -140,7 +144,7 @@ class _Verifier:
         )
 
     def _collect(self, kind: str, what: str, found: Iterator[str]) -> None:
-        """A check that can't finish is a damage, and stops no other."""
+        """Note a check's findings. If damage stops the check, note that and carry on."""
         try:
             with expecting_damage():
                 for text in islice(found, _NAMED):
@@ -195,9 +199,6 @@ class _Verifier:
             self._collect("row", f"the table {table.name}", self._checks.rows(table))
         yield from ()
 
-    def _index_files(self) -> Iterator[str]:
-        yield from index_faults(self._store, self._notes.append, self._job.check)
-
     def _find_head(self, head: str) -> Iterator[str]:
         with self._store.reading() as session:
             entry = log.entry_with_hash(session, head)
@@ -239,7 +240,7 @@ class _Verifier:
                 yield f"{self._shown(path)} lies among the evidence, and Trident didn't store it."
 
     def _of_other_kind(self, path: Path) -> Iterator[str]:
-        """A plain file in an encrypted workspace, or the reverse."""
+        """Report a plain file in an encrypted workspace, or the reverse."""
         if self._store.encryption_unfinished:  # its note accounts for them
             return
         if self._store.key:

@@ -89,7 +89,7 @@ def _files(session: Session, ids: list[int]) -> list[str]:
 
 
 def _original(session: Session, ids: list[int]) -> list[str]:
-    """With its whole hash, which is the workspace's and not the log's, so that it can be erased."""
+    """Name the original with its whole hash, which is looked up so that it stays erasable."""
     row = session.get(ExcerptRow, ids[0])
     if row is None or is_erased(row.sha256):
         return ["derived from an erased file"]

@@ -8,7 +8,7 @@ from app.privacy.scope import archived_calls
 from database import audit
 from database.erased import ERASED
 from database.erasure import blanking, occurrences, report_copies, scrubbing, uses
-from database.erasure.history import Erased, ErasedText
+from database.erasure.history import ErasedText, ErasureHistory
 from database.erasure.mentions import Mentions
 from database.erasure.scope import Scope
 from database.queries import privacy, recordings
@@ -31,8 +31,8 @@ class ErasedAgain:
     mentions_left: int = 0  # of those suspects' names
 
 
-def erase_again(store: Store, later: Sequence[Erased], examiner: str) -> list[ErasedAgain]:
-    """A hold in the backup doesn't stop it, since the erasure has shown that none was left."""
+def erase_again(store: Store, later: Sequence[ErasureHistory], examiner: str) -> list[ErasedAgain]:
+    """Repeat the erasures. Holds in the backup are ignored: they were released before then."""
     done: list[ErasedAgain] = []
     for erased in later:
         with store.writing() as session:
@@ -41,7 +41,7 @@ def erase_again(store: Store, later: Sequence[Erased], examiner: str) -> list[Er
     return done
 
 
-def _blank(session: Session, erased: Erased, examiner: str) -> ErasedAgain | None:
+def _blank(session: Session, erased: ErasureHistory, examiner: str) -> ErasedAgain | None:
     scope, queued = _scope(session, erased), erased.still_in(session, BatchFileRow)
     chosen = [change for cell in erased.texts for change in _as_erased(session, cell)]
     reports = [session.get_one(ReportRow, id_) for id_ in erased.still_in(session, ReportRow)]
@@ -69,7 +69,7 @@ def _blank(session: Session, erased: Erased, examiner: str) -> ErasedAgain | Non
     return ErasedAgain(*counts)
 
 
-def _scope(session: Session, erased: Erased) -> Scope:
+def _scope(session: Session, erased: ErasureHistory) -> Scope:
     scope = Scope(erased.still_in(session, SuspectRow), case_id=None)
     by_file = uses.by_file(session)
     tables = {use.table for of_file in by_file.values() for use in of_file}
@@ -96,7 +96,7 @@ def _scope(session: Session, erased: Erased) -> Scope:
 
 
 def _as_erased(session: Session, cell: ErasedText) -> list[Change]:
-    """The mentions that were chosen, if the backup holds that very row."""
+    """The changes that repeat this cell's erasure, if the backup holds the same row."""
     number, sha256 = cell.first_entry
     entry = session.get(EntryRow, number)
     if entry is None or entry.sha256 != sha256:
@@ -113,7 +113,7 @@ def _matched(cell: ErasedText, text: str) -> str:
 
 
 def _could_become(text: str, erased: str) -> bool:
-    """Whether they are the same, but for stretches that now read "erased"."""
+    """Whether replacing parts of `text` with "erased" could give the `erased` text."""
     if ERASED not in erased:
         return False
     first, *middle, last = erased.split(ERASED)

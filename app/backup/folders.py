@@ -23,7 +23,7 @@ class Unreadable(CaseworkError):
 
 
 def copy_file(source: Path, target: Path, job: Job) -> str:
-    """Returns the SHA-256 of the bytes, which are encrypted if the workspace is."""
+    """Copy a file as it is stored, encrypted or not, and return the SHA-256 of those bytes."""
 
     digest = hashlib.sha256()
 
@@ -64,7 +64,7 @@ def check_apart(target: Path, source: Path) -> None:
 
 @contextmanager
 def unfinished(folder: Path) -> Iterator[Path]:
-    """A folder beside it, which is deleted unless it was put in place."""
+    """Yield a new folder beside `folder`, which is deleted unless `put_in_place` renames it."""
     copy = folder.with_name(f"{folder.name[:60]}.unfinished-{secrets.token_hex(4)}")
     private.make_folder(copy)
     try:

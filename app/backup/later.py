@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from database.damage import Unreadable, expecting_damage
-from database.erasure.history import Erased
+from database.erasure.history import ErasureHistory
 from database.errors import (
     NewerWorkspaceError,
     PassphraseError,
@@ -27,7 +27,7 @@ def aside_prefix(folder: Path) -> str:
 
 def read_erasures(
     needed: Sequence[Path], further: Iterable[Path], passphrases: Sequence[str | Key]
-) -> tuple[list[Erased], list[str]]:
+) -> tuple[list[ErasureHistory], list[str]]:
     """What each workspace has erased, and a note on each that can't be read. None is changed.
 
     A locked one among the `needed` raises. Those that earlier restores set aside are read too,
@@ -44,7 +44,7 @@ def read_erasures(
             with expecting_damage():
                 store = Store(folder, False, _key(folder, passphrases), untouched=True)
                 with store.reading() as session:
-                    found.append(Erased.read(session))
+                    found.append(ErasureHistory.read(session))
         except PassphraseError as error:
             if folder in needed:
                 raise PassphraseError(

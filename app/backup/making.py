@@ -43,7 +43,7 @@ def back_up(
     examiner: str = "",
     despite_damage: bool = False,
 ) -> Backup:
-    """Into a new or empty folder, which appears only once the copy has been verified."""
+    """Copy the workspace to a new or empty folder, which appears once the copy has verified."""
     job, examiner, folder = job or Job(), clean_examiner(examiner), folder.expanduser().resolve()
     store = workspace.store
     with explained(folder):
@@ -81,7 +81,7 @@ def back_up(
 
 
 def _copy_workspace(store: Store, copy: Path, job: Job) -> tuple[datetime, dict[str, str]]:
-    """The database at one moment, and the evidence files that it then named. Those never change."""
+    """Copy the database and the evidence that it names. Returns the time and each hash."""
     held: dict[str, str] = {}
     lost: set[str] = set()
     for _ in range(_ATTEMPTS):
@@ -110,6 +110,6 @@ def _copy_workspace(store: Store, copy: Path, job: Job) -> tuple[datetime, dict[
             except Unreadable:
                 delete(copy / name)
         lost, lost_before = names - held.keys(), lost
-        if lost <= lost_before:  # none, or none by an erasure: verifying will name them
+        if lost <= lost_before:  # no erasure explains what is missing, so verifying will name it
             break
     return made_at, files | held

@@ -29,7 +29,7 @@ class Backup:
 
 
 def describe_backup(folder: Path) -> Backup:
-    """What it says of itself. `restore` checks that."""
+    """Read what a backup says about itself. Only `restore` checks that it is true."""
     return read_list(folder.expanduser().resolve())[0]
 
 

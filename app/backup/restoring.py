@@ -41,11 +41,11 @@ def restore(
     examiner: str = "",
     erasures_from: Sequence[Path] = (),
 ) -> Restored:
-    """As a workspace in a new or empty folder, which appears only once it has been verified.
+    """Restore a backup to a new or empty folder, which appears only once it has verified.
 
-    With `set_aside`, a workspace that stands there is renamed at the last moment. Nothing of
-    it is deleted. Later erasures are made again: those of that workspace, of the one that was
-    backed up, and of `erasures_from`. `passphrase` opens the backup, or else those workspaces.
+    With `set_aside`, a workspace that stands there is renamed at the last moment, and nothing of it
+    is deleted. Later erasures are made again: those of that workspace, of the one that was backed
+    up, and of `erasures_from`. `passphrase` opens the backup, or else those workspaces.
     """
     job, examiner, folder = job or Job(), clean_examiner(examiner), folder.expanduser().resolve()
     found, files = read_list(backup.expanduser().resolve())

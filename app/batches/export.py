@@ -44,7 +44,7 @@ def export_batch(
     *,
     overwrite: bool = False,
 ) -> None:
-    """Every file, searched or not. The JSON lists `top` candidates; 0 is all that were kept."""
+    """Export every file, searched or not. JSON lists `top` candidates, or all with 0."""
     export = _export(workspace, get_batch(workspace, batch_id).options.case, path, overwrite)
     files = list_files(workspace, batch_id, top or None)
     content = _content([(file.name, file.result) for file in files], path)
@@ -61,7 +61,7 @@ def export_case(
     *,
     overwrite: bool = False,
 ) -> None:
-    """Its searches, oldest first. Its 1:1 comparisons have other fields, and are left out."""
+    """Export the case's searches, oldest first. Comparisons have other fields, and are left out."""
     export = _export(workspace, find_case(workspace, case).name, path, overwrite)
     groups = list_groups(workspace, case, top or None)
     if not groups:

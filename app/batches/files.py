@@ -30,7 +30,7 @@ class BatchFile:
 
 
 def list_files(workspace: Workspace, batch_id: int, top: int | None = 1) -> list[BatchFile]:
-    """In the order of the queue, each search with its best `top` candidates or all that it kept."""
+    """The files in queue order. Each search has its best `top` candidates, or all with None."""
     get_batch(workspace, batch_id)
     with workspace.store.reading() as session:
         rows = batches.files(session, batch_id)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from app.cases import case_for
 from app.errors import CaseworkError
-from app.identify import SearchOptions, checked
+from app.identify import SearchOptions, checked_options
 from app.intake.files import MOST_FILES, files_in
 from app.names import file_name
 from app.sorting import in_order
@@ -46,7 +46,7 @@ def add_batch(
     If an unfinished batch has the same files and settings, that one is returned instead, so that
     giving a folder again after an interruption searches nothing twice.
     """
-    options = checked(options or SearchOptions())
+    options = checked_options(options or SearchOptions())
     paths = list(
         dict.fromkeys(
             path.expanduser().resolve() if path.is_dir() else path.absolute() for path in paths

@@ -26,13 +26,13 @@ from database.tables.batches import FAILED, SEARCHED, WAITING, BatchFileRow, Bat
 from models.selection import Selection
 
 
-class _Taken(Exception):
+class _AlreadyDone(Exception):
     """Another process dealt with the file first."""
 
 
 @dataclass
 class Pace:
-    """How long files take. The first doesn't count, as it also starts the engine."""
+    """Estimates the time left. The first file doesn't count, since it also starts the engine."""
 
     files: int = 0
     seconds: float = 0.0
@@ -42,7 +42,7 @@ class Pace:
         self.files += 1
 
     def left(self, waiting: int) -> str:
-        """In words; empty until there is something to go by."""
+        """The time left in words, or "" until three files have been timed."""
         if self.files < 3:
             return ""
         minutes = round(waiting * self.seconds / (self.files - 1) / 60)
@@ -81,7 +81,7 @@ def run_batch(
             done = batch.size - len(waiting) + index
             started, left = time.monotonic(), pace.left(batch.size - done)
             text = ", ".join(filter(None, [f"Call {done + 1:,} of {batch.size:,}", left]))
-            with suppress(_Taken):
+            with suppress(_AlreadyDone):
                 within = _within(job.part(done, batch.size), text)
                 _search(
                     workspace, batch, row, partial(ahead.identify, index, batch.options, within)
@@ -100,7 +100,7 @@ def run_batch(
 
 
 def _ways_to_read(row: BatchFileRow) -> list[Source]:
-    """First by its header, under which the analysis of a file that was seen before is kept."""
+    """Try the file's header first, and then the raw format that the analyst gave."""
     path = Path(os.fsdecode(row.path))
     return [path, Excerpt(path, Selection.from_text(row.selection))] if row.selection else [path]
 
@@ -113,12 +113,12 @@ def _search(
 ) -> None:
     def stored(session: Session, searches: Sequence[Search]) -> None:
         if not batches.settle(session, row.id, SEARCHED):
-            raise _Taken
+            raise _AlreadyDone
         session.add_all(BatchSearchRow(search_id=each.id, file_id=row.id) for each in searches)
 
     with workspace.store.reading() as session:
         if session.get_one(BatchFileRow, row.id).state != WAITING:
-            raise _Taken
+            raise _AlreadyDone
     result = identify(stored)
     if not isinstance(result, Failure):
         return

@@ -24,7 +24,7 @@ _URGENCY = {outcome: place for place, outcome in enumerate(_OUTCOMES)}
 
 @dataclass(frozen=True)
 class Line:
-    """Its figures are those of `search`: the best of the voices with a lead, or else of all."""
+    """One file's summary. The figures come from `search`: its best lead, or else its best voice."""
 
     file: BatchFile
     outcome: Outcome | None  # None while it waits
@@ -45,6 +45,7 @@ class Line:
 
     @property
     def disguise_text(self) -> str:
+        """The probability of disguise, never rounded to 0 or 1."""
         if self.search and disguise_word(self.search.recording.disguise) == "synthetic":
             return "synthetic"
         return "" if self.disguise is None else probability_cell(self.disguise)
@@ -101,7 +102,7 @@ def _rates(searches: Sequence[Search]) -> list[float]:
 
 
 def chance_sentence(files: Sequence[BatchFile]) -> str:
-    """Empty if no search could give a lead."""
+    """How many false leads to expect in the batch, or "" if no search could give a lead."""
     return chance_of_searches([search for file in files for search in file.searches])
 
 
@@ -120,7 +121,7 @@ def chance_of_searches(searches: Sequence[Search]) -> str:
 
 
 def _searched(file: BatchFile, first: BatchFile) -> Line:
-    ranked = sorted(file.searches, key=_standing)
+    ranked = sorted(file.searches, key=_by_urgency)
     search, several = ranked[0], len(ranked) > 1
     named = [each for each in ranked if each.outcome in (Outcome.LEAD, Outcome.RANKED)]
     warnings = dict.fromkeys(warning for each in ranked for warning in each.warnings)
@@ -145,5 +146,5 @@ def _searched(file: BatchFile, first: BatchFile) -> Line:
     )
 
 
-def _standing(search: Search) -> tuple[int, float]:
+def _by_urgency(search: Search) -> tuple[int, float]:
     return _URGENCY[search.outcome], -search.candidates[0].score if search.candidates else 0.0

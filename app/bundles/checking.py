@@ -28,7 +28,7 @@ _NAMES = {"name", "suspect_name", "examiner", "reviewer", "label", "model_name"}
 
 
 def check_rows(rows: Rows) -> None:
-    """What must hold before any of it is stored or unpacked."""
+    """The checks that must pass before any row is stored or any ratio is unpacked."""
     if len(rows["cases"]) != 1:
         raise Malformed("it doesn't hold exactly one case")
     for name, row in ((name, row) for name, table in rows.items() for row in table):
@@ -45,6 +45,7 @@ def check_rows(rows: Rows) -> None:
 
 
 def read_back(session: Session, new: NewIds, job: Job) -> None:
+    """Read every imported result as the window would, so that a malformed one raises now."""
     for record in _records(session, new):
         job.check()
         _check_types(record)

@@ -51,7 +51,7 @@ def packed(
     passphrase: str | None,
     signer: SigningKey | None = None,
 ) -> Iterator[bytes]:
-    """`files` are each a SHA-256, a size and the bytes."""
+    """Yield the bundle's bytes. Each of `files` is a SHA-256, a size and the file's chunks."""
 
     def plain() -> Iterator[bytes]:
         facts = _facts(FORMAT, len(case), hashlib.sha256(case).hexdigest())
@@ -74,7 +74,7 @@ def packed(
 
 
 def checked_size(case_bytes: int, sizes: Mapping[str, int]) -> int:
-    """Of the tar file that holds them. Raises `TooLarge`."""
+    """The size of the tar file for this case.json and these files. Raises `TooLarge`."""
     if case_bytes > MOST_CASE_BYTES:
         raise TooLarge(f"has more results than the limit of {MOST_CASE_BYTES // 1024**2} MB")
     if len(sizes) > MOST_FILES:
@@ -120,7 +120,7 @@ class Reader:
         return _parsed(b"".join(self._entry("case.json", size, str(sha256))), "case.json")
 
     def expect(self, sizes: Mapping[str, int]) -> None:
-        """Finds a file that is cut short, or has entries of its own, before they are read."""
+        """Check the bundle's length, which exposes a cut or an extra entry before any is read."""
         size = checked_size(self._case_bytes, sizes)
         if self._size not in (None, size):
             raise Malformed(f"it has {self._size:,} bytes, and should have {size:,}")

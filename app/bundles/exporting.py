@@ -12,7 +12,7 @@ from app.bundles import container
 from app.bundles.contents import Contents, encoded
 from app.bundles.gathering import gather
 from app.bundles.importing import case_origin
-from app.bundles.records import Exported, grouped
+from app.bundles.records import Exported, spaced
 from app.bundles.signing import fingerprint_of, signing_key
 from app.cases import find_case
 from app.errors import CaseworkError
@@ -39,10 +39,10 @@ def export_case(
     include: Collection[str] = (),
     overwrite: bool = False,
 ) -> Exported:
-    """If this fails or is cancelled, `path` is as it was.
+    """Write the case to a bundle. If this fails or is cancelled, `path` is as it was.
 
-    An encrypted workspace needs the bundle's own `passphrase`, or `plain`. `include` names
-    suspects of the case's rankings to be treated as involved.
+    An encrypted workspace needs the bundle's own `passphrase`, or `plain`. `include` names suspects
+    of the case's rankings to be treated as involved.
     """
     job, examiner, case = job or Job(), clean_examiner(examiner), find_case(workspace, case).name
     _check_request(workspace, passphrase, plain)
@@ -72,7 +72,7 @@ def export_case(
     )
     encrypted, notes = passphrase is not None, gathered.notes
     key = signing_key(workspace)
-    signer = grouped(fingerprint_of(bytes(key.verify_key))) if key else None
+    signer = spaced(fingerprint_of(bytes(key.verify_key))) if key else None
     packed = container.packed(described, files, passphrase, key)
     facts: dict[str, Any] = {"encrypted": encrypted, "involved": len(contents.involved)}
     sha256 = export.write(packed, examiner=examiner, **facts)

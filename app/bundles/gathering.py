@@ -32,7 +32,7 @@ class Gathered:
 
 
 def gather(session: Session, case_id: int, also: Collection[str]) -> Gathered:
-    """`also` names suspects of its rankings who count as involved."""
+    """Read and mask the case's rows. `also` names ranked suspects who count as involved."""
     rows = _results(session, case_id)
     ids = {i for search in rows["searches"] for key in _RANKINGS for i in template_ids(search[key])}
     owners = dict(zip(ids, templates.owners(session, list(ids)), strict=True))
@@ -83,7 +83,7 @@ def _results(session: Session, case_id: int) -> Rows:
 
 
 def _add_recordings(session: Session, rows: Rows, involved: set[int]) -> list[str]:
-    """The case's own files, and the references that its results rest on."""
+    """Add the case's files and the references behind its results. Returns notes."""
     analysed = _all([*rows["search_inputs"], *rows["comparison_inputs"]], "analysis_id")
     excerpts = _all(rows_where(session, "analyses", "id", analysed), "excerpt_id")
     own = _all([*rows_where(session, "excerpts", "id", excerpts), *rows["exhibits"]], "sha256")
@@ -129,7 +129,7 @@ def _add_recordings(session: Session, rows: Rows, involved: set[int]) -> list[st
 def _mask_places(
     rows: Rows, owners: dict[int, Owner], involved: set[int], erased: set[int]
 ) -> None:
-    """A mask stands for a place in a ranking, and not for a person.
+    """Replace each uninvolved suspect with a mask that stands for a rank, not for a person.
 
     One person's scores against many voiceprints would be enough to work out their template.
     """

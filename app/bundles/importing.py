@@ -12,7 +12,7 @@ from app.bundles import container
 from app.bundles.checking import check_rows, read_back
 from app.bundles.container import Malformed, TooLarge
 from app.bundles.contents import Contents, decoded
-from app.bundles.records import CaseExists, Imported, Origin, grouped
+from app.bundles.records import CaseExists, Imported, Origin, spaced
 from app.bundles.signing import fingerprint_of, sender_of
 from app.bundles.storing import store_rows
 from app.errors import CaseworkError
@@ -32,7 +32,7 @@ from database.tables.imports import (
 from models.errors import SelectionError
 
 # What reading a value of the wrong shape raises.
-_MISSHAPEN = (
+_WRONG_SHAPE = (
     *(ValueError, LookupError, TypeError, AttributeError, AssertionError, ArithmeticError),
     *(SafetensorError, SelectionError),
 )
@@ -47,7 +47,7 @@ def import_case(
     passphrase: str | None = None,
     examiner: str = "",
 ) -> Imported:
-    """Under its own name, or `name`. Raises `BundleLocked` and `CaseExists`, among others."""
+    """Import a case under its own name, or as `name`. May raise `BundleLocked` or `CaseExists`."""
     job, examiner, store = job or Job(), clean_examiner(examiner), workspace.store
     store.check_writable()
     with _refusing(file_name(path)), container.opened(path, passphrase) as reader:
@@ -77,7 +77,7 @@ def import_case(
                     examiner=examiner,
                     case_id=row.case_id,
                     sha256=sha256,
-                    signed_by=grouped(signer) if signer else "nobody",
+                    signed_by=spaced(signer) if signer else "nobody",
                     damages_at_source=contents.damages or None,
                 )
                 origin = _to_origin(session, row)
@@ -87,7 +87,7 @@ def import_case(
 
 
 def check_bundle(path: Path, passphrase: str | None = None, whole: bool = True) -> None:
-    """Raises as an import would for its bytes, and stores nothing. `whole` reads the audio too."""
+    """Check a bundle's bytes as an import would, storing nothing. `whole` reads the audio too."""
     with _refusing(file_name(path)), container.opened(path, passphrase) as reader:
         files = _contents(reader).files
         if whole:
@@ -97,7 +97,7 @@ def check_bundle(path: Path, passphrase: str | None = None, whole: bool = True) 
 
 
 def case_origin(workspace: Workspace, case: str) -> Origin | None:
-    """None for a case that was opened here."""
+    """Where an imported case came from. None for a case that was opened here."""
     with workspace.store.reading() as session:
         row = imports.import_of_case(session, clean_name(case, "case"))
         return _to_origin(session, row) if row else None
@@ -106,7 +106,7 @@ def case_origin(workspace: Workspace, case: str) -> Origin | None:
 def _contents(reader: container.Reader) -> Contents:
     contents = decoded(reader.case())
     reader.expect(contents.files)
-    with _shapes():
+    with _as_malformed():
         check_rows(contents.rows)
     return contents
 
@@ -133,7 +133,7 @@ def _check_new(session: Session, path: Path, sha256: str, case: str) -> None:
 
 
 def _store(session: Session, contents: Contents, sha256: str, case: str, job: Job) -> ImportRow:
-    with _shapes():
+    with _as_malformed():
         new = store_rows(session, contents.rows, case)
         (case_id,) = new["cases"].values()
         row = ImportRow(
@@ -189,10 +189,10 @@ def _cautions(contents: Contents, origin: Origin, now_plain: bool) -> tuple[str,
 
 
 @contextmanager
-def _shapes() -> Iterator[None]:
+def _as_malformed() -> Iterator[None]:
     try:
         yield
-    except _MISSHAPEN as error:
+    except _WRONG_SHAPE as error:
         raise Malformed("its results can't be read") from error
 
 

@@ -16,7 +16,7 @@ _KINDS = {
 
 
 def mask_names(session: Session, rows: Rows, involved: set[int]) -> int:
-    """Present and former names. Returns how many texts held one."""
+    """Mask the present and former names of uninvolved suspects. Returns how many texts changed."""
     texts: set[tuple[str, Kind]] = set()
 
     def collect(text: str, kind: Kind) -> str:

@@ -17,7 +17,7 @@ class CaseExists(CaseworkError):
     """The case's name is taken. Another name will do."""
 
 
-def grouped(digits: str) -> str:
+def spaced(digits: str) -> str:
     """A fingerprint as people read it out."""
     return " ".join(digits[start : start + 4] for start in range(0, len(digits), 4)).upper()
 

@@ -6,7 +6,7 @@ import secrets
 
 from nacl.signing import SigningKey
 
-from app.bundles.records import Sender, grouped
+from app.bundles.records import Sender, spaced
 from app.errors import CaseworkError
 from app.names import clean_examiner, clean_name, printable
 from app.workspace import Workspace
@@ -32,15 +32,15 @@ def signing_key(workspace: Workspace) -> SigningKey | None:
 
 
 def own_fingerprint(workspace: Workspace) -> str | None:
-    """In groups, as it is read out to a receiver."""
+    """The fingerprint of this workspace's key, in groups of four digits."""
     key = signing_key(workspace)
-    return grouped(fingerprint_of(bytes(key.verify_key))) if key else None
+    return spaced(fingerprint_of(bytes(key.verify_key))) if key else None
 
 
 def renew_key(workspace: Workspace, examiner: str = "") -> str:
-    """For a key that someone else may have, as from a backup. Returns the new fingerprint."""
+    """Replace a key that someone else may have, as from a backup. Returns the new fingerprint."""
     seed = secrets.token_bytes(_SEED_BYTES)
-    new = grouped(fingerprint_of(bytes(SigningKey(seed).verify_key)))
+    new = spaced(fingerprint_of(bytes(SigningKey(seed).verify_key)))
     with workspace.store.writing() as session:
         imports.set_signing_seed(session, seed)
         _log(session, "signing key renewed", new, examiner)
@@ -49,25 +49,25 @@ def renew_key(workspace: Workspace, examiner: str = "") -> str:
 
 def list_senders(workspace: Workspace) -> list[Sender]:
     with workspace.store.reading() as session:
-        return [Sender(grouped(row.fingerprint), row.name) for row in imports.senders(session)]
+        return [Sender(spaced(row.fingerprint), row.name) for row in imports.senders(session)]
 
 
 def trust_sender(workspace: Workspace, fingerprint: str, name: str, examiner: str = "") -> Sender:
-    """Give the fingerprint as its owner told it to you, and not as a bundle shows it."""
+    """Name a sender's key. Take the fingerprint from its owner, and not from a bundle."""
     digits, name = _clean(fingerprint), clean_name(name, "sender")
     with workspace.store.writing() as session:
         session.merge(SenderRow(fingerprint=digits, name=name))
-        _log(session, "sender trusted", grouped(digits), examiner)
-    return Sender(grouped(digits), name)
+        _log(session, "sender trusted", spaced(digits), examiner)
+    return Sender(spaced(digits), name)
 
 
 def forget_sender(workspace: Workspace, fingerprint: str, examiner: str = "") -> None:
     digits = _clean(fingerprint)
     with workspace.store.writing() as session:
         if (row := session.get(SenderRow, digits)) is None:
-            raise CaseworkError(f"No known sender has {grouped(digits)}. Check the list.")
+            raise CaseworkError(f"No known sender has {spaced(digits)}. Check the list.")
         session.delete(row)
-        _log(session, "sender forgotten", grouped(digits), examiner)
+        _log(session, "sender forgotten", spaced(digits), examiner)
 
 
 def sender_of(session: Session, digits: str | None) -> Sender:
@@ -76,7 +76,7 @@ def sender_of(session: Session, digits: str | None) -> Sender:
         return Sender(None)
     known, key = session.get(SenderRow, digits), _key(session)
     own = key is not None and digits == fingerprint_of(bytes(key.verify_key))
-    return Sender(grouped(digits), known.name if known else None, own)
+    return Sender(spaced(digits), known.name if known else None, own)
 
 
 def _key(session: Session) -> SigningKey | None:

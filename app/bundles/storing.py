@@ -40,9 +40,9 @@ def store_rows(session: Session, rows: Rows, case_name: str) -> NewIds:
 
 
 def _add_revisions(session: Session, rows: Rows, new: NewIds) -> int:
-    """One for each that the bundle names, in order, and a last one that removes everybody.
+    """Add a revision for each that the bundle names, and a last one that removes everybody.
 
-    They are all stored at once, so no search of this workspace ever sees one but the last.
+    Returns the last one's id. They are stored in one transaction, so no search sees the others.
     """
     named = {
         row[column]

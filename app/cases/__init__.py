@@ -63,7 +63,7 @@ def list_groups(workspace: Workspace, case: str, top: int | None = None) -> list
 
 
 def grouped(searches: Iterable[Search]) -> list[SearchGroup]:
-    """Of searches in their stored order, in which a group's follow one another."""
+    """Group searches by request. They must be in stored order, in which a group is consecutive."""
     runs = groupby(searches, lambda each: each.choice.group if each.choice else -each.id)
     return [SearchGroup(tuple(run)) for _, run in runs]
 
@@ -76,7 +76,7 @@ def list_comparisons(workspace: Workspace, case: str) -> list[Comparison]:
 
 
 def case_for(session: Session, name: str, examiner: str) -> CaseRow:
-    """Opened if it is new. The first examiner named is the case's, unless it is the catch-all."""
+    """The case of this name, opened if it is new. Its first named examiner becomes its own."""
     case = cases.case_named(session, name)
     if case is None:
         case = cases.add_case(session, name)

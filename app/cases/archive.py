@@ -20,7 +20,7 @@ from models.voiceprint import Voiceprint
 
 
 @dataclass(frozen=True, eq=False)
-class Caller:
+class ArchivedVoice:
     """An archived excerpt, which counts once however many cases hold it."""
 
     excerpt_id: int
@@ -69,15 +69,15 @@ def embed_archive(workspace: Workspace, job: Job) -> list[str]:
     return left_out
 
 
-def recording_of(session: Session, caller: Caller) -> Recording:
+def recording_of(session: Session, caller: ArchivedVoice) -> Recording:
     return to_archived_call(session.get_one(ArchiveRow, caller.entry_ids[0]), {}).recording
 
 
-def callers(session: Session, model: Model) -> list[Caller]:
-    """Those that this model has embedded, oldest first."""
-    found: dict[int, Caller] = {}
+def callers(session: Session, model: Model) -> list[ArchivedVoice]:
+    """The archived callers whom this model has embedded, oldest first."""
+    found: dict[int, ArchivedVoice] = {}
     for entry, excerpt, voiceprint in archive.voiceprints(session, model.sha256):
         if voiceprint:
-            new = Caller(excerpt, [], Voiceprint.from_bytes(voiceprint))
+            new = ArchivedVoice(excerpt, [], Voiceprint.from_bytes(voiceprint))
             found.setdefault(excerpt, new).entry_ids.append(entry)
     return list(found.values())

@@ -93,7 +93,7 @@ def add_exhibit(
     *,
     by: str = "",
 ) -> Exhibit:
-    """`sha256` ties it to an evidence file that the workspace holds."""
+    """List an exhibit. `sha256` ties it to an evidence file that the workspace holds."""
     label, description = clean_name(label, "exhibit"), clean_note(description)
     sha256 = printable(sha256.strip().lower()) if sha256 else None
     with workspace.store.writing() as session:
@@ -115,7 +115,7 @@ def add_exhibit(
 
 
 def remove_exhibit(workspace: Workspace, case: str, label: str, *, by: str = "") -> None:
-    """From the case's list. Its evidence file and its searches stay."""
+    """Take an exhibit off the case's list. Its evidence file and its searches stay."""
     label = clean_name(label, "exhibit")
     with workspace.store.writing() as session:
         row = named_case(session, case)

@@ -7,7 +7,7 @@ from app.cases.unshared import unshared_hits
 from app.errors import CaseworkError
 from app.gallery.expiry import why_expired
 from app.gallery.suspects import enrolled_suspect
-from app.gallery.templates import whole_gallery
+from app.gallery.templates import complete_gallery
 from app.gallery.voiceprints import reference_voiceprints
 from app.job import Job
 from app.names import clean_examiner, clean_note
@@ -43,7 +43,7 @@ _ONLY_SHARED = "shares audio with a reference. With that left out, it is no hit.
 def list_hits(
     workspace: Workspace, review: Review | None = None, case: str | None = None
 ) -> list[Hit]:
-    """Those that wait, then the rest, newest first. A removed suspect's hits no longer wait."""
+    """The hits that wait for review, then the rest, each newest first."""
     with workspace.store.reading() as session:
         hits = to_hits(session, archive.hits(session))
     wanted = [hit for hit in hits if review in (None, hit.review) and case in (None, hit.call.case)]
@@ -53,7 +53,7 @@ def list_hits(
 def review_hit(
     workspace: Workspace, hit_id: int, review: Review, reviewer: str = "", note: str = ""
 ) -> Hit:
-    """Every review is kept, and the last one holds. The call doesn't become a reference."""
+    """Record a review. The last one holds, and the call doesn't become a reference."""
     entry = ReviewRow(verdict=review, reviewer=clean_examiner(reviewer), note=clean_note(note))
     with workspace.store.writing() as session:
         row = session.find(HitRow, hit_id)
@@ -87,13 +87,13 @@ def hit_references(workspace: Workspace, hit_id: int) -> list[Reference]:
 def search_archive_for(
     workspace: Workspace, suspect_id: int, job: Job | None = None
 ) -> tuple[list[Hit], list[str]]:
-    """As enrolment does, for a suspect who was enrolled before: the new hits, and any notes."""
+    """Search the archive for an enrolled suspect. Returns the new hits, and any notes."""
     job = job or Job()
     left_out = embed_archive(workspace, job.part(0, 2))
     finder = SharedAudioFinder(workspace, job)
 
     def store() -> tuple[list[Hit], list[str]]:
-        with whole_gallery(workspace, [], job.part(1, 2)) as session:
+        with complete_gallery(workspace, [], job.part(1, 2)) as session:
             suspect = enrolled_suspect(session, suspect_id)
             hits, notes = find_hits(workspace, session, suspect, finder)
             if not gallery.references(session, suspect_id):
@@ -108,7 +108,7 @@ def search_archive_for(
 def find_hits(
     workspace: Workspace, session: Session, suspect: SuspectRow, finder: SharedAudioFinder
 ) -> tuple[list[Hit], list[str]]:
-    """Store the suspect's new hits, within `finder.run`. An earlier one isn't raised again."""
+    """Store and return the suspect's new hits, with notes. Call it within `finder.run`."""
     if expired := why_expired(session, suspect):
         return [], [f"The archive wasn't searched. {expired}"]
     references = reference_voiceprints(session, suspect.id, workspace.model)

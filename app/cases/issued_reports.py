@@ -74,11 +74,11 @@ def standing_report(
 
 
 def successors(issued: Sequence[IssuedReport]) -> dict[int, int]:
-    """The number of each report that was replaced, and of the one that replaced it."""
+    """Map the number of each replaced report to that of its replacement."""
     return {each.replaces: each.number for each in issued if each.replaces}
 
 
 def last_on(issued: Sequence[IssuedReport], search_id: int | None) -> IssuedReport | None:
-    """Never an imported one, since only its own laboratory can replace a report."""
+    """The last report on this search, or on the whole case, that this workspace issued itself."""
     own = (each for each in reversed(issued) if not each.imported)
     return next((each for each in own if each.search_id == search_id), None)

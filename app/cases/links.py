@@ -47,7 +47,9 @@ def link_calls(
         SharedAudioFinder(workspace, job.part(1, 2)),
         [its_entries[0] for its_entries in calls],
         [each.voiceprint for each in unknown],
-        lambda heard: calibration.link_calls(in_use.calibration, heard, false_link_rate),
+        lambda voiceprints: calibration.link_calls(
+            in_use.calibration, voiceprints, false_link_rate
+        ),
     )
     job.check()
     measured = in_use.calibration.rates(LINKS, "", max(len(calls) - 1, 1))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from app.cases.archive import Caller, recording_of
+from app.cases.archive import ArchivedVoice, recording_of
 from app.outcome.excerpts import turns
 from app.records import ArchivedCall
 from app.shared_audio.finder import SharedAudioFinder, SharedStretch, remainder
@@ -16,13 +16,14 @@ from models.voiceprint import Voiceprint
 def unshared_hits(
     finder: SharedAudioFinder,
     session: Session,
-    callers: Sequence[Caller],
+    callers: Sequence[ArchivedVoice],
     known: Sequence[KnownClip],
     search: Callable[[Sequence[Voiceprint]], list[Hit]],
 ) -> tuple[list[Hit], dict[int, list[SharedStretch]], set[int]]:
-    """The hits, what each call that passed at first shares, and the calls that are wholly shared.
+    """Search the archive, cut shared audio from the calls that pass, and search again.
 
-    Calls are indices into `callers`. Within `finder.run`.
+    Returns the hits, what each of those calls shares, and the calls that are wholly shared. Calls
+    are indices into `callers`. Call it within `finder.run`.
     """
     voiceprints = [each.voiceprint for each in callers]
     hits = search(voiceprints)
@@ -80,7 +81,7 @@ class _Linking:
         self.notes: list[str] = []
 
     def one_source(self, link: Link) -> bool:
-        """Parts of one file count too: they share a line, and often their very speech."""
+        """Whether the two calls are one recording, or parts of one file and so of one line."""
         first, second = link.first, link.second
         return (
             self._recordings[first].sha256 == self._recordings[second].sha256

@@ -10,8 +10,8 @@ from app.cases.hits import find_hits
 from app.enrol.checks import Clip, check_reference
 from app.enrol.openings import without_opening
 from app.errors import CaseworkError
-from app.gallery.set_aside import sort_clips
-from app.gallery.templates import renew_template, whole_gallery
+from app.gallery.set_aside import set_aside_outliers
+from app.gallery.templates import complete_gallery, renew_template
 from app.gallery.voiceprints import voiceprint_of
 from app.intake import (
     Excerpt,
@@ -63,7 +63,7 @@ def enrol(
         finder = SharedAudioFinder(workspace, job, staged)
 
         def store() -> Enrolment:
-            with whole_gallery(workspace, staged, job) as session:
+            with complete_gallery(workspace, staged, job) as session:
                 enrolment = _add_references(workspace, session, name, usable, failures)
                 suspect = gallery.suspect_named(session, name)
                 if not (suspect and enrolment.added):
@@ -123,8 +123,8 @@ def enrol_folder(
 def _take_clip(workspace: Workspace, clip: Source, job: Job) -> Iterator[Intake | Failure]:
     with take_in(workspace, clip, job) as taken:
         excerpt = as_excerpt(clip)
-        listened = excerpt.one_voice or excerpt.voice  # the analyst has said who speaks
-        if isinstance(taken, Failure) or listened:
+        speaker_chosen = excerpt.one_voice or excerpt.voice  # the analyst has said who speaks
+        if isinstance(taken, Failure) or speaker_chosen:
             yield taken
         else:
             yield without_opening(workspace, taken, job)
@@ -182,7 +182,7 @@ def _add_references(
             added.append(
                 gallery.add_reference(session, revision, suspect, analysis, intake.name, warnings)
             )
-        sort_clips(workspace, session, revision, suspect.id, added)
+        set_aside_outliers(workspace, session, revision, suspect.id, added)
         renew_template(session, revision, suspect, workspace.model)
     references = tuple(to_reference(row) for row in added)
     enrolled = _suspect(session, name)

@@ -37,7 +37,7 @@ class Clip:
 def check_reference(
     workspace: Workspace, session: Session, suspect: str, clip: Clip, others: Sequence[Clip]
 ) -> list[str]:
-    """`others` are the suspect's other references, old and new."""
+    """The warnings for a new clip. `others` are the suspect's other references."""
     warnings = [
         _duplicate_of_another_suspects(session, clip),
         _copy_of_own(clip, others),

@@ -1,13 +1,13 @@
 """A telephone reference may open with someone else's words, such as an interviewer's question.
 
-A second or two on one line is often too little for diarisation, which must not split a single
-speaker. Leaving those words out of a reference costs almost nothing, so here the doubt suffices.
+Diarisation often misses a turn of a second or two, since it must not split a single speaker.
+Cutting the opening from a reference costs almost nothing, so weaker evidence is enough here.
 """
 
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
-from app.gallery.consistency import agreeing
+from app.gallery.consistency import consistent_clips
 from app.intake import Intake
 from app.job import Job
 from app.outcome.excerpts import turns
@@ -34,17 +34,17 @@ def without_opening(workspace: Workspace, intake: Intake, job: Job) -> Intake | 
     if in_use is None:
         return intake
 
-    def heard(ranges: tuple[Range, ...]) -> Analysis:
+    def analysed(ranges: tuple[Range, ...]) -> Analysis:
         part = replace(whole.selection, channel=whole.channel, ranges=ranges)
         return workspace.engine.analyse(intake.staged.source, intake.name, job, part)
 
     try:
-        opening, rest = heard(whole.speech_ranges[:cut]), heard(whole.speech_ranges[cut:])
+        opening, rest = analysed(whole.speech_ranges[:cut]), analysed(whole.speech_ranges[cut:])
     except AudioError as error:
         return Failure(intake.name, str(error), intake.staged.sha256)
     if not (opening.voiceprint and rest.voiceprint):
         return intake
-    if agreeing(in_use.calibration, [opening.voiceprint], [rest.voiceprint]):
+    if consistent_clips(in_use.calibration, [opening.voiceprint], [rest.voiceprint]):
         return intake
     warning = (
         f"The opening, {turns(opening.speech_ranges)}, may be a second voice, and was left out. "

@@ -6,7 +6,7 @@ from app.cases.archive import embed_archive
 from app.cases.hits import find_hits
 from app.errors import CaseworkError
 from app.gallery.suspects import enrolled_reference, enrolled_suspect
-from app.gallery.templates import embed_clips, renew_template, whole_gallery
+from app.gallery.templates import complete_gallery, embed_clips, renew_template
 from app.job import Job
 from app.names import clean_examiner, clean_note
 from app.records import Hit, Reference
@@ -47,7 +47,7 @@ def accept_reference(
 def overrule_disguise(
     workspace: Workspace, reference_id: int, examiner: str, reason: str, job: Job | None = None
 ) -> RulingResult:
-    """Count a reference as natural speech, whatever any engine hears. `reason` gives its origin."""
+    """Count a reference as natural speech, whatever the detector says. `reason` says why."""
     if not (clean_examiner(examiner) and clean_note(reason)):
         raise CaseworkError(
             "Overruling the disguise detector needs the examiner's name and a reason. "
@@ -77,7 +77,7 @@ def _rule(
     left_out, finder = embed_archive(workspace, job), SharedAudioFinder(workspace, job)
 
     def store() -> RulingResult:
-        with whole_gallery(workspace, [], job) as session:
+        with complete_gallery(workspace, [], job) as session:
             reference = _checked_reference(session, reference_id, kind)
             suspect = enrolled_suspect(session, reference.suspect_id)
             revision = gallery.new_revision(session)

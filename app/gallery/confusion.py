@@ -19,7 +19,7 @@ _NAMED = 3
 
 
 def easily_confused(workspace: Workspace, suspect_id: int) -> Confusion | None:
-    """None if nobody is that close, or the model isn't calibrated or has yet to re-embed."""
+    """The suspect's close rivals. None if there are none, or the model can't tell yet."""
     with workspace.store.reading() as session:
         in_use = calibration_in_use(workspace, session)
         references = reference_voiceprints(session, suspect_id, workspace.model)

@@ -14,7 +14,7 @@ from models.voiceprint import Voiceprint, scores
 _STRANGER_RATE = 0.05
 
 
-def agreeing(
+def consistent_clips(
     calibration: Calibration, clips: Sequence[Voiceprint], trusted: Sequence[Voiceprint] = ()
 ) -> set[int]:
     """The indices of the clips that sound like the `trusted` ones.

@@ -5,8 +5,8 @@ that they rest on are kept.
 """
 
 from app.errors import CaseworkError
-from app.gallery.consistency import agreeing
-from app.gallery.set_aside import sort_clips
+from app.gallery.consistency import consistent_clips
+from app.gallery.set_aside import set_aside_outliers
 from app.gallery.templates import embed_clips, renew_template
 from app.gallery.voiceprints import reference_voiceprints
 from app.intake import mostly_within
@@ -26,7 +26,7 @@ from database.tables.results import SearchRow
 def list_suspects(
     workspace: Workspace, containing: str = "", limit: int | None = None, offset: int = 0
 ) -> list[Suspect]:
-    """By name. `containing` ignores letter case."""
+    """The enrolled suspects by name. `containing` filters names, in any letter case."""
     with workspace.store.reading() as session:
         rows = gallery.list_suspects(session, containing.strip(), limit, offset)
         aside = rulings.set_aside_counts(session)
@@ -51,7 +51,7 @@ def find_suspect(workspace: Workspace, name: str) -> Suspect:
 
 
 def list_references(workspace: Workspace, suspect_id: int) -> list[Reference]:
-    """Oldest first, with those that are set aside; none for a suspect who was removed."""
+    """A suspect's clips, oldest first, including those set aside. A removed suspect has none."""
     with workspace.store.reading() as session:
         return [to_reference(row) for row in gallery.clips(session, suspect_id)]
 
@@ -87,7 +87,7 @@ def remove_reference(workspace: Workspace, reference_id: int) -> None:
 
 
 def rename_suspect(workspace: Workspace, suspect_id: int, name: str, examiner: str = "") -> Suspect:
-    """Earlier searches and comparisons keep the name that they showed."""
+    """Rename a suspect. Earlier searches and comparisons keep the name that they showed."""
     name, examiner = clean_name(name, "suspect"), clean_examiner(examiner)
     with workspace.store.writing() as session:
         suspect = enrolled_suspect(session, suspect_id)
@@ -127,10 +127,10 @@ def merge_suspects(
         retention.merge(session, suspect.id, into.id)
         added = gallery.merge_suspect(session, revision, suspect, into, moved)
         for old, new in zip(moved, added, strict=True):
-            if rulings.is_set_aside(old.rulings):  # a merge says nothing for it
+            if rulings.is_set_aside(old.rulings):  # a merge doesn't vouch for the clip
                 gallery.add_ruling(session, revision, new, rulings.Kind.SET_ASIDE)
         in_use = [row for row in added if not rulings.is_set_aside(row.rulings)]
-        aside = sort_clips(workspace, session, revision, into.id, in_use)
+        aside = set_aside_outliers(workspace, session, revision, into.id, in_use)
         renew_template(session, revision, into, workspace.model)
         audit.record(
             session,
@@ -144,7 +144,7 @@ def merge_suspects(
 
 
 def merge_caution(workspace: Workspace, suspect_id: int, into_id: int) -> str | None:
-    """To show before a merge: whether the two sound less alike than one person's clips do."""
+    """A warning to show before a merge, if the two suspects don't sound like one person."""
     with workspace.store.reading() as session:
         in_use = calibration_in_use(workspace, session)
         own, theirs = (
@@ -152,7 +152,7 @@ def merge_caution(workspace: Workspace, suspect_id: int, into_id: int) -> str | 
         )
     if not (in_use and own and theirs):
         return None
-    if agreeing(in_use.calibration, own, theirs):
+    if consistent_clips(in_use.calibration, own, theirs):
         return None
     return (
         "The two suspects' voices are unlike each other, so the clips that move will be set "
@@ -161,7 +161,7 @@ def merge_caution(workspace: Workspace, suspect_id: int, into_id: int) -> str | 
 
 
 def former_names(workspace: Workspace, suspect_id: int) -> list[str]:
-    """Also those of the suspects who were merged into this one."""
+    """The suspect's former names, including those of suspects who were merged into them."""
     with workspace.store.reading() as session:
         present = session.get_one(SuspectRow, suspect_id).name
         names = privacy.names_of(session, privacy.merged_with(session, suspect_id))

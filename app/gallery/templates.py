@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from app.gallery.set_aside import sort_clips, unjudged
+from app.gallery.set_aside import set_aside_outliers, unchecked_references
 from app.gallery.voiceprints import reference_voiceprints, voiceprint_of
 from app.intake import too_little_speech
 from app.job import Job
@@ -25,13 +25,15 @@ from models.voiceprint import template
 
 
 @contextmanager
-def whole_gallery(workspace: Workspace, evidence: Sequence[Staged], job: Job) -> Iterator[Session]:
+def complete_gallery(
+    workspace: Workspace, evidence: Sequence[Staged], job: Job
+) -> Iterator[Session]:
     """A write transaction in which the index holds every suspect, re-embedded if need be."""
     while True:
         _re_embed(workspace, job)
         job.check()
         with workspace.store.writing(evidence, routine=True) as session:
-            # It isn't if a process with another model changed a suspect a moment ago.
+            # A process with another model may have changed a suspect a moment ago.
             if workspace.index.is_complete(session):
                 yield session
                 job.check()
@@ -41,7 +43,7 @@ def whole_gallery(workspace: Workspace, evidence: Sequence[Staged], job: Job) ->
 def renew_template(
     session: Session, revision: RevisionRow, suspect: SuspectRow, model: Model
 ) -> None:
-    """If a reference has no voiceprint of this model yet, the next search sees to it."""
+    """Store the suspect's template. If a reference isn't embedded yet, the next search does it."""
     voiceprints = reference_voiceprints(session, suspect.id, model)
     if voiceprints and len(voiceprints) == len(gallery.references(session, suspect.id)):
         flags = any(v.narrowband for v in voiceprints), sounds_disguised(voiceprints)
@@ -57,7 +59,7 @@ def renew_template(
 
 
 def _re_embed(workspace: Workspace, job: Job) -> None:
-    """Each voiceprint is stored as soon as it is made, so an interrupted run resumes."""
+    """Embed the references that this model lacks. Each is stored at once, so a rerun resumes."""
     with workspace.store.reading(routine=True) as session:
         if workspace.index.is_complete(session):
             return
@@ -74,7 +76,7 @@ def _re_embed(workspace: Workspace, job: Job) -> None:
 
 
 def embed_clips(workspace: Workspace, clips: Iterable[ReferenceRow], job: Job) -> None:
-    """Give each a voiceprint of the workspace's model, unless it has one. Raises if one can't."""
+    """Embed each clip that has no voiceprint of the workspace's model. Raises if one fails."""
     with workspace.store.reading() as session:
         waiting = [row for row in clips if not voiceprint_of(session, row, workspace.model)]
     for row in waiting:
@@ -95,15 +97,17 @@ def _re_embed_suspect(workspace: Workspace, suspect_id: int, job: Job) -> None:
         except AudioError as error:
             with workspace.store.reading() as session:
                 if session.get_one(ReferenceRow, reference.id).removed_in is not None:
-                    return  # meanwhile, perhaps by an erasure that took the file
+                    return  # it was removed meanwhile, perhaps by an erasure
             raise WorkspaceError(
                 f"{name} can't be re-embedded with the new model. {error} "
                 f"Or remove that reference, or {name}, from the gallery."
             ) from error
     with workspace.store.writing() as session:
         if suspect := gallery.suspect_by_id(session, suspect_id):
-            revision, new = gallery.new_revision(session), unjudged(session, suspect_id)
-            aside = [row.id for row in sort_clips(workspace, session, revision, suspect_id, new)]
+            revision, new = gallery.new_revision(session), unchecked_references(session, suspect_id)
+            aside = [
+                row.id for row in set_aside_outliers(workspace, session, revision, suspect_id, new)
+            ]
             renew_template(session, revision, suspect, workspace.model)
             _log_embedding(session, workspace.model, suspect=suspect_id, set_aside=aside or None)
 

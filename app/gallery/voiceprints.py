@@ -11,14 +11,14 @@ from models.voiceprint import Voiceprint
 
 
 def analysis_of(session: Session, reference: ReferenceRow, model: Model) -> AnalysisRow | None:
-    """The one that was enrolled, or else this model's of the same excerpt."""
+    """This model's analysis of the reference, or None if it has made none."""
     if reference.analysis.model_sha256 == model.sha256:
         return reference.analysis
     return recordings.find_analysis(session, reference.analysis.excerpt_id, model.sha256)
 
 
 def voiceprint_of(session: Session, reference: ReferenceRow, model: Model) -> Voiceprint | None:
-    """None until this model has embedded the reference."""
+    """This model's voiceprint, with any ruling on disguise applied. None if there is none yet."""
     row = analysis_of(session, reference, model)
     voiceprint = Voiceprint.from_bytes(row.voiceprint) if row and row.voiceprint else None
     if voiceprint and voiceprint.disguise and rulings.overruling(reference.rulings):
@@ -27,6 +27,6 @@ def voiceprint_of(session: Session, reference: ReferenceRow, model: Model) -> Vo
 
 
 def reference_voiceprints(session: Session, suspect_id: int, model: Model) -> list[Voiceprint]:
-    """Of the suspect's references in use, those that this model has embedded."""
+    """The voiceprints that this model has made of the suspect's references in use."""
     found = (voiceprint_of(session, row, model) for row in gallery.references(session, suspect_id))
     return [voiceprint for voiceprint in found if voiceprint]

@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from app.cases import case_for
 from app.errors import CaseworkError
-from app.gallery.templates import whole_gallery
+from app.gallery.templates import complete_gallery
 from app.identify.probe import Probe
 from app.identify.ranking import CurrentGallery
 from app.identify.searching import Searcher
@@ -73,7 +73,11 @@ def identify_voices(
     Only wrong options raise `CaseworkError`. `taken` is what `take_voices` made of the call, if
     that was done ahead.
     """
-    options, job, excerpt = checked(options or SearchOptions()), job or Job(), as_excerpt(call)
+    options, job, excerpt = (
+        checked_options(options or SearchOptions()),
+        job or Job(),
+        as_excerpt(call),
+    )
     set_by_hand = [] if voices is None else tidied(voices, excerpt.selection.raw)
     wanted = [voice for voice in set_by_hand if not voice.excluded]
     excluded = tuple(voice for voice in set_by_hand if voice.excluded)
@@ -108,7 +112,7 @@ def identify_together(
     One that can't be read, or holds several voices, is left out with a warning. If that leaves
     none, the `Failure` is the first one's, with every reason.
     """
-    options, job = checked(options or SearchOptions()), job or Job()
+    options, job = checked_options(options or SearchOptions()), job or Job()
     if not calls:
         raise CaseworkError("There are no recordings to pool. Choose at least one.")
     try:
@@ -135,7 +139,7 @@ def identify_together(
         return _not_searched(calls[0], error)
 
 
-def checked(options: SearchOptions) -> SearchOptions:
+def checked_options(options: SearchOptions) -> SearchOptions:
     """The options with clean names, and with `keep` at its minimum or above. Raises
     `CaseworkError`.
     """
@@ -187,7 +191,7 @@ def _search(
 ) -> SearchGroup:
     staged = {part.staged.sha256: part.staged for each in probes for part in each.intakes}
     chances = sum(each.voiceprint is not None for each in probes)
-    with whole_gallery(workspace, list(staged.values()), job) as session:
+    with complete_gallery(workspace, list(staged.values()), job) as session:
         case = case_for(session, options.case, options.examiner)
         suspects = CurrentGallery(workspace, session)
         calibration = calibration_in_use(workspace, session)

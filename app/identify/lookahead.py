@@ -31,7 +31,7 @@ class _Ready:
 
 
 class Lookahead:
-    """Close it, which stops its workers and deletes the copies of calls that weren't searched.
+    """Analyses the coming calls in several workers. Close it to stop them and delete its copies.
 
     Each call is one or more ways to read a file, of which the first that works is searched. Only
     `identify` stores anything, so searches are stored in order, and an interruption loses no more
@@ -53,7 +53,7 @@ class Lookahead:
     def identify(
         self, index: int, options: SearchOptions, job: Job, on_stored: OnStored | None = None
     ) -> SearchGroup | Failure:
-        """As `identify_voices` of that call. Indexes must rise, and may skip."""
+        """Search the call at `index`, like `identify_voices`. Indexes must rise, and may skip."""
         if ready := self._await(index, job):
             with ready.staging:
                 # A file that couldn't even be copied may be there by now.

@@ -57,7 +57,7 @@ Source: TypeAlias = Path | Recording | Excerpt
 
 @dataclass(frozen=True)
 class FoundVoices:
-    """All the voices in a selection. Storing them spares the next search the finding."""
+    """All the voices in a selection. They are stored, so that the next search skips diarisation."""
 
     selection: Selection
     voices: Sequence[Analysis]
@@ -78,7 +78,7 @@ class Intake:
         return describe(self.analysis, self.name, self.staged.sha256, self.staged.size_bytes)
 
     def store(self, session: Session) -> AnalysisRow:
-        """In a transaction that was given `staged`, which then keeps the file."""
+        """Store the analysis. The transaction must have been given `staged`, to keep the file."""
         excerpt_of = cache(partial(recordings.add_excerpt, session, self.staged))
 
         def stored(analysis: Analysis) -> AnalysisRow:
@@ -117,9 +117,10 @@ def take_voices(
     parts: Sequence[Selection] = (),
     engine: EngineProcess | None = None,
 ) -> Iterator[list[Intake] | Failure]:
-    """At least one: the voices found, or `count` of them, or else one for each of `parts`.
+    """Stage and analyse a source, and yield at least one voice, or a `Failure`.
 
-    An `engine` of the workspace's model stands in for its own.
+    These are the voices that diarisation finds, or exactly `count` voices, or one for each of
+    `parts`. `engine` replaces the workspace's own, and must run the same model.
     """
     engine = engine or workspace.engine
     name, excerpt = source_name(source), as_excerpt(source)
@@ -148,7 +149,7 @@ def take_voices(
 def staged_copy(
     workspace: Workspace, source: Path | Recording, job: Job
 ) -> AbstractContextManager[Staged]:
-    """Of the whole file. One that can't be read raises `AudioError`."""
+    """Copy the whole file into the workspace's staging folder. Raises `AudioError`."""
     workspace.store.check_writable()
     evidence, name = workspace.store.evidence, source_name(source)
     path = source if isinstance(source, Path) else evidence.source(source.sha256, name)
@@ -193,7 +194,7 @@ def too_little_speech(name: str, analysis: Analysis) -> str:
 
 
 def recording_warnings(analysis: Analysis) -> list[str]:
-    """What holds of a recording whether it is a call or a reference."""
+    """The warnings that apply to a recording whether it is a call or a reference."""
     warnings = list(analysis.warnings)
     if analysis.voiceprint and analysis.net_speech_s < SHORT_SPEECH_S:
         warnings.append(
@@ -204,7 +205,7 @@ def recording_warnings(analysis: Analysis) -> list[str]:
 
 
 def _seconds(analysis: Analysis) -> str:
-    """Rounded down, so that what is under a limit never reads as the limit."""
+    """The net speech, rounded down so that a value under a limit never reads as the limit."""
     return f"{int(analysis.net_speech_s * 10) / 10:.1f} s"
 
 

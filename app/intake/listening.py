@@ -18,7 +18,7 @@ _FLOOR_DB, _CEILING_DB = -90.0, -15.0  # against a sine at full scale
 
 
 def load_samples(workspace: Workspace, recording: Recording) -> Floats:
-    """What the engine heard, as (time,) at `SAMPLE_RATE`, once the evidence file is verified."""
+    """The channel that the engine analysed, as (time,) at `SAMPLE_RATE`. Verifies the file."""
     return load_channels(workspace, recording, [recording.channel] if recording.channel else [])[0]
 
 
@@ -29,7 +29,7 @@ def load_channels(
 
     With none given, it is the file's distinct channels together.
     """
-    # Not in the worker: it decoded these very bytes before they were stored, and may be busy.
+    # Decoding here is safe, since the worker has decoded the same bytes, and it may be busy.
     stored = workspace.store.evidence.source(recording.sha256, recording.name)
     with stored.open("rb") as file:
         if not channels:
@@ -44,9 +44,9 @@ def _summed(source: AudioFile, channels: Sequence[int]) -> tuple[Floats, int]:
     samples: Floats = np.zeros(round(source.duration_s * SAMPLE_RATE), kind)
     rows, start = [channel - 1 for channel in channels], 0
     for block in source.blocks():
-        heard = block[rows].sum(axis=0)
-        samples[start : start + len(heard)] = heard.clip(-6e4, 6e4) if long else heard
-        start += len(heard)
+        summed = block[rows].sum(axis=0)
+        samples[start : start + len(summed)] = summed.clip(-6e4, 6e4) if long else summed
+        start += len(summed)
     return samples, source.channel_count
 
 

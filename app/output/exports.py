@@ -51,7 +51,7 @@ class Export:
         )
 
     def _is_earlier(self, path: Path) -> bool:
-        """A file that was edited since has another hash, and is somebody's work."""
+        """Whether the log has this file's hash. A file that was edited since has another."""
         sha256 = hash_of(path)
         with self.workspace.store.reading() as session:
             return log.was_exported(session, sha256, self.kind.logged_as, self.case)

@@ -22,7 +22,7 @@ def kept_reports(workspace: Workspace, case: str) -> list[int]:
 def save_report(
     workspace: Workspace, case: str, number: int, path: Path, *, overwrite: bool = False
 ) -> str:
-    """Write it byte for byte as it was issued. Returns its SHA-256."""
+    """Write an issued report again, byte for byte. Returns its SHA-256."""
     with workspace.store.reading() as session:
         case = named_case(session, case).name
         report = next((r for r in reports.list_reports(session, case) if r.number == number), None)

@@ -20,7 +20,7 @@ class Target:
     overwrite: bool = False  # the analyst has asked to replace whatever file is there
 
     def check(self) -> bool:
-        """Whether it replaces a file. Raises `CaseworkError` if it may not be written."""
+        """Raise `CaseworkError` if it may not be written. Returns whether it replaces a file."""
         path, shown = self.path, printable(str(self.path))
         with self._explained():
             if not path.parent.is_dir():
@@ -42,7 +42,7 @@ class Target:
         return True
 
     def check_early(self) -> None:
-        """Before long work. It also shows that the folder takes a new file."""
+        """Like `check`, and try the folder too, so that long work doesn't end in a refusal."""
         self.check()
         with self._explained(), pending_file(b"", self.path):
             pass
@@ -87,7 +87,7 @@ class Target:
 
 
 def check_outside(workspace: Path, path: Path) -> None:
-    """Neither erasure nor encryption would reach a file that was saved in the workspace."""
+    """Refuse a path in the workspace, where neither erasure nor encryption would reach it."""
     workspace, folder = workspace.expanduser(), path.parent.resolve()
     above = (folder, *folder.parents)
     if Evidence(workspace).holds(path) or any(same_file(workspace, each) for each in above):

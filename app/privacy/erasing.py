@@ -10,7 +10,7 @@ from app.privacy import wording
 from app.privacy.holds import blocking
 from app.privacy.mentions import Mention, mention_id, to_mention
 from app.privacy.scope import scope_of
-from app.privacy.subjects import Kind, Subject, log_fields, present
+from app.privacy.subjects import Kind, Subject, existing_subject, log_fields
 from app.workspace import Workspace
 from database import audit
 from database.erasure import blanking, occurrences, report_copies, scrubbing
@@ -25,7 +25,7 @@ from database.tables.results import ArchiveRow
 
 @dataclass(frozen=True)
 class Plan:
-    """In sentences for the analyst."""
+    """What an erasure would take and leave, in sentences for the analyst."""
 
     subject: Subject
     goes: tuple[str, ...]  # empty if there is nothing left to erase
@@ -48,9 +48,10 @@ def plan_erasure(
     other_names: Sequence[str] = (),
     mentions: Collection[str] = (),
 ) -> Plan:
-    """Changes nothing. `other_names`, such as a surname or a nickname, are looked for too.
+    """Work out an erasure without changing anything. `other_names` are looked for too.
 
-    Read the plan's `mentions`, and plan again with the ids of those that are to be erased.
+    Those may be a surname or a nickname. Read the plan's `mentions`, and plan again with the ids of
+    those that are to be erased.
     """
     names = tuple(clean_name(name, "person") for name in other_names)
     with workspace.store.reading() as session:
@@ -63,7 +64,7 @@ def plan_erasure(
 
 
 def erase(workspace: Workspace, plan: Plan, examiner: str = "") -> Plan:
-    """For good. Refused if a hold is in the way, or if the plan is no longer the true one."""
+    """Carry out a plan, for good. A hold, or a change since the plan was made, refuses it."""
     examiner = clean_examiner(examiner)
     with workspace.store.writing() as session:
         asked = plan.subject, plan.with_exhibits, plan.other_names, plan.chosen
@@ -106,7 +107,7 @@ def _prepare(
     other_names: tuple[str, ...],
     chosen: set[str],
 ) -> tuple[Plan, Scope, list[Change]]:
-    subject = present(session, subject)
+    subject = existing_subject(session, subject)
     scope = scope_of(session, subject, with_exhibits)
     names = list(dict.fromkeys([*privacy.names_of(session, scope.suspects), *other_names]))
     finder = Mentions(names)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from app.errors import CaseworkError
 from app.names import clean_examiner, clean_line
-from app.privacy.subjects import Kind, Subject, log_fields, present, subject_of
+from app.privacy.subjects import Kind, Subject, existing_subject, log_fields, subject_of
 from app.workspace import Workspace
 from database import audit
 from database.erasure import uses
@@ -33,7 +33,7 @@ def place_hold(workspace: Workspace, subject: Subject, reason: str, examiner: st
     if not reason:
         raise CaseworkError("A hold needs a reason, such as the number of the court's order.")
     with workspace.store.writing() as session:
-        subject = present(session, subject)
+        subject = existing_subject(session, subject)
         row = HoldRow(kind=subject.kind, subject_id=subject.id, reason=reason, examiner=examiner)
         return _logged(session, session.insert(row), "placed", examiner)
 
@@ -51,7 +51,7 @@ def release_hold(workspace: Workspace, hold_id: int, examiner: str = "") -> Hold
 def list_holds(
     workspace: Workspace, subject: Subject | None = None, released: bool = False
 ) -> list[Hold]:
-    """Oldest first: those in force, and with `released` the others too."""
+    """The holds in force, oldest first. `released` adds those that have been released."""
     with workspace.store.reading() as session:
         holds = [_to_hold(session, row) for row in privacy.holds(session, released)]
         wanted = subject and subject_of(session, subject.kind, subject.id)

@@ -11,7 +11,7 @@ from database.session import Session
 
 
 def involved_in(session: Session, case_id: int, include: Collection[str] = ()) -> set[int]:
-    """Their ids. `include` names suspects of the case's rankings who count as involved too."""
+    """The ids of the suspects whom the case is about. `include` adds ranked suspects by name."""
     searches = cases.rankings(session, case_id)
     first = [id_ for search in searches for id_ in search.speakers[: _pointed_to(search)]]
     named = {
@@ -20,10 +20,12 @@ def involved_in(session: Session, case_id: int, include: Collection[str] = ()) -
         *cases.compared_suspects(session, case_id),
         *(_included(session, searches, include) if include else ()),
     }
-    return {same for each in named for same in privacy.merged_with(session, each)} - nobody(session)
+    return {
+        same for each in named for same in privacy.merged_with(session, each)
+    } - placeholder_ids(session)
 
 
-def nobody(session: Session) -> set[int]:
+def placeholder_ids(session: Session) -> set[int]:
     """The ids that stand for no person: erased suspects, and the masks of imported rankings."""
     return privacy.erased_suspects(session) | imports.masks(session)
 

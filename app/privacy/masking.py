@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from enum import Enum, auto
 
-from app.privacy.involvement import nobody
+from app.privacy.involvement import placeholder_ids
 from database.erasure.mentions import Mentions, likely_in, replaced
 from database.erasure.scrubbing import with_file_names
 from database.queries import privacy
@@ -40,7 +40,7 @@ class Masker:
     ) -> None:
         self.involved_names: set[str] = set()
         others: set[str] = set()
-        no_person = nobody(session)
+        no_person = placeholder_ids(session)
         for suspect, name in privacy.every_name(session):
             if suspect not in no_person:
                 (self.involved_names if suspect in involved else others).add(name)

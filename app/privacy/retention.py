@@ -11,7 +11,7 @@ from app.cases.hits import search_archive_for
 from app.errors import CaseworkError
 from app.job import Job
 from app.names import clean_examiner
-from app.privacy.subjects import Kind, Subject, log_fields, present, subject_of
+from app.privacy.subjects import Kind, Subject, existing_subject, log_fields, subject_of
 from app.records import Hit
 from app.workspace import Workspace
 from database import audit
@@ -36,7 +36,7 @@ def set_retention(
     examiner: str = "",
     job: Job | None = None,
 ) -> tuple[list[Hit], list[str]]:
-    """None takes the date away. Returns new hits and notes, as `search_archive_for` does.
+    """Set the date, or remove it with None. Returns any new hits, and notes.
 
     The archive is searched for a suspect who is no longer expired, because the calls that came in
     meanwhile were never compared with them.
@@ -45,7 +45,7 @@ def set_retention(
     if subject.kind in (Kind.LOOSE, Kind.TEXT):
         raise CaseworkError("A retention date is for a suspect, a case or an archived call.")
     with workspace.store.writing() as session:
-        subject = present(session, subject)
+        subject = existing_subject(session, subject)
         row = retention.find(session, subject.kind, subject.id)
         expired = subject.kind is Kind.SUSPECT and subject.id in retention.expired_suspects(session)
         if row is None and until:

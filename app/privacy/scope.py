@@ -53,7 +53,7 @@ def scope_of(session: Session, subject: Subject, with_exhibits: bool) -> Scope:
 
 
 def _person(session: Session, subject: Subject) -> set[int]:
-    """With those merged into them, and those who were removed under one of their names."""
+    """The suspect's id, with those merged into them and any removed under one of their names."""
     found = privacy.merged_with(session, subject.id)
     for row in privacy.people_called(session, privacy.names_of(session, found)):
         if session.get_one(SuspectRow, privacy.survivor(session, row.id)).removed_in is not None:
@@ -62,6 +62,7 @@ def _person(session: Session, subject: Subject) -> set[int]:
 
 
 def _own(session: Session, subject: Subject, scope: Scope, of_file: list[Use]) -> list[Use]:
+    """The uses of one file that belong to the subject."""
     if subject.kind is Kind.SUSPECT:
         return [use for use in of_file if use.suspect_id in scope.suspects]
     if subject.kind is Kind.CASE:
@@ -80,7 +81,7 @@ def _own(session: Session, subject: Subject, scope: Scope, of_file: list[Use]) -
 def _voiceprints(
     session: Session, subject: Subject, own: Sequence[Use], others: Sequence[Use]
 ) -> list[AnalysisRow]:
-    """In a file that stays: those of the erased speech, bar any that somebody else is due."""
+    """The analyses of the erased speech in a file that stays, except any that others need."""
     due = [use for use in others if use.suspect_id or subject.kind is Kind.CASE]
     spared = {row.excerpt_id for row in _analyses(session, due)}
     speech, every = _analyses(session, own), recordings.analyses_of(session, own[0].sha256)
@@ -103,6 +104,7 @@ def _same_speech(first: AnalysisRow, second: AnalysisRow) -> bool:
 
 
 def archived_calls(session: Session, scope: Scope) -> list[int]:
+    """The ids of the archive's entries that rest on what is erased."""
     inputs = {use.id for use in scope.uses if use.table is SearchInputRow}
     excerpts = {row.excerpt_id for row in scope.analyses}
     rows = archive.sources(session)

@@ -64,7 +64,7 @@ def case_subject(workspace: Workspace, name: str) -> Subject:
 
 def call_subject(workspace: Workspace, call_id: int) -> Subject:
     with workspace.store.reading() as session:
-        return present(session, Subject(Kind.CALL, call_id, ""))
+        return existing_subject(session, Subject(Kind.CALL, call_id, ""))
 
 
 def list_removed(workspace: Workspace) -> list[Subject]:
@@ -75,7 +75,7 @@ def list_removed(workspace: Workspace) -> list[Subject]:
 
 
 def subject_of(session: Session, kind: str, subject_id: int) -> Subject:
-    """As it is called now. A merged suspect is the one into whom they were merged."""
+    """The subject under its present name. A merged suspect gives the one who remains."""
     if kind == Kind.SUSPECT:
         suspect = session.get_one(SuspectRow, privacy.survivor(session, subject_id))
         return Subject(Kind.SUSPECT, suspect.id, suspect.name)
@@ -83,8 +83,8 @@ def subject_of(session: Session, kind: str, subject_id: int) -> Subject:
     return Subject(Kind(kind), subject_id, name)
 
 
-def present(session: Session, subject: Subject) -> Subject:
-    """Likewise, but raises for one that is unknown or has been erased."""
+def existing_subject(session: Session, subject: Subject) -> Subject:
+    """Like `subject_of`, but it raises for a subject that is unknown or has been erased."""
     if subject.kind in (Kind.LOOSE, Kind.TEXT):
         return subject
     table = {Kind.SUSPECT: SuspectRow, Kind.CASE: CaseRow, Kind.CALL: ArchiveRow}[subject.kind]
@@ -97,7 +97,7 @@ def present(session: Session, subject: Subject) -> Subject:
 
 
 def log_fields(session: Session, subject: Subject) -> dict[str, Any]:
-    """How the audit log refers to it: by number, never by name."""
+    """The fields by which the audit log refers to the subject: ids, never names."""
     if subject.kind is Kind.CALL:
         return {"case_id": session.get_one(ArchiveRow, subject.id).case_id, "call": subject.id}
     key = {Kind.SUSPECT: "suspect", Kind.CASE: "case_id"}.get(subject.kind)

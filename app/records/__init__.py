@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 
+from database.erased import is_erased
 from models.analysis import DisguiseSpan
 from models.calibration import NOT_VALIDATED, Distributions, Ratio, Threshold
 from models.selection import WHOLE, Selection
@@ -49,13 +50,13 @@ class Recording:
 
     @property
     def erased(self) -> bool:
-        """Its file is gone, and `sha256` is a random mark in place of the hash."""
-        return self.sha256.startswith("erased")
+        """Whether its file was erased. `sha256` is then a random mark in place of the hash."""
+        return is_erased(self.sha256)
 
 
 @dataclass(frozen=True)
 class Ruling:
-    """An examiner's word on a reference."""
+    """An examiner's decision about a reference."""
 
     examiner: str  # empty if nobody was named
     made_at: datetime
@@ -86,7 +87,7 @@ class Suspect:
 class SharedAudio:
     """Audio that was left out of a result, because another recording has it too."""
 
-    recording: Recording  # that it was left out of
+    recording: Recording  # the one that it was cut from
     ranges: tuple[Range, ...]
     other: Recording | None  # None if the workspace doesn't hold it
     other_ranges: tuple[Range, ...]
@@ -101,7 +102,7 @@ class Failure:
     reason: str  # names the file, the cause and what to do
     sha256: str | None = None  # None if not even its bytes could be read
     headerless: bool = False  # it may be readable with a `RawFormat`
-    of_file: bool = True  # otherwise the workspace or the model is at fault
+    of_file: bool = True  # the file is at fault, and not the workspace or the model
     voices: tuple[Recording, ...] = ()  # to pick from, if it was refused for holding several
 
     @property
@@ -159,7 +160,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Voice:
-    """One person in a recording, as the analyst hears it."""
+    """One person in a recording, as the analyst has marked them."""
 
     label: str
     selections: tuple[Selection, ...]  # several if voices were merged
@@ -168,7 +169,7 @@ class Voice:
 
 @dataclass(frozen=True)
 class Choice:
-    """What was asked for. The searches of one group share it."""
+    """What the analyst asked to be searched. The searches of one group share it."""
 
     group: int
     selection: Selection  # in which voices were looked for
@@ -203,7 +204,7 @@ class Search:
     model_sha256: str
     device: Device
     software_version: str
-    # Whom a disguised voice sounds like, best first. Empty unless a disguise was heard.
+    # Whom a disguised voice sounds like, best first. Empty unless a disguise was detected.
     imitated: tuple[Candidate, ...] = ()
     distributions: Distributions | None = None
     calibration: CalibrationInfo | None = None
@@ -323,7 +324,7 @@ class Hit:
     reviewed_at: datetime | None
     reviewer: str  # empty if nobody was named
     note: str
-    reference_removed: bool = False  # since, of those that it was found with
+    reference_removed: bool = False  # a reference behind its score has since been removed
     shared_audio: tuple[SharedAudio, ...] = ()  # the score is of the rest of the call
 
 

@@ -40,16 +40,19 @@ class SharedStretch:
     suspect: str = ""  # whose reference it is
 
 
-class _Unprepared(Exception):
+class _NotCached(Exception):
+    """An attempt needs an answer that `work` computes."""
+
     def __init__(self, work: Callable[[], None]) -> None:
         self.work = work
 
 
 class SharedAudioFinder:
-    """Serves one request, and remembers its answers. It stores nothing.
+    """Finds shared audio for one request, and caches the answers. It stores nothing.
 
-    Which recordings matter is known only inside the request's transaction. So a question that has
-    no answer yet ends the transaction; `run` works the answer out, and starts it again.
+    Which recordings matter is known only inside the request's transaction, but comparing them is
+    too slow to hold the lock for. So a question without a cached answer raises, which rolls the
+    transaction back. `run` then computes the answer and starts the transaction again.
     """
 
     def __init__(self, workspace: Workspace, job: Job, staged: Iterable[Staged] = ()) -> None:
@@ -61,16 +64,16 @@ class SharedAudioFinder:
         self._fingerprint = lru_cache(_KEPT_FINGERPRINTS)(self._take_fingerprint)
 
     def run(self, attempt: Callable[[], _Result]) -> _Result:
-        """`shared` and `remainders` may be called only within `attempt`."""
+        """Repeat `attempt` until it succeeds. Only it may call `shared` and `remainders`."""
         while True:
             try:
                 return attempt()
-            except _Unprepared as unprepared:
-                work = unprepared.work
+            except _NotCached as missing:
+                work = missing.work
             work()
 
     def once(self, key: Hashable, work: Callable[[], _Result]) -> _Result:
-        """For costly work within an attempt, which the next attempt would only repeat."""
+        """Cache costly work within an attempt, so that the next attempt needn't repeat it."""
         if key not in self._results:
             self._results[key] = work()
         return cast(_Result, self._results[key])
@@ -79,16 +82,16 @@ class SharedAudioFinder:
         """For each pair, the speech of the first that the second's speech has too."""
         new = (pair for pair in pairs if pair not in self._shared)
         if missing := [pair for pair in new if _digest(pair) not in self._workspace.unshared]:
-            raise _Unprepared(partial(self._match, missing))
+            raise _NotCached(partial(self._match, missing))
         return [self._shared.get(pair) for pair in pairs]
 
     def remainders(
         self, cuts: Sequence[tuple[Recording, Sequence[SharedStretch]]]
     ) -> list[Analysis | None]:
-        """Each voice without what it shares. None where too little remains to assess."""
+        """Analyse each voice without its shared audio. None where too little remains."""
         wanted = [(recording, remainder(recording, shared)) for recording, shared in cuts]
         if missing := [(r, rest) for r, rest in wanted if rest and (r, rest) not in self._analyses]:
-            raise _Unprepared(partial(self._analyse, missing))
+            raise _NotCached(partial(self._analyse, missing))
         found = [self._analyses[recording, rest] if rest else None for recording, rest in wanted]
         return [each if each and each.voiceprint else None for each in found]
 
@@ -124,7 +127,7 @@ class SharedAudioFinder:
         from models.audio.file import AudioFile
         from models.signal.fingerprints import fingerprint
 
-        # Not in the worker: it has decoded these very bytes without harm, and may be busy.
+        # Decoding here is safe, since the worker has decoded the same bytes, and it may be busy.
         rows = [recording.channel - 1] if recording.channel else slice(None)
         try:
             with self._source(recording).open("rb") as file:

@@ -27,7 +27,7 @@ class TrimmedVoice:
 
 @dataclass(frozen=True)
 class KnownClip:
-    """A recording that a voice is compared with."""
+    """A suspect's reference, against which a voice is checked for shared audio."""
 
     recording: Recording
     reference_id: int
@@ -56,7 +56,7 @@ def shared_with(
 def without_references(
     finder: SharedAudioFinder, voices: Sequence[TrimmedVoice], known: Sequence[KnownClip]
 ) -> list[TrimmedVoice] | None:
-    """None if no voice shares anything with these references."""
+    """Cut what the voices share with these references. None if they share nothing."""
     live = [index for index, voice in enumerate(voices) if voice.voiceprint]
     found = shared_with(finder, [voices[index].intake.recording for index in live], known)
     return _cut(finder, voices, dict(zip(live, found, strict=True))) if any(found) else None
@@ -65,7 +65,7 @@ def without_references(
 def without_each_other(
     finder: SharedAudioFinder, voices: Sequence[TrimmedVoice]
 ) -> list[TrimmedVoice]:
-    """What two of them share is cut from both."""
+    """Cut whatever two of the voices share from both."""
     live = {index: voice.intake.recording for index, voice in enumerate(voices) if voice.voiceprint}
     pairs = list(permutations(live, 2))
     found: dict[int, list[SharedStretch]] = {index: [] for index in live}
@@ -76,7 +76,7 @@ def without_each_other(
 
 
 def repeats(finder: SharedAudioFinder, intakes: Sequence[Intake]) -> dict[int, int]:
-    """For each voice that another one holds whole, the index of that other.
+    """Map the index of each voice that another contains whole to the index of that other.
 
     Of two copies, the one with less speech is the repeat, or else the later one.
     """

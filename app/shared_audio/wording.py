@@ -36,7 +36,7 @@ def same_recording(voice: TrimmedVoice) -> str:
 
 
 def _other(shared: SharedStretch) -> str:
-    """A reference's file name is left out, because an erasure of the suspect couldn't reach it."""
+    """Name the other recording. A reference's file name is left out, so that it stays erasable."""
     if shared.reference_id is None:
         return shared.other.name
     return f"reference clip {shared.reference_id} of {shared.suspect}"

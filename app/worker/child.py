@@ -44,7 +44,7 @@ class SurveyRequest:
 
 @dataclass(frozen=True, eq=False)
 class FitRequest:
-    """Its answer follows any number of floats: the share of the work that is done."""
+    """The worker sends floats, each the share done so far, and then the result."""
 
     speech: Floats
     name: str  # of the file
@@ -57,7 +57,7 @@ AnyRequest: TypeAlias = Request | SurveyRequest | FitRequest
 def serve(
     model: Model, pipe: Connection, pulse: c_long | None = None, threads: int | None = None
 ) -> None:
-    """`pulse` keeps changing unless the work is stuck in native code, such as a decoder."""
+    """Run the worker. `pulse` keeps changing unless it is stuck in native code, such as a decoder."""
 
     def beat(*_: object) -> None:
         if pulse is not None:
@@ -75,7 +75,7 @@ def serve(
 
 
 def _watch() -> None:
-    """Ask for signs of life, and exit with the parent: even in mid-job, and if it was killed."""
+    """Trigger the pulse regularly, and exit when the parent does, even in the middle of a job."""
     if parent := multiprocessing.parent_process():
         while not wait([parent.sentinel], PULSE_S):
             _thread.interrupt_main()

@@ -67,7 +67,7 @@ class EngineProcess:
     def analyse(
         self, path: Path | EncryptedFile, name: str, job: Job, selection: Selection = WHOLE
     ) -> Analysis:
-        """As one voice. Raises `AudioError` if the file can't be read, or takes the worker down."""
+        """Analyse a selection as one voice. An unreadable file or a crash raises `AudioError`."""
         return self._analyses(Request(path, name, selection, apart=False), job)[0]
 
     def voices(
@@ -173,7 +173,7 @@ class EngineProcess:
         return answer
 
     def _wait(self, worker: _Worker, job: Job, watched: bool) -> None:
-        """Counts polls and not the clock, which runs on while the computer sleeps."""
+        """Wait for an answer. It counts polls, since the clock runs on while a computer sleeps."""
         beat, silent_s = worker.pulse.value, 0.0
         while not worker.pipe.poll(_POLL_S):
             self._check(job)

@@ -59,7 +59,7 @@ class Workspace:
 
     @property
     def is_demo(self) -> bool:
-        """Only the demo's workspace takes a synthetic voice for a person's."""
+        """Whether it is the demo's workspace, the only one that accepts synthetic voices."""
         return (self.folder / DEMO_MARK).exists()
 
     @property
@@ -117,5 +117,5 @@ class Workspace:
 
 
 def device_in_use(workspace: Workspace, job: Job | None = None) -> Device:
-    """Starts the engine if it isn't running, which takes seconds that the first search saves."""
+    """The device that the engine runs on. This starts the engine, which takes seconds."""
     return workspace.engine.device(job or Job())

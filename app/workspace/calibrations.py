@@ -22,12 +22,14 @@ _SUPPLIED = "Supplied with the model"
 
 @dataclass(frozen=True)
 class NamedCalibration:
+    """A calibration, with the name and hash that results record of it."""
+
     calibration: Calibration
     info: CalibrationInfo
 
 
 def calibration_in_use(workspace: Workspace, session: Session) -> NamedCalibration | None:
-    """None for a model that has none: it ranks, but gives no leads."""
+    """The adopted calibration, or else the model's own. None if there is neither."""
     if row := settings.adopted_calibration(session, workspace.model.sha256):
         return NamedCalibration(_parsed(row.content), _info(row))
     try:
@@ -51,7 +53,7 @@ def find_calibration(workspace: Workspace, sha256: str) -> Calibration | None:
 
 
 def adopt_calibration(workspace: Workspace, calibration: Calibration, name: str) -> CalibrationInfo:
-    """Later searches with this model use it. Earlier ones keep theirs."""
+    """Use this calibration for the model's later searches. Earlier ones keep theirs."""
     name = clean_name(name, "calibration")
     if calibration.model != workspace.model.sha256:
         raise CaseworkError(

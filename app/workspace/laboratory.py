@@ -41,5 +41,5 @@ def set_laboratory(workspace: Workspace, details: Laboratory, examiner: str = ""
 
 
 def _one_line(text: str) -> str:
-    """An address is pasted with its line breaks."""
+    """Join the lines of a pasted address with commas."""
     return clean_line(", ".join(filter(None, (line.strip(" \t,") for line in text.splitlines()))))

@@ -13,7 +13,8 @@ from database.session import Session
 
 __all__ = ["Action", "head", "record"]
 
-signer = ContextVar("signer", default="")  # the examiner of the stores that are opened next
+# Whom the log names, in the stores that are opened next, for actions that name nobody.
+default_examiner = ContextVar("default_examiner", default="")
 EVENTS = "audit events"  # the key in `Session.info` of the events that wait to be logged
 
 

@@ -28,5 +28,5 @@ def of_values(values: Iterable[object]) -> bytes:
 
 
 def salted(salt: object, row: bytes) -> bytes:
-    """A seal's digest, from the row's own."""
+    """A seal's digest: the row's digest under a salt, which is dropped when the row changes."""
     return of_values((salt, row))

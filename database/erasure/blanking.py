@@ -13,7 +13,7 @@ from sqlalchemy import Select, delete, select, update
 from database import audit
 from database.erased import ERASED
 from database.erasure import report_copies, scrubbing
-from database.erasure.occurrences import Own
+from database.erasure.occurrences import OwnTexts
 from database.erasure.scope import Scope
 from database.erasure.uses import Use
 from database.errors import WorkspaceError
@@ -45,7 +45,8 @@ from database.tables.results import (
     SearchRow,
 )
 
-_NO_EDITION = -(2**40)  # less its id: unique, and never taken for a current analysis
+# An erased analysis gets this edition minus its id, which is unique and never current.
+_NO_EDITION = -(2**40)
 _DEFAULT_LABEL = re.compile(r"(Voice \d+)?")
 _LEFT_OUT = "Left out:"
 _PATH_ERASED = "Its path held a name that has been erased. Queue the file again if it is needed."
@@ -53,8 +54,8 @@ _FILE_ERASED = "The file has been erased."
 _CASE_ERASED = "The case's recordings have been erased."
 
 
-def own_texts(session: Session, scope: Scope) -> Own:
-    """Which texts belong to the erasure's subject. It mirrors what `blank` does."""
+def own_texts(session: Session, scope: Scope) -> OwnTexts:
+    """The texts that belong to the erasure's subject. Keep it in step with `blank`."""
     used = [use for use in scope.uses if use.table is not ExhibitRow]
     inputs = (session.get_one(SearchInputRow, u.id) for u in used if u.table is SearchInputRow)
     searches = [session.get_one(SearchRow, row.search_id) for row in inputs]
@@ -80,11 +81,11 @@ def own_texts(session: Session, scope: Scope) -> Own:
         *(("batch_files", file.id) for file in files),
     }
     about = {("holds", id_) for id_ in session.scalars(holds)}
-    return Own(blanked, about, {each.name for each in used} | {file.name for file in files})
+    return OwnTexts(blanked, about, {each.name for each in used} | {file.name for file in files})
 
 
 def blank(session: Session, scope: Scope, changes: list[Change]) -> None:
-    """Within the caller's transaction. `finish` must follow its commit.
+    """Blank the scope's rows in the caller's transaction. Call `finish` after the commit.
 
     `changes` take names out of texts that stay.
     """
@@ -179,7 +180,7 @@ def _end_retention(session: Session, kind: str, ids: set[int]) -> None:
 
 
 def _blank_suspects(session: Session, ids: set[int], erasure: ErasureRow) -> None:
-    revision = gallery.new_revision(session)  # at which every index drops their templates
+    revision = gallery.new_revision(session)  # every index drops their templates at this revision
     for id_ in ids:
         suspect = session.get_one(SuspectRow, id_)
         if suspect.removed_in is None:
@@ -210,7 +211,7 @@ def blank_batch_files(session: Session, ids: Collection[int], reason: str = _FIL
 
 
 def _failures(session: Session, hashes: Collection[str]) -> list[BatchFileRow]:
-    """A file may have failed in a batch before it was taken in some other way."""
+    """The failed batch files with these hashes, which were later taken in some other way."""
     failed = session.scalars(select(BatchFileRow).filter_by(state=FAILED))
     return [file for file in failed if file.sha256 in hashes]
 
@@ -240,7 +241,7 @@ def _blank_analysis(session: Session, analysis: AnalysisRow) -> None:
 
 
 class _StandIns:
-    """Erased copies of analyses, for rows that must let go of a file which others keep."""
+    """Makes erased copies of analyses, for rows that must let go of a file which others keep."""
 
     def __init__(self, session: Session) -> None:
         self._session = session

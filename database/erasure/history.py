@@ -89,7 +89,9 @@ class ErasedText:
 
 
 @dataclass(frozen=True)
-class Erased:
+class ErasureHistory:
+    """The rows, files and texts that one workspace has erased."""
+
     rows: dict[type[Row], set[Identity]]
     files: set[tuple[int, datetime]]  # each one's size, and when it was stored
     texts: list[ErasedText]

@@ -22,7 +22,7 @@ _BEFORE_FILE_NAME = re.compile(r"([^.:]|\.(?! ))*?\.[a-z]\w{1,3}\b", re.IGNORECA
 
 
 class Mentions:
-    """Whole words, in any letter case, with or without accents, however they are separated."""
+    """Finds names as whole words, in any letter case, with or without accents or separators."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self._names = sorted(set(names), key=len, reverse=True)
@@ -39,9 +39,9 @@ class Mentions:
         return any(_found(pattern, text) for _, pattern in self._patterns)
 
     def spans(self, text: str, generated: bool = False) -> list[Span]:
-        """In order, and joined where they overlap.
+        """Where the names stand in the text, in order, and joined where they overlap.
 
-        In `generated` text, which Trident wrote, a word may be a name only in some places.
+        In `generated` text, which Trident wrote, a word counts as a name only in some places.
         """
         return _joined(
             span
@@ -120,7 +120,7 @@ def _found(pattern: re.Pattern[str], text: str) -> list[Span]:
 
 
 def _spans(pattern: re.Pattern[str], text: str) -> Iterator[Span]:
-    """In `text` itself, where a character may fold to several or to none."""
+    """Match the folded text, and map each match back to positions in `text`."""
     parts = [_fold(character) for character in text]
     origin = [*(at for at, part in enumerate(parts) for _ in part), len(text)]
     for match in pattern.finditer("".join(parts)):

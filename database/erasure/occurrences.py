@@ -26,7 +26,7 @@ class Within(StrEnum):
 
 
 @dataclass(frozen=True)
-class Place:
+class TextSpan:
     """A stretch of one stored text."""
 
     column: TextColumn
@@ -46,11 +46,11 @@ class Occurrence:
     within: Within
     text: str
     span: Span
-    places: tuple[Place, ...]
+    places: tuple[TextSpan, ...]
 
 
 @dataclass(frozen=True)
-class Own:
+class OwnTexts:
     """What belongs to the subject of an erasure."""
 
     blanked: Collection[RowKey]  # rows that lose all of their text anyway
@@ -58,7 +58,9 @@ class Own:
     file_names: Collection[str]
 
 
-def find(session: Session, mentions: Mentions, own: Own) -> tuple[list[Place], list[Occurrence]]:
+def find(
+    session: Session, mentions: Mentions, own: OwnTexts
+) -> tuple[list[TextSpan], list[Occurrence]]:
     """The places that certainly mean the subject, and all other occurrences."""
     texts = [
         (column, row, text)
@@ -71,12 +73,12 @@ def find(session: Session, mentions: Mentions, own: Own) -> tuple[list[Place], l
     }
     files = sorted(filter(mentions.occur_in, {*kept, *own.file_names}), key=len, reverse=True)
 
-    certain: list[Place] = []
-    grouped: dict[tuple[Within, str, Span, Place | None], list[Place]] = defaultdict(list)
+    certain: list[TextSpan] = []
+    grouped: dict[tuple[Within, str, Span, TextSpan | None], list[TextSpan]] = defaultdict(list)
     for column, row, text in texts:
         as_name = mentions.spans(text, scrubbing.is_generated(column))
         for span in sorted({*as_name, *mentions.spans(text)}):
-            place, around = Place(column, row, text, span), _file_name(column, text, span, files)
+            place, around = TextSpan(column, row, text, span), _file_name(column, text, span, files)
             if place.row_key in own.about or (
                 scrubbing.is_generated(column) and names_a_suspect(text, span)
             ):
@@ -85,14 +87,14 @@ def find(session: Session, mentions: Mentions, own: Own) -> tuple[list[Place], l
                 inner = span[0] - around[0], span[1] - around[0]
                 grouped[Within.FILE_NAME, name, inner, None].append(place)
             elif around:  # a warning quotes a file that is being erased
-                certain.append(Place(column, row, text, around))
+                certain.append(TextSpan(column, row, text, around))
             elif span in as_name:
                 grouped[Within.TEXT, text, span, place].append(place)
     return certain, [Occurrence(*key[:3], tuple(places)) for key, places in grouped.items()]
 
 
-def changes(session: Session, places: Iterable[Place]) -> list[Change]:
-    """What it takes to have those places read "erased". Nothing is changed yet."""
+def changes(session: Session, places: Iterable[TextSpan]) -> list[Change]:
+    """The changes that make those places read "erased". Nothing is stored yet."""
     spans: dict[tuple[TextColumn, int], dict[str, list[Span]]] = {}
     for place in places:
         of_cell = spans.setdefault((place.column, place.row), {})

@@ -22,7 +22,7 @@ def kept(session: Session, case_id: int | None = None) -> list[tuple[ReportRow, 
 
 
 def in_scope(session: Session, scope: Scope) -> list[ReportRow]:
-    """Those that name one of its suspects, or one of its recordings."""
+    """The kept reports that name one of the scope's suspects or recordings."""
     anywhere = {*privacy.names_of(session, scope.suspects), *scope.files}
     found = []
     for report, copy in kept(session):
@@ -34,7 +34,7 @@ def in_scope(session: Session, scope: Scope) -> list[ReportRow]:
 
 
 def quoting(session: Session, changes: Collection[Change]) -> list[ReportRow]:
-    """Those that hold a text as it stands before these changes."""
+    """The kept reports that quote a text which these changes would replace."""
     copies, found = kept(session), {}
     for change in changes if copies else ():
         texts = scrubbing.texts_before(session, change)
@@ -55,7 +55,7 @@ def erase(session: Session, reports: Iterable[ReportRow]) -> None:
 
 
 def note_outdated(session: Session, case_id: int, texts: Collection[str]) -> None:
-    """The case is losing these texts, which its reports may still hold."""
+    """Note texts that the case is losing but its reports quote, so that erasure finds them."""
     for _, copy in kept(session, case_id):
         if lost := set(texts).intersection(copy.quoted).difference(copy.outdated):
             copy.outdated = [*copy.outdated, *sorted(lost)]

@@ -39,7 +39,10 @@ _GENERATED = {"warnings", "searches.reason", "comparisons.reason", "batch_files.
 def spare_others(
     session: Session, mentions: Mentions, suspect_ids: set[int]
 ) -> tuple[list[str], list[str]]:
-    """Returns the names that hold the person's: of other suspects, and of the lab and its staff."""
+    """Keep `mentions` from matching other people whose names contain this person's.
+
+    Returns those names: first of other suspects, and then of the laboratory and its staff.
+    """
     suspects = (name for id_, name in privacy.every_name(session) if id_ not in suspect_ids)
     of_lab = (column for column in cells.text_columns(session) if column.among(_STAFF | _LAB))
     staff = {value for column in of_lab for _, value in cells.values(session, column)}
@@ -97,7 +100,7 @@ def owners_in(session: Session, table: str, rows: Iterable[RowKey]) -> set[int]:
 
 
 def quotes_of(file_name: str, text: str) -> list[Span]:
-    """Where a sentence of Trident's holds that very name, and not a longer one."""
+    """Where a sentence that Trident wrote holds exactly this file name, and not a longer one."""
     if file_name not in text:
         return []
     quotes = re.finditer(rf"(?<!\S){re.escape(file_name)}(?![^\s.,:])", text)
@@ -111,7 +114,7 @@ def with_file_names(text: str, new_names: Mapping[str, str]) -> str:
 
 
 def replace_hashes(session: Session, marks: Mapping[str, str]) -> None:
-    """Also in keys, so that nobody who has the recording can show that it was here."""
+    """Replace the hashes everywhere, keys included, so that no copy of a file can be matched."""
     cells.defer_foreign_keys(session)
     marked = partial(_SHA256.sub, lambda found: marks.get(found[0], found[0]))
     for column in cells.text_columns(session):

@@ -61,7 +61,7 @@ class Evidence:
         return self._staging.files()
 
     def holds(self, path: Path) -> bool:
-        """Whether a file written there would lie among the evidence, by whatever links."""
+        """Whether a file written to this path would lie among the evidence, following links."""
         place = path.parent.resolve()
         return any(place.is_relative_to(own.resolve()) for own in (self._kept, self._incoming))
 
@@ -98,7 +98,7 @@ class Evidence:
     def stage(self, chunks: Iterable[bytes], wait: bool = True) -> Iterator[Staged]:
         """Copy and hash in one pass. The copy is deleted on leaving, unless it was kept.
 
-        Without the `wait`, it can be read at once, and reaches the disk before it is kept.
+        Without `wait`, a thread flushes the copy to the disk while the caller reads it.
         """
         digest, size = hashlib.sha256(), 0
 
@@ -145,7 +145,7 @@ class Evidence:
                 private.flush_folders(path.parent, self._kept)
 
     def adopt(self, sha256: str, chunks: Iterable[bytes]) -> None:
-        """Keep a file under the hash that it was stored with, once it is seen to read back."""
+        """Store a file's encrypted copy under its old hash, after checking that it reads back."""
         with self.stage(chunks) as staged, self._explaining():
             if self._digest(staged.path) != staged.sha256:
                 raise Altered

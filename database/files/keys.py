@@ -39,7 +39,7 @@ _COST = (argon2id.OPSLIMIT_MODERATE, argon2id.MEMLIMIT_MODERATE)  # 3 passes ove
 
 @dataclass(frozen=True)
 class Key:
-    """Each use has a subkey of its own."""
+    """A workspace's secret. The database, the files and their names each get a subkey."""
 
     secret: bytes = field(repr=False)
 
@@ -61,7 +61,7 @@ class Key:
         return self._subkey("label").hex()
 
     def name_for(self, sha256: str) -> str:
-        """Without the key, nobody can tell from this name whether a known recording is held."""
+        """An evidence file's name on disk, which reveals its hash to nobody without the key."""
         return hmac.new(self._subkey("names"), sha256.encode(), "sha256").hexdigest()
 
     def _subkey(self, use: str) -> bytes:
@@ -131,7 +131,7 @@ def unlock(folder: Path, passphrase: str | Key | None) -> Key:
 
 
 def unlocked(content: bytes, passphrase: str | Key | None, what: str) -> Key:
-    """The key that `lock` was given. Messages say that it is the key of `what`."""
+    """The key that `lock` locked in `content`. Error messages call it the key of `what`."""
     fields = _fields(content, what)
     if passphrase is None:
         raise PassphraseError(f"A passphrase is needed, because {what} is encrypted.")
@@ -148,7 +148,7 @@ def unlocked(content: bytes, passphrase: str | Key | None, what: str) -> Key:
 
 
 def _fields(content: bytes, what: str) -> dict:
-    """The checksum tells damage from a wrong passphrase."""
+    """Parse a key file. Its checksum tells damage from a wrong passphrase."""
     with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
         fields = json.loads(content)
         sound = fields.pop("checksum") == _checksum(fields)

@@ -22,7 +22,7 @@ def file_mode(folder: Path) -> int:
 
 
 def make_folder(folder: Path) -> None:
-    """With its parents. One that exists keeps the permissions that its owner gave it."""
+    """Make a folder and its parents. One that exists keeps its permissions."""
     if not folder.is_dir():
         if not folder.parent.exists() and folder.parent != folder:
             make_folder(folder.parent)

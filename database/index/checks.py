@@ -21,7 +21,7 @@ _ROWS_AT_ONCE = 10_000
 def index_faults(
     store: Store, note: Callable[[str], None], check: Callable[[], None]
 ) -> Iterator[str]:
-    """A file that no search would use is no fault, and gets a `note`. `check` may raise."""
+    """A sentence for each wrong index file. One that no search would use only gets a `note`."""
     for path in files_in(store.folder):
         shown = f"{FOLDER}/{path.name}"
         if store.key and path.suffix not in (ENCRYPTED, DRAFT):
@@ -40,14 +40,14 @@ def _contents(store: Store, path: Path) -> tuple[int, np.ndarray, np.ndarray] | 
     held: list[np.ndarray] = []
     size = func.length(TemplateRow.vector)
 
-    def room(count: int) -> tuple[np.ndarray, np.ndarray]:
+    def allocate(count: int) -> tuple[np.ndarray, np.ndarray]:
         held.extend([np.empty(count, "<i8"), np.empty((count, file.dimension), VECTOR)])
         return held[0], held[1]
 
     with store.reading() as session:
         query = select(size).where(TemplateRow.model_sha256 == path.stem, size > 0).limit(1)
         file = IndexFile(store, path.stem, (session.scalar(query) or 0) // VECTOR.itemsize)
-        revision = file.read(session, room) if file.path == path else None
+        revision = file.read(session, allocate) if file.path == path else None
     return (revision.id, held[0], held[1]) if revision else None
 
 
@@ -59,7 +59,7 @@ def _agrees(
     rows: np.ndarray,
     check: Callable[[], None],
 ) -> bool:
-    """The count is the revision's, so distinct ids that all belong to it leave nobody out."""
+    """Whether the file's vectors are the database's. With distinct ids, none can be missing."""
     for start in range(0, len(ids), _ROWS_AT_ONCE):
         check()
         some = slice(start, start + _ROWS_AT_ONCE)

@@ -1,4 +1,4 @@
-"""The FAISS index of one model's templates. It lives in memory and follows SQLite."""
+"""The FAISS index of one model's templates. It lives in memory and follows the database."""
 
 import threading
 from collections.abc import Sequence
@@ -16,7 +16,8 @@ from database.store import Store
 from database.tables.gallery import RevisionRow, TemplateRow
 
 _ROWS_AT_ONCE = 1000
-_WORTH_A_FILE = 5000  # changes that the file lacks; SQLite gives so many in a twentieth of a second
+# The file is rewritten once it lacks this many changes. Reading them from the database takes 50 ms.
+_WORTH_A_FILE = 5000
 
 
 class IncompleteGallery(Exception):
@@ -24,9 +25,9 @@ class IncompleteGallery(Exception):
 
 
 class GalleryIndex:
-    """It answers only within a transaction, after catching up with it, so it is never stale.
+    """Ranks the gallery. It catches up with the caller's transaction first, so it is never stale.
 
-    Given its `store`, it keeps a large gallery in a file there, and starts from that next time.
+    Given its `store`, it caches a large gallery in a file there, and starts from that next time.
     """
 
     def __init__(self, model_sha256: str, dimension: int, store: Store | None = None) -> None:
@@ -42,7 +43,7 @@ class GalleryIndex:
             return self._catch_up(session, latest)
 
     def rank(self, session: Session, queries: np.ndarray, count: int | None) -> Ranking:
-        """The best `count` templates, or all, each by its best of (query, dimension)."""
+        """The best `count` templates, or all. Each scores its best over (query, dimension)."""
         return self.rank_each(session, [(queries, count)])[0]
 
     def rank_each(
@@ -68,7 +69,7 @@ class GalleryIndex:
         return self.rank(session, np.empty((0, self._dimension), np.float32), 0)
 
     def _confirmed(self, session: Session, ids: np.ndarray, places: np.ndarray) -> bool:
-        """Nobody is named on the file's word: SQLite must hold each very vector under its id."""
+        """The index file is only a cache, so check each result's vector against the database."""
         assert self._revision
         stored = templates.vectors_at(session, self._model, self._revision[0], ids.tolist())
         return len(np.unique(ids)) == len(ids) and stored == self._vectors.bytes_at(places)
@@ -80,7 +81,7 @@ class GalleryIndex:
         self._unsaved = 0
 
     def _catch_up(self, session: Session, latest: RevisionRow | None) -> bool:
-        """Returns whether every suspect has a template."""
+        """Apply the revisions up to `latest`. Returns whether every suspect has a template."""
         if latest is None:
             self._clear()
             return True

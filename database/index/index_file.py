@@ -32,7 +32,7 @@ _HEAD = struct.Struct("<q32s")
 _CHUNK_BYTES = 256 * 1024  # so that it is summed while it is in the processor's cache
 
 # Given a count, arrays to fill: (template,) of ids and (template, dimension).
-Room = Callable[[int], tuple[np.ndarray, np.ndarray]]
+Allocate = Callable[[int], tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -47,18 +47,18 @@ class IndexFile:
             self.store.folder / FOLDER / f"{self.model_sha256}{ENCRYPTED if self.store.key else ''}"
         )
 
-    def read(self, session: Session, room: Room) -> RevisionRow | None:
-        """The revision that it holds. None if it is missing, damaged or not of this database."""
+    def read(self, session: Session, allocate: Allocate) -> RevisionRow | None:
+        """Fill the arrays that `allocate` gives. Returns its revision, or None if unusable."""
         key = self.store.key
         source = EncryptedFile(self.path, key.for_files) if key else self.path
         with suppress(OSError, struct.error):
             if self.path.is_file():
                 with source.open("rb") as file:
-                    return self._read(file, session, room)
+                    return self._read(file, session, allocate)
         return None
 
     def write(self, session: Session, revision: RevisionRow, *contents: np.ndarray) -> None:
-        """Unless the workspace is read-only, short of space, or being written by another."""
+        """Save the ids and vectors, unless the workspace is read-only, short of space or locked."""
         if not self._lock(session):
             return
         private.delete(self.path)
@@ -74,13 +74,13 @@ class IndexFile:
         if self.path.exists() and self._lock(session):
             private.delete(self.path)
 
-    def _read(self, file: BinaryIO, session: Session, room: Room) -> RevisionRow | None:
+    def _read(self, file: BinaryIO, session: Session, allocate: Allocate) -> RevisionRow | None:
         head = file.read(_HEAD.size)
         revision = session.get(RevisionRow, _HEAD.unpack(head)[0])
         if revision is None or head != self._head(revision) or _erased_since(session, revision):
             return None
         checksum = xxhash.xxh3_128(head)
-        for chunk in _chunks(*room(revision.suspect_count)):
+        for chunk in _chunks(*allocate(revision.suspect_count)):
             if file.readinto(chunk) != len(chunk):  # type: ignore[attr-defined]
                 return None
             checksum.update(chunk)
@@ -102,7 +102,7 @@ class IndexFile:
 
 
 def _erased_since(session: Session, revision: RevisionRow) -> bool:
-    """Erasure deletes the file, so one that is older than an erasure was put back by hand."""
+    """Whether a template was erased after this revision, so that the file must not be used."""
     erased = select(TemplateRow.id).where(
         TemplateRow.removed_in > revision.id, func.length(TemplateRow.vector) == 0
     )

@@ -28,7 +28,7 @@ class Vectors:
         return self._used - self._gaps
 
     def reserve(self, count: int) -> None:
-        """Room for so many more, and some to spare, which takes no memory until it is used."""
+        """Make room for `count` more rows, and some spare, which takes no memory until used."""
         needed, used = self._used + count, self._used
         if needed > len(self._ids):
             room = needed + needed // 4
@@ -37,14 +37,14 @@ class Vectors:
             self._ids, self._rows = ids, rows
 
     def extend(self, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """New ids and rows, for the caller to fill."""
+        """Add `count` rows, and return their ids and vectors for the caller to fill."""
         self.reserve(count)
         new = slice(self._used, self._used + count)
         self._used += count
         return self._ids[new], self._rows[new]
 
     def remove(self, ids: Sequence[int]) -> None:
-        """Their rows are wiped and left as gaps, since closing one moves all that follow."""
+        """Wipe these templates' rows and leave gaps, since closing a gap moves every later row."""
         places = np.flatnonzero(np.isin(self._ids[: self._used], ids))
         self._ids[places], self._rows[places] = _GAP, 0
         self._gaps += len(places)
@@ -86,7 +86,7 @@ class Vectors:
         """Scores and places, (query, at least count), in no order."""
         rows, fetched = self._rows[: self._used], min(count + self._gaps + _CLOSE, self._used)
         scores, places = faiss.knn(queries, rows, fetched, faiss.METRIC_INNER_PRODUCT)
-        # That search rounds differently with the number of queries and threads. This doesn't.
+        # `knn` rounds differently with the number of queries and threads, so score its finds again.
         arrays = map(faiss.swig_ptr, (scores, queries, rows, places))
         exact = faiss.fvec_inner_products_by_idx  # type: ignore[attr-defined]  # not in its stubs
         exact(*arrays, rows.shape[1], *places.shape)

@@ -23,6 +23,7 @@ def add(session: Session, search: SearchRow) -> None:
 
 
 def entries(session: Session) -> Sequence[ArchiveRow]:
+    """The calls that haven't been erased, newest first."""
     return session.scalars(
         select(ArchiveRow).where(NOT_ERASED).order_by(ArchiveRow.id.desc())
     ).all()
@@ -70,7 +71,7 @@ def hits(session: Session, case_id: int | None = None) -> list[HitRow]:
 
 
 def hits_on_removed_references(session: Session) -> set[int]:
-    """Those that were found with a reference that has since left the gallery."""
+    """The ids of the hits that rest on a reference which has since been removed."""
     query = (
         select(HitRow.id)
         .join(ReferenceRow, ReferenceRow.suspect_id == HitRow.suspect_id)

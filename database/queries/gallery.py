@@ -115,7 +115,7 @@ def remove_suspect(session: Session, revision: RevisionRow, suspect: SuspectRow)
 
 
 def rename_suspect(session: Session, revision: RevisionRow, suspect: SuspectRow, name: str) -> None:
-    """The templates are stored anew, so that earlier searches keep the name that they showed."""
+    """Rename a suspect and store new templates, so that earlier searches keep the old name."""
     session.add(FormerNameRow(suspect_id=suspect.id, name=suspect.name))
     suspect.name, suspect.folded_name = name, fold(name)
     current = select(TemplateRow).where(TemplateRow.suspect_id == suspect.id, _CURRENT)
@@ -135,9 +135,10 @@ def merge_suspect(
     into: SuspectRow,
     moved: Sequence[ReferenceRow],
 ) -> list[ReferenceRow]:
-    """The clips are stored anew too, so that earlier searches keep theirs. Returns the new ones.
+    """Remove `suspect`, and give `into` copies of the `moved` clips. Returns the copies.
 
-    Only an examiner's word on disguise passes on: the rest was said of the other suspect's clips.
+    Earlier searches keep the old rows. Only a ruling on disguise is copied, since the other rulings
+    compared a clip with the removed suspect's.
     """
     remove_suspect(session, revision, suspect)
     added = []
@@ -154,12 +155,12 @@ def merge_suspect(
 
 
 def clips(session: Session, suspect_id: int) -> Sequence[ReferenceRow]:
-    """The references in use, and those that are set aside."""
+    """The suspect's references in use, and those that are set aside."""
     return session.scalars(_CLIPS, {"suspect": suspect_id}).all()
 
 
 def references(session: Session, suspect_id: int) -> Sequence[ReferenceRow]:
-    """Those in use, of which the template is made."""
+    """The suspect's references in use, of which the template is made."""
     return session.scalars(_REFERENCES, {"suspect": suspect_id}).all()
 
 
@@ -225,7 +226,7 @@ def _changing_clips(session: Session, revision: RevisionRow, suspect_id: int) ->
 
 
 def _remove_templates(session: Session, revision: RevisionRow, suspect_id: int) -> None:
-    """Of every model, since each was made from the references as they were."""
+    """Retire the suspect's templates of every model, since their references have changed."""
     outdated = update(TemplateRow).where(TemplateRow.suspect_id == suspect_id, _CURRENT)
     session.execute(outdated.values(removed_in=revision.id))
 
@@ -240,7 +241,7 @@ def set_template(
     narrowband: bool,
     disguised: bool = False,
 ) -> None:
-    """Unless the suspect has a current one of this model, which the same references gave."""
+    """Add a template, unless the suspect already has a current one of this model."""
     key = {"suspect_id": suspect.id, "model_sha256": model_sha256}
     if session.scalar(select(TemplateRow.id).filter_by(**key).where(_CURRENT)) is None:
         row = TemplateRow(

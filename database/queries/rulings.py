@@ -12,11 +12,11 @@ from database.tables.gallery import ReferenceRow, RulingRow
 class Kind(StrEnum):
     """The values are stored, so they never change."""
 
-    CHECKED = "checked"  # the engine heard no conflict with the suspect's other clips
-    SET_ASIDE = "set-aside"  # it did, so the clip stays out of the template
-    ACCEPTED = "accepted"  # an examiner let it in, for good
+    CHECKED = "checked"  # the engine found the clip consistent with the suspect's other clips
+    SET_ASIDE = "set-aside"  # the engine found it unlike them, so it stays out of the template
+    ACCEPTED = "accepted"  # an examiner let it into the template, for good
     NATURAL = "natural"  # an examiner overruled the disguise detector
-    DETECTOR = "detector"  # and took that back
+    DETECTOR = "detector"  # an examiner withdrew that overruling
 
 
 def set_aside(clip_id: ColumnElement[int], revision_id: int | None = None) -> ColumnElement[bool]:
@@ -42,12 +42,12 @@ _WAITING = select(ReferenceRow.suspect_id).where(_ASIDE, ~_IN_USE.exists()).dist
 
 
 def set_aside_counts(session: Session) -> dict[int, int]:
-    """By suspect, for those who have any."""
+    """How many clips each suspect has set aside. Suspects with none are left out."""
     return {suspect_id: count for suspect_id, count in session.execute(_COUNTS)}  # noqa: C416
 
 
 def waiting_suspects(session: Session) -> set[int]:
-    """Those whose clips are all set aside. They have no template, and aren't searched."""
+    """The suspects whose clips are all set aside. They have no template to search."""
     return set(session.scalars(_WAITING))
 
 

@@ -35,7 +35,7 @@ class Checks:
             return layout.tables(connection)
 
     def pages(self) -> Iterator[str]:
-        """Only SQLCipher can tell: it authenticates every page, used or not."""
+        """Have SQLCipher authenticate every page of an encrypted database, used or not."""
         for (fault,) in self._all("PRAGMA cipher_integrity_check"):
             yield f"The encrypted database is damaged: {fault}."
 
@@ -54,7 +54,7 @@ class Checks:
             yield f"Row {row} of {table} refers to a row of {parent} that isn't there."
 
     def entries(self) -> Iterator[str]:
-        """Each against its own hash, its seals and the entry before it."""
+        """Check each entry of the log against its own hash, its seals and the entry before it."""
         query = f"SELECT {chain.ENTRY_COLUMNS}, sha256 FROM audit_entries"
         number, previous, after = 0, chain.START, ""
         while True:
@@ -83,7 +83,7 @@ class Checks:
             yield f"The log was cut short. {_entries(number + 1, highest)} missing from its end."
 
     def seals(self) -> Iterator[str]:
-        """What the chain's hashes leave open: which seals are current, and whose they are."""
+        """Check what no hash covers: which seals are current, and that each has an entry."""
         for (entry,) in self._all(
             "SELECT DISTINCT entry_id FROM audit_seals "
             "WHERE entry_id NOT IN (SELECT id FROM audit_entries)"
@@ -102,7 +102,7 @@ class Checks:
             yield f"{_row(table, key)} had been {done} outside Trident when entry {entry} wrote it."
 
     def rows(self, table: Table) -> Iterator[str]:
-        """Each against its seal, and each seal against a row."""
+        """Check each row of a table against its seal, and that each seal still has its row."""
         order = ", ".join(f"t.{quoted(each)}" for each in table.primary_key)
         query = (
             f"SELECT {table.key()}, s.entry_id, s.salt, s.digest, {table.values()} "

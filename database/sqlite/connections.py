@@ -77,7 +77,7 @@ class Database:
             connection.execute("VACUUM")
 
     def copy(self, target: Path) -> None:
-        """One consistent state, encrypted as this one is."""
+        """Copy one consistent state to a new file, encrypted as this database is."""
         private.create(target).close()
         try:
             with (
@@ -109,7 +109,7 @@ class Database:
         self._memory = memory
 
     def _snapshot(self) -> sqlite3.Connection:
-        """Holds the read lock, for which `backup` would wait without a time limit."""
+        """A connection that holds the read lock, for which `backup` would wait for ever."""
         connection = self.connect()
         connection.execute("BEGIN")
         connection.execute("SELECT count(*) FROM sqlite_master").fetchall()
@@ -130,7 +130,7 @@ def file_uri(path: PurePath) -> str:
 
 
 def set_key(connection: sqlite3.Connection, key: Key) -> None:
-    """As a raw key, so that no connection spends time deriving one."""
+    """Give SQLCipher a raw key, so that no connection spends time deriving one."""
     connection.execute(f"PRAGMA key = \"x'{key.for_database.hex()}'\"")
     connection.execute("PRAGMA cipher_compatibility = 4")
     connection.execute("PRAGMA cipher_log_level = NONE")

@@ -1,7 +1,7 @@
-"""Encrypting a plain workspace where it lies, so that a kill at any moment loses nothing.
+"""Encrypting a plain workspace in place, so that a kill at any moment loses nothing.
 
-Encrypted twins are written beside the plain files, under the write lock. Writing the key file
-then decides: without it the next opening deletes the twins, and with it the plain files.
+Encrypted copies are written beside the plain files, under the write lock. Writing the key file
+commits the change: without it the next opening deletes the copies, and with it the plain files.
 """
 
 import re
@@ -32,20 +32,20 @@ _DRAIN_S = 0.25  # SQLite polls a lock every 0.1 s
 def encrypt(
     plain: Database, passphrase: str, examiner: str, step: Callable[[int, int], None]
 ) -> tuple[Key, int]:
-    """The new key, and how many evidence files there are. `step` may raise, to call it off."""
+    """Returns the new key and the number of evidence files. `step` may raise, to cancel."""
     folder, key = plain.path.parent, Key.random()
     locked = keys.lock(key, passphrase)
     with ExitStack() as sources, write_lock(plain):
         if keys.is_encrypted(folder):
             raise WorkspaceError(f"The workspace {folder} is already encrypted.")
         try:
-            _drop_twins(folder)
+            _drop_encrypted(folder)
             private.make_folder(folder / _UNDER_WAY)
-            count = _twin_evidence(folder, key, step)
+            count = _encrypt_evidence(folder, key, step)
             for backup in (folder / BACKUPS).glob("format-*.db"):
-                _twin_backup(backup, key, sources)
-            twin = _twin_database(plain.path, folder / _UNDER_WAY / DATABASE, key, sources)
-            _record(twin, examiner, count)
+                _encrypt_backup(backup, key, sources)
+            encrypted = _encrypt_database(plain.path, folder / _UNDER_WAY / DATABASE, key, sources)
+            _record(encrypted, examiner, count)
             private.flush_folders(folder / _UNDER_WAY, folder / BACKUPS, folder)
             step(count, count)
             for left in index_folder.delete_all(folder):  # the next search makes an encrypted one
@@ -54,7 +54,7 @@ def encrypt(
                 pass
         except BaseException as error:
             if not keys.is_encrypted(folder):
-                _drop_twins(folder)
+                _drop_encrypted(folder)
             if isinstance(error, OSError):
                 raise WorkspaceError(
                     f"The workspace {folder} can't be encrypted, and is unchanged: "
@@ -76,7 +76,7 @@ def settle(folder: Path, key: Key | None) -> None:
     if key is None:
         with suppress(WorkspaceError), write_lock(Database(folder / DATABASE, None, 0)):
             if not keys.is_encrypted(folder):
-                _drop_twins(folder)
+                _drop_encrypted(folder)
         return
     try:
         _drop_plain(folder, key)
@@ -93,9 +93,9 @@ def is_unfinished(folder: Path) -> bool:
 
 
 def database_of(folder: Path, key: Key | None) -> Path:
-    """Where the database lies, even in a workspace that can't be settled."""
-    twin = folder / _UNDER_WAY / DATABASE
-    return twin if key and twin.exists() else folder / DATABASE
+    """The path of the database, which differs while an encryption is unfinished."""
+    encrypted = folder / _UNDER_WAY / DATABASE
+    return encrypted if key and encrypted.exists() else folder / DATABASE
 
 
 def plain_files(folder: Path) -> list[Path]:
@@ -115,47 +115,47 @@ def backups(folder: Path) -> list[Path]:
     return sorted({*(folder / BACKUPS).glob("format-*"), *(folder / BACKUPS).glob(f"*{DRAFT}")})
 
 
-def _twin_evidence(folder: Path, key: Key, step: Callable[[int, int], None]) -> int:
-    """A file that has changed is carried over as it is, so that verifying still finds it."""
-    twins, files = Evidence(folder, key), _plain_evidence(folder)
+def _encrypt_evidence(folder: Path, key: Key, step: Callable[[int, int], None]) -> int:
+    """Encrypt each evidence file. A damaged one is copied too, so that `verify` still finds it."""
+    encrypted, files = Evidence(folder, key), _plain_evidence(folder)
     for done, path in enumerate(files):
         step(done, len(files))
         with path.open("rb") as file:
-            twins.adopt(path.name, iter(partial(file.read, _CHUNK_BYTES), b""))
+            encrypted.adopt(path.name, iter(partial(file.read, _CHUNK_BYTES), b""))
     return len(files)
 
 
-def _twin_backup(backup: Path, key: Key, sources: ExitStack) -> None:
+def _encrypt_backup(backup: Path, key: Key, sources: ExitStack) -> None:
     try:
         with explained(backup.parent.parent):
-            _twin_database(backup, backup.with_name(backup.name + ENCRYPTED), key, sources)
+            _encrypt_database(backup, backup.with_name(backup.name + ENCRYPTED), key, sources)
     except DamagedWorkspaceError as error:
         raise WorkspaceError(
             f"{backup}, which an upgrade left, is damaged. Move it away or delete it, and retry."
         ) from error
 
 
-def _twin_database(source: Path, target: Path, key: Key, sources: ExitStack) -> Database:
+def _encrypt_database(source: Path, target: Path, key: Key, sources: ExitStack) -> Database:
     # SQLCipher knows nothing of SQLite's locks in this process, and would drop them by unlocking
     # or closing the file. So it reads without locks, and `sources` closes it after their release.
     private.create(target).close()
-    twin = Database(target, key, 0)
-    connection = sources.enter_context(closing(twin.connect()))
+    encrypted = Database(target, key, 0)
+    connection = sources.enter_context(closing(encrypted.connect()))
     connection.execute("PRAGMA foreign_keys = OFF")
     connection.execute("ATTACH ? AS plain KEY ''", (f"{file_uri(source.absolute())}?immutable=1",))
     connection.execute("SELECT sqlcipher_export('main', 'plain')")
-    return twin
+    return encrypted
 
 
-def _record(twin: Database, examiner: str, files: int) -> None:
-    with Session(twin.engine) as session:
+def _record(encrypted: Database, examiner: str, files: int) -> None:
+    with Session(encrypted.engine) as session:
         begin(session, writes=True)
         with sealing.sealed(session, examiner):
             audit.record(session, audit.Action.ENCRYPTION, what="encrypted", files=files)
         session.commit()
 
 
-def _drop_twins(folder: Path) -> None:
+def _drop_encrypted(folder: Path) -> None:
     evidence = Evidence(folder)
     for path in [*evidence.files(), *evidence.staged_files(), *backups(folder)]:
         if path.suffix == ENCRYPTED:
@@ -166,16 +166,16 @@ def _drop_twins(folder: Path) -> None:
 
 
 def _drop_plain(folder: Path, key: Key) -> None:
-    """Every step may be repeated, also by two programs at once."""
+    """Put the encrypted database in place and delete the plain files. It is safe to repeat."""
     with suppress(FileNotFoundError):
         (folder / _UNDER_WAY / DATABASE).replace(folder / DATABASE)
     private.flush_folders(folder)
-    twins = Evidence(folder, key)
-    doomed = [path for path in _plain_evidence(folder) if twins.path(path.name).exists()]
-    doomed += [path for path in twins.staged_files() if path.suffix != ENCRYPTED]
+    encrypted = Evidence(folder, key)
+    doomed = [path for path in _plain_evidence(folder) if encrypted.path(path.name).exists()]
+    doomed += [path for path in encrypted.staged_files() if path.suffix != ENCRYPTED]
     for path in [*doomed, *(path for path in backups(folder) if path.suffix != ENCRYPTED)]:
         private.delete(path)
         path.unlink(missing_ok=True)  # raises the cause, if it is still there
-    twins.prune()  # the folders' names are the start of the hashes
+    encrypted.prune()  # the folders' names are the start of the hashes
     private.flush_folders(*{path.parent for path in doomed}, folder / BACKUPS)
     shutil.rmtree(folder / _UNDER_WAY, ignore_errors=True)

@@ -25,7 +25,7 @@ def is_read_only(folder: Path) -> bool:
 
 
 def is_new(folder: Path, create: bool, untouched: bool) -> bool:
-    """Whether the workspace is yet to be started. Raises if it is, and mustn't be."""
+    """Whether the workspace has yet to be created. Raises if it is missing and may not be."""
     path = folder / DATABASE
     with usable(folder):
         # Before the size is read, since another program may be starting it just now.
@@ -50,7 +50,7 @@ def foreign_files(folder: Path) -> list[Path]:
 
 
 def start(folder: Path, passphrase: str | Key | None, wait_s: float) -> str | Key | None:
-    """An empty database, and a key file if there is a passphrase. Returns what opens them."""
+    """Create an empty database, with a key file if given a passphrase. Returns what opens it."""
     path, key = folder / DATABASE, Key.random()
     locked = isinstance(passphrase, str) and keys.lock(key, passphrase)
     with usable(folder):

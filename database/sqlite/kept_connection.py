@@ -17,7 +17,7 @@ _KEEPS = os.name == "posix"  # Windows couldn't encrypt or restore a database th
 
 
 class KeptConnection:
-    """Between uses it holds no lock and no page. Any other change to the file retires it."""
+    """Holds no lock or page between uses, and is closed if anything else changes the file."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -26,7 +26,7 @@ class KeptConnection:
 
     @contextmanager
     def lent(self, writes: bool) -> Iterator[Connection]:
-        """To one thread; others get a new one meanwhile. A new one is kept only if it `writes`."""
+        """Lend the connection, or a new one if it is out. A new one is kept only if it `writes`."""
         kept = self._take()
         connection, state = kept or self._database.engine.connect(), None
         try:

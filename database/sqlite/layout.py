@@ -55,7 +55,7 @@ SCHEMA = Table(
 
 
 def tables(connection: Connection) -> list[Table]:
-    """All but the log's own."""
+    """Every table except the log's own."""
     columns = connection.exec_driver_sql(
         "SELECT t.name, c.name, c.pk FROM sqlite_master t JOIN pragma_table_info(t.name) c "
         f"WHERE t.type = 'table' AND t.rootpage AND {SCHEMA.condition} ORDER BY t.name, c.cid"

@@ -42,7 +42,7 @@ def check_known(connection: Connection, path: Path) -> str:
 
 
 def migrate(connection: Connection) -> None:
-    """Within the connection's transaction, so that a failure leaves the old format whole."""
+    """Upgrade in the connection's transaction, so that a failure leaves the old format whole."""
     from alembic import command
     from alembic.config import Config
 

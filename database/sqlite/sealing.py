@@ -17,6 +17,7 @@ from sqlalchemy import Connection
 from database.audit import EVENTS, chain, digests
 from database.audit.actions import Action
 from database.audit.chain import Event
+from database.erased import ERASED
 from database.session import Session
 from database.sqlite import layout
 from database.sqlite.layout import Table, quoted
@@ -40,7 +41,7 @@ class _Change(NamedTuple):
 
 @contextmanager
 def sealed(session: Session, examiner: str = "") -> Iterator[None]:
-    """Logs what is recorded and written within. `examiner` stands in where none is named."""
+    """Log the block's events and seal its changes. `examiner` is for events that name nobody."""
     connection = session.connection()
     events: list[Event] = session.info.setdefault(EVENTS, [])
     watch = connection.info[_WATCH] = connection.info.get(_WATCH) or _Watch(connection)
@@ -61,7 +62,7 @@ def sealed(session: Session, examiner: str = "") -> Iterator[None]:
 
 @contextmanager
 def upgrading(connection: Connection) -> Iterator[None]:
-    """Seals what a migration makes or changes, and at the first every row that is there."""
+    """Seal what a migration adds or changes. The migration that adds the log seals every row."""
     _drop_triggers(connection)
     old = layout.tables(connection)
     earlier = _format(connection) if old else None
@@ -94,10 +95,12 @@ class _Watch:
         self._versions: tuple[int, ...] = ()
         self._driver = cast(Any, connection.connection.driver_connection)
         self._driver.create_function("touched", -1, self._touched)
-        connection.exec_driver_sql("PRAGMA recursive_triggers = ON")  # or REPLACE deletes unseen
+        connection.exec_driver_sql(
+            "PRAGMA recursive_triggers = ON"
+        )  # so that REPLACE fires them too
 
     def begin(self, connection: Connection) -> None:
-        """Makes them anew if the tables have changed, or a rollback has taken them away."""
+        """Create the triggers again if the tables have changed, or a rollback has removed them."""
         self.before.clear()
         if self._versions == self._schema_versions():
             return
@@ -129,9 +132,9 @@ def _drop_triggers(connection: Connection) -> None:
 
 
 def _imported(connection: Connection, before: _Before) -> list[int]:
-    """An excerpt of each new evidence file, since its hash must stay out of the log."""
+    """An excerpt id for each new evidence file. The log names it, since a hash can't be erased."""
     new = [key for key, old in before.get("recordings", {}).items() if old is None]
-    new = [key for key in new if not key.startswith("'erased")]  # a mark in place of a hash
+    new = [key for key in new if not key.startswith(f"'{ERASED}")]  # a mark in place of a hash
     query = "SELECT min(id) FROM excerpts WHERE sha256 = "
     found = (connection.exec_driver_sql(query + key).scalar() for key in new)
     return [excerpt for excerpt in found if excerpt is not None]
@@ -144,7 +147,7 @@ def _log(
     events: Sequence[Event],
     unexplained: Event,
 ) -> None:
-    """The seals go with the transaction's last entry."""
+    """Append the events, with the seals on the last. Changes without an event get `unexplained`."""
     if not events and not before:
         return
     first = last_number(connection) + 1
@@ -170,7 +173,7 @@ def _changes(connection: Connection, tables: Sequence[Table], before: _Before) -
 
 
 def _seal(connection: Connection, entry: int, changes: Sequence[_Change]) -> bytes:
-    """Returns what the entry must hash of the new seals."""
+    """Store a seal for each change. Returns the bytes of them that the entry's hash must cover."""
     found = connection.exec_driver_sql(
         "SELECT table_name, row_key, id, salt, digest "
         f"FROM (VALUES (?, ?){', (?, ?)' * (len(changes) - 1)}) changed CROSS JOIN audit_seals "
@@ -199,7 +202,7 @@ def _seal(connection: Connection, entry: int, changes: Sequence[_Change]) -> byt
 
 
 def _flaw(seal: Any, row: bytes | None) -> str | None:
-    """A new seal must not hide that the row had been tampered with, so it says so for good."""
+    """How the row differed from its last seal. The new seal records it, to keep it visible."""
     if seal is None:
         return ADDED if row else None
     if row is None:

@@ -37,6 +37,8 @@ class SuspectRow(NumberedRow):
 
 
 class FormerNameRow(NumberedRow):
+    """A name that a suspect had until they were renamed."""
+
     __tablename__ = "former_names"
 
     suspect_id: Mapped[int] = mapped_column(ForeignKey("suspects.id"), index=True)

@@ -30,7 +30,7 @@ class RetentionRow(NumberedRow):
 
 
 class ErasureRow(NumberedRow):
-    """Stored with the blanked rows, and finished once the files and the free pages have gone."""
+    """An erasure. It is stored with the blanked rows, and finished once its files are deleted."""
 
     __tablename__ = "erasures"
 

@@ -24,7 +24,7 @@ class RecordingRow(Row):
 
 
 class ExcerptRow(NumberedRow):
-    """The part of a recording that was listened to."""
+    """The part of a recording that was analysed."""
 
     __tablename__ = "excerpts"
     __table_args__ = (UniqueConstraint("sha256", "selection"),)

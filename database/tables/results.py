@@ -74,7 +74,7 @@ class SearchedVoiceRow(Row):
 
 
 class SearchInputRow(NumberedRow):
-    """A recording that a search listened to."""
+    """A recording that a search analysed."""
 
     __tablename__ = "search_inputs"
 
@@ -156,7 +156,7 @@ class ComparisonRow(_ResultRow):
 
 
 class ComparisonInputRow(NumberedRow):
-    """The first is the questioned recording, and the rest are what it was compared with."""
+    """A recording of a comparison. The first is the questioned one."""
 
     __tablename__ = "comparison_inputs"
 

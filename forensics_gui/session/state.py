@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from app.audit import Head, sign_as
+from app.audit import sign_as
+from app.audit.records import Head
 from app.cases import list_cases
 from app.cases.archive import list_archive
 from app.cases.hits import list_hits

@@ -5,7 +5,8 @@ from datetime import date
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from app.audit import Action, Head, LogFilter, chain_head, list_entries
+from app.audit import Action, chain_head, list_entries
+from app.audit.records import Head, LogFilter
 from app.workspace import Workspace
 from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import Session

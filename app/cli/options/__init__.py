@@ -176,10 +176,10 @@ def _sign(context: click.Context, parameter: click.Parameter, value: str | None)
     if (given or not context.parent) and (
         name := checked_by(clean_examiner)(context, parameter, value)
     ):
-        from database.audit import signer
+        from database.audit import default_examiner
 
-        token = signer.set(name)
-        context.call_on_close(lambda: signer.reset(token))
+        token = default_examiner.set(name)
+        context.call_on_close(lambda: default_examiner.reset(token))
 
 
 # The --examiner of a command whose records have no examiner: only the audit log takes the name.

@@ -7,8 +7,10 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from app.audit import TITLES, Action, Entry, LogFilter
+from app.audit import Action
+from app.audit.records import Entry, LogFilter
 from app.audit.verify import Verification, verify
+from app.audit.wording import TITLES
 from app.errors import CaseworkError
 from forensics_gui.pages.custody.log import Log
 from forensics_gui.session.state import Session

@@ -4,7 +4,8 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from app.audit import Entry, LogFilter, chain_head, list_entries
+from app.audit import chain_head, list_entries
+from app.audit.records import Entry, LogFilter
 from app.job import Job
 from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import Session

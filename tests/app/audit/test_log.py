@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from app.audit import LogFilter, chain_head, list_entries, record_export, sign_as
+from app.audit import chain_head, list_entries, record_export, sign_as
+from app.audit.records import LogFilter
 from app.audit.verify import verify, verify_folder
 from app.batches.export import export_case
 from app.cases import open_case
@@ -110,7 +111,7 @@ def test_filters(worked):
 
 
 def test_pages_follow_one_another(worked, monkeypatch):
-    monkeypatch.setattr("app.audit.log._PAGE", 3)
+    monkeypatch.setattr("app.audit._PAGE", 3)
     first = list_entries(worked, limit=7)
     rest = list_entries(worked, before=first[-1].number, limit=None)
     assert [each.number for each in first + rest] == list(range(22, 0, -1))

@@ -10,7 +10,8 @@ import pytest
 from pypdf import PdfReader
 from sqlalchemy import select
 
-from app.audit import LogFilter, chain_head, list_entries
+from app.audit import chain_head, list_entries
+from app.audit.records import LogFilter
 from app.audit.verify import verify
 from app.bundles import BundleLocked, CaseExists, case_origin, export_case, import_case
 from app.cases import list_comparisons, list_groups, list_searches, open_case

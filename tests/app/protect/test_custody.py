@@ -8,7 +8,8 @@ from dataclasses import replace
 
 import pytest
 
-from app.audit import Action, LogFilter, list_entries
+from app.audit import Action, list_entries
+from app.audit.records import LogFilter
 from app.audit.verify import verify
 from app.bundles.exporting import export_case
 from app.bundles.importing import import_case

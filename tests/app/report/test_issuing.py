@@ -4,7 +4,8 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from app.audit import LogFilter, chain_head, list_entries
+from app.audit import chain_head, list_entries
+from app.audit.records import LogFilter
 from app.audit.verify import verify
 from app.cases import list_searches
 from app.cases.issued_reports import ReportOptions, list_reports, standing_report

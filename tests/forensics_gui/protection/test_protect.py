@@ -12,7 +12,8 @@ from PySide6.QtGui import QColor, QKeySequence, QPalette
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel
 
-from app.audit import Action, LogFilter, list_entries
+from app.audit import Action, list_entries
+from app.audit.records import LogFilter
 from app.job import Job, Progress
 from app.outcome.protection import CAUTION, clone_check_sentence
 from app.protect import export_protected

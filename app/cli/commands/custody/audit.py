@@ -92,7 +92,8 @@ def log_command(
     **filters: object,
 ) -> None:
     """List the audit log, newest first: who did what, and when."""
-    from app.audit import LogFilter, each_entry
+    from app.audit import each_entry
+    from app.audit.records import LogFilter
     from app.workspace import Workspace
 
     where = LogFilter(actions or (), **filters)  # type: ignore[arg-type]
