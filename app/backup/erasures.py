@@ -13,7 +13,6 @@ from database.erasure.mentions import Mentions
 from database.erasure.scope import Scope
 from database.queries import privacy, recordings
 from database.session import Session
-from database.sqlite.cells import Change
 from database.store import Store
 from database.tables.audit import EntryRow
 from database.tables.batches import BatchFileRow
@@ -21,6 +20,7 @@ from database.tables.cases import ReportRow
 from database.tables.gallery import SuspectRow
 from database.tables.recordings import AnalysisRow, RecordingRow
 from database.tables.results import ArchiveRow
+from database.texts import Change
 
 
 @dataclass(frozen=True)

@@ -50,4 +50,6 @@ def pending_file(content: Content, path: Path) -> Iterator[PendingFile]:
             content(file)
         else:
             file.writelines([content] if isinstance(content, bytes) else content)
+        file.flush()
+        private.flush(file.fileno())  # so that a full disk shows before the file is logged
         yield PendingFile(file, path)

@@ -19,8 +19,8 @@ from database.erasure.scope import Scope
 from database.files.private import delete
 from database.queries import privacy, recordings
 from database.session import Session
-from database.sqlite.cells import Change
 from database.tables.results import ArchiveRow
+from database.texts import Change
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,7 @@ AnyRequest: TypeAlias = Request | SurveyRequest | FitRequest
 def serve(
     model: Model, pipe: Connection, pulse: c_long | None = None, threads: int | None = None
 ) -> None:
-    """Run the worker. `pulse` keeps changing unless it is stuck in native code, such as a decoder."""
+    """Run the worker. `pulse` keeps changing unless native code, such as a decoder, is stuck."""
 
     def beat(*_: object) -> None:
         if pulse is not None:

@@ -21,7 +21,6 @@ from database.files import index_folder, private
 from database.queries import gallery, privacy
 from database.session import Session
 from database.sqlite import cells
-from database.sqlite.cells import Change
 from database.store import Store
 from database.tables.batches import FAILED, WAITING, BatchFileRow, BatchRow, BatchSearchRow
 from database.tables.cases import ExhibitRow
@@ -44,6 +43,7 @@ from database.tables.results import (
     SearchInputRow,
     SearchRow,
 )
+from database.texts import Change
 
 # An erased analysis gets this edition minus its id, which is unique and never current.
 _NO_EDITION = -(2**40)

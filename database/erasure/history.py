@@ -15,7 +15,6 @@ from database.audit import Action
 from database.erased import ERASED
 from database.erasure import scrubbing
 from database.session import Session
-from database.sqlite.cells import TextColumn
 from database.tables.audit import EntryRow, SealRow
 from database.tables.base import Row
 from database.tables.batches import BatchFileRow, BatchRow
@@ -30,6 +29,7 @@ from database.tables.results import (
     SearchInputRow,
     SearchRow,
 )
+from database.texts import TextColumn
 
 Identity: TypeAlias = tuple[int, datetime]
 

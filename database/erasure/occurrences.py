@@ -14,7 +14,7 @@ from functools import partial
 from database.erasure import scrubbing
 from database.erasure.mentions import Mentions, Span, names_a_suspect, replaced
 from database.session import Session
-from database.sqlite.cells import Change, RowKey, TextColumn
+from database.texts import Change, RowKey, TextColumn
 
 _PATHS = {"batch_files.name", "batch_files.path", "batch_files.folder"}
 _PATH_PART = re.compile(r"[^/\\]+")

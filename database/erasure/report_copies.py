@@ -8,8 +8,8 @@ from database.erasure import scrubbing
 from database.erasure.scope import Scope
 from database.queries import privacy
 from database.session import Session
-from database.sqlite.cells import Change
 from database.tables.cases import ReportCopyRow, ReportRow
+from database.texts import Change
 
 
 def kept(session: Session, case_id: int | None = None) -> list[tuple[ReportRow, ReportCopyRow]]:

@@ -17,8 +17,8 @@ from database.erasure.mentions import Mentions, Span, replaced
 from database.queries import privacy
 from database.session import Session
 from database.sqlite import cells
-from database.sqlite.cells import Change, RowKey, TextColumn
 from database.tables.results import SearchedVoiceRow
+from database.texts import Change, RowKey, TextColumn
 
 _SHA256 = re.compile(r"\b[0-9a-f]{64}\b")
 _CHAIN = "audit_"  # its tables refer to people and files by id, and never change

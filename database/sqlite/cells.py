@@ -1,36 +1,14 @@
 """Reading and writing any text cell by table, column and rowid, as an erasure must."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 from sqlalchemy import exc
 
 from database.session import Session
-
-RowKey: TypeAlias = tuple[str, int]  # a table and a rowid
+from database.texts import Change, RowKey, TextColumn
 
 _PATHS = {"batch_files.path", "batch_files.folder"}  # stored as bytes
-
-
-@dataclass(frozen=True)
-class TextColumn:
-    table: str
-    name: str
-    is_json: bool
-
-    def among(self, names: set[str]) -> bool:
-        """Whether `names` lists it, as "column" or as "table.column"."""
-        return self.name in names or f"{self.table}.{self.name}" in names
-
-
-@dataclass(frozen=True)
-class Change:
-    """A new value for one cell."""
-
-    column: TextColumn
-    row: int
-    value: str | bytes
 
 
 def text_columns(session: Session) -> list[TextColumn]:

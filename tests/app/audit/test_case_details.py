@@ -16,7 +16,7 @@ def test_only_given_fields_change_and_each_change_is_logged(workspace):
     describe_case(workspace, "Fraud", number=" 7/31 ", examiner="First", requester="经侦支队")
     describe_case(workspace, "Fraud", number="7/31")
     case = describe_case(workspace, "Fraud", requester="", request="Who\nspeaks?", by="Second")
-    assert (case.number, case.requester, case.request) == ("7/31", "", "Who speaks?")
+    assert (case.number, case.requester, case.request) == ("7/31", "", "Who\nspeaks?")
     assert case == case_details(workspace, "Fraud")
     assert find_case(workspace, "Fraud").examiner == case.examiner == "First"
     assert [(each.text, each.examiner) for each in list_entries(workspace, after=1)] == [

@@ -24,7 +24,7 @@ from app.workspace import Workspace
 WRITER = """
 import itertools, sys
 from pathlib import Path
-from database import recordings
+from database.queries import recordings
 from database.store import Store
 
 store = Store(Path(sys.argv[1]))

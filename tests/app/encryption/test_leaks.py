@@ -40,7 +40,7 @@ from pathlib import Path
 from app import workspace
 from app.cli import trident
 from app.worker.process import EngineProcess
-from database import keys
+from database.files import keys
 from models.model import bundled_model
 
 if __name__ == "__main__":
@@ -146,7 +146,8 @@ def test_nothing_is_written_to_a_temporary_folder(casework, own, temporary):
 def test_a_crash_prints_where_it_was_but_no_name(tmp_path):
     script = """
 import sys, threading
-from app import cli, suspects
+from app import cli
+from app.gallery import suspects
 
 def list_suspects(*given):
     try:

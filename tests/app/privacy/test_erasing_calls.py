@@ -73,6 +73,8 @@ def test_a_file_of_two_cases_goes_with_the_second(
     (comparison,) = list_comparisons(casework, "Warm")
     assert (comparison.recording.erased, comparison.known[0].erased) == (True, False)
     write_report(casework, "Warm", tmp_path / "warm.pdf")
+    (last,) = erased(casework, case_subject(casework, "Warm")).goes
+    assert last.endswith("report 1 of Warm.")
     with pytest.raises(CaseworkError, match="nothing left"):
         erase(casework, plan_erasure(casework, case_subject(casework, "Warm")))
 

@@ -70,7 +70,7 @@ def holders(store, vector):
 
 def erase(store, suspect_id):
     with store.writing() as session:
-        blanking.blank(session, Scope({suspect_id}, None), None)
+        blanking.blank(session, Scope({suspect_id}, None), [])
     blanking.finish(store)
 
 

@@ -25,7 +25,7 @@ SECRETS = [b"Heron", b" recording", b"SQLite format", *map(str.encode, HASHES)]
 EVERY_MOMENT = """
 import subprocess, sys
 from pathlib import Path
-from database import keys
+from database.files import keys
 from database.store import Store
 
 keys._COST = (1, 8192)
