@@ -36,7 +36,8 @@ def test_a_dropped_call_puts_its_speaker_first_in_the_window_and_in_the_pdf(anal
     text = " ".join(p.extract_text() for p in PdfReader(tmp_path / "report.pdf").pages)
     text = " ".join(text.split())
     assert "Voice B ranks first" in text
-    assert text.index("Voice B") < min(text.index("Voice A"), text.index("Voice C"))
+    assert text.index("Voice B") < text.index("Masked suspect")
+    assert "Voice A" not in text and "Voice C" not in text
     assert "Harbour 7" in text and "Unit 9" in text
     assert hashlib.sha256(call.read_bytes()).hexdigest() in text.replace(" ", "")
     assert "report.pdf" in analyst.notice
