@@ -6,19 +6,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from app.batches.files import BatchFile
+from app.outcome import SHORT_TITLES
 from app.outcome.disguise import disguise_word
 from app.outcome.numbers import counted, probability_cell
+from app.outcome.rates import expected_false_leads
 from app.records import Failure, Outcome, Search
 
 # Most in need of the analyst first.
-_OUTCOMES = {
-    Outcome.LEAD: "Lead",
-    Outcome.RANKED: "Ranked",
-    Outcome.NO_MATCH: "No match",
-    Outcome.CANNOT_ASSESS: "Cannot assess",
-    Outcome.ERROR: "Error",
-    None: "Waiting",
-}
+_ORDER = (Outcome.LEAD, Outcome.RANKED, Outcome.NO_MATCH, Outcome.CANNOT_ASSESS, Outcome.ERROR)
+_OUTCOMES: dict[Outcome | None, str] = {**{o: SHORT_TITLES[o] for o in _ORDER}, None: "Waiting"}
 _URGENCY = {outcome: place for place, outcome in enumerate(_OUTCOMES)}
 
 
@@ -85,39 +81,9 @@ def tally(lines: Sequence[Line]) -> str:
     return f"{counted(len(lines), 'call')}: {', '.join(parts)}"
 
 
-def _rates(searches: Sequence[Search]) -> list[float]:
-    """For each voice that could give a lead: the rate asked for, or the measured one if higher.
-
-    Copies of a file count once, as they can only repeat its answer.
-    """
-    thresholds = {
-        (search.recording.sha256, search.recording.selection): search.threshold
-        for search in searches
-        if search.threshold
-    }
-    return [
-        max(threshold.false_lead_rate, threshold.measured_false_lead_rate or 0.0)
-        for threshold in thresholds.values()
-    ]
-
-
 def chance_sentence(files: Sequence[BatchFile]) -> str:
     """How many false leads to expect in the batch, or "" if no search could give a lead."""
-    return chance_of_searches([search for file in files for search in file.searches])
-
-
-def chance_of_searches(searches: Sequence[Search]) -> str:
-    rates = _rates(searches)
-    if not rates:
-        return ""
-    expected = sum(rates)
-    could_lead = sum(bool(search.threshold) for search in searches)
-    copies = " (copies count once)" if could_lead > len(rates) else ""
-    number = f"{expected:,.0f}" if expected >= 10 else f"{expected:.2g}"
-    return (
-        f"Expect about {number} false {'lead' if number == '1' else 'leads'} by chance among the "
-        f"{counted(len(rates), 'voice')} searched{copies}, even if no caller is enrolled."
-    )
+    return expected_false_leads([search for file in files for search in file.searches])
 
 
 def _searched(file: BatchFile, first: BatchFile) -> Line:

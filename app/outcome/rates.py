@@ -1,5 +1,6 @@
 """Thresholds and measured error rates in words."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from app.outcome.numbers import counted, measured_percent, percent
@@ -76,6 +77,26 @@ def key_rate_cell(search: Search) -> str:
     if rate is None or rate.value is None:
         return "Not measured"
     return f"{measured_percent(rate.value)} {rate.noun}"
+
+
+def expected_false_leads(searches: Sequence[Search]) -> str:
+    """How many leads chance alone would give. Empty if no search could give a lead.
+
+    Each voice counts at the rate asked for, or at the measured one if that is higher. Copies of a
+    file count once, as they can only repeat its answer.
+    """
+    voices = [((s.recording.sha256, s.recording.selection), s.threshold) for s in searches]
+    open_set = [(voice, threshold) for voice, threshold in voices if threshold]
+    distinct = dict(open_set).values()
+    if not distinct:
+        return ""
+    expected = sum(max(t.false_lead_rate, t.measured_false_lead_rate or 0) for t in distinct)
+    copies = " (copies count once)" if len(open_set) > len(distinct) else ""
+    number = f"{expected:,.0f}" if expected >= 10 else f"{expected:.2g}"
+    return (
+        f"Expect about {number} false {'lead' if number == '1' else 'leads'} by chance among the "
+        f"{counted(len(distinct), 'voice')} searched{copies}, even if no caller is enrolled."
+    )
 
 
 def hit_rates(hit: Hit) -> str:

@@ -4,6 +4,7 @@ from app.batches.files import list_files
 from app.batches.summary import ORDERS, chance_sentence, summarise, tally
 from app.records import Outcome, SearchGroup
 from app.sorting import in_order
+from models.voiceprint import SYNTHETIC, Disguise
 
 
 def test_a_line_names_the_lead_of_each_voice_and_nobody_for_a_no_match(searched):
@@ -28,6 +29,16 @@ def test_a_lead_is_not_hidden_by_a_voice_that_scores_higher_without_one(searched
     (line,) = summarise([replace(file, result=voices)])
 
     assert (line.status, line.suspects) == ("Lead", low.candidates[0].name)
+
+
+def test_synthetic_speech_shows_no_probability_of_disguise(searched):
+    file = list_files(searched, 1)[-1]
+    search = file.searches[0]
+    recording = replace(search.recording, disguise=Disguise(0.9, SYNTHETIC))
+    (line,) = summarise(
+        [replace(file, result=SearchGroup((replace(search, recording=recording),)))]
+    )
+    assert line.disguise_text == "synthetic"
 
 
 def test_false_leads_add_up_over_the_calls_and_copies_count_once(searched):

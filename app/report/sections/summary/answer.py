@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from reportlab.platypus import Flowable
 
-from app.batches.summary import chance_of_searches
 from app.charts.fonts import BOLD, shortened
 from app.outcome import NO_IDENTIFICATION, TITLES, person, warnings_of
 from app.outcome.disguise import disguise_word
 from app.outcome.numbers import counted
+from app.outcome.rates import expected_false_leads
 from app.records import Comparison, Outcome, Review, Search
 from app.report.contents import Contents, NumberedSearch
 from app.report.pdf.blocks import box
@@ -63,7 +63,7 @@ def tally(contents: Contents) -> Flowable:
     lines = [Text(_HEADLINE, headline), *_leads(entries)]
     lines += [Text(_LINE, " ".join(rest))] if rest else []
     if leads:
-        chance = chance_of_searches([entry.search for entry in entries])
+        chance = expected_false_leads([entry.search for entry in entries])
         lines.append(Text(_LINE, f"{NO_IDENTIFICATION} {chance}"))
     return box(lines, lead=leads > 0)
 
