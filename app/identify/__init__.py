@@ -32,6 +32,7 @@ from app.workspace import Workspace
 from app.workspace.calibrations import calibration_in_use
 from database import audit
 from database.errors import WorkspaceError
+from database.queries import templates
 from database.session import Session
 from models.errors import ModelError
 
@@ -191,7 +192,10 @@ def _search(
 ) -> SearchGroup:
     staged = {part.staged.sha256: part.staged for each in probes for part in each.intakes}
     chances = sum(each.voiceprint is not None for each in probes)
-    with complete_gallery(workspace, list(staged.values()), job) as session:
+    with (
+        complete_gallery(workspace, list(staged.values()), job) as session,
+        templates.read_once(session),
+    ):
         case = case_for(session, options.case, options.examiner)
         suspects = CurrentGallery(workspace, session)
         calibration = calibration_in_use(workspace, session)

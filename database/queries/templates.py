@@ -1,10 +1,12 @@
 """Reading templates by id, or as the gallery held them at some revision."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import select
 
 from database.queries.common import among
 from database.session import Session
@@ -13,6 +15,7 @@ from database.tables.gallery import TemplateRow
 VECTOR = np.dtype("<f4")
 
 _ROWS_AT_ONCE = 1000
+_CACHE = "templates read"  # a key in `Session.info`
 
 
 class Owner(NamedTuple):
@@ -23,17 +26,25 @@ class Owner(NamedTuple):
     reference_count: int
 
 
+@contextmanager
+def read_once(session: Session) -> Iterator[None]:
+    """Cache the rows within the block, for a search, which asks about the same ones three times."""
+    session.info[_CACHE] = {}
+    try:
+        yield
+    finally:
+        del session.info[_CACHE]
+
+
 def owners(session: Session, ids: Sequence[int]) -> list[Owner]:
     """The owner of each template, whether or not it is still current."""
-    columns = TemplateRow.suspect_id, TemplateRow.suspect_name, TemplateRow.reference_count
-    found = _by_id(session, ids, columns)
+    found = _by_id(session, ids, "suspect_id", "suspect_name", "reference_count")
     return [Owner(*found[id_]) for id_ in ids]
 
 
 def contents(session: Session, ids: Sequence[int]) -> tuple[np.ndarray, ...]:
     """The vectors, numbers of references, and narrowband and disguise flags. Needs an id."""
-    flags = TemplateRow.narrowband, TemplateRow.disguised
-    found = _by_id(session, ids, (TemplateRow.vector, TemplateRow.reference_count, *flags))
+    found = _by_id(session, ids, "vector", "reference_count", "narrowband", "disguised")
     blobs, *facts = zip(*(found[id_] for id_ in ids), strict=True)
     return np.frombuffer(b"".join(blobs), VECTOR).reshape(len(ids), -1), *map(np.array, facts)
 
@@ -42,8 +53,12 @@ def vectors_at(
     session: Session, model_sha256: str, revision_id: int, ids: Sequence[int]
 ) -> list[bytes | None]:
     """Each template's vector, or None if it wasn't in this model's gallery at that revision."""
-    columns = TemplateRow.vector, _in_gallery(model_sha256, revision_id)
-    found = {id_: vector for id_, (vector, held) in _by_id(session, ids, columns).items() if held}
+    rows = _by_id(session, ids, "vector", "model_sha256", "added_in", "removed_in")
+    found = {
+        id_: vector
+        for id_, (vector, model, added_in, removed_in) in rows.items()
+        if model == model_sha256 and added_in <= revision_id < (removed_in or revision_id + 1)
+    }
     return [found.get(id_) for id_ in ids]
 
 
@@ -56,7 +71,10 @@ def gallery_at(
 ) -> Iterator[Sequence[tuple[int, bytes]]]:
     """Batches of (id, vector) of the gallery at that revision. An erased vector is empty."""
     query = select(TemplateRow.id, TemplateRow.vector).where(
-        _in_gallery(model_sha256, revision_id), ~among(TemplateRow.suspect_id, without_suspects)
+        TemplateRow.model_sha256 == model_sha256,
+        TemplateRow.added_in <= revision_id,
+        TemplateRow.removed_in.is_(None) | (TemplateRow.removed_in > revision_id),
+        ~among(TemplateRow.suspect_id, without_suspects),
     )
     if id_range:
         query = query.where(TemplateRow.id.between(*id_range))
@@ -68,11 +86,13 @@ def current_ids(session: Session, suspect_ids: Collection[int]) -> list[int]:
     return list(session.scalars(query.filter_by(removed_in=None)))
 
 
-def _in_gallery(model_sha256: str, revision_id: int) -> ColumnElement[bool]:
-    kept = TemplateRow.removed_in.is_(None) | (TemplateRow.removed_in > revision_id)
-    return (TemplateRow.model_sha256 == model_sha256) & (TemplateRow.added_in <= revision_id) & kept
-
-
-def _by_id(session: Session, ids: Sequence[int], columns: Sequence[Any]) -> dict[int, Any]:
-    query = select(TemplateRow.id, *columns).where(among(TemplateRow.id, ids))
-    return {row[0]: row[1:] for row in session.execute(query)}
+def _by_id(session: Session, ids: Sequence[int], *wanted: str) -> dict[int, Any]:
+    """The `wanted` columns of each of these templates that exists."""
+    table, cache = TemplateRow.__table__, session.info.get(_CACHE)
+    names, rows = (wanted, {}) if cache is None else (tuple(table.c.keys()), cache)
+    if missing := [id_ for id_ in ids if id_ not in rows]:
+        session.flush()
+        query = select(table.c.id, *table.c[names]).where(among(table.c.id, missing))
+        rows.update((row[0], row[1:]) for row in session.connection().execute(query))
+    pick = itemgetter(*map(names.index, wanted))
+    return {id_: pick(rows[id_]) for id_ in ids if id_ in rows}

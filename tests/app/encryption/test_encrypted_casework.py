@@ -1,5 +1,6 @@
 import hashlib
 import os
+import shutil
 import stat
 import sys
 from types import SimpleNamespace
@@ -53,8 +54,7 @@ def test_a_search_gives_the_same_and_no_file_ever_holds_plain_audio(
 ):
     call = write_wav("Heron.wav", "calls/synthetic-a.opus", seconds=6)
     audio, seen = call.read_bytes(), []
-    plain = Workspace(tmp_path / "plain", engine=engine)
-    (plain.folder / "trident.db").write_bytes((enrolled_folder / "trident.db").read_bytes())
+    plain = Workspace(shutil.copytree(enrolled_folder, tmp_path / "plain"), engine=engine)
     search = identify(encrypted, call, job=Job(lambda _: seen.append(snapshot(encrypted.folder))))
     assert scores(search) == scores(identify(plain, call))
 

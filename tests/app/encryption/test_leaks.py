@@ -55,7 +55,10 @@ if __name__ == "__main__":
         ["report", "Osprey", "-o", own / "report.pdf"],
         ["verify"],
     ):
-        trident([*map(str, command), "--workspace", str(own / "lab")], standalone_mode=False)
+        try:
+            trident([*map(str, command), "--workspace", str(own / "lab")])
+        except SystemExit as ended:
+            assert not ended.code, command
 """
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="watches POSIX calls")

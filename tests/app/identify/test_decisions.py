@@ -6,15 +6,21 @@ from app.cli.output.results import result_text
 from app.enrol import enrol
 from app.gallery.suspects import find_suspect, list_references, remove_reference
 from app.identify import SearchOptions, identify
+from app.intake import Excerpt
 from app.names import DEFAULT_CASE
 from app.outcome import json_lines, sentence
 from app.records import Outcome
+from models.selection import Selection
 
 
 def test_a_telephone_call_is_judged_by_the_band_of_the_references(enrolled, demo):
-    call, cross_band = demo / "calls/synthetic-b-telephone.amr", "against wideband references"
+    file, cross_band = demo / "calls/synthetic-b-telephone.amr", "against wideband references"
+    # Two parts, since a call that shares its audio with a reference gets no score.
+    clip, call = (
+        Excerpt(file, Selection(ranges=(part,)), one_voice=True) for part in ((0, 6), (6, 11.6))
+    )
     assert cross_band in identify(enrolled, call).rates.condition
-    enrol(enrolled, "B", [call])
+    enrol(enrolled, "B", [clip])
     assert cross_band not in identify(enrolled, call).rates.condition
     remove_reference(enrolled, list_references(enrolled, find_suspect(enrolled, "B").id)[-1].id)
     assert cross_band in identify(enrolled, call).rates.condition
