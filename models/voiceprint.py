@@ -37,6 +37,7 @@ class Voiceprint:
     narrowband: bool
     disguise: Disguise | None = None  # None where the engine can't tell
     imitated: Floats | None = None  # (dimension,): searches for whom the voice sounds like
+    degradation: float = 0.0  # the likeness to a clean copy that its line has cost, as a cosine
 
     @property
     def synthetic(self) -> bool:
@@ -49,6 +50,7 @@ class Voiceprint:
             "net_speech_s": self.net_speech_s,
             "narrowband": self.narrowband,
             "disguise": self.disguise and asdict(self.disguise),
+            "degradation": self.degradation,
         }
         tensors: dict[str, np.ndarray] = {
             "facts": np.frombuffer(json.dumps(facts).encode(), np.uint8),
@@ -71,6 +73,7 @@ class Voiceprint:
             narrowband=facts["narrowband"],
             disguise=facts["disguise"] and Disguise(**facts["disguise"]),
             imitated=tensors.get("imitated"),
+            degradation=facts.get("degradation", 0.0),  # release 0.1.0 didn't measure it
         )
 
 
@@ -117,6 +120,7 @@ def pool(voiceprints: Sequence[Voiceprint]) -> Voiceprint:
         narrowband=bool(shares @ [voiceprint.narrowband for voiceprint in voiceprints] >= 0.5),
         disguise=_pooled_disguise([voiceprint.disguise for voiceprint in voiceprints], shares),
         imitated=np.concatenate(mean(imitated)) if len(imitated) == len(voiceprints) else None,
+        degradation=float(shares @ [voiceprint.degradation for voiceprint in voiceprints]),
     )
 
 

@@ -66,11 +66,12 @@ class Calibration:
     two_calls: BestImpostor  # a call against another call
     two_disguised_calls: BestImpostor | None
     guard: Guard
-    lines: Mapping[str, RatioLine]  # by an entry of `KINDS`
+    lines: Mapping[str, RatioLine]
     validated: Mapping[str, float] = field(default_factory=dict)  # the Cllr where ratios are given
     measured: Mapping[str, Mapping[str, Sequence[Rates]]] = field(default_factory=dict)  # by task
     distributions: Mapping[str, Distributions] = field(default_factory=dict)
     own_floor: Mapping[str, float] = field(default_factory=dict)  # "" stands for any condition
+    worst_line: float = 0.0  # the largest `Voiceprint.degradation` of its undisguised calls
 
     def levels(self, searches: Searches, rates: Sequence[float] | np.ndarray) -> np.ndarray:
         """The scores that strangers' searches pass at these rates: (search, rate)."""
@@ -120,8 +121,13 @@ class Calibration:
         return passes & ~self.bars_calls(pairs)[:, None]
 
     def in_scope(self, pairs: Pairs) -> np.ndarray:
-        """False where the call is neither trusted nor heard as disguised, or both sides are."""
-        settled = pairs.call["disguised"] | ~self.guard.doubts(pairs)
+        """Whether a comparison is of a kind that may get a ratio.
+
+        The call is clearly disguised, or clearly natural on a line no worse than those that were
+        tested. The known voice is clearly natural.
+        """
+        natural = ~self.guard.doubts(pairs) & (pairs.call["degradation"] <= self.worst_line)
+        settled = pairs.call["disguised"] | natural
         return settled & (pairs.known["disguise"] < self.guard.doubt) & ~pairs.call["synthetic"]
 
     def validates(self, pairs: Pairs) -> np.ndarray:

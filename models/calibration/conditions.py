@@ -10,21 +10,30 @@ from models.voiceprint import DISGUISED_FROM, Voiceprint
 LEAST_SPEAKERS = 8  # for anything to be fitted to a condition
 LEAST_CALLS = 20  # for a figure to be stated for it
 
-_BRIEF_S = 2.5
 _BANDS = {
     "wideband": "wideband speech",
     "cross-band": "telephone-band speech against wideband references",
     "narrowband": "telephone-band speech",
 }
-_DISGUISES = {"natural": "no disguise heard", "changer": "voice changer", "converted": "disguised"}
+_NATURAL_STATES = ("natural", "poor-line", "very-poor-line")
+_DEGRADATIONS = (0.15, 0.3)  # at which the second and the third of those begin
+_STATES = {
+    "natural": "no disguise heard",
+    "poor-line": "poor line, no disguise heard",
+    "very-poor-line": "very poor line, no disguise heard",
+    "changer": "voice changer",
+    "converted": "disguised",
+}
+_BRIEF_S, _EXTENDED_S = 2.5, 15.0
 _LENGTHS = {
     "brief": f"under {_BRIEF_S:g} s",
     "short": f"{_BRIEF_S:g} to {SHORT_SPEECH_S:g} s",
-    "long": f"{SHORT_SPEECH_S:g} s or more",
+    "long": f"{SHORT_SPEECH_S:g} to {_EXTENDED_S:g} s",
+    "extended": f"{_EXTENDED_S:g} s or more",
 }
 
 # By `Condition.code`
-KEYS = tuple(map(" ".join, product(_BANDS, _DISGUISES, _LENGTHS)))
+KEYS = tuple(map(" ".join, product(_BANDS, _STATES, _LENGTHS)))
 KINDS = tuple(key.rpartition(" ")[0] for key in KEYS)  # without the length
 
 
@@ -33,26 +42,27 @@ class Condition:
     """What can be told of a comparison without knowing the history of its recordings."""
 
     band: str
-    disguise: str | None  # None where the engine can't tell
+    state: str | None  # the call's disguise or, without one, its line; None if the engine can't tell
     length: str
 
     @classmethod
     def of(cls, voiceprint: Voiceprint, narrowband_suspect: bool = True) -> "Condition":
         band = "narrowband" if narrowband_suspect else "cross-band"
-        disguise = None
-        if heard := voiceprint.disguise:
-            family = "changer" if heard.family == "changer" else "converted"
-            disguise = family if heard.probability >= DISGUISED_FROM else "natural"
-        length = bisect_right((_BRIEF_S, SHORT_SPEECH_S), voiceprint.net_speech_s)
-        return cls(band if voiceprint.narrowband else "wideband", disguise, list(_LENGTHS)[length])
+        state, disguise = None, voiceprint.disguise
+        if disguise and disguise.probability >= DISGUISED_FROM:
+            state = "changer" if disguise.family == "changer" else "converted"
+        elif disguise:
+            state = _NATURAL_STATES[bisect_right(_DEGRADATIONS, voiceprint.degradation)]
+        length = bisect_right((_BRIEF_S, SHORT_SPEECH_S, _EXTENDED_S), voiceprint.net_speech_s)
+        return cls(band if voiceprint.narrowband else "wideband", state, list(_LENGTHS)[length])
 
     @property
     def disguised(self) -> bool | None:
-        return None if self.disguise is None else self.disguise != "natural"
+        return None if self.state is None else self.state not in _NATURAL_STATES
 
     @property
     def key(self) -> str:
-        return f"{self.band} {self.disguise or 'natural'} {self.length}"
+        return f"{self.band} {self.state or 'natural'} {self.length}"
 
     @property
     def code(self) -> int:
@@ -60,5 +70,5 @@ class Condition:
 
     @property
     def words(self) -> str:
-        disguise = _DISGUISES[self.disguise] if self.disguise else "assumed undisguised"
-        return f"{_BANDS[self.band]}, {_LENGTHS[self.length]}, {disguise}"
+        state = _STATES[self.state] if self.state else "assumed undisguised"
+        return f"{_BANDS[self.band]}, {_LENGTHS[self.length]}, {state}"

@@ -20,6 +20,7 @@ VOICE = np.dtype(
         ("changer", bool),
         ("synthetic", bool),
         ("disguise", np.float32),  # the engine's probability
+        ("degradation", np.float32),
         ("brevity", np.float32),  # 1 / net speech
         ("sparseness", np.float32),  # 1 / references
         ("typicality", np.float32),  # the mean score against the cohort
@@ -35,9 +36,10 @@ def describe_calls(voiceprints: Sequence[Voiceprint], cohort_mean: Sequence[floa
         (
             call.narrowband,
             bool(Condition.of(call).disguised),
-            Condition.of(call).disguise == "changer",
+            Condition.of(call).state == "changer",
             call.synthetic,
             call.disguise.probability if call.disguise else 0,
+            call.degradation,
             1 / call.net_speech_s,
             1,
             (call.queries @ mean).max() if mean.size else 0,
@@ -133,5 +135,6 @@ class Searches:
             known["sparseness"],
             call["typicality"],
             known["typicality"],
+            call["degradation"],
         ]
         return np.array(columns, float).T

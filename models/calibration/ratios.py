@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from models.calibration.conditions import KINDS, LEAST_SPEAKERS
+from models.calibration.conditions import KEYS, LEAST_SPEAKERS
 from models.calibration.pairs import Pairs
 from models.calibration.trials import Trials, distinct, speaker_pairs
 
@@ -22,10 +22,10 @@ class RatioLine:
 
 
 def log_ratios(lines: Mapping[str, RatioLine], pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
-    """Each pair's log10 ratio, NaN where its kind has no line, and whether it is at a bound."""
+    """Each pair's log10 ratio, NaN where its condition has no line, and whether it is at a bound."""
     found, bounded = np.full(len(pairs.score), np.nan), np.zeros(len(pairs.score), bool)
-    for kind, line in lines.items():
-        members = _of_kind(pairs, kind)
+    for key, line in lines.items():
+        members = pairs.codes == KEYS.index(key)
         free = _predictors(pairs)[members] @ line.weights
         found[members] = np.clip(free, line.lower, line.upper)
         bounded[members] = found[members] != free
@@ -33,10 +33,10 @@ def log_ratios(lines: Mapping[str, RatioLine], pairs: Pairs) -> tuple[np.ndarray
 
 
 def fit_lines(trials: Trials) -> dict[str, RatioLine]:
-    """A line for each kind of call that has enough speakers, and whose scores tell them apart."""
+    """A line for each condition that has enough speakers, and whose scores tell them apart."""
     lines = {}
-    for kind in sorted({KINDS[code] for code in np.unique(trials.pairs.codes)}):
-        alike = trials[_of_kind(trials.pairs, kind)]
+    for code in np.unique(trials.pairs.codes):
+        alike = trials[trials.pairs.codes == code]
         same, predictors = alike.same, _predictors(alike.pairs)
         speakers = distinct(alike.caller[same])
         if speakers < LEAST_SPEAKERS or same.all():
@@ -46,7 +46,7 @@ def fit_lines(trials: Trials) -> dict[str, RatioLine]:
             free = predictors @ weights
             upper = supported_bound(free[same], free[~same], speaker_pairs(alike[~same]))
             lower = -supported_bound(-free[~same], -free[same], speakers)
-            lines[kind] = RatioLine(weights.tolist(), lower, upper)
+            lines[KEYS[code]] = RatioLine(weights.tolist(), lower, upper)
     return lines
 
 
@@ -77,10 +77,6 @@ def supported_bound(right: np.ndarray, misleading: np.ndarray, independent: int)
     misled = 1 - np.searchsorted(np.sort(misleading), _BOUNDS) / len(misleading)
     cost = missed + 10**_BOUNDS * (misled * independent + 1) / (independent + 1)
     return float(_BOUNDS[np.logical_and.accumulate(cost <= 1)].max(initial=0))
-
-
-def _of_kind(pairs: Pairs, kind: str) -> np.ndarray:
-    return (np.array(KINDS) == kind)[pairs.codes]
 
 
 def _predictors(pairs: Pairs) -> np.ndarray:

@@ -4,15 +4,17 @@ import json
 from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from models.calibration.calibration import Calibration, Distributions, Rates
+from models.calibration.conditions import KEYS, KINDS
 from models.calibration.imitation import Guard
 from models.calibration.impostors import BestImpostor
 from models.calibration.ratios import RatioLine
 from models.errors import ModelError
 from models.model import Model
 
-_FORMAT = 2
+_FORMAT = 3
 _ADVICE = "Fit one with `trident calibrate`."
 
 
@@ -53,15 +55,17 @@ def calibration_text(calibration: Calibration) -> str:
 def parse_calibration(text: str | bytes, name: str = "The stored text") -> Calibration:
     try:
         stored = json.loads(text)
-        if stored.pop("format") > _FORMAT:
+        if (version := stored.pop("format")) > _FORMAT:
             raise ModelError(f"{name} is from a later version. Update Trident.")
+        if version == 2:
+            _upgrade(stored)
         disguised = stored["two_disguised_calls"]
         parts = {
             "best_impostor": [BestImpostor(**fit) for fit in stored["best_impostor"]],
             "two_calls": BestImpostor(**stored["two_calls"]),
             "two_disguised_calls": disguised and BestImpostor(**disguised),
             "guard": Guard(**stored["guard"]),
-            "lines": {kind: RatioLine(**line) for kind, line in stored["lines"].items()},
+            "lines": {key: RatioLine(**line) for key, line in stored["lines"].items()},
             "measured": {
                 task: {key: [Rates(**r) for r in by_size] for key, by_size in by_key.items()}
                 for task, by_key in stored["measured"].items()
@@ -74,3 +78,22 @@ def parse_calibration(text: str | bytes, name: str = "The stored text") -> Calib
         return Calibration(**(stored | parts))
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise ModelError(f"{name} can't be read as a calibration. {_ADVICE}") from error
+
+
+def _upgrade(stored: dict[str, Any]) -> None:
+    """From format 2, in place, so that it gives the same decisions.
+
+    That format had one condition for all calls of 5 s or more, one ratio line for all lengths, and
+    no weight for a call's degradation.
+    """
+    fits = [*stored["best_impostor"], stored["two_calls"], stored["two_disguised_calls"]]
+    by_key = [stored["validated"], stored["distributions"], stored["own_floor"]]
+    by_key += stored["measured"].values()
+    for fit in filter(None, fits):
+        fit["centre"].append(0.0)
+        fit["log_spread"].append(0.0)
+        by_key.append(fit["margins"])
+    for table in by_key:
+        table |= {k.replace(" long", " extended"): v for k, v in table.items() if " long" in k}
+    lines = stored["lines"]
+    stored["lines"] = {k: lines[kind] for k, kind in zip(KEYS, KINDS, strict=True) if kind in lines}

@@ -89,6 +89,7 @@ def fit_calibration(corpora: Sequence[Corpus], cohort: Corpus | None = None) -> 
             two_disguised_calls=_fit_calls(strangers[both]) if enough else None,
             guard=Guard(),
             lines={},
+            worst_line=float(suspects.pairs.call["degradation"][~suspects.disguised].max()),
         )
         passing = calibration.leads(Searches.one_to_one(trials.pairs), [_GUARDED_AT])[:, 0]
         calibration = replace(calibration, guard=fit_guard(trials, passing))

@@ -13,6 +13,7 @@ from models.calibration.ratios import RatioLine
 PREDICTORS = (
     *("one", "rivals", "shared_band", "cross_band", "disguise"),
     *("brevity", "known_brevity", "sparseness", "typicality", "known_typicality"),
+    "degradation",
 )
 
 
@@ -43,7 +44,7 @@ def hand():
         two_calls=fit(1, one=7, known_brevity=10),
         two_disguised_calls=fit(1, one=30),
         guard=Guard(doubt=0.2, likeness=8),
-        lines={"wideband natural": line, "wideband converted": line},
+        lines={"wideband natural long": line, "wideband converted long": line},
         validated={"wideband natural long": 0.2, "wideband converted long": 0.9},
         measured={
             "search": {"wideband natural long": [rates(1, 1.0), rates(100, 0.8)]},
