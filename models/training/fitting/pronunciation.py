@@ -14,14 +14,16 @@ from models.errors import TrainingError
 from models.network import wav2vec2
 from models.network.pronunciation import Pronunciation, PronunciationSize, Sums
 from models.training.converters.neural import content_of
+from models.training.converters.piper_voices import NEURAL
 from models.training.data.clips import Clip
 from models.training.fitting.alignment import align
-from models.training.speech.shard import GENUINE, SYNTHETIC
+from models.training.speech.shard import GENUINE, SYNTHETIC, Label
 
 _ALIGNED_CLIP, _ALIGNED_FRAME = 0.62, 0.25  # the least cosines that show a match
 _FRAME_STRIDE = 2  # neighbouring frames say nearly the same
 _RIDGE = 0.02
 _CLUSTERED_CLIPS, _ROUNDS = 1000, 12
+_SMALL_GROUP = 20  # clips
 _VARIATION_RIDGE, _OFFSET_RIDGE = 2.0, 0.5
 
 Pair = tuple[Clip, Clip]  # a clip, and the recording that it was made from
@@ -37,6 +39,7 @@ def fit_pronunciation(clips: Sequence[Clip], size: PronunciationSize) -> Pronunc
         for clip in tqdm(people, "Pronunciation", unit="clip", mininterval=5)
     }
     fit_axes(network, sums, pairs)
+    fit_nuisances(network, sums, pairs)
     return network
 
 
@@ -113,6 +116,28 @@ def fit_axes(network: Pronunciation, sums: dict[Clip, Sums], pairs: Sequence[Pai
     network.kept = products.flatten().topk(size.variation).indices
 
 
+def fit_nuisances(network: Pronunciation, sums: dict[Clip, Sums], pairs: Sequence[Pair]) -> None:
+    """The directions in which corpora lie apart, and those in which converters and lines move."""
+    vectors = {clip: network.uncompensated(each) for clip, each in sums.items()}
+    network.centre = torch.stack(list(vectors.values())).mean(dim=0)
+    corpora, moves = defaultdict(list), defaultdict(list)
+    for clip, vector in vectors.items():
+        if clip.original:
+            corpora[clip.label.speaker.rpartition("/")[0]].append(vector - network.centre)
+    for copy, source in pairs:
+        label = copy.label
+        cause = label.line if label.family == GENUINE else _converter(label)
+        moves[cause].append(vectors[copy] - vectors[source])
+    # The mean of a small group is mostly noise, so it is shrunk.
+    means = [
+        torch.stack(group).sum(dim=0) / (len(group) + _SMALL_GROUP)
+        for group in (*corpora.values(), *moves.values())
+    ]
+    directions = torch.linalg.svd(torch.stack(means), full_matrices=False).Vh
+    kept = directions[: min(len(network.nuisance), len(means) // 4)]
+    network.nuisance[: len(kept)] = kept
+
+
 def _axes(
     matrices: dict[Clip, Tensor], pairs: Sequence[Pair], count: int, ridge: float
 ) -> tuple[Tensor, Tensor]:
@@ -158,3 +183,8 @@ def _unit(matrix: Tensor) -> Tensor:
 
 def _layers(clip: Clip) -> Tensor:
     return clip.features[:, wav2vec2.CHANNELS :].float()
+
+
+def _converter(label: Label) -> str:
+    """A list's converter by its name, and a neural one of ours by its family and vocoder."""
+    return f"{label.family} {label.imitated}" if label.family in NEURAL else label.session
