@@ -1,4 +1,4 @@
-# `pyinstaller --noconfirm build.spec` builds dist/Trident, and checks it. See docs/building.md.
+# `pyinstaller --noconfirm build.spec` builds dist/Trident, and checks it. See docs/development.md.
 import sys
 from pathlib import Path
 

@@ -1,4 +1,9 @@
-"""The one benchmark command."""
+"""The one benchmark command.
+
+Each figure stands beside a yardstick from the same run, so its ratio carries over to other machines
+better than its time does. Each row runs in a process of its own, with its files in the system's
+cache. Unless a row says otherwise, both sides take turns after a warm-up, and the median counts.
+"""
 
 from pathlib import Path
 
@@ -10,7 +15,7 @@ from benchmarks.figures import Setup, Unavailable
 from benchmarks.running import measure
 
 _ROOT = Path(__file__).parents[1]
-_PAGE = _ROOT / "docs" / "speed.md"
+_PAGE = _ROOT / "docs" / "data" / "speed.md"
 _FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 
 
@@ -29,7 +34,7 @@ _FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
     default=_ROOT / "runs" / "benchmarks",
     help="Where fixtures are kept between runs (runs/benchmarks).",
 )
-@click.option("--write", is_flag=True, help="Rewrite these rows of the table in docs/speed.md.")
+@click.option("--write", is_flag=True, help="Rewrite these rows in docs/data/speed.md.")
 def main(
     only: tuple[str, ...],
     size: tuple[tuple[str, int], ...],

@@ -1,4 +1,9 @@
-"""`trident identify` of many calls on two cores and on one, and the most that two cores give."""
+"""`trident identify` of many calls on two cores and on one, and the most that two cores give.
+
+Each time runs from the command's start to its exit, and both runs must rank the same suspects
+first. The ceiling is what two engines reach that share and store nothing. On two hardware threads
+of one core, which share a floating-point unit, it is well under 2.
+"""
 
 import json
 import os

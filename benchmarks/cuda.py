@@ -1,4 +1,9 @@
-"""For a computer with a graphics card: `python -m benchmarks.cuda`."""
+"""For a computer with a graphics card: `python -m benchmarks.cuda`.
+
+It scores the demo's calls on the card and on the CPU, and exits with 1 if they differ by more than
+rounding. Then it times the paper's size with untrained weights. The memory leaves out CUDA's own
+context. The paper reports 30 ms in under 880 MB, on its own hardware.
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,7 @@
-"""Real workspaces that are filled in bulk, with made-up names and random templates."""
+"""Real workspaces that are filled in bulk, with made-up names and random templates.
+
+The made-up suspects share one reference clip, and have no seals in the audit log.
+"""
 
 import shutil
 from collections.abc import Iterable, Iterator

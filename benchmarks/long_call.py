@@ -1,4 +1,8 @@
-"""A long conversation to its stored rankings, beside one of a tenth of its length."""
+"""A long conversation to its stored rankings, beside one of a tenth of its length.
+
+Two demo voices take turns on one channel. Each length is searched once, warm, on one thread. The
+memory is the peak resident size of the worker or its parent, whichever is larger.
+"""
 
 import sys
 import time

@@ -1,4 +1,8 @@
-"""Opening a large workspace until it can be searched, beside reading its vectors."""
+"""Opening a large workspace until it can be searched, beside reading its vectors.
+
+Trident's time runs from `Workspace(folder)` to a complete index, without Python's imports or the
+engine's start. The encrypted opening starts from the key, because deriving it is slow on purpose.
+"""
 
 import shutil
 import time

@@ -1,4 +1,8 @@
-"""What this processor's number types cost in accuracy: `python -m benchmarks.precision LIST`."""
+"""What this processor's number types cost in accuracy: `python -m benchmarks.precision LIST`.
+
+It compares the scores, the EER and the share of impostors above float32's 1% threshold. The goal is
+an EER within 0.3 points of float32's.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,4 +1,14 @@
-"""A new 20 s file to a stored ranking, beside two other models, all warm and on one thread."""
+"""A new 20 s file to a stored ranking, beside two other models, all warm and on one thread.
+
+Each round takes a new WAV file with 17 s of speech, and ranks four suspects. Trident's time runs
+from copying the evidence to the commit. The peers store nothing, and look for neither a second
+voice nor a disguise. Only Trident gains from a processor with bfloat16 and int8.
+
+The peers aren't dependencies. Install them for this row:
+
+    pip install librosa onnx webrtcvad-wheels
+    pip install --no-deps Resemblyzer==0.1.4 senko==0.2.2
+"""
 
 import multiprocessing
 from collections.abc import Callable, Iterator

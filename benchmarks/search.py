@@ -1,4 +1,9 @@
-"""A stored search, beside the least that any program would do for one."""
+"""A stored search, beside the least that any program would do for one.
+
+Trident searches for a call whose voiceprint is stored, from copying the file to the named result.
+The yardstick is FAISS's search for the best 1,000 with the same queries, and one committed insert.
+A search has a fixed cost too, so the ratio is higher in a smaller gallery.
+"""
 
 import sqlite3
 from collections.abc import Iterator

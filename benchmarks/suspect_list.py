@@ -1,4 +1,7 @@
-"""How long the window is busy with one action on a long list of suspects, beside a short list."""
+"""How long the window is busy with one action on a long list of suspects, beside a short list.
+
+The figures are the processor time of the thread that draws.
+"""
 
 import statistics
 import time

@@ -1,4 +1,4 @@
-"""The figures as lines of the table in docs/speed.md."""
+"""The figures as lines of the table in docs/data/speed.md."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,8 @@
-"""From starting `trident` to its window, beside an empty PySide6 window."""
+"""From starting `trident` to its window, beside an empty PySide6 window.
+
+The window is "shown" once it has been painted, and "usable" once every page's list is filled. Most
+of the time between goes to imports and to styling. The engine starts later, and isn't counted.
+"""
 
 import statistics
 import time

@@ -35,8 +35,9 @@ def refusal(name: str) -> click.Command:
         """Not in the packaged application, which has no training code."""
         raise click.ClickException(
             f"`trident {name}` isn't in the packaged application, which has no training code. "
-            "Install Trident from its source with the `train` extra, as manual/docs/install.md "
-            "describes. `trident engine FOLDER` then uses the trained model here."
+            "Install Trident from its source with the `train` extra, as "
+            "manual/docs/administration.md describes. `trident engine FOLDER` then uses the "
+            "trained model here."
         )
 
     return command

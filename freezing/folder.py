@@ -54,7 +54,7 @@ def copy_manual(manual: Path) -> None:
     """With the files that its pages link to."""
     shutil.copytree(ROOT / "docs", manual / "docs")
     cards = (str(card.relative_to(ROOT)) for card in ROOT.glob("resources/*/MODEL_CARD.md"))
-    for file in ("README.md", "LICENSE", "NOTICE", *cards):
+    for file in ("README.md", "CHANGELOG.md", "LICENSE", "NOTICE", *cards):
         (manual / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / file, manual / file)
 

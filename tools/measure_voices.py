@@ -1,4 +1,4 @@
-"""Builds calls from evaluation lists, finds their voices, and makes docs/voices.md's table."""
+"""Builds calls from evaluation lists, finds their voices, and fills docs/data/voices.md."""
 
 import io
 import re

@@ -81,7 +81,7 @@ def install_trident(extras: str) -> None:
         venv.create(VENV, with_pip=True)
     pip = [str(PROGRAMS / "python"), "-m", "pip", "install", "--disable-pip-version-check"]
     if subprocess.run([*pip, "-c", pins.name, "-e", f".{extras}"], cwd=ROOT).returncode:
-        sys.exit("The installation failed: pip gives the cause above. See docs/install.md.")
+        sys.exit("The installation failed, as pip says above. See docs/administration.md.")
     done.touch()
 
 

@@ -119,4 +119,4 @@ jobs:
           files=(*)
           sha256sum -- "${files[@]}" > SHA256SUMS
           gh release create "$GITHUB_REF_NAME" --draft --title "Trident ${GITHUB_REF_NAME#v}" \
-            --notes "See manual/docs/install.md in the archive." "${files[@]}" SHA256SUMS
+            --notes "See manual/docs/administration.md in the archive." "${files[@]}" SHA256SUMS

@@ -1,4 +1,4 @@
-"""Backing a workspace up, and restoring it. docs/backup.md describes the folder."""
+"""Backing a workspace up, and restoring it. docs/administration.md describes the folder."""
 
 from app.backup.making import DamagedWorkspace, back_up
 from app.backup.manifest import Backup, describe_backup

@@ -1,4 +1,4 @@
-"""A case as one file, for another workspace. docs/bundles.md describes the format."""
+"""A case as one file, for another workspace. docs/formats.md describes the format."""
 
 from app.bundles.exporting import export_case
 from app.bundles.importing import case_origin, check_bundle, import_case

@@ -1,4 +1,4 @@
-"""Records as the JSON of docs/json.md. Scripts rely on it: add fields, change none."""
+"""Records as the JSON of docs/command-line.md. Scripts rely on it: add fields, change none."""
 
 from collections.abc import Sequence
 from dataclasses import asdict

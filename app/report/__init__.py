@@ -1,4 +1,4 @@
-"""The PDF report on a case. docs/report.md describes its pages."""
+"""The PDF report on a case. docs/guide.md describes its pages."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The speakers' tallies as the tables of docs/protection.md."""
+"""The speakers' tallies as the tables of docs/data/protection.md."""
 
 from collections.abc import Sequence
 

@@ -72,7 +72,7 @@ def test_it_carries_its_licences_and_its_manual(machine):
     for name in ("FFmpeg", "PySide6_Essentials", "Python", "SQLCipher", "torch"):
         assert f"\n{name} " in index
         assert any((machine.folder / "licences" / name).iterdir())
-    assert (machine.folder / "manual" / "docs" / "install.md").is_file()
+    assert (machine.folder / "manual" / "docs" / "administration.md").is_file()
 
 
 def test_its_own_folder_really_is_read_only(machine):

@@ -35,7 +35,7 @@ def damages(store):
 
 
 def encode(*values):
-    """As docs/custody.md describes it."""
+    """As docs/formats.md describes it."""
     kinds = {
         type(None): (b"N", lambda value: b""),
         int: (b"I", lambda value: struct.pack(">q", value)),
