@@ -21,7 +21,7 @@ from app.errors import CaseworkError
 from app.job import Job
 from app.names import clean_examiner
 from app.output.exports import hash_of
-from app.workspace import Workspace
+from app.workspace import DEMO_MARK, Workspace
 from database.errors import WorkspaceError
 from database.files import keys
 from database.files.private import delete
@@ -52,6 +52,8 @@ def back_up(
             raise CaseworkError(f"{folder} already exists and isn't empty. Choose a new name.")
         with unfinished(folder) as copy:
             made_at, files = _copy_workspace(store, copy, job.part(0, 2))
+            if workspace.is_demo:  # or the restored copy would refuse its own voices
+                files[DEMO_MARK] = copy_file(store.folder / DEMO_MARK, copy / DEMO_MARK, job)
             damages = verify_folder(copy, job.part(1, 2), passphrase=store.key).damages
             if damages and not despite_damage:
                 raise DamagedWorkspace(

@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from app.errors import CaseworkError
+from app.workspace import DEMO_MARK
 from database.files import keys
 from database.store import DATABASE
 
@@ -45,7 +46,7 @@ def read_list(folder: Path) -> tuple[Backup, dict[str, str]]:
         if listed["format"] > FORMAT:
             raise CaseworkError(f"{folder} was made by a newer Trident. Update Trident.")
         files = listed["files"]
-        evidence = files.keys() - {DATABASE, keys.KEY_FILE}
+        evidence = files.keys() - {DATABASE, keys.KEY_FILE, DEMO_MARK}
         del listed["checksum"]
         if encoded(listed) != content or not all(map(_EVIDENCE.fullmatch, evidence)):
             raise ValueError

@@ -72,7 +72,7 @@ def analyse_again(workspace: Workspace, search: Search, model: Model, job: Job) 
         files = [workspace.store.evidence.source(r.sha256, r.name) for r in search.recordings]
     except WorkspaceError as error:
         raise Stopped(Obstacle.EVIDENCE, str(error)) from error
-    own = model.sha256 == workspace.model.sha256
+    model, own = workspace.as_run_here(model), model.sha256 == workspace.model.sha256
     with nullcontext(workspace.engine) if own else closing(EngineProcess(model)) as engine:
         try:
             return [

@@ -48,7 +48,7 @@ class Workspace:
         self.store = Store(self.folder, create, passphrase)
         self.erasure_notice = self._finish_erasures()  # why one that was cut short still waits
         self.engine_notice: str | None = None  # why the chosen model isn't the one in use
-        self.engine = engine or EngineProcess(self._for_this_folder(model or self._chosen_model()))
+        self.engine = engine or EngineProcess(self.as_run_here(model or self._chosen_model()))
         self.model = self.engine.model
         self._owns_engine = engine is None
         self.unshared: set[bytes] = set()  # digests of pairs of voices known to share no audio
@@ -78,6 +78,10 @@ class Workspace:
 
         return GalleryIndex(self.model.sha256, self.model.dimension, self.store)
 
+    def as_run_here(self, model: Model) -> Model:
+        """The model for any engine that works on this workspace's recordings."""
+        return for_synthetic_voices(model) if self.is_demo else model
+
     def _finish_erasures(self) -> str | None:
         try:
             blanking.finish(self.store)
@@ -85,9 +89,6 @@ class Workspace:
             logging.getLogger(__name__).warning("An erasure in this workspace isn't finished.")
             return str(error)
         return None
-
-    def _for_this_folder(self, model: Model) -> Model:
-        return for_synthetic_voices(model) if self.is_demo else model
 
     def _chosen_model(self) -> Model:
         with self.store.reading() as session:

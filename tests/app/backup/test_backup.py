@@ -12,6 +12,7 @@ from app.audit import list_entries
 from app.audit.verify import verify, verify_folder
 from app.backup import DamagedWorkspace, back_up, describe_backup, manifest, restore
 from app.cases import list_cases, list_searches
+from app.demo import claim_folder
 from app.enrol import enrol
 from app.errors import Cancelled, CaseworkError, PassphraseError, WorkspaceError
 from app.gallery.suspects import list_suspects
@@ -220,3 +221,12 @@ def test_a_backup_that_cannot_be_logged_is_kept_and_says_so(enrolled, disk, monk
     with pytest.raises(WorkspaceError, match="is complete, but it isn't in the log"):
         back_up(enrolled, disk / "copy")
     assert verify_folder(disk / "copy").sound
+
+
+@pytest.mark.parametrize("of_the_demo", [True, False])
+def test_only_the_demos_backup_is_restored_as_the_demo(tmp_path, disk, of_the_demo):
+    folder = claim_folder(tmp_path / "lab") if of_the_demo else tmp_path / "lab"
+    assert back_up(Workspace(folder), disk / "backup").evidence_files == 0
+    again = Workspace(restore(disk / "backup", disk / "again").folder)
+    assert (again.is_demo, again.model.synthetic_voices) == (of_the_demo, of_the_demo)
+    assert verify(again).sound
