@@ -9,13 +9,13 @@ import soundfile
 
 import resources
 from app.enrol import enrol
-from app.worker.process import EngineProcess
 from app.workspace import Workspace
 from database.files import keys
 from models.audio.decode import decode
 from models.model import bundled_model, for_synthetic_voices
 from models.units import SAMPLE_RATE
 from models.voiceprint import Disguise
+from tests.remembering import RememberingEngine
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -35,9 +35,15 @@ def demo():
 @pytest.fixture(scope="session")
 def engine():
     """Starting a worker takes seconds, so the tests share one. It runs as the demo's does."""
-    engine = EngineProcess(for_synthetic_voices(bundled_model()))
+    engine = RememberingEngine(for_synthetic_voices(bundled_model()))
     yield engine
     engine.close()
+
+
+@pytest.fixture
+def afresh(engine, monkeypatch):
+    """The shared worker really analyses each file, even one that it has seen before."""
+    monkeypatch.setattr(engine, "remembers", False)
 
 
 @pytest.fixture

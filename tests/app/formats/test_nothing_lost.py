@@ -167,7 +167,7 @@ def test_a_full_disk_stores_nothing_and_the_same_search_works_later(either, demo
     assert identify(either, call).candidates[0].name == "B"
 
 
-def test_a_worker_that_died_while_idle_is_replaced_unnoticed(enrolled, engine, demo):
+def test_a_worker_that_died_while_idle_is_replaced_unnoticed(enrolled, engine, demo, afresh):
     engine._worker.process.kill()
     engine._worker.process.join()
     assert identify(enrolled, demo / "calls/synthetic-a.opus").candidates[0].name == "A"

@@ -56,6 +56,7 @@ def stored(workspace):
     return [search.recording.name for search in list_searches(workspace, "Unfiled", 1)]
 
 
+@pytest.mark.usefixtures("afresh")
 def test_two_workers_keep_the_order_and_a_crash_costs_that_file_alone(enrolled, calls, monkeypatch):
     used, ask = set(), EngineProcess._ask
 

@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from app.audit import list_entries
 from app.cases import list_searches
+from app.demo import claim_folder
 from app.enrol import enrol
 from app.gallery.suspects import find_suspect, remove_suspect
 from app.identify import SearchOptions, identify, identify_together, identify_voices
@@ -21,7 +22,7 @@ from database.ranking import RANKING
 from database.tables.recordings import AnalysisRow
 from database.tables.results import SearchRow
 from models.calibration import load_calibration, storage
-from models.model import open_model
+from models.model import bundled_model, open_model
 from models.selection import Selection
 
 
@@ -47,7 +48,7 @@ def test_a_search_repeats_with_the_gallery_of_its_day_and_only_the_log_grows(enr
     assert list_searches(enrolled, "Case") == [lead]
 
 
-def test_every_kind_of_search_repeats(enrolled, demo, two_party, write_wav):
+def test_every_kind_of_search_repeats(enrolled, demo, two_party, write_wav, afresh):
     calls = demo / "calls"
     part = Excerpt(calls / "synthetic-b.opus", Selection(ranges=((1, 7),)))
     short = write_wav("short.wav", "calls/synthetic-a.opus", seconds=0.6)
@@ -209,6 +210,15 @@ def test_a_model_that_has_gone_can_be_pointed_at(tmp_path, write_onnx, engine, d
     other = rerun_search(workspace, search.id, model_folder=engine.model.folder)
     assert "holds another" in other.sentence
     assert rerun_search(workspace, search.id, model_folder=folder).finding is Finding.SAME
+
+
+def test_the_demo_reruns_as_it_searched_after_a_change_of_engine(tmp_path, engine, demo):
+    workspace = Workspace(claim_folder(tmp_path / "demo"), engine=engine)
+    enrol(workspace, "A", [demo / "references/synthetic-a-1.opus"])
+    search = identify(workspace, demo / "calls/synthetic-a.opus")
+    with Workspace(workspace.folder, bundled_model("ge2e")) as changed:
+        rerun = rerun_search(changed, search.id)
+    assert (rerun.finding, rerun.differences) == (Finding.SAME, ())
 
 
 def test_a_model_that_is_no_longer_bundled_names_its_release(enrolled, lead, monkeypatch):

@@ -14,6 +14,8 @@ from app.worker.process import EngineProcess
 from models.errors import AudioError, ModelError
 from models.model import bundled_model
 
+pytestmark = pytest.mark.usefixtures("afresh")
+
 
 @pytest.fixture
 def endless():
