@@ -11,6 +11,7 @@ import numpy as np
 import soundfile
 
 import resources
+from app.demo import claim_folder
 from app.enrol import enrol
 from app.identify import identify_voices
 from app.records import Failure, SearchGroup
@@ -18,7 +19,7 @@ from app.worker.process import EngineProcess
 from app.workspace import Workspace
 from benchmarks.figures import Setup
 from models.audio.decode import decode
-from models.model import bundled_model
+from models.model import bundled_model, for_synthetic_voices
 from models.units import SAMPLE_RATE, Floats
 
 VOICES = "abcd"
@@ -52,11 +53,11 @@ def write_conversation(path: Path, minutes: float) -> Path:
 
 @contextmanager
 def enrolled(setup: Setup) -> Iterator[Workspace]:
-    """A new workspace with the four voices, whose engine is running on one thread."""
-    engine = EngineProcess(bundled_model(), threads=1)
+    """A new demo workspace with the four voices, whose engine is running on one thread."""
+    engine = EngineProcess(for_synthetic_voices(bundled_model()), threads=1)
     with TemporaryDirectory(dir=setup.work) as folder:
         try:
-            workspace = Workspace(Path(folder), engine=engine)
+            workspace = Workspace(claim_folder(Path(folder)), engine=engine)
             for voice, reference in zip(VOICES, REFERENCES, strict=True):
                 enrol(workspace, voice, [reference])
             yield workspace

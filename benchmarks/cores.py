@@ -23,7 +23,7 @@ from app.worker.machine import VARIABLE
 from app.worker.process import EngineProcess
 from benchmarks.calls import VOICES, enrolled, write_calls
 from benchmarks.figures import Figure, Setup, Unavailable, in_turns
-from models.model import bundled_model
+from models.model import bundled_model, for_synthetic_voices
 
 _LOOP_CALLS, _LOOP_ROUNDS = 8, 5
 
@@ -66,8 +66,9 @@ def _ceiling(calls: Sequence[Path], cores: list[int]) -> Figure:
         for call in calls:
             engine.voices(call, call.name, Job())
 
+    model = for_synthetic_voices(bundled_model())
     with ExitStack() as stack, ThreadPoolExecutor(len(cores)) as threads:
-        engines = [stack.enter_context(closing(EngineProcess(bundled_model(), 1))) for _ in cores]
+        engines = [stack.enter_context(closing(EngineProcess(model, 1))) for _ in cores]
         for engine, core in zip(engines, cores, strict=True):
             os.sched_setaffinity(0, [core])
             engine.device(Job())

@@ -17,7 +17,7 @@ from benchmarks.figures import Figure, in_turns
 from models.audio.decode import decode
 from models.diarisation.vad import SpeechDetector
 from models.engines.loading import load_engine
-from models.model import bundled_model
+from models.model import bundled_model, for_synthetic_voices
 from models.network.precision import mixed_precision
 from models.network.trident import SIZES, Trident
 from models.signal.speech import Speech
@@ -34,7 +34,8 @@ def agreement(device: torch.device) -> Iterator[Figure]:
     calls, references = _demo_speech("calls"), _demo_speech("references")
 
     def heard_on(device: torch.device) -> tuple[Floats, np.ndarray]:
-        engine = load_engine(bundled_model())  # not an `Analyser`, which would fall back
+        # Not an `Analyser`, which would fall back to the CPU.
+        engine = load_engine(for_synthetic_voices(bundled_model()))
         engine.move_to(device)
         templates = np.stack([template([each]) for each in engine.embed(references)])
         heard = engine.embed(calls)

@@ -12,6 +12,7 @@ from sqlite3 import Connection
 import numpy as np
 
 import resources
+from app.demo import claim_folder
 from app.engines import choose_engine
 from app.enrol import enrol
 from app.identify import identify
@@ -46,7 +47,7 @@ def filled(setup: Setup, count: int) -> Filled:
     if not done.exists():
         shutil.rmtree(folder, ignore_errors=True)
         model = open_model(Path(shutil.copytree(bundled_model().folder, folder / "model")))
-        with Workspace(made.workspace, model) as workspace:
+        with Workspace(claim_folder(made.workspace), model) as workspace:
             choose_engine(workspace, str(model.folder))
             enrol(workspace, "Synthetic A", [_DEMO / "references" / "synthetic-a-1.opus"])
             for call in CALLS.values():  # from now on their voiceprints are stored

@@ -28,7 +28,7 @@ from database.tables.gallery import TemplateRow
 from database.tables.privacy import ErasureRow
 from models.analysis import Analysis
 from models.audio.decode import decode
-from models.model import Model, bundled_model
+from models.model import Model, bundled_model, for_synthetic_voices
 from models.units import SAMPLE_RATE
 
 OPERATIONS = ("enrolment", "search", "erasure", "re-embedding")
@@ -56,7 +56,7 @@ class Clips:
     """The demo's voices, analysed once. Clips 1 and 2 of each are references, and 3 is a call."""
 
     def __init__(self, folder: Path) -> None:
-        self.model, self.analyses, self._audio = bundled_model(), {}, {}
+        self.model, self.analyses, self._audio = for_synthetic_voices(bundled_model()), {}, {}
         self._folder, engine = folder, EngineProcess(self.model)
         try:
             for key in (f"{voice}-{number}" for voice in _VOICES for number in (1, 2, 3)):

@@ -189,11 +189,17 @@ def own_worker(start, casework_folder, tmp_path):
 
 
 @pytest.fixture
-def analyst(start, casework_folder, tmp_path, engine, monkeypatch):
+def shared_worker(engine, monkeypatch):
+    """Every window uses the tests' engine, which hears the demo's voices as people's."""
+
     def open_folder(folder, passphrase):
         return Workspace(folder, engine=engine, passphrase=passphrase)
 
     monkeypatch.setattr("forensics_gui.shell.window.open_folder", open_folder)
+
+
+@pytest.fixture
+def analyst(start, casework_folder, tmp_path, shared_worker):
     return start(shutil.copytree(casework_folder, tmp_path / "workspace"))
 
 
@@ -204,7 +210,7 @@ def elsewhere(analyst, engine):
 
 
 @pytest.fixture
-def newcomer(start, tmp_path):
+def newcomer(start, tmp_path, shared_worker):
     return start(tmp_path / "new workspace")
 
 

@@ -18,6 +18,7 @@ from PIL import ImageGrab
 from pypdf import PdfReader
 
 from app.cli import COMMANDS
+from app.demo import claim_folder
 from app.version import VERSION
 from freezing import ROOT
 from models.audio.decode import decode
@@ -48,6 +49,7 @@ def machine(tmp_path_factory, demo):
 @pytest.fixture(scope="module")
 def searched(machine):
     """The workspace `Fälle 1`, with three suspects and a search for an AMR call. Gives its line."""
+    claim_folder(machine.home / "Fälle 1")  # no other workspace takes these voices for people's
     machine.run("enrol", "--folder", "suspects", "--workspace", "Fälle 1")
     return identify(machine, "Fälle 1", AMR, "--case", "2031-007")[0]
 
@@ -98,6 +100,11 @@ def test_the_demo_prints_its_rankings_and_writes_its_report(machine):
 def test_an_amr_call_ranks_its_speaker_first(searched):
     assert searched["quality"]["codec"] == "amr_nb"
     assert searched["candidates"][0]["name"] == NAMES["b"]
+
+
+def test_an_ordinary_workspace_hears_that_the_call_is_synthetic(machine):
+    (line,) = identify(machine, "ordinary", "calls/synthetic-a.opus")
+    assert (line["outcome"], "is synthetic" in line["reason"]) == ("cannot_assess", True)
 
 
 def test_the_report_is_written_and_the_workspace_verifies(machine, searched):

@@ -5,14 +5,14 @@ import torch
 from models.analyser import Analyser
 from models.engines import loading
 from models.errors import ModelError
-from models.model import BUNDLED, bundled_model, open_model
+from models.model import BUNDLED, bundled_model, for_synthetic_voices, open_model
 from models.signal.speech import Speech
 from models.voiceprint import scores, template
 
 
 @pytest.fixture(scope="module", params=BUNDLED)
 def analyser(request):
-    return Analyser(bundled_model(request.param))
+    return Analyser(for_synthetic_voices(bundled_model(request.param)))
 
 
 def test_each_call_is_nearest_to_its_own_voice(analyser, speech_of):

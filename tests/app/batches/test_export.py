@@ -3,15 +3,14 @@ import hashlib
 import io
 import json
 import os
+from functools import partial
 
 import pytest
 import soundfile
-from click.testing import CliRunner
 
 from app.batches.export import export_batch, export_case
 from app.batches.queue import add_batch
 from app.batches.spreadsheet import to_csv
-from app.cli import trident
 from app.errors import CaseworkError
 from app.identify import SearchOptions, identify_voices
 from app.records import Voice
@@ -25,8 +24,9 @@ def cells(content):
     return list(csv.reader(text, quoting=csv.QUOTE_NONNUMERIC))
 
 
-def run(workspace, *words):
-    return CliRunner().invoke(trident, [*map(str, words), "--workspace", str(workspace.folder)])
+@pytest.fixture
+def run(run, searched):
+    return partial(run, workspace=searched.folder)
 
 
 @pytest.mark.parametrize("sign", "=+-@＝")
@@ -71,10 +71,10 @@ def test_the_csv_has_a_row_for_each_voice_and_each_bad_file(searched, seized, tm
     assert [row["channel"] for row in rows[-2:]] == [1, 2]
 
 
-def test_the_json_has_the_fields_of_identify(searched, seized, tmp_path):
+def test_the_json_has_the_fields_of_identify(searched, seized, tmp_path, run):
     export_batch(searched, 1, tmp_path / "batch.json")
     export_case(searched, "-Hafen", tmp_path / "case.json")
-    printed = json.loads(run(searched, "identify", seized / "two legs.wav", "--json").stdout)
+    printed = json.loads(run("identify", seized / "two legs.wav", "--json").stdout)
 
     batch, case = (json.loads((tmp_path / f"{n}.json").read_text()) for n in ("batch", "case"))
     assert (len(batch), len(case), batch[0]["file"]) == (7, 5, "=1+1.opus")
@@ -120,22 +120,22 @@ def test_a_full_disk_leaves_the_earlier_export_whole(searched, tmp_path, monkeyp
     assert snapshot(tmp_path) == before
 
 
-def test_the_command_line_queues_lists_sorts_and_exports(searched, seized, tmp_path):
+def test_the_command_line_queues_lists_sorts_and_exports(seized, tmp_path, run):
     calls = [seized / name for name in ("stranger.opus", "empty.wav", "=1+1.opus")]
 
-    ran = run(searched, "batch", *calls, "--json")
+    ran = run("batch", *calls, "--json")
 
     assert ran.exit_code == 1
     outcomes = [json.loads(line)["outcome"] for line in ran.stdout.splitlines()]
     assert outcomes == ["no_match", "error", "lead"]
     assert "trident batch --resume 2" in ran.stderr and "false leads by chance" in ran.stderr
-    assert "=1+1.opus (A)" in run(searched, "batches", 2, "--sort", "score").stdout.splitlines()[1]
-    newest = json.loads(run(searched, "batches", "--json").stdout.splitlines()[0])
+    assert "=1+1.opus (A)" in run("batches", 2, "--sort", "score").stdout.splitlines()[1]
+    newest = json.loads(run("batches", "--json").stdout.splitlines()[0])
     assert (newest["batch"], newest["searched"], newest["errors"]) == (2, 2, 1)
-    assert "--retry 1 --raw-format" in run(searched, "batch", "--resume", 1).stdout
-    exported = run(searched, "export", "--batch", 2, "-o", tmp_path / "2.csv")
+    assert "--retry 1 --raw-format" in run("batch", "--resume", 1).stdout
+    exported = run("export", "--batch", 2, "-o", tmp_path / "2.csv")
     assert exported.exit_code == 0 and "masks nobody" in exported.stderr
     assert len(cells((tmp_path / "2.csv").read_bytes())) == 4
-    assert "no batch 9" in run(searched, "batch", "--resume", 9).stderr
+    assert "no batch 9" in run("batch", "--resume", 9).stderr
     for wrong in (["batch"], ["batch", ""], ["batch", "--resume", 1, "--closed-set"]):
-        assert run(searched, *wrong).exit_code == 2
+        assert run(*wrong).exit_code == 2

@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from app.cli import COMMANDS, trident
+from app.workspace import DEMO_MARK
 
 
 @pytest.fixture
@@ -32,6 +33,7 @@ def test_the_real_program_prints_a_line_for_each_call_in_order(enrolled, call, d
     calls = [
         str(path) for path in ("gone.wav", call, demo / "calls/synthetic-stranger.opus", silent)
     ]
+    (enrolled.folder / DEMO_MARK).touch()
     main = "from app.cli import main; main()"
     result = python(main, "--workspace", enrolled.folder, "identify", "--json", *calls)
     error, lead, _, unassessed = found = lines(result)

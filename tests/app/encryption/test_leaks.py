@@ -41,11 +41,11 @@ from app import workspace
 from app.cli import trident
 from app.worker.process import EngineProcess
 from database.files import keys
-from models.model import bundled_model
+from models.model import bundled_model, for_synthetic_voices
 
 if __name__ == "__main__":
     keys._COST = (1, 8192)
-    engine = EngineProcess(bundled_model())  # one worker for all the commands
+    engine = EngineProcess(for_synthetic_voices(bundled_model()))  # one for all the commands
     engine.close = lambda: None
     workspace.EngineProcess = lambda model: engine
     demo, own = map(Path, sys.argv[1:])

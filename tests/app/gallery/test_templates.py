@@ -10,9 +10,9 @@ from app.gallery.suspects import find_suspect, list_references, remove_reference
 from app.identify import identify
 from app.job import Job
 from app.records import Outcome
-from app.worker.process import EngineProcess
 from app.workspace import Workspace
-from models.model import WEIGHTS, bundled_model, metadata, open_model
+from models.model import WEIGHTS, bundled_model, for_synthetic_voices, metadata, open_model
+from tests.remembering import RememberingEngine
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +21,7 @@ def new_engine(tmp_path_factory):
     old, folder = bundled_model(), tmp_path_factory.mktemp("model")
     facts = metadata("New", old.engine, old.dimension, old.hears_disguise, old.settings)
     safetensors.numpy.save_file(safetensors.numpy.load_file(old.weights), folder / WEIGHTS, facts)
-    engine = EngineProcess(open_model(folder))
+    engine = RememberingEngine(for_synthetic_voices(open_model(folder)))
     yield engine
     engine.close()
 

@@ -13,7 +13,7 @@ from models.diarisation.echoes import is_echo
 from models.diarisation.embeddings import BlockEmbeddings
 from models.diarisation.timeline import seconds_in
 from models.engines.ge2e import Ge2e
-from models.model import bundled_model
+from models.model import bundled_model, for_synthetic_voices
 from models.selection import WHOLE, RawFormat, Selection, overlap
 from models.signal import codecs
 from models.signal.speech import at_level
@@ -29,7 +29,7 @@ def plain():
 
 @pytest.fixture(scope="module")
 def trident():
-    return Analyser(bundled_model("trident"))
+    return Analyser(for_synthetic_voices(bundled_model("trident")))
 
 
 @pytest.fixture(scope="module")

@@ -10,6 +10,8 @@ from models.audio.decode import decode
 from models.calibration import load_calibration
 from models.model import bundled_model, open_model
 
+pytestmark = pytest.mark.usefixtures("as_people")
+
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):

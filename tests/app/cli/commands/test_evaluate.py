@@ -9,6 +9,8 @@ from click.testing import CliRunner
 import resources
 from app.cli import trident
 
+pytestmark = pytest.mark.usefixtures("as_people")
+
 DEMO = resources.FOLDER / "demo"
 LIST = """Path;Speaker;Role;Condition;Method;Imitated
 references\\synthetic-a-1.opus;A;reference;genuine
@@ -117,7 +119,7 @@ def test_without_sox_only_amr_is_skipped(folder, small, monkeypatch):
     sweeps = json.loads(result.stdout)["sweeps"]
     levels = [(point["level"], point["probes"]) for point in sweeps["codecs"]["points"]]
     assert levels == [("as listed", 1), ("G.711 mu-law", 1), ("G.711 A-law", 1), ("GSM-FR", 1)]
-    assert "AMR-NB 12.2 was skipped" in result.stderr
+    assert "AMR-NB 12.2 was skipped. This codec needs sox" in result.stderr
     assert "needs a 'sex' column" in result.stderr
     assert result.exit_code == 0
 

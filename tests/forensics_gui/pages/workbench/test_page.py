@@ -171,6 +171,7 @@ def test_a_files_faults_are_shown_before_the_search(analyst, conversation):
     assert "cut short or damaged; the 6.0 s" in shown.accessibleDescription()
 
 
+@pytest.mark.usefixtures("shared_worker")
 def test_a_read_only_workspace_opens_its_searches_and_voices(start, casework_folder, tmp_path):
     folder = shutil.copytree(casework_folder, tmp_path / "sealed")
     (folder / "trident.db").chmod(0o444)
