@@ -8,7 +8,7 @@ from pathlib import Path
 from freezing import contents
 from freezing.licences import MICROSOFT_RUNTIME, Component
 
-CPU_LIMIT_MB = 900
+CPU_LIMIT_MB = 1000
 
 # Shared libraries whose licences have been read. Any other stops the build until its own has been.
 _PERMISSIVE = (

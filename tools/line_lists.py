@@ -11,7 +11,7 @@ shared.csv   Likewise, with a shared noise, speakerphone or codec.
 
 import csv
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle
 from pathlib import Path
@@ -37,7 +37,7 @@ _SHARED = {
     "shared.csv": {f"shared {line}": line for line in ("noise", "speakerphone", "AMR 4.75")},
 }
 _USUAL_LINE = "Opus 24k"
-_CALL_S = 23  # about 20 s of speech
+_CALL_S = 23.0  # about 20 s of speech
 
 Sessions = Sequence[Sequence[Path]]
 
@@ -67,7 +67,7 @@ def main(catalogue: Path, output: Path) -> None:
         _write(output / name, _sharing(speakers, groups, random))
 
 
-def _over_lines(speakers: dict[str, Sessions], random: Generator) -> Iterator[Clip]:
+def _over_lines(speakers: Mapping[str, Sessions], random: Generator) -> Iterator[Clip]:
     long_s, other_lines = cycle((40, 60, 90, 180)), cycle((*_POOR_LINES, "noise"))
     for speaker, sessions in speakers.items():
         calls = [(line, line, _CALL_S) for line in _POOR_LINES]
@@ -82,7 +82,7 @@ def _over_lines(speakers: dict[str, Sessions], random: Generator) -> Iterator[Cl
 
 
 def _sharing(
-    speakers: dict[str, Sessions], groups: dict[str, str], random: Generator
+    speakers: Mapping[str, Sessions], groups: dict[str, str], random: Generator
 ) -> Iterator[Clip]:
     names = np.array_split(random.permutation(list(speakers)), len(groups))
     references_s = cycle(((3, 10), (12, 12), (30, 6), (180,), (8, 8)))

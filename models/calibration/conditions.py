@@ -16,7 +16,7 @@ _BANDS = {
     "narrowband": "telephone-band speech",
 }
 _NATURAL_STATES = ("natural", "poor-line", "very-poor-line")
-_DEGRADATIONS = (0.15, 0.3)  # at which the second and the third of those begin
+_DEGRADATIONS = (0.05, 0.125)  # at which the second and the third of those begin
 _STATES = {
     "natural": "no disguise heard",
     "poor-line": "poor line, no disguise heard",
@@ -42,7 +42,9 @@ class Condition:
     """What can be told of a comparison without knowing the history of its recordings."""
 
     band: str
-    state: str | None  # the call's disguise or, without one, its line; None if the engine can't tell
+    state: (
+        str | None
+    )  # the call's disguise or, without one, its line; None if the engine can't tell
     length: str
 
     @classmethod

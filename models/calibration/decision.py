@@ -19,8 +19,8 @@ _CROWDED = (
     "lead: check whether one person is enrolled twice."
 )
 _KNOWN_DISGUISED = (
-    "The best match is with a disguised voice. The likeness may come from a shared converter, or "
-    "from the person whom that voice imitates, so it is no lead."
+    "The best match is with a disguised or synthetic voice. The likeness may come from a shared "
+    "program, or from the person whom that voice imitates, so it is no lead."
 )
 _PLOTTED_RATES = 1 / (1 + np.exp(np.linspace(-6, 9.2, 77)))  # from 99.8% down to 0.01%
 
@@ -136,7 +136,9 @@ def conclude(
     condition = Condition.of(voiceprint, bool(best.known["narrowband"]))
     value, *curve = rule.levels(np.append(rate, _PLOTTED_RATES)).tolist()
     natural = not best.known["disguised"]  # as the known side was wherever rates were measured
-    words = condition.words if natural else f"{condition.words}, against a disguised voice"
+    words = (
+        condition.words if natural else f"{condition.words}, against a disguised or synthetic voice"
+    )
     if voiceprint.net_speech_s > calibration.longest_s:
         words += f" (tested on calls of up to {math.ceil(calibration.longest_s)} s)"
     threshold = Threshold(value, rate, not rule.covered, words)

@@ -22,7 +22,7 @@ class RatioLine:
 
 
 def log_ratios(lines: Mapping[str, RatioLine], pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
-    """Each pair's log10 ratio, NaN where its condition has no line, and whether it is at a bound."""
+    """Each pair's log10 ratio, NaN for a condition without a line, and whether it is bounded."""
     found, bounded = np.full(len(pairs.score), np.nan), np.zeros(len(pairs.score), bool)
     for key, line in lines.items():
         members = pairs.codes == KEYS.index(key)

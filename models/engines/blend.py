@@ -20,10 +20,11 @@ class Blend:
     restored: Sequence[float] = (0.4, 0.05, 0.15)  # after a changer has been undone
     unrestored: Sequence[float] = (0.0, 0.0, 0.4)  # added to that, in case the shift is misjudged
     offsets: Sequence[float] = (-1.0, 0.0, 1.0)  # semitones tried around the estimated shift
+    shared_surroundings: float = 0.2  # the most that a score loses for a shared room or line
 
     def __post_init__(self) -> None:
-        weights = [values for name, values in vars(self).items() if name != "offsets"]
-        if any(len(values) != 3 for values in weights) or not self.offsets:
+        weights = self.genuine, self.converted, self.strong, self.pronunciation, self.restored
+        if any(len(values) != 3 for values in (*weights, self.unrestored)) or not self.offsets:
             raise ValueError("a blend has three weights in each list, and one or more offsets")
 
     def who_spoke(self, disguise: float, leak: float) -> list[float]:

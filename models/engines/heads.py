@@ -1,78 +1,109 @@
-"""Running wav2vec2 over speech, for its pronunciation and its cues of conversion.
+"""What a model has beside its encoder: pronunciation, the speech classifier and the back end.
 
-It costs four times as much as everything else in a search, so it hears a sample of long speech.
+The first two need wav2vec2, which costs four times as much as everything else in a search. So it
+hears only a sample of long speech.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
-from models.network import wav2vec2
+from models.engines.encoder import Encoding
+from models.network import back_end, wav2vec2
 from models.network.classifier import SpeechClassifier, statistics_of
 from models.network.pronunciation import Pronunciation, PronunciationSize, Sums
 from models.units import SAMPLE_RATE, Floats
 
 PREFIX = "heads."  # of these weights' names in a model's file
-WINDOW = 12 * SAMPLE_RATE  # the most samples that wav2vec2 hears at once
+FIRST_WINDOWS = 3  # that wav2vec2 hears of any speech
+
+_WINDOW = 12 * SAMPLE_RATE  # the most samples that wav2vec2 hears at once
+_STRANGERS_DEVIATION = 0.1
+
+
+@dataclass(frozen=True)
+class HeadsSize:
+    pronunciation: PronunciationSize
+    statistics: int  # in an `Encoding`
+    embeddings: Sequence[int]  # the dimensions of its three voices
+    cohort: int  # speakers
+
+    @property
+    def dimension(self) -> int:
+        """Of a template: three voices, the pronunciation and the surroundings."""
+        voices = len(self.embeddings) * back_end.VOICE
+        return voices + self.pronunciation.dimension + back_end.SURROUNDINGS
 
 
 @dataclass(frozen=True, eq=False)
 class Window:
+    """What is kept of wav2vec2's features of up to 12 s."""
+
     sums: Sums
     statistics: Tensor
 
 
 class Heads(nn.Module):
-    """The weights that a model has beside wav2vec2, which is the same for all and kept apart."""
+    """wav2vec2's own weights are the same for every model, and have a file of their own."""
 
-    def __init__(
-        self,
-        size: PronunciationSize,
-        timbre_statistics: int,
-        back_end: Sequence[Sequence[int]],
-    ) -> None:
-        """`back_end` gives the dimensions of each timbre embedding, before and after it."""
+    cohort: Tensor  # (speaker, dimension): templates of training speakers
+
+    def __init__(self, size: HeadsSize) -> None:
         super().__init__()
-        self.pronunciation = Pronunciation(size)
-        self.classifier = SpeechClassifier(timbre_statistics)
-        self.back_end = nn.ModuleList(nn.Linear(before, after) for before, after in back_end)
+        self.size = size
+        self.pronunciation = Pronunciation(size.pronunciation)
+        self.classifier = SpeechClassifier(size.statistics)
+        self.back_end = back_end.BackEnd(size.statistics, size.embeddings)
+        self.degradation = nn.Linear(size.statistics, 1)
+        self.register_buffer("cohort", torch.zeros(size.cohort, size.dimension))
+        self.features: Callable[[Floats], Tensor] = self._wav2vec2  # training puts a cache here
         self.requires_grad_(False)
 
     def windows(self, samples: Floats) -> Iterator[Window]:
         """In an order whose first few, however many, are spread over the whole speech."""
-        pieces = np.array_split(samples, -(-len(samples) // WINDOW))
+        pieces = np.array_split(samples, -(-len(samples) // _WINDOW))
         for index in sorted(range(len(pieces)), key=lambda k: f"{k:08b}"[::-1]):
-            yield self.window(self._features(pieces[index]))
+            features = self.features(pieces[index])
+            projected = features[:, wav2vec2.CHANNELS :].float() @ self.pronunciation.directions
+            yield Window(self.pronunciation.sums(projected), statistics_of(features))
 
-    def window(self, features: Tensor) -> Window:
-        layers = features[:, wav2vec2.CHANNELS :].float()
-        sums = self.pronunciation.sums(layers @ self.pronunciation.directions)
-        return Window(sums, statistics_of(features))
-
-    def kinds(self, windows: Sequence[Window], timbre_statistics: Floats) -> Floats:
+    def kinds(self, windows: Sequence[Window], encoding: Encoding) -> Floats:
         """The classifier's logit for each kind of speech."""
         own = torch.stack([window.statistics for window in windows]).mean(dim=0)
-        both = torch.cat([own, torch.from_numpy(timbre_statistics).to(own.device)])
-        return self.classifier(both).cpu().numpy()
+        return self.classifier(torch.cat([own, self._tensor(encoding.statistics)])).cpu().numpy()
 
-    def embed(self, windows: Sequence[Window]) -> Floats:
-        parts = zip(*(window.sums for window in windows), strict=True)
-        total = Sums(*(torch.stack(part).sum(dim=0) for part in parts))
-        return self.pronunciation.embed(total).cpu().numpy()
+    def first_kinds(self, samples: Floats, encoding: Encoding) -> Floats:
+        return self.kinds(list(islice(self.windows(samples), FIRST_WINDOWS)), encoding)
 
-    def compensated(self, voices: Sequence[Floats]) -> tuple[Floats, ...]:
-        """The timbre embeddings through the back end, as unit vectors."""
-        device = self.classifier.weight.device
-        return tuple(
-            F.normalize(layer(torch.from_numpy(voice).to(device)), dim=0).cpu().numpy()
-            for layer, voice in zip(self.back_end, voices, strict=True)
-        )
+    def parts(self, windows: Sequence[Window], encoding: Encoding) -> tuple[Floats, ...]:
+        """A voiceprint's unit vectors: three voices, the pronunciation and the surroundings."""
+        sums = zip(*(window.sums for window in windows), strict=True)
+        total = Sums(*(torch.stack(each).sum(dim=0) for each in sums))
+        statistics = self._tensor(encoding.statistics)
+        voices = self.back_end(self._tensor(np.concatenate(encoding.voices)), statistics)
+        parts = *voices, self.pronunciation.embed(total), self.back_end.surroundings(statistics)
+        return tuple(part.cpu().numpy() for part in parts)
+
+    def degradation_of(self, encoding: Encoding) -> float:
+        return max(self.degradation(self._tensor(encoding.statistics)).item(), 0.0)
+
+    def normalised(self, queries: Floats, surroundings: Floats, penalty: float) -> Floats:
+        """Scaled so that the cohort's scores have one deviation whatever the call.
+
+        A template then loses up to `penalty` for having the call's surroundings.
+        """
+        deviations = (self._tensor(queries) @ self.cohort.T).std(dim=-1, keepdim=True)
+        scaled = queries * (_STRANGERS_DEVIATION / deviations.clamp(min=1e-6).cpu().numpy())
+        scaled[..., -len(surroundings) : -1] = -penalty * surroundings[:-1]
+        return scaled
+
+    def _tensor(self, array: Floats) -> Tensor:
+        return torch.from_numpy(array).to(self.cohort.device)
 
     @torch.no_grad()
-    def _features(self, samples: Floats) -> Tensor:
-        device = self.classifier.weight.device
-        return wav2vec2.bundled_wav2vec2(device)(torch.from_numpy(samples).to(device))
+    def _wav2vec2(self, samples: Floats) -> Tensor:
+        return wav2vec2.bundled_wav2vec2(self.cohort.device)(self._tensor(samples))

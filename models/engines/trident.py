@@ -1,8 +1,8 @@
 """The Trident engine: timbre and pronunciation, weighed by the evidence of disguise."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import replace
+from itertools import islice, zip_longest
 
 import numpy as np
 import torch
@@ -13,7 +13,7 @@ from models.engines.blend import Blend
 from models.engines.disguise import CHANGER, DisguiseDetector
 from models.engines.encoder import Encoder, Encoding
 from models.engines.ge2e import Ge2e, Scan
-from models.engines.heads import PREFIX, Heads
+from models.engines.heads import FIRST_WINDOWS, PREFIX, Heads, HeadsSize, Window
 from models.engines.restoration import likely_shifts, undo
 from models.model import Model
 from models.network.classifier import LEAKING, STRONG
@@ -26,30 +26,19 @@ from models.voiceprint import Disguise, Voiceprint, query
 
 _RESTORED_S = 20  # of a changed voice; each restoration is another pass of the networks
 _CONVERTED_BENEATH = 0.8  # above a half, because a changer's own artefacts outlast its undoing
-# wav2vec2 hears so many windows of up to 12 s, and more of speech that may be converted.
-FIRST_WINDOWS, _MOST_WINDOWS = 3, 15
-_WORTH_MORE = 0.2  # the probability of disguise
-
-
-@dataclass(frozen=True, eq=False)
-class HeadOutputs:
-    """What a model that listens with wav2vec2 adds to an `Encoding`."""
-
-    pronunciation: Floats  # a unit vector
-    kinds: Floats  # the detector's logits
+# wav2vec2 hears up to so many windows of speech whose probability of conversion is this high.
+_MOST_WINDOWS, _WORTH_MORE = 15, 0.2
 
 
 def load_networks(model: Model) -> tuple[Encoder, Heads | None]:
-    """A model that was trained without pronunciation has only the first."""
+    """A model that was trained without pronunciation has no heads."""
     settings, weights = model.settings, load_file(model.weights)
     encoder = Encoder(Size(**settings["size"]), settings["method_count"])
     encoder.load_state_dict({k: v for k, v in weights.items() if not k.startswith(PREFIX)})
-    if "pronunciation" not in settings:
+    if not (size := settings.get("heads")):
         return encoder, None
-    size = PronunciationSize(**settings["pronunciation"])
-    heads = Heads(size, encoder.probe.in_features, settings["back_end"])
-    own = {k.removeprefix(PREFIX): v for k, v in weights.items() if k.startswith(PREFIX)}
-    heads.load_state_dict(own)
+    heads = Heads(HeadsSize(**size | {"pronunciation": PronunciationSize(**size["pronunciation"])}))
+    heads.load_state_dict({k[len(PREFIX) :]: v for k, v in weights.items() if k.startswith(PREFIX)})
     return encoder, heads
 
 
@@ -67,7 +56,7 @@ class TridentEngine:
         encoder, heads = load_networks(self._model)
         if device.type == "cpu":
             pack(encoder.network)
-        self._encoder, self._heads = encoder.to(device), heads and heads.to(device)
+        self._encoder, self.heads = encoder.to(device), heads and heads.to(device)
 
     def embed(self, batch: Sequence[Speech]) -> list[Voiceprint]:
         return [self.voiceprint(speech, self._encoder.encode(speech.samples)) for speech in batch]
@@ -88,14 +77,11 @@ class TridentEngine:
         return self.voiceprint(speech, encoding), along
 
     def voiceprint(self, speech: Speech, encoding: Encoding) -> Voiceprint:
-        heads = self._listen_closely(speech.samples, encoding)
-        disguise = (
-            self._detector.detect(encoding, heads.kinds if heads else None)
-            if self._detector
-            else None
-        )
-        parts = timbre = self._parts(encoding, heads)
-        queries = self._query(parts, heads, disguise)[None]
+        windows = self._windows(speech.samples, encoding)
+        kinds = self.heads.kinds(windows, encoding) if self.heads else None
+        disguise = self._detector and self._detector.detect(encoding, kinds)
+        parts = sounds_like = self._parts(windows, encoding)
+        queries = self._who_spoke(parts, disguise, kinds)[None]
         if self._detector and disguise and disguise.family == CHANGER:
             restored = self._restored(speech, encoding)
             middle = restored[len(restored) // 2]
@@ -103,45 +89,49 @@ class TridentEngine:
             if beneath.family != CHANGER and beneath.probability >= _CONVERTED_BENEATH:
                 # Undoing the changer has uncovered an imitation, not the speaker's own voice.
                 disguise = Disguise(max(disguise.probability, beneath.probability), beneath.family)
-                timbre = self._parts(middle, heads)
-                queries = (queries + self._query(timbre, heads, disguise)) / 2
+                sounds_like = self._parts(windows, middle)
+                queries = (queries + self._who_spoke(sounds_like, disguise, kinds)) / 2
             else:
-                undone = (self._parts(each, heads) for each in restored)
-                queries = np.stack([_by_timbre(each, self._blend.restored) for each in undone])
-                queries += _by_timbre(parts, self._blend.unrestored)
+                undone = (self._parts(windows, each) for each in restored)
+                queries = np.stack([_weighted(each, self._blend.restored) for each in undone])
+                queries += _weighted(parts, self._blend.unrestored)
         return Voiceprint(
             model=self._model.sha256,
             parts=parts,
-            queries=queries,
+            queries=self._normalised(queries, parts),
             net_speech_s=speech.seconds,
             narrowband=speech.narrowband,
             disguise=disguise,
-            imitated=_by_timbre(timbre, self._blend.sounds_like),
+            imitated=self._normalised(_weighted(sounds_like, self._blend.sounds_like), parts),
+            degradation=self.heads.degradation_of(encoding) if self.heads else 0.0,
         )
 
-    def _listen_closely(self, samples: Floats, encoding: Encoding) -> HeadOutputs | None:
-        if self._heads is None:
-            return None
-        coming = self._heads.windows(samples)
+    def _windows(self, samples: Floats, encoding: Encoding) -> list[Window]:
+        """More of speech that may be converted, since its pronunciation then decides."""
+        if self.heads is None:
+            return []
+        coming = self.heads.windows(samples)
         windows = list(islice(coming, FIRST_WINDOWS))
-        kinds = self._heads.kinds(windows, encoding.statistics)
-        first = self._detector and self._detector.detect(encoding, kinds)
-        if first and first.probability >= _WORTH_MORE and first.family != CHANGER:
-            windows += islice(coming, _MOST_WINDOWS - FIRST_WINDOWS)
-            kinds = self._heads.kinds(windows, encoding.statistics)
-        return HeadOutputs(self._heads.embed(windows), kinds)
+        if self._detector:
+            first = self._detector.detect(encoding, self.heads.kinds(windows, encoding))
+            if first.probability >= _WORTH_MORE and first.family != CHANGER:
+                windows += islice(coming, _MOST_WINDOWS - FIRST_WINDOWS)
+        return windows
 
-    def _parts(self, encoding: Encoding, heads: HeadOutputs | None) -> tuple[Floats, ...]:
-        if self._heads and heads:
-            return *self._heads.compensated(encoding.voices), heads.pronunciation
-        return encoding.voices
+    def _parts(self, windows: Sequence[Window], encoding: Encoding) -> tuple[Floats, ...]:
+        return self.heads.parts(windows, encoding) if self.heads else encoding.voices
 
-    def _query(
-        self, parts: Sequence[Floats], heads: HeadOutputs | None, disguise: Disguise | None
+    def _who_spoke(
+        self, parts: Sequence[Floats], disguise: Disguise | None, kinds: Floats | None
     ) -> Floats:
-        leak = float(expit(heads.kinds[LEAKING] - heads.kinds[STRONG])) if heads else 1.0
+        leak = 1.0 if kinds is None else float(expit(kinds[LEAKING] - kinds[STRONG]))
         weights = self._blend.who_spoke(disguise.probability if disguise else 0.0, leak)
-        return query(parts, weights[: len(parts)])
+        return _weighted(parts, weights[: len(parts)])
+
+    def _normalised(self, queries: Floats, parts: Sequence[Floats]) -> Floats:
+        if self.heads is None:
+            return queries
+        return self.heads.normalised(queries, parts[-1], self._blend.shared_surroundings)
 
     def _restored(self, speech: Speech, encoding: Encoding) -> list[Encoding]:
         samples = speech.samples[: _RESTORED_S * SAMPLE_RATE]
@@ -149,6 +139,6 @@ class TridentEngine:
         return [self._encoder.encode(undo(samples, shift)) for shift in shifts]
 
 
-def _by_timbre(parts: Sequence[Floats], weights: Sequence[float]) -> Floats:
-    """A query in which pronunciation, if the model hears it, counts for nothing."""
-    return query(parts, [*weights, 0.0][: len(parts)])
+def _weighted(parts: Sequence[Floats], weights: Sequence[float]) -> Floats:
+    """A query in which the parts after the last weight count for nothing."""
+    return query(parts, [weight for _, weight in zip_longest(parts, weights, fillvalue=0.0)])

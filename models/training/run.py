@@ -13,8 +13,9 @@ from models.model import Model
 from models.training.checks import require_enough_to_calibrate, require_files, require_unheard
 from models.training.converters.targets import whisper_weights
 from models.training.data.dataset import Dataset
-from models.training.export.model_folder import Validation, export
+from models.training.export.model_folder import export
 from models.training.export.publishing import prepare_output
+from models.training.export.validating import Validation
 from models.training.learning.loop import Learner, train_stage
 from models.training.learning.pretrained import start_from_ecapa
 from models.training.processes import Process, joined
@@ -41,7 +42,7 @@ def train(
 
 
 def _check(validation: Validation, dataset: Dataset) -> None:
-    listed = [entry for _, entries in validation.lists for entry in entries]
+    listed = validation.entries
     require_unheard([*validation.cohort, *listed], dataset.speakers, dataset.paths)
     for name, entries in (*validation.lists, ("The cohort", validation.cohort)):
         require_files(name, [entry.path for entry in entries])

@@ -151,9 +151,9 @@ class Dataset:
             if family not in stage.without
         }
 
-    def hears(self, take: Take) -> bool:
+    def hears(self, label: Label) -> bool:
         """False for a family that every stage leaves out."""
-        return any(take.label.family not in stage.without for stage in self._recipe.stages)
+        return any(label.family not in stage.without for stage in self._recipe.stages)
 
     @cached_property
     def classes(self) -> Classes:
@@ -180,12 +180,10 @@ class Dataset:
         self._process.wait_for_all()
         return self._made(name)
 
-    def existing(self, name: str) -> Shard | None:
-        """None for a shard that this recipe doesn't use, or that hasn't been made."""
-        return self._made(name) if name in self._used else None
-
     def takes(self, name: str) -> list[Take]:
-        return list(filter(self.hears, shard.takes)) if (shard := self.existing(name)) else []
+        """None of a shard that this recipe doesn't use."""
+        takes = self._made(name).takes if name in self._used else []
+        return [take for take in takes if self.hears(take.label)]
 
     def _made(self, name: str) -> Shard:
         if name in self._whole:

@@ -15,7 +15,7 @@ from models.training.speech.shard import GENUINE, Take
 from models.trials.corpus import Corpus
 from models.trials.scores import Trials
 
-_BUNDLED_SPEAKERS = "8528b6c1a246b03a"  # begins the SHA-256 of their sorted names, one a line
+_BUNDLED_SPEAKERS = "d43dde70c4a682a8"  # begins the SHA-256 of their sorted names, one a line
 _LIMITS = """\
 - A score is an investigative lead, never an identification.
 - The figures hold for speech like that of the lists. Other languages, lines and converters differ,
@@ -88,6 +88,7 @@ def _speech_rows(recipe: Recipe, dataset: Dataset) -> list[list[str]]:
         groups[genuine if take.label.family == GENUINE else "Converted by others"].append(take)
     groups = dict(sorted(groups.items()))
     groups |= {f"Made here, {name}": dataset.takes(name) for name in recipe.hours}
+    groups |= {f"Whole clips, {n}": dataset.clips.shard(n).takes for n in recipe.clips.hours}
     return [
         [
             name,

@@ -2,31 +2,31 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
 import torch
 from safetensors.torch import save_file
+from torch import Tensor, nn
 from tqdm import tqdm
 
-from models.audio.channels import to_signal
-from models.audio.decode import decode
 from models.calibration.fitting.fit import fit_calibration
 from models.calibration.storage import save_calibration
-from models.diarisation.vad import SpeechDetector
 from models.engines import ge2e
 from models.engines.disguise import CHANGER, DisguiseDetector
-from models.engines.encoder import Encoder, Encoding
+from models.engines.encoder import Encoder
+from models.engines.heads import PREFIX, Heads
 from models.engines.trident import TridentEngine
-from models.errors import AudioError
 from models.model import CARD, WEIGHTS, Model, metadata, open_model
 from models.network.packing import pack
-from models.signal.speech import LEAST_SPEECH_S, Speech
 from models.training.data.dataset import Dataset
 from models.training.export.card import model_card
 from models.training.export.publishing import draft_for
-from models.training.fitting.detector import Heard, detection_eers, fit_detector
-from models.training.fitting.probe import fit_probe
+from models.training.export.validating import Encodings, Validation
+from models.training.fitting.classifiers import fit_probe
+from models.training.fitting.detector import detection_eers, fit_detector
+from models.training.fitting.heads import fit_heads
 from models.training.learning.loop import Learner
 from models.training.recipe import Recipe
 from models.training.speech.lists import family_of
@@ -35,14 +35,8 @@ from models.trials.corpus import Corpus, embed_corpus
 from models.trials.lists import Entry
 from models.voiceprint import Voiceprint
 
-
-@dataclass(frozen=True)
-class Validation:
-    """Speakers whom the network never heard."""
-
-    lists: Sequence[tuple[str, Sequence[Entry]]]  # each with its name
-    cohort: Sequence[Entry] = ()
-    cache: Path | None = None  # where to leave their voiceprints for `trident evaluate`
+# The terms of these linear models nearly cancel, so half precision would spoil them.
+_FULL_PRECISION = ("probe.", "classifier.", "degradation.", "back_end.shift.")
 
 
 def export(
@@ -58,24 +52,25 @@ def _write(
     learner: Learner, recipe: Recipe, dataset: Dataset, validation: Validation, folder: Path
 ) -> None:
     encoder = _encoder(learner, recipe)
-    in_use = deepcopy(encoder)  # fit and measure with the arithmetic that casework will use
-    pack(in_use.network)
-    fit_probe(in_use, dataset)
-    encoder.probe = in_use.probe
-    hearing = _Hearing(in_use)
+    packed = deepcopy(encoder)  # fit and measure with the arithmetic that casework will use
+    pack(packed.network)
+    heads = _fit_to_clips(packed, recipe, dataset)
+    encoder.probe = packed.probe
+    encodings = Encodings(packed)
     families = [name.partition("/")[0] for name in dataset.classes.methods[1:]]
     detector, detection = None, {}
     if recipe.size.method_branch and families:
-        entries = [entry for _, entries in validation.lists for entry in entries]
-        encoding = hearing.of_all(entries)
-        detector, detection = fit_detector(families, encoding), detection_eers(families, encoding)
-    model = _save(encoder, recipe, detector, dataset.methods, folder)
+        examples = encodings.examples(validation.entries, heads)
+        detector, detection = fit_detector(families, examples), detection_eers(families, examples)
+    model = _save(encoder, heads, recipe, detector, dataset.methods, folder)
 
     engine = TridentEngine(model)
+    if engine.heads:
+        engine.heads.features = dataset.clips.features
 
     def corpus(name: str, entries: Sequence[Entry]) -> Corpus:
         def embed(path: Path) -> Voiceprint | None:
-            return engine.voiceprint(*found) if (found := hearing.of(path)) else None
+            return engine.voiceprint(*found) if (found := encodings.of(path)) else None
 
         keep = cached(embed, model, validation.cache) if validation.cache else embed
         return embed_corpus(name, tqdm(entries, name, unit="clip", mininterval=5), keep)
@@ -86,6 +81,21 @@ def _write(
     if corpora:
         cohort = corpus("cohort", validation.cohort) if validation.cohort else None
         save_calibration(fit_calibration(corpora, cohort).calibration, model.calibration)
+
+
+def _fit_to_clips(encoder: Encoder, recipe: Recipe, dataset: Dataset) -> Heads | None:
+    """Fits the encoder's probe in place, and the heads if the recipe has pronunciation."""
+    clips = [clip for clip in dataset.clips.clips if dataset.hears(clip.label)]
+    progress = tqdm(clips, "Encoding", unit="clip", mininterval=5)
+    encodings = [encoder.encode(clip.read()) for clip in progress]
+    if clips:
+        statistics = torch.from_numpy(np.stack([each.statistics for each in encodings]))
+        encoder.probe = fit_probe(statistics, [clip.label for clip in clips])
+    if recipe.pronunciation is None:
+        return None
+    heads = fit_heads(clips, encodings, recipe.pronunciation)
+    heads.load_state_dict(_halved(heads))
+    return heads
 
 
 def _namings(corpora: Sequence[Corpus], recipe: Recipe) -> list[tuple[str, str]]:
@@ -107,41 +117,17 @@ def _encoder(learner: Learner, recipe: Recipe) -> Encoder:
     return encoder
 
 
-def _halved(encoder: Encoder) -> dict[str, torch.Tensor]:
-    """Matrices in half precision, which halves the file. The probe's terms nearly cancel."""
+def _halved(network: nn.Module) -> dict[str, Tensor]:
+    """Matrices in half precision, which halves the file."""
     return {
-        name: tensor.half() if tensor.ndim > 1 and not name.startswith("probe.") else tensor
-        for name, tensor in encoder.state_dict().items()
+        name: (t.half() if t.ndim > 1 and not name.startswith(_FULL_PRECISION) else t).contiguous()
+        for name, t in network.state_dict().items()
     }
-
-
-class _Hearing:
-    """Remembers each recording, since the detector is fitted before voiceprints can be made."""
-
-    def __init__(self, encoder: Encoder) -> None:
-        self._encoder, self._detector = encoder, SpeechDetector()
-        self._heard: dict[Path, tuple[Speech, Encoding] | None] = {}
-
-    def of(self, path: Path) -> tuple[Speech, Encoding] | None:
-        if path not in self._heard:
-            speech = self._detector.find(to_signal(decode(path, str(path))).samples)
-            enough = speech.seconds >= LEAST_SPEECH_S
-            self._heard[path] = (speech, self._encoder.encode(speech.samples)) if enough else None
-        return self._heard[path]
-
-    def of_all(self, entries: Sequence[Entry]) -> Heard:
-        found = []
-        for entry in tqdm(entries, "Disguise", mininterval=5):
-            try:
-                if encoding := self.of(entry.path):
-                    found.append((entry, encoding[1]))
-            except AudioError as error:
-                tqdm.write(f"Skipped: {error}")
-        return found
 
 
 def _save(
     encoder: Encoder,
+    heads: Heads | None,
     recipe: Recipe,
     detector: DisguiseDetector | None,
     seen: Sequence[str],
@@ -154,7 +140,10 @@ def _save(
         "converters_seen": seen,
         "disguise": detector and asdict(detector),
     }
-    dimension = ge2e.DIMENSION + 2 * recipe.size.embedding
+    weights, dimension = _halved(encoder), ge2e.DIMENSION + 2 * recipe.size.embedding
+    if heads:
+        settings["heads"], dimension = asdict(heads.size), heads.size.dimension
+        weights |= {PREFIX + name: tensor for name, tensor in _halved(heads).items()}
     facts = metadata(recipe.name, "trident", dimension, detector is not None, settings)
-    save_file(_halved(encoder), folder / WEIGHTS, facts)
+    save_file(weights, folder / WEIGHTS, facts)
     return open_model(folder)

@@ -23,7 +23,8 @@ _ALIGNED_CLIP, _ALIGNED_FRAME = 0.62, 0.25  # the least cosines that show a matc
 _FRAME_STRIDE = 2  # neighbouring frames say nearly the same
 _RIDGE = 0.02
 _CLUSTERED_CLIPS, _ROUNDS = 1000, 12
-_SMALL_GROUP = 20  # clips
+_LEAST_GROUP, _SMALL_GROUP = 12, 40  # clips
+_CONVERTER_DIRECTIONS = 3
 _VARIATION_RIDGE, _OFFSET_RIDGE = 2.0, 0.5
 
 Pair = tuple[Clip, Clip]  # a clip, and the recording that it was made from
@@ -39,7 +40,7 @@ def fit_pronunciation(clips: Sequence[Clip], size: PronunciationSize) -> Pronunc
         for clip in tqdm(people, "Pronunciation", unit="clip", mininterval=5)
     }
     fit_axes(network, sums, pairs)
-    fit_nuisances(network, sums, pairs)
+    fit_nuisances(network, {clip: network.uncompensated(each) for clip, each in sums.items()})
     return network
 
 
@@ -116,26 +117,26 @@ def fit_axes(network: Pronunciation, sums: dict[Clip, Sums], pairs: Sequence[Pai
     network.kept = products.flatten().topk(size.variation).indices
 
 
-def fit_nuisances(network: Pronunciation, sums: dict[Clip, Sums], pairs: Sequence[Pair]) -> None:
-    """The directions in which corpora lie apart, and those in which converters and lines move."""
-    vectors = {clip: network.uncompensated(each) for clip, each in sums.items()}
+def fit_nuisances(network: Pronunciation, vectors: dict[Clip, Tensor]) -> None:
+    """The directions in which corpora lie apart, and then the main ones in which converters do."""
     network.centre = torch.stack(list(vectors.values())).mean(dim=0)
-    corpora, moves = defaultdict(list), defaultdict(list)
+    corpora, converters = defaultdict(list), defaultdict(list)
     for clip, vector in vectors.items():
         if clip.original:
             corpora[clip.label.speaker.rpartition("/")[0]].append(vector - network.centre)
-    for copy, source in pairs:
-        label = copy.label
-        cause = label.line if label.family == GENUINE else _converter(label)
-        moves[cause].append(vectors[copy] - vectors[source])
-    # The mean of a small group is mostly noise, so it is shrunk.
-    means = [
-        torch.stack(group).sum(dim=0) / (len(group) + _SMALL_GROUP)
-        for group in (*corpora.values(), *moves.values())
-    ]
-    directions = torch.linalg.svd(torch.stack(means), full_matrices=False).Vh
-    kept = directions[: min(len(network.nuisance), len(means) // 4)]
-    network.nuisance[: len(kept)] = kept
+        elif clip.label.family != GENUINE:
+            converters[_converter(clip.label)].append(vector - network.centre)
+    found, most = network.nuisance[:0], len(network.nuisance) - _CONVERTER_DIRECTIONS
+    for groups, count in ((corpora, most), (converters, _CONVERTER_DIRECTIONS)):
+        # The mean of a small group is mostly noise, so it is shrunk or left out.
+        large = [group for group in groups.values() if len(group) >= _LEAST_GROUP]
+        if len(large) > 1:
+            means = torch.stack(
+                [torch.stack(g).sum(dim=0) / (len(g) + _SMALL_GROUP) for g in large]
+            )
+            means -= means @ found.T @ found
+            found = torch.cat([found, torch.linalg.svd(means, full_matrices=False).Vh[:count]])
+    network.nuisance[: len(found)] = found
 
 
 def _axes(

@@ -2,7 +2,7 @@
 
 A list is a CSV file with the columns `path` (relative to the list) and `speaker`. Optional:
 `session`; `method` and `imitated` for converted audio; and `role`, which is `train` by default,
-`noise` or `rir` for augmentation, and anything else for rows to leave out.
+`noise` or `rir` for augmentation, or an evaluation list's role for rows to leave out.
 """
 
 from collections import defaultdict
@@ -19,6 +19,7 @@ from models.audio.decode import decode
 from models.diarisation.vad import SpeechDetector
 from models.errors import AudioError
 from models.training.speech.shard import GENUINE, Label
+from models.trials.lists import known_role
 from models.trials.rows import ListError, cell_path, folded, read_rows
 from models.units import SAMPLE_RATE, Floats
 
@@ -40,7 +41,7 @@ def read_clips(
     """
     clips, names = defaultdict(list), {} if spellings is None else spellings
     for line, row in read_rows(path, ("path", "speaker"), _OPTIONAL):
-        if (folded(row["role"]) or "train") != role:
+        if (known_role(path, line, row["role"]) or "train") != role:
             continue
         if not (row["path"] and row["speaker"]):
             raise ListError(f"{path}, line {line}: the path or the speaker is empty. Fill it in.")

@@ -108,7 +108,7 @@ def test_nothing_is_stated_that_was_not_measured(hand, call, suspects, rate, sta
 def test_a_call_longer_than_any_tested_says_so(hand):
     threshold = decide(hand, replace(CALL, net_speech_s=600), gallery([0]), 0.01).threshold
     assert threshold.condition == (
-        "wideband speech, 5 s or more, assumed undisguised (tested on calls of up to 12 s)"
+        "wideband speech, 15 s or more, assumed undisguised (tested on calls of up to 12 s)"
     )
 
 

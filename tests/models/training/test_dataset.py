@@ -42,7 +42,8 @@ def test_a_spreadsheets_list_names_each_speaker_once(dataset):
     [
         ("path,speaker\n{a},a\ngone.wav,b\n", "1 of its 2 files can't be found, such as .*gone"),
         ("path,speaker\n{a},a\n{b},A\n", "two or more speakers"),
-        ("path,speaker,role\n{a},a,training\n{b},b,training\n", "no row to train on"),
+        ("path,speaker,role\n{a},a,probe\n{b},b,probe\n", "no row to train on"),
+        ("path,speaker,role\n{a},a,train\n{b},b,train.\n", "line 3: the role is 'train.'"),
         ("path,speaker,imitated\n{a},a,\n{b},b,a\n", "line 3: the clip imitates a, but has no me"),
     ],
 )

@@ -59,7 +59,7 @@ def train_command(
     Each LIST.csv has the columns path and speaker, and method and imitated for converted audio.
     For several GPUs, start it with `torchrun --no-python`. The workspace isn't touched.
     """
-    from models.training.export.model_folder import Validation
+    from models.training.export.validating import Validation
     from models.training.recipe import read_recipe
     from models.training.run import train
     from models.trials.lists import read_cohort, read_list
