@@ -4,6 +4,7 @@ import csv
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -56,11 +57,11 @@ def write_converted_list(
         raise ListError(f"The list has no probe whose condition is '{GENUINE}' to convert.")
     folder.mkdir(parents=True, exist_ok=True)
     ge2e, random = bundled_ge2e(), np.random.default_rng(0)
-    targets = {target.speaker: target.embedding.numpy() for target in converters.targets}
 
     def voice(samples: Floats) -> Floats:
         return ge2e.describe(samples[: _CHECKED_S * SAMPLE_RATE])
 
+    target = cache(lambda imitated: voice(converters.speech_of(imitated)))
     transcriber = Transcriber() if transcribed else None
     said = [transcriber.words(s) for s in list(voices.values())[:transcribed] if transcriber]
     sources = {speaker: voice(samples) for speaker, samples in voices.items()}
@@ -81,7 +82,7 @@ def write_converted_list(
             heard = voice(piece[1])
             to_source.append(heard @ sources[speaker])
             if piece[0].imitated:
-                to_target.append(heard @ targets[piece[0].imitated])
+                to_target.append(heard @ target(piece[0].imitated))
             if transcriber and number < transcribed:
                 errors += word_errors(said[number], transcriber.words(piece[1]))
         rate = errors / sum(map(len, said)) if any(said) else None

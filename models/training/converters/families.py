@@ -16,7 +16,7 @@ from models.protection.cloning import autoencoder
 from models.signal import changers
 from models.training.converters import autoencoders, mapping
 from models.training.converters.matching import FrameMatcher
-from models.training.converters.piper_voices import NEURAL, PiperVoices
+from models.training.converters.piper_voices import NEURAL, TARGETS, PiperVoices
 from models.training.converters.targets import Content, Target, choose_targets
 from models.training.speech import lines
 from models.training.speech.features import Features
@@ -77,6 +77,14 @@ class Converters:
             target = others[random.integers(len(others))]
             imitated, converted = target.speaker, self._built[family](samples, target, random)
         return replace(label, family=family, imitated=imitated), converted
+
+    def speech_of(self, imitated: str) -> Floats:
+        """The voice that a conversion's label names as its target."""
+        if imitated in TARGETS:
+            return np.concatenate([sound for _, sound in self.piper.speech(TARGETS[imitated])])
+        speech = self._speech()
+        own = [take for take in speech.takes if take.label.speaker == imitated]
+        return speech.read(max(own, key=lambda take: take.length))
 
     def _build(self, family: str) -> Converter:
         if family == "source_filter":

@@ -12,6 +12,7 @@ from models.units import Floats
 
 NEURAL = {"latent_matching": neural.latent_matching, "latent_regression": neural.latent_regression}
 VOICES = ("ljspeech", "john")  # each has a vocoder of its own
+TARGETS = {f"piper/{voice}": voice for voice in VOICES}  # by their names in labels
 
 
 class PiperVoices:
@@ -25,12 +26,13 @@ class PiperVoices:
         self, family: str, samples: Floats, random: np.random.Generator
     ) -> tuple[str, Floats]:
         """The target, and the converted speech."""
-        voice = str(random.choice(VOICES))
+        target = str(random.choice(list(TARGETS)))
+        voice = TARGETS[target]
         if voice not in self._frames:
             said = [(latents, self._features(sound)) for latents, sound in self.speech(voice)]
             self._frames[voice] = neural.VoiceFrames.of(speaking.Piper(voice), said)
         converted = NEURAL[family](self._frames[voice], self._features(samples), random)
-        return f"piper/{voice}", converted
+        return target, converted
 
     def speech(self, voice: str) -> list[tuple[Floats, Floats]]:
         """The latent frames and the sound of each sentence, at several pitches."""

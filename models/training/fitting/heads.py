@@ -18,6 +18,7 @@ from models.training.fitting.pronunciation import fit_pronunciation
 from models.training.speech.shard import GENUINE
 
 _COHORT = 400  # clips, each of another speaker
+_LEAST_SPEAKERS = 3
 
 
 def fit_heads(
@@ -34,6 +35,11 @@ def fit_heads(
     embeddings = [torch.from_numpy(np.stack(each)) for each in voices]
     shuffled = np.random.default_rng(0).permutation(genuine).tolist()
     cohort = list({clips[row].label.speaker: row for row in shuffled}.values())[:_COHORT]
+    if len(cohort) < _LEAST_SPEAKERS:
+        raise TrainingError(
+            f"Pronunciation needs whole clips of {_LEAST_SPEAKERS} or more speakers, and there are "
+            f"{len(cohort)}. Give longer recordings, or lower the recipe's clips.seconds."
+        )
     sizes = [each.shape[1] for each in embeddings]
 
     heads = Heads(HeadsSize(size, statistics.shape[1], sizes, len(cohort)))

@@ -1,19 +1,19 @@
-"""The bundled Trident on real clips, and its arithmetic on impressions made by hand."""
+"""The bundled Trident on real clips, and its arithmetic on encodings made by hand."""
 
 from dataclasses import replace
 from math import log
 
 import numpy as np
 import pytest
-from safetensors.torch import load_file
 
 import resources
 from models.engines.disguise import DisguiseDetector
 from models.engines.encoder import Encoder, Encoding
 from models.engines.loading import load_engine
 from models.engines.restoration import likely_shifts
-from models.model import BUNDLED, bundled_model
-from models.network.trident import SHIFTS, Size
+from models.engines.trident import load_networks
+from models.model import BUNDLED, bundled_model, for_synthetic_voices
+from models.network.trident import SHIFTS
 from models.signal.speech import Speech
 from models.units import SAMPLE_RATE
 from models.voiceprint import Voiceprint, scores, template
@@ -40,7 +40,7 @@ def model():
 
 @pytest.fixture(scope="module")
 def hear(model, speech_of):
-    engine = load_engine(model)
+    engine = load_engine(for_synthetic_voices(model))
     return lambda name: engine.embed([speech_of(name)])[0]
 
 
@@ -74,6 +74,7 @@ def test_an_undisguised_call_sounds_like_its_speaker(hear, templates):
 )
 def test_the_weights_of_a_score_follow_the_probability_of_disguise(model, artefacts, weights):
     settings = model.settings | {
+        "heads": None,
         "blend": {"genuine": [0.6, 0.2, 0.2], "converted": [0, 0, 1]},
         "disguise": {"families": FAMILIES, "converted": BY_ARTEFACTS},
     }
@@ -101,7 +102,7 @@ def test_the_signs_of_disguise_are_log_odds_against_genuine_speech():
         (4, (0, 0, 0, 0, 0.9), 0.6, 0.8, "changer"),
     ],
 )
-def test_the_judge_gives_the_larger_probability_and_only_a_clear_family(
+def test_the_detector_gives_the_larger_probability_and_only_a_clear_family(
     odds, methods, shifted, probability, family
 ):
     made = encoding(log(odds), methods, {0: 1 - shifted, 4: shifted})
@@ -125,8 +126,7 @@ def test_the_shifts_to_undo_lie_around_the_likeliest(pitch, formants, expected):
 
 
 def test_long_speech_is_heard_in_stretches_that_all_count(model, speech_of, monkeypatch):
-    encoder = Encoder(Size(**model.settings["size"]), model.settings["method_count"])
-    encoder.load_state_dict(load_file(model.weights))
+    encoder, _ = load_networks(model)
     calls = [speech_of(f"calls/synthetic-{voice}.opus").samples for voice in "ab"]
     first, last = (encoder.encode(call).plain for call in calls)
     features, seconds = encoder.network.features, []
@@ -157,7 +157,8 @@ def test_a_conversion_beneath_a_changer_is_not_taken_for_the_speaker(
     model, monkeypatch, odds_beneath, family, queries
 ):
     disguise = {"families": FAMILIES, "converted": BY_ARTEFACTS, "changed": BY_SHIFT}
-    engine = load_engine(replace(model, settings=model.settings | {"disguise": disguise}))
+    settings = model.settings | {"disguise": disguise, "heads": None}
+    engine = load_engine(replace(model, settings=settings))
     restored = replace(encoding(log(odds_beneath)), general=np.zeros(1), plain=np.zeros(1))
     monkeypatch.setattr(Encoder, "encode", lambda *_: restored)
     found = engine.voiceprint(Speech(np.ones(SAMPLE_RATE, np.float32)), encoding(-9, pitch={5: 1}))

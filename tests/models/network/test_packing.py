@@ -2,23 +2,18 @@ import copy
 
 import pytest
 import torch
-from safetensors.torch import load_file
 
 from models.audio.decode import decode
-from models.engines.encoder import Encoder
+from models.engines.trident import load_networks
 from models.model import bundled_model
 from models.network.packing import pack
-from models.network.trident import Size
 
 ABILITIES = ("avx512_vnni", "avx512_bf16")
 
 
 @pytest.fixture(scope="module")
 def encoder():
-    model = bundled_model()
-    encoder = Encoder(Size(**model.settings["size"]), model.settings["method_count"])
-    encoder.load_state_dict(load_file(model.weights))
-    return encoder
+    return load_networks(bundled_model())[0]
 
 
 @pytest.mark.parametrize("abilities", [(), ABILITIES[:1], ABILITIES[1:], ABILITIES])

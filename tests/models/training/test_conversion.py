@@ -25,7 +25,7 @@ def speech(tmp_path_factory, speech_of):
 
 @pytest.fixture(scope="module")
 def converters(tmp_path_factory, speech):
-    """With untrained content features, since the tests download nothing."""
+    """With untrained content features, which these converters need no better."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(targets, "whisper_weights", dict)
         patch.setattr(WhisperLayers, "load_pretrained", lambda *_: None)
