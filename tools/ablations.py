@@ -1,4 +1,4 @@
-"""Trains the ablation recipes, and rewrites their table in docs/accuracy.md.
+"""Trains the ablation recipes, and prints their EER / top-1.
 
 TRAINING are the lists of `trident train`. Each network is scored by its recovered voice alone.
 """
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 import torch
-from accuracy_tables import FILE, FOLDER, PAGE, fill
+from accuracy_tables import FILE, FOLDER
 
 from app.outcome.numbers import percent_cell
 from models.audio.channels import to_signal
@@ -30,7 +30,15 @@ from models.trials.lists import PROBE, Entry, read_list
 from models.trials.scores import Trials
 from models.voiceprint import Voiceprint, unit
 
-_RECIPES = ("", "-no-converters", "-no-family", "-no-method", "-no-target", "-neither")
+_RECIPES = (
+    "",
+    "-no-cosine",
+    "-no-converters",
+    "-no-family",
+    "-no-method",
+    "-no-target",
+    "-neither",
+)
 _CPU = Process(torch.device("cpu"))
 
 
@@ -39,8 +47,7 @@ _CPU = Process(torch.device("cpu"))
 @click.option("--work", type=click.Path(path_type=Path), required=True)
 @click.option("--lists", type=FOLDER, required=True, help="Holds libri.csv and vctk.csv.")
 @click.option("--own", type=FILE, required=True, help="A list from `trident convert`.")
-@click.option("--page", type=FILE, default=PAGE)
-def main(training: tuple[Path, ...], work: Path, lists: Path, own: Path, page: Path) -> None:
+def main(training: tuple[Path, ...], work: Path, lists: Path, own: Path) -> None:
     libri, vctk, ours = map(read_list, (lists / "libri.csv", lists / "vctk.csv", own))
     unheard = read_recipe("ablation-no-family")
     (family,) = unheard.stages[0].without
@@ -65,8 +72,8 @@ def main(training: tuple[Path, ...], work: Path, lists: Path, own: Path, page: P
         embed = cache(lambda path, network=network: _recovered(network, speech_of(path)))
         cells = (_cell(Trials.of(embed_corpus(*column, embed))) for column in columns.items())
         rows.append([recipe.name.partition(", ")[2].capitalize(), *cells])
-        click.echo(" | ".join(rows[-1]))
-    fill(page, "ablations", markdown_table(["Trained", *columns], rows))
+        click.echo(" | ".join(rows[-1]), err=True)
+    click.echo(markdown_table(["Trained", *columns], rows))
 
 
 @torch.inference_mode()

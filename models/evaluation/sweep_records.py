@@ -12,6 +12,7 @@ TITLES = {
     "lowpass": "Low-pass filter",
     "mp3": "MP3",
     "seconds": "Seconds of speech",
+    "pooled": "A speaker's probes searched together",
     "references": "References for each suspect",
     "gallery": "Gallery size",
     "language": "Language",

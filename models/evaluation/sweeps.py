@@ -18,11 +18,13 @@ from models.trials.corpus import Clip, Corpus
 from models.trials.lists import PROBE, Entry
 from models.trials.rows import folded
 from models.trials.scores import Trials
+from models.voiceprint import pool
 
 AS_LISTED = "as listed"
 
 _GALLERY_SIZES = (5, 10, 20, 100, 300, 1000)  # and the list's own, and the largest
 _MOST_REFERENCES = 5
+_POOLED_S = (10, 20, 40)
 _SEED = 0
 _NEEDS = {
     "language": "It needs a 'language' column, or conditions that are two-letter language codes.",
@@ -46,6 +48,7 @@ def run_sweeps(
     treatments = [treatment for treatment in TREATMENTS if treatment.sweep in names]
     changed, skipped = _treat(sample, treatments, treated)
     from_scores = {
+        "pooled": partial(_by_pooling, corpus),
         "references": partial(_by_references, corpus),
         "gallery": partial(_by_gallery_size, corpus, cohort),
         "language": partial(_by_language, corpus, trials),
@@ -70,17 +73,21 @@ def run_sweeps(
 
 def capped(probes: Sequence[Clip], most: int | None) -> list[Clip]:
     """At most `most` of each condition, from its speakers in turn, whatever the rows' order."""
-    shuffled = sorted(
-        probes, key=lambda c: (zlib.crc32(c[0].path.name.encode(errors="replace")), c[0].path)
-    )
     turns: Counter[tuple[str, str]] = Counter()
     queues = defaultdict(list)
-    for entry, voiceprint in shuffled:
+    for entry, voiceprint in _shuffled(probes):
         turns[entry.condition, entry.speaker] += 1
         queues[entry.condition].append((turns[entry.condition, entry.speaker], (entry, voiceprint)))
     return [
         clip for queue in queues.values() for _, clip in sorted(queue, key=lambda q: q[0])[:most]
     ]
+
+
+def _shuffled(probes: Sequence[Clip]) -> list[Clip]:
+    """In an order that depends on the files' names alone."""
+    return sorted(
+        probes, key=lambda c: (zlib.crc32(c[0].path.name.encode(errors="replace")), c[0].path)
+    )
 
 
 def _treat(
@@ -128,6 +135,24 @@ def _points(level: str, trials: Trials, suspects: int | None = None) -> Iterator
 def _by_label(trials: Trials, label: Callable[[Entry], str]) -> Iterator[Point]:
     for level, keep in groups(trials, label).items():
         yield from _points(level, trials.where(keep))
+
+
+def _by_pooling(corpus: Corpus) -> Iterator[Point]:
+    yield from _points(AS_LISTED, Trials.of(corpus))
+    for seconds in _POOLED_S:
+        if pools := list(_pools(corpus.probes, seconds)):
+            yield from _points(f"{seconds} s", Trials.of(_with_probes(corpus, pools)))
+
+
+def _pools(probes: Sequence[Clip], seconds: float) -> Iterator[Clip]:
+    """One speaker's probes of one condition, until they have so much speech. The rest is unused."""
+    waiting = defaultdict(list)
+    for entry, voiceprint in _shuffled(probes):
+        own = waiting[entry.condition, entry.speaker]
+        own.append(voiceprint)
+        if sum(each.net_speech_s for each in own) >= seconds:
+            yield entry, pool(own)
+            own.clear()
 
 
 def _by_references(corpus: Corpus) -> Iterator[Point]:

@@ -52,7 +52,7 @@ def write_converted_list(
     Whisper listens to the first `transcribed` speakers.
     """
     _require_own(folder / LIST)
-    voices = dict(_voices(entries))
+    voices = dict(genuine_voices(entries))
     if not voices:
         raise ListError(f"The list has no probe whose condition is '{GENUINE}' to convert.")
     folder.mkdir(parents=True, exist_ok=True)
@@ -103,7 +103,8 @@ def _require_own(listing: Path) -> None:
         raise ListError(f"{listing} would be overwritten. Choose another --output folder.")
 
 
-def _voices(entries: Sequence[Entry]) -> Iterator[tuple[str, Floats]]:
+def genuine_voices(entries: Sequence[Entry]) -> Iterator[tuple[str, Floats]]:
+    """Each speaker, with up to 20 s of the net speech of their genuine probes."""
     detector, paths = SpeechDetector(), defaultdict(list)
     for entry in entries:
         if entry.role == PROBE and entry.condition == GENUINE:

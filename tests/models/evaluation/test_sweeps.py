@@ -62,6 +62,12 @@ def test_the_cap_takes_speakers_in_turn_whatever_the_order():
     assert {entry for entry, _ in capped(probes[::-1], 4)} == chosen
 
 
+def test_pooled_probes_add_up_to_the_speaker_whom_most_of_them_miss():
+    vectors = [[1, 0, 0], [1, 1.1, 1], [1, 1.1, -1], [1, 1.1, 0]]  # of 6 s each
+    found = sweep("pooled", [converted(str(n), vector) for n, vector in enumerate(vectors)])
+    assert found == {"as listed": (4, 0.25), "10 s": (2, 0.5), "20 s": (1, 1.0)}
+
+
 def test_converters_are_seen_by_name_and_a_final_plus_is_part_of_one():
     probes = [
         converted("vqvc+", [1, 0, 0]),
