@@ -17,6 +17,7 @@ _TITLES = {WESPEAKER: "WeSpeaker", SPEAKER_3D: "3D-Speaker"}
 # What each toolkit's export script calls the input and the output.
 _BY_NAMES = {("feats", "embs"): WESPEAKER, ("feature", "embedding"): SPEAKER_3D}
 _TRIAL_FRAMES = 200
+_EXTERNAL_WEIGHTS_FOLDER = "session.model_external_initializers_file_folder_path"
 
 
 def open_session(path: Path, threads: int = 0) -> Any:
@@ -28,8 +29,9 @@ def open_session(path: Path, threads: int = 0) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4  # its errors reach us as exceptions
+    # The hash wouldn't cover weights in a second file, so they are looked for where none can be.
+    options.add_session_config_entry(_EXTERNAL_WEIGHTS_FOLDER, str(path))
     try:
-        # From bytes, so that no weights come from a second file, which the hash wouldn't cover.
         return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
     except Exception as error:  # its errors share no base class
         raise ModelError(

@@ -124,7 +124,7 @@ def write_onnx():
             "tiny",
             [helper.make_tensor_value_info(names[0], TensorProto.FLOAT, shape)],
             [helper.make_tensor_value_info(names[1], TensorProto.FLOAT, ["B", shape[2]])],
-            [numpy_helper.from_array(np.array([5], np.float32), "centre")],
+            [numpy_helper.from_array(np.full(shape[2], 5, np.float32), "centre")],
         )
         model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 14)])
         helper.set_model_props(model, metadata)

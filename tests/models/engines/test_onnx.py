@@ -2,6 +2,7 @@ import hashlib
 import os
 
 import numpy as np
+import onnx
 import pytest
 
 from models.engines.loading import load_engine
@@ -78,3 +79,15 @@ def test_a_voiceprint_is_the_models_vector_at_any_level(write_onnx, tmp_path):
     expected = features(noise, "wespeaker").var(axis=0) - 5
     for voiceprint in engine.embed([Speech(noise), Speech(noise / 1000)]):
         assert voiceprint.parts[0] == pytest.approx(expected / np.linalg.norm(expected), abs=1e-4)
+
+
+def test_weights_in_a_second_file_are_refused_wherever_the_command_runs(
+    write_onnx, tmp_path, monkeypatch
+):
+    path = tmp_path / "lab.onnx"
+    write_onnx(path)
+    graph = onnx.load(path)
+    onnx.save(graph, path, save_as_external_data=True, location="lab.data", size_threshold=0)
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ModelError, match="weights in a separate file"):
+        open_model(tmp_path)
