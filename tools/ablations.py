@@ -30,15 +30,7 @@ from models.trials.lists import PROBE, Entry, read_list
 from models.trials.scores import Trials
 from models.voiceprint import Voiceprint, unit
 
-_RECIPES = (
-    "",
-    "-no-cosine",
-    "-no-converters",
-    "-no-family",
-    "-no-method",
-    "-no-target",
-    "-neither",
-)
+_LEFT_OUT = ("no-cosine", "no-converters", "no-family", "no-method", "no-target", "neither")
 _CPU = Process(torch.device("cpu"))
 
 
@@ -65,8 +57,8 @@ def main(training: tuple[Path, ...], work: Path, lists: Path, own: Path) -> None
     detector = SpeechDetector()
     speech_of = cache(lambda path: detector.find(to_signal(decode(path)).samples))
     rows = []
-    for suffix in _RECIPES:
-        recipe = read_recipe(f"ablation{suffix}")
+    for name in ("ablation", *(f"ablation-{part}" for part in _LEFT_OUT)):
+        recipe = read_recipe(name)
         dataset = Dataset(training, recipe, work, _CPU)
         network = learn(recipe, dataset, work / "checkpoints", _CPU).network
         embed = cache(lambda path, network=network: _recovered(network, speech_of(path)))
