@@ -1,7 +1,7 @@
 """Compare one recording with one suspect, or with one other recording."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from app.cases import case_for
 from app.gallery.expiry import why_expired
@@ -30,6 +30,7 @@ from database.session import Session
 from database.tables.gallery import ReferenceRow, SuspectRow
 from database.tables.recordings import AnalysisRow
 from database.tables.results import ComparisonInputRow, ComparisonRow
+from models.analysis import Analysis
 from models.calibration import Gallery, compare_recordings
 from models.calibration.conditions import Condition
 from models.errors import ModelError
@@ -49,6 +50,11 @@ class _Side:
     row: AnalysisRow
     voiceprint: Voiceprint | None
     rulings: Sequence[str] = ()  # in words
+
+    @property
+    def analysis(self) -> Analysis:
+        """With the voiceprint as examiners have ruled on it."""
+        return replace(to_analysis(self.row), voiceprint=self.voiceprint)
 
     @classmethod
     def of(cls, session: Session, voice: TrimmedVoice) -> "_Side":
@@ -135,7 +141,7 @@ def _store(
     options: SearchOptions,
 ) -> Comparison:
     """Decide and store. `voices` are the leading `sides`, which aren't a suspect's references."""
-    analyses = [(side.name, to_analysis(side.row)) for side in sides]
+    analyses = [(side.name, side.analysis) for side in sides]
     warnings = left_out(voices)
     warnings += [f"{name}: {text}" for name, each in analyses for text in recording_warnings(each)]
     warnings += [f"{side.name}: {text}" for side in sides for text in side.rulings]

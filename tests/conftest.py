@@ -88,19 +88,22 @@ def write_wav(tmp_path, demo):
 
 @pytest.fixture
 def imitating(engine, demo, monkeypatch):
-    """A demo clip that the engine takes for a perfect imitation of its voice."""
-    analyse, voices, names = engine.analyse, engine.voices, set()
+    """A demo clip that the engine takes for a perfect imitation of its voice.
+
+    `family` is the kind of disguise that it hears, or None to hear the clip as it is again.
+    """
+    analyse, voices, families = engine.analyse, engine.voices, {}
 
     def hear(analysis, name):
-        if name not in names:
+        if not families.get(name):
             return analysis
         heard = analysis.voiceprint
         timbre = heard.queries[0] if heard.imitated is None else heard.imitated
-        disguised = replace(heard, disguise=Disguise(0.99, "knn"), imitated=timbre)
+        disguised = replace(heard, disguise=Disguise(0.99, families[name]), imitated=timbre)
         return replace(analysis, voiceprint=disguised)
 
-    def choose(clip):
-        names.add((demo / clip).name)
+    def choose(clip, family="knn"):
+        families[(demo / clip).name] = family
         return demo / clip
 
     monkeypatch.setattr(engine, "analyse", lambda *asked: hear(analyse(*asked), asked[1]))

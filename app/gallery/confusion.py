@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from app.gallery.current import CurrentGallery
+from app.gallery.expiry import expired_suspects
 from app.gallery.voiceprints import reference_voiceprints
 from app.outcome.numbers import counted
 from app.records import Candidate, Confusion
@@ -19,8 +21,13 @@ _NAMED = 3
 
 
 def easily_confused(workspace: Workspace, suspect_id: int) -> Confusion | None:
-    """The suspect's close rivals. None if there are none, or the model can't tell yet."""
+    """The suspect's close rivals. None if there are none, or the model can't tell yet.
+
+    A suspect whose retention date has passed neither has a rival nor is one.
+    """
     with workspace.store.reading() as session:
+        if suspect_id in expired_suspects(session):
+            return None
         in_use = calibration_in_use(workspace, session)
         references = reference_voiceprints(session, suspect_id, workspace.model)
         if not (in_use and references and workspace.index.is_complete(session)):
@@ -46,7 +53,7 @@ def rivals_of(
 ) -> tuple[Candidate, ...]:
     """The other suspects whom these references would be taken for, best first."""
     queries = np.concatenate([reference.queries for reference in references])
-    ranking = workspace.index.rank(session, queries, _NEAREST + 1)
+    (ranking,) = CurrentGallery(workspace, session).rank_each([(queries, _NEAREST + 1)])
     others = np.array([c.suspect_id != suspect_id for c in to_candidates(session, ranking.entries)])
     if not others.any():
         return ()

@@ -12,9 +12,9 @@ from typing import TypeAlias
 
 from app.cases import case_for
 from app.errors import CaseworkError
+from app.gallery.current import CurrentGallery
 from app.gallery.templates import complete_gallery
 from app.identify.probe import Probe
-from app.identify.ranking import CurrentGallery
 from app.identify.searching import Searcher
 from app.identify.storing import store_search
 from app.identify.warnings import search_warnings

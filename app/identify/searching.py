@@ -4,9 +4,10 @@ import math
 from dataclasses import dataclass, replace
 from functools import partial
 
+from app.gallery.current import CurrentGallery
 from app.identify.deciding import decide, nobody_to_rank, unassessable
 from app.identify.probe import Probe
-from app.identify.ranking import CurrentGallery, Rankings, rank
+from app.identify.ranking import Rankings, rank
 from app.records import Outcome
 from app.records.decisions import Decision
 from app.records.rows import to_candidates, to_gallery

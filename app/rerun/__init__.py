@@ -1,14 +1,14 @@
 """Make a stored search again from its evidence files, and say whether it gives the same result."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
 import numpy as np
 
 from app.cases import get_search
-from app.identify.deciding import decide
+from app.identify.deciding import decide, unassessable
 from app.identify.ranking import PastGallery, rank
 from app.job import Job
 from app.names import clean_examiner
@@ -23,6 +23,7 @@ from app.rerun.differences import (
     in_decision,
     in_figures,
     in_ranking,
+    in_refusal,
     in_speech,
     largest_change,
 )
@@ -134,11 +135,15 @@ def _repeat(
     checked.differences += differences
     checked.notes += notes
     voiceprints = [each.voiceprint for each in analyses if each.voiceprint]
-    if not (voiceprints and search.candidates):
+    voiceprint = pool(voiceprints) if voiceprints else None
+    pooled = replace(analyses[0], voiceprint=voiceprint)
+    refusal = unassessable([], [(search.recording.name, pooled)])
+    checked.differences += in_refusal(search, refusal)
+    if refusal or not (voiceprint and search.candidates):
         return
 
     job.report("Ranking the gallery as it stood")
-    voiceprint, stored = pool(voiceprints), np.frombuffer(row.ranking, RANKING)
+    stored = np.frombuffer(row.ranking, RANKING)
     with workspace.store.reading() as session:
         suspects = PastGallery(session, row)
         rankings = rank(suspects, voiceprint, None, None if row.imitated else 0)

@@ -46,6 +46,16 @@ def in_speech(search: Search, analyses: Sequence[Analysis]) -> Iterator[str]:
         )
 
 
+def in_refusal(search: Search, refusal: Decision | None) -> Iterator[str]:
+    """`refusal` is why the voice can't be assessed now, if it can't."""
+    disguise = search.recording.disguise
+    if refusal and search.candidates:
+        before, now = TITLES[search.outcome], TITLES[refusal.outcome]
+        yield f'The outcome was "{before}", and is now "{now}". {refusal.reason}'
+    elif not refusal and disguise and disguise.synthetic:
+        yield "The voice was heard as synthetic, and now isn't, so it can be assessed."
+
+
 def largest_change(stored: np.ndarray, again: np.ndarray) -> tuple[int, float | None]:
     """How many scores both rankings have, and the most by which one has moved."""
     old, new = _positions(stored, again)

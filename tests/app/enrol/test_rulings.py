@@ -35,6 +35,7 @@ from app.worker.process import EngineProcess
 from app.workspace import Workspace
 from database.tables.gallery import RulingRow
 from models.model import bundled_model
+from models.voiceprint import SYNTHETIC
 
 
 @pytest.fixture
@@ -178,6 +179,13 @@ def test_an_overruled_detector_gives_the_lead_back_and_is_reported(
 
     erase(workspace, plan_erasure(workspace, suspect_subject(workspace, "Dora")))
     assert origin.encode() not in (workspace.folder / "trident.db").read_bytes()
+
+
+def test_a_comparison_honours_the_overruling_of_synthetic(workspace, imitating, call):
+    enrolment = enrol(workspace, "D", [imitating("references/synthetic-d-1.opus", SYNTHETIC)])
+    assert "is synthetic" in compare(workspace, call("d"), enrolment.suspect).reason
+    overrule_disguise(workspace, enrolment.added[0].id, "Examiner 7", "Our own recording")
+    assert compare(workspace, call("d"), enrolment.suspect).outcome is Outcome.LEAD
 
 
 def test_the_command_line_shows_accepts_and_overrules(run, run_json, clip):

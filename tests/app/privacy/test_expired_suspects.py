@@ -9,6 +9,7 @@ from app.cases.hits import list_hits, review_hit
 from app.compare import compare
 from app.enrol import enrol
 from app.errors import CaseworkError
+from app.gallery.confusion import easily_confused
 from app.gallery.suspects import find_suspect
 from app.identify import SearchOptions, identify
 from app.privacy.retention import set_retention
@@ -47,6 +48,16 @@ def test_they_are_not_named_as_the_imitated_person(enrolled, imitating):
     keep_until(enrolled, "A", PAST)
     search = identify(enrolled, imitating("calls/synthetic-a.opus"))
     assert sorted(each.name for each in search.imitated) == ["B", "C"]
+
+
+def test_their_voice_is_not_matched_with_another_suspects(enrolled, demo):
+    keep_until(enrolled, "A", PAST)
+    enrolment = enrol(enrolled, "Alias", [demo / "calls/synthetic-a.opus"])
+    both = enrolment.suspect.id, find_suspect(enrolled, "A").id
+    assert enrolment.warnings == ()
+    assert [easily_confused(enrolled, each) for each in both] == [None, None]
+    keep_until(enrolled, "A", FUTURE)
+    assert [easily_confused(enrolled, each).rivals[0].name for each in both] == ["A", "Alias"]
 
 
 def test_a_gallery_of_expired_suspects_says_so(enrolled, demo):

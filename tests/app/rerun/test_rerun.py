@@ -24,6 +24,7 @@ from database.tables.results import SearchRow
 from models.calibration import load_calibration, storage
 from models.model import bundled_model, open_model
 from models.selection import Selection
+from models.voiceprint import SYNTHETIC
 
 
 @pytest.fixture
@@ -141,6 +142,16 @@ def test_it_passes_on_another_processor(enrolled, lead, demo, other_processor, m
         assert rerun.largest_score_change == pytest.approx(moved, abs=1e-4)
         assert rerun.finding == finding, rerun.differences
         assert ("within a processor's rounding" in rerun.sentence) is (finding == "same")
+
+
+def test_a_voice_that_starts_or_ceases_to_be_synthetic_is_a_difference(enrolled, lead, imitating):
+    refused = identify(enrolled, imitating("calls/synthetic-b.opus", SYNTHETIC))
+    assert refused.outcome is Outcome.CANNOT_ASSESS
+    assert rerun_search(enrolled, refused.id).finding is Finding.SAME
+    imitating("calls/synthetic-b.opus", None)
+    assert "and now isn't" in rerun_search(enrolled, refused.id).differences[-1]
+    imitating("calls/synthetic-a.opus", SYNTHETIC)
+    assert "is synthetic" in rerun_search(enrolled, lead.id).differences[-1]
 
 
 def test_rounding_is_no_excuse_for_an_edited_threshold(enrolled, lead, other_processor):
