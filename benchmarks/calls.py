@@ -19,6 +19,7 @@ from app.worker.process import EngineProcess
 from app.workspace import Workspace
 from benchmarks.figures import Setup
 from models.audio.decode import decode
+from models.drafts import replacing
 from models.model import bundled_model, for_synthetic_voices
 from models.units import SAMPLE_RATE, Floats
 
@@ -35,8 +36,8 @@ def write_calls(folder: Path, voices: Sequence[str], count: int) -> list[Path]:
     for number, path in enumerate(paths):
         if not path.exists():
             samples = _speech(voices[number % len(voices)], 7919 * number, _CALL_S)
-            soundfile.write(path.with_suffix(".part"), samples, SAMPLE_RATE, format="WAV")
-            path.with_suffix(".part").replace(path)
+            with replacing(path) as draft:
+                soundfile.write(draft, samples, SAMPLE_RATE, format="WAV")
     return paths
 
 

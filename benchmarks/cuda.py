@@ -37,8 +37,8 @@ def agreement(device: torch.device) -> Iterator[Figure]:
         # Not an `Analyser`, which would fall back to the CPU.
         engine = load_engine(for_synthetic_voices(bundled_model()))
         engine.move_to(device)
-        templates = np.stack([template([each]) for each in engine.embed(references)])
-        heard = engine.embed(calls)
+        templates = np.stack([template([engine.embed(each)]) for each in references])
+        heard = [engine.embed(call) for call in calls]
         disguises = [each.disguise.probability for each in heard if each.disguise]
         return np.stack([scores(each, templates) for each in heard]), np.array(disguises)
 

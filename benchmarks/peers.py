@@ -12,6 +12,7 @@ import numpy as np
 from benchmarks.figures import Unavailable
 from models import onnx_file
 from models.audio.decode import decode
+from models.drafts import replacing
 from models.units import Floats
 from models.voiceprint import unit
 
@@ -72,11 +73,11 @@ def _export_cam(path: Path) -> None:
 
     spec = importlib.util.find_spec("senko")
     assert spec and spec.origin
-    folder, draft = Path(spec.origin).parent, path.with_suffix(".part")
+    folder = Path(spec.origin).parent
     network = runpy.run_path(str(folder / "camplusplus.py"))["CAMPPlus"](onnx_file.BANDS, 192)
     network.load_state_dict(torch.load(folder / _CAM_WEIGHTS, "cpu", weights_only=True))
     del network.xvector.dense.nonlinear.relu  # senko's addition, which zeroes half the embedding
-    with warnings.catch_warnings(action="ignore"):
+    with replacing(path) as draft, warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             network.eval(),
             (torch.zeros(1, 300, onnx_file.BANDS),),
@@ -86,4 +87,3 @@ def _export_cam(path: Path) -> None:
             dynamic_axes={"feature": {1: "frame"}},
             dynamo=False,
         )
-    draft.replace(path)

@@ -65,9 +65,9 @@ def _scores(references: _Heard, probes: _Heard) -> np.ndarray:
     engine = load_engine(bundled_model())
     by_suspect: dict[str, list[Voiceprint]] = defaultdict(list)
     for entry, speech in references:
-        by_suspect[entry.speaker] += engine.embed([speech])
+        by_suspect[entry.speaker].append(engine.embed(speech))
     templates = np.stack([template(own) for own in by_suspect.values()])
-    return np.stack([scores(engine.embed([speech])[0], templates) for _, speech in probes])
+    return np.stack([scores(engine.embed(speech), templates) for _, speech in probes])
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from models.diarisation.legs import Leg, find_legs
 from models.diarisation.vad import SpeechDetector
 from models.diarisation.voices import diarise
 from models.engines.base import Engine
-from models.engines.ge2e import Ge2e, Scan, bundled_ge2e
+from models.engines.ge2e import Ge2e, WindowEmbeddings, bundled_ge2e
 from models.engines.loading import load_engine
 from models.engines.trident import TridentEngine
 from models.model import Model, bundled_model
@@ -63,7 +63,7 @@ class Analyser:
     def analyse(
         self, path: Path | BinaryIO, name: str | None = None, selection: Selection | None = None
     ) -> Analysis:
-        """The excerpt as one voice. An `AudioError` calls the file `name`."""
+        """Analyse all the selected speech as one voice. Error messages call the file `name`."""
         return self._as_one(*self._open(path, name, selection))
 
     def voices(
@@ -73,10 +73,11 @@ class Analyser:
         selection: Selection | None = None,
         count: int | None = None,
     ) -> tuple[Analysis, ...]:
-        """Each voice of the excerpt, in the order in which they first speak, and at least one.
+        """The selection's voices, at least one, in the order in which they first speak.
 
-        `count` asks for that many, as far as the speech allows; two legs are never one voice
-        unless it is 1. The only voice of the only leg is exactly what `analyse` gives.
+        `count` asks for that many voices, as far as the speech allows. Unless it is 1, two legs
+        (see `models.diarisation`) are never one voice. A lone voice gets exactly what `analyse`
+        gives.
         """
         if count is not None and count < 1:
             raise ValueError("the number of voices must be at least 1")
@@ -84,14 +85,14 @@ class Analyser:
         spoken = [leg for leg in legs if leg.seconds >= LEAST_SPEECH_S]
         if count == 1 or not spoken:
             return (self._as_one(file, legs),)
-        heard, scans = zip(*(self._read(leg) for leg in spoken), strict=True)
+        blocks_of_leg, windows_of_leg = zip(*(self._embed_leg(leg) for leg in spoken), strict=True)
         analyses = []
-        for index, ranges in (found := diarise(heard, count)):
+        for index, ranges in (found := diarise(blocks_of_leg, count)):
             leg, voice = spoken[index], file
             if len(found) > 1 or len(spoken) > 1:
                 voice = replace(file, selection=Selection(leg.channel, ranges, file.selection.raw))
-            scan = scans[index] if ranges == leg.ranges else None
-            analyses.append(self._describe(voice, leg, ranges, scan))
+            windows = windows_of_leg[index] if ranges == leg.ranges else None
+            analyses.append(self._analyse_voice(voice, leg, ranges, windows))
         return tuple(analyses)
 
     def turns(self, path: Path | BinaryIO, name: str | None = None) -> tuple[Selection, ...]:
@@ -99,7 +100,7 @@ class Analyser:
         return self._turns(self._open(path, name, None)[1])
 
     def survey(self, path: Path | BinaryIO, name: str, raw: RawFormat | None = None) -> Survey:
-        """The voices that `voices` finds, if any, each with the speech to fit its filter on."""
+        """For protection: the voices that `voices` finds, each with speech to fit its filter on."""
         recording = AudioFile(path, name, raw)
         found = find_legs(recording, self.detector)
         brief = [leg.channel for leg in found.legs if 0 < leg.seconds < LEAST_SPEECH_S]
@@ -108,15 +109,16 @@ class Analyser:
     def fit(
         self, speech: Floats, strength: Strength, progress: Callable[[float], None]
     ) -> "FittedFilter":
+        """Fit the filter that protects this speech against cloning."""
         return self._protector.fit(speech, strength, progress)
 
-    def embed(self, batch: Sequence[Speech]) -> list[Voiceprint]:
-        return self._on_any_device(lambda: self._engine.embed(batch))
+    def embed(self, speech: Speech) -> Voiceprint:
+        return self._with_cpu_fallback(lambda: self._engine.embed(speech))
 
     def _open(
         self, path: Path | BinaryIO, name: str | None, selection: Selection | None
     ) -> tuple[Analysis, Sequence[Leg]]:
-        """What is true of the file whoever speaks, and its legs."""
+        """An `Analysis` with only the facts of the file filled in, and the file's legs."""
         selection = selection or WHOLE
         recording = AudioFile(path, name, selection.raw)
         found = find_legs(recording, self.detector, selection)
@@ -136,13 +138,14 @@ class Analyser:
 
     def _turns(self, legs: Sequence[Leg]) -> tuple[Selection, ...]:
         legs = [leg for leg in legs if leg.seconds >= LEAST_SPEECH_S]
-        found = diarise([self._read(leg)[0] for leg in legs])
+        found = diarise([self._embed_leg(leg)[0] for leg in legs])
         return tuple(Selection(legs[index].channel, ranges) for index, ranges in found)
 
     def _as_one(self, file: Analysis, legs: Sequence[Leg]) -> Analysis:
+        """Treat the legs as one voice, by pooling their voiceprints."""
         longest, *others = sorted(legs, key=lambda leg: -leg.seconds)
         others = [leg for leg in others if leg.seconds >= LEAST_SPEECH_S]
-        sides = [self._describe(file, leg, leg.ranges) for leg in (longest, *others)]
+        sides = [self._analyse_voice(file, leg, leg.ranges) for leg in (longest, *others)]
         whole = sides[0]
         voiceprints = [side.voiceprint for side in sides if side.voiceprint]
         if len(voiceprints) < 2:
@@ -160,18 +163,22 @@ class Analyser:
             disguise_spans=(),
         )
 
-    def _describe(
-        self, file: Analysis, leg: Leg, ranges: tuple[Range, ...], scan: Scan | None = None
+    def _analyse_voice(
+        self,
+        file: Analysis,
+        leg: Leg,
+        ranges: tuple[Range, ...],
+        windows: WindowEmbeddings | None = None,
     ) -> Analysis:
-        """One voice. A `scan` must be of exactly this speech, in one block."""
+        """`windows`, if given, must be of exactly this speech, and the speech must be one block."""
         voiceprints, spans, seconds, qualities = [], [], 0.0, []
         for speech in timeline.blocks(leg.pieces(ranges), ranges):
             seconds += speech.seconds
             qualities.append(leg.quality(speech))
             if speech.seconds >= LEAST_SPEECH_S:
-                voiceprint, along = self._follow(speech, scan)
+                voiceprint, probabilities = self._embed_by_window(speech, windows)
                 voiceprints.append(voiceprint)
-                spans += _spans(speech.ranges, along)
+                spans += _spans(speech.ranges, probabilities)
         typical = sorted(qualities, key=lambda quality: quality.snr_db or 0)[len(qualities) // 2]
         return replace(
             file,
@@ -185,37 +192,45 @@ class Analyser:
             disguise_spans=tuple(spans),
         )
 
-    def _follow(self, speech: Speech, scan: Scan | None) -> tuple[Voiceprint, list[float]]:
-        def follow() -> tuple[Voiceprint, list[float]]:
+    def _embed_by_window(
+        self, speech: Speech, windows: WindowEmbeddings | None
+    ) -> tuple[Voiceprint, list[float]]:
+        """The voiceprint and, if the engine gives them, probabilities of disguise over time."""
+
+        def embed() -> tuple[Voiceprint, list[float]]:
             if isinstance(self._engine, TridentEngine):
-                return self._engine.follow(speech, scan)
-            return self._engine.embed([speech])[0], []
+                return self._engine.embed_by_window(speech, windows)
+            return self._engine.embed(speech), []
 
-        return self._on_any_device(follow)
+        return self._with_cpu_fallback(embed)
 
-    def _read(self, leg: Leg) -> tuple[list[BlockEmbeddings], Scan | None]:
-        """The leg's blocks and, if there is only one, its scan, which the engine can use again."""
+    def _embed_leg(self, leg: Leg) -> tuple[list[BlockEmbeddings], WindowEmbeddings | None]:
+        """The embeddings that diarisation needs, for each block of the leg.
+
+        If there is only one block, GE2E's windows are returned too, for the engine to use again.
+        """
         blocks = []
         for speech in timeline.blocks(leg.pieces(), leg.ranges):
-            block, scan = self._on_any_device(partial(self._read_block, speech))
+            block, windows = self._with_cpu_fallback(partial(self._embed_block, speech))
             blocks.append(block)
-        return blocks, scan if len(blocks) == 1 else None
+        return blocks, windows if len(blocks) == 1 else None
 
-    def _read_block(self, speech: Speech) -> tuple[BlockEmbeddings, Scan]:
+    def _embed_block(self, speech: Speech) -> tuple[BlockEmbeddings, WindowEmbeddings]:
         network = self._engine.ge2e if isinstance(self._engine, TridentEngine) else self._ge2e
         with mixed_precision(network.linear.weight.device):
-            scan = network.scan(speech.samples)
-        readings = BlockEmbeddings.of(speech, scan, network)
-        return readings.with_rescoring(speech, self._plain_voice), scan
+            windows = network.embed_windows(speech.samples)
+        embeddings = BlockEmbeddings.of(speech, windows, network)
+        return embeddings.with_rescoring(speech, self._plain_voice), windows
 
     def _plain_voice(self, samples: Floats) -> Floats:
-        """By the bundled network, so that every engine finds the same voices."""
+        """Always by the bundled Trident, so that diarisation is the same under every engine."""
         return self._bundled_trident.plain_voice(samples)
 
     @cached_property
     def _bundled_trident(self) -> TridentEngine:
         model = bundled_model("trident")
-        own = model.sha256 == self.model.sha256 and not self._on_cuda  # a card may yet fail
+        # On CUDA a separate copy is loaded, because the card may fail later.
+        own = model.sha256 == self.model.sha256 and not self._on_cuda
         return cast(TridentEngine, self._engine) if own else TridentEngine(model)
 
     @cached_property
@@ -224,11 +239,11 @@ class Analyser:
 
     @cached_property
     def _protector(self) -> "Protector":
-        from models.protection.protector import Protector  # which no search should wait for
+        from models.protection.protector import Protector  # slow, and no search needs it
 
         return Protector()
 
-    def _on_any_device(self, work: Callable[[], _Result]) -> _Result:
+    def _with_cpu_fallback(self, work: Callable[[], _Result]) -> _Result:
         try:
             return work()
         except RuntimeError as error:
@@ -245,14 +260,16 @@ class Analyser:
 
 
 def _reuse_memory() -> None:
-    """glibc keeps freed blocks up to the largest that it has yet been given back, within 32 MB.
+    """Allocate and free one large block, so that glibc reuses freed memory from now on.
 
-    Otherwise each layer's output is fresh memory, and its page faults take a sixth of the time.
+    glibc keeps freed blocks up to the largest size yet freed, to a limit of 32 MB. Otherwise each
+    layer's output is fresh memory, and its page faults take a sixth of the time.
     """
     np.empty(31 * 1024**2, np.uint8)
 
 
 def _spans(ranges: Sequence[Range], probabilities: Sequence[float]) -> list[DisguiseSpan]:
+    """Spread the probabilities evenly over the speech, and give their times in the recording."""
     parts = timeline.divide_evenly(ranges, len(probabilities)) if probabilities else []
     return [
         DisguiseSpan(start, end, probability)

@@ -1,4 +1,4 @@
-"""What the engine found in one recording. The worker sends this, so it has no torch."""
+"""What the engine found in one recording. The worker sends this to the app: no torch here."""
 
 from dataclasses import dataclass
 

@@ -27,7 +27,7 @@ BUNDLED = ("trident", "ge2e")  # the first is the default
 @dataclass(frozen=True)
 class Model:
     folder: Path
-    name: str  # for people
+    name: str  # as shown to the analyst
     engine: str  # a key of `models.engines.loading.ENGINES`
     sha256: str  # of the weights file
     dimension: int  # of a template

@@ -29,7 +29,8 @@ def open_session(path: Path, threads: int = 0) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4  # its errors reach us as exceptions
-    # The hash wouldn't cover weights in a second file, so they are looked for where none can be.
+    # The hash wouldn't cover weights in a second file. Naming the model file itself as their folder
+    # makes any such model fail to load.
     options.add_session_config_entry(_EXTERNAL_WEIGHTS_FOLDER, str(path))
     try:
         return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])

@@ -1,8 +1,9 @@
 """Voiceprints, templates and the score between them. Nothing here imports torch.
 
-A voiceprint holds several vectors, and its engine says how two are scored by the queries that it
-writes: a score is the best inner product of a query with a template. That is what FAISS computes,
-so one exact index serves every engine.
+A voiceprint holds *parts*, which are averaged into a suspect's template, and *queries*, which
+search templates. The engine writes its weighting of the parts into the queries, so a score is just
+the best inner product of a query with a template. That is what FAISS computes, so one exact index
+serves every engine.
 """
 
 import json
@@ -14,7 +15,7 @@ import safetensors.numpy
 
 from models.units import Floats, Seconds
 
-DISGUISED_FROM = 0.5  # the engine's probability
+DISGUISED_FROM = 0.5  # a voice counts as disguised from this probability
 SYNTHETIC = "synthetic"  # speech that was made from text, and has nobody behind it
 
 
@@ -31,13 +32,14 @@ class Disguise:
 @dataclass(frozen=True, eq=False)
 class Voiceprint:
     model: str  # SHA-256 of the weights; voiceprints of two models can't be compared
-    parts: tuple[Floats, ...]  # unit vectors: what it adds to a template as a reference
-    queries: Floats  # (query, dimension): how it searches for the person who spoke
+    parts: tuple[Floats, ...]  # unit embeddings, such as timbre and pronunciation
+    queries: Floats  # (query, dimension): these score a template for who spoke
     net_speech_s: Seconds
     narrowband: bool
     disguise: Disguise | None = None  # None where the engine can't tell
-    imitated: Floats | None = None  # (dimension,): searches for whom the voice sounds like
-    degradation: float = 0.0  # the likeness to a clean copy that its line has cost, as a cosine
+    imitated: Floats | None = None  # (dimension,): the query for whom the voice sounds like
+    # An estimate of 1 − the cosine with a clean recording of the same speech.
+    degradation: float = 0.0
 
     @property
     def synthetic(self) -> bool:
@@ -125,7 +127,10 @@ def pool(voiceprints: Sequence[Voiceprint]) -> Voiceprint:
 
 
 def _pooled_disguise(disguises: Sequence[Disguise | None], shares: np.ndarray) -> Disguise | None:
-    """Weighed as the queries are, so that the calibration sees the blend that was scored."""
+    """The mean probability, with the queries' weights so that it describes what was scored.
+
+    The family is that of the recording which adds most to the probability.
+    """
     weighed = [(s * d.probability, d.family) for d, s in zip(disguises, shares, strict=True) if d]
     return Disguise(float(sum(part for part, _ in weighed)), max(weighed)[1]) if weighed else None
 

@@ -11,12 +11,12 @@ import click
 import torch
 from accuracy_tables import FILE, FOLDER
 
-from app.outcome.numbers import percent_cell
 from models.audio.channels import to_signal
 from models.audio.decode import decode
 from models.diarisation.vad import SpeechDetector
 from models.evaluation.figures import evaluate
 from models.evaluation.markdown import markdown_table
+from models.evaluation.percentages import percent_cell, percent_with_interval
 from models.network.precision import mixed_precision
 from models.network.trident import Trident
 from models.signal.speech import LEAST_SPEECH_S, LEVEL_DBFS, Speech, at_level
@@ -41,8 +41,8 @@ _CPU = Process(torch.device("cpu"))
 @click.option("--own", type=FILE, required=True, help="A list from `trident convert`.")
 def main(training: tuple[Path, ...], work: Path, lists: Path, own: Path) -> None:
     libri, vctk, ours = map(read_list, (lists / "libri.csv", lists / "vctk.csv", own))
-    unheard = read_recipe("ablation-no-family")
-    (family,) = unheard.stages[0].without
+    without_family = read_recipe("ablation-no-family")
+    (family,) = without_family.stages[0].without
 
     def probes(entries: list[Entry], keep: Callable[[Entry], bool]) -> list[Entry]:
         return [entry for entry in entries if entry.role != PROBE or keep(entry)]
@@ -51,7 +51,9 @@ def main(training: tuple[Path, ...], work: Path, lists: Path, own: Path) -> None
         "libri genuine": probes(libri, lambda e: e.condition == "genuine"),
         "libri converted": probes(libri, lambda e: e.condition == "converted"),
         "vctk converted": probes(vctk, lambda e: e.condition == "converted"),
-        f"vctk {family}": probes(vctk, lambda e: family_of(e.method, unheard.families) == family),
+        f"vctk {family}": probes(
+            vctk, lambda e: family_of(e.method, without_family.families) == family
+        ),
         f"Our {family}": probes(ours, lambda e: e.method == family),
     }
     detector = SpeechDetector()
@@ -80,8 +82,8 @@ def _recovered(network: Trident, speech: Speech) -> Voiceprint | None:
 
 def _cell(trials: Trials) -> str:
     figures = evaluate(trials).overall
-    interval = "–".join(map(percent_cell, figures.eer.interval or ()))
-    return f"{percent_cell(figures.eer.value)} ({interval}) / {percent_cell(figures.top1.value)}"
+    eer = percent_with_interval(figures.eer.value, figures.eer.interval)
+    return f"{eer} / {percent_cell(figures.top1.value)}"
 
 
 if __name__ == "__main__":

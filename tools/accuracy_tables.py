@@ -13,8 +13,8 @@ from typing import Any
 
 import click
 
-from app.outcome.numbers import percent_cell
 from models.evaluation.markdown import markdown_table
+from models.evaluation.percentages import percent_cell, percent_with_interval
 from models.evaluation.sweep_records import TITLES
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -69,7 +69,7 @@ def fill(page: Path, name: str, tables: str) -> None:
 
 def _groups(results: dict[str, Any]) -> dict[str, Any]:
     """The figures of each condition of libri and vctk, and of the other lists as a whole."""
-    groups = {}
+    groups: dict[str, Any] = {}
     for name, result in results.items():
         if name in ("libri", "vctk"):
             groups |= {f"{name} {key}": value for key, value in result["conditions"].items()}
@@ -103,10 +103,7 @@ def _pair(figures: dict[str, Any]) -> str:
 
 
 def _rate(figures: dict[str, Any], key: str) -> str:
-    interval = figures[f"{key}_interval"]
-    return percent_cell(figures[key]) + (
-        f" ({'–'.join(map(percent_cell, interval))})" if interval else ""
-    )
+    return percent_with_interval(figures[key], figures[f"{key}_interval"])
 
 
 if __name__ == "__main__":

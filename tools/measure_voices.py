@@ -147,7 +147,7 @@ class Gallery:
     def _first(self, call: Call, ranges: tuple[Range, ...]) -> str | None:
         if not ranges:
             return None
-        (voiceprint,) = self._analyser.embed([Speech.cut(call.samples, ranges)])
+        voiceprint = self._analyser.embed(Speech.cut(call.samples, ranges))
         return self._names[int(scores(voiceprint, self._templates).argmax())]
 
 

@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from models.signal import codecs
 from models.training.converters.converted_list import LIST, genuine_voices
-from models.training.converters.speaking import Piper
+from models.training.converters.tts import Piper
 from models.training.converters.words import Transcriber
 from models.trials.lists import PROBE, read_list
 from models.units import SAMPLE_RATE

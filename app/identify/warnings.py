@@ -54,7 +54,7 @@ def _unlike_the_rest(probe: Probe, calibration: Calibration) -> list[str]:
         named_part(part.recording)
         for part, own in zip(probe.intakes, voiceprints, strict=True)
         if scores(own, template([each for each in voiceprints if each is not own])[None])[0]
-        < calibration.unlike_own_level(own)
+        < calibration.same_speaker_floor(own)
     ]
     if not unlike:
         return []

@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+from models.evaluation.percentages import percent_cell
+
 
 def counted(count: int, noun: str) -> str:
     """Such as "1 call", "1,200 calls" or "2 searches"."""
@@ -12,15 +14,6 @@ def counted(count: int, noun: str) -> str:
 def percent(rate: float) -> str:
     """A rate that was asked for, with all its digits: "1%", "0.01%"."""
     return f"{100 * rate:g}%"
-
-
-def percent_cell(rate: float | None) -> str:
-    """A measured rate for a table, in percent. Rounding never turns a few errors into none."""
-    if rate is None:
-        return "-"
-    if 1e-9 < min(rate, 1 - rate) < 0.0005:
-        return "<0.1" if rate < 0.5 else ">99.9"
-    return f"{100 * rate:.1f}"
 
 
 def measured_percent(rate: float) -> str:

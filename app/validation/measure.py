@@ -15,7 +15,7 @@ from app.validation.source import Source, read_source
 from app.workspace import Workspace
 from app.workspace.calibrations import calibration_in_use
 from models.calibration.fitting.fit import Fit, fit_calibration
-from models.evaluation.curves import Curves, Distributions
+from models.evaluation.curves import Cdfs, Curves
 from models.evaluation.figures import Cost, figures_of
 from models.evaluation.ratios import rated_trials
 from models.trials.corpus import Corpus, embed_corpus
@@ -101,6 +101,6 @@ def _group(condition: str | None, everything: Trials, fit: Fit | None) -> Group:
     if fit:
         given = fit.ratios.given & np.array(condition is None or fit.ratios.condition == condition)
         rated = fit.ratios.log10[given], fit.ratios.same[given]
-        new_cost, new_ratios = Cost.of(*rated, trials), Distributions.of(*rated)
+        new_cost, new_ratios = Cost.of(*rated, trials), Cdfs.of(*rated)
     figures = figures_of(everything, keep)
     return Group(condition or ALL_PROBES, figures, Curves.of(trials), new_cost, new_ratios)

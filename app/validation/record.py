@@ -6,7 +6,7 @@ from pathlib import Path
 
 from models.calibration import Calibration
 from models.calibration.fitting.fit import Check
-from models.evaluation.curves import Curves, Distributions
+from models.evaluation.curves import Cdfs, Curves
 from models.evaluation.figures import Cost, Figures
 from models.model import Model
 from models.trials.corpus import LeftOut
@@ -32,7 +32,7 @@ class Group:
     figures: Figures  # with the Cllr of the calibration in use
     curves: Curves  # with the likelihood ratios of the calibration in use
     new_cost: Cost | None  # of the new calibration, cross-validated by speaker
-    new_ratios: Distributions | None
+    new_ratios: Cdfs | None
 
 
 @dataclass(frozen=True)

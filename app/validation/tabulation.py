@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.outcome.numbers import counted, percent_cell
+from app.outcome.numbers import counted
 from app.validation.record import Validation
 from models.calibration.calibration import MEASURED_AT
 from models.evaluation.figures import Cost, Figures, Rate
 from models.evaluation.linkability import Overlap, Scenario, always_and_ever
+from models.evaluation.percentages import percent_cell
 from models.evaluation.sweep_records import Sweep
 
 _NOMINAL_RATE = 0.01

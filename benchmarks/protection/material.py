@@ -55,7 +55,7 @@ class Dataset:
             raise ListError(f"{listing} needs genuine probes of more than {_SENTENCES} speakers.")
 
         engine = load_engine(bundled_model())
-        self.gallery = np.stack([template(engine.embed(own)) for own in references])
+        self.gallery = np.stack([template(list(map(engine.embed, own))) for own in references])
         self.lines = {
             name: Line(
                 [[hear(speech.samples) for speech in own] for own in references],

@@ -89,7 +89,7 @@ class Trials:
         said, cam = self._reader.words(clip.samples), self._judges[CAM]
         original = cam(clip.speech.samples)
         for name, copy in copies.items():
-            voiceprint = self._engine.embed([Speech(clip.spoken(copy))])[0]
+            voiceprint = self._engine.embed(Speech(clip.spoken(copy)))
             first = scores(voiceprint, self._material.gallery).argmax() == clip.speaker
             doubt = voiceprint.disguise.probability if voiceprint.disguise else 0
             tally.add(("first", name), first)

@@ -1,6 +1,7 @@
-"""What a calibration holds, and its rules. docs/decisions.md explains the method.
+"""What a calibration holds, and its decision rules. docs/decisions.md explains the method.
 
-Casework and the rehearsals that measure its rates both go through these methods.
+Casework and the simulated searches that measure its error rates both call these methods. The
+dataclasses' field names are the keys of calibration.json.
 """
 
 import math
@@ -10,18 +11,21 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from models.calibration.conditions import KEYS, Condition
-from models.calibration.imitation import Guard
-from models.calibration.impostors import BestImpostor, each_of
+from models.calibration.imitation import ImitationGuard
+from models.calibration.impostors import BestImpostor, per_search_rates
 from models.calibration.pairs import Pairs, Searches
-from models.calibration.ratios import RatioLine, log_ratios
+from models.calibration.ratios import RatioModel, log_ratios
 from models.units import Seconds
 from models.voiceprint import Voiceprint
 
+# The nominal false-lead rates at which the real error rates are measured.
 MEASURED_AT = (0.0001, 0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 SEARCH, ARCHIVE, RECORDINGS = "search", "archive", "recordings"  # the tasks that have rates
-IMITATION, LINKS = "imitation", "links"  # these are measured over all conditions, under the key ""
-_NEAR_SIZES = 3  # the factor within which a measured gallery size stands for the real one
-_LEAST_EXPECTED = 0.2  # false leads in one search for each call; each was rehearsed several times
+IMITATION, LINKS = "imitation", "links"  # measured over all conditions, under the key ""
+_NEAR_SIZES = 3  # a measured gallery size stands for real ones within this factor
+# A false-lead rate is stated only if one search for each call would give this many false leads. It
+# is under 1 because each call is simulated against several galleries.
+_LEAST_EXPECTED = 0.2
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,11 @@ class Rates:
     top5: float | None = None
 
     def at(self, nominal: float) -> tuple[float | None, float | None]:
-        """False leads and misses. None at another rate, or one too rare for so few calls."""
+        """The measured false-lead rate and miss rate at this nominal rate.
+
+        Both are None at a rate that isn't in `MEASURED_AT`. The first is also None if the rate is
+        too rare for so few calls to show.
+        """
         at = next((i for i, rate in enumerate(MEASURED_AT) if math.isclose(rate, nominal)), None)
         if at is None:
             return None, None
@@ -56,97 +64,116 @@ class Distributions:
 
 @dataclass(frozen=True)
 class Calibration:
-    """Mappings are by `Condition.key`, unless a comment says otherwise."""
+    """The mappings are keyed by `Condition.key`, unless a comment says otherwise."""
 
     model: str  # SHA-256 of the weights
-    sources: Sequence[str]  # what it was fitted on
-    longest_s: Seconds  # the most speech in any of its calls
-    cohort_mean: Sequence[float]  # of its templates; empty without a cohort
-    best_impostor: Sequence[BestImpostor]  # by rising gallery size, from one suspect
+    sources: Sequence[str]  # the names of the lists that it was fitted on
+    longest_s: Seconds  # the net speech of the longest call in those lists
+    cohort_mean: Sequence[float]  # the cohort's mean template; empty without a cohort
+    best_impostor: Sequence[BestImpostor]  # one for each fitted gallery size, rising from 1
     two_calls: BestImpostor  # a call against another call
-    two_disguised_calls: BestImpostor | None
-    guard: Guard
-    lines: Mapping[str, RatioLine]
-    validated: Mapping[str, float] = field(default_factory=dict)  # the Cllr where ratios are given
-    measured: Mapping[str, Mapping[str, Sequence[Rates]]] = field(default_factory=dict)  # by task
+    two_disguised_calls: BestImpostor | None  # None if the lists had too few such pairs
+    guard: ImitationGuard
+    lines: Mapping[str, RatioModel]  # the regression lines that give likelihood ratios
+    # The Cllr of each condition in which ratios are given.
+    validated: Mapping[str, float] = field(default_factory=dict)
+    # By task, then by condition, and then one for each gallery size.
+    measured: Mapping[str, Mapping[str, Sequence[Rates]]] = field(default_factory=dict)
     distributions: Mapping[str, Distributions] = field(default_factory=dict)
-    own_floor: Mapping[str, float] = field(default_factory=dict)  # "" stands for any condition
-    worst_line: float = 0.0  # the largest `Voiceprint.degradation` of its undisguised calls
+    # See `same_speaker_floor`; the key "" stands for any condition.
+    own_floor: Mapping[str, float] = field(default_factory=dict)
+    # The largest `Voiceprint.degradation` among the lists' undisguised calls.
+    worst_line: float = 0.0
 
-    def levels(self, searches: Searches, rates: Sequence[float] | np.ndarray) -> np.ndarray:
-        """The scores that strangers' searches pass at these rates: (search, rate)."""
+    def thresholds(self, searches: Searches, rates: Sequence[float] | np.ndarray) -> np.ndarray:
+        """(search, rate): the score that a stranger's best match exceeds at each rate."""
         # A gallery larger than any fitted counts as several independent searches of the largest.
-        each = each_of(max(1.0, searches.size / self.best_impostor[-1].size), rates)
+        each = per_search_rates(max(1.0, searches.size / self.best_impostor[-1].size), rates)
         weighted = [
-            share * fit.levels(searches, each) for fit, share in self._around(searches.size)
+            share * fit.thresholds(searches, each) for fit, share in self._around(searches.size)
         ]
         return np.sum(weighted, axis=0)
 
     def covers(self, size: int, code: int, rate: float) -> bool:
-        """Whether a threshold lies within the data."""
+        """Whether the fitted data cover this gallery size, `Condition.code` and rate."""
         fits = self._around(size)
         return size <= self.best_impostor[-1].size and all(f.covers(code, rate) for f, _ in fits)
 
     def leads(self, searches: Searches, rates: Sequence[float] | np.ndarray) -> np.ndarray:
         """(search, rate): whether the suspect who scores best is a lead."""
-        passes = searches.best.score[:, None] > self.levels(searches, rates)
-        return passes & ~self.bars(searches.best)[:, None]
+        passes = searches.best.score[:, None] > self.thresholds(searches, rates)
+        return passes & ~self.withholds(searches.best)[:, None]
 
-    def bars(self, pairs: Pairs) -> np.ndarray:
-        """A suspect who was enrolled from a disguise would match the person whom it imitates."""
-        return self.guard.bars(pairs) | pairs.known["disguised"] | pairs.call["synthetic"]
+    def withholds(self, pairs: Pairs) -> np.ndarray:
+        """True for each pair that can't be a lead, however high its score.
 
-    def call_levels(self, pairs: Pairs, rates: Sequence[float] | np.ndarray) -> np.ndarray:
-        """`levels` for pairs of calls, of which the known one is the less disguised."""
-        levels = self.two_calls.levels(Searches.one_to_one(pairs), np.asarray(rates))
+        That is a pair whose call may imitate the suspect or is synthetic, or whose suspect was
+        enrolled from a disguise, and so would match the person whom that disguise imitates.
+        """
+        return self.guard.may_imitate(pairs) | pairs.known["disguised"] | pairs.call["synthetic"]
+
+    def call_thresholds(self, pairs: Pairs, rates: Sequence[float] | np.ndarray) -> np.ndarray:
+        """(pair, rate): thresholds for pairs of calls. The less disguised call is `pairs.known`."""
+        thresholds = self.two_calls.thresholds(Searches.one_to_one(pairs), np.asarray(rates))
         both = pairs.known["disguised"]
         if self.two_disguised_calls and both.any():
             searches = Searches.one_to_one(pairs[both])
-            levels[both] = self.two_disguised_calls.levels(searches, np.asarray(rates))
-        return levels
+            thresholds[both] = self.two_disguised_calls.thresholds(searches, np.asarray(rates))
+        return thresholds
 
     def covers_calls(self, pairs: Pairs, rate: float) -> bool:
+        """As `covers`, for a single pair of calls."""
         fit = self.two_disguised_calls if pairs.known["disguised"][0] else self.two_calls
         return fit is not None and fit.covers(pairs.codes[0], rate)
 
-    def bars_calls(self, pairs: Pairs) -> np.ndarray:
-        """Two disguised calls that sound alike accuse nobody, so the guard lets them be linked."""
+    def withholds_link(self, pairs: Pairs) -> np.ndarray:
+        """True for each pair of calls that can't be linked, however high its score.
+
+        Two disguised calls that sound alike accuse nobody, so the imitation guard skips them.
+        """
         both = pairs.known["disguised"]
-        barred = np.where(both, self.two_disguised_calls is None, self.guard.bars(pairs))
-        return barred | pairs.call["synthetic"] | pairs.known["synthetic"]
+        withheld = np.where(both, self.two_disguised_calls is None, self.guard.may_imitate(pairs))
+        return withheld | pairs.call["synthetic"] | pairs.known["synthetic"]
 
     def links(self, pairs: Pairs, rates: Sequence[float] | np.ndarray) -> np.ndarray:
-        """`leads` for pairs of calls."""
-        passes = pairs.score[:, None] > self.call_levels(pairs, rates)
-        return passes & ~self.bars_calls(pairs)[:, None]
+        """(pair, rate): whether the two calls are linked."""
+        passes = pairs.score[:, None] > self.call_thresholds(pairs, rates)
+        return passes & ~self.withholds_link(pairs)[:, None]
 
-    def in_scope(self, pairs: Pairs) -> np.ndarray:
-        """Whether a comparison is of a kind that may get a ratio.
+    def ratio_in_scope(self, pairs: Pairs) -> np.ndarray:
+        """Whether each pair is of a kind that may get a likelihood ratio.
 
-        The call is clearly disguised, or clearly natural on a line no worse than those that were
-        tested. The known voice is clearly natural.
+        The call must be clearly disguised, or clearly natural on a line no worse than those that
+        were tested. The known voice must be clearly natural.
         """
-        natural = ~self.guard.doubts(pairs) & (pairs.call["degradation"] <= self.worst_line)
+        natural = ~self.guard.is_doubtful(pairs) & (pairs.call["degradation"] <= self.worst_line)
         settled = pairs.call["disguised"] | natural
         return settled & (pairs.known["disguise"] < self.guard.doubt) & ~pairs.call["synthetic"]
 
-    def validates(self, pairs: Pairs) -> np.ndarray:
-        return np.isin(KEYS, list(self.validated))[pairs.codes] & self.in_scope(pairs)
+    def ratio_validated(self, pairs: Pairs) -> np.ndarray:
+        """Whether each pair is in scope, and in a condition whose ratios passed validation."""
+        return np.isin(KEYS, list(self.validated))[pairs.codes] & self.ratio_in_scope(pairs)
 
     def log_ratios(self, pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
         """Each pair's log10 ratio, NaN where none is given, and whether it stands at a bound."""
         found, bounded = log_ratios(self.lines, pairs)
-        return np.where(self.validates(pairs) & ~self.guard.bars(pairs), found, np.nan), bounded
+        return np.where(
+            self.ratio_validated(pairs) & ~self.guard.may_imitate(pairs), found, np.nan
+        ), bounded
 
     def rates(self, task: str, key: str, size: int) -> Rates | None:
-        """Those measured at the nearest size, if one is near."""
+        """The rates measured at the gallery size nearest to `size`. None if no size is near."""
         by_size = self.measured.get(task, {}).get(key, ())
         near = [r for r in by_size if 1 / _NEAR_SIZES <= r.gallery_size / size <= _NEAR_SIZES]
         return min(near, key=lambda r: abs(math.log(r.gallery_size / size)), default=None)
 
-    def unlike_own_level(self, voiceprint: Voiceprint) -> float:
-        """A reference that scores below this against the suspect's others deserves a warning."""
-        condition = Condition.of(voiceprint, narrowband_suspect=False)  # the more forgiving
+    def same_speaker_floor(self, voiceprint: Voiceprint) -> float:
+        """A score that nearly all same-speaker comparisons reach in this voiceprint's condition.
+
+        A reference that scores below it against the suspect's other references gets a warning.
+        """
+        # A telephone clip gets the floor of the cross-band condition, which is the more lenient.
+        condition = Condition.of(voiceprint, narrowband_suspect=False)
         return self.own_floor.get(condition.key, self.own_floor[""])
 
     def _around(self, size: int) -> list[tuple[BestImpostor, float]]:

@@ -9,18 +9,18 @@ import numpy as np
 from models.calibration.calibration import ARCHIVE, RECORDINGS, Calibration
 from models.calibration.decision import (
     Decision,
-    Rule,
+    TaskRule,
     against_gallery,
+    apply_rule,
     check_rate,
-    conclude,
     search_of,
 )
 from models.calibration.gallery import Gallery
-from models.calibration.impostors import each_of
+from models.calibration.impostors import per_search_rates
 from models.calibration.pairs import Pairs, Searches, describe_calls, questioned_first
 from models.voiceprint import Voiceprint, template
 
-_CONFUSION_RATE = 0.01
+_CONFUSION_RATE = 0.01  # the false-lead rate at which `confused_with` searches
 _LINKED_AT_ONCE = 200  # calls; bounds the memory that a large archive takes
 
 
@@ -40,32 +40,33 @@ class Hit:
 @dataclass(frozen=True)
 class Link:
     first: int  # an index into the calls
-    second: int  # a higher one
+    second: int  # likewise, and higher than `first`
     score: float
     threshold: float
     extrapolated: bool
-    disguised: bool  # both are, so a shared converter may be all that they share
+    disguised: bool  # both calls are disguised, so they may share a converter and not a speaker
 
 
 def compare_recordings(
     calibration: Calibration, first: Voiceprint, second: Voiceprint, false_lead_rate: float
 ) -> Comparison:
-    """The same in either order: the more natural recording stands as the reference."""
+    """Compare two recordings. Their order doesn't matter: the more natural is the reference."""
     check_rate(false_lead_rate)
     call, known = sorted([first, second], key=Voiceprint.to_bytes)
     if not questioned_first(*describe_calls([call, known], ())):
         call, known = known, call
     voices = describe_calls([call, known], calibration.cohort_mean)
     pair = Pairs.table([call], voices[:1], template([known])[None], voices[1:])[0]
-    rule = Rule(
+    rule = TaskRule(
         RECORDINGS,
         1,
-        lambda rates: calibration.call_levels(pair, rates)[0],
+        lambda rates: calibration.call_thresholds(pair, rates)[0],
         calibration.covers_calls(pair, false_lead_rate),
-        # Unlike a link, this is a finding, and a shared target voice mustn't make it.
-        bool(calibration.bars_calls(pair)[0] or calibration.guard.bars(pair)[0]),
+        # Two disguised calls may be linked, but a comparison is reported as evidence. So the guard
+        # applies to them here: they may only have been converted to the same target voice.
+        bool(calibration.withholds_link(pair)[0] or calibration.guard.may_imitate(pair)[0]),
     )
-    decision = conclude(calibration, call, pair, rule, false_lead_rate)
+    decision = apply_rule(calibration, call, pair, rule, false_lead_rate)
     return Comparison(float(pair.score[0]), decision)
 
 
@@ -80,18 +81,20 @@ def search_archive(
     if not calls:
         return []
     pairs = against_gallery(calibration, calls, Gallery.of([references]))[:, 0]
-    each = each_of(len(calls), [false_lead_rate])
+    each = per_search_rates(len(calls), [false_lead_rate])
 
     def hit(index: int) -> Hit:
         pair = pairs[[index]]
-        rule = Rule(
+        rule = TaskRule(
             ARCHIVE,
             len(calls),
-            lambda r: calibration.levels(Searches.one_to_one(pair), each_of(len(calls), r))[0],
+            lambda r: calibration.thresholds(
+                Searches.one_to_one(pair), per_search_rates(len(calls), r)
+            )[0],
             calibration.covers(1, pair.codes[0], each[0]),
-            barred=False,
+            withheld=False,
         )
-        decision = conclude(calibration, calls[index], pair, rule, false_lead_rate)
+        decision = apply_rule(calibration, calls[index], pair, rule, false_lead_rate)
         return Hit(index, float(pair.score[0]), decision)
 
     found = np.flatnonzero(calibration.leads(Searches.one_to_one(pairs), each))
@@ -101,44 +104,51 @@ def search_archive(
 def link_calls(
     calibration: Calibration, calls: Sequence[Voiceprint], false_lead_rate: float
 ) -> list[Link]:
-    """Pairs that seem to share a speaker, best first. The rate is a call's, of any false link."""
+    """The pairs of calls that seem to share a speaker, best first.
+
+    The rate is the chance that one call gets any false link.
+    """
     check_rate(false_lead_rate)
     if len(calls) < 2:
         return []
     voices = describe_calls(calls, calibration.cohort_mean)
     templates = np.array([template([call]) for call in calls])
-    each, numbers = each_of(len(calls) - 1, [false_lead_rate]), np.arange(len(calls))
+    each, numbers = per_search_rates(len(calls) - 1, [false_lead_rate]), np.arange(len(calls))
     links = []
     for start in range(0, len(calls), _LINKED_AT_ONCE):
         some = slice(start, start + _LINKED_AT_ONCE)
         table = Pairs.table(calls[some], voices[some], templates, voices)
-        either = questioned_first(table.known, table.call)
+        # The table holds each pair in both orders. Keep the one with the questioned call first, or
+        # with the lower index first if either call could be the questioned one.
+        also_reversed = questioned_first(table.known, table.call)
         once = questioned_first(table.call, table.known) & (
-            ~either | (numbers[some, None] < numbers)
+            ~also_reversed | (numbers[some, None] < numbers)
         )
         pairs, (rows, columns) = table[once], np.nonzero(once)
         for found in np.flatnonzero(calibration.links(pairs, each)):
             pair = pairs[[found]]
             first, second = sorted([start + int(rows[found]), int(columns[found])])
-            level = float(calibration.call_levels(pair, each)[0, 0])
-            beyond, both = not calibration.covers_calls(pair, each[0]), pair.known["disguised"][0]
-            links.append(Link(first, second, float(pair.score[0]), level, beyond, bool(both)))
+            threshold = float(calibration.call_thresholds(pair, each)[0, 0])
+            extrapolated = not calibration.covers_calls(pair, each[0])
+            score, disguised = float(pair.score[0]), bool(pair.known["disguised"][0])
+            links.append(Link(first, second, score, threshold, extrapolated, disguised))
     return sorted(links, key=lambda link: -link.score)
 
 
 def confused_with(
     calibration: Calibration, references: Sequence[Voiceprint], others: Gallery
 ) -> list[int]:
-    """The other suspects who would pass for this one, were a reference the call.
+    """The indices of the `others` who could be mistaken for the suspect with these references.
 
-    Each scores above the threshold of a search at 1%, for at least half of the references.
+    Each reference is searched as if it were a call. A suspect counts if they pass the threshold for
+    at least half of the references.
     """
     if not (others.size and references):
         return []
     table = against_gallery(calibration, references, others)
     passing: Counter[int] = Counter()
     for row in range(len(references)):
-        level = calibration.levels(search_of(table[row], others.size), [_CONFUSION_RATE])
-        passing.update(np.flatnonzero(table.score[row] > level[0, 0]).tolist())
+        threshold = calibration.thresholds(search_of(table[row], others.size), [_CONFUSION_RATE])
+        passing.update(np.flatnonzero(table.score[row] > threshold[0, 0]).tolist())
     confused = [other for other, count in passing.items() if 2 * count >= len(references)]
     return sorted(confused, key=lambda other: -table.score[:, other].mean())

@@ -16,7 +16,8 @@ _BANDS = {
     "narrowband": "telephone-band speech",
 }
 _NATURAL_STATES = ("natural", "poor-line", "very-poor-line")
-_DEGRADATIONS = (0.05, 0.125)  # at which the second and the third of those begin
+# The `Voiceprint.degradation` from which a line is poor, and very poor.
+_DEGRADATIONS = (0.05, 0.125)
 _STATES = {
     "natural": "no disguise heard",
     "poor-line": "poor line, no disguise heard",
@@ -32,9 +33,9 @@ _LENGTHS = {
     "extended": f"{_EXTENDED_S:g} s or more",
 }
 
-# By `Condition.code`
+# Every `Condition.key`. A condition's `code` is its index here.
 KEYS = tuple(map(" ".join, product(_BANDS, _STATES, _LENGTHS)))
-KINDS = tuple(key.rpartition(" ")[0] for key in KEYS)  # without the length
+KINDS = tuple(key.rpartition(" ")[0] for key in KEYS)  # the same keys without their length
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,7 @@ class Condition:
     """What can be told of a comparison without knowing the history of its recordings."""
 
     band: str
-    state: (
-        str | None
-    )  # the call's disguise or, without one, its line; None if the engine can't tell
+    state: str | None  # a key of `_STATES`; None if the engine can't detect disguise
     length: str
 
     @classmethod

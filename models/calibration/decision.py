@@ -9,7 +9,7 @@ import numpy as np
 from models.calibration.calibration import IMITATION, SEARCH, Calibration, Distributions, Rates
 from models.calibration.conditions import Condition
 from models.calibration.gallery import Gallery
-from models.calibration.impostors import each_of
+from models.calibration.impostors import per_search_rates
 from models.calibration.pairs import RIVALS, Pairs, Searches, describe_calls, describe_suspects
 from models.calibration.scale import NOT_VALIDATED, RESTS_ON_IMITATION, Ratio
 from models.voiceprint import Voiceprint
@@ -39,7 +39,7 @@ class Threshold:
     top5_rate: float | None = None
     measured_gallery_size: int | None = None  # the measured size nearest to the real one
     measured_calls: int | None = None
-    # Of converted calls that imitate a suspect, heard as disguised or not: that suspect is the lead
+    # How often a converted call makes the suspect whom it imitates the lead, detected or not.
     imitated_lead_rate: float | None = None
 
 
@@ -53,53 +53,55 @@ class ImpostorCdf:
 
 @dataclass(frozen=True)
 class Decision:
-    lead: bool  # the suspect with the best score is one
-    withheld: str | None  # why not, though that score passes the threshold
+    lead: bool  # whether the suspect with the best score is a lead
+    withheld: str | None  # why there is no lead, although the best score passes the threshold
     threshold: Threshold
     ratios: tuple[Ratio, ...]  # in the gallery's order
     impostor_cdf: ImpostorCdf
     distributions: Distributions | None  # None where the condition wasn't measured
     warning: str | None = None  # for the analyst
-    further_leads: int = 0  # the suspects straight after a lead who pass the same tests
-    imitation: bool = False  # it is withheld because the call may imitate that suspect
-    caution: str | None = None  # why the best score could be no lead, whether or not it passes
+    further_leads: int = 0  # how many suspects ranked straight after the lead would be leads too
+    imitation: bool = False  # the lead is withheld because the call may imitate that suspect
+    # Why the best match can't be a lead, whether or not its score passes.
+    caution: str | None = None
 
 
 @dataclass(frozen=True)
-class Rule:
-    """How one task judges its best comparison."""
+class TaskRule:
+    """What differs between deciding a search, an archive hit and a comparison of two calls."""
 
-    task: str
-    size: int
-    levels: Callable[[np.ndarray], np.ndarray]  # thresholds for false-lead rates
-    covered: bool  # by the calibration's data
-    barred: bool
+    task: str  # `SEARCH`, `ARCHIVE` or `RECORDINGS`
+    size: int  # how many comparisons share the false-lead rate
+    thresholds: Callable[[np.ndarray], np.ndarray]  # from false-lead rates to their thresholds
+    covered: bool  # False if the threshold is extrapolated beyond the calibration's data
+    withheld: bool  # True if the best pair can't be a lead, however high its score
 
 
 def decide(
     calibration: Calibration, voiceprint: Voiceprint, gallery: Gallery, false_lead_rate: float
 ) -> Decision:
-    """A stranger's search of this gallery gives a lead at `false_lead_rate`."""
+    """Decide a search, at a threshold that a stranger's search passes at `false_lead_rate`."""
     check_rate(false_lead_rate)
     pairs = against_gallery(calibration, [voiceprint], gallery)[0]
     search = search_of(pairs, gallery.size)
-    rule = Rule(
+    rule = TaskRule(
         SEARCH,
         gallery.size,
-        lambda rates: calibration.levels(search, rates)[0],
+        lambda rates: calibration.thresholds(search, rates)[0],
         calibration.covers(gallery.size, search.best.codes[0], false_lead_rate)
         and not search.best.known["disguised"][0],
-        bool(calibration.bars(search.best)[0]),
+        bool(calibration.withholds(search.best)[0]),
     )
-    decision = conclude(calibration, voiceprint, pairs, rule, false_lead_rate)
+    decision = apply_rule(calibration, voiceprint, pairs, rule, false_lead_rate)
     ranked = pairs[np.argsort(-pairs.score, kind="stable")]
     if decision.lead:
-        passes = (ranked.score > decision.threshold.value) & ~calibration.bars(ranked)
+        passes = (ranked.score > decision.threshold.value) & ~calibration.withholds(ranked)
         return replace(decision, further_leads=int(np.logical_and.accumulate(passes[1:]).sum()))
     if decision.withheld or gallery.size == 1:
         return decision
+    # Warn if the best two would each be a lead without the other as a rival.
     two = Searches.one_to_one(ranked[:2])
-    crowded = calibration.leads(two, each_of(gallery.size, [false_lead_rate])).all()
+    crowded = calibration.leads(two, per_search_rates(gallery.size, [false_lead_rate])).all()
     return replace(decision, warning=_CROWDED if crowded else None)
 
 
@@ -111,31 +113,33 @@ def check_rate(false_lead_rate: float) -> None:
 def against_gallery(
     calibration: Calibration, voiceprints: Sequence[Voiceprint], gallery: Gallery
 ) -> Pairs:
-    """(call, suspect)"""
+    """Every call paired with every suspect: (call, suspect)."""
     if gallery.size < 1:
         raise ValueError("an empty gallery has no threshold")
     if len(gallery.templates) < min(gallery.size, 1 + RIVALS):
         raise ValueError(f"a threshold needs the search's best {1 + RIVALS} suspects")
     calls = describe_calls(voiceprints, calibration.cohort_mean)
     suspects = describe_suspects(gallery, calibration.cohort_mean)
-    # Rehearsals leave this out, since a list's references are known to be natural.
+    # Simulated searches leave this step out, since a list's references are known to be natural.
     suspects["disguised"] = suspects["disguise"] = gallery.disguised
     return Pairs.table(voiceprints, calls, gallery.templates, suspects)
 
 
 def search_of(pairs: Pairs, size: int) -> Searches:
-    """The one search that a call's comparisons make up."""
+    """One call's comparisons as a single search of a gallery of `size`."""
     order = np.argsort(-pairs.score, kind="stable")
     return Searches(size, pairs[order[:1]], pairs.score[None, order[1 : 1 + RIVALS]])
 
 
-def conclude(
-    calibration: Calibration, voiceprint: Voiceprint, pairs: Pairs, rule: Rule, rate: float
+def apply_rule(
+    calibration: Calibration, voiceprint: Voiceprint, pairs: Pairs, rule: TaskRule, rate: float
 ) -> Decision:
+    """The decision on the best of a call's `pairs`, with the ratios of all of them."""
     best = pairs[pairs.score.argmax()]
     condition = Condition.of(voiceprint, bool(best.known["narrowband"]))
-    value, *curve = rule.levels(np.append(rate, _PLOTTED_RATES)).tolist()
-    natural = not best.known["disguised"]  # as the known side was wherever rates were measured
+    value, *curve = rule.thresholds(np.append(rate, _PLOTTED_RATES)).tolist()
+    # Error rates were measured only against natural known voices.
+    natural = not best.known["disguised"]
     words = (
         condition.words if natural else f"{condition.words}, against a disguised or synthetic voice"
     )
@@ -147,21 +151,21 @@ def conclude(
     if rule.task == SEARCH and (imitations := calibration.rates(IMITATION, "", rule.size)):
         threshold = replace(threshold, imitated_lead_rate=imitations.at(rate)[0])
     passes = float(best.score) > value
-    why = _why_withheld(calibration, condition) if natural else _KNOWN_DISGUISED
+    reason = _why_withheld(calibration, condition) if natural else _KNOWN_DISGUISED
     return Decision(
-        lead=passes and not rule.barred,
-        withheld=why if passes and rule.barred else None,
+        lead=passes and not rule.withheld,
+        withheld=reason if passes and rule.withheld else None,
         threshold=threshold,
         ratios=_ratios(calibration, pairs),
         impostor_cdf=ImpostorCdf(tuple(curve), tuple((1 - _PLOTTED_RATES).tolist())),
         distributions=calibration.distributions.get(condition.key) if natural else None,
-        imitation=passes and rule.barred and natural,
-        caution=why if rule.barred else None,
+        imitation=passes and rule.withheld and natural,
+        caution=reason if rule.withheld else None,
     )
 
 
 def _with_rates(threshold: Threshold, rates: Rates, size: int) -> Threshold:
-    """Leaves out a rank that nobody can miss."""
+    """Add the measured rates. Top-k is left out if the gallery is too small to miss it."""
     false_leads, misses = rates.at(threshold.false_lead_rate)
     smaller = min(size, rates.gallery_size)
     return replace(
@@ -176,8 +180,8 @@ def _with_rates(threshold: Threshold, rates: Rates, size: int) -> Threshold:
 
 
 def _ratios(calibration: Calibration, pairs: Pairs) -> tuple[Ratio, ...]:
-    barred = calibration.validates(pairs) & calibration.guard.bars(pairs)
-    found = (array.tolist() for array in (*calibration.log_ratios(pairs), barred))
+    withheld = calibration.ratio_validated(pairs) & calibration.guard.may_imitate(pairs)
+    found = (array.tolist() for array in (*calibration.log_ratios(pairs), withheld))
     return tuple(
         (RESTS_ON_IMITATION if imitated else NOT_VALIDATED)
         if math.isnan(log10)

@@ -11,18 +11,18 @@ from models.voiceprint import Voiceprint, template
 
 
 def sounds_disguised(references: Sequence[Voiceprint]) -> bool:
-    """Whether a suspect's template may be another's voice: half or more of its references may."""
+    """Whether half or more of a suspect's references are detected as disguised."""
     return 2 * sum(bool(Condition.of(each).disguised) for each in references) >= len(references)
 
 
 @dataclass(frozen=True, eq=False)
 class Gallery:
-    """Of a large gallery, the suspects who score best against the call will do."""
+    """The arrays of a large gallery need hold only the suspects who score best against the call."""
 
     templates: Floats  # (suspect, dimension)
     references: np.ndarray  # (suspect,): how many each has
     narrowband: np.ndarray  # (suspect,): whether any of them is telephone-band
-    size: int  # everyone who was searched
+    size: int  # how many suspects were searched, which may be more than the arrays hold
     disguised: np.ndarray | bool = False  # (suspect,): as `sounds_disguised` says
 
     @classmethod

@@ -1,4 +1,8 @@
-"""Telling when a match rests on a timbre that the call may only imitate."""
+"""The imitation guard, which withholds a match that a voice converter may have produced.
+
+A converted call sounds like the converter's target, so that person scores high without having
+spoken. docs/decisions.md gives the rules under "The imitated person".
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,51 +11,59 @@ import numpy as np
 from scipy.special import logit
 
 from models.calibration.conditions import LEAST_CALLS, LEAST_SPEAKERS
+from models.calibration.labelled_pairs import LabelledPairs, distinct
 from models.calibration.pairs import Pairs
 from models.calibration.ratios import logistic_weights
-from models.calibration.trials import Trials, distinct
 from models.voiceprint import DISGUISED_FROM
 
-_SOUNDS_LIKE_RATE = 0.05  # of strangers
-_DOUBTED_SHARE = 0.02  # of undisguised calls
+_SOUNDS_LIKE_RATE = 0.05  # the share of strangers whose timbre score reaches `likeness`
+_DOUBTED_SHARE = 0.02  # the share of undisguised calls whose probability reaches `doubt`
 _LEAST_DOUBT = 0.01
 _IMITATED_RATE = 0.01  # how often the imitated person may be a lead against one suspect
-_GIVEN_UP = (0.06, 0.01)  # the most and the least of undisguised true leads, to get there
-_CERTAIN = 1e-4  # a probability of disguise nearer to 0 or 1 says no more
+# The most and the least share of undisguised true leads that may be withheld to reach that rate.
+_TRUE_LEADS_LOST = (0.06, 0.01)
+_PROBABILITY_FLOOR = 1e-4  # keeps the log-odds of disguise finite
 
 
 @dataclass(frozen=True)
-class Guard:
-    doubt: float = DISGUISED_FROM  # the probability of disguise from which a call isn't trusted
-    likeness: float | None = None  # a timbre score from here up "sounds like"; None if unmeasured
-    gain: float = 0.0  # what undoing a changer must add to the timbre score
-    suspicion: Sequence[float] = ()  # weights of `_signs`, whose sum marks an imitation from 0 up
+class ImitationGuard:
+    doubt: float = DISGUISED_FROM  # a call is doubtful from this probability of disguise
+    # A call sounds like a suspect from this timbre score; None if the lists had too few disguised
+    # calls.
+    likeness: float | None = None
+    # A call through a voice changer is cleared if undoing the change raises its score by more than
+    # this.
+    gain: float = 0.0
+    # Weights of `_predictors`. A sum of 0 or more marks a likely imitation.
+    suspicion: Sequence[float] = ()
 
-    def doubts(self, pairs: Pairs) -> np.ndarray:
+    def is_doubtful(self, pairs: Pairs) -> np.ndarray:
         return pairs.call["disguise"] >= self.doubt
 
-    def bars(self, pairs: Pairs) -> np.ndarray:
-        """Which comparisons can give no lead and no ratio, however well they score."""
+    def may_imitate(self, pairs: Pairs) -> np.ndarray:
+        """True for each pair whose call may imitate the known voice: it gets no lead or ratio."""
         if self.likeness is None:
-            return self.doubts(pairs)
-        suspected = _signs(pairs) @ self.suspicion >= 0 if self.suspicion else self.doubts(pairs)
+            return self.is_doubtful(pairs)
+        suspected = (
+            _predictors(pairs) @ self.suspicion >= 0 if self.suspicion else self.is_doubtful(pairs)
+        )
         restored = pairs.call["changer"] & (pairs.score > pairs.timbre + self.gain)
         return (pairs.call["disguised"] | suspected) & (pairs.timbre >= self.likeness) & ~restored
 
 
-def fit_guard(trials: Trials, passing: np.ndarray) -> Guard:
+def fit_guard(trials: LabelledPairs, passing: np.ndarray) -> ImitationGuard:
     """`passing` marks the trials whose scores would be leads against that one suspect."""
     pairs = trials.pairs
-    heard = pairs.call["disguised"] & trials.disguised
-    strangers = pairs.timbre[heard & ~trials.same & ~trials.imitated]
+    detected = pairs.call["disguised"] & trials.disguised
+    strangers = pairs.timbre[detected & ~trials.same & ~trials.imitated]
     natural = trials.same & ~trials.disguised
     if not natural.any():
-        return Guard()
+        return ImitationGuard()
     rare = np.quantile(pairs.call["disguise"][natural], 1 - _DOUBTED_SHARE)
     doubt = float(np.clip(rare, _LEAST_DOUBT, DISGUISED_FROM))
-    if distinct(trials.caller[heard]) < LEAST_SPEAKERS or not len(strangers):
-        return Guard(doubt)
-    return Guard(
+    if distinct(trials.caller[detected]) < LEAST_SPEAKERS or not len(strangers):
+        return ImitationGuard(doubt)
+    return ImitationGuard(
         doubt=doubt,
         likeness=float(np.quantile(strangers, 1 - _SOUNDS_LIKE_RATE)),
         gain=float(strangers.std()),
@@ -59,20 +71,29 @@ def fit_guard(trials: Trials, passing: np.ndarray) -> Guard:
     )
 
 
-def _fit_suspicion(trials: Trials, natural: np.ndarray, unheard: np.ndarray) -> list[float]:
-    """A conversion that isn't heard still tends to raise some doubt, and to match less well."""
-    imitated, signs = trials.imitated, _signs(trials.pairs)
-    if distinct(trials.labels["index"][imitated]) < LEAST_CALLS or not (natural & unheard).any():
+def _fit_suspicion(
+    trials: LabelledPairs, natural: np.ndarray, undetected: np.ndarray
+) -> list[float]:
+    """Logistic weights that tell imitations which the detector missed from natural true matches.
+
+    Such an imitation still tends to raise the probability of disguise, and to match less well.
+    `undetected` marks the trials that pass the threshold and aren't detected as disguised.
+    """
+    imitated, predictors = trials.imitated, _predictors(trials.pairs)
+    if distinct(trials.labels["index"][imitated]) < LEAST_CALLS or not (natural & undetected).any():
         return []
-    weights = logistic_weights(signs[natural | imitated], imitated[natural | imitated])
-    found = signs @ weights
-    slipping = np.sort(np.append(found[imitated & unheard], np.inf))
-    needed = slipping[min(int(_IMITATED_RATE * imitated.sum()), len(slipping) - 1)]
-    limits = np.quantile(found[natural & unheard], 1 - np.array(_GIVEN_UP))
+    weights = logistic_weights(predictors[natural | imitated], imitated[natural | imitated])
+    found = predictors @ weights
+    # Move the intercept so that `_IMITATED_RATE` of imitations pass, within `_TRUE_LEADS_LOST`.
+    missed = np.sort(np.append(found[imitated & undetected], np.inf))
+    needed = missed[min(int(_IMITATED_RATE * imitated.sum()), len(missed) - 1)]
+    limits = np.quantile(found[natural & undetected], 1 - np.array(_TRUE_LEADS_LOST))
     weights[0] -= np.clip(needed, *limits)
     return weights.tolist()
 
 
-def _signs(pairs: Pairs) -> np.ndarray:
-    odds = logit(np.clip(pairs.call["disguise"].astype(float), _CERTAIN, 1 - _CERTAIN))
-    return np.array([np.ones(len(odds)), odds, pairs.timbre, pairs.call["brevity"]]).T
+def _predictors(pairs: Pairs) -> np.ndarray:
+    odds = logit(
+        np.clip(pairs.call["disguise"].astype(float), _PROBABILITY_FLOOR, 1 - _PROBABILITY_FLOOR)
+    )
+    return np.array([np.ones(len(odds)), odds, pairs.timbre, pairs.call["inverse_seconds"]]).T

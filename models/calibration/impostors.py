@@ -10,8 +10,8 @@ from models.calibration.conditions import KEYS, KINDS
 from models.calibration.pairs import Searches
 
 
-def each_of(count: float, rates: Sequence[float] | np.ndarray) -> np.ndarray:
-    """The rates for each of `count` independent searches that give `rates` for all together."""
+def per_search_rates(count: float, rates: Sequence[float] | np.ndarray) -> np.ndarray:
+    """The Šidák correction: the rate for each of `count` searches that together give `rates`."""
     return -np.expm1(np.log1p(-np.asarray(rates)) / count)
 
 
@@ -23,16 +23,16 @@ class BestImpostor:
     centre: Sequence[float]  # weights of `Searches.predictors`
     log_spread: Sequence[float]  # likewise
     rates: Sequence[float]  # falling, to the least that the data supports
-    residuals: Sequence[float]  # the residual that is passed at each of `rates`
-    tail: float  # beyond them, the residual's slope in (−ln rate) ** power
-    power: float  # 1 for an exponential tail, and 2/3 for one just above a Gaussian's
+    residuals: Sequence[float]  # the residual that is exceeded at each of `rates`
+    tail: float  # beyond the last rate, the residual's slope against (−ln rate) ** power
+    power: float  # 1 for an exponential tail, and 2/3 for one a little heavier than a Gaussian's
     margins: Mapping[str, float]  # by `Condition.key`
 
     def covers(self, code: int, rate: float) -> bool:
         return KEYS[code] in self.margins and rate >= self.rates[-1]
 
-    def levels(self, searches: Searches, rates: np.ndarray) -> np.ndarray:
-        """The score that each search passes at each rate: (search, rate)."""
+    def thresholds(self, searches: Searches, rates: np.ndarray) -> np.ndarray:
+        """(search, rate): the score that the best impostor exceeds at each rate."""
         rarity, known = -np.log(rates), -np.log(self.rates)
         residual = np.interp(rarity, known, self.residuals)
         residual += self.tail * np.maximum(0, rarity**self.power - known[-1] ** self.power)
@@ -46,7 +46,7 @@ class BestImpostor:
         return np.array([self._margin(code) for code in range(len(KEYS))])
 
     def _margin(self, code: int) -> float:
-        """An unmeasured condition takes the widest of its other lengths, or else of all."""
+        """An unmeasured condition takes the largest margin of its other lengths, or else of all."""
         if KEYS[code] in self.margins:
             return self.margins[KEYS[code]]
         alike = [margin for key, margin in self.margins.items() if key.startswith(KINDS[code])]

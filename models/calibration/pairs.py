@@ -1,4 +1,4 @@
-"""What a decision may know of comparisons and of searches, for any number at once."""
+"""The facts about comparisons and searches on which decisions depend, held in arrays."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,28 +9,30 @@ from models.calibration.conditions import Condition
 from models.calibration.gallery import Gallery
 from models.voiceprint import Voiceprint
 
-RIVALS = 5  # the scores after the best that show how much the gallery resembles the call
+RIVALS = 5  # how many scores after the best are used to measure the gallery's likeness to the call
 
-# One side of a comparison. An embedding's noise falls as 1 / speech and 1 / references, so those
-# stay bounded for calls and suspects with more of either than the calibration saw.
-VOICE = np.dtype(
+# The facts about one side of a comparison. Speech and references enter as inverses, because an
+# embedding's noise falls that way, and because an inverse stays bounded for a call or suspect with
+# more of either than the calibration saw.
+SIDE = np.dtype(
     [
         ("narrowband", bool),
-        ("disguised", bool),
+        ("disguised", bool),  # as the engine detects it
         ("changer", bool),
         ("synthetic", bool),
         ("disguise", np.float32),  # the engine's probability
         ("degradation", np.float32),
-        ("brevity", np.float32),  # 1 / net speech
-        ("sparseness", np.float32),  # 1 / references
-        ("typicality", np.float32),  # the mean score against the cohort
+        ("inverse_seconds", np.float32),  # 1 / net speech
+        ("inverse_references", np.float32),  # 1 / references
+        ("cohort_score", np.float32),  # the mean score against the cohort
         ("code", np.int8),  # `Condition.code` against a telephone-band reference
-        ("cross_code", np.int8),  # and against wideband ones
+        ("cross_code", np.int8),  # `Condition.code` against wideband references
     ]
 )
 
 
 def describe_calls(voiceprints: Sequence[Voiceprint], cohort_mean: Sequence[float]) -> np.ndarray:
+    """A row of `SIDE` for each call."""
     mean = np.asarray(cohort_mean, np.float32)
     rows = [
         (
@@ -48,23 +50,29 @@ def describe_calls(voiceprints: Sequence[Voiceprint], cohort_mean: Sequence[floa
         )
         for call in voiceprints
     ]
-    return np.array(rows, VOICE)
+    return np.array(rows, SIDE)
 
 
 def describe_suspects(gallery: Gallery, cohort_mean: Sequence[float]) -> np.ndarray:
-    suspects = np.zeros(len(gallery.templates), VOICE)
+    """A row of `SIDE` for each suspect. Facts that describe only a call are left at 0."""
+    suspects = np.zeros(len(gallery.templates), SIDE)
     suspects["narrowband"] = gallery.narrowband
-    suspects["sparseness"] = 1 / np.asarray(gallery.references)
+    suspects["inverse_references"] = 1 / np.asarray(gallery.references)
     if len(cohort_mean):
-        suspects["typicality"] = gallery.templates @ np.asarray(cohort_mean, np.float32)
+        suspects["cohort_score"] = gallery.templates @ np.asarray(cohort_mean, np.float32)
     return suspects
 
 
 def questioned_first(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Of two calls, the more disguised is questioned, or else the shorter. True for equals."""
+    """Whether `first` is the questioned call of two: the more disguised, or else the shorter.
+
+    It is also True where the two are equal in both.
+    """
     alike = first["disguise"] == second["disguise"]
     return np.where(
-        alike, first["brevity"] >= second["brevity"], first["disguise"] > second["disguise"]
+        alike,
+        first["inverse_seconds"] >= second["inverse_seconds"],
+        first["disguise"] > second["disguise"],
     )
 
 
@@ -72,10 +80,11 @@ def questioned_first(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 class Pairs:
     """Comparisons of a call with a known voice. The arrays have one shape."""
 
-    call: np.ndarray  # of VOICE
+    call: np.ndarray  # of `SIDE`: the questioned side
     known: np.ndarray
     score: np.ndarray  # for who spoke
-    timbre: np.ndarray  # for whom the call sounds like; the score, where the engine has one voice
+    # For whom the call sounds like; equal to `score` if the engine has only one embedding.
+    timbre: np.ndarray
 
     @classmethod
     def table(
@@ -85,9 +94,13 @@ class Pairs:
         templates: np.ndarray,
         known: np.ndarray,
     ) -> "Pairs":
-        """(call, template), for voiceprints and templates with their descriptions."""
+        """Score every call against every template: (call, template).
+
+        `calls` and `known` hold the `SIDE` rows of the voiceprints and of the templates.
+        """
         counts = np.array([len(voiceprint.queries) for voiceprint in voiceprints])
         products = np.concatenate([voiceprint.queries for voiceprint in voiceprints]) @ templates.T
+        # A voiceprint may have several queries, and its best one counts.
         score = timbre = np.maximum.reduceat(products, counts.cumsum() - counts)
         sounds = [v.imitated for v in voiceprints if v.imitated is not None]
         if len(sounds) == len(voiceprints):
@@ -103,6 +116,7 @@ class Pairs:
 
     @property
     def codes(self) -> np.ndarray:
+        """The `Condition.code` of each pair."""
         return np.where(self.known["narrowband"], self.call["code"], self.call["cross_code"])
 
 
@@ -130,11 +144,11 @@ class Searches:
             call["narrowband"] & known["narrowband"],
             call["narrowband"] != known["narrowband"],
             call["disguise"],
-            call["brevity"],
-            known["brevity"],
-            known["sparseness"],
-            call["typicality"],
-            known["typicality"],
+            call["inverse_seconds"],
+            known["inverse_seconds"],
+            known["inverse_references"],
+            call["cohort_score"],
+            known["cohort_score"],
             call["degradation"],
         ]
         return np.array(columns, float).T

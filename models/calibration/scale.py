@@ -36,7 +36,8 @@ class Ratio:
         )
         step = bisect_right(_STEPS, strength)
         words = f"{_STRENGTHS[step - 1]} support for {side}" if step else _NEITHER
-        return cls(value, words, bounded and strength > 1)  # 1 could be either bound
+        # A ratio of 1 doesn't show whether the bound is the upper or the lower.
+        return cls(value, words, bounded and strength > 1)
 
     @property
     def text(self) -> str:

@@ -8,9 +8,10 @@ from typing import Any
 
 from models.calibration.calibration import Calibration, Distributions, Rates
 from models.calibration.conditions import KEYS, KINDS
-from models.calibration.imitation import Guard
+from models.calibration.imitation import ImitationGuard
 from models.calibration.impostors import BestImpostor
-from models.calibration.ratios import RatioLine
+from models.calibration.ratios import RatioModel
+from models.drafts import replacing
 from models.errors import ModelError
 from models.model import Model
 
@@ -41,9 +42,8 @@ def _parsed(content: bytes, name: str) -> Calibration:
 
 def save_calibration(calibration: Calibration, path: Path) -> None:
     """Replace `path` whole or not at all."""
-    draft = path.with_name(f"{path.name}.part")
-    draft.write_text(calibration_text(calibration), encoding="utf-8")
-    draft.replace(path)
+    with replacing(path) as draft:
+        draft.write_text(calibration_text(calibration), encoding="utf-8")
 
 
 def calibration_text(calibration: Calibration) -> str:
@@ -64,8 +64,8 @@ def parse_calibration(text: str | bytes, name: str = "The stored text") -> Calib
             "best_impostor": [BestImpostor(**fit) for fit in stored["best_impostor"]],
             "two_calls": BestImpostor(**stored["two_calls"]),
             "two_disguised_calls": disguised and BestImpostor(**disguised),
-            "guard": Guard(**stored["guard"]),
-            "lines": {key: RatioLine(**line) for key, line in stored["lines"].items()},
+            "guard": ImitationGuard(**stored["guard"]),
+            "lines": {key: RatioModel(**line) for key, line in stored["lines"].items()},
             "measured": {
                 task: {key: [Rates(**r) for r in by_size] for key, by_size in by_key.items()}
                 for task, by_key in stored["measured"].items()
@@ -81,10 +81,10 @@ def parse_calibration(text: str | bytes, name: str = "The stored text") -> Calib
 
 
 def _upgrade(stored: dict[str, Any]) -> None:
-    """From format 2, in place, so that it gives the same decisions.
+    """Convert format 2 to format 3 in place, so that it gives the same decisions.
 
-    That format had one condition for all calls of 5 s or more, one ratio line for all lengths, and
-    no weight for a call's degradation.
+    Format 2 had one condition for all calls of 5 s or more, one ratio model for all lengths, and no
+    weight for a call's degradation.
     """
     fits = [*stored["best_impostor"], stored["two_calls"], stored["two_disguised_calls"]]
     by_key = [stored["validated"], stored["distributions"], stored["own_floor"]]

@@ -22,7 +22,8 @@ from models.voiceprint import unit
 _CHANGE_COST, _CHANGE_COST_AT_PAUSE = 0.45, 0.05  # in the units of `_scores`
 _SNAP_S = 0.25  # a change of speaker this near a pause is moved onto it
 _RUN, _RUN_STRIDE = 4, 2  # segments: the first clusters are found among runs of this length
-_FIRST_CLUSTER_S, _MOST_FIRST_CLUSTERS = 4, 16  # in a block
+# A block starts with a cluster for every 4 s, and at most 16.
+_FIRST_CLUSTER_S, _MOST_FIRST_CLUSTERS = 4, 16
 # Each block keeps extra clusters until all are linked, or a speaker who says little would be lost.
 _SPARE_CLUSTERS = 5
 
@@ -50,7 +51,7 @@ def find_voices(blocks: _Blocks, count: int | None = None) -> list[tuple[Range, 
 
 
 def _first_clusters(block: BlockEmbeddings, count: int | None) -> np.ndarray:
-    """Each segment's cluster by Ward's method, which is asked for more clusters than speakers."""
+    """Each segment's first cluster, by Ward's method. There are more clusters than speakers."""
     if block.length <= _RUN:
         return np.zeros(block.length, int)
     embeddings = block.by_network()

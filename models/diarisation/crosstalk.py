@@ -13,12 +13,14 @@ from models.signal.levels import Levels, Mask, widened
 from models.units import Floats
 
 _LONGEST_DELAY = 32  # steps, which is 1 s
-_SAMPLED_STEPS = 4000
-_LEAST_CORRELATION = 0.05
-_GAIN_QUANTILE = 0.25  # of the level differences; a low one, since own speech only adds to them
-_DECAY_DB, _DECAY_STEPS = 2.5, 12  # a room's reverberation falls this much each step, for so long
-_OWN_DB, _CLEARLY_OWN_DB = 6.0, 10.0  # above the predicted crosstalk
-_NOISE_DB = 4.0  # above a band's quietest tenth
+_SAMPLED_STEPS = 4000  # about this many steps are used to estimate the delay, gains and noise
+_LEAST_CORRELATION = 0.05  # of two channels' changes in level, for there to be crosstalk
+# The crosstalk's gain is this quantile of the differences in level. It is a low one, since a
+# channel's own speech only adds to them.
+_GAIN_QUANTILE = 0.25
+_DECAY_DB, _DECAY_STEPS = 2.5, 12  # reverberation falls 2.5 dB a step, for 12 steps
+_OWN_DB, _CLEARLY_OWN_DB = 6.0, 10.0  # how far the channel's own sound rises above the crosstalk
+_NOISE_DB = 4.0  # the noise is taken to lie this far above a band's quietest tenth
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,7 @@ def find_crosstalk(source: Levels, spoken: Mask, into: Levels) -> Crosstalk | No
     observed, noise = _power(decibels), _power(_noise_db(decibels) + _NOISE_DB)
 
     def above(margin_db: float) -> Mask:
+        """The steps in which most of the power exceeds the crosstalk plus margin, and the noise."""
         excess = np.maximum(observed - 10 ** (margin_db / 10) * predicted - 2 * noise, 0)
         return excess.sum(axis=1) > 0.5 * observed.sum(axis=1)
 
@@ -63,7 +66,10 @@ def _noise_db(bands: Floats) -> Floats:
 
 
 def _delay(source: Levels, into: Levels, steps: np.ndarray) -> int | None:
-    """The delay, in steps, at which both rise and fall together, if more than by chance."""
+    """The delay, in steps, at which both channels rise and fall together.
+
+    None if no delay correlates them better than chance would.
+    """
 
     def changes(levels: Levels, at: np.ndarray) -> Floats:
         change = (_at(levels, at + 1) - _at(levels, at - 1)).clip(-15, 15)

@@ -11,8 +11,9 @@ from models.units import Floats, Range
 from models.voiceprint import unit
 
 _LEAST_OVERLAP = 0.5  # as a share of the shorter voice's time
-_COMPARED_S = 60
-_SAME_SPEAKER, _SAME_WORDS = 0.4, 0.3  # cosines
+_COMPARED_S = 60  # the most shared time that is compared
+# The least cosines of the mean embeddings, and of their variation.
+_SAME_SPEAKER, _SAME_WORDS = 0.4, 0.3
 
 
 def is_echo(
@@ -38,7 +39,7 @@ def is_echo(
 
 
 def _embeddings_at(leg: Sequence[BlockEmbeddings], times: np.ndarray) -> Floats:
-    """(time, dimension). The times are the recording's, rise, and lie in the leg's speech."""
+    """(time, dimension). `times` are in the recording, in order, and within the leg's speech."""
     found = []
     block_of_time = np.searchsorted([block.ranges[0][0] for block in leg], times, "right") - 1
     for index in np.unique(block_of_time):

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from models.diarisation.frame_encoder import EMBEDDING_S, bundled_frame_encoder
-from models.engines.ge2e import STEP, WINDOW, Ge2e, Scan
+from models.engines.ge2e import STEP, WINDOW, Ge2e, WindowEmbeddings
 from models.signal.mel import HOP
 from models.signal.speech import Speech
 from models.units import SAMPLE_RATE, Floats, Range
@@ -16,34 +16,35 @@ from models.voiceprint import unit
 _SEGMENT = 20  # mel frames
 SEGMENT_S = _SEGMENT * HOP / SAMPLE_RATE
 _SEGMENTS_IN_STEP, _SEGMENTS_IN_WINDOW = STEP // _SEGMENT, WINDOW // _SEGMENT
-_LEAST_STEPS = 2  # a shorter prefix says more about the words than about the speaker
+_LEAST_STEPS = 2  # a prefix with fewer steps says more about the words than about the speaker
 _LONGEST_RESCORED_BLOCK_S = 140
-_RESCORED_SAMPLES = 12 * SAMPLE_RATE  # of each cluster
+_RESCORED_SAMPLES = 12 * SAMPLE_RATE  # the most of each cluster that is rescored
 
 
 @dataclass(frozen=True, eq=False)
 class BlockEmbeddings:
-    """GE2E embeds each prefix of each window: its first step, its first two steps, and so on.
+    """The embeddings of one block of speech, from which its segments are clustered.
 
-    The stored embeddings are unit vectors in half precision, so that hours of them fit in memory.
+    GE2E reads a window of 1.6 s in steps of 0.4 s, and gives an embedding after each. A *prefix* is
+    the window up to the end of one of those steps. The stored embeddings are unit vectors in half
+    precision, so that hours of them fit in memory.
     """
 
     ranges: tuple[Range, ...]  # where the speech lies in the recording
     window_starts: np.ndarray  # (window,), in segments
-    prefixes: np.ndarray  # (window, step, dimension)
+    prefixes: np.ndarray  # (window, step, dimension): GE2E's embedding of each prefix
     by_frame_encoder: np.ndarray  # (segment, dimension)
-    # Takes each segment's cluster, 0 or 1, and gives the clusters' cosine by a stronger network.
+    # Takes each segment's cluster, 0 or 1, and gives the cosine of the two clusters' plain voices
+    # by the Trident network, which tells speakers apart better than GE2E but is slower.
     rescore: Callable[[np.ndarray], float] | None = None
     narrowband: bool = False  # measured only for a block that can be rescored
 
     @classmethod
-    def of(cls, speech: Speech, windows: Scan, ge2e: Ge2e) -> "BlockEmbeddings":
+    def of(cls, speech: Speech, windows: WindowEmbeddings, ge2e: Ge2e) -> "BlockEmbeddings":
         starts = np.round(windows.starts / _SEGMENT).astype(int)
-        prefixes = ge2e.whiten(windows.voices).astype(np.float16)
-        length, in_segment = (
-            max(round(speech.seconds / SEGMENT_S), 1),
-            round(SEGMENT_S / EMBEDDING_S),
-        )
+        prefixes = ge2e.whiten(windows.embeddings).astype(np.float16)
+        length = max(round(speech.seconds / SEGMENT_S), 1)
+        in_segment = round(SEGMENT_S / EMBEDDING_S)
         rows = np.arange(length * in_segment).reshape(length, in_segment)
         sums = bundled_frame_encoder().embed(speech.samples).take(rows, 0, mode="clip").sum(axis=1)
         return cls(speech.ranges, starts, prefixes, unit(sums).astype(np.float16))
@@ -51,7 +52,10 @@ class BlockEmbeddings:
     def with_rescoring(
         self, speech: Speech, embed: Callable[[Floats], Floats]
     ) -> "BlockEmbeddings":
-        """Rescoring holds on to the samples, so a long block goes without. It needs it least."""
+        """A copy whose `rescore` embeds each cluster's samples with `embed`.
+
+        That keeps the samples in memory, so a long block goes without. It also needs it least.
+        """
 
         def rescore(labels: np.ndarray) -> float:
             clusters = labels.take(np.arange(len(speech.samples)) // (_SEGMENT * HOP), mode="clip")
@@ -69,7 +73,10 @@ class BlockEmbeddings:
 
     @cached_property
     def by_ge2e(self) -> Floats:
-        """(segment, dimension): the mean of the prefixes that cover it, weighted by its share."""
+        """(segment, dimension): the mean of the prefixes that cover each segment.
+
+        A prefix is weighted by the inverse of its length, so a short one counts more.
+        """
         steps = np.arange(1, self.prefixes.shape[1] + 1)
         covers = np.arange(_SEGMENTS_IN_WINDOW)[:, None] < _SEGMENTS_IN_STEP * steps
         shares = (covers / steps).astype(np.float32)
@@ -90,8 +97,11 @@ class BlockEmbeddings:
         """The seconds of speech before each pause in the recording."""
         return np.cumsum([end - start for start, end in self.ranges[:-1]])
 
-    def pure_sums(self, labels: np.ndarray, count: int) -> Floats:
-        """(cluster, dimension): sums each window's longest prefix that stays in one cluster."""
+    def exclusive_sums(self, labels: np.ndarray, count: int) -> Floats:
+        """(cluster, dimension): sums of GE2E embeddings that heard only that cluster's speech.
+
+        Each window adds its longest prefix that stays within one cluster, weighted by its length.
+        """
         segments = self.window_starts[:, None] + np.arange(_SEGMENTS_IN_WINDOW)
         covered = labels.take(segments, mode="clip")
         steps = (covered == covered[:, :1]).cumprod(axis=1).sum(axis=1) // _SEGMENTS_IN_STEP

@@ -1,4 +1,4 @@
-"""The frame encoder: a small speaker network with so little context that it shows turns' ends."""
+"""The frame encoder: a small speaker network whose short context places changes of speaker well."""
 
 from functools import cache
 
@@ -48,6 +48,7 @@ class FrameEncoder(nn.Module):
         """(clip, frame, band) of power to (clip, time, feature). `last` makes embeddings of it."""
         length = bands.shape[1] // _STACKED_FRAMES
         x = (bands[:, : length * _STACKED_FRAMES] + _FLOOR).log()
+        # Removing most of each frame's mean keeps the spectrum's shape, and a trace of its level.
         x = self.first((x - 0.8 * x.mean(dim=2, keepdim=True)).reshape(len(x) * length, -1))
         x = x.view(len(bands), length, -1)
         around = F.pad(x, (0, 0, 1, 1))

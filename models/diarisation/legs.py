@@ -18,9 +18,12 @@ from models.signal.quality import Quality
 from models.signal.speech import LEAST_SPEECH_S, Speech
 from models.units import SAMPLE_RATE, Floats, Range, Seconds
 
-_LEAST_OWN_STEPS = 3  # that a run of speech next to crosstalk needs in order to be kept
+# A run of speech next to crosstalk is kept only if this many of its steps are clearly the channel's
+# own.
+_LEAST_OWN_STEPS = 3
+# The later channel counts as the stronger only if it is louder by more than this.
 _SAME_LEVEL_DB = 1.5
-_END_SLACK_S = 0.5  # a range may pass the end by this without a warning
+_END_SLACK_S = 0.5  # a selected range may pass the recording's end by this without a warning
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,9 @@
 """Finding a second speaker who speaks only once, at the start or the end, as an interviewer may.
 
-Clustering relies on people taking turns, so it takes such a turn for an odd passage of the main
-speaker. Here the turn must begin or end at a pause. That leaves few cuts to try, so a smaller
-difference can be trusted.
+Clustering relies on people taking turns, so it mistakes such a turn for an unusual passage of the
+main speaker. Here the turn must begin or end at a pause. That leaves few cuts to try, so a smaller
+difference can be trusted. The best cut is rescored: its two sides are compared again by the Trident
+network's plain voice.
 """
 
 import numpy as np
@@ -13,7 +14,8 @@ from models.voiceprint import unit
 
 _LEAST_TURN_S, _LEAST_PAUSE_S = 1.25, 0.3
 _SHORT_PENALTY_S = 0.15  # divided by the turn's seconds: a few words always differ a little
-_NO_RESCORING_ABOVE = 0.66  # the mean of GE2E's and the frame encoder's cosines
+# One speaker, if the mean of GE2E's and the frame encoder's cosines is above this.
+_NO_RESCORING_ABOVE = 0.66
 _FRAME_ENCODER_WEIGHT = 0.2  # in the final score; the rescored cosine has the rest
 # A final score under the threshold means two speakers. A telephone line raises everyone's scores.
 # The thresholds fit the bundled weights: measure again if those change.
@@ -45,6 +47,6 @@ def _cuts(block: BlockEmbeddings) -> np.ndarray:
 
 def _cosines(block: BlockEmbeddings, labels: np.ndarray) -> tuple[float, float]:
     """The two clusters' cosine by GE2E, and by the frame encoder."""
-    by_ge2e = ClusterStatistics.of(block, labels, 2).pure
+    by_ge2e = ClusterStatistics.of(block, labels, 2).exclusive
     by_frames = [block.by_frame_encoder[labels == k].sum(axis=0, dtype=np.float32) for k in (0, 1)]
     return float(np.dot(*unit(by_ge2e))), float(np.dot(*unit(np.array(by_frames))))

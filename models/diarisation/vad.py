@@ -20,9 +20,11 @@ _CONTEXT = 64  # samples before a step that are part of the network's input
 _ONSET, _OFFSET = 0.5, 0.35  # probabilities at which speech starts and ends
 _LONGEST_PAUSE_S, _SHORTEST_SPEECH_S, _MARGIN_S = 0.2, 0.15, 0.03
 _DROWNED = 0.2  # speech is drowned out if its peaks are under this share of the loudest sound's
-_STANDS_OUT = 3.0  # a real word has at least this many times the power of its surroundings
-_LEAST_QUIET = 32  # steps (1 s) between loud sounds that are worth a second pass
-_LONGEST_BLIP, _ISOLATION = 47, 62  # steps: a blip lasts under 1.5 s, and 2 s from other speech
+_STANDS_OUT = 3.0  # a real word has at least this many times the power of the sound around it
+# Steps (1 s): a quiet gap between loud sounds must last so long for a second pass.
+_LEAST_QUIET = 32
+# Steps: a blip lasts under 1.5 s, and lies 2 s from other speech.
+_LONGEST_BLIP, _ISOLATION = 47, 62
 
 
 class SpeechDetector(nn.Module):
@@ -106,7 +108,10 @@ def _gain(loud: float) -> np.float32:
 
 
 def _second_gains(probabilities: Floats, levels: Levels) -> Floats | None:
-    """If music or a tone drowned the speech out, gains that mute it and raise the rest."""
+    """Gains for a second pass, if music or a tone drowned the speech out; otherwise None.
+
+    They mute the loud sound and raise the rest.
+    """
     spoken = levels.peaks[probabilities >= _ONSET]
     if len(spoken) and np.quantile(spoken, 0.95) > _DROWNED * levels.loud:
         return None

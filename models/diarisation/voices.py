@@ -40,10 +40,11 @@ def _without_echoes(legs: _Legs) -> list[LegVoice]:
 
 
 def _with_count(legs: _Legs, found_on: Sequence[int], count: int) -> list[LegVoice]:
-    """Share `count` voices among the legs. `found_on` has the leg of each voice found unasked.
+    """Share `count` voices among the legs.
 
-    Each of those legs keeps one voice. The rest go to the legs with most speech for each voice,
-    and first to those on which more were found.
+    `found_on` has the leg of each voice that was found without a count. Each of those legs keeps
+    one voice. The rest go first to legs on which more were found, and among those to the leg with
+    the most speech for each voice.
     """
     counts = dict.fromkeys(found_on, 1)
     lengths = [sum(block.length for block in leg) for leg in legs]

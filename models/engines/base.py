@@ -1,6 +1,5 @@
 """What every engine offers."""
 
-from collections.abc import Sequence
 from typing import Protocol
 
 import torch
@@ -12,18 +11,17 @@ from models.voiceprint import Voiceprint
 
 
 class Engine(Protocol):
-    def embed(self, batch: Sequence[Speech]) -> list[Voiceprint]:
-        """One voiceprint for each speech, the same whatever else is in the batch."""
+    def embed(self, speech: Speech) -> Voiceprint: ...
 
     def move_to(self, device: torch.device) -> None: ...
 
 
-def plain_voiceprint(model: Model, speech: Speech, voice: Floats) -> Voiceprint:
-    """For an engine with one unit vector, scored by its cosine."""
+def cosine_voiceprint(model: Model, speech: Speech, embedding: Floats) -> Voiceprint:
+    """The voiceprint of an engine that has one unit embedding, and scores by its cosine."""
     return Voiceprint(
         model=model.sha256,
-        parts=(voice,),
-        queries=voice[None],
+        parts=(embedding,),
+        queries=embedding[None],
         net_speech_s=speech.seconds,
         narrowband=speech.narrowband,
     )

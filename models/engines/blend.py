@@ -8,17 +8,20 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Blend:
-    """Three weights are those of the timbre embeddings: general, plain and recovered.
+    """The weights of a score. A model's settings store them under these names.
 
-    A negative one counts a likeness against a suspect, since a converter lends that timbre.
+    Unless a comment says otherwise, a triple weighs the three timbre embeddings: GE2E's, the plain
+    voice and the recovered voice. A negative weight counts a likeness against the suspect, since
+    that timbre came from the converter.
     """
 
-    genuine: Sequence[float] = (0.5, 0.15, 0.35)
-    converted: Sequence[float] = (0.0, 0.0, 1.0)  # by a converter that leaks the speaker's timbre
-    strong: Sequence[float] = (0.0, 0.0, 0.0)  # by one that doesn't
-    pronunciation: Sequence[float] = (0.0, 1.0, 1.0)  # its weight in those three cases
-    restored: Sequence[float] = (0.4, 0.05, 0.15)  # after a changer has been undone
-    unrestored: Sequence[float] = (0.0, 0.0, 0.4)  # added to that, in case the shift is misjudged
+    genuine: Sequence[float] = (0.5, 0.15, 0.35)  # for an undisguised call
+    converted: Sequence[float] = (0.0, 0.0, 1.0)  # if the converter leaks the speaker's timbre
+    strong: Sequence[float] = (0.0, 0.0, 0.0)  # if the converter leaks none
+    pronunciation: Sequence[float] = (0.0, 1.0, 1.0)  # its one weight in each of those three cases
+    restored: Sequence[float] = (0.4, 0.05, 0.15)  # for speech whose voice changer has been undone
+    # Added for the speech as recorded, in case the changer's shift was misjudged.
+    unrestored: Sequence[float] = (0.0, 0.0, 0.4)
     offsets: Sequence[float] = (-1.0, 0.0, 1.0)  # semitones tried around the estimated shift
     shared_surroundings: float = 0.2  # the most that a score loses for a shared room or line
 
@@ -28,13 +31,17 @@ class Blend:
             raise ValueError("a blend has three weights in each list, and one or more offsets")
 
     def who_spoke(self, disguise: float, leak: float) -> list[float]:
-        """Four weights, given the probability of disguise and that its converter leaks."""
+        """Weights for the three timbre embeddings and the pronunciation.
+
+        `disguise` is the probability of disguise, and `leak` that of the converter leaking timbre.
+        """
         shares = np.array([1 - disguise, disguise * leak, disguise * (1 - leak)])
         cases = np.column_stack([[self.genuine, self.converted, self.strong], self.pronunciation])
         return (shares @ cases).tolist()
 
     @property
     def sounds_like(self) -> list[float]:
+        """Timbre weights for whom the call sounds like. The recovered voice has no part in it."""
         general, plain, _ = self.genuine
         total = general + plain or 1.0
         return [general / total, plain / total, 0.0]

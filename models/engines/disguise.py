@@ -16,44 +16,54 @@ from models.voiceprint import SYNTHETIC, Disguise
 
 CHANGER, UNKNOWN_FAMILY = "changer", "unknown"
 
-_FAMILY_SCALE = 10.0  # below SCALE, which makes the network surer of a family than it should be
-_LEAST_SHIFT = 3  # semitones of pitch; less is within one voice's own range
-_CLEAR_FAMILY = 0.7  # the share that one family needs to be named
+_FAMILY_SCALE = 10.0  # turns cosines into logits. Training's `SCALE` would be overconfident
+_LEAST_SHIFT = 3  # semitones of pitch; a smaller shift is within one voice's own range
+_CLEAR_FAMILY = 0.7  # the probability that a family needs in order to be named
 _log_sum = np.logaddexp.reduce  # SciPy's logsumexp takes a hundred times as long on so few numbers
 
 
 @dataclass(frozen=True)
 class DisguiseDetector:
-    """Logistic regressions on `cues`, with their prior odds in them; None if unfitted."""
+    """Logistic regressions on `cues`.
 
-    families: Sequence[str]  # of each class after the genuine one; a family may have several
-    converted: Sequence[float] | None = None  # against undisguised speech
-    changed: Sequence[float] | None = None  # a signal changer, against all other speech
-    with_classifier: Sequence[float] | None = None  # as `converted`, with the classifier's cue too
+    Each is a list of weights, or None if it wasn't fitted. The first weight is the intercept, which
+    includes the prior odds of disguise.
+    """
 
-    def cues(self, encoding: Encoding, kinds: Floats | None = None) -> np.ndarray:
-        """1, then log-odds: of artefacts, of a converter, of a changer, and of a shifted voice.
+    # The family of each of the method branch's classes after the genuine one.
+    families: Sequence[str]
+    converted: Sequence[float] | None = None  # converted against undisguised speech
+    changed: Sequence[float] | None = None  # a voice changer against all other speech
+    # As `converted`, with the speech classifier's cue too.
+    with_classifier: Sequence[float] | None = None
 
-        Given the classifier's logits, its log-odds against natural speech come last.
+    def cues(self, encoding: Encoding, kind_logits: Floats | None = None) -> np.ndarray:
+        """The regressions' inputs: the constant 1, and then four or five log-odds.
+
+        They are the artefact detector's; the method branch's for a converter, and for a voice
+        changer; the shift head's for a shifted pitch; and, given the speech classifier's logits,
+        its log-odds against natural speech.
         """
         odds = SCALE * (encoding.methods[1:] - encoding.methods[0])
         changer = np.array(self.families) == CHANGER
         classes = [_log_sum(odds[kind]) if kind.any() else 0.0 for kind in (~changer, changer)]
         moved = np.abs(SHIFTS) >= _LEAST_SHIFT
         shifted = _log_sum(encoding.shifts[0, moved]) - _log_sum(encoding.shifts[0, ~moved])
-        detected = [] if kinds is None else [_log_sum(kinds[LEAKING:]) - kinds[NATURAL]]
+        detected = (
+            [] if kind_logits is None else [_log_sum(kind_logits[LEAKING:]) - kind_logits[NATURAL]]
+        )
         return np.array([1.0, encoding.artefacts, *classes, shifted, *detected])
 
-    def detect(self, encoding: Encoding, kinds: Floats | None = None) -> Disguise:
-        """Without the classifier's logits, by the three-branch network alone."""
+    def detect(self, encoding: Encoding, kind_logits: Floats | None = None) -> Disguise:
+        """Without the speech classifier's `kind_logits`, only the encoding is used."""
         cues = self.cues(encoding)
         converted, changed = (
             0.0 if weights is None else float(expit(cues @ weights))
             for weights in (self.converted, self.changed)
         )
-        if kinds is not None and self.with_classifier is not None:
-            converted = float(expit(self.cues(encoding, kinds) @ self.with_classifier))
-            synthetic = float(softmax(kinds)[classifier.SYNTHETIC])
+        if kind_logits is not None and self.with_classifier is not None:
+            converted = float(expit(self.cues(encoding, kind_logits) @ self.with_classifier))
+            synthetic = float(softmax(kind_logits)[classifier.SYNTHETIC])
             if synthetic >= max(0.5, changed):
                 return Disguise(max(synthetic, converted), SYNTHETIC)
         probability = max(converted, changed)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -9,7 +10,7 @@ from scipy.ndimage import convolve1d
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from models.engines.ge2e import Ge2e, Scan
+from models.engines.ge2e import Ge2e, WindowEmbeddings
 from models.network.layers import statistics
 from models.network.precision import mixed_precision
 from models.network.trident import SHIFTS, Size, Trident, cosines
@@ -18,30 +19,43 @@ from models.signal.speech import LEVEL_DBFS, at_level
 from models.units import Floats
 from models.voiceprint import unit
 
-_WINDOWS_POOLED = 10  # 20 s; longer speech is the mean of such stretches, so memory stays bounded
+# 20 s. Longer speech is encoded in stretches, whose results are averaged, so that memory stays
+# bounded.
+_WINDOWS_IN_STRETCH = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
-    """What the networks make of some speech. The three voices are unit vectors."""
+    """The networks' outputs for some speech. The three voices are unit timbre embeddings."""
 
-    general: Floats  # GE2E's, which has heard far more speakers than our network
+    general: Floats  # GE2E's, which was trained on far more speakers than our network
     plain: Floats  # the target branch: whom it sounds like
     recovered: Floats  # the source branch: who spoke
     methods: Floats  # (class,): cosines with the method branch's classes, genuine first
     shifts: Floats  # (2, shift): log-probabilities of a changer's pitch and formant shift
-    artefacts: float  # the probe's log-odds that a converter made it
-    statistics: Floats  # what the probe was given, as the mean over windows
+    artefacts: float  # the artefact detector's log-odds that a converter made the speech
+    statistics: Floats  # the artefact detector's input, averaged over the windows
 
     @property
     def voices(self) -> tuple[Floats, Floats, Floats]:
         return self.general, self.plain, self.recovered
 
 
-class Encoder(nn.Module):
-    """All the weights of a Trident model."""
+class _Stretch(NamedTuple):
+    """An `Encoding`'s fields for one stretch. The first axis is of length 1, or else the window."""
 
+    plain: Tensor
+    recovered: Tensor
     methods: Tensor
+    shifts: Tensor
+    statistics: Tensor  # (window, statistic)
+    artefacts: Tensor  # (window, 1)
+
+
+class Encoder(nn.Module):
+    """The timbre networks of a Trident model: GE2E, and the three-branch network."""
+
+    methods: Tensor  # (class, dimension): the method branch's class centres
 
     def __init__(self, size: Size, method_count: int) -> None:
         super().__init__()
@@ -49,56 +63,54 @@ class Encoder(nn.Module):
         self.network = Trident(size)
         self.mel = size.mel()
         self.register_buffer("methods", torch.zeros(method_count, size.method_embedding))
+        # The artefact detector: a linear model of the mean and log deviation of the input features.
         self.probe = nn.Linear(2 * size.features, 1)
         nn.init.zeros_(self.probe.weight)
         self.eval()
 
     def encode(self, samples: Floats) -> Encoding:
-        return self.follow(samples, by_window=False)[0]
+        return self.encode_by_window(samples, by_window=False)[0]
 
     @torch.inference_mode()
-    def follow(
-        self, samples: Floats, scan: Scan | None = None, by_window: bool = True
+    def encode_by_window(
+        self, samples: Floats, ge2e_windows: WindowEmbeddings | None = None, by_window: bool = True
     ) -> tuple[Encoding, list[Encoding]]:
-        """Encode the speech as a whole, and its cues of disguise in each window of 2 s.
+        """The encoding of the whole speech and, if `by_window`, one for each window of 2 s.
 
-        A `scan` of these samples by `self.ge2e`, in mixed precision, saves making another.
+        A window's encoding differs from the whole one only in the evidence of disguise. Pass
+        `ge2e_windows` if `self.ge2e` has already embedded these samples, in mixed precision.
         """
         with mixed_precision(self.methods.device):
-            general = self.ge2e.summarise(scan or self.ge2e.scan(samples))
-        encoding, cues = [], []
+            general = self.ge2e.average(ge2e_windows or self.ge2e.embed_windows(samples))
+        stretches, cues = [], []
         for features, frames in self._through_trunk(samples):
-            encoding.append(self._hear(features, frames))
+            stretches.append(stretch := self._through_branches(features, frames))
             if by_window and self.network.size.method_branch:
-                cues.append((*self._cues(frames, len(features)), encoding[-1][-1][:, 0]))
-        plain, recovered, methods, shifts, given, artefacts = (
-            torch.cat(part).mean(dim=0).cpu().numpy() for part in zip(*encoding, strict=True)
+                by_method = self._method_by_window(frames, len(features))
+                cues.append((*by_method, stretch.artefacts[:, 0]))
+        plain, recovered, methods, shifts, mean_statistics, artefacts = (
+            torch.cat(part).mean(dim=0).cpu().numpy() for part in zip(*stretches, strict=True)
         )
         voices = general, unit(plain), unit(recovered)
-        whole = Encoding(*voices, methods, shifts, artefacts.item(), given)
-        around = (_with_neighbours(torch.cat(part)) for part in zip(*cues, strict=True))
+        whole = Encoding(*voices, methods, shifts, artefacts.item(), mean_statistics)
+        smoothed = (_smoothed(torch.cat(part)) for part in zip(*cues, strict=True))
         return whole, [
             replace(whole, methods=methods, shifts=shifts, artefacts=float(artefacts))
-            for methods, shifts, artefacts in zip(*around, strict=True)
+            for methods, shifts, artefacts in zip(*smoothed, strict=True)
         ]
 
     @torch.inference_mode()
     def plain_voice(self, samples: Floats) -> Floats:
-        """That of `encode`, without the cost of GE2E."""
-        voices = [self._hear(*stretch)[0] for stretch in self._through_trunk(samples)]
+        """The target branch's unit embedding: `encode(samples).plain`, without running GE2E."""
+        voices = [self._through_branches(*each).plain for each in self._through_trunk(samples)]
         return unit(torch.cat(voices).mean(dim=0).cpu().numpy())
 
-    @torch.no_grad()
-    def window_statistics(self, samples: Floats) -> Tensor:
-        """What the probe is given: (window, statistic)."""
-        return torch.cat([_statistics(features) for features in self._stretches(samples)])
-
     def _stretches(self, samples: Floats) -> Iterator[Tensor]:
-        """The network's input features: (window, frame, feature)."""
+        """The network's input features for each stretch: (window, frame, feature)."""
         device = self.methods.device
         power = self.mel(torch.from_numpy(at_level(samples, LEVEL_DBFS)).to(device))
         windows = _windows(len(power))
-        for rows in windows.tensor_split(-(-len(windows) // _WINDOWS_POOLED)):
+        for rows in windows.tensor_split(-(-len(windows) // _WINDOWS_IN_STRETCH)):
             with mixed_precision(device):
                 features = self.network.features(power[rows.flatten()][None])
             yield features.view(len(rows), -1, features.shape[-1])
@@ -110,7 +122,7 @@ class Encoder(nn.Module):
                 frames = self.network.trunk(features.flatten(0, 1)[None])
             yield features, frames
 
-    def _hear(self, features: Tensor, frames: Tensor) -> tuple[Tensor, ...]:
+    def _through_branches(self, features: Tensor, frames: Tensor) -> _Stretch:
         with mixed_precision(features.device):
             source, target, method, shifts = self.network.branches(frames)
         plain = source if target is None else target
@@ -118,11 +130,11 @@ class Encoder(nn.Module):
             methods, shifts = source.new_zeros(1, 1), source.new_zeros(1, 2, len(SHIFTS))
         else:
             methods = cosines(method, self.methods)
-        given, voices = _statistics(features), (F.normalize(plain), F.normalize(source))
-        return *voices, methods, shifts.log_softmax(-1), given, self.probe(given)
+        summary, voices = _statistics(features), (F.normalize(plain), F.normalize(source))
+        return _Stretch(*voices, methods, shifts.log_softmax(-1), summary, self.probe(summary))
 
-    def _cues(self, frames: Tensor, windows: int) -> tuple[Tensor, Tensor]:
-        """The method branch alone, pooling each window of the trunk's frames by itself."""
+    def _method_by_window(self, frames: Tensor, windows: int) -> tuple[Tensor, Tensor]:
+        """The method branch's cosines and shifts for each window of the trunk's frames."""
         each = frames.view(windows, -1, frames.shape[-1])
         with mixed_precision(frames.device):
             _, method, shifts = self.network.method_branch(
@@ -131,8 +143,8 @@ class Encoder(nn.Module):
         return cosines(method, self.methods), shifts.log_softmax(-1)
 
 
-def _with_neighbours(cues: Tensor) -> Floats:
-    """Two seconds alone are far shorter than the clips on which the detector was fitted."""
+def _smoothed(cues: Tensor) -> Floats:
+    """Average each window with its neighbours: the detector was fitted on clips longer than 2 s."""
     return convolve1d(cues.cpu().numpy(), [0.25, 0.5, 0.25], axis=0, mode="nearest")
 
 
@@ -142,6 +154,6 @@ def _statistics(features: Tensor) -> Tensor:
 
 
 def _windows(frames: int) -> Tensor:
-    """(window, frame): whole windows that cover the speech evenly. Short speech is repeated."""
+    """(window, frame): indices of windows that cover the speech evenly. Short speech repeats."""
     starts = np.linspace(0, max(frames - WINDOW, 0), -(-frames // WINDOW)).round()
     return (torch.from_numpy(starts).long()[:, None] + torch.arange(WINDOW)) % frames

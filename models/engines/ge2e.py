@@ -1,6 +1,5 @@
 """GE2E (Wan et al., "Generalized End-to-End Loss for Speaker Verification"): a plain engine."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +8,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from models.engines.base import plain_voiceprint
+from models.engines.base import cosine_voiceprint
 from models.model import Model, bundled_model
 from models.signal.mel import MelPower
 from models.signal.speech import Speech, at_level
@@ -18,18 +17,22 @@ from models.voiceprint import Voiceprint, unit
 
 DIMENSION = 256
 _BANDS = 40
-_LEVEL_DBFS = -24.0
+LEVEL_DBFS = -24.0  # the RMS level at which GE2E is given speech
 WINDOW, _STRIDE = 160, 80  # frames
-STEP = 40  # frames between the readings taken inside a window
+STEP = 40  # frames between the embeddings that are taken inside a window
 _WINDOWS_AT_ONCE = 128
 
 
 @dataclass(frozen=True, eq=False)
-class Scan:
-    """What the network hears in each window. It reads in order, so early readings come free."""
+class WindowEmbeddings:
+    """GE2E's embeddings of overlapping windows of speech, before the back end.
 
-    starts: np.ndarray  # (window,): frames
-    voices: Floats  # (window, step, dimension): unit vectors, after each `STEP` of the window
+    The LSTM reads a window in order, so it also gives an embedding of each *prefix*: the window's
+    first `STEP` frames, its first two steps, and so on. The last prefix is the whole window.
+    """
+
+    starts: np.ndarray  # (window,): each window's first frame
+    embeddings: Floats  # (window, prefix, dimension): unit vectors
 
 
 class Ge2e(nn.Module):
@@ -38,7 +41,7 @@ class Ge2e(nn.Module):
         self.mel = MelPower(_BANDS)
         self.lstm = nn.LSTM(_BANDS, DIMENSION, num_layers=3, batch_first=True)
         self.linear = nn.Linear(DIMENSION, DIMENSION)
-        # Ours: plays down the directions in which one voice moves from line to line.
+        # Our addition to GE2E. It plays down the directions in which one speaker's recordings vary.
         self.back_end = nn.Linear(DIMENSION, DIMENSION)
 
     def forward(self, windows: Tensor) -> Tensor:
@@ -46,36 +49,38 @@ class Ge2e(nn.Module):
         return self._project(self.lstm(windows)[0][:, -1])
 
     def frames(self, samples: Floats) -> Tensor:
-        levelled = torch.from_numpy(at_level(samples, _LEVEL_DBFS))
+        """The network's input: (frame, band) of mel power."""
+        levelled = torch.from_numpy(at_level(samples, LEVEL_DBFS))
         return self.mel(levelled.to(self.linear.weight.device))
 
-    def describe(self, samples: Floats) -> Floats:
-        """A unit vector, from the mean over windows."""
-        return self.summarise(self.scan(samples))
+    def embed(self, samples: Floats) -> Floats:
+        """A unit embedding of the whole speech."""
+        return self.average(self.embed_windows(samples))
 
     @torch.inference_mode()
-    def scan(self, samples: Floats) -> Scan:
-        """Windows that cover the speech evenly. Short speech is repeated, never padded."""
+    def embed_windows(self, samples: Floats) -> WindowEmbeddings:
+        """Embed windows that cover the speech evenly. Short speech is repeated, never padded."""
         frames = self.frames(samples)
         frames = frames.repeat(-(-WINDOW // len(frames)), 1)
         spare = len(frames) - WINDOW
         starts = torch.linspace(0, spare, -(-spare // _STRIDE) + 1).round().long()
-        encoding = []
+        embeddings = []
         for some in starts.split(_WINDOWS_AT_ONCE):
             states = self.lstm(frames[some[:, None] + torch.arange(WINDOW)])[0]
             steps = [self._project(state) for state in states[:, STEP - 1 :: STEP].unbind(1)]
-            encoding.append(torch.stack(steps, dim=1))
-        return Scan(starts.numpy(), torch.cat(encoding).cpu().numpy())
+            embeddings.append(torch.stack(steps, dim=1))
+        return WindowEmbeddings(starts.numpy(), torch.cat(embeddings).cpu().numpy())
 
     @torch.inference_mode()
-    def summarise(self, scan: Scan) -> Floats:
-        whole = torch.from_numpy(scan.voices[:, -1].copy()).to(self.linear.weight.device)
+    def average(self, windows: WindowEmbeddings) -> Floats:
+        """The mean of the whole windows' embeddings, through the back end, as a unit vector."""
+        whole = torch.from_numpy(windows.embeddings[:, -1].copy()).to(self.linear.weight.device)
         return unit(self.back_end(F.normalize(whole.mean(dim=0), dim=0)).float().cpu().numpy())
 
     @torch.inference_mode()
-    def whiten(self, voices: Floats) -> Floats:
-        """A scan's voices through the back end, each by itself, as unit vectors."""
-        whitened = self.back_end(torch.from_numpy(voices).to(self.linear.weight.device))
+    def whiten(self, embeddings: Floats) -> Floats:
+        """Each embedding through the back end by itself, as a unit vector."""
+        whitened = self.back_end(torch.from_numpy(embeddings).to(self.linear.weight.device))
         return unit(whitened.cpu().numpy())
 
     def _project(self, state: Tensor) -> Tensor:
@@ -97,9 +102,6 @@ class Ge2eEngine:
     def move_to(self, device: torch.device) -> None:
         self._network.to(device)
 
-    def embed(self, batch: Sequence[Speech]) -> list[Voiceprint]:
-        return [self._embed(speech) for speech in batch]
-
-    def _embed(self, speech: Speech) -> Voiceprint:
-        voice = self._network.describe(speech.samples)
-        return plain_voiceprint(self._model, speech, voice)
+    def embed(self, speech: Speech) -> Voiceprint:
+        embedding = self._network.embed(speech.samples)
+        return cosine_voiceprint(self._model, speech, embedding)

@@ -1,7 +1,7 @@
-"""What a model has beside its encoder: pronunciation, the speech classifier and the back end.
+"""A model's heads: pronunciation, the speech classifier and the back end.
 
-The first two need wav2vec2, which costs four times as much as everything else in a search. So it
-hears only a sample of long speech.
+The first two need wav2vec2, which costs four times as much as everything else in a search. So
+wav2vec2 is run on only a few windows of long speech.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -18,37 +18,37 @@ from models.network.classifier import SpeechClassifier, statistics_of
 from models.network.pronunciation import Pronunciation, PronunciationSize, Sums
 from models.units import SAMPLE_RATE, Floats
 
-PREFIX = "heads."  # of these weights' names in a model's file
-FIRST_WINDOWS = 3  # that wav2vec2 hears of any speech
+PREFIX = "heads."  # begins the names of these weights in a model's file
+FIRST_WINDOWS = 3  # wav2vec2 is run on up to this many windows of any speech
 
-_WINDOW = 12 * SAMPLE_RATE  # the most samples that wav2vec2 hears at once
-_STRANGERS_DEVIATION = 0.1
+_WINDOW = 12 * SAMPLE_RATE  # the most samples in one of those windows
+_COHORT_DEVIATION = 0.1  # the standard deviation to which each call's cohort scores are scaled
 
 
 @dataclass(frozen=True)
 class HeadsSize:
     pronunciation: PronunciationSize
-    statistics: int  # in an `Encoding`
-    embeddings: Sequence[int]  # the dimensions of its three voices
-    cohort: int  # speakers
+    statistics: int  # the length of `Encoding.statistics`
+    embeddings: Sequence[int]  # the dimensions of the three timbre embeddings
+    cohort: int  # the number of speakers
 
     @property
     def dimension(self) -> int:
-        """Of a template: three voices, the pronunciation and the surroundings."""
+        """The length of a template: three voices, the pronunciation and the surroundings."""
         voices = len(self.embeddings) * back_end.VOICE
         return voices + self.pronunciation.dimension + back_end.SURROUNDINGS
 
 
 @dataclass(frozen=True, eq=False)
-class Window:
-    """What is kept of wav2vec2's features of up to 12 s."""
+class WindowSummary:
+    """What is kept of wav2vec2's features of one window."""
 
-    sums: Sums
-    statistics: Tensor
+    sums: Sums  # for the pronunciation
+    statistics: Tensor  # for the speech classifier
 
 
 class Heads(nn.Module):
-    """wav2vec2's own weights are the same for every model, and have a file of their own."""
+    """wav2vec2's weights aren't among these: every model shares one file of them."""
 
     cohort: Tensor  # (speaker, dimension): templates of training speakers
 
@@ -63,23 +63,24 @@ class Heads(nn.Module):
         self.features: Callable[[Floats], Tensor] = self._wav2vec2  # training puts a cache here
         self.requires_grad_(False)
 
-    def windows(self, samples: Floats) -> Iterator[Window]:
-        """In an order whose first few, however many, are spread over the whole speech."""
+    def windows(self, samples: Floats) -> Iterator[WindowSummary]:
+        """Summarise the windows lazily, in an order that spreads any first few over the speech."""
         pieces = np.array_split(samples, -(-len(samples) // _WINDOW))
+        # Sorting by the reversed bits gives 0, 4, 2, 6, 1, 5, 3, 7 for eight windows.
         for index in sorted(range(len(pieces)), key=lambda k: f"{k:08b}"[::-1]):
             features = self.features(pieces[index])
             projected = features[:, wav2vec2.CHANNELS :].float() @ self.pronunciation.directions
-            yield Window(self.pronunciation.sums(projected), statistics_of(features))
+            yield WindowSummary(self.pronunciation.sums(projected), statistics_of(features))
 
-    def kinds(self, windows: Sequence[Window], encoding: Encoding) -> Floats:
-        """The classifier's logit for each kind of speech."""
+    def classify(self, windows: Sequence[WindowSummary], encoding: Encoding) -> Floats:
+        """The speech classifier's logit for each kind of speech."""
         own = torch.stack([window.statistics for window in windows]).mean(dim=0)
         return self.classifier(torch.cat([own, self._tensor(encoding.statistics)])).cpu().numpy()
 
-    def first_kinds(self, samples: Floats, encoding: Encoding) -> Floats:
-        return self.kinds(list(islice(self.windows(samples), FIRST_WINDOWS)), encoding)
+    def classify_first_windows(self, samples: Floats, encoding: Encoding) -> Floats:
+        return self.classify(list(islice(self.windows(samples), FIRST_WINDOWS)), encoding)
 
-    def parts(self, windows: Sequence[Window], encoding: Encoding) -> tuple[Floats, ...]:
+    def parts(self, windows: Sequence[WindowSummary], encoding: Encoding) -> tuple[Floats, ...]:
         """A voiceprint's unit vectors: three voices, the pronunciation and the surroundings."""
         sums = zip(*(window.sums for window in windows), strict=True)
         total = Sums(*(torch.stack(each).sum(dim=0) for each in sums))
@@ -89,15 +90,17 @@ class Heads(nn.Module):
         return tuple(part.cpu().numpy() for part in parts)
 
     def degradation_of(self, encoding: Encoding) -> float:
+        """An estimate of `Voiceprint.degradation`."""
         return max(self.degradation(self._tensor(encoding.statistics)).item(), 0.0)
 
     def normalised(self, queries: Floats, surroundings: Floats, penalty: float) -> Floats:
-        """Scaled so that the cohort's scores have one deviation whatever the call.
+        """Scale each query so that its scores against the cohort have a fixed deviation.
 
-        A template then loses up to `penalty` for having the call's surroundings.
+        The query's last part is then set so that a template loses up to `penalty` for sharing the
+        call's `surroundings`. Their last number, which marks clean speech, costs nothing.
         """
         deviations = (self._tensor(queries) @ self.cohort.T).std(dim=-1, keepdim=True)
-        scaled = queries * (_STRANGERS_DEVIATION / deviations.clamp(min=1e-6).cpu().numpy())
+        scaled = queries * (_COHORT_DEVIATION / deviations.clamp(min=1e-6).cpu().numpy())
         scaled[..., -len(surroundings) : -1] = -penalty * surroundings[:-1]
         return scaled
 

@@ -1,12 +1,10 @@
 """A lab's ONNX speaker model: a plain engine, which runs on the CPU."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import torch
 
 from models import onnx_file
-from models.engines.base import plain_voiceprint
+from models.engines.base import cosine_voiceprint
 from models.model import Model
 from models.signal.kaldi import HAMMING, POVEY, log_filter_banks
 from models.signal.speech import Speech, at_level
@@ -20,7 +18,7 @@ _PIECE_S = 30  # bounds the memory that a long call takes
 
 
 def features(samples: Floats, family: str) -> Floats:
-    """(frame, band), less each band's mean, as both toolkits have it."""
+    """(frame, band): log filter banks with each band's mean removed, as both toolkits use."""
     full_scale, window = _FRONT_ENDS[family]
     banks = log_filter_banks(samples * full_scale, window, onnx_file.BANDS)
     return banks - banks.mean(axis=0)
@@ -35,14 +33,11 @@ class OnnxEngine:
         if device.type != "cpu":
             raise RuntimeError("an ONNX model runs on the CPU")
 
-    def embed(self, batch: Sequence[Speech]) -> list[Voiceprint]:
-        return [self._embed(speech) for speech in batch]
-
-    def _embed(self, speech: Speech) -> Voiceprint:
+    def embed(self, speech: Speech) -> Voiceprint:
         samples, family = at_level(speech.samples, _LEVEL_DBFS), self._model.settings["family"]
         pieces = np.array_split(samples, -(-len(samples) // (_PIECE_S * SAMPLE_RATE)))
-        encoding = [onnx_file.run(self._session, features(piece, family))[0] for piece in pieces]
-        if not np.isfinite(encoding).all():
+        embeddings = [onnx_file.run(self._session, features(piece, family))[0] for piece in pieces]
+        if not np.isfinite(embeddings).all():
             raise ValueError("the ONNX model gave no number")
-        voice = unit(unit(np.array(encoding)).mean(axis=0))
-        return plain_voiceprint(self._model, speech, voice)
+        embedding = unit(unit(np.array(embeddings)).mean(axis=0))
+        return cosine_voiceprint(self._model, speech, embedding)

@@ -9,7 +9,7 @@ from models.network.trident import SHIFTS
 from models.signal.shifting import move_formants, play_faster
 from models.units import Floats
 
-_APART = 1.5  # semitones; formants that moved less than this from the pitch moved with it
+_APART = 1.5  # semitones. Closer estimates of pitch and formants are taken for one shift of both
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,11 @@ class Shift:
 
 
 def likely_shifts(log_probabilities: Floats, offsets: tuple[float, ...]) -> list[Shift]:
-    """The estimate, moved by each offset: nobody knows how high the true voice is."""
+    """The shifts to try: the network's estimate, moved by each offset.
+
+    The estimate is uncertain because the speaker's true pitch is unknown. If the pitch moved apart
+    from the formants, only the pitch is varied, and by twice the offset.
+    """
     pitch, formants = (_peak(row) for row in log_probabilities)
     if abs(pitch - formants) < _APART:
         pitch = formants = (pitch + formants) / 2
@@ -28,7 +32,7 @@ def likely_shifts(log_probabilities: Floats, offsets: tuple[float, ...]) -> list
 
 
 def _peak(log_probabilities: Floats) -> float:
-    """The mean around the likeliest shift. The mean of all could fall between two peaks."""
+    """The mean within 3 semitones of the likeliest shift. A mean of all could miss every peak."""
     shifts = np.array(SHIFTS)
     near = np.abs(shifts - shifts[log_probabilities.argmax()]) <= 3
     return float(softmax(log_probabilities[near]) @ shifts[near])

@@ -12,8 +12,8 @@ from scipy.special import expit
 from models.engines.blend import Blend
 from models.engines.disguise import CHANGER, DisguiseDetector
 from models.engines.encoder import Encoder, Encoding
-from models.engines.ge2e import Ge2e, Scan
-from models.engines.heads import FIRST_WINDOWS, PREFIX, Heads, HeadsSize, Window
+from models.engines.ge2e import Ge2e, WindowEmbeddings
+from models.engines.heads import FIRST_WINDOWS, PREFIX, Heads, HeadsSize, WindowSummary
 from models.engines.restoration import likely_shifts, undo
 from models.model import Model
 from models.network.classifier import LEAKING, STRONG
@@ -24,10 +24,12 @@ from models.signal.speech import Speech
 from models.units import SAMPLE_RATE, Floats
 from models.voiceprint import Disguise, Voiceprint, query
 
-_RESTORED_S = 20  # of a changed voice; each restoration is another pass of the networks
-_CONVERTED_BENEATH = 0.8  # above a half, because a changer's own artefacts outlast its undoing
-# wav2vec2 hears up to so many windows of speech whose probability of conversion is this high.
-_MOST_WINDOWS, _WORTH_MORE = 15, 0.2
+_RESTORED_S = 20  # only this much is restored, since each try is another pass of the networks
+# Restored speech counts as converted from this probability. It is above a half because a voice
+# changer's own artefacts remain after it is undone.
+_CONVERTED_BENEATH_FROM = 0.8
+# From this probability of conversion, wav2vec2 is run on up to `_MOST_WINDOWS` windows.
+_MOST_WINDOWS, _MORE_WINDOWS_FROM = 15, 0.2
 
 
 def load_networks(model: Model) -> tuple[Encoder, Heads | None]:
@@ -58,39 +60,45 @@ class TridentEngine:
             pack(encoder.network)
         self._encoder, self.heads = encoder.to(device), heads and heads.to(device)
 
-    def embed(self, batch: Sequence[Speech]) -> list[Voiceprint]:
-        return [self.voiceprint(speech, self._encoder.encode(speech.samples)) for speech in batch]
+    def embed(self, speech: Speech) -> Voiceprint:
+        return self.voiceprint(speech, self._encoder.encode(speech.samples))
 
     @property
     def ge2e(self) -> Ge2e:
-        """The model's copy of the bundled network."""
+        """This model's copy of the bundled GE2E."""
         return self._encoder.ge2e
 
     def plain_voice(self, samples: Floats) -> Floats:
+        """The target branch's unit embedding: whom the speech sounds like."""
         return self._encoder.plain_voice(samples)
 
-    def follow(self, speech: Speech, scan: Scan | None = None) -> tuple[Voiceprint, list[float]]:
+    def embed_by_window(
+        self, speech: Speech, ge2e_windows: WindowEmbeddings | None = None
+    ) -> tuple[Voiceprint, list[float]]:
         """The voiceprint, and the probability of disguise in equal parts of about two seconds."""
         detector = self._detector
-        encoding, parts = self._encoder.follow(speech.samples, scan, by_window=detector is not None)
-        along = [detector.detect(part).probability for part in parts] if detector else []
-        return self.voiceprint(speech, encoding), along
+        encoding, parts = self._encoder.encode_by_window(
+            speech.samples, ge2e_windows, by_window=detector is not None
+        )
+        probabilities = [detector.detect(part).probability for part in parts] if detector else []
+        return self.voiceprint(speech, encoding), probabilities
 
     def voiceprint(self, speech: Speech, encoding: Encoding) -> Voiceprint:
+        """Detect any disguise, and write the queries that suit it. docs/engine.md has the cases."""
         windows = self._windows(speech.samples, encoding)
-        kinds = self.heads.kinds(windows, encoding) if self.heads else None
-        disguise = self._detector and self._detector.detect(encoding, kinds)
+        kind_logits = self.heads.classify(windows, encoding) if self.heads else None
+        disguise = self._detector.detect(encoding, kind_logits) if self._detector else None
         parts = sounds_like = self._parts(windows, encoding)
-        queries = self._who_spoke(parts, disguise, kinds)[None]
+        queries = self._who_spoke(parts, disguise, kind_logits)[None]
         if self._detector and disguise and disguise.family == CHANGER:
             restored = self._restored(speech, encoding)
             middle = restored[len(restored) // 2]
             beneath = self._detector.detect(middle)
-            if beneath.family != CHANGER and beneath.probability >= _CONVERTED_BENEATH:
+            if beneath.family != CHANGER and beneath.probability >= _CONVERTED_BENEATH_FROM:
                 # Undoing the changer has uncovered an imitation, not the speaker's own voice.
                 disguise = Disguise(max(disguise.probability, beneath.probability), beneath.family)
                 sounds_like = self._parts(windows, middle)
-                queries = (queries + self._who_spoke(sounds_like, disguise, kinds)) / 2
+                queries = (queries + self._who_spoke(sounds_like, disguise, kind_logits)) / 2
             else:
                 undone = (self._parts(windows, each) for each in restored)
                 queries = np.stack([_weighted(each, self._blend.restored) for each in undone])
@@ -106,25 +114,28 @@ class TridentEngine:
             degradation=self.heads.degradation_of(encoding) if self.heads else 0.0,
         )
 
-    def _windows(self, samples: Floats, encoding: Encoding) -> list[Window]:
-        """More of speech that may be converted, since its pronunciation then decides."""
+    def _windows(self, samples: Floats, encoding: Encoding) -> list[WindowSummary]:
+        """wav2vec2's windows. Speech that may be converted gets more: its pronunciation decides."""
         if self.heads is None:
             return []
-        coming = self.heads.windows(samples)
-        windows = list(islice(coming, FIRST_WINDOWS))
+        remaining = self.heads.windows(samples)
+        windows = list(islice(remaining, FIRST_WINDOWS))
         if self._detector:
-            first = self._detector.detect(encoding, self.heads.kinds(windows, encoding))
-            if first.probability >= _WORTH_MORE and first.family != CHANGER:
-                windows += islice(coming, _MOST_WINDOWS - FIRST_WINDOWS)
+            first = self._detector.detect(encoding, self.heads.classify(windows, encoding))
+            if first.probability >= _MORE_WINDOWS_FROM and first.family != CHANGER:
+                windows += islice(remaining, _MOST_WINDOWS - FIRST_WINDOWS)
         return windows
 
-    def _parts(self, windows: Sequence[Window], encoding: Encoding) -> tuple[Floats, ...]:
+    def _parts(self, windows: Sequence[WindowSummary], encoding: Encoding) -> tuple[Floats, ...]:
         return self.heads.parts(windows, encoding) if self.heads else encoding.voices
 
     def _who_spoke(
-        self, parts: Sequence[Floats], disguise: Disguise | None, kinds: Floats | None
+        self, parts: Sequence[Floats], disguise: Disguise | None, kind_logits: Floats | None
     ) -> Floats:
-        leak = 1.0 if kinds is None else float(expit(kinds[LEAKING] - kinds[STRONG]))
+        """The query for the true speaker."""
+        leak = (
+            1.0 if kind_logits is None else float(expit(kind_logits[LEAKING] - kind_logits[STRONG]))
+        )
         weights = self._blend.who_spoke(disguise.probability if disguise else 0.0, leak)
         return _weighted(parts, weights[: len(parts)])
 
@@ -134,6 +145,7 @@ class TridentEngine:
         return self.heads.normalised(queries, parts[-1], self._blend.shared_surroundings)
 
     def _restored(self, speech: Speech, encoding: Encoding) -> list[Encoding]:
+        """Encodings of the speech with its voice changer undone, one for each likely shift."""
         samples = speech.samples[: _RESTORED_S * SAMPLE_RATE]
         shifts = likely_shifts(encoding.shifts, tuple(self._blend.offsets))
         return [self._encoder.encode(undo(samples, shift)) for shift in shifts]

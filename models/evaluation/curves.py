@@ -7,7 +7,7 @@ import numpy as np
 from models.trials.metrics import Roc, better_and_tied, within_top
 from models.trials.scores import Trials
 
-_POINTS = 400  # to a curve, however many trials there are
+_POINTS = 400  # a thinned curve has at most three times this many points
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,14 +17,14 @@ class Curve:
 
 
 @dataclass(frozen=True, eq=False)
-class Distributions:
+class Cdfs:
     """The cumulative distributions of a value: y is the share of trials at or below x."""
 
     same: Curve  # in target trials, where the suspect spoke
     other: Curve
 
     @classmethod
-    def of(cls, values: np.ndarray, is_target: np.ndarray) -> "Distributions | None":
+    def of(cls, values: np.ndarray, is_target: np.ndarray) -> "Cdfs | None":
         if is_target.all() or not is_target.any():
             return None
         return cls(_cdf(values[is_target]), _cdf(values[~is_target]))
@@ -35,8 +35,8 @@ class Curves:
     """Each is None where the trials that it needs are missing."""
 
     det: Curve | None  # the rate of misses (y) against that of false alarms (x)
-    scores: Distributions | None
-    ratios: Distributions | None  # log10, over the trials that got one
+    scores: Cdfs | None
+    ratios: Cdfs | None  # log10, over the trials that got one
     ranks: Curve | None  # top-k (y) against k (x)
 
     @classmethod
@@ -45,8 +45,8 @@ class Curves:
         rates = Roc(scores, is_target).error_rates()
         return cls(
             det=rates and _thinned(rates[1], rates[0]),
-            scores=Distributions.of(scores, is_target),
-            ratios=Distributions.of(*trials.rated),
+            scores=Cdfs.of(scores, is_target),
+            ratios=Cdfs.of(*trials.rated),
             ranks=_ranks(trials),
         )
 

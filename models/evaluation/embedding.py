@@ -37,7 +37,7 @@ class Embedder:
 
         def embed(path: Path) -> Voiceprint | None:
             samples = treatment.applied_to(self._speech(path).samples)
-            return None if samples is None else self._analyser.embed([Speech(samples)])[0]
+            return None if samples is None else self._analyser.embed(Speech(samples))
 
         return self._cached(embed, treatment.key)
 

@@ -55,7 +55,7 @@ class Figures:
     top3: Rate
     top5: Rate
     imitating: int  # probes that imitate another suspect
-    imitated_first: Rate
+    imitated_first: Rate  # how often those rank the imitated suspect first
     heard_as_disguised: Rate
     disguise_eer: Rate  # these disguised probes against all the list's undisguised ones
     cost: Cost
@@ -134,6 +134,7 @@ def _top(
 
 
 def _mean(values: np.ndarray, probes: Sequence[Entry]) -> Rate:
+    """The mean of a value for each probe, with an interval from resampling the speakers."""
     if not probes:
         return Rate()
     speakers, who = np.unique([entry.speaker for entry in probes], return_inverse=True)

@@ -11,7 +11,7 @@ from models.evaluation.figures import groups
 from models.trials.lists import Entry
 from models.trials.scores import Trials
 
-LENGTHS = (1, 3, 5)  # probes pooled
+LENGTHS = (1, 3, 5)  # the numbers of probes that are pooled
 FACTORS = ("engine", "converter", "length")
 LEAST_SPEAKERS = 4  # fewer have no meaningful quartiles
 

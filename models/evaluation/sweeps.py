@@ -18,7 +18,7 @@ from models.trials.corpus import Clip, Corpus
 from models.trials.lists import PROBE, Entry
 from models.trials.rows import folded
 from models.trials.scores import Trials
-from models.voiceprint import pool
+from models.voiceprint import Voiceprint, pool
 
 AS_LISTED = "as listed"
 
@@ -72,7 +72,7 @@ def run_sweeps(
 
 
 def capped(probes: Sequence[Clip], most: int | None) -> list[Clip]:
-    """At most `most` of each condition, from its speakers in turn, whatever the rows' order."""
+    """At most `most` probes of each condition, taken from its speakers in turn."""
     turns: Counter[tuple[str, str]] = Counter()
     queues = defaultdict(list)
     for entry, voiceprint in _shuffled(probes):
@@ -145,8 +145,8 @@ def _by_pooling(corpus: Corpus) -> Iterator[Point]:
 
 
 def _pools(probes: Sequence[Clip], seconds: float) -> Iterator[Clip]:
-    """One speaker's probes of one condition, until they have so much speech. The rest is unused."""
-    waiting = defaultdict(list)
+    """Pool each speaker's probes of a condition into voiceprints of at least `seconds`."""
+    waiting: dict[tuple[str, str], list[Voiceprint]] = defaultdict(list)
     for entry, voiceprint in _shuffled(probes):
         own = waiting[entry.condition, entry.speaker]
         own.append(voiceprint)
@@ -202,7 +202,7 @@ def _by_language(corpus: Corpus, trials: Trials) -> Iterator[Point]:
 
 
 def _by_converter(trials: Trials, converters_seen: Collection[str]) -> Iterator[Point]:
-    """A variant, such as `X (ablation)`, is seen if `X` is."""
+    """By whether training saw the converter. A variant such as `X (ablation)` counts as `X`."""
 
     def system(method: str) -> str:
         return folded(method.partition("(")[0])
@@ -222,7 +222,7 @@ def _by_conversions(trials: Trials) -> Iterator[Point]:
 
 
 def _by_sex(corpus: Corpus, trials: Trials) -> Iterator[Point]:
-    """A speaker's sex need stand on only one of their rows."""
+    """A speaker's sex may be given on just one of their rows."""
     sexes = {entry.speaker: entry.sex for entry, _ in corpus.clips if entry.sex}
 
     def source(entry: Entry) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.signal import butter, sosfilt
 
 from models.signal import codecs
+from models.signal.speech import below_full_scale
 from models.units import SAMPLE_RATE, Floats
 
 _LOW_PASS_ORDER = 8
@@ -27,8 +28,7 @@ class Treatment:
         return re.sub(r"\W+", "-", f"{self.sweep} {self.level}", flags=re.ASCII).strip("-")
 
     def applied_to(self, samples: Floats) -> Floats | None:
-        # Below full scale, or a codec would clip what the recording didn't.
-        changed = self.change(samples * np.float32(0.5 / max(np.abs(samples).max(), 1e-9)))
+        changed = self.change(below_full_scale(samples))
         return None if changed is None else changed.astype(np.float32)
 
 
@@ -46,7 +46,7 @@ def first_seconds(samples: Floats, seconds: int) -> Floats | None:
 
 
 def _changer(samples: Floats) -> Floats:
-    from models.signal.changers import change  # which imports torch
+    from models.signal.changers import change  # imports torch
 
     return change(samples, _random(samples)).samples
 

@@ -1,4 +1,4 @@
-"""The back end of the timbre embeddings: it takes out what a line or a room has done to them."""
+"""The back end of the timbre embeddings, which compensates for the line and the room."""
 
 from collections.abc import Sequence
 
@@ -6,16 +6,17 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-VOICE = 128  # numbers kept of each embedding
-SURROUNDINGS = 16
+VOICE = 128  # the dimension of each embedding after the back end
+SURROUNDINGS = 16  # the dimension of the surroundings
 
-_SLIGHT_SHIFT = 0.4  # a shift much shorter than this counts as none
+# The surroundings' last number before scaling, which outweighs any much shorter shift.
+_SLIGHT_SHIFT = 0.4
 
 
 class BackEnd(nn.Module):
     """`shift` estimates how far a clip's line has moved its embeddings, from its statistics."""
 
-    shift_axes: Tensor
+    shift_axes: Tensor  # the main directions in which lines move the embeddings
 
     def __init__(self, statistics: int, embeddings: Sequence[int]) -> None:
         super().__init__()
@@ -33,8 +34,8 @@ class BackEnd(nn.Module):
     def surroundings(self, statistics: Tensor) -> Tensor:
         """The line, room and noise as a unit vector. Its last number is near 1 for clean speech.
 
-        Compensation is never complete, so strangers in like surroundings still score too high.
-        The product of the other numbers says by how much.
+        Compensation is never complete, so strangers in similar surroundings still score too high.
+        The inner product of two such vectors, without their last numbers, says by how much.
         """
         shift = self.shift(statistics) @ self.shift_axes
         return F.normalize(F.pad(shift, (0, 1), value=_SLIGHT_SHIFT), dim=-1)

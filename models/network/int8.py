@@ -39,7 +39,7 @@ class Int8Linear(nn.Module):
         # Each frame gets its own range, because a quiet frame matters as much as a loud one.
         low = x.amin(dim=1, keepdim=True)
         step = (x.amax(dim=1, keepdim=True) - low).clamp(min=1e-12) / _LARGEST_INPUT
-        # The half makes the cut a rounding. NumPy cuts five times as fast as torch.
+        # Adding half a step makes the truncation round. NumPy converts five times as fast as torch.
         whole = torch.from_numpy((x - (low - step / 2)).div_(step).numpy().astype(np.uint8))
         packed, zeros, sums = self._packed
         products = torch.ops.onednn.qlinear_pointwise(
@@ -49,7 +49,7 @@ class Int8Linear(nn.Module):
 
     @cached_property
     def _packed(self) -> tuple[Tensor, Tensor, Tensor]:
-        """oneDNN's layout of the weights, their zero points, and each row's sum above its bias."""
+        """oneDNN's layout of the weights, their zero points, and the row sums above the bias."""
         sums = torch.from_numpy(self.weight.numpy().sum(axis=1, dtype=np.int32)) * self.scale
         zeros = torch.zeros_like(self.scale, dtype=torch.long)
         packed = torch.ops.onednn.qlinear_prepack(self.weight, None)

@@ -37,6 +37,7 @@ class Tdnn(nn.Module):
         return self.finish(self.linear(stack_frames(x, self.kernel, self.dilation)))
 
     def finish(self, x: Tensor) -> Tensor:
+        """The ReLU and the normalisation, without the convolution."""
         return self.norm(x.relu().flatten(0, 1)).view_as(x)
 
 
@@ -69,7 +70,10 @@ def statistics(x: Tensor, weights: Tensor | float) -> Tensor:
 
 
 class AttentivePooling(nn.Module):
-    """Statistics under an attention for each channel, which also sees the clip's own statistics."""
+    """Attentive statistics pooling.
+
+    Its attention also sees the `context`: the clip's statistics.
+    """
 
     def __init__(self, channels: int, attention: int) -> None:
         super().__init__()

@@ -45,7 +45,7 @@ class _Quantised(nn.Module):
         low, high = min(least.item(), 0.0), max(most.item(), 1e-6)
         step = (high - low) / 254
         zero = math.ceil(-low / step)
-        # The half makes the cut a rounding. NumPy cuts five times as fast as torch.
+        # Adding a half makes the truncation round. NumPy converts five times as fast as torch.
         scaled = x.to(torch.float32, copy=True).mul_(1 / step).add_(zero + 0.5)
         whole = torch.from_numpy(scaled.numpy().astype(np.uint8))
         return torch.ops.onednn.qlinear_pointwise(
@@ -54,27 +54,27 @@ class _Quantised(nn.Module):
 
 
 def pack(network: Trident) -> None:
-    """In place, and only where this processor gains by it."""
+    """Replace the network's linear layers in place, wherever this processor gains by it."""
     if not torch.backends.mkldnn.is_available():
         return
     trunk: list[nn.Module] = [network.stem, network.blocks, network.differential, network.mixing]
-    coarse: list[nn.Module] = []  # these lose next to nothing in int8; the attention's layers do
+    int8_layers: list[nn.Module] = []  # these lose almost nothing in int8, unlike attention
     if network.size.whisper_depth is not None:
         trunk.append(network.whisper)
-        coarse = [network.differential.linear, network.mixing.linear]
+        int8_layers = [network.differential.linear, network.mixing.linear]
         for block in network.whisper.layers:
-            coarse += [block.get_submodule("fc1"), block.get_submodule("fc2")]
+            int8_layers += [block.get_submodule("fc1"), block.get_submodule("fc2")]
     forms: dict[nn.Module, type[_Packed | _Quantised]] = {}
     if fast_type(_CPU) == torch.bfloat16:
         forms |= {layer: _Packed for part in trunk for layer in part.modules()}
     if _int8_wins():
-        forms |= dict.fromkeys(coarse, _Quantised)
+        forms |= dict.fromkeys(int8_layers, _Quantised)
     for name, layer in list(network.named_modules()):
         if isinstance(layer, nn.Linear) and layer in forms:
             network.set_submodule(name, forms[layer](layer))
 
 
 def _int8_wins() -> bool:
-    """Without VNNI its sums saturate, and with AMX bfloat16 leaves too little to save."""
+    """int8 needs VNNI, or its sums saturate. With AMX, bfloat16 is already nearly as fast."""
     abilities = torch.cpu.get_capabilities()
     return bool(abilities.get("avx512_vnni") and not abilities.get("amx_bf16"))

@@ -15,18 +15,18 @@ from torch.nn import functional as F
 
 from models.network import wav2vec2
 
-_SOFTNESS = 2.0  # of the assignment of a frame to sounds
+_SOFTNESS = 2.0  # the temperature of a frame's soft assignment to sounds
 
 
 @dataclass(frozen=True)
 class PronunciationSize:
-    directions: int = 768
-    sounds: int = 64
-    sound_directions: int = 32  # that tell the sounds apart
-    contrasts: int = 16  # of those, the ones with which the residuals' variation is measured
-    variation: int = 1024  # numbers kept of that variation
-    offset: int = 192
-    offset_weight: float = 0.6
+    directions: int = 768  # on which wav2vec2's frames are projected
+    sounds: int = 64  # k-means clusters of frames
+    sound_directions: int = 32  # the first so many directions tell the sounds apart
+    contrasts: int = 16  # the residuals' variation is their covariance with the first so many
+    variation: int = 1024  # the numbers that are kept of that variation
+    offset: int = 192  # the numbers that are kept of the offset
+    offset_weight: float = 0.6  # the variation has weight 1
     nuisances: int = 16  # directions in which corpora and converters differ, and which are removed
 
     @property
@@ -43,14 +43,14 @@ class Sums(NamedTuple):
 
 class Pronunciation(nn.Module):
     directions: Tensor
-    centres: Tensor
-    usual: Tensor
-    usual_offset: Tensor
-    contrast_axes: Tensor
+    centres: Tensor  # of the sounds, along the `sound_directions`
+    usual: Tensor  # each sound's mean frame
+    usual_offset: Tensor  # the training speech's mean frame
+    contrast_axes: Tensor  # this and the next reduce the two sides of `Sums.variation`
     variation_axes: Tensor
     kept: Tensor
     offset_axes: Tensor
-    centre: Tensor
+    centre: Tensor  # the training speech's mean of `uncompensated`
     nuisance: Tensor
 
     def __init__(self, size: PronunciationSize) -> None:
@@ -69,16 +69,16 @@ class Pronunciation(nn.Module):
         }
         for name, shape in shapes.items():
             self.register_buffer(name, torch.zeros(shape))
-        # Of the products of a contrast axis and a variation axis, those that tell speakers apart.
+        # The indices of the entries of the reduced variation that best tell speakers apart.
         self.register_buffer("kept", torch.zeros(size.variation, dtype=torch.long))
 
     def sounds(self, frames: Tensor) -> Tensor:
-        """Projected frames, less their clip's mean, to each one's share in each sound."""
+        """(frame, sound): soft assignments of projected frames, whose clip's mean was removed."""
         closeness = frames[:, : self.size.sound_directions] @ self.centres.T
         return ((closeness - self.centres.square().sum(dim=1) / 2) / _SOFTNESS).softmax(dim=1)
 
     def sums(self, projected: Tensor) -> Sums:
-        """Of one clip's frames, after their product with `directions`."""
+        """The sums of one clip, from its frames multiplied by `directions`."""
         frames = projected - projected.mean(dim=0)
         usual = self.sounds(frames) @ self.usual
         residuals = F.normalize(frames - usual)
@@ -87,11 +87,12 @@ class Pronunciation(nn.Module):
         return Sums(variation, (projected - usual - self.usual_offset).sum(dim=0))
 
     def embed(self, sums: Sums) -> Tensor:
-        """A unit vector, about the training speech's mean and without the nuisance directions."""
+        """The unit embedding, centred on the training speech and without nuisance directions."""
         centred = self.uncompensated(sums) - self.centre
         return F.normalize(centred - centred @ self.nuisance.T @ self.nuisance, dim=-1)
 
     def uncompensated(self, sums: Sums) -> Tensor:
+        """The reduced variation and offset, joined as one unit vector."""
         variation = (self.contrast_axes.T @ sums.variation @ self.variation_axes).flatten(-2)
         parts = (
             F.normalize(variation[..., self.kept], dim=-1),

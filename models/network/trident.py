@@ -19,15 +19,15 @@ SHIFTS = tuple(range(-12, 13))  # semitones that the shift head tells apart
 @dataclass(frozen=True)
 class Size:
     channels: int
-    scale: int  # of the Res2 blocks
-    squeeze: int
-    attention: int
+    scale: int  # the number of groups in a Res2 block
+    squeeze: int  # the width of a block's squeeze-and-excitation layer
+    attention: int  # the width of the pooling's hidden layer
     stem_kernel: int
     whisper_depth: int | None = None  # layers of Whisper before the stem; None for plain log-mel
     stride: int = 1  # frames averaged into one before the differential block, the costly part
     embedding: int = 192
     method_embedding: int = 32
-    method_branch: bool = True  # off for the paper's ablation
+    method_branch: bool = True  # False only in an ablation
     target_branch: bool = True
 
     @property
@@ -35,7 +35,7 @@ class Size:
         return BANDS if self.whisper_depth is None else (self.whisper_depth + 1) * whisper.WIDTH
 
     def mel(self) -> MelPower:
-        """The filter bank whose output the network hears."""
+        """The filter bank that gives the network's input."""
         return MelPower(BANDS, htk=self.whisper_depth is None)
 
 
@@ -91,12 +91,12 @@ class Trident(nn.Module):
             self.target_head = Head(2 * wide, size.embedding)
 
     def forward(self, power: Tensor, auxiliary: Tensor | None = None) -> Outputs:
-        """Listen to mel power.
+        """From mel power, (batch, frame, band), to the branches' outputs.
 
-        In training, `auxiliary` gives for each clip the row of this batch that holds a genuine
-        clip of the speaker it imitates, or −1. Sharing the batch saves a second pass.
+        In training, `auxiliary` gives for each clip the row of this batch that holds a genuine clip
+        of the speaker it imitates, or −1. Sharing the batch saves a second pass.
         """
-        return self.hear(self.features(power), auxiliary)
+        return self.branches(self.trunk(self.features(power), auxiliary))
 
     def features(self, power: Tensor) -> Tensor:
         """What the stem is given: Whisper's layers side by side, or log-mel bands."""
@@ -105,35 +105,38 @@ class Trident(nn.Module):
             return decibels - decibels.mean(dim=1, keepdim=True)
         return torch.cat(self.whisper(power), dim=-1)
 
-    def hear(self, features: Tensor, auxiliary: Tensor | None = None) -> Outputs:
-        return self.branches(self.trunk(features, auxiliary))
-
     def trunk(self, features: Tensor, auxiliary: Tensor | None = None) -> Tensor:
-        """What every branch pools: (batch, frame, channel)."""
+        """The layers that the branches share. Gives (batch, frame, channel)."""
         h = self._latent(features)
         difference = h
+        # The differential block sees what is left once the imitated speaker's clip is subtracted.
         if auxiliary is not None:
             difference = h - h.detach()[auxiliary] * (auxiliary >= 0)[:, None, None]
         return self.mixing(h + self.differential(difference))
 
-    def branches(self, r: Tensor) -> Outputs:
-        context = statistics(r, 1 / r.shape[1])
+    def branches(self, frames: Tensor) -> Outputs:
+        context = statistics(frames, 1 / frames.shape[1])
 
-        pooled = self.source_pooling(r, context)
+        pooled = self.source_pooling(frames, context)
         target = method = shifts = None
         if self.size.method_branch:
-            how, method, shifts = self.method_branch(r, context)
-            pooled = torch.cat([how, pooled], dim=-1)
+            method_pooled, method, shifts = self.method_branch(frames, context)
+            pooled = torch.cat([method_pooled, pooled], dim=-1)
         if self.size.target_branch:
-            target = self.target_head(self.target_pooling(r, context))
+            target = self.target_head(self.target_pooling(frames, context))
         return Outputs(self.source_head(pooled), target, method, shifts)
 
-    def method_branch(self, r: Tensor, context: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Its pooling, its embedding and the shifts."""
-        how = self.method_pooling(r, context)
-        return how, self.method_head(how), self.shift_head(how).float().unflatten(-1, (2, -1))
+    def method_branch(self, frames: Tensor, context: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The pooled frames, the method embedding, and the logits of pitch and formant shifts."""
+        method_pooled = self.method_pooling(frames, context)
+        return (
+            method_pooled,
+            self.method_head(method_pooled),
+            self.shift_head(method_pooled).float().unflatten(-1, (2, -1)),
+        )
 
     def _latent(self, x: Tensor) -> Tensor:
+        """The stem and the Res2 blocks, with the blocks' outputs joined."""
         if self.size.whisper_depth is not None:
             x = self.whisper_norm(x.flatten(0, 1)).view_as(x)
         x, outputs = self.stem(x), []

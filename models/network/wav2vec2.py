@@ -1,6 +1,5 @@
 """The first six layers of wav2vec 2.0 Base (Baevski et al.), frozen and in int8."""
 
-from collections.abc import Mapping
 from functools import cache
 
 import torch
@@ -9,8 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 import resources
-from models.network.int8 import Int8Linear, quantised
-from models.network.layers import linear_weight
+from models.network.int8 import Int8Linear
 from models.network.precision import fast_type, mixed_precision
 
 WEIGHTS = resources.FOLDER / "wav2vec2" / "wav2vec2.safetensors"
@@ -19,12 +17,12 @@ CHANNELS, WIDTH, DEPTH = 512, 768, 6
 KEPT_LAYERS = (2, 4, 6)
 FEATURES = len(KEPT_LAYERS) * WIDTH
 
-_SPAN = 400  # samples that one frame of the convolutions hears
+_RECEPTIVE_FIELD = 400  # samples behind one output frame of the convolutions
 _HEADS = 12
 _FIRST_KERNEL, _FIRST_STRIDE = 10, 5
-_KERNELS = (3, 3, 3, 3, 2, 2)  # of the other convolutions, whose stride is 2
+KERNELS = (3, 3, 3, 3, 2, 2)  # of the other convolutions, whose stride is 2
 _POSITION_KERNEL, _POSITION_GROUPS = 128, 16
-_FRAMES_AT_ONCE = 64  # through the convolutions, so that their outputs stay in the cache
+_FRAMES_AT_ONCE = 64  # are convolved together, so that the outputs stay in the CPU's cache
 
 
 class _Layer(nn.Module):
@@ -56,7 +54,7 @@ class Wav2Vec2(nn.Module):
         super().__init__()
         self.register_buffer("first", torch.empty(CHANNELS, _FIRST_KERNEL))
         self.first_norm = nn.GroupNorm(CHANNELS, CHANNELS)
-        self.convolutions = nn.ModuleList(Int8Linear(k * CHANNELS, CHANNELS) for k in _KERNELS)
+        self.convolutions = nn.ModuleList(Int8Linear(k * CHANNELS, CHANNELS) for k in KERNELS)
         self.feature_norm = nn.LayerNorm(CHANNELS)
         self.projection = nn.Linear(CHANNELS, WIDTH)
         shape = WIDTH, WIDTH // _POSITION_GROUPS * _POSITION_KERNEL
@@ -71,15 +69,15 @@ class Wav2Vec2(nn.Module):
         """One clip to (frame, feature): the convolutions' channels, and then each kept layer."""
         acoustic = self.feature_norm(self._convolve(samples))
         x = self.projection(acoustic)
-        x, kept = self.norm(x + F.gelu(self._surroundings(x))), []
+        x, kept = self.norm(x + F.gelu(self._positional_convolution(x))), []
         for number, layer in enumerate(self.layers, 1):
             x = layer(x)
             if number in KEPT_LAYERS:
                 kept.append(x)
         return torch.cat([acoustic, *kept], dim=1)
 
-    def _surroundings(self, x: Tensor) -> Tensor:
-        """The wide, grouped convolution that tells the layers where each frame lies."""
+    def _positional_convolution(self, x: Tensor) -> Tensor:
+        """The wide, grouped convolution that gives each frame its relative position."""
         padded = F.pad(x, (0, 0, _POSITION_KERNEL // 2, _POSITION_KERNEL // 2 - 1))
         padded = padded.to(fast_type(x.device))
         groups = padded.chunk(_POSITION_GROUPS, dim=1), self.positions.chunk(_POSITION_GROUPS)
@@ -90,19 +88,23 @@ class Wav2Vec2(nn.Module):
         return torch.cat(products, dim=1) * self.position_scale + self.position_bias
 
     def _convolve(self, samples: Tensor) -> Tensor:
+        """The convolutional feature encoder: samples to (frame, channel)."""
         samples = (samples - samples.mean()) * (samples.var(correction=0) + 1e-7).rsqrt()
         weight, bias = self._normalised_first(samples.unfold(0, _FIRST_KERNEL, _FIRST_STRIDE))
         pieces = []
-        for start in range(0, len(samples) - _SPAN + 1, _FRAMES_AT_ONCE * HOP):
-            piece = samples[start : start + (_FRAMES_AT_ONCE - 1) * HOP + _SPAN]
+        for start in range(0, len(samples) - _RECEPTIVE_FIELD + 1, _FRAMES_AT_ONCE * HOP):
+            piece = samples[start : start + (_FRAMES_AT_ONCE - 1) * HOP + _RECEPTIVE_FIELD]
             x = F.gelu(F.linear(piece.unfold(0, _FIRST_KERNEL, _FIRST_STRIDE), weight, bias))
-            for kernel, layer in zip(_KERNELS, self.convolutions, strict=True):
+            for kernel, layer in zip(KERNELS, self.convolutions, strict=True):
                 x = F.gelu(layer(x.flatten().unfold(0, kernel * CHANNELS, 2 * CHANNELS)))
             pieces.append(x)
         return torch.cat(pieces)
 
     def _normalised_first(self, windows: Tensor) -> tuple[Tensor, Tensor]:
-        """The first convolution with its normalisation over the whole clip folded in."""
+        """The first convolution's weight and bias, with its group normalisation folded in.
+
+        That normalisation is over the whole clip, and folding lets the clip be convolved in pieces.
+        """
         first, norm = self.first.double(), self.first_norm
         variance = (first @ windows.double().T.cov(correction=0) * first).sum(dim=1).float()
         weight = self.first * (norm.weight * (variance + norm.eps).rsqrt())[:, None]
@@ -114,41 +116,3 @@ def bundled_wav2vec2(device: torch.device) -> Wav2Vec2:
     network = Wav2Vec2()
     network.load_state_dict(load_file(WEIGHTS), assign=True)
     return network.to(device)
-
-
-def from_pretrained(published: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    """The state of `Wav2Vec2`, from the `model.safetensors` of facebook/wav2vec2-base-960h."""
-    theirs = {name.removeprefix("wav2vec2."): tensor for name, tensor in published.items()}
-    state = {"first": theirs["feature_extractor.conv_layers.0.conv.weight"][:, 0]}
-
-    def copy(ours: str, name: str) -> None:
-        state.update({f"{ours}.{part}": theirs[f"{name}.{part}"] for part in ("weight", "bias")})
-
-    def quantise(ours: str, weight: Tensor, bias: Tensor) -> None:
-        state[f"{ours}.weight"], state[f"{ours}.scale"] = quantised(weight)
-        state[f"{ours}.bias"] = bias
-
-    def joined(ours: str, *names: str) -> None:
-        parts = (torch.cat([theirs[f"{n}.{part}"] for n in names]) for part in ("weight", "bias"))
-        quantise(ours, *parts)
-
-    copy("first_norm", "feature_extractor.conv_layers.0.layer_norm")
-    for index in range(len(_KERNELS)):
-        weight = theirs[f"feature_extractor.conv_layers.{index + 1}.conv.weight"]
-        quantise(f"convolutions.{index}", linear_weight(weight), torch.zeros(CHANNELS))
-    copy("feature_norm", "feature_projection.layer_norm")
-    copy("projection", "feature_projection.projection")
-    length, direction = (theirs[f"encoder.pos_conv_embed.conv.weight_{part}"] for part in "gv")
-    positions = length * direction / direction.norm(dim=(0, 1), keepdim=True)
-    state["positions"], state["position_scale"] = quantised(linear_weight(positions))
-    state["position_bias"] = theirs["encoder.pos_conv_embed.conv.bias"]
-    copy("norm", "encoder.layer_norm")
-    for index in range(DEPTH):
-        ours, layer = f"layers.{index}", f"encoder.layers.{index}"
-        joined(f"{ours}.qkv", *(f"{layer}.attention.{part}_proj" for part in "qkv"))
-        joined(f"{ours}.out", f"{layer}.attention.out_proj")
-        joined(f"{ours}.expand", f"{layer}.feed_forward.intermediate_dense")
-        joined(f"{ours}.contract", f"{layer}.feed_forward.output_dense")
-        copy(f"{ours}.norm", f"{layer}.layer_norm")
-        copy(f"{ours}.final_norm", f"{layer}.final_layer_norm")
-    return {name: tensor.contiguous() for name, tensor in state.items()}

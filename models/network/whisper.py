@@ -9,7 +9,7 @@ from torch.nn import functional as F
 from models.network.layers import linear_weight, stack_frames
 
 BANDS, WIDTH, HEADS = 80, 384, 6
-WINDOW = 200  # mel frames heard at once: its features shift with the length, so that is fixed
+WINDOW = 200  # mel frames in one pass. It is fixed, because the features vary with the length
 
 
 class _Attention(nn.Module):
@@ -69,7 +69,7 @@ class WhisperLayers(nn.Module):
     def forward(self, power: Tensor) -> list[Tensor]:
         """Mel power to the convolutions' output and each layer's, at half the frame rate."""
         batch, frames, _ = power.shape
-        x = (torch.log10(power + 1e-7) + 4) / 4
+        x = (torch.log10(power + 1e-7) + 4) / 4  # Whisper's own scaling
         if frames != WINDOW:  # whole windows: the last is filled up from the clip's start
             x = x[:, torch.arange(frames + -frames % WINDOW) % frames].view(-1, WINDOW, BANDS)
         x = F.gelu(self.conv1(stack_frames(x, 3)))

@@ -14,11 +14,14 @@ from models.units import Floats
 
 ACCEPTED_FROM = 0.392  # 2.5% of strangers reach this cosine; `benchmarks.protection` prints it
 
-_WORDS = resources.FOLDER / "demo" / "references" / "synthetic-a-1.opus"
+_WORDS = resources.FOLDER / "demo" / "references" / "synthetic-a-1.opus"  # what each clone says
 
 
 class Checker:
-    """`encoder` is the cloner's. `verifier` gives unit embeddings, and takes no part in fitting."""
+    """`encoder` gives the cloner its embedding, and `verifier` judges the clones.
+
+    The verifier gives unit embeddings, and must take no part in fitting the filter.
+    """
 
     def __init__(self, cloner: Cloner, encoder: Ge2e, verifier: Callable[[Floats], Floats]) -> None:
         self._cloner, self._encoder, self._verifier = cloner, encoder, verifier

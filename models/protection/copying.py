@@ -1,6 +1,7 @@
 """Filtering a recording block by block, at its own rate. Nothing here imports torch.
 
-Only the change passes through `SAMPLE_RATE`. It is added to the samples as they were decoded.
+Only the filter's change is computed at `SAMPLE_RATE`. It is then resampled and added to the decoded
+samples, which are never resampled themselves.
 """
 
 from collections.abc import Iterable, Iterator
@@ -31,7 +32,8 @@ def protected(
         yield waiting[: len(added)] + added
         waiting, added = waiting[len(added) :], nothing
     added = changes.after(nothing, last=True)[: len(waiting)]
-    yield waiting + np.pad(added, ((0, len(waiting) - len(added)), (0, 0)))  # resampling rounds
+    # Resampling can leave the change a few samples short.
+    yield waiting + np.pad(added, ((0, len(waiting) - len(added)), (0, 0)))
 
 
 class _Changes:
@@ -42,7 +44,8 @@ class _Changes:
         self._up = soxr.ResampleStream(SAMPLE_RATE, rate, channels)
         self._schedule = schedule
         self._held = np.zeros((0, channels), np.float32)
-        self._start = self._done = 0  # the first held sample, and the first whose change is to come
+        # Sample numbers: the first that is held, and the first whose change hasn't been given yet.
+        self._start = self._done = 0
 
     def after(self, samples: Floats, last: bool = False) -> Floats:
         """The next part of the change, which lags behind the samples until the `last`."""

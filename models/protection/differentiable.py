@@ -4,10 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from models.engines.ge2e import Ge2e
+from models.engines.ge2e import LEVEL_DBFS, Ge2e
 from models.signal.shifting import FFT, HOP
-
-_GE2E_DBFS = -24.0
 
 
 def waveforms(frames: Tensor) -> Tensor:
@@ -16,6 +14,7 @@ def waveforms(frames: Tensor) -> Tensor:
 
 
 def bounded(gains_db: Tensor, limit_db: float) -> Tensor:
+    """Limit the gains smoothly to ±`limit_db`."""
     return limit_db * (gains_db / limit_db).tanh()
 
 
@@ -25,7 +24,7 @@ def _at_level(samples: Tensor, dbfs: float) -> Tensor:
 
 def cloner_embeddings(network: Ge2e, samples: Tensor) -> Tensor:
     """The embedding that a cloner would take from each clip of about one window."""
-    return network(network.mel(_at_level(samples, _GE2E_DBFS)))
+    return network(network.mel(_at_level(samples, LEVEL_DBFS)))
 
 
 def search_cosine(network: Ge2e, one: Tensor, other: Tensor) -> Tensor:

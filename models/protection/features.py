@@ -13,7 +13,7 @@ from models.protection.voice_filter import memberships, spectra, spectral_shapes
 from models.signal.speech import LEVEL_DBFS
 from models.units import Floats
 
-_CLASSES = 24  # of sound
+_CLASSES = 24  # the voice's sounds are clustered into this many classes
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,7 @@ class VoiceFeatures:
     frames: np.ndarray  # (frame, frequency): the spectra at that level
     centroids: Floats  # (class, feature)
     memberships: Floats  # (frame, class)
-    embedding: Tensor  # as a cloner takes it
+    embedding: Tensor  # the speaker embedding that a cloner would take
 
     @classmethod
     def of(cls, speech: Floats, encoder: Ge2e) -> "VoiceFeatures":

@@ -21,7 +21,7 @@ _DB = 10 / math.log(10)  # decibels in one unit of a power's natural logarithm
 
 
 class Generator(nn.Module):
-    """It holds the frozen cloner that it was trained against."""
+    """Holds the frozen cloner that it was trained against."""
 
     def __init__(self, cloner: Cloner) -> None:
         super().__init__()
@@ -36,7 +36,7 @@ class Generator(nn.Module):
         )
 
     def forward(self, envelope: Tensor, embedding: Tensor) -> Tensor:
-        """The perturbed decoding less the plain one, in decibels: (clip, frame, frequency)."""
+        """(clip, frame, frequency), in decibels: the decoding's change when the embedding moves."""
         cloner = self.cloner
         with torch.no_grad():
             code = cloner.encode(envelope)

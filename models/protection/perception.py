@@ -35,7 +35,10 @@ _SPREADING = _spreading()
 
 
 def audibility(power: Tensor, gains_db: Tensor) -> Tensor:
-    """Decibels above the masking threshold, on average. Both are (..., frame, frequency)."""
+    """The mean decibels by which the filter's change exceeds the masking threshold.
+
+    Both arguments are (..., frame, frequency).
+    """
     threshold = power @ _BANDS @ _SPREADING + _QUIET
     change = (power * (10 ** (gains_db / 20) - 1).square()) @ _BANDS
     return 10 * (change / threshold).clamp(min=1).log10().mean()

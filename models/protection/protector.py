@@ -1,4 +1,9 @@
-"""Fitting a filter to one voice: the generator proposes it, and gradient descent refines it."""
+"""Fitting the filter that protects one voice against cloning.
+
+The filter changes the speech slightly, so that a voice cloner takes another voice from it while a
+listener, or a search, still finds the same one. The generator proposes the filter, gradient descent
+refines it, and a clone of the result checks it.
+"""
 
 from collections.abc import Callable
 

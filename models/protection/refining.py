@@ -16,7 +16,7 @@ from models.protection.strength import Strength
 from models.protection.voice_filter import BANDS, VoiceFilter, formant_lowering_db, triangles
 from models.signal.mel import power_of
 
-_WINDOWS = 4  # of the encoder's length, drawn anew for each step
+_WINDOWS = 4  # windows of GE2E's length, drawn at random for each step
 _LEARNING_RATE_DB = 0.5
 _SEARCH_WEIGHT, _MASKING_WEIGHT, _STOI_WEIGHT = 2.0, 0.03, 2.0  # the cloning loss has weight 1
 
@@ -29,9 +29,10 @@ def refine(
     strength: Strength,
     progress: Callable[[float], None],
 ) -> VoiceFilter:
-    """The voice must be longer than the encoder's window. `average` is many voices' embedding.
+    """Lower the cosine that a cloner sees, and keep up the one that a search sees.
 
-    The same input gives the same filter.
+    The voice must be longer than the encoder's window. `average` is the mean embedding of many
+    voices. The same input gives the same filter.
     """
     frames, shares = torch.from_numpy(voice.frames), torch.from_numpy(voice.memberships).float()
     lowering = strength.semitones * torch.from_numpy(formant_lowering_db(voice.frames))
@@ -61,7 +62,10 @@ def refine(
 
 
 class _Adam:
-    """`torch.optim` imports torch's compiler, which the packaged application leaves out."""
+    """Adam, with betas of 0.8 and 0.99.
+
+    `torch.optim` imports torch's compiler, which the packaged application leaves out.
+    """
 
     def __init__(self, curves: Tensor) -> None:
         self._curves, self._count = curves, 0

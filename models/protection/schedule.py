@@ -1,4 +1,4 @@
-"""Which voice's filter applies at each moment of each channel. One always does."""
+"""Which voice's filter applies at each moment of each channel. No moment goes unfiltered."""
 
 from collections.abc import Mapping, Sequence
 
@@ -21,9 +21,9 @@ class FilterSchedule:
         self._edges = [np.array([-np.inf, *np.ravel(v.ranges), np.inf]) for v, _ in voices]
 
     def change(self, samples: Floats, start: int) -> Floats:
-        """What to add to (time, channel), which begins at sample `start`, a multiple of `HOP`.
+        """What to add to `samples`, (time, channel), which begin at `start`, a multiple of `HOP`.
 
-        Like `VoiceFilter.change`, it agrees with the whole but for `CONTEXT` at each end.
+        As with `VoiceFilter.change`, a piece agrees with the whole but for `CONTEXT` at each end.
         """
         hops = np.arange(-_FADE, len(samples) // HOP + _FADE + 1) * HOP
         distances = self._distances((start + hops) / SAMPLE_RATE)

@@ -1,4 +1,4 @@
-"""The voices of a recording that is to be protected. The worker sends this, so it has no torch."""
+"""The voices of a recording that is to be protected. The worker sends this: no torch here."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,9 +11,11 @@ from models.selection import Selection
 from models.signal.levels import STEP
 from models.units import SAMPLE_RATE, Floats, Range, Seconds
 
-_FITTED_S = 20  # of each voice: a filter fits no better on more
+_FITTED_S = 20  # the most speech kept of each voice; a filter fits no better on more
 _PIECES = 8
-_SPEECH_QUANTILE = 0.8  # of a channel's power: above the pauses, and below another party's bursts
+# A voice's level on a channel is this quantile of its power: above the pauses, and below another
+# party's bursts.
+_SPEECH_QUANTILE = 0.8
 _MOST_GAIN = 1000.0
 
 
@@ -21,8 +23,8 @@ _MOST_GAIN = 1000.0
 class SurveyedVoice:
     channel: int  # from 1
     ranges: tuple[Range, ...]
-    speech: Floats  # a sample from all along it, at `SAMPLE_RATE` and at the recording's level
-    gains: tuple[float, ...]  # bring the voice's level on each channel to that on its own channel
+    speech: Floats  # pieces from all along the voice, at `SAMPLE_RATE` and the recording's level
+    gains: tuple[float, ...]  # for each channel, brings the voice to its level on its own channel
 
 
 @dataclass(frozen=True, eq=False)

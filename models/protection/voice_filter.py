@@ -22,9 +22,8 @@ CONTEXT = 8 * HOP  # samples: how far `VoiceFilter.change` looks to either side
 _HERTZ = np.fft.rfftfreq(FFT, 1 / SAMPLE_RATE)
 _FLOOR = 1e-3  # added to a band's power, so that all very quiet sounds fall into one class
 _SHAPE_BANDS = 20  # too few to show the harmonics
-_QUEFRENCIES = (
-    40  # cepstral coefficients of an envelope: shorter than the period of any voice up to 400 Hz
-)
+# The cepstral coefficients of an envelope. They span less than the period of a voice up to 400 Hz.
+_QUEFRENCIES = 40
 
 
 def triangles(count: int) -> Floats:
@@ -44,11 +43,11 @@ def spectral_shapes(frames: np.ndarray) -> Floats:
     """(frame, feature): the coarse spectrum, which tells one class of sound from another."""
     bank = triangles(_SHAPE_BANDS)
     levels = np.log(np.abs(frames) ** 2 @ (bank.T / bank.sum(axis=1)) + _FLOOR)
-    return levels - 0.7 * levels.mean(axis=1, keepdims=True)
+    return levels - 0.7 * levels.mean(axis=1, keepdims=True)  # removes most of the loudness
 
 
 def memberships(shapes: Floats, centroids: Floats) -> Floats:
-    """(frame, class): shares that sum to one, and change too slowly to be heard as a flutter."""
+    """(frame, class): soft assignments, smoothed over time so that no flutter is heard."""
     distances = (centroids**2).sum(axis=1) - 2 * shapes @ centroids.T
     shares = softmax(-distances / 4, axis=1)
     return convolve1d(shares, [0.25, 0.5, 0.25], axis=0, mode="nearest")

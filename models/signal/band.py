@@ -6,8 +6,9 @@ import soxr
 from models.units import SAMPLE_RATE, Floats
 
 FRAME = 512
-_NARROW_POWER = 10 ** (-42 / 10)  # above 4.4 kHz, relative to the telephone band
-_HISS = 1.5  # steady noise's mean stays within this of its quietest fifth
+# Narrowband speech has less power than this above 4.4 kHz, relative to the telephone band.
+_NARROW_POWER = 10 ** (-42 / 10)
+_HISS = 1.5  # steady noise's mean power is at most this many times its 20th percentile
 
 
 def is_narrowband(samples: Floats) -> bool:
@@ -27,7 +28,7 @@ def is_narrowband(samples: Floats) -> bool:
 
 
 def sampled_frames(samples: Floats, count: int) -> Floats:
-    """(frame, time): evenly spaced frames, about `count` or more of them if there are so many."""
+    """(frame, time): evenly spaced frames. All of them, or at least `count` if there are more."""
     frames = samples[: len(samples) // FRAME * FRAME].reshape(-1, FRAME)
     return frames[:: max(1, len(frames) // count)]
 

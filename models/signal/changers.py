@@ -1,4 +1,4 @@
-"""Signal changers: what voice-changer apps and McAdams anonymisation do."""
+"""Voice changers by signal processing, as in voice-changer apps and McAdams anonymisation."""
 
 from dataclasses import dataclass
 
@@ -77,7 +77,8 @@ def psola(samples: Floats, pitch_ratio: float, factor: float) -> Floats:
 
 
 def change(samples: Floats, random: np.random.Generator) -> Changed:
-    """One changer, with settings as its users choose them."""
+    """Apply one random changer, with settings such as its users choose."""
+    # The kinds are 0: WSOLA, 1: a phase vocoder, 2: PSOLA, 3: resampling and 4: McAdams.
     kind = random.choice(5, p=[0.3, 0.3, 0.28, 0.06, 0.06])
     pitch = float(random.choice([-1, 1]) * random.uniform(2.5, 8))
     if kind == 4:  # McAdams: each resonance's angle is raised to a power
@@ -86,7 +87,7 @@ def change(samples: Floats, random: np.random.Generator) -> Changed:
         return Changed(warp_envelope(samples, origins))
     if kind == 3:
         return Changed(play_faster(samples, pitch), pitch, pitch)
-    if kind == 2:  # a change of sex: low voices mostly go up and high ones down, pitch furthest
+    if kind == 2:  # a change of sex: low voices mostly go up, and high ones down
         own = float(track_pitch(torch.from_numpy(samples))[0].median())
         sign = (1 if own < 160 else -1) * (1 if random.random() < 0.8 else -1)
         wanted = own * 2 ** (sign * random.uniform(3, 12) / 12)
@@ -101,6 +102,6 @@ def change(samples: Floats, random: np.random.Generator) -> Changed:
     else:
         stretched = stretch_by_phase(samples, factor, int(random.choice([512, 768, 1024])))
     shifted = play_faster(stretched, pitch)
-    if random.random() < 0.1:  # "preserve formants"
+    if random.random() < 0.1:  # the apps' option to preserve the formants
         return Changed(move_formants(shifted, -pitch), pitch, 0.0)
     return Changed(shifted, pitch, pitch)

@@ -22,7 +22,7 @@ _HOP, _WINDOW = 160, 800  # samples; the window is long enough to resolve a low 
 _FRAME_S = _HOP / SAMPLE_RATE
 _BINS = slice(12, 140)  # 240 to 2,800 Hz, which every telephone line passes
 _BANDS = 64
-_ENVELOPE_BINS = 11
+_ENVELOPE_BINS = 11  # the envelope is the spectrum's moving mean over this many bins
 _STEADY_FRAMES = 31  # what lasts this long, such as a hum or a held vowel, is removed
 _LEVEL_FRAMES, _QUIET = 301, 0.2  # a frame under this share of the loudest nearby counts less
 _FULL = 127  # the norm of a loud frame, which is stored as int8
@@ -31,12 +31,12 @@ _FRAMES_AT_ONCE = 6000
 # Each short patch of one recording finds the most similar in the other, which proposes an offset.
 _PATCH = np.arange(0, 36, 6)  # frames
 _PATCH_STEP, _OTHER_STEP, _PATCHES_AT_ONCE = 20, 2, 2048
-_PROPOSING = 0.3  # the least cosine of such a pair
+_PROPOSING = 0.3  # the least cosine at which two patches propose their offset
 _REACH = 300  # frames on either side of a patch, over which its offset is tried
 
-# A stretch's evidence is the sum of its frames' cosines, each less a level. It is shared if it
-# passes either test: a close match, or a looser but longer one, as through a room. A word that the
-# speaker merely says again passes neither.
+# A stretch's evidence is the sum over its frames of their cosine minus a level. The stretch is
+# shared if it passes either test: a close match, or a looser but longer one, as through a room. A
+# word that the speaker merely says again passes neither.
 _SHARED = ((0.45, 20.0), (0.3, 42.0))  # (level, least evidence)
 _EXTENT_LEVEL = 0.2  # once the offset is proven, this level finds where the stretch ends
 _SILENCE_COST = 0.002  # for each frame, so that a stretch doesn't end in silence
@@ -118,6 +118,7 @@ def _windows(blocks: Iterable[Floats]) -> Iterator[Floats]:
 
 
 def _detail(windows: Floats) -> Floats:
+    """(frame, band): the spectrum without its envelope and its steady parts, of norm 1 if loud."""
     spectra = np.sqrt(np.abs(rfft(windows * np.hanning(_WINDOW).astype(np.float32))[:, _BINS]))
     envelope = uniform_filter1d(spectra, _ENVELOPE_BINS, axis=1)
     detail = (spectra - envelope).reshape(len(windows), _BANDS, -1).sum(axis=2)
@@ -174,7 +175,7 @@ def _match_near(ours: Fingerprint, theirs: Fingerprint, at: int, proposed: int) 
 def _agreement(
     ours: Fingerprint, theirs: Fingerprint, part: slice, offset: int
 ) -> tuple[Floats, Floats]:
-    """For each frame of our `part`: its product with theirs, and the most that this could be."""
+    """For each frame of our `part`: its inner product with theirs, and the larger squared norm."""
     wanted = ours.frames[part] + offset
     places = np.searchsorted(theirs.frames, wanted).clip(max=len(theirs.frames) - 1)
     own = ours.detail[part].astype(np.float32)

@@ -11,14 +11,14 @@ from models.units import SAMPLE_RATE, Floats, Range
 STEP = 512  # samples
 STEP_S = STEP / SAMPLE_RATE
 _BAND_EDGES_HZ = np.array([250, 450, 700, 1000, 1350, 1750, 2200, 2750, 3400])
-_LOUD_SHARE, _STRIDE = 0.001, 7  # `Levels.loud` is found among every seventh sample
+_LOUD_SHARE, _STRIDE = 0.001, 7  # `Levels.loud` is estimated from every seventh sample
 
 Mask = NDArray[np.bool_]  # (step,)
 
 
 @dataclass(frozen=True, eq=False)
 class Levels:
-    loud: float  # the amplitude that one sample in a thousand passes
+    loud: float  # the amplitude that one sample in a thousand exceeds
     peaks: Floats  # (step,)
     power: Floats  # (step,)
     bands: NDArray[np.float16]  # (step, band) in dB; no bands if this is the only channel

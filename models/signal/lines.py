@@ -1,7 +1,7 @@
-"""What lies between a natural voice and its recording: codecs, rooms, noise and denoisers.
+"""Lines: what lies between a voice and its recording, such as codecs, rooms and denoisers.
 
-Each line draws its own settings, so that no two calls share a room. Training and calibration use
-the same kinds of line with different seeds.
+Each use of a line draws its own settings, so that no two calls share a room. Training and
+calibration use the same kinds of line with different seeds.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,7 +12,7 @@ from numpy.random import Generator
 from scipy import signal
 
 from models.signal import codecs
-from models.signal.speech import at_level
+from models.signal.speech import LEVEL_DBFS, at_level, below_full_scale
 from models.units import SAMPLE_RATE, Floats
 
 Line: TypeAlias = Callable[[Floats, Generator], Floats]
@@ -54,13 +54,13 @@ def background(length: int, random: Generator) -> Floats:
 
 def noisy(samples: Floats, random: Generator) -> Floats:
     noise = background(len(samples), random)
-    return at_level(samples, -26) + at_level(noise, -26 - random.uniform(8, 22))
+    return at_level(samples, LEVEL_DBFS) + at_level(noise, LEVEL_DBFS - random.uniform(8, 22))
 
 
 def denoised(samples: Floats, random: Generator) -> Floats:
     """Noise, and then the spectral subtraction with which phones and editors remove it."""
-    noise = at_level(background(len(samples), random), -26 - random.uniform(8, 25))
-    mixed = signal.stft(at_level(samples, -26) + noise, nperseg=_FRAME)[2]
+    noise = at_level(background(len(samples), random), LEVEL_DBFS - random.uniform(8, 25))
+    mixed = signal.stft(at_level(samples, LEVEL_DBFS) + noise, nperseg=_FRAME)[2]
     floor = np.mean(np.abs(signal.stft(noise, nperseg=_FRAME)[2]) ** 2, axis=1, keepdims=True)
     kept = 1 - random.uniform(1, 4) * floor / (np.abs(mixed) ** 2 + 1e-12)
     gain = kept.clip(min=10 ** (-random.uniform(10, 35) / 10)) ** random.uniform(0.5, 1)
@@ -73,9 +73,9 @@ def speakerphone(samples: Floats, random: Generator) -> Floats:
     thin = signal.sosfilt(_filter(2, random.uniform(250, 600), "highpass"), call)
     resonance = signal.iirpeak(random.uniform(800, 3000), random.uniform(1, 5), SAMPLE_RATE)
     played = thin + random.uniform(0, 2) * signal.lfilter(*resonance, thin)
-    heard = room(np.tanh(at_level(played, random.uniform(-22, -8))), random)
-    noise = at_level(background(len(heard), random), -26 - random.uniform(20, 40))
-    return at_level(heard, -26) + noise
+    recorded = room(np.tanh(at_level(played, random.uniform(-22, -8))), random)
+    noise = at_level(background(len(recorded), random), LEVEL_DBFS - random.uniform(20, 40))
+    return at_level(recorded, LEVEL_DBFS) + noise
 
 
 def _filter(order: int, hertz: float, kind: str) -> np.ndarray:
@@ -103,16 +103,11 @@ LINES: dict[str, Line] = {
 def through(line: str, samples: Floats, random: Generator) -> Floats:
     """`line` is a key of `LINES`, or several joined by "+", in their order."""
     for name in line.split("+"):
-        # Below full scale, or a codec would clip what the recording didn't.
-        samples = LINES[name](_below_full_scale(samples), random)
-    return _below_full_scale(samples)
+        samples = LINES[name](below_full_scale(samples), random)
+    return below_full_scale(samples)
 
 
 def through_together(line: str, clips: Sequence[Floats], random: Generator) -> list[Floats]:
-    """Through one and the same line: one room, or different stretches of one noise."""
-    joined = through(line, np.concatenate([at_level(clip, -26) for clip in clips]), random)
+    """Send the clips through one line with one set of settings, so that they share a room."""
+    joined = through(line, np.concatenate([at_level(clip, LEVEL_DBFS) for clip in clips]), random)
     return np.split(joined, np.cumsum([len(clip) for clip in clips[:-1]]))
-
-
-def _below_full_scale(samples: Floats) -> Floats:
-    return (samples * (0.5 / max(np.abs(samples).max(), 1e-9))).astype(np.float32)

@@ -8,13 +8,16 @@ from models.signal.speech import Speech
 from models.units import SAMPLE_RATE, Floats
 
 _HIGHEST_SNR_DB = 60.0
-_PAUSE_STEPS = 10  # either side of speech, in which the noise is measured
-_FRAMES = 4000  # are enough to measure
-_BAND_DEPTH_DB = 50.0
+_PAUSE_STEPS = 10  # the noise is measured in the speech and this many steps to either side
+_FRAMES = 4000  # about this many frames are sampled for a measure
+_BAND_DEPTH_DB = 50.0  # the spectrum ends where it has fallen this far below its peak
 
 
 def snr_db(power: Floats, spoken: Mask) -> float:
-    """Speech against the quietest steps in and around it, leaving out digital silence."""
+    """The power of the speech against that of the quietest steps in and around it.
+
+    Digital silence is left out, since it is no measure of the noise.
+    """
     around = power[widened(spoken, _PAUSE_STEPS)]
     speech = float(power[spoken].mean(dtype=np.float64))
     live = around[around > speech * 1e-7]
@@ -35,6 +38,11 @@ def clipping(samples: Floats) -> float:
 
 
 def _piled(amplitudes: Floats) -> int:
+    """How many of these positive amplitudes are clipped.
+
+    In a histogram of 16 bins, clipping shows as a bin in the upper ten that holds clearly more than
+    the emptiest of the four below it: twice as many, plus five standard deviations of the count.
+    """
     if len(amplitudes) < 100:
         return 0
     bins = (amplitudes / amplitudes.max() * 16).astype(int)  # several times as fast as `histogram`

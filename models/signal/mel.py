@@ -37,7 +37,7 @@ def power_of(spectrum: Tensor) -> Tensor:
 
 
 def htk_filter_bank(bands: int) -> Tensor:
-    """Symmetric triangles of unit height, which a SpeechBrain ECAPA was trained to hear."""
+    """Symmetric triangles of unit height, as a SpeechBrain ECAPA was trained with."""
     edges = 700 * np.expm1(np.linspace(0, np.log1p(SAMPLE_RATE / 2 / 700), bands + 2))
     hertz = np.fft.rfftfreq(WINDOW, 1 / SAMPLE_RATE)[:, None]
     triangles = 1 - np.abs(hertz - edges[1:-1]) / np.diff(edges)[:-1]

@@ -1,4 +1,4 @@
-"""Moving a voice's pitch and formants, to undo a voice changer or to play one in training."""
+"""Moving a voice's pitch and formants, to undo a voice changer or to simulate one in training."""
 
 import soxr
 import torch

@@ -10,7 +10,7 @@ from models.units import SAMPLE_RATE, Floats, Range, Seconds
 
 LEAST_SPEECH_S = 1.0  # below this a recording can't be assessed
 SHORT_SPEECH_S = 5.0  # below this a result carries a warning
-LEVEL_DBFS = -26.0  # at which the Trident network hears speech, in training and in use
+LEVEL_DBFS = -26.0  # the RMS level of the Trident network's input, in training and in use
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,3 +36,8 @@ def at_level(samples: Floats, dbfs: float) -> Floats:
     """Scale to an RMS level, so that the recorder's gain says nothing about the speaker."""
     rms = np.sqrt(np.mean(np.square(samples, dtype=np.float64)))
     return samples * np.float32(10 ** (dbfs / 20) / max(rms, 1e-9))
+
+
+def below_full_scale(samples: Floats) -> Floats:
+    """Scale the peak to a half, so that a codec doesn't clip what the recording didn't."""
+    return (samples * (0.5 / max(np.abs(samples).max(), 1e-9))).astype(np.float32)

@@ -1,8 +1,8 @@
 """A source-filter vocoder, hundreds of times faster than real time.
 
-Converters change the spectral envelope and the pitch, and this makes sound of them. The harmonics
-come from a pulse train, so they stay as sharp as a real converter's even where the envelope was
-blurred by a short training.
+Converters change the spectral envelope and the pitch, and this vocoder turns those into sound. The
+harmonics come from a pulse train, so they stay as sharp as a real converter's even if a briefly
+trained network has blurred the envelope.
 """
 
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ _BIN_HZ = SAMPLE_RATE / FFT
 _HERTZ = torch.arange(FFT // 2 + 1) * _BIN_HZ
 _BAND_OF_BIN = torch.tensor(np.interp(_HERTZ, CENTRES_HZ, np.arange(BANDS)), dtype=torch.float32)
 _PITCH_WINDOW, _LOWEST_HZ, _HIGHEST_HZ = 720, 65, 450
-_VOICED = 0.45  # normalised autocorrelation
+_VOICED = 0.45  # the normalised autocorrelation above which a frame is voiced
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +49,8 @@ def track_pitch(samples: Tensor) -> tuple[Tensor, Tensor]:
     shortest = SAMPLE_RATE // _HIGHEST_HZ
     strength = (autocorrelation(frames * window) / autocorrelation(window))[:, shortest:]
     octaves = torch.arange(shortest, shortest + strength.shape[1]).log2()
+    # A first pass, with a small cost for each octave down, finds the clip's usual period. The
+    # second charges for the distance from that period, which prevents octave errors.
     best, lag = (strength - 0.04 * (octaves - octaves[0])).max(dim=1)
     usual = octaves[lag[best >= best.median()]].median()
     lag = (strength - 0.25 * (octaves - usual).square()).argmax(dim=1)
@@ -101,7 +103,10 @@ def across_bins(bands: Tensor) -> Tensor:
 
 
 def excitation(parameters: Parameters, random: np.random.Generator) -> Tensor:
-    """(frame, frequency). Breath and jitter are drawn anew, so that no one vocoder is learnt."""
+    """(frame, frequency): the spectra of a pulse train mixed with noise.
+
+    Breathiness and jitter are random, so that a detector can't learn one vocoder's settings.
+    """
     frames = len(parameters.pitch)
     length = (frames - 1) * HOP
     jitter = 1 + random.uniform(0, 0.012) * random.standard_normal(frames)

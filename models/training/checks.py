@@ -1,4 +1,4 @@
-"""What would spoil a run, found before its hours are spent."""
+"""Checks of a run's inputs, made before it spends hours on them."""
 
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -8,7 +8,7 @@ from models.errors import TrainingError
 from models.trials.lists import PROBE, Entry
 from models.trials.rows import folded
 
-_MOST_MISSING = 0.1  # of a list's files; more suggests a moved list or an unmounted drive
+_MOST_MISSING = 0.1  # the share of a list's files; more suggests a moved list or an unmounted drive
 
 
 def require_files(listing: str, paths: Collection[Path]) -> None:
@@ -29,10 +29,13 @@ def named_among(names: Iterable[str], speakers: Iterable[str]) -> list[str]:
     )
 
 
-def require_unheard(
+def require_disjoint_speakers(
     entries: Collection[Entry], speakers: Iterable[str], paths: Iterable[Path]
 ) -> None:
-    """Rates measured on training speakers would promise too much."""
+    """Refuse validation `entries` that share a speaker or a file with training.
+
+    Rates measured on training speakers would be too optimistic.
+    """
     if both := named_among((entry.speaker for entry in entries), speakers):
         raise TrainingError(
             f"{both[0]} speaks in a training list and in a validation list ({len(both)} do). "

@@ -1,4 +1,4 @@
-"""Build the bundled GE2E model: its published' weights, with a linear back end fitted by us.
+"""Build the bundled GE2E model: its published weights, with a linear back end fitted by us.
 
 python -m models.training.ge2e_back_end PRETRAINED.pt SHARD OUT_FOLDER
 """
@@ -23,7 +23,9 @@ from models.voiceprint import unit
 
 _CORPORA = ("libri/", "commonvoice/")  # the ones with sentences and varied microphones
 _LEAST_S = 9.6
-_CENTRING, _SHRINKAGE = 0.5, 4.0  # chosen on the development lists
+# The share of the mean that is removed, and the whitening's ridge. Both were chosen on the
+# development lists.
+_CENTRING, _SHRINKAGE = 0.5, 4.0
 
 
 def within_speaker_whitening(embeddings: Floats, shrinkage: float) -> Floats:

@@ -17,7 +17,7 @@ class Process:
     count: int = 1
 
     @property
-    def leads(self) -> bool:
+    def is_main(self) -> bool:
         """Whether this is the one process that writes files and shows progress."""
         return self.rank == 0
 
@@ -27,7 +27,8 @@ class Process:
 
 
 @contextmanager
-def joined() -> Iterator[Process]:
+def process_group() -> Iterator[Process]:
+    """Join `torchrun`'s group of processes, if any, and yield this process's place in it."""
     cuda = torch.cuda.is_available()
     device = torch.device(f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if cuda else "cpu")
     if not distributed.is_torchelastic_launched():
@@ -35,7 +36,7 @@ def joined() -> Iterator[Process]:
         return
     if cuda:
         torch.cuda.set_device(device)
-    # The others wait while the leader prepares the audio, which can take hours.
+    # The others wait while the main process prepares the audio, which can take hours.
     distributed.init_process_group("nccl" if cuda else "gloo", timeout=timedelta(days=2))
     try:
         yield Process(device, distributed.get_rank(), distributed.get_world_size())

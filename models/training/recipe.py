@@ -34,12 +34,12 @@ class Stage:
     weight_decay: NonNegativeFloat = 0.05
     warm_up: NonNegativeFloat = 0.03  # the share of the steps over which the rate rises
     cool_down: NonNegativeFloat = 0.6  # and over which it falls
-    margin: NonNegativeFloat = 0.2
-    margin_warm_up: NonNegativeFloat = 0.0
+    margin: NonNegativeFloat = 0.2  # the additive angular margin
+    margin_warm_up: NonNegativeFloat = 0.0  # the share of the steps over which the margin rises
     auxiliary: NonNegativeFloat = 0.25  # the share of converted clips that get the auxiliary input
     emphasis: _Amounts = field(default_factory=dict)  # patterns of speakers, to a weight
     augmentation: Augmentation = field(default_factory=Augmentation)
-    # How much further than other speakers the source branch must keep the imitated one, as a cosine
+    # A further margin, as a cosine, between the source branch's embedding and the imitated speaker.
     imitated_margin: NonNegativeFloat = 0.0
     cosine_weight: NonNegativeFloat = 0.1  # of the paper's cosine loss
     without: Sequence[str] = ()  # families left out, ours and a list's
@@ -50,13 +50,14 @@ class Stage:
 
 
 @dataclass(frozen=True, config=_CHECKED)
-class Clips:
+class ClipAmounts:
     """How much to make of each shard of whole clips, which `data.clips` describes."""
 
     # By pattern of speakers: the fewest seconds that one must have, and the most that are used.
     seconds: dict[str, tuple[float, float]] = field(default_factory=lambda: {"*": (8.0, 40.0)})
-    hours: _Amounts = field(default_factory=dict)  # by any shard but `listed` and `natural`
-    natural_hours: NonNegativeFloat = 10.0  # of `natural` are used, besides clips that have a copy
+    hours: _Amounts = field(default_factory=dict)  # of each shard but `listed` and `natural`
+    # How much of `natural` is used, besides the clips that have a copy.
+    natural_hours: NonNegativeFloat = 10.0
 
 
 @dataclass(frozen=True, config=_CHECKED)
@@ -65,8 +66,8 @@ class Recipe:
     size: Size
     stages: Annotated[tuple[Stage, ...], Field(alias="stage", min_length=1)]
     blend: Blend = field(default_factory=Blend)
-    pronunciation: PronunciationSize | None = None  # None gives a model that hears timbre alone
-    clips: Clips = field(default_factory=Clips)
+    pronunciation: PronunciationSize | None = None  # None gives a model with timbre alone
+    clips: ClipAmounts = field(default_factory=ClipAmounts)
     leave_out: Sequence[str] = ()  # speakers of the lists who must not be trained on
     seed: int = 0
     compile: bool = False  # with torch.compile, which needs a C++ compiler
@@ -100,7 +101,10 @@ def read_recipe(name_or_path: str) -> Recipe:
 
 
 def _table(name_or_path: str, children: tuple[Path, ...] = ()) -> dict:
-    """`children` are the recipes that extend it. It is looked for beside the last of them."""
+    """A recipe's table, merged into that of any recipe which it extends.
+
+    `children` are the recipes that extend this one, which is looked for beside the last of them.
+    """
     beside = [child.parent / name_or_path for child in children[-1:]]
     places = (BUNDLED / f"{name_or_path}.toml", *beside)
     path = next((place for place in places if place.is_file()), Path(name_or_path))

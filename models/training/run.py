@@ -10,40 +10,44 @@ import torch
 from tqdm import tqdm
 
 from models.model import Model
-from models.training.checks import require_enough_to_calibrate, require_files, require_unheard
+from models.training.checks import (
+    require_disjoint_speakers,
+    require_enough_to_calibrate,
+    require_files,
+)
 from models.training.converters.targets import whisper_weights
 from models.training.data.dataset import Dataset
 from models.training.export.model_folder import export
 from models.training.export.publishing import prepare_output
-from models.training.export.validating import Validation
+from models.training.export.validating import ValidationLists
 from models.training.learning.loop import Learner, train_stage
 from models.training.learning.pretrained import start_from_ecapa
-from models.training.processes import Process, joined
+from models.training.processes import Process, process_group
 from models.training.recipe import Recipe
 
 
 def train(
     lists: Sequence[Path],
     recipe: Recipe,
-    validation: Validation,
+    validation: ValidationLists,
     output: Path,
     work: Path,
     ecapa: Path | None = None,
     workers: int = 0,
 ) -> Model | None:
-    """Under `torchrun` the leading process exports the model, and the others return None."""
-    with joined() as process:
+    """Under `torchrun` the main process exports the model, and the others return None."""
+    with process_group() as process:
         dataset = Dataset(lists, recipe, work, process)
-        if process.leads:
+        if process.is_main:
             _check(validation, dataset)
             prepare_output(output)
         learner = learn(recipe, dataset, work / "checkpoints", process, ecapa, workers)
-    return export(learner, recipe, dataset, validation, output) if process.leads else None
+    return export(learner, recipe, dataset, validation, output) if process.is_main else None
 
 
-def _check(validation: Validation, dataset: Dataset) -> None:
+def _check(validation: ValidationLists, dataset: Dataset) -> None:
     listed = validation.entries
-    require_unheard([*validation.cohort, *listed], dataset.speakers, dataset.paths)
+    require_disjoint_speakers([*validation.cohort, *listed], dataset.speakers, dataset.paths)
     for name, entries in (*validation.lists, ("The cohort", validation.cohort)):
         require_files(name, [entry.path for entry in entries])
     if listed:

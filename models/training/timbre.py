@@ -35,8 +35,9 @@ _CLIP_S = 6  # read from the start of each clip
 _WARPS = (0.9, 1.0, 1.1)  # a speaker under each frequency warp counts as another speaker
 _BATCH = 128
 _CROP, _LEAST_FRAMES = 40, 145  # frames
-_MARGIN, _SCALE = 0.1, 20
+_MARGIN, _SCALE = 0.1, 20  # of the additive margin softmax
 _HERTZ = torch.tensor(band_edges(BANDS)[1:-1], dtype=torch.float32)
+# Cosines across the bands, whose random sums make smooth equaliser curves.
 _RIPPLES = torch.cos(torch.arange(7)[:, None] * torch.linspace(0, torch.pi, BANDS))
 
 
@@ -52,7 +53,10 @@ def main(manifest: Path, steps: int) -> None:
 
 
 def _speakers(manifest: Path) -> list[Tensor]:
-    """The band powers, (frame, band), of each speaker under each warp. A third is through GSM."""
+    """The band powers, (frame, band), of each speaker under each warp.
+
+    The first third of each speaker's speech goes through GSM.
+    """
     rows = defaultdict(list)
     for line, row in read_rows(manifest, ("path", "speaker", "role", "seconds")):
         if known_role(manifest, line, row["role"]) == "train":

@@ -1,7 +1,6 @@
 """Voiceprints kept on disk by model and file content, so that a rerun costs nothing."""
 
 import hashlib
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TypeAlias
 
 from safetensors import SafetensorError
 
+from models.drafts import replacing
 from models.model import Model
 from models.voiceprint import Voiceprint
 
@@ -35,9 +35,8 @@ def cached(embed: Embed, model: Model, folder: Path, variant: str = "") -> Embed
             data = entry.read_bytes()
             return Voiceprint.from_bytes(data) if data else None
         voiceprint = embed(path)
-        draft = entry.with_suffix(f".{os.getpid()}")
-        draft.write_bytes(voiceprint.to_bytes() if voiceprint else b"")
-        draft.replace(entry)
+        with replacing(entry) as draft:
+            draft.write_bytes(voiceprint.to_bytes() if voiceprint else b"")
         return voiceprint
 
     return embed_once

@@ -53,7 +53,7 @@ class Corpus:
         )
 
     def with_cohort(self, cohort: "Corpus | None") -> "Corpus":
-        """With the cohort's speakers as further suspects, except those who are named here."""
+        """Add the cohort's speakers as suspects, except those whom this corpus already names."""
         named = {folded(n) for entry, _ in self.clips for n in (entry.speaker, entry.imitated)}
         clips = cohort.clips if cohort else ()
         strangers = [clip for clip in clips if folded(clip[0].speaker) not in named]

@@ -82,7 +82,7 @@ def known_role(path: Path, line: int, cell: str) -> str:
 def merge_speakers(
     lists: Sequence[Sequence[Entry]], pairs: Sequence[tuple[str, str]]
 ) -> list[list[Entry]]:
-    """Give each pair of labels the first one, so that one person isn't their own impostor."""
+    """Rename the second speaker of each pair to the first, so nobody is their own impostor."""
     labels = {entry.speaker: entry.speaker for entries in lists for entry in entries}
     for pair in pairs:
         for label in pair:

@@ -65,9 +65,9 @@ def bootstrap(statistic: Callable[[np.ndarray], float | None], speakers: int) ->
 
 
 def cllr(log10_ratios: np.ndarray, is_target: np.ndarray) -> float | None:
-    """The cost of likelihood ratios in bits (Brümmer and du Preez, 2006). Always saying 1 costs 1.
+    """The cost of likelihood ratios in bits (Brümmer and du Preez, 2006).
 
-    None without trials of both kinds.
+    Ratios that are all 1 cost 1. The result is None without both target and non-target trials.
     """
     if is_target.all() or not is_target.any():
         return None

@@ -10,7 +10,7 @@ from pathlib import Path
 _SEPARATORS = ",;\t|"
 _TITLE_LINES = 30  # how far down the header may stand
 _LARGEST_BYTES = 50_000_000
-_FILE = re.compile(r"\S\.[A-Za-z]\w{1,4}\s*$")
+_FILE = re.compile(r"\S\.[A-Za-z]\w{1,4}\s*$")  # a cell that ends like a file's name
 
 
 class ListError(Exception):

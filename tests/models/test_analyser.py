@@ -16,24 +16,25 @@ def analyser(request):
 
 
 def test_each_call_is_nearest_to_its_own_voice(analyser, speech_of):
-    references = analyser.embed([speech_of(f"references/synthetic-{v}-1.opus") for v in "abcd"])
+    references = [analyser.embed(speech_of(f"references/synthetic-{v}-1.opus")) for v in "abcd"]
     templates = np.stack([template([reference]) for reference in references])
     names = ["a.opus", "b.opus", "c.opus", "d.opus", "b-telephone.amr"]
-    calls = analyser.embed([speech_of(f"calls/synthetic-{name}") for name in names])
+    calls = [analyser.embed(speech_of(f"calls/synthetic-{name}")) for name in names]
     assert [scores(call, templates).argmax() for call in calls] == [0, 1, 2, 3, 1]
     assert [call.narrowband for call in calls] == [False] * 4 + [True]
     assert templates.shape[1] == analyser.model.dimension
 
 
-def test_a_voiceprint_is_the_same_alone_and_in_a_batch(analyser, speech_of):
+def test_a_voiceprint_does_not_depend_on_what_was_embedded_before(analyser, speech_of):
     short = Speech(speech_of("calls/synthetic-a.opus").samples[:17_000])
-    batch = analyser.embed([speech_of("calls/synthetic-b.opus"), short])
-    assert batch[1].queries == pytest.approx(analyser.embed([short])[0].queries, abs=1e-6)
+    first = analyser.embed(short)
+    analyser.embed(speech_of("calls/synthetic-b.opus"))
+    assert analyser.embed(short).queries == pytest.approx(first.queries, abs=1e-6)
 
 
 def test_the_recorders_gain_does_not_change_a_voiceprint(analyser, speech_of):
     samples = speech_of("calls/synthetic-a.opus").samples
-    loud, quiet = analyser.embed([Speech(samples), Speech(samples / 128)])
+    loud, quiet = analyser.embed(Speech(samples)), analyser.embed(Speech(samples / 128))
     assert quiet.queries == pytest.approx(loud.queries, abs=1e-4)
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from app.cli.output.tables import figures
-from app.outcome.numbers import percent_cell
 from models.calibration.calibration import MEASURED_AT, Rates
 from models.calibration.fitting.checks import Check
 from models.calibration.fitting.fit import ARCHIVE_SIZES, LINK_SIZES, Fit
+from models.evaluation.percentages import percent_cell
 
 _RATE = 0.01
 _AT = MEASURED_AT.index(_RATE)  # where each list of measured rates has that one

@@ -1,29 +1,38 @@
-"""The labelled calls and suspects that rehearsals draw on."""
+"""The labelled calls and suspects from which searches are simulated.
 
+A call's *peers* are the suspects of its own list. They tend to share its microphone, line or
+language, so they score higher than other impostors. A *mixed* draw doesn't favour them.
+"""
+
+import sys
 from collections.abc import Sequence
 
 import numpy as np
 
 from models.calibration.gallery import Gallery
+from models.calibration.labelled_pairs import LABEL, LabelledPairs
 from models.calibration.pairs import Pairs, describe_calls, describe_suspects, questioned_first
-from models.calibration.trials import LABEL, Trials
 from models.trials.corpus import Corpus
 from models.voiceprint import template
 
-REFERENCES = (1, 2, None)  # of each suspect, in turn; None is all
-ALL_REFERENCES = REFERENCES.index(None)
+ALL_REFERENCES = sys.maxsize
+REFERENCE_LIMITS = (1, 2, ALL_REFERENCES)  # each suspect is enrolled with at most so many, in turn
 LARGEST_GALLERY = 1000
 
-_LARGEST_UNSEEN_SHARE = 0.6  # of the cohort
-_OTHER_CALLS = 16  # that a call is compared with, in each way of drawing them
+_LARGEST_TEST_SHARE = 0.6  # of the cohort
+_OTHER_CALLS = 16  # how many calls each call is compared with, in each way of drawing them
 _SEED = 0
 
 
-class Pool:
-    """Tables are (call, suspect). The lists' suspects come first, and then the cohort's."""
+class TrialPool:
+    """Every call scored against every suspect.
+
+    The tables and masks are (call, suspect), with the lists' suspects before the cohort's.
+    """
 
     def __init__(self, corpora: Sequence[Corpus], cohort: Corpus | None) -> None:
         self.random = np.random.default_rng(_SEED)
+        # Throughout, `n` is the number of a list. The cohort has the last number.
         calls = [(n, *probe) for n, corpus in enumerate(corpora) for probe in corpus.probes]
         sources = enumerate([*corpora, *([cohort] if cohort else [])])
         suspects = [(n, clips) for n, corpus in sources for clips in corpus.suspects.values()]
@@ -32,83 +41,99 @@ class Pool:
         # The lists' speakers are numbered first, so that the folds share them out evenly.
         names = dict.fromkeys(name for _, name in sorted((n, e.speaker) for n, e in entries))
         number = {name: index for index, name in enumerate(names)}
-        self.labels = np.array(
-            [
-                (
-                    index,
-                    number[entry.speaker],
-                    number.get(entry.imitated, -1),
-                    n,
-                    self.groups.index((n, entry.condition)),
-                    entry.disguised,
-                    not entry.disguised or voiceprint.disguise is not None,
-                )
-                for index, (n, entry, voiceprint) in enumerate(calls)
-            ],
-            LABEL,
-        )
+
+        self.labels = labels = np.zeros(len(calls), LABEL)
+        labels["index"] = np.arange(len(calls))
+        labels["speaker"] = [number[entry.speaker] for _, entry, _ in calls]
+        labels["imitated"] = [number.get(entry.imitated, -1) for _, entry, _ in calls]
+        labels["source"] = [n for n, _, _ in calls]
+        labels["group"] = [self.groups.index((n, entry.condition)) for n, entry, _ in calls]
+        labels["disguised"] = [entry.disguised for _, entry, _ in calls]
+        labels["usable"] = [not e.disguised or v.disguise is not None for _, e, v in calls]
+
         self.speakers = np.array([number[entry.speaker] for _, entry in entries[len(calls) :]])
-        self._call_lists, lists = np.split(np.array([n for n, _ in entries]), [len(calls)])
+        lists = np.array([n for n, _ in suspects])
         conditions = np.unique([entry.condition for _, entry in entries], return_inverse=True)[1]
-        self.same_person = np.equal.outer(self.labels["speaker"], self.speakers)
-        self.peer = np.equal.outer(self._call_lists, lists)
-        self.close = self.peer & np.equal.outer(*np.split(conditions, [len(calls)]))
-        self.listed = np.flatnonzero(lists < len(corpora))
-        self.seen, self.unseen = self._split(np.flatnonzero(lists == len(corpora)))
+        same_condition = np.equal.outer(*np.split(conditions, [len(calls)]))
+        self.same_person = np.equal.outer(labels["speaker"], self.speakers)
+        self.same_list = np.equal.outer(labels["source"], lists)
+        self.same_list_and_condition = self.same_list & same_condition
+        # These three hold the columns of their suspects.
+        self.list_suspects = np.flatnonzero(lists < len(corpora))
+        self.fitting_cohort, self.test_cohort = self._split(np.flatnonzero(lists == len(corpora)))
 
         self._voiceprints = [voiceprint for *_, voiceprint in calls]
         self.longest_s = max(voiceprint.net_speech_s for voiceprint in self._voiceprints)
-        galleries = [
-            Gallery.of([[v for _, v in clips[:most]] for _, clips in suspects])
-            for most in REFERENCES
-        ]
-        seen = galleries[0].templates[self.seen]
-        self.cohort_mean: list[float] = seen.mean(axis=0).tolist() if len(seen) else []
+        galleries = {
+            limit: Gallery.of([[v for _, v in clips[:limit]] for _, clips in suspects])
+            for limit in REFERENCE_LIMITS
+        }
+        templates = galleries[1].templates[self.fitting_cohort]
+        self.cohort_mean: list[float] = templates.mean(axis=0).tolist() if len(templates) else []
         self._calls = describe_calls(self._voiceprints, self.cohort_mean)
-        self.tables = [
-            Pairs.table(
+        self.tables = {
+            limit: Pairs.table(
                 self._voiceprints, self._calls, g.templates, describe_suspects(g, self.cohort_mean)
             )
-            for g in galleries
-        ]
+            for limit, g in galleries.items()
+        }
 
     def _split(self, cohort: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The fillers that cross-validated fits see, and those that judge them."""
-        needed = LARGEST_GALLERY - (~self.same_person[:, self.listed]).sum(axis=1).min()
-        count = min(max(needed, len(cohort) // 2), int(_LARGEST_UNSEEN_SHARE * len(cohort)))
+        """Divide the cohort into a part for the folds' fits, and a part to test them on.
+
+        The test part gets half, or more if it needs more to fill the largest gallery.
+        """
+        needed = LARGEST_GALLERY - (~self.same_person[:, self.list_suspects]).sum(axis=1).min()
+        count = min(max(needed, len(cohort) // 2), int(_LARGEST_TEST_SHARE * len(cohort)))
         shuffled = self.random.permutation(cohort)
         return shuffled[count:], shuffled[:count]
 
-    def trials(self, variant: int, rows: np.ndarray, columns: np.ndarray) -> Trials:
-        pairs = self.tables[variant][rows, columns]
-        return Trials(pairs, self.labels[rows], self.speakers[columns], np.full(len(rows), variant))
+    def trials(
+        self, reference_limit: int, rows: np.ndarray, columns: np.ndarray, mixed: bool = False
+    ) -> LabelledPairs:
+        """Each call of `rows` against the suspect at the same place in `columns`."""
+        return LabelledPairs(
+            pairs=self.tables[reference_limit][rows, columns],
+            labels=self.labels[rows],
+            known_speaker=self.speakers[columns],
+            reference_limit=np.full(len(rows), reference_limit),
+            mixed=np.full(len(rows), mixed),
+        )
 
-    def with_suspects(self) -> Trials:
-        """Every call against every suspect of its list. A variant is an entry of `REFERENCES`."""
-        rows, columns = np.nonzero(self.peer)
-        return Trials.joined([self.trials(v, rows, columns) for v in range(len(REFERENCES))])
+    def with_suspects(self) -> LabelledPairs:
+        """Every call against every suspect of its list, once for each limit on references."""
+        rows, columns = np.nonzero(self.same_list)
+        parts = [self.trials(limit, rows, columns) for limit in REFERENCE_LIMITS]
+        return LabelledPairs.joined(parts)
 
-    def with_calls(self) -> Trials:
-        """Every call against other calls of its list.
-
-        Variant 0 is strangers, those of its condition first; 1 is any strangers; 2 is its speaker.
-        """
+    def with_calls(self) -> LabelledPairs:
+        """Every call against a few other calls of its list, which are drawn in three ways."""
         templates = np.array([template([voiceprint]) for voiceprint in self._voiceprints])
         table = Pairs.table(self._voiceprints, self._calls, templates, self._calls)
         labels = self.labels
         same = np.equal.outer(labels["speaker"], labels["speaker"])
-        close = np.equal.outer(labels["group"], labels["group"])
-        possible = np.equal.outer(self._call_lists, self._call_lists) & labels["usable"]
+        same_group = np.equal.outer(labels["group"], labels["group"])
+        possible = np.equal.outer(labels["source"], labels["source"]) & labels["usable"]
         np.fill_diagonal(possible, False)
-        parts = []
-        for variant, (wanted, first) in enumerate([(~same, close), (~same, False), (same, False)]):
+
+        def draw(wanted: np.ndarray, mixed: bool) -> LabelledPairs:
+            """Unless `mixed`, calls in the same labelled condition are drawn first."""
+            first = same_group & (not mixed)
             keys = np.where(possible & wanted, self.random.random(same.shape) - first, np.inf)
-            nearest = np.argsort(keys, axis=1)[:, :_OTHER_CALLS]
-            rows, places = np.nonzero(np.isfinite(np.take_along_axis(keys, nearest, axis=1)))
-            ends = np.array([rows, nearest[rows, places]])
+            drawn = np.argsort(keys, axis=1)[:, :_OTHER_CALLS]
+            rows, places = np.nonzero(np.isfinite(np.take_along_axis(keys, drawn, axis=1)))
+            ends = np.array([rows, drawn[rows, places]])
             call, known = np.where(questioned_first(*self._calls[ends]), ends, ends[::-1])
-            asking = labels[call]
-            asking["usable"] &= labels["usable"][known]
-            variants = np.full(len(call), variant)
-            parts.append(Trials(table[call, known], asking, labels["speaker"][known], variants))
-        return Trials.joined(parts)
+            questioned = labels[call]
+            questioned["usable"] &= labels["usable"][known]
+            return LabelledPairs(
+                pairs=table[call, known],
+                labels=questioned,
+                known_speaker=labels["speaker"][known],
+                reference_limit=np.ones(len(call), int),
+                mixed=np.full(len(call), mixed),
+            )
+
+        return LabelledPairs.joined(
+            [draw(~same, mixed=False), draw(~same, mixed=True), draw(same, mixed=True)]
+        )

@@ -5,28 +5,32 @@ from scipy.optimize import minimize
 
 from models.calibration.conditions import KEYS, LEAST_SPEAKERS
 from models.calibration.impostors import BestImpostor
+from models.calibration.labelled_pairs import LabelledPairs, distinct, speaker_pairs
 from models.calibration.pairs import Searches
-from models.calibration.trials import Trials, distinct, speaker_pairs
 
+# The false-lead rates at which the residuals' quantiles are stored.
 _RATES = (0.999, 0.99, 0.95, 0.9, 0.8, 0.65, 0.5, 0.35, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002)
-_LEAST_PASSING = 5  # pairs of speakers expected beyond a quantile before it is believed
-_TAIL_RATE = 0.05
-_SHAPE_SEEN_AT = 0.01
-_MARGIN_RATE = 0.02  # the rarest that a few dozen speakers can show
-_RIDGE = 2.0  # in callers' worth of evidence that a predictor has no effect
-_LOWERING_CALLERS = 20  # with so many, a margin that lowers the threshold is half believed
+_LEAST_PASSING = 5  # a quantile is stored only if this many pairs of speakers would exceed it
+_TAIL_RATE = 0.05  # the tail's slope is fitted to at least this share of the highest scores
+_SHAPE_SEEN_AT = 0.01  # the data must reach this rate before the lighter tail is trusted
+# Margins are fitted at this rate, the rarest that a few dozen speakers can show.
+_MARGIN_RATE = 0.02
+_RIDGE = 2.0  # the prior that a predictor has no effect weighs as much as this many callers
+# A margin that lowers the threshold is shrunk towards 0: by half with this many callers.
+_LOWERING_CALLERS = 20
 
 
-def fit_best_impostor(searches: Searches, trials: Trials, mixed: np.ndarray) -> BestImpostor:
-    """`trials` are the best comparisons of strangers' searches, of the kind that `mixed` says."""
+def fit_best_impostor(searches: Searches, trials: LabelledPairs) -> BestImpostor:
+    """Fit to searches whose caller isn't enrolled. `trials` holds the best pair of each."""
     predictors, best = searches.predictors(searches.size), trials.pairs.score.astype(float)
     centre, log_spread = _regress(predictors, best, _RIDGE / distinct(trials.caller))
     residuals = (best - predictors @ centre) / np.exp(predictors @ log_spread)
 
     least = min(0.5, _LEAST_PASSING / speaker_pairs(trials))
     rates = [rate for rate in _RATES if rate >= least]
-    # The tail goes on with the mean excess of the rarest scores. It is exponential, which errs
-    # high, except for single comparisons of which enough were seen: their scores are near Gaussian.
+    # Beyond the stored quantiles, the tail is extrapolated from the mean excess of the highest
+    # residuals. An exponential tail (power 1) errs on the safe side. Scores of single comparisons
+    # are nearly Gaussian, so with enough data they get a lighter tail (power 2/3).
     rare = max(_TAIL_RATE, rates[-1])
     start = np.quantile(residuals, 1 - rare)
     power = 2 / 3 if searches.size == 1 and rates[-1] <= _SHAPE_SEEN_AT else 1.0
@@ -39,33 +43,34 @@ def fit_best_impostor(searches: Searches, trials: Trials, mixed: np.ndarray) -> 
         residuals=np.quantile(residuals, 1 - np.array(rates)).tolist(),
         tail=float(tail),
         power=power,
-        margins=_margins(trials, mixed, residuals),
+        margins=_margins(trials, residuals),
     )
 
 
-def _margins(trials: Trials, mixed: np.ndarray, residuals: np.ndarray) -> dict[str, float]:
-    """Each condition's margin makes its worst list, or labelled part of one, as safe as the whole.
+def _margins(trials: LabelledPairs, residuals: np.ndarray) -> dict[str, float]:
+    """For each condition, the margin that makes its worst subset as safe as all trials together.
 
-    Calls that were misheard are a small share of their group, and so set no margin of their own.
+    The subsets are each list and each group, divided by the kind of gallery. A call whose disguise
+    the engine judged wrongly is rare in its group, so it is left out of the subsets.
     """
     excess = residuals - np.quantile(residuals, 1 - _MARGIN_RATE)
     groupings = [
-        np.where(trials.heard_rightly, 2 * trials.labels[by] + mixed, -1)
+        np.where(trials.detected_correctly, 2 * trials.labels[by] + trials.mixed, -1)
         for by in ("source", "group")
     ]
     codes, margins = trials.pairs.codes, {}
     for code in np.unique(codes):
         rows = np.flatnonzero(codes == code)
         callers = distinct(trials.caller[rows])
-        apart = [rows[by[rows] == n] for by in groupings for n in np.unique(by[rows]) if n >= 0]
+        subsets = [rows[by[rows] == n] for by in groupings for n in np.unique(by[rows]) if n >= 0]
         needed = [
             float(np.quantile(excess[members], 1 - _MARGIN_RATE))
-            for members in (rows, *apart)
+            for members in (rows, *subsets)
             if distinct(trials.caller[members]) >= LEAST_SPEAKERS
         ]
         if needed:
-            belief = callers / (callers + _LOWERING_CALLERS)
-            margins[KEYS[code]] = max(*needed, belief * max(needed))
+            shrinkage = callers / (callers + _LOWERING_CALLERS)
+            margins[KEYS[code]] = max(*needed, shrinkage * max(needed))
     return margins
 
 

@@ -11,8 +11,11 @@ from models.network.layers import stack_frames
 from models.signal.vocoder import BANDS
 
 SPREAD = 2.5  # roughly the standard deviation of a log envelope
+# A unit embedding of 256 numbers has components of about 1/16. This brings them to about 1/2.
+EMBEDDING_GAIN = 8
 _WIDTH = 160
-_PAIR = 2 * BANDS
+_PAIR = 2 * BANDS  # the networks take two frames at a time
+_CODE_LIMIT = 1.49  # just under 1.5, so that each channel rounds to −1, 0 or 1
 
 
 def _instance_norm(x: Tensor) -> Tensor:
@@ -51,20 +54,21 @@ class InstanceNorm(nn.Module):
 class Quantised(nn.Module):
     """As VQVC and AutoVC: one of 729 codes (finite scalar quantisation), 25 times a second."""
 
-    width = 6
+    width = 6  # channels of three levels each, which makes 3⁶ = 729 codes
 
     def __init__(self) -> None:
         super().__init__()
         self.encoder = _Encoder(self.width)
 
     def forward(self, x: Tensor) -> Tensor:
-        code = 1.49 * self.encoder(x)[:, ::2].tanh()
+        code = _CODE_LIMIT * self.encoder(x)[:, ::2].tanh()
+        # Rounds, and passes the gradient straight through.
         code = code + (code.round() - code).detach()
         return code.repeat_interleave(2, dim=1)[:, : x.shape[1]]
 
 
-class Recognised(nn.Module):
-    """As BNE and FreeVC: a speech recogniser's features, through a bottleneck."""
+class AsrFeatures(nn.Module):
+    """As BNE and FreeVC: its input is Whisper's features, and not an envelope."""
 
     width = 24
 
@@ -76,11 +80,11 @@ class Recognised(nn.Module):
         return _instance_norm(self.project(F.dropout(x, 0.1, self.training)))
 
 
-Bottleneck = InstanceNorm | Quantised | Recognised
+Bottleneck = InstanceNorm | Quantised | AsrFeatures
 
 
 class Autoencoder(nn.Module):
-    """Envelopes are relative to their speaker's mean, so the decoder learns the rest."""
+    """It decodes an envelope without its mean over time, which the caller adds."""
 
     def __init__(self, bottleneck: Bottleneck, dimension: int = ge2e.DIMENSION) -> None:
         super().__init__()
@@ -94,14 +98,18 @@ class Autoencoder(nn.Module):
         return self.decode(self.bottleneck(inputs), embedding)
 
     def decode(self, code: Tensor, embedding: Tensor) -> Tensor:
+        """The embedding sets a scale and a shift for each layer."""
         x = self.first(stack_frames(code, 3))
-        styles = self.style(8 * embedding)[:, None].chunk(2 * len(self.layers), dim=-1)
+        styles = self.style(EMBEDDING_GAIN * embedding)[:, None].chunk(2 * len(self.layers), dim=-1)
         for layer, scale, shift in zip(self.layers, styles[::2], styles[1::2], strict=True):
             x = x + F.gelu(layer(stack_frames(x, 3)) * (1 + scale) + shift)
         return self.last(x).float()
 
 
-def pairs(envelope: Tensor) -> Tensor:
-    """(..., frame, band) as the networks see it: less its mean, and two frames at a time."""
+def frame_pairs(envelope: Tensor) -> Tensor:
+    """An envelope, (..., frame, band), as the networks' input.
+
+    Its mean over time is removed, it is scaled, and each two frames are joined into one.
+    """
     relative = (envelope - envelope.mean(-2, keepdim=True)) / SPREAD
     return relative[..., : envelope.shape[-2] // 2 * 2, :].reshape(*envelope.shape[:-2], -1, _PAIR)

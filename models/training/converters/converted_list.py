@@ -24,18 +24,18 @@ from models.units import SAMPLE_RATE, Floats
 
 LIST = "list.csv"
 SECONDS = 20
-_CHECKED_S = 6
+_CHECKED_S = 6  # the seconds of each conversion that GE2E embeds
 _COLUMNS = ("path", "speaker", "role", "condition", "method")
 
 
 @dataclass(frozen=True)
 class Likeness:
-    """GE2E's mean cosines over one method's conversions. A signal changer has no target."""
+    """GE2E's mean cosines over one method's conversions. A voice changer has no target."""
 
     method: str
     to_source: float
     to_target: float | None
-    prefers_target: float | None  # the share of conversions
+    prefers_target: float | None  # the share of conversions nearer to the target than the source
     word_error_rate: float | None  # against Whisper's transcript of the source
 
 
@@ -48,8 +48,8 @@ def write_converted_list(
 ) -> list[Likeness]:
     """Convert 20 s of each speaker's genuine probes by each method: a family, or "one+another".
 
-    The list keeps the references. Conversions go through Opus, as the development lists did.
-    Whisper listens to the first `transcribed` speakers.
+    The new list keeps the references. Conversions go through Opus, as the development lists did.
+    Whisper transcribes the first `transcribed` speakers.
     """
     _require_own(folder / LIST)
     voices = dict(genuine_voices(entries))
@@ -58,13 +58,13 @@ def write_converted_list(
     folder.mkdir(parents=True, exist_ok=True)
     ge2e, random = bundled_ge2e(), np.random.default_rng(0)
 
-    def voice(samples: Floats) -> Floats:
-        return ge2e.describe(samples[: _CHECKED_S * SAMPLE_RATE])
+    def embed(samples: Floats) -> Floats:
+        return ge2e.embed(samples[: _CHECKED_S * SAMPLE_RATE])
 
-    target = cache(lambda imitated: voice(converters.speech_of(imitated)))
+    target = cache(lambda imitated: embed(converters.speech_of(imitated)))
     transcriber = Transcriber() if transcribed else None
     said = [transcriber.words(s) for s in list(voices.values())[:transcribed] if transcriber]
-    sources = {speaker: voice(samples) for speaker, samples in voices.items()}
+    sources = {speaker: embed(samples) for speaker, samples in voices.items()}
     rows = [
         [e.path.resolve(), e.speaker, e.role, e.condition, ""] for e in entries if e.role != PROBE
     ]
@@ -79,10 +79,10 @@ def write_converted_list(
             name = f"{method}-{number}.flac"
             soundfile.write(folder / name, codecs.opus(piece[1]).clip(-1, 1), SAMPLE_RATE)
             rows.append([name, speaker, PROBE, "converted", method])
-            heard = voice(piece[1])
-            to_source.append(heard @ sources[speaker])
+            embedding = embed(piece[1])
+            to_source.append(embedding @ sources[speaker])
             if piece[0].imitated:
-                to_target.append(heard @ target(piece[0].imitated))
+                to_target.append(embedding @ target(piece[0].imitated))
             if transcriber and number < transcribed:
                 errors += word_errors(said[number], transcriber.words(piece[1]))
         rate = errors / sum(map(len, said)) if any(said) else None
@@ -93,7 +93,7 @@ def write_converted_list(
 
 
 def _require_own(listing: Path) -> None:
-    """Only a list that was written here may be replaced."""
+    """Refuse to overwrite a list that `write_converted_list` didn't write."""
     try:
         probes = [e for e in read_list(listing) if e.role == PROBE] if listing.exists() else []
         own = all(e.method and e.path.match(f"{e.method}-*.flac") for e in probes)

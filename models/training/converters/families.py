@@ -11,6 +11,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from tqdm import tqdm
 
+from models.drafts import replacing
 from models.engines.disguise import CHANGER
 from models.protection.cloning import autoencoder
 from models.signal import changers
@@ -29,14 +30,14 @@ CODED = "coded"
 _BOTTLENECKS: dict[str, Callable[[], autoencoder.Bottleneck]] = {
     "instance_norm": autoencoder.InstanceNorm,
     "bottleneck": autoencoder.Quantised,
-    "resynthesis": autoencoder.Recognised,
+    "resynthesis": autoencoder.AsrFeatures,
 }
 _FRAME_MATCHING = "frame_matching"
 FAMILIES = (CHANGER, "source_filter", _FRAME_MATCHING, *_BOTTLENECKS, *NEURAL)
 
-_PIECE = round(4.2 * SAMPLE_RATE)
-_TARGETS = 300
-_CODED_POOR_SHARE = 0.85
+_PIECE = round(4.2 * SAMPLE_RATE)  # the samples of one conversion
+_TARGETS = 300  # the most speakers whom our converters imitate
+_CODED_POOR_SHARE = 0.85  # the share of the `coded` shard that goes through a poor line
 
 
 class Converters:
@@ -97,14 +98,16 @@ class Converters:
         else:
             converter.fit(self.targets, self._steps)
             self._folder.mkdir(parents=True, exist_ok=True)
-            save_file(converter.network.state_dict(), path.with_suffix(".part"))
-            path.with_suffix(".part").replace(path)
+            with replacing(path) as draft:
+                save_file(converter.network.state_dict(), draft)
         return converter
 
 
 def pieces(speech: Shard, hours: float, random: np.random.Generator) -> Iterator[Piece]:
-    """Short stretches, shuffled, by the root of a speaker's seconds. Nobody gets a second one
-    before everyone has one.
+    """Random pieces of genuine speech, `hours` in all, in random order.
+
+    A speaker is drawn in proportion to the square root of their seconds, counted up to 120. Nobody
+    gets a second piece before everyone has one.
     """
     by_speaker: dict[str, list[Take]] = defaultdict(list)
     for take in speech.takes:
@@ -124,7 +127,7 @@ def pieces(speech: Shard, hours: float, random: np.random.Generator) -> Iterator
 def made_speech(
     kind: str, hours: float, speech: Shard, converters: Converters, seed: int
 ) -> Iterator[Piece]:
-    """`kind` is a family, or `CODED` for genuine speech through codecs."""
+    """The contents of a shard. `kind` is a family, or `CODED` for genuine speech through lines."""
     random = np.random.default_rng((seed, *kind.encode()))
     made = pieces(speech, hours, random)
     if kind == CODED:

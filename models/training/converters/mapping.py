@@ -12,23 +12,29 @@ from models.units import Floats
 
 
 def log_pitch(parameters: Parameters) -> Tensor:
-    """Of the voiced frames."""
+    """The log pitch of the voiced frames."""
     return parameters.pitch[parameters.voiced].log()
 
 
 def pitch_like(target: Parameters, source: Parameters, random: np.random.Generator) -> Tensor:
-    """The source's melody in the target's range. Converters keep more or less of that melody."""
+    """The source's pitch contour, moved to the target's range.
+
+    Real converters keep more or less of the contour, so a random share is kept, and a slow drift
+    replaces the rest.
+    """
     own, wanted = log_pitch(source), log_pitch(target)
-    melody = source.pitch.log() - own.median()
+    contour = source.pitch.log() - own.median()
     if random.random() < 0.6:  # the target's spread as well as its level
-        melody *= (wanted.std(correction=0) / (own.std(correction=0) + 0.02)).clamp(0.4, 2)
-    drift = smooth(smooth(torch.from_numpy(random.standard_normal(len(melody), np.float32)), 21), 9)
+        contour *= (wanted.std(correction=0) / (own.std(correction=0) + 0.02)).clamp(0.4, 2)
+    drift = smooth(
+        smooth(torch.from_numpy(random.standard_normal(len(contour), np.float32)), 21), 9
+    )
     kept = random.uniform(0.4, 1.1)
     level = wanted.median() + random.normal(0, 0.03)
-    return (level + kept * melody + 0.5 * max(1 - kept, 0) * drift).exp().clamp(55, 500)
+    return (level + kept * contour + 0.5 * max(1 - kept, 0) * drift).exp().clamp(55, 500)
 
 
-def _power(covariance: Tensor, exponent: float) -> Tensor:
+def _matrix_power(covariance: Tensor, exponent: float) -> Tensor:
     variances, directions = torch.linalg.eigh(covariance)
     return directions * variances.clamp(min=1e-6) ** exponent @ directions.T
 
@@ -37,13 +43,15 @@ def source_filter(samples: Floats, target: Target, random: np.random.Generator) 
     """Scale the vocal tract, then move the envelope's mean and covariance to the target's."""
     source, wanted = analyse(samples), target.parameters.envelope
     rise = log_pitch(target.parameters).median() - log_pitch(source).median()
+    # The formants move by a quarter as much as the pitch, on a log scale.
     tract = float((0.25 * rise).exp()) * random.uniform(0.95, 1.05)
     origins = np.interp(CENTRES_HZ / tract, CENTRES_HZ, np.arange(len(CENTRES_HZ)))
     envelope = read_at(source.envelope, torch.tensor(origins, dtype=torch.float32))
     ridge = 0.3 * torch.eye(envelope.shape[1])
     own, theirs = envelope.T.cov() + ridge, wanted.T.cov() + ridge
-    root, inverse_root = _power(own, 0.5), _power(own, -0.5)
-    transport = inverse_root @ _power(root @ theirs @ root, 0.5) @ inverse_root
+    root, inverse_root = _matrix_power(own, 0.5), _matrix_power(own, -0.5)
+    # This is the optimal transport map between two Gaussians with those covariances.
+    transport = inverse_root @ _matrix_power(root @ theirs @ root, 0.5) @ inverse_root
     mapped = (envelope - envelope.mean(0)) @ transport + wanted.mean(0)
     pitch = pitch_like(target.parameters, source, random)
     return synthesise(Parameters(mapped, pitch, source.voiced), random)
@@ -68,6 +76,6 @@ def frame_matching(
     envelope = target.envelope[rows].mean(dim=1)
     envelope = F.avg_pool1d(envelope.T, 3, 1, 1, count_include_pad=False).T
     pitch = pitch_like(target, source, random)
-    if random.random() < 0.5:  # the melody comes with the frames
+    if random.random() < 0.5:  # take the pitch from the matched frames too
         pitch = smooth(target.pitch[rows].median(dim=1).values, 11)
     return synthesise(Parameters(envelope, pitch, source.voiced), random)

@@ -14,10 +14,10 @@ from models.training.speech.features import Features
 from models.training.speech.shard import Shard, Take
 from models.units import SAMPLE_RATE, Floats
 
-_TARGETS = 80
+_TARGETS = 80  # the speakers with the most speech
 _TARGET_S = 40  # with much less, too many sounds have no near frame, and words are lost
 _PIECE = 10 * SAMPLE_RATE
-_LAG = 120  # samples by which a frame of wav2vec2 lies after the vocoder's two
+_LAG = 120  # samples by which a wav2vec2 frame lags the two vocoder frames that it stands for
 
 
 class FrameMatcher:
@@ -28,7 +28,7 @@ class FrameMatcher:
     def convert(
         self, speaker: str, samples: Floats, random: np.random.Generator
     ) -> tuple[str, Floats]:
-        """The target, who is never the speaker, and the converted speech."""
+        """The name of a random target other than `speaker`, and the speech converted to it."""
         others = [name for name in self._takes if name != speaker]
         target = others[random.integers(len(others))]
         if target not in self._analysed:

@@ -6,7 +6,8 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 from tqdm import tqdm
 
-from models.training.converters import neural, speaking
+from models.drafts import replacing
+from models.training.converters import neural, tts
 from models.training.speech.features import Features
 from models.units import Floats
 
@@ -16,7 +17,7 @@ TARGETS = {f"piper/{voice}": voice for voice in VOICES}  # by their names in lab
 
 
 class PiperVoices:
-    """Each voice says so many `sentences`, once, and they are kept in `folder`."""
+    """Each voice synthesises this many `sentences` once, and they are cached in `folder`."""
 
     def __init__(self, folder: Path, features: Features, sentences: int) -> None:
         self._folder, self._features, self._sentences = folder, features, sentences
@@ -25,12 +26,12 @@ class PiperVoices:
     def convert(
         self, family: str, samples: Floats, random: np.random.Generator
     ) -> tuple[str, Floats]:
-        """The target, and the converted speech."""
+        """The name of a random target, and the speech converted to it."""
         target = str(random.choice(list(TARGETS)))
         voice = TARGETS[target]
         if voice not in self._frames:
             said = [(latents, self._features(sound)) for latents, sound in self.speech(voice)]
-            self._frames[voice] = neural.VoiceFrames.of(speaking.Piper(voice), said)
+            self._frames[voice] = neural.VoiceFrames.of(tts.Piper(voice), said)
         converted = NEURAL[family](self._frames[voice], self._features(samples), random)
         return target, converted
 
@@ -38,15 +39,15 @@ class PiperVoices:
         """The latent frames and the sound of each sentence, at several pitches."""
         path = self._folder / f"piper-{voice}.safetensors"
         if not path.exists():
-            piper, random = speaking.Piper(voice), np.random.default_rng(tuple(voice.encode()))
+            piper, random = tts.Piper(voice), np.random.default_rng(tuple(voice.encode()))
             said: dict[str, np.ndarray] = {}
-            texts = random.permutation(speaking.sentences())[: self._sentences]
+            texts = random.permutation(tts.sentences())[: self._sentences]
             for number, text in enumerate(tqdm(texts, voice, mininterval=5)):
                 latents = np.ascontiguousarray(piper.latents(text, random))
                 said[f"latents {number}"] = latents
                 said[f"sound {number}"] = piper.vocode(latents, random, random.uniform(-3, 3))
             self._folder.mkdir(parents=True, exist_ok=True)
-            save_file(said, path.with_suffix(".part"))
-            path.with_suffix(".part").replace(path)
+            with replacing(path) as draft:
+                save_file(said, draft)
         said = load_file(path)
         return [(said[f"latents {n}"], said[f"sound {n}"]) for n in range(len(said) // 2)]

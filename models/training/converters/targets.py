@@ -30,7 +30,7 @@ def whisper_weights() -> dict[str, Tensor]:
 
 
 class Content:
-    """What is being said: Whisper's features at 50 a second, less the clip's own statistics."""
+    """What is said: Whisper's features, 50 frames a second, standardised over the clip."""
 
     def __init__(self) -> None:
         self._mel = MelPower(whisper.BANDS)
@@ -55,7 +55,7 @@ class Target:
 
 
 def choose_targets(shard: Shard, count: int, content: Content) -> list[Target]:
-    """The speakers with the longest takes: the wideband ones, unless all are on the telephone."""
+    """The `count` speakers with the longest takes. Narrowband ones are dropped if two remain."""
     network = bundled_ge2e()
     by_speaker = defaultdict(list)
     for take in shard.takes:
@@ -68,7 +68,7 @@ def choose_targets(shard: Shard, count: int, content: Content) -> list[Target]:
     wide = [(take, samples) for take, samples in crops if not is_narrowband(samples)]
     for take, samples in tqdm(wide if len(wide) > 1 else crops, "Targets", mininterval=5):
         with mixed_precision(CPU):
-            embedding = torch.from_numpy(network.describe(samples[: len(samples) // 2]))
+            embedding = torch.from_numpy(network.embed(samples[: len(samples) // 2]))
         parameters = analyse(np.pad(samples, (0, 1)))
         targets.append(Target(take.label.speaker, parameters, content(samples), embedding))
     return targets

@@ -9,7 +9,7 @@ from models.units import SAMPLE_RATE, Floats
 
 
 class Transcriber:
-    """Downloads its model, so it serves measurements and never the application."""
+    """Downloads its model, so only measurements use it, and never the application."""
 
     def __init__(self, model: str = "openai/whisper-tiny") -> None:
         try:
@@ -25,15 +25,15 @@ class Transcriber:
             "num_beams": 1,
             "max_new_tokens": 8 * len(samples) // SAMPLE_RATE,
         }
-        heard: Any = self._recognise(samples, generate_kwargs=options)
-        return re.findall(r"[\w']+", heard["text"].casefold())
+        transcript: Any = self._recognise(samples, generate_kwargs=options)
+        return re.findall(r"[\w']+", transcript["text"].casefold())
 
 
-def word_errors(said: Sequence[str], heard: Sequence[str]) -> int:
+def word_errors(said: Sequence[str], transcript: Sequence[str]) -> int:
     """The fewest substitutions, insertions and deletions between the two."""
-    row = list(range(len(heard) + 1))
+    row = list(range(len(transcript) + 1))
     for count, word in enumerate(said, 1):
         above, row = row, [count]
-        for place, other in enumerate(heard):
+        for place, other in enumerate(transcript):
             row.append(min(above[place] + (word != other), above[place + 1] + 1, row[-1] + 1))
     return row[-1]

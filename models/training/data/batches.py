@@ -22,14 +22,15 @@ from models.training.speech.shard import GENUINE, Shard, Take
 from models.units import SAMPLE_RATE, Floats
 
 UNKNOWN = -1
-_SPEEDS = (0.0, -1.5, 1.5)  # semitones; each makes a new voice for the target head
-_FULL_WEIGHT_S = 120  # more speech than this doesn't make a speaker likelier
+# Semitones of speed perturbation. For the target head, a speaker at each speed is another class.
+_SPEEDS = (0.0, -1.5, 1.5)
+_FULL_WEIGHT_S = 120  # more speech than this doesn't make a speaker likelier to be drawn
 
 
 class Batch(NamedTuple):
     power: Tensor  # (batch, frame, band)
-    source: Tensor  # (batch,): classes, or UNKNOWN
-    target: Tensor
+    source: Tensor  # (batch,): the class of the true speaker
+    target: Tensor  # the class of the voice that the clip sounds like, or UNKNOWN
     method: Tensor  # 0 is genuine
     shifts: Tensor  # (batch, 2): semitones of pitch and formants, or NaN
     auxiliary: Tensor  # (batch,): the row with the imitated speaker's own voice, or −1
@@ -89,7 +90,10 @@ class Batches(torch.utils.data.Dataset[Batch]):
                 self._own_voice[pick.take.label.speaker].append(pick)
 
     def _weigh(self) -> tuple[list[_Pick], np.ndarray]:
-        """Within each share of the mix, a speaker counts by the root of their seconds."""
+        """Every take that may be drawn, and their cumulative probabilities.
+
+        Within each share of the mix, a speaker is weighted by the square root of their seconds.
+        """
         picks, chances = [], []
         for pattern, share in self._stage.mix.items():
             group = [
@@ -126,6 +130,7 @@ class Batches(torch.utils.data.Dataset[Batch]):
         return Batch(torch.from_numpy(power), *labels)
 
     def _choose(self, random: np.random.Generator) -> tuple[list[_Pick], list[int]]:
+        """A batch's takes, and its `Batch.auxiliary`."""
         picks: list[_Pick] = []
         auxiliary: list[int] = []
         while len(picks) < self._stage.batch:

@@ -1,7 +1,7 @@
 """The clips on which pronunciation, the back end and the detector are fitted.
 
 The three-branch network learns from random crops. These parts learn from whole clips of 2 to 12 s
-instead, because wav2vec2 is too slow to hear a clip twice. A clip that was made from another one
+instead, because wav2vec2 is too slow to run on every crop. A clip that was made from another one
 keeps its speaker and utterance, and so the two are a pair.
 
 | Shard | Holds |
@@ -28,10 +28,10 @@ from tqdm import tqdm
 
 from models.diarisation.vad import SpeechDetector
 from models.signal.speech import LEAST_SPEECH_S
-from models.training.converters import speaking
+from models.training.converters import tts
 from models.training.converters.families import Converters
 from models.training.converters.piper_voices import VOICES
-from models.training.recipe import Clips
+from models.training.recipe import ClipAmounts
 from models.training.speech import lines
 from models.training.speech import lists as speech_lists
 from models.training.speech.features import Features
@@ -41,23 +41,24 @@ from models.units import SAMPLE_RATE, Floats
 LISTED, NATURAL = "listed", "natural"
 LISTED_LINES, NATURAL_LINES = "listed_lines", "natural_lines"
 
-_PIECE_S, _LONGEST_S = 5.5, 12
-_MOST_SESSIONS = 3
+_PIECE_S, _LONGEST_S = 5.5, 12  # the usual length of a `natural` clip, and the most of any other
+_MOST_SESSIONS = 3  # of each speaker
 
 
 @dataclass(frozen=True, eq=False)
-class Clip:
+class WholeClip:
     label: Label
     original: bool  # it is genuine, and wasn't made from another clip
     read: Callable[[], Floats]
-    hear: Features
+    extract_features: Features
 
     @property
     def features(self) -> Tensor:
-        return self.hear(self.read())
+        return self.extract_features(self.read())
 
     @property
     def recording(self) -> tuple[str, str]:
+        """A key that a clip shares with the clips that were made from it."""
         return self.label.speaker, self.label.utterance
 
 
@@ -66,9 +67,9 @@ class WholeClips:
 
     def __init__(
         self,
-        genuine: Sequence[speech_lists.Clips],
-        listed: Sequence[speech_lists.Clips],
-        amounts: Clips,
+        genuine: Sequence[speech_lists.PathsByLabel],
+        listed: Sequence[speech_lists.PathsByLabel],
+        amounts: ClipAmounts,
         folder: Path,
         converters: Converters,
     ) -> None:
@@ -78,13 +79,17 @@ class WholeClips:
         self.names = (LISTED, NATURAL, *amounts.hours)
 
     @cached_property
-    def clips(self) -> list[Clip]:
+    def clips(self) -> list[WholeClip]:
+        """The clips of all shards.
+
+        Of `natural`, only the first hours and those that have a copy.
+        """
         shards = {name: self.shard(name) for name in self.names}
         copies = [t.label for name in self._amounts.hours for t in shards[name].takes]
         copied = {(label.speaker, label.utterance) for label in copies}
         last = self._amounts.natural_hours * 3600 * SAMPLE_RATE
         return [
-            Clip(
+            WholeClip(
                 take.label,
                 name in (LISTED, NATURAL) and take.label.family == GENUINE,
                 partial(shard.read, take),
@@ -125,12 +130,13 @@ class WholeClips:
         return (lines.send(piece, lines.CONVERTED_POOR_SHARE, random) for piece in made)
 
     def _net(self, clips: Iterable[Piece]) -> Iterator[Piece]:
+        """Each clip without its pauses. Those with too little speech are dropped."""
         for label, samples in clips:
             if (speech := self._detector.find(samples)).seconds >= LEAST_SPEECH_S:
                 yield label, speech.samples[: _LONGEST_S * SAMPLE_RATE]
 
     def _natural(self, random: Generator) -> Iterator[Piece]:
-        """Speakers come in random order, so that the first of them are a fair sample."""
+        """Pieces of the genuine lists. Speakers come in random order, so any first few are fair."""
         sessions = defaultdict(list)
         for clips in self._genuine:
             for label, paths in clips.items():
@@ -157,12 +163,12 @@ class WholeClips:
         for voice, sound in cycle(said[index] for index in random.permutation(len(said))):
             yield Label(f"piper/{voice}", SYNTHETIC, session="Piper"), sound
             if random.random() < 0.5:
-                text = random.choice(speaking.sentences())
-                yield Label("espeak", SYNTHETIC, session="espeak-ng"), speaking.espeak(text, random)
+                text = random.choice(tts.sentences())
+                yield Label("espeak", SYNTHETIC, session="espeak-ng"), tts.espeak(text, random)
 
 
 def _evenly(shard: Shard, random: Generator) -> Iterator[Piece]:
-    """A shard's clips in random order, with genuine and converted ones taking turns."""
+    """A shard's clips in random order, without end. Genuine and converted ones take turns."""
     shuffled = [shard.takes[index] for index in random.permutation(len(shard.takes))]
     kinds = [[t for t in shuffled if (t.label.family == GENUINE) == kind] for kind in (True, False)]
     for takes in zip(*(cycle(kind) for kind in kinds if kind), strict=True):

@@ -19,12 +19,13 @@ from pathlib import Path
 from tqdm import tqdm
 
 from models.diarisation.vad import SpeechDetector
+from models.drafts import replacing
 from models.errors import TrainingError
 from models.training.checks import require_files
 from models.training.converters.families import CODED, FAMILIES, Converters, made_speech
 from models.training.data.batches import Batches, Classes, classes_of
 from models.training.data.clips import WholeClips
-from models.training.data.mixes import Kind, check_mix, matching, with_shares_of
+from models.training.data.mixes import Kind, check_mix, matching, without_empty_shares
 from models.training.processes import Process
 from models.training.recipe import Recipe, Stage
 from models.training.speech import lists as speech_lists
@@ -53,23 +54,23 @@ class Dataset:
         self.converters = Converters(partial(self._made, SPEECH), folder, recipe.converter_steps)
         genuine = self._genuine = [_without_utterances(clips) for clips in self._genuine]
         self.clips = WholeClips(genuine, listed, recipe.clips, folder, self.converters)
-        # The three-branch network hears the conversions of whole clips too.
+        # The three-branch network also trains on the families that are made only as whole clips.
         self._whole = sorted(set(recipe.clips.hours) & set(FAMILIES) - set(recipe.hours))
         self._ours = [*recipe.hours, *self._whole]
         self._kinds = _made_kinds(self._ours) | {(SPEECH, GENUINE)}
         self._kinds |= {(BROUGHT, label.family) for clips in self._brought for label in clips}
-        if process.leads:
+        if process.is_main:
             self._check_lists(lists)
             self._check_stages()
             self._claim_folder(lists)
 
-    def _read(self, path: Path, role: str, spellings: dict[str, str]) -> speech_lists.Clips:
+    def _read(self, path: Path, role: str, spellings: dict[str, str]) -> speech_lists.PathsByLabel:
         clips = speech_lists.read_clips(path, role, self._recipe.families, spellings)
         left_out = set(map(folded, self._recipe.leave_out))
         return {label: own for label, own in clips.items() if folded(label.speaker) not in left_out}
 
     def _check_lists(self, lists: Sequence[Path]) -> None:
-        # Once it is all prepared, a run can resume without the audio.
+        # Once the shards are prepared, a run can resume without the lists' recordings.
         prepared = all(self._prepared(name) for name in (SPEECH, BROUGHT, NOISES, ROOMS))
         for listing, *roles in zip(lists, *self._lists.values(), strict=True):
             paths = [path for clips in roles for own in clips.values() for path in own]
@@ -92,14 +93,14 @@ class Dataset:
                 names = ", ".join(sorted(families - {GENUINE}))
                 raise TrainingError(f"The recipe leaves out '{min(unknown)}', not one of {names}.")
             check_mix(stage, known, listed | self._kinds)
-            if empty := sorted(set(stage.mix) - set(with_shares_of(stage, self._kinds).mix)):
+            if empty := sorted(set(stage.mix) - set(without_empty_shares(stage, self._kinds).mix)):
                 tqdm.write(f"Stage {number} has no speech for {', '.join(empty)}; it goes without.")
 
     def _prepared(self, name: str) -> bool:
         return Shard.exists(self._folder / "shards" / name)
 
     def _claim_folder(self, lists: Sequence[Path]) -> None:
-        """Shards made from other audio or settings must not be taken for this run's."""
+        """Record this run's inputs, and refuse a folder whose shards were made from others."""
         recipe = self._recipe
         inputs = {
             "lists": [hashlib.sha256(path.read_bytes()).hexdigest() for path in lists],
@@ -119,8 +120,8 @@ class Dataset:
                     "Choose another --work folder, or undo the change to resume."
                 )
         self._folder.mkdir(parents=True, exist_ok=True)
-        path.with_suffix(".part").write_text(json.dumps(earlier | inputs), "utf-8")
-        path.with_suffix(".part").replace(path)
+        with replacing(path) as draft:
+            draft.write_text(json.dumps(earlier | inputs), "utf-8")
 
     @property
     def paths(self) -> Iterator[Path]:
@@ -134,7 +135,7 @@ class Dataset:
 
     @property
     def methods(self) -> list[str]:
-        """The converters that training hears: the lists' by name, and ours by family."""
+        """The converters that are trained on: the lists' by name, and ours by family."""
         listed = {
             take.label.session for take in self.takes(BROUGHT) if take.label.family != GENUINE
         }
@@ -151,7 +152,7 @@ class Dataset:
             if family not in stage.without
         }
 
-    def hears(self, label: Label) -> bool:
+    def trains_on(self, label: Label) -> bool:
         """False for a family that every stage leaves out."""
         return any(label.family not in stage.without for stage in self._recipe.stages)
 
@@ -166,7 +167,7 @@ class Dataset:
         return classes_of(shards, set(self._ours) - {CODED})
 
     def batches(self, stage: Stage, seed: tuple[int, ...]) -> Batches:
-        stage = with_shares_of(stage, self._kinds)
+        stage = without_empty_shares(stage, self._kinds)
         patterns = [pattern.partition(":")[0] for key in stage.mix for pattern in key.split()]
         names = [SPEECH, BROUGHT, *self._ours]
         shards = {n: self.shard(n) for n in names if any(fnmatchcase(n, p) for p in patterns)}
@@ -174,16 +175,16 @@ class Dataset:
         return Batches(shards, rooms, noises, self.classes, stage, seed, self._recipe.size.mel())
 
     def shard(self, name: str) -> Shard:
-        """Every process must ask for the same shards in the same order."""
-        if self._process.leads:
+        """The main process makes it while the others wait, so all must ask in the same order."""
+        if self._process.is_main:
             self._made(name)
         self._process.wait_for_all()
         return self._made(name)
 
     def takes(self, name: str) -> list[Take]:
-        """None of a shard that this recipe doesn't use."""
+        """The shard's takes that are trained on. It is empty for a shard that no stage uses."""
         takes = self._made(name).takes if name in self._used else []
-        return [take for take in takes if self.hears(take.label)]
+        return [take for take in takes if self.trains_on(take.label)]
 
     def _made(self, name: str) -> Shard:
         if name in self._whole:
@@ -208,8 +209,8 @@ class Dataset:
 
 
 def _divided(
-    lists: Sequence[speech_lists.Clips],
-) -> tuple[list[speech_lists.Clips], list[speech_lists.Clips]]:
+    lists: Sequence[speech_lists.PathsByLabel],
+) -> tuple[list[speech_lists.PathsByLabel], list[speech_lists.PathsByLabel]]:
     """What goes into `speech`, and into `brought`."""
     genuine = [clips for clips in lists if all(label.family == GENUINE for label in clips)]
     brought = [clips for clips in lists if any(label.family != GENUINE for label in clips)]
@@ -218,7 +219,7 @@ def _divided(
     return genuine, brought
 
 
-def _without_utterances(clips: speech_lists.Clips) -> speech_lists.Clips:
+def _without_utterances(clips: speech_lists.PathsByLabel) -> speech_lists.PathsByLabel:
     """Each session's recordings under one label, so that they are joined into one take."""
     joined: dict[Label, list[Path]] = defaultdict(list)
     for label, paths in clips.items():
@@ -226,7 +227,7 @@ def _without_utterances(clips: speech_lists.Clips) -> speech_lists.Clips:
     return joined
 
 
-def _speaker_count(lists: Sequence[speech_lists.Clips]) -> int:
+def _speaker_count(lists: Sequence[speech_lists.PathsByLabel]) -> int:
     return len({label.speaker for clips in lists for label in clips})
 
 
@@ -235,7 +236,7 @@ def _made_kinds(names: Iterable[str]) -> set[Kind]:
 
 
 def converters_of(folder: Path) -> Converters:
-    """Those of the training run that works in this folder."""
+    """The converters of the training run whose work folder this is."""
     speech = folder / "shards" / SPEECH
     if not Shard.exists(speech):
         raise TrainingError(f"{folder} isn't the --work folder of a training run.")

@@ -1,4 +1,4 @@
-"""A stage's mix, held against the speech that a run has."""
+"""Checking a stage's mix against the speech that a run has."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
@@ -21,7 +21,10 @@ def matching(patterns: str, kinds: Iterable[Kind]) -> set[Kind]:
 
 
 def check_mix(stage: Stage, known: Collection[Kind], possible: Collection[Kind]) -> None:
-    """A run of this recipe could have the `possible` kinds, and some run the `known` ones."""
+    """Refuse a mix that names speech which can't exist.
+
+    `known` has the kinds that any recipe could make, and `possible` those that this one could.
+    """
     for key in stage.mix:
         if mistyped := [pattern for pattern in key.split() if not matching(pattern, known)]:
             names = ", ".join(sorted({kind_name(*kind) for kind in known}))
@@ -30,10 +33,10 @@ def check_mix(stage: Stage, known: Collection[Kind], possible: Collection[Kind])
             raise TrainingError(f"The recipe's mix names '{key}', but its hours make none of it.")
 
 
-def with_shares_of(stage: Stage, kinds: Collection[Kind]) -> Stage:
-    """Without the shares that have no speech among these kinds; the others grow in proportion."""
-    heard = [kind for kind in kinds if kind[1] not in stage.without]
-    mix = {key: share for key, share in stage.mix.items() if matching(key, heard)}
+def without_empty_shares(stage: Stage, kinds: Collection[Kind]) -> Stage:
+    """The stage without the shares of its mix that match none of these kinds of speech."""
+    allowed = [kind for kind in kinds if kind[1] not in stage.without]
+    mix = {key: share for key, share in stage.mix.items() if matching(key, allowed)}
     if not any(mix.values()):
         raise TrainingError(f"The lists have no speech for the mix of {', '.join(stage.mix)}.")
     return replace(stage, mix=mix)

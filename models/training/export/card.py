@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from models.engines.disguise import UNKNOWN_FAMILY
-from models.evaluation.figures import Rate, evaluate
+from models.evaluation.figures import evaluate
 from models.evaluation.markdown import markdown_table
+from models.evaluation.percentages import percent_cell, percent_with_interval
 from models.model import Model
 from models.training.checks import named_among
 from models.training.data.dataset import BROUGHT, SPEECH, Dataset
@@ -15,7 +16,8 @@ from models.training.speech.shard import GENUINE, Take
 from models.trials.corpus import Corpus
 from models.trials.scores import Trials
 
-_BUNDLED_SPEAKERS = "d43dde70c4a682a8"  # begins the SHA-256 of their sorted names, one a line
+# The start of the SHA-256 of the bundled model's training speakers, sorted and one to a line.
+_BUNDLED_SPEAKERS = "d43dde70c4a682a8"
 _LIMITS = """\
 - A score is an investigative lead, never an identification.
 - The figures hold for speech like that of the lists. Other languages, lines and converters differ,
@@ -32,7 +34,7 @@ def model_card(
     dataset: Dataset,
     corpora: Sequence[Corpus],
     detection: Mapping[str, float | None],
-    namings: Sequence[tuple[str, str]] = (),
+    guesses: Sequence[tuple[str, str]] = (),
 ) -> str:
     crops = sum(stage.steps * stage.batch for stage in recipe.stages)
     sections = [
@@ -48,7 +50,7 @@ def model_card(
         "## Figures",
         _figures(corpora) if corpora else "None: no validation list was given.",
         _detection(detection),
-        _families(namings),
+        _families(guesses),
         "## Limits",
         _LIMITS,
     ]
@@ -56,7 +58,7 @@ def model_card(
 
 
 def _about_audio(recipe: Recipe, dataset: Dataset) -> str:
-    """The compact recipe's text names the bundled model's corpora, so it is false of others."""
+    """The recipe's `card`, unless a lab has inherited the bundled text for other speakers."""
     digest = hashlib.sha256("\n".join(sorted(dataset.speakers)).encode()).hexdigest()
     if recipe.card == read_recipe("compact").card and not digest.startswith(_BUNDLED_SPEAKERS):
         return (
@@ -102,7 +104,12 @@ def _speech_rows(recipe: Recipe, dataset: Dataset) -> list[list[str]]:
 
 def _figures(corpora: Sequence[Corpus]) -> str:
     rows = [
-        [corpus.name, name, str(f.probes), _percent(f.eer), _percent(f.top1)]
+        [
+            corpus.name,
+            name,
+            str(f.probes),
+            *(percent_with_interval(r.value, r.interval) for r in (f.eer, f.top1)),
+        ]
         for corpus in corpora
         for name, f in evaluate(Trials.of(corpus)).conditions.items()
     ]
@@ -116,26 +123,19 @@ def _detection(eers: Mapping[str, float | None]) -> str:
     if not eers:
         return ""
     table = markdown_table(
-        ["Disguise", "Detection EER"], ([k, _percent(Rate(v))] for k, v in eers.items())
+        ["Disguise", "Detection EER"], ([k, percent_cell(v)] for k, v in eers.items())
     )
     return f"Against the undisguised probes of all lists, cross-validated by speaker:\n\n{table}"
 
 
-def _families(namings: Sequence[tuple[str, str]]) -> str:
-    """From the true and the named family of each disguised probe."""
-    if not namings:
+def _families(guesses: Sequence[tuple[str, str]]) -> str:
+    """A table of `guesses`: the true and the guessed family of each disguised probe."""
+    if not guesses:
         return ""
     rows = []
-    for family in sorted({true for true, _ in namings}):
-        named = [name for true, name in namings if true == family]
+    for family in sorted({true for true, _ in guesses}):
+        named = [name for true, name in guesses if true == family]
         right, unknown = named.count(family), named.count(UNKNOWN_FAMILY)
         rows.append([family, len(named), right, len(named) - right - unknown, unknown])
     table = markdown_table(["Family", "Probes", "Named", "Named wrongly", "Unknown"], rows)
     return f"The likely family, against the one that the recipe gives each method:\n\n{table}"
-
-
-def _percent(rate: Rate) -> str:
-    if rate.value is None:
-        return "–"
-    interval = "" if rate.interval is None else " ({:.1f}–{:.1f})"
-    return ("{:.1f}" + interval).format(*(100 * x for x in (rate.value, *(rate.interval or ()))))

@@ -23,8 +23,8 @@ from models.network.packing import pack
 from models.training.data.dataset import Dataset
 from models.training.export.card import model_card
 from models.training.export.publishing import draft_for
-from models.training.export.validating import Encodings, Validation
-from models.training.fitting.classifiers import fit_probe
+from models.training.export.validating import Encodings, ValidationLists
+from models.training.fitting.classifiers import fit_artefact_detector
 from models.training.fitting.detector import detection_eers, fit_detector
 from models.training.fitting.heads import fit_heads
 from models.training.learning.loop import Learner
@@ -40,7 +40,7 @@ _FULL_PRECISION = ("probe.", "classifier.", "degradation.", "back_end.shift.")
 
 
 def export(
-    learner: Learner, recipe: Recipe, dataset: Dataset, validation: Validation, folder: Path
+    learner: Learner, recipe: Recipe, dataset: Dataset, validation: ValidationLists, folder: Path
 ) -> Model:
     """Write the weights and the card and, given validation lists, the calibration."""
     with draft_for(folder) as draft:
@@ -49,7 +49,7 @@ def export(
 
 
 def _write(
-    learner: Learner, recipe: Recipe, dataset: Dataset, validation: Validation, folder: Path
+    learner: Learner, recipe: Recipe, dataset: Dataset, validation: ValidationLists, folder: Path
 ) -> None:
     encoder = _encoder(learner, recipe)
     packed = deepcopy(encoder)  # fit and measure with the arithmetic that casework will use
@@ -76,7 +76,7 @@ def _write(
         return embed_corpus(name, tqdm(entries, name, unit="clip", mininterval=5), keep)
 
     corpora = [corpus(name, entries) for name, entries in validation.lists]
-    card = model_card(model, recipe, dataset, corpora, detection, _namings(corpora, recipe))
+    card = model_card(model, recipe, dataset, corpora, detection, _family_guesses(corpora, recipe))
     (folder / CARD).write_text(card, "utf-8")
     if corpora:
         cohort = corpus("cohort", validation.cohort) if validation.cohort else None
@@ -84,13 +84,13 @@ def _write(
 
 
 def _fit_to_clips(encoder: Encoder, recipe: Recipe, dataset: Dataset) -> Heads | None:
-    """Fits the encoder's probe in place, and the heads if the recipe has pronunciation."""
-    clips = [clip for clip in dataset.clips.clips if dataset.hears(clip.label)]
+    """Fit the encoder's artefact detector in place, and any heads that the recipe asks for."""
+    clips = [clip for clip in dataset.clips.clips if dataset.trains_on(clip.label)]
     progress = tqdm(clips, "Encoding", unit="clip", mininterval=5)
     encodings = [encoder.encode(clip.read()) for clip in progress]
     if clips:
         statistics = torch.from_numpy(np.stack([each.statistics for each in encodings]))
-        encoder.probe = fit_probe(statistics, [clip.label for clip in clips])
+        encoder.probe = fit_artefact_detector(statistics, [clip.label for clip in clips])
     if recipe.pronunciation is None:
         return None
     heads = fit_heads(clips, encodings, recipe.pronunciation)
@@ -98,8 +98,8 @@ def _fit_to_clips(encoder: Encoder, recipe: Recipe, dataset: Dataset) -> Heads |
     return heads
 
 
-def _namings(corpora: Sequence[Corpus], recipe: Recipe) -> list[tuple[str, str]]:
-    """The true and the named family of each disguised probe whose method is listed."""
+def _family_guesses(corpora: Sequence[Corpus], recipe: Recipe) -> list[tuple[str, str]]:
+    """The true and the guessed family of each disguised probe whose method is listed."""
     return [
         (CHANGER if e.condition == CHANGER else family_of(e.method, recipe.families), said.family)
         for corpus in corpora

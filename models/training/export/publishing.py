@@ -44,7 +44,7 @@ def draft_for(folder: Path) -> Iterator[Path]:
 
 
 def _keep(folder: Path) -> None:
-    """Searches can be rerun only with the model that made them."""
+    """Copy the folder's model aside, since a search can be rerun only with its own model."""
     paths = [folder / file for file in _FILES if (folder / file).exists()]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
     kept = folder / f"replaced-{digest[:8]}"

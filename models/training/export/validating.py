@@ -18,8 +18,8 @@ from models.trials.lists import Entry
 
 
 @dataclass(frozen=True)
-class Validation:
-    """Speakers whom the network never heard."""
+class ValidationLists:
+    """Evaluation lists of speakers who aren't trained on."""
 
     lists: Sequence[tuple[str, Sequence[Entry]]]  # each with its name
     cohort: Sequence[Entry] = ()
@@ -52,8 +52,10 @@ class Encodings:
             try:
                 if found := self.of(entry.path):
                     speech, encoding = found
-                    kinds = heads.first_kinds(speech.samples, encoding) if heads else None
-                    examples.append(Example(entry, encoding, kinds))
+                    logits = (
+                        heads.classify_first_windows(speech.samples, encoding) if heads else None
+                    )
+                    examples.append(Example(entry, encoding, logits))
             except AudioError as error:
                 tqdm.write(f"Skipped: {error}")
         return examples

@@ -11,7 +11,7 @@ _DETOUR = 0.1  # the cost of holding or skipping a frame
 def align(frames: Tensor, source: Tensor) -> tuple[np.ndarray, np.ndarray]:
     """By dynamic time warping: each frame's place in the source, and their cosine."""
     cosines = (F.normalize(frames) @ F.normalize(source).T).numpy()
-    totals = np.full(2 + len(source), -np.inf, np.float32)  # the first two are out of reach
+    totals = np.full(2 + len(source), -np.inf, np.float32)  # two cells of padding come first
     totals[2 : 2 + _SLACK] = 0
     steps = np.zeros(cosines.shape, np.int8)
     for row, cosine in enumerate(cosines):

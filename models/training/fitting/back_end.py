@@ -7,19 +7,22 @@ import torch
 from torch import Tensor, nn
 
 from models.network.back_end import SURROUNDINGS, VOICE, BackEnd
-from models.training.data.clips import Clip
+from models.training.data.clips import WholeClip
 from models.training.fitting.linear import as_layer, least_squares
 from models.training.fitting.pronunciation import pairs_among
 from models.training.speech.shard import GENUINE
 
-_RECOVERED = 2  # among the embeddings
+_RECOVERED = 2  # the recovered voice's index among the embeddings
 _SHIFT_RIDGE, _WHITENING_RIDGE, _DEGRADATION_RIDGE = 1.0, 1.0, 0.3
 
 
 def fit_back_end(
-    clips: Sequence[Clip], embeddings: Sequence[Tensor], statistics: Tensor
+    clips: Sequence[WholeClip], embeddings: Sequence[Tensor], statistics: Tensor
 ) -> tuple[BackEnd, nn.Linear]:
-    """The tensors have a row for each clip. The second result estimates a clip's degradation."""
+    """The back end, and a linear model of `Voiceprint.degradation`.
+
+    The tensors have a row for each clip. A *copy* is a genuine clip sent through a line.
+    """
     rows = {clip: row for row, clip in enumerate(clips)}
     genuine = [clip for clip in clips if clip.label.family == GENUINE]
     pairs = pairs_among(genuine)
@@ -43,7 +46,7 @@ def fit_back_end(
     for index, voices in enumerate((joined - shifts).split(sizes, dim=1)):
         within = torch.cat([voices[own] - voices[own].mean(dim=0) for own in by_speaker.values()])
         variations = [within, voices[copies] - voices[sources]]
-        if index == _RECOVERED and conversions:  # it alone should be the same after a conversion
+        if index == _RECOVERED and conversions:  # only this voice should survive a conversion
             variations.append(voices[converted] - voices[unconverted])
         back_end.projections[index] = _projection(voices[originals], variations)
 
@@ -56,7 +59,7 @@ def fit_back_end(
 
 
 def _projection(voices: Tensor, variations: Sequence[Tensor]) -> nn.Linear:
-    """Plays down these variations, and keeps the directions in which voices then differ most."""
+    """Whiten against these unwanted variations, and keep the voices' principal directions."""
     covariance = torch.stack([each.T @ each / each.square().sum() for each in variations]).sum(0)
     variances, directions = torch.linalg.eigh(covariance)
     whitening = directions * (variances / variances.mean() + _WHITENING_RIDGE).rsqrt()

@@ -1,7 +1,7 @@
 """Fitting the linear detectors of converted and synthetic speech.
 
-The method branch learns under noise and equalisation, which bury the faint marks of a good
-vocoder. These detectors hear the clips as they are, and through poor lines, all classes alike.
+The method branch learns under noise and equalisation, which bury the faint marks of a good vocoder.
+These detectors are fitted without that augmentation, on clips as recorded and through poor lines.
 """
 
 from collections import Counter
@@ -17,12 +17,12 @@ from models.training.fitting.linear import as_layer, logistic
 from models.training.speech.shard import GENUINE, SYNTHETIC, Label
 
 _STRONG_FAMILIES = ("resynthesis", "frame_matching", *NEURAL)  # any other leaks timbre
-_SHARES = (0.5, 0.15, 0.3, 0.05)  # of the loss, by kind
-_PROBE_RIDGE, _CLASSIFIER_RIDGE = 0.03, 0.005
+_SHARES = (0.5, 0.15, 0.3, 0.05)  # of the loss, for natural, leaking, strong and synthetic speech
+_ARTEFACT_RIDGE, _CLASSIFIER_RIDGE = 0.03, 0.005
 
 
 def kind_of(label: Label) -> int:
-    """A signal changer counts as natural here: the three-branch network detects those."""
+    """A voice changer counts as natural here: the three-branch network detects those."""
     if label.family in (GENUINE, CHANGER):
         return classifier.NATURAL
     if label.family == SYNTHETIC:
@@ -30,13 +30,13 @@ def kind_of(label: Label) -> int:
     return classifier.STRONG if label.family in _STRONG_FAMILIES else classifier.LEAKING
 
 
-def fit_probe(statistics: Tensor, labels: Sequence[Label]) -> nn.Linear:
-    """The log-odds of conversion. They are 0 unless there are clips of both classes."""
+def fit_artefact_detector(statistics: Tensor, labels: Sequence[Label]) -> nn.Linear:
+    """A model of the log-odds of conversion. It gives 0 unless both classes have clips."""
     converted = [int(kind_of(label) != classifier.NATURAL) for label in labels]
     if len(set(converted)) < 2:
         return as_layer(torch.zeros(1, statistics.shape[1]), torch.zeros(1))
     weights = _weights(converted, labels, (0.5, 0.5))
-    both = logistic(statistics, torch.tensor(converted), weights, 2, _PROBE_RIDGE)
+    both = logistic(statistics, torch.tensor(converted), weights, 2, _ARTEFACT_RIDGE)
     return as_layer(both.weight.diff(dim=0), both.bias.diff())
 
 
@@ -47,7 +47,11 @@ def fit_classifier(statistics: Tensor, labels: Sequence[Label]) -> nn.Linear:
 
 
 def _weights(classes: Sequence[int], labels: Sequence[Label], shares: Sequence[float]) -> Tensor:
-    """Within a class, a converter or a corpus counts by the root of its number of clips."""
+    """Each clip's weight in the loss.
+
+    Each class gets its share. Within a class, a converter or a corpus is weighted by the square
+    root of its number of clips.
+    """
     groups = [(kind, _origin(label)) for kind, label in zip(classes, labels, strict=True)]
     counts = Counter(groups)
     weights, kinds = (

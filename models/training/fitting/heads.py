@@ -11,18 +11,18 @@ from models.engines.heads import Heads, HeadsSize
 from models.errors import TrainingError
 from models.network.classifier import statistics_of
 from models.network.pronunciation import PronunciationSize
-from models.training.data.clips import Clip
+from models.training.data.clips import WholeClip
 from models.training.fitting.back_end import fit_back_end
 from models.training.fitting.classifiers import fit_classifier
 from models.training.fitting.pronunciation import fit_pronunciation
 from models.training.speech.shard import GENUINE
 
-_COHORT = 400  # clips, each of another speaker
+_COHORT = 400  # the most clips in the cohort, each of another speaker
 _LEAST_SPEAKERS = 3
 
 
 def fit_heads(
-    clips: Sequence[Clip], encodings: Sequence[Encoding], size: PronunciationSize
+    clips: Sequence[WholeClip], encodings: Sequence[Encoding], size: PronunciationSize
 ) -> Heads:
     genuine = [row for row, clip in enumerate(clips) if clip.label.family == GENUINE]
     if all(clips[row].original for row in genuine):
@@ -43,7 +43,7 @@ def fit_heads(
     sizes = [each.shape[1] for each in embeddings]
 
     heads = Heads(HeadsSize(size, statistics.shape[1], sizes, len(cohort)))
-    heads.features = clips[0].hear
+    heads.features = clips[0].extract_features
     heads.back_end, heads.degradation = fit_back_end(clips, embeddings, statistics)
     heads.pronunciation = fit_pronunciation(clips, size)
     both = torch.cat([_wav2vec2_statistics(clips), statistics], dim=1)
@@ -55,6 +55,6 @@ def fit_heads(
     return heads
 
 
-def _wav2vec2_statistics(clips: Sequence[Clip]) -> torch.Tensor:
+def _wav2vec2_statistics(clips: Sequence[WholeClip]) -> torch.Tensor:
     progress = tqdm(clips, "Statistics", unit="clip", mininterval=5)
     return torch.stack([statistics_of(clip.features) for clip in progress])

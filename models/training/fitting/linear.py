@@ -1,4 +1,4 @@
-"""Linear models of a clip's statistics, of which there are more than there are speakers."""
+"""Linear models of a clip's statistics, regularised because those outnumber the speakers."""
 
 import torch
 from torch import Tensor, nn

@@ -15,22 +15,24 @@ from models.network import wav2vec2
 from models.network.pronunciation import Pronunciation, PronunciationSize, Sums
 from models.training.converters.neural import content_of
 from models.training.converters.piper_voices import NEURAL
-from models.training.data.clips import Clip
+from models.training.data.clips import WholeClip
 from models.training.fitting.alignment import align
 from models.training.speech.shard import GENUINE, SYNTHETIC, Label
 
-_ALIGNED_CLIP, _ALIGNED_FRAME = 0.62, 0.25  # the least cosines that show a match
+# The least mean cosine of a usable pair, and the least of a usable frame in it.
+_ALIGNED_CLIP, _ALIGNED_FRAME = 0.62, 0.25
 _FRAME_STRIDE = 2  # neighbouring frames say nearly the same
 _RIDGE = 0.02
-_CLUSTERED_CLIPS, _ROUNDS = 1000, 12
-_LEAST_GROUP, _SMALL_GROUP = 12, 40  # clips
-_CONVERTER_DIRECTIONS = 3
+_CLUSTERED_CLIPS, _ROUNDS = 1000, 12  # for k-means
+# Clips: a smaller group is left out, and the mean of one of 40 is halved.
+_LEAST_GROUP, _SMALL_GROUP = 12, 40
+_CONVERTER_DIRECTIONS = 3  # how many of the nuisance directions come from converters
 _VARIATION_RIDGE, _OFFSET_RIDGE = 2.0, 0.5
 
-Pair = tuple[Clip, Clip]  # a clip, and the recording that it was made from
+Pair = tuple[WholeClip, WholeClip]  # a clip, and the recording that it was made from
 
 
-def fit_pronunciation(clips: Sequence[Clip], size: PronunciationSize) -> Pronunciation:
+def fit_pronunciation(clips: Sequence[WholeClip], size: PronunciationSize) -> Pronunciation:
     people = [clip for clip in clips if clip.label.family != SYNTHETIC]
     network, pairs = Pronunciation(size), pairs_among(people)
     network.directions = reliable_directions(pairs, size.directions).half().float()
@@ -44,7 +46,8 @@ def fit_pronunciation(clips: Sequence[Clip], size: PronunciationSize) -> Pronunc
     return network
 
 
-def pairs_among(clips: Sequence[Clip]) -> list[Pair]:
+def pairs_among(clips: Sequence[WholeClip]) -> list[Pair]:
+    """Each clip that was made from another of these clips, with that original."""
     originals = {clip.recording: clip for clip in clips if clip.original and clip.label.utterance}
     return [
         (c, originals[c.recording]) for c in clips if not c.original and c.recording in originals
@@ -52,7 +55,11 @@ def pairs_among(clips: Sequence[Clip]) -> list[Pair]:
 
 
 def reliable_directions(pairs: Iterable[Pair], count: int) -> Tensor:
-    """Those along which aligned frames agree most, each scaled by the root of that correlation."""
+    """The directions along which the aligned frames of a copy and its source agree most.
+
+    They maximise the variance of the two frames' sum against that of their difference. Each is
+    scaled to unit variance, and then by the square root of the correlation along it.
+    """
     together, apart = (np.zeros((wav2vec2.FEATURES,) * 2, np.float32) for _ in range(2))
     frames = 0
     waiting: list[tuple[Tensor, Tensor]] = []
@@ -85,8 +92,8 @@ def reliable_directions(pairs: Iterable[Pair], count: int) -> Tensor:
     return torch.from_numpy(directions * np.sqrt(reliability * 4 / (sums + differences)))
 
 
-def fit_sounds(network: Pronunciation, clips: Sequence[Clip]) -> None:
-    """By k-means, on a sample of the frames."""
+def fit_sounds(network: Pronunciation, clips: Sequence[WholeClip]) -> None:
+    """Find the sounds by k-means on a sample of the frames, and each sound's usual frame."""
     random = np.random.default_rng(0)
     sample = [_layers(clips[k]) for k in random.permutation(len(clips))[:_CLUSTERED_CLIPS]]
     means = torch.stack([layers.mean(dim=0) for layers in sample])
@@ -103,8 +110,8 @@ def fit_sounds(network: Pronunciation, clips: Sequence[Clip]) -> None:
     network.usual_offset = means.mean(dim=0) @ network.directions
 
 
-def fit_axes(network: Pronunciation, sums: dict[Clip, Sums], pairs: Sequence[Pair]) -> None:
-    """Keep what one speaker's recordings share, as far as a converter or a line leaves it."""
+def fit_axes(network: Pronunciation, sums: dict[WholeClip, Sums], pairs: Sequence[Pair]) -> None:
+    """Find the axes that one speaker's recordings share, and that converters and lines keep."""
     size = network.size
     variations = {clip: _unit(each.variation) for clip, each in sums.items()}
     offsets = {clip: _unit(each.offset[None]) for clip, each in sums.items()}
@@ -117,8 +124,8 @@ def fit_axes(network: Pronunciation, sums: dict[Clip, Sums], pairs: Sequence[Pai
     network.kept = products.flatten().topk(size.variation).indices
 
 
-def fit_nuisances(network: Pronunciation, vectors: dict[Clip, Tensor]) -> None:
-    """The directions in which corpora lie apart, and then the main ones in which converters do."""
+def fit_nuisances(network: Pronunciation, vectors: dict[WholeClip, Tensor]) -> None:
+    """Find the directions in which corpora differ, then the main ones in which converters do."""
     network.centre = torch.stack(list(vectors.values())).mean(dim=0)
     corpora, converters = defaultdict(list), defaultdict(list)
     for clip, vector in vectors.items():
@@ -140,9 +147,13 @@ def fit_nuisances(network: Pronunciation, vectors: dict[Clip, Tensor]) -> None:
 
 
 def _axes(
-    matrices: dict[Clip, Tensor], pairs: Sequence[Pair], count: int, ridge: float
+    matrices: dict[WholeClip, Tensor], pairs: Sequence[Pair], count: int, ridge: float
 ) -> tuple[Tensor, Tensor]:
-    """For the matrices' rows: the axes, strongest first, and their strengths."""
+    """Axes for the matrices' rows, strongest first, and their strengths.
+
+    After whitening against what changes within a pair, they maximise the covariance between two
+    halves of a speaker's recordings.
+    """
     changes = torch.stack([matrices[copy] - matrices[source] for copy, source in pairs])
     changes -= changes.mean(dim=0)
     variances, directions = torch.linalg.eigh(_shared(changes, changes))
@@ -151,8 +162,8 @@ def _axes(
     return whitening @ axes, strengths
 
 
-def _halves(matrices: dict[Clip, Tensor]) -> tuple[Tensor, Tensor]:
-    """Each speaker's genuine recordings summed in two halves, which share no words."""
+def _halves(matrices: dict[WholeClip, Tensor]) -> tuple[Tensor, Tensor]:
+    """Sums over two disjoint halves of each speaker's genuine recordings, split in two ways."""
     by_speaker = defaultdict(list)
     for clip, matrix in matrices.items():
         if clip.original and clip.label.family == GENUINE:
@@ -168,7 +179,7 @@ def _halves(matrices: dict[Clip, Tensor]) -> tuple[Tensor, Tensor]:
 
 
 def _shared(one: Tensor, other: Tensor) -> Tensor:
-    """The symmetric covariance of two stacks of matrices, row against row."""
+    """The symmetrised cross-covariance of the rows of two stacks of matrices."""
     covariance = one.flatten(0, 1).T @ other.flatten(0, 1) / len(one)
     return (covariance + covariance.T) / 2
 
@@ -182,7 +193,7 @@ def _unit(matrix: Tensor) -> Tensor:
     return matrix / matrix.norm().clamp(min=1e-12)
 
 
-def _layers(clip: Clip) -> Tensor:
+def _layers(clip: WholeClip) -> Tensor:
     return clip.features[:, wav2vec2.CHANNELS :].float()
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-Curves = defaultdict[str, list[tuple[int, float]]]  # a loss's name to its (step, mean) points
+LossCurves = defaultdict[str, list[tuple[int, float]]]  # a loss's name to its (step, mean) points
 
 
-def draw_curves(curves: Curves, path: Path) -> None:
+def draw_curves(curves: LossCurves, path: Path) -> None:
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
     for name, points in curves.items():

@@ -9,11 +9,12 @@ from torch.nn.parallel import DistributedDataParallel
 from torch.utils.data import DataLoader
 from tqdm import tqdm
 
+from models.drafts import replacing
 from models.errors import TrainingError
 from models.network.precision import fast_type, mixed_precision
 from models.network.trident import Outputs, Size, Trident
 from models.training.data.batches import Batch, Batches, Classes
-from models.training.learning.curves import Curves, draw_curves
+from models.training.learning.curves import LossCurves, draw_curves
 from models.training.learning.losses import Losses
 from models.training.learning.optimisers import margin_at, optimisers, set_rates
 from models.training.processes import Process
@@ -52,12 +53,12 @@ def train_stage(
         process.device.type, enabled=fast_type(process.device) == torch.float16
     )
     stateful: list = [learner, scaler, *chosen]
-    first, curves = 0, Curves(list)
+    first, curves = 0, LossCurves(list)
     if checkpoint.exists():
         saved = torch.load(checkpoint, process.device, weights_only=True)
         for part, state in zip(stateful, saved["states"], strict=True):
             part.load_state_dict(state)
-        first, curves = saved["step"], Curves(list, saved["curves"])
+        first, curves = saved["step"], LossCurves(list, saved["curves"])
     run = DistributedDataParallel(learner) if process.count > 1 else learner
     loader = DataLoader(batches, None, sampler=range(first, stage.steps), num_workers=workers)
     recent: dict[str, list[float]] = defaultdict(list)
@@ -67,7 +68,7 @@ def train_stage(
         stage.steps,
         initial=first,
         mininterval=5,
-        disable=not process.leads,
+        disable=not process.is_main,
     )
     for step, batch in enumerate(progress, first):
         set_rates(chosen, stage, step)
@@ -95,9 +96,8 @@ def train_stage(
             progress.set_postfix(means, refresh=False)
             for name, mean in means.items():
                 curves[name].append((done, mean))
-        if process.leads and (done % recipe.checkpoint_steps == 0 or last):
+        if process.is_main and (done % recipe.checkpoint_steps == 0 or last):
             states = [part.state_dict() for part in stateful]
-            partial = checkpoint.with_suffix(".part")
-            torch.save({"step": done, "curves": dict(curves), "states": states}, partial)
-            partial.replace(checkpoint)
+            with replacing(checkpoint) as draft:
+                torch.save({"step": done, "curves": dict(curves), "states": states}, draft)
             draw_curves(curves, checkpoint.with_suffix(".png"))

@@ -9,7 +9,7 @@ from models.training.data.batches import UNKNOWN, Batch, Classes
 from models.training.recipe import Stage
 
 _SHIFT_WEIGHT = 0.5
-_SHIFT_BLUR = 0.6  # semitones
+_SHIFT_BLUR = 0.6  # semitones: the deviation of the Gaussian that smooths a shift's label
 
 
 def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
@@ -25,20 +25,20 @@ def margin_loss(cosine: Tensor, labels: Tensor, margin: float) -> Tensor:
 
 
 def favour_imitated(cosine: Tensor, batch: Batch, margin: float) -> Tensor:
-    """Give a converted clip's target a head start, so that leaning towards it costs more."""
+    """Add `margin` to a converted clip's cosine with its target, as a hard negative."""
     imitates = (batch.method != 0) & (batch.target != UNKNOWN) & (batch.target != batch.source)
     columns = (batch.target * imitates)[:, None]
     return cosine.scatter_add(1, columns, margin * imitates[:, None].to(cosine.dtype))
 
 
 def cosine_loss(source: Tensor, target: Tensor, converted: Tensor) -> Tensor:
-    """Parts the two voices of a converted clip, and joins those of a genuine one."""
+    """Push a converted clip's two embeddings apart, and pull a genuine clip's together."""
     similarity = F.cosine_similarity(source, target)
     return masked_mean(similarity, converted) - masked_mean(similarity, ~converted)
 
 
 def shift_loss(logits: Tensor, semitones: Tensor) -> Tensor:
-    """Cross-entropy against a blurred bin, where the shift is known (not NaN)."""
+    """Cross-entropy against a smoothed label, over the shifts that are known (not NaN)."""
     distance = semitones.nan_to_num()[..., None] - logits.new_tensor(SHIFTS)
     wanted = (-0.5 * (distance / _SHIFT_BLUR).square()).softmax(dim=-1)
     return masked_mean(-(wanted * logits.log_softmax(dim=-1)).sum(-1), ~semitones.isnan())
@@ -48,7 +48,7 @@ class Losses(nn.Module):
     """Holds the class centres.
 
     The source and the target head share a speaker's centre. With centres of their own they learn
-    unrelated spaces, in which the cosine loss can neither join two voices nor part them.
+    unrelated spaces, in which the cosine loss has no effect.
     """
 
     def __init__(self, size: Size, classes: Classes) -> None:
@@ -57,7 +57,7 @@ class Losses(nn.Module):
         def centres(count: int, dimension: int, used: bool) -> nn.Parameter:
             return nn.Parameter(0.02 * torch.randn(count, dimension), requires_grad=used)
 
-        self._speakers = len(classes.speakers)  # the first voices; the rest are at other speeds
+        self._speakers = len(classes.speakers)  # the first centres; the rest are for other speeds
         self.voices = centres(classes.voice_count, size.embedding, True)
         self.methods = centres(len(classes.methods), size.method_embedding, size.method_branch)
 

@@ -15,7 +15,7 @@ from models.network.precision import fast_type
 _MOMENTUM = 0.9
 _ROUNDS = 5
 _QUINTIC = 3.4445, -4.7750, 2.0315  # each round takes the singular values nearer to one
-_ADAM_RMS = 0.2  # of a step, so that AdamW's learning rates carry over
+_ADAM_RMS = 0.2  # a step is scaled to AdamW's usual RMS, so that its learning rates carry over
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:

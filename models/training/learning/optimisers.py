@@ -7,7 +7,7 @@ from torch.optim import Optimizer
 from models.training.learning.muon import Muon
 from models.training.recipe import Stage
 
-_CENTRE_BOOST = 4  # a class centre learns only when its speaker is drawn
+_CENTRE_BOOST = 4  # class centres get a higher rate, since each is rarely its batch's target
 
 
 def optimisers(network: nn.Module, losses: nn.Module, stage: Stage) -> list[Optimizer]:
@@ -32,7 +32,7 @@ def optimisers(network: nn.Module, losses: nn.Module, stage: Stage) -> list[Opti
 
 
 def set_rates(chosen: list[Optimizer], stage: Stage, step: int) -> None:
-    """Rise, hold, then fall in a straight line to nothing."""
+    """Set the learning rates for this step. They rise linearly, hold, and fall linearly to 0."""
     rising = (step + 1) / max(stage.warm_up * stage.steps, 1)
     falling = (stage.steps - step) / max(stage.cool_down * stage.steps, 1)
     for optimiser in chosen:

@@ -33,7 +33,7 @@ _RENAMES = (
 
 
 def start_from_ecapa(network: Trident, path: Path) -> None:
-    """Load the shared layers, and silence the new ones, so that the start is that ECAPA."""
+    """Load ECAPA's layers and zero the new ones, so that the network starts as that ECAPA."""
     own, theirs = network.state_dict(), _renamed(_read(path))
     for branch in ("source", "method", "target"):
         for name, tensor in theirs.items():

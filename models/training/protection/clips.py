@@ -11,6 +11,7 @@ from torch import Tensor
 from tqdm import tqdm
 
 from models.diarisation.vad import SpeechDetector
+from models.drafts import replacing
 from models.errors import TrainingError
 from models.protection.cloning.cloner import log_pitch_of
 from models.signal.shifting import play_faster
@@ -56,8 +57,8 @@ class TrainingVoices:
         if not path.exists():
             made = [make(self.samples(k)) for k in tqdm(range(len(self)), name, mininterval=5)]
             stacked = {key: torch.stack([one[key] for one in made]) for key in made[0]}
-            save_file(stacked, path.with_suffix(".part"))
-            path.with_suffix(".part").replace(path)
+            with replacing(path) as draft:
+                save_file(stacked, draft)
         return load_file(path)
 
 

@@ -14,7 +14,8 @@ from models.training.protection.descent import Descent
 _BATCH = 24
 _CROP = 128  # frames
 _CONSISTENCY, _ENTROPY = 1.0, 0.01  # the paper's weights
-_CONSISTENT_CLIPS = 6  # of a batch: encoding all again would take a quarter of the time
+# Only so many of a batch get the consistency loss, which for all would take a quarter of the time.
+_CONSISTENT_CLIPS = 6
 _WARP = 0.18  # the most, as a natural log, by which the input's formants are moved
 
 
@@ -34,9 +35,8 @@ def train_cloner(cloner: Cloner, voices: TrainingVoices, embeddings: Tensor, ste
         relative, mean, pitch = cloner.decode(code, embeddings[chosen])
 
         error = relative - (envelope - means[chosen])
-        reconstruction = (
-            error.abs().mean() + error.diff(dim=-1).abs().mean()
-        )  # the slopes hold formants
+        # The error's slope across the bands counts too, which keeps the formants sharp.
+        reconstruction = error.abs().mean() + error.diff(dim=-1).abs().mean()
         traits = F.l1_loss(mean, means[chosen]) + 2 * F.l1_loss(pitch, voices.pitches[chosen])
         again = cloner.encode(relative[:_CONSISTENT_CLIPS])
         consistency = F.l1_loss(again, code[:_CONSISTENT_CLIPS].detach())

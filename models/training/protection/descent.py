@@ -8,7 +8,10 @@ from tqdm import trange
 
 
 class Descent:
-    """Iterate over it, and call `step` each time. The `adversary` is trained with it."""
+    """Iterate over this, and call `step` each time.
+
+    It trains `network` and `adversary` together.
+    """
 
     def __init__(
         self, network: nn.Module, steps: int, title: str, adversary: nn.Module, rate: float = 3e-3

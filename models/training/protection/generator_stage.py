@@ -20,7 +20,7 @@ from models.training.protection.descent import Descent
 _BATCH = 8
 _PERCEPTUAL, _MASKING, _DEFENCE = 15.0, 0.1, 5.0  # the paper's weights
 _MEL_RANGE = 11.5  # nepers: AutoVC scales its log-mel's 100 dB to 1
-# The first 2 dB of mean change cost nothing. Otherwise the generator would learn to change nothing.
+# The first 2 dB (0.46 nepers) of mean change are free, or the generator would learn no change.
 _FREE_CHANGE = 0.46 / _MEL_RANGE
 _LIMIT_DB = 5.0
 _BANDS, _WIDTH = 80, 96

@@ -20,7 +20,7 @@ _LONGEST_ECHO = SAMPLE_RATE // 2
 
 @dataclass(frozen=True)
 class Augmentation:
-    """The share of crops that gets each."""
+    """The share of crops that gets each kind of augmentation."""
 
     speed: float = 0.3
     room: float = 0.2
@@ -52,7 +52,7 @@ def with_noise(samples: Floats, noises: Shard | None, random: np.random.Generato
 
 
 def colour(power: Floats, chances: Augmentation, random: np.random.Generator) -> Floats:
-    """Equalise and thin out one crop's mel power, (frame, band)."""
+    """Apply a random gain, equaliser, band limit and dropout to a crop's (frame, band) power."""
     frames, bands = power.shape
     gain_db = np.full(bands, random.uniform(-4, 4))
     if random.random() < chances.equalise:

@@ -1,13 +1,13 @@
 """wav2vec2's features of training speech, computed once and kept on disk: 1 GB an hour."""
 
 import hashlib
-import os
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from models.drafts import replacing
 from models.network import wav2vec2
 from models.units import Floats
 
@@ -23,7 +23,6 @@ class Features:
             self._folder.mkdir(parents=True, exist_ok=True)
             with torch.no_grad():
                 features = wav2vec2.bundled_wav2vec2(torch.device("cpu"))(torch.from_numpy(samples))
-            draft = path.with_suffix(f".{os.getpid()}.npy")
-            np.save(draft, features.half().numpy())
-            draft.replace(path)
+            with replacing(path) as draft, draft.open("wb") as file:
+                np.save(file, features.half().numpy())
         return torch.from_numpy(np.load(path))

@@ -1,8 +1,8 @@
-"""Lists of audio to shards of training speech.
+"""Reading lists of training audio.
 
 A list is a CSV file with the columns `path` (relative to the list) and `speaker`. Optional:
-`session`; `method` and `imitated` for converted audio; and `role`, which is `train` by default,
-`noise` or `rir` for augmentation, or an evaluation list's role for rows to leave out.
+`session`; `method`, `imitated` and `utterance` for converted audio; and `role`, which is `train` by
+default, `noise` or `rir` for augmentation, or an evaluation list's role for rows to leave out.
 """
 
 from collections import defaultdict
@@ -23,7 +23,7 @@ from models.trials.lists import known_role
 from models.trials.rows import ListError, cell_path, folded, read_rows
 from models.units import SAMPLE_RATE, Floats
 
-Clips = Mapping[Label, Sequence[Path]]
+PathsByLabel = Mapping[Label, Sequence[Path]]
 
 _OPTIONAL = ("role", "session", "method", "imitated", "utterance")
 _LEAST_TAKE_S = 1.0
@@ -34,7 +34,7 @@ def read_clips(
     role: str,
     families: Mapping[str, Sequence[str]],
     spellings: dict[str, str] | None = None,
-) -> Clips:
+) -> PathsByLabel:
     """The rows with this role, grouped by label. `families` holds patterns of method names.
 
     A name is spelled as where it first appears; lists that share `spellings` agree on that.
@@ -71,8 +71,8 @@ def _fits(method: str, pattern: str) -> bool:
     return fnmatchcase(folded(method), folded(pattern))
 
 
-def sounds(clips: Clips) -> Iterator[tuple[Label, Floats]]:
-    """Each clip whole. One that can't be read is named and skipped."""
+def sounds(clips: PathsByLabel) -> Iterator[tuple[Label, Floats]]:
+    """The samples of each clip, pauses included. An unreadable one is reported and skipped."""
     for label, paths in clips.items():
         for path in paths:
             try:
@@ -82,7 +82,7 @@ def sounds(clips: Clips) -> Iterator[tuple[Label, Floats]]:
 
 
 def takes(
-    clips: Clips, longest_s: float, detector: SpeechDetector
+    clips: PathsByLabel, longest_s: float, detector: SpeechDetector
 ) -> Iterator[tuple[Label, Floats]]:
     """The speech of each label's clips, joined, so that one-word clips make a usable take."""
     for label, paths in clips.items():

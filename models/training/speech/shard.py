@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from models.drafts import replacing
 from models.signal.speech import LEVEL_DBFS, at_level
 from models.units import SAMPLE_RATE, Floats, Seconds
 
@@ -17,12 +18,12 @@ _FULL_SCALE = 32767
 @dataclass(frozen=True)
 class Label:
     speaker: str  # who spoke, also behind a conversion
-    family: str = GENUINE  # of converters
+    family: str = GENUINE  # the converter's family, or `GENUINE` or `SYNTHETIC`
     imitated: str = ""  # the conversion's target, where known
-    session: str = ""
-    pitch: float = 0.0  # semitones by which a signal changer moved the pitch
+    session: str = ""  # for a list's converted audio, the converter's name
+    pitch: float = 0.0  # semitones by which a voice changer moved the pitch
     formants: float = 0.0  # and the formants
-    utterance: str = ""  # a speaker's takes with the same one come from one recording
+    utterance: str = ""  # shared by a recording and the takes that were made from it
     line: str = ""  # what we sent it through: see `models.signal.lines`
 
 
@@ -31,10 +32,10 @@ Piece = tuple[Label, Floats]
 
 @dataclass(frozen=True)
 class Take:
-    """Speech with one label and its silences removed."""
+    """A stretch of a shard: speech with one label, and with its pauses removed."""
 
     label: Label
-    start: int
+    start: int  # samples
     length: int
 
     @property
@@ -69,8 +70,8 @@ class Shard:
                 file.write(scaled.round().astype("<i2").tobytes())
                 takes.append(asdict(Take(label, start, len(samples))))
                 start += len(samples)
-        path.with_suffix(".part").write_text(json.dumps(takes), "utf-8")
-        path.with_suffix(".part").replace(path.with_suffix(".json"))
+        with replacing(path.with_suffix(".json")) as draft:
+            draft.write_text(json.dumps(takes), "utf-8")
 
     def read(self, take: Take) -> Floats:
         return self._samples[take.start : take.start + take.length] / np.float32(_FULL_SCALE)

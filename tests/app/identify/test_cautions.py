@@ -9,7 +9,7 @@ from app.records import CalibrationInfo
 from app.records.decisions import calibrated
 from app.validation.record import Validation
 from models.calibration import Gallery, Ratio, decide, load_calibration
-from models.calibration.imitation import Guard
+from models.calibration.imitation import ImitationGuard
 from models.model import bundled_model
 from models.voiceprint import Disguise, Voiceprint
 
@@ -26,7 +26,7 @@ def test_a_closed_set_warns_of_an_imitated_first_suspect_below_the_threshold(sou
     heard, timbre = Disguise(0.9, "knn"), voice * sounds_like
     call = Voiceprint(MODEL.sha256, (voice,), 0.01 * voice[None], 10, False, heard, timbre)
     suspect = Gallery.of([[replace(call, disguise=None)]])
-    decision = decide(guarded(Guard(likeness=0.5)), call, suspect, 0.01)
+    decision = decide(guarded(ImitationGuard(likeness=0.5)), call, suspect, 0.01)
     ranked = calibrated(decision, CalibrationInfo("", "", None), closed_set=True)
     assert decision.threshold.value > 0.01
     assert ("imitating that person" in (ranked.warning or "")) == sounds_like
@@ -35,10 +35,10 @@ def test_a_closed_set_warns_of_an_imitated_first_suspect_below_the_threshold(sou
 @pytest.mark.parametrize(
     ("hears", "guard", "words"),
     [
-        (True, Guard(), "no lead for any disguised call"),
-        (True, Guard(likeness=0.5), "too few calls that imitate"),
-        (True, Guard(likeness=0.5, suspicion=[0, 1, 0, 0]), None),
-        (False, Guard(), None),
+        (True, ImitationGuard(), "no lead for any disguised call"),
+        (True, ImitationGuard(likeness=0.5), "too few calls that imitate"),
+        (True, ImitationGuard(likeness=0.5, suspicion=[0, 1, 0, 0]), None),
+        (False, ImitationGuard(), None),
     ],
 )
 def test_a_validation_says_what_its_calibration_cannot_guard(hears, guard, words):

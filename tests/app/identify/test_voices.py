@@ -173,15 +173,15 @@ def test_the_searches_of_one_file_are_stored_all_or_none(enrolled, two_party, sn
 def test_a_lead_comes_before_a_higher_score_that_is_none(
     enrolled, two_party, run_json, tmp_path, monkeypatch
 ):
-    call, levels = two_party("a", "b"), Calibration.levels
+    call, usual = two_party("a", "b"), Calibration.thresholds
     firsts = [search.candidates[0] for search in identify_voices(enrolled, call).searches]
     scores = {each.name: each.score for each in firsts}
     lower, higher = sorted(scores, key=scores.get)
 
     def strict_for_the_higher(self, search, rates):
-        return levels(self, search, rates) + 100 * (search.best.score[0] > sum(scores.values()) / 2)
+        return usual(self, search, rates) + 100 * (search.best.score[0] > sum(scores.values()) / 2)
 
-    monkeypatch.setattr(Calibration, "levels", strict_for_the_higher)
+    monkeypatch.setattr(Calibration, "thresholds", strict_for_the_higher)
 
     found = identify(enrolled, call)
     _, line = run_json("identify", call)

@@ -1,6 +1,7 @@
 import pytest
 
-from app.outcome.numbers import counted, measured_percent, percent_cell
+from app.outcome.numbers import counted, measured_percent
+from models.evaluation.percentages import percent_cell
 
 
 @pytest.mark.parametrize(

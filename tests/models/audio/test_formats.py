@@ -160,9 +160,9 @@ def saved(call):
 def nearest(speech_of):
     """Which of the demo's voices some speech is most like. GE2E's weights never change."""
     analyser = Analyser(bundled_model("ge2e"))
-    references = analyser.embed([speech_of(f"references/synthetic-{v}-1.opus") for v in "abcd"])
+    references = [analyser.embed(speech_of(f"references/synthetic-{v}-1.opus")) for v in "abcd"]
     templates = np.stack([template([reference]) for reference in references])
-    return lambda speech: "abcd"[scores(analyser.embed([speech])[0], templates).argmax()]
+    return lambda speech: "abcd"[scores(analyser.embed(speech), templates).argmax()]
 
 
 @pytest.mark.parametrize("way", WAYS)

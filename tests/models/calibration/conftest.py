@@ -6,14 +6,14 @@ import pytest
 
 from models.calibration import Calibration, Distributions
 from models.calibration.calibration import MEASURED_AT, Rates
-from models.calibration.imitation import Guard
+from models.calibration.imitation import ImitationGuard
 from models.calibration.impostors import BestImpostor
-from models.calibration.ratios import RatioLine
+from models.calibration.ratios import RatioModel
 
 PREDICTORS = (
     *("one", "rivals", "shared_band", "cross_band", "disguise"),
-    *("brevity", "known_brevity", "sparseness", "typicality", "known_typicality"),
-    "degradation",
+    *("inverse_seconds", "known_inverse_seconds", "inverse_references"),
+    *("cohort_score", "known_cohort_score", "degradation"),
 )
 
 
@@ -31,19 +31,19 @@ def rates(size, top1):
 
 @pytest.fixture(scope="session")
 def hand():
-    line = RatioLine([-2, 0.25, 0, 0], lower=-1, upper=2.5)
+    line = RatioModel([-2, 0.25, 0, 0], lower=-1, upper=2.5)
     return Calibration(
         model="model",
         sources=["hand"],
         longest_s=12,
         cohort_mean=[],
         best_impostor=[
-            fit(1, one=10, disguise=5, brevity=-10, sparseness=-3, cross_band=-1),
+            fit(1, one=10, disguise=5, inverse_seconds=-10, inverse_references=-3, cross_band=-1),
             fit(100, one=20, rivals=1),
         ],
-        two_calls=fit(1, one=7, known_brevity=10),
+        two_calls=fit(1, one=7, known_inverse_seconds=10),
         two_disguised_calls=fit(1, one=30),
-        guard=Guard(doubt=0.2, likeness=8),
+        guard=ImitationGuard(doubt=0.2, likeness=8),
         lines={"wideband natural long": line, "wideband converted long": line},
         validated={"wideband natural long": 0.2, "wideband converted long": 0.9},
         measured={

@@ -17,7 +17,7 @@ from models.calibration import (
     link_calls,
     search_archive,
 )
-from models.calibration.imitation import Guard
+from models.calibration.imitation import ImitationGuard
 from models.voiceprint import Disguise, Voiceprint
 
 WHO, TIMBRE = np.eye(2, dtype=np.float32)
@@ -157,18 +157,18 @@ def test_a_match_that_rests_on_the_timbre_is_no_lead(hand, probability, timbre, 
 @pytest.mark.parametrize(
     ("probability", "timbre", "lead"), [(0.1, 20, False), (0.1, 30, True), (0.01, 20, True)]
 )
-def test_an_unheard_conversion_is_told_by_some_doubt_and_a_weak_likeness(
+def test_an_undetected_conversion_is_told_by_some_doubt_and_a_weak_likeness(
     hand, probability, timbre, lead
 ):
-    """Barred where 5 + log-odds − timbre / 10 is positive: 0.8, −0.2 and −1.6."""
-    wary = replace(hand, guard=Guard(likeness=8, suspicion=[5, 1, -0.1, 0]))
+    """Withheld where 5 + log-odds − timbre / 10 is positive: 0.8, −0.2 and −1.6."""
+    wary = replace(hand, guard=ImitationGuard(likeness=8, suspicion=[5, 1, -0.1, 0]))
     call = replace(CALL, disguise=Disguise(probability, "unknown"))
     assert decide(wary, call, gallery([50], timbre=timbre), 0.01).lead == lead
 
 
 @pytest.mark.parametrize(("timbre", "lead"), [(40, True), (48, False)])
 def test_a_changed_voice_is_a_lead_where_undoing_the_change_made_the_match(hand, timbre, lead):
-    wary = replace(hand, guard=Guard(likeness=8, gain=5))
+    wary = replace(hand, guard=ImitationGuard(likeness=8, gain=5))
     call = replace(CALL, disguise=Disguise(0.9, "changer"))
     assert decide(wary, call, gallery([50], timbre=timbre), 0.01).lead == lead
 
@@ -187,7 +187,7 @@ def test_only_the_imitated_candidate_loses_its_ratio(hand):
 
 
 def test_a_calibration_that_never_met_disguise_gives_no_lead_for_it(hand):
-    decision = decide(replace(hand, guard=Guard()), CONVERTED, gallery([50]), 0.01)
+    decision = decide(replace(hand, guard=ImitationGuard()), CONVERTED, gallery([50]), 0.01)
     assert not decision.lead
     assert "too few disguised calls" in decision.withheld
 
@@ -247,5 +247,5 @@ def test_a_suspect_is_confused_with_those_who_pass_for_half_the_references(hand)
 
 
 def test_an_unmeasured_condition_takes_the_general_enrolment_level(hand):
-    assert hand.unlike_own_level(CALL) == 4
-    assert hand.unlike_own_level(replace(CALL, narrowband=True)) == 3
+    assert hand.same_speaker_floor(CALL) == 4
+    assert hand.same_speaker_floor(replace(CALL, narrowband=True)) == 3

@@ -63,7 +63,7 @@ def purities(voices, truth):
 
 def test_each_voice_of_a_call_finds_its_own_suspect_and_can_be_had_again(plain, said, speech_of):
     samples, truth = call(said, "ba")
-    references = plain.embed([speech_of(f"references/synthetic-{v}-1.opus") for v in "abcd"])
+    references = [plain.embed(speech_of(f"references/synthetic-{v}-1.opus")) for v in "abcd"]
     templates = np.stack([template([reference]) for reference in references])
 
     voices = plain.voices(wav(samples), "call")
@@ -93,11 +93,15 @@ def test_a_voice_keeps_its_identity_from_block_to_block(plain, said, monkeypatch
         assert voice.voiceprint.net_speech_s == pytest.approx(expected, abs=0.01)
 
 
-def test_one_voice_is_scanned_once_and_keeps_its_voiceprint(trident, demo, speech_of, monkeypatch):
-    scans, scan = [], Ge2e.scan
-    monkeypatch.setattr(Ge2e, "scan", lambda *given: scans.append(1) or scan(*given))
+def test_one_voice_passes_through_ge2e_once_and_keeps_its_voiceprint(
+    trident, demo, speech_of, monkeypatch
+):
+    passes, embed_windows = [], Ge2e.embed_windows
+    monkeypatch.setattr(
+        Ge2e, "embed_windows", lambda *given: passes.append(1) or embed_windows(*given)
+    )
     (voice,) = trident.voices(demo / "calls/synthetic-a.opus")
-    assert (len(scans), voice.selection, voice.channel) == (1, WHOLE, 1)
+    assert (len(passes), voice.selection, voice.channel) == (1, WHOLE, 1)
     whole = trident.analyse(demo / "calls/synthetic-a.opus")
     assert np.array_equal(voice.voiceprint.queries, whole.voiceprint.queries)
 
@@ -140,7 +144,7 @@ def test_an_echo_needs_the_same_words_and_not_only_the_same_voice(plain, said):
     def embedded(samples):
         speech = plain.detector.find(samples)
         return [
-            BlockEmbeddings.of(speech, plain._ge2e.scan(speech.samples), plain._ge2e)
+            BlockEmbeddings.of(speech, plain._ge2e.embed_windows(speech.samples), plain._ge2e)
         ], speech.ranges
 
     first, second = said["a"][: 7 * RATE], said["a"][7 * RATE : 14 * RATE]

@@ -77,7 +77,7 @@ def test_a_voiceprint_is_the_models_vector_at_any_level(write_onnx, tmp_path):
     engine = load_engine(open_model(write_onnx(tmp_path / "lab.onnx")))
     noise = np.random.default_rng(0).normal(0, 0.1, 32_000).astype(np.float32)
     expected = features(noise, "wespeaker").var(axis=0) - 5
-    for voiceprint in engine.embed([Speech(noise), Speech(noise / 1000)]):
+    for voiceprint in map(engine.embed, [Speech(noise), Speech(noise / 1000)]):
         assert voiceprint.parts[0] == pytest.approx(expected / np.linalg.norm(expected), abs=1e-4)
 
 

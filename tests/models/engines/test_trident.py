@@ -41,7 +41,7 @@ def model():
 @pytest.fixture(scope="module")
 def hear(model, speech_of):
     engine = load_engine(for_synthetic_voices(model))
-    return lambda name: engine.embed([speech_of(name)])[0]
+    return lambda name: engine.embed(speech_of(name))
 
 
 @pytest.fixture(scope="module")

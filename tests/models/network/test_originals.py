@@ -23,6 +23,7 @@ from models.protection.cloning.cloner import embedding_of
 from models.signal.mel import HOP, MelPower
 from models.signal.speech import LEVEL_DBFS, at_level
 from models.units import SAMPLE_RATE
+from tools import make_wav2vec2
 
 WHISPER, WAV2VEC2 = "openai/whisper-tiny", "facebook/wav2vec2-base-960h"
 WHISPER_DEPTH = 4
@@ -104,11 +105,13 @@ def wav2vec2_cosines(transformers, speech):
 
 
 def test_wav2vec2_agrees_in_every_frame_before_it_is_quantised(wav2vec2_cosines, monkeypatch):
-    monkeypatch.setattr(wav2vec2, "quantised", lambda weight: (weight, torch.ones(len(weight))))
+    monkeypatch.setattr(
+        make_wav2vec2, "quantised", lambda weight: (weight, torch.ones(len(weight)))
+    )
     monkeypatch.setattr(Int8Linear, "forward", lambda own, x: F.linear(x, own.weight, own.bias))
     published = load_file(hf_hub_download(WAV2VEC2, "model.safetensors"))
     network = wav2vec2.Wav2Vec2()
-    network.load_state_dict(wav2vec2.from_pretrained(published), assign=True)
+    network.load_state_dict(make_wav2vec2.from_pretrained(published), assign=True)
     assert wav2vec2_cosines(network).min() > 0.99  # the attention may run in bfloat16
 
 
@@ -124,7 +127,7 @@ def test_ge2e_agrees_with_resemblyzer(demo):
     table = json.loads(Path(__file__).with_name("resemblyzer.json").read_text())
     samples, network = decode(demo / table["clip"]).channels[0], bundled_ge2e()
 
-    first_window = network.scan(samples).voices[0, -1]
+    first_window = network.embed_windows(samples).embeddings[0, -1]
 
     assert first_window == pytest.approx(table["first_window"], abs=1e-4)
     # The later windows lie at slightly other times, because ours never pads the last one.

@@ -33,12 +33,10 @@ def fitted(protector, speech):
 def test_a_clone_takes_the_voice_of_its_embedding_and_not_of_its_words(speech_of):
     encoder, cloner = bundled_ge2e(), bundled_generator().cloner
     voices = [speech_of(f"references/synthetic-{name}-2.opus").samples[:64_000] for name in "abc"]
-    known, words = np.stack([encoder.describe(each) for each in voices]), analyse(voices[0])
+    known, words = np.stack([encoder.embed(each) for each in voices]), analyse(voices[0])
     embeddings = (torch.from_numpy(embedding_of(encoder, each)) for each in voices)
 
-    likeness = np.stack(
-        [known @ encoder.describe(cloner.speak(words, each)) for each in embeddings]
-    )
+    likeness = np.stack([known @ encoder.embed(cloner.speak(words, each)) for each in embeddings])
 
     assert likeness.argmax(axis=0).tolist() == [0, 1, 2]
 
@@ -55,12 +53,12 @@ def test_progress_rises_to_the_end(fitted):
 
 
 def test_speech_that_it_was_not_fitted_on_is_protected_too(fitted, speech_of):
-    describe, other = bundled_ge2e().describe, speech_of("references/synthetic-b-1.opus").samples
+    embed, other = bundled_ge2e().embed, speech_of("references/synthetic-b-1.opus").samples
     change = fitted[0].filter.change(other)
     noise = np.random.default_rng(0).standard_normal(len(other), np.float32) * other.std() / 100
 
-    assert describe(other + change) @ describe(other) < 0.85
-    assert describe(other + noise) @ describe(other) > 0.95
+    assert embed(other + change) @ embed(other) < 0.85
+    assert embed(other + noise) @ embed(other) > 0.95
 
 
 def test_a_quiet_recording_gets_the_same_protection(protector, speech):

@@ -10,7 +10,7 @@ from models.engines.trident import load_networks
 from models.signal.shifting import play_faster
 from models.signal.speech import LEVEL_DBFS, at_level
 from models.training.data.dataset import Dataset
-from models.training.export.validating import Validation
+from models.training.export.validating import ValidationLists
 from models.training.processes import Process
 from models.training.recipe import read_recipe
 from models.training.run import learn, train
@@ -87,7 +87,7 @@ def test_training_learns_to_tell_voices_apart_in_other_sentences(voices, tmp_pat
 @pytest.fixture(scope="module")
 def with_heads(lab, tmp_path_factory):
     folder = tmp_path_factory.mktemp("heads")
-    validation = Validation([("validation.csv", read_list(lab / "validation.csv"))])
+    validation = ValidationLists([("validation.csv", read_list(lab / "validation.csv"))])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(lines, "POOR", {"GSM-FR": 1, "speakerphone": 1})  # these need no program
         recipe = recipe_of(folder, 2, more=HEADS)

@@ -77,7 +77,7 @@ def test_two_processes_train_one_model_on_both_their_batches(lab, trained, tmp_p
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("Wrote ") == 1
     together, alone = load_file(tmp_path / "model.safetensors"), load_file(trained.weights)
-    # The leader draws the batches of a lone run, so only shared gradients can set the two apart.
+    # Rank 0 draws the batches of a lone run, so only shared gradients can set the two apart.
     name = "network.stem.linear.weight"
     assert (together[name] - alone[name]).abs().max() > 1e-3
 

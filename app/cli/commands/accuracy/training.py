@@ -59,13 +59,13 @@ def train_command(
     Each LIST.csv has the columns path and speaker, and method and imitated for converted audio.
     For several GPUs, start it with `torchrun --no-python`. The workspace isn't touched.
     """
-    from models.training.export.validating import Validation
+    from models.training.export.validating import ValidationLists
     from models.training.recipe import read_recipe
     from models.training.run import train
     from models.trials.lists import read_cohort, read_list
 
     with measuring.plain_errors():
-        validation = Validation(
+        validation = ValidationLists(
             [(path.name, read_list(path)) for path in validation_lists],
             read_cohort(cohort) if cohort else (),
             cache,
@@ -116,7 +116,7 @@ def convert_command(
     Converts 20 s of each speaker's genuine probes to random training speakers, and prints how
     far a plain engine thinks that each converter moved them. The workspace isn't touched.
     """
-    from app.outcome.numbers import percent_cell
+    from models.evaluation.percentages import percent_cell
     from models.training.converters.converted_list import LIST, write_converted_list
     from models.training.converters.families import FAMILIES
     from models.training.data.dataset import converters_of

@@ -1,4 +1,4 @@
-"""Speech made from text, by espeak-ng and Piper."""
+"""Text-to-speech, by espeak-ng and Piper."""
 
 import io
 import json
@@ -26,8 +26,10 @@ PIPER_RATE, PIPER_HOP = 22_050, 256  # the hop is the samples of one latent fram
 
 _ESPEAK_ACCENTS = ("en-us", "en-gb", "en-gb-scotland", "en-029", "de", "es", "fr")
 _ESPEAK_VARIANTS = ("m1", "m2", "m3", "m4", "m7", "f1", "f2", "f3", "f4", "klatt", "klatt3", "Andy")
-# Tensors inside a Piper voice: the mean of the latent frames, their draw, and the mask of frames.
-_MEANS, _DRAWN, _MASK = "/Transpose_3_output_0", "/Add_output_0", "/Cast_2_output_0"
+# The names of three tensors inside a Piper voice's ONNX graph.
+_LATENT_MEANS = "/Transpose_3_output_0"
+_SAMPLED_LATENTS = "/Add_output_0"  # the means plus noise
+_MASK = "/Cast_2_output_0"  # marks the frames that aren't padding
 
 
 @cache
@@ -65,7 +67,7 @@ def _session(model: bytes | str) -> onnxruntime.InferenceSession:
 
 
 class Piper:
-    """One voice, cut in two where a converter can step in: at VITS's latent frames."""
+    """A Piper voice, split at VITS's latent frames so that a converter can supply its own."""
 
     def __init__(self, voice: str) -> None:
         file = PIPER_VOICES[voice]
@@ -74,23 +76,25 @@ class Piper:
         self._ids = json.loads(settings)["phoneme_id_map"]
 
     def latents(self, text: str, random: Generator) -> Floats:
-        """(frame, channel): the means from which the voice's latent frames are drawn."""
-        known = ["^", *(sign for sign in phonemes(text) if sign in self._ids)]
-        ids = [id for sign in known for id in (*self._ids[sign], 0)] + self._ids["$"]
+        """(frame, channel): the means from which the voice's latent frames are sampled."""
+        # Piper's input starts with "^", ends with "$", and has the id 0 between symbols.
+        symbols = ["^", *(symbol for symbol in phonemes(text) if symbol in self._ids)]
+        ids = [id for symbol in symbols for id in (*self._ids[symbol], 0)] + self._ids["$"]
         inputs = {
             "input": np.array([ids]),
             "input_lengths": np.array([len(ids)]),
+            # These scale the latents' noise, the length, and the noise of the durations.
             "scales": np.array([0, random.uniform(0.85, 1.2), 0.8], np.float32),
         }
         return self._encoder.run(None, inputs)[0][0].T
 
     def vocode(self, latents: Floats, random: Generator, semitones: float = 0.0) -> Floats:
-        """Sound from latent frames, in a voice that is so much higher, at the same pace."""
+        """Sound from latent means, with the voice raised by `semitones` and its pace unchanged."""
         ratio = 2 ** (semitones / 12)
         latents = latents[(np.arange(int(len(latents) * ratio)) / ratio).astype(int)]
         noise = random.uniform(0.3, 0.67) * random.standard_normal(latents.shape, np.float32)
         inputs = {
-            _DRAWN: (latents + noise).T[None].astype(np.float32),
+            _SAMPLED_LATENTS: (latents + noise).T[None].astype(np.float32),
             _MASK: np.ones((1, 1, len(latents)), np.float32),
         }
         sound = self._decoder.run(None, inputs)[0].ravel()
@@ -98,18 +102,18 @@ class Piper:
 
     @cached_property
     def _encoder(self) -> onnxruntime.InferenceSession:
-        return self._part(["input", "input_lengths", "scales"], _MEANS)
+        return self._part(["input", "input_lengths", "scales"], _LATENT_MEANS)
 
     @cached_property
     def _decoder(self) -> onnxruntime.InferenceSession:
-        return self._part([_DRAWN, _MASK], "output")
+        return self._part([_SAMPLED_LATENTS, _MASK], "output")
 
     def _part(self, inputs: list[str], output: str) -> onnxruntime.InferenceSession:
         import onnx
         from onnx.utils import Extractor
 
         model = onnx.load(self._path)
-        for name in (_MEANS, _DRAWN, _MASK):
+        for name in (_LATENT_MEANS, _SAMPLED_LATENTS, _MASK):
             described = onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [None] * 3)
             model.graph.value_info.append(described)
         return _session(Extractor(model).extract_model(inputs, [output]).SerializeToString())
