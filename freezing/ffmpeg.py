@@ -1,8 +1,9 @@
 """A copy of PyAV whose FFmpeg is under the LGPL.
 
 PyAV's wheels link FFmpeg with x264 and x265, which are under the GPL, although that FFmpeg reports
-the LGPL as its licence. The wheel's bindings are kept, and its libraries are replaced by an
-audio-only build of the same FFmpeg series, under the file names that the bindings ask for.
+the LGPL as its licence. The wheel's bindings are kept, and its libraries are replaced by a
+build of the same FFmpeg series that reads all that they read, under the file names that the
+bindings ask for.
 """
 
 import hashlib
@@ -21,19 +22,17 @@ SHA256 = "464beb5e7bf0c311e68b45ae2f04e9cc2af88851abb4082231742a74d97b524c"
 _AVCODEC_MAJOR = 62
 
 LIBRARIES = ("avcodec", "avdevice", "avfilter", "avformat", "avutil", "swresample", "swscale")
-# Those that models/audio/tracks.py allows.
-DEMUXERS = "aac,ac3,aiff,amr,asf,au,avi,caf,flac,matroska,mov,mp3,nistsphere,ogg,w64,wav,wv"
-DECODERS = (
-    "pcm_*,adpcm_*,gsm,gsm_ms,amrnb,amrwb,g723_1,g728,g729,ilbc,evrc,qcelp,speex,truespeech,"
-    "mp1float,mp2float,mp3float,aac,aac_latm,ac3,eac3,opus,vorbis,nellymoser,"
-    "flac,alac,wavpack,shorten,wmav1,wmav2,wmapro,wmavoice,wmalossless"
-)
-PARSERS = "aac,aac_latm,ac3,amr,flac,g723_1,g729,gsm,mpegaudio,opus,vorbis"
+# FFmpeg's own demuxers, parsers and decoders are on by default, as far as the LGPL covers them.
 OPTIONS = (
     "--enable-shared",
     "--disable-static",
     "--disable-autodetect",  # nothing is linked merely because the machine has it
-    "--disable-everything",
+    "--disable-encoders",
+    "--disable-muxers",
+    "--disable-protocols",  # it is handed open files, and can open none itself
+    "--disable-devices",
+    "--disable-filters",
+    "--disable-hwaccels",
     "--disable-programs",
     "--disable-doc",
     "--disable-debug",
@@ -41,9 +40,6 @@ OPTIONS = (
     "--disable-unstable",
     "--disable-x86asm",  # needs no assembler
     "--enable-small",
-    f"--enable-demuxer={DEMUXERS}",
-    f"--enable-decoder={DECODERS}",
-    f"--enable-parser={PARSERS}",
     "--enable-filter=aformat,aresample",  # PyAV's AudioResampler
     "--enable-libmp3lame",  # the MP3 sweep
     "--enable-encoder=libmp3lame",

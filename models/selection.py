@@ -10,53 +10,99 @@ from models.errors import SelectionError
 from models.units import Range, Seconds
 
 MAX_CHANNELS = 32
-ENCODINGS = {
+SAMPLE_ENCODINGS = {  # the others are codecs, which hold one channel
     "mulaw": "G.711 µ-law",
     "alaw": "G.711 A-law",
-    "gsm": "GSM 6.10",
     "s16le": "PCM, 16-bit little-endian",
     "s16be": "PCM, 16-bit big-endian",
     "u8": "PCM, 8-bit unsigned",
     "s8": "PCM, 8-bit signed",
 }
+ENCODINGS = SAMPLE_ENCODINGS | {
+    "gsm": "GSM 6.10",
+    "g722": "G.722",
+    "g723_1": "G.723.1",
+    **{
+        kind + ("" if kbits == 32 else f"-{kbits}"): f"G.726, {kbits} kbit/s, {order}-endian"
+        for kind, order in (("g726", "big"), ("g726le", "little"))
+        for kbits in (32, 16, 24, 40)
+    },
+    "g728": "G.728",
+    "g729": "G.729",
+    "g729d": "G.729 Annex D",
+    "ilbc-20": "iLBC, 20 ms",
+    "ilbc-30": "iLBC, 30 ms",
+    "amr-nb": "AMR-NB",
+    "amr-wb": "AMR-WB",
+    "vox": "Dialogic VOX",
+}
+FROM_HEADER = "header"  # in place of an encoding: the header is right in all but the rate
+_WIDEBAND = ("g722", "amr-wb")
 _SPELLINGS = {
     "mulaw": ("ulaw", "μlaw", "ul", "pcmu", "g711u"),
     "alaw": ("al", "pcma", "g711a"),
     "gsm": ("gsm610", "gsmfr"),
     "s16le": ("pcm", "pcm16", "pcms16le", "s16", "sln", "slin"),
+    "g723_1": ("g723",),
+    "g726": ("g72632", "g721"),
+    "g726le": ("g726le32",),
+    "g729": ("g729a",),
+    "ilbc-30": ("ilbc",),
+    "amr-nb": ("amr",),
+    "vox": ("dialogic", "oki"),
 }
 _LOWEST_RATE, _HIGHEST_RATE = 4000, 192_000
 _TIME = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):)?(\d{1,9}(?:[.,]\d*)?|[.,]\d+)\s*s?")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class RawFormat:
-    """How to read a file that has no header. Usual spellings, such as u-law, are accepted."""
+    """How to read a file that has no header or, with `FROM_HEADER`, one whose rate is wrong.
 
-    encoding: str  # a key of `ENCODINGS`
-    rate: int = 8000
-    channels: int = 1
+    Usual spellings, such as u-law, are accepted. The default rate is the encoding's usual one.
+    """
 
-    def __post_init__(self) -> None:
-        typed = re.sub(r"[-_. ]", "", self.encoding.casefold())
-        encoding = next((name for name, others in _SPELLINGS.items() if typed in others), typed)
-        if encoding not in ENCODINGS:
+    encoding: str  # a key of `ENCODINGS`, or `FROM_HEADER`
+    rate: int
+    channels: int
+
+    def __init__(self, encoding: str, rate: int | None = None, channels: int = 1) -> None:
+        encoding = _encoding_named(encoding)
+        if rate is None and encoding == FROM_HEADER:
+            raise SelectionError("Give the rate that is to replace the header's.")
+        rate = usual_rate(encoding) if rate is None else rate
+        if not _LOWEST_RATE <= rate <= _HIGHEST_RATE:
             raise SelectionError(
-                f"'{self.encoding}' is not a raw format. Choose one of {', '.join(ENCODINGS)}."
-            )
-        if not _LOWEST_RATE <= self.rate <= _HIGHEST_RATE:
-            raise SelectionError(
-                f"A raw rate of {self.rate} Hz is not between {_LOWEST_RATE} and {_HIGHEST_RATE}. "
+                f"A raw rate of {rate} Hz is not between {_LOWEST_RATE} and {_HIGHEST_RATE}. "
                 "Telephone systems use 8000."
             )
-        most = 1 if encoding == "gsm" else MAX_CHANNELS
-        if not 1 <= self.channels <= most:
-            raise SelectionError(f"Raw {encoding} can't have {self.channels} channels.")
-        object.__setattr__(self, "encoding", encoding)
+        if not 1 <= channels <= most_channels(encoding):
+            raise SelectionError(f"Raw {encoding} can't have {channels} channels.")
+        vars(self).update(encoding=encoding, rate=rate, channels=channels)
 
     def __str__(self) -> str:
+        if self.encoding == FROM_HEADER:
+            return f"{self.rate} Hz"
         channels = f", {self.channels} channels" if self.channels > 1 else ""
         return f"{ENCODINGS[self.encoding]} at {self.rate} Hz{channels}"
+
+
+def usual_rate(encoding: str) -> int:
+    return 16000 if encoding in _WIDEBAND else 8000
+
+
+def most_channels(encoding: str) -> int:
+    return MAX_CHANNELS if encoding in SAMPLE_ENCODINGS else 1
+
+
+def _encoding_named(typed: str) -> str:
+    def plain(name: str) -> str:
+        return re.sub(r"[-_. ]", "", name.casefold())
+
+    for name in (*ENCODINGS, FROM_HEADER):
+        if plain(typed) in (plain(name), *_SPELLINGS.get(name, ())):
+            return name
+    raise SelectionError(f"'{typed}' is not a raw format. Choose one of {', '.join(ENCODINGS)}.")
 
 
 @dataclass(frozen=True)
@@ -65,7 +111,7 @@ class Selection:
 
     channel: int | None = None  # from 1; None means every channel
     ranges: tuple[Range, ...] = ()  # empty means the whole length
-    raw: RawFormat | None = None  # used only if the file has no header
+    raw: RawFormat | None = None  # an encoding is used only if the file has no header
 
     def __post_init__(self) -> None:
         if self.channel is not None and self.channel < 1:

@@ -23,7 +23,7 @@ from app.workspace import Workspace
 from database.queries import batches
 from database.session import Session
 from database.tables.batches import FAILED, SEARCHED, WAITING, BatchFileRow, BatchSearchRow
-from models.selection import Selection
+from models.selection import FROM_HEADER, Selection
 
 
 class _AlreadyDone(Exception):
@@ -100,9 +100,12 @@ def run_batch(
 
 
 def _ways_to_read(row: BatchFileRow) -> list[Source]:
-    """Try the file's header first, and then the raw format that the analyst gave."""
-    path = Path(os.fsdecode(row.path))
-    return [path, Excerpt(path, Selection.from_text(row.selection))] if row.selection else [path]
+    """Try the file's header first, unless its rate is wrong, and then the analyst's raw format."""
+    path, chosen = Path(os.fsdecode(row.path)), Selection.from_text(row.selection or "")
+    if chosen.raw is None:
+        return [path]
+    as_chosen = Excerpt(path, chosen)
+    return [as_chosen] if chosen.raw.encoding == FROM_HEADER else [path, as_chosen]
 
 
 def _search(

@@ -1,14 +1,20 @@
 """Stored recordings as samples, for the waveform, the spectrogram and playback."""
 
 from collections.abc import Sequence
+from contextlib import closing, nullcontext
+from pathlib import Path
 
 import numpy as np
 
+from app.intake import source_name
 from app.records import Recording
 from app.workspace import Workspace
 from models.audio.channels import to_signal
-from models.audio.decode import decode
+from models.audio.decode import Audio, decode
 from models.audio.file import AudioFile
+from models.audio.raw import preview
+from models.audio.reader import Reader
+from models.selection import FROM_HEADER, RawFormat
 from models.units import SAMPLE_RATE, Floats, Range
 
 _HALF_PRECISION_FROM_S = 70 * 60  # twelve hours then take 1.4 GB; 11 bits are plenty to listen to
@@ -36,6 +42,17 @@ def load_channels(
             whole = decode(file, recording.name, recording.selection.raw)
             return to_signal(whole).samples, len(whole.channels)
         return _summed(AudioFile(file, recording.name, recording.selection.raw), channels)
+
+
+def preview_source(workspace: Workspace, source: Path | Recording, raw: RawFormat) -> Floats:
+    """The start of a file as `raw` reads it, so that the analyst can judge it."""
+    name, stored = source_name(source), workspace.store.evidence.source
+    path = source if isinstance(source, Path) else stored(source.sha256, name)
+    with nullcontext(path) if isinstance(path, Path) else path.open("rb") as file:
+        if raw.encoding != FROM_HEADER:
+            return preview(file, raw, name=name)
+        with closing(iter(Reader(file, name, raw))) as blocks:
+            return to_signal(Audio(next(blocks), raw.rate, "")).samples
 
 
 def _summed(source: AudioFile, channels: Sequence[int]) -> tuple[Floats, int]:

@@ -17,7 +17,7 @@ _OFFSET_FRAME = 1024
 class AudioFile:
     """Reads the file through once, or raises `AudioError`. Messages call it `name`.
 
-    `raw` applies only to a file without a header. The attribute `raw` is None if it wasn't used.
+    A header wins over the encoding in `raw`. The attribute `raw` is None if it wasn't used.
     """
 
     def __init__(

@@ -33,7 +33,7 @@ def is_cut_short(file: View, container: str, missing_s: Seconds) -> bool:
         case "asf":
             stated = head.partition(_ASF_PROPERTIES)[2][24:32]
             return size < int.from_bytes(stated, "little") < _LEFT_OPEN
-        case "flac" | "matroska" | "mov" | "nistsphere":
+        case "ape" | "flac" | "flv" | "matroska" | "mov" | "nistsphere" | "tta" | "wv":
             return missing_s > _SLACK_S
         case "mp3":  # without this frame the length is a guess from the bit rate
             frame = _MP3_LENGTHS.search(head)

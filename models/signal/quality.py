@@ -41,7 +41,13 @@ _SPEECH = {
     "amr_wb": "AMR-WB",
     "g729": "G.729",
     "g723_1": "G.723.1",
+    "g728": "G.728",
+    "ilbc": "iLBC",
     "speex": "Speex",
+    "dss_sp": "DSS",
+    "evrc": "EVRC",
+    "qcelp": "QCELP",
+    "truespeech": "TrueSpeech",
 }
 _PERCEPTUAL = {"opus": "Opus", "vorbis": "Vorbis", "wmav1": "WMA", "wmav2": "WMA"}
 

@@ -152,6 +152,8 @@ def test_every_format_keeps_its_length_and_its_speaker(machine, searched, demo):
     needs_sox = set() if shutil.which("sox") else {"amr", "3gp"}
     saved = {way: WAYS[way](call) for way in set(WAYS) - other_options - needs_sox}
     saved["avi"] = by_ffmpeg(call, "avi", "libmp3lame", video=True)
+    saved["mpeg-ts"] = by_ffmpeg(call, "mpegts", "aac", video=True)
+    saved["true audio"] = by_ffmpeg(call, "tta", "tta")
     saved["matroska"] = by_ffmpeg(call, "matroska", "flac")
     noise = random.Random(0)  # nothing at hand encodes AMR-WB, but any bits make a frame
     frames = (b"\x14" + noise.randbytes(32) for _ in range(SECONDS * 50))

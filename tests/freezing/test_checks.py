@@ -1,3 +1,4 @@
+import re
 import shutil
 import sys
 from importlib.metadata import distribution
@@ -8,7 +9,6 @@ from click.testing import CliRunner
 
 from app.cli import COMMANDS
 from freezing import checks, contents, entry, ffmpeg, folder, licences
-from models.audio.tracks import _CONTAINERS
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it takes Linux's files")
 
@@ -156,8 +156,10 @@ def test_a_training_command_is_refused_whatever_its_arguments():
     assert "has no training code" in done.stderr
 
 
-def test_ffmpeg_is_built_for_every_container_that_trident_opens():
-    assert ffmpeg.DEMUXERS == _CONTAINERS
+def test_ffmpeg_is_built_to_read_everything_and_to_open_nothing():
+    readers = "--disable-(all|everything|demuxer|decoder|parser|bsf)"
+    assert not [option for option in ffmpeg.OPTIONS if re.match(readers, option)]
+    assert {"--disable-protocols", "--disable-network", "--disable-devices"} <= set(ffmpeg.OPTIONS)
 
 
 def test_ffmpeg_isnt_built_from_an_archive_that_differs_from_the_release(tmp_path):

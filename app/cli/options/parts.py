@@ -1,4 +1,4 @@
-"""The options that choose a part of a recording, or say how to read one without a header."""
+"""The options that choose a part of a recording, or say how to read its bytes."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -50,10 +50,16 @@ def raw_options(command: Command, prefix: str = "") -> Command:
     encoding = click.option(
         f"--{prefix}raw-format",
         metavar="FORMAT",
-        help="How to read a file with no header: mulaw, alaw, gsm, s16le, s16be, u8 or s8.",
+        help="How to read a file with no header: mulaw, alaw, s16le, s16be, u8, s8, gsm, g722, "
+        "g723_1, g726, g726le, g728, g729, g729d, ilbc-20, ilbc-30, amr-nb, amr-wb or vox. "
+        "G.726 is at 32 kbit/s, unless you add -16, -24 or -40.",
     )
     rate = click.option(
-        f"--{prefix}raw-rate", type=int, metavar="HZ", help="Its sample rate.  [default: 8000]"
+        f"--{prefix}raw-rate",
+        type=int,
+        metavar="HZ",
+        help="Its sample rate. Alone, it states the true rate of a file whose header is wrong.  "
+        "[default: 8000; 16000 for g722 and amr-wb]",
     )
     channels = click.option(
         f"--{prefix}raw-channels", type=int, metavar="N", help="Its channels.  [default: 1]"
@@ -64,16 +70,15 @@ def raw_options(command: Command, prefix: str = "") -> Command:
 def to_raw(
     raw_format: str | None, raw_rate: int | None, raw_channels: int | None
 ) -> "RawFormat | None":
-    from models.selection import RawFormat
+    from models.selection import FROM_HEADER, RawFormat
 
-    numbers = {"rate": raw_rate, "channels": raw_channels}
-    given = {name: number for name, number in numbers.items() if number is not None}
-    if raw_format is None:
-        for name in given:
-            raise click.UsageError(f"--raw-{name} needs --raw-format, such as --raw-format mulaw.")
+    if raw_format is None and raw_channels is not None:
+        raise click.UsageError("--raw-channels needs --raw-format, such as --raw-format mulaw.")
+    if raw_format is None and raw_rate is None:
         return None
     with _as_usage_error():
-        return RawFormat(raw_format, **given)
+        encoding = FROM_HEADER if raw_format is None else raw_format
+        return RawFormat(encoding, raw_rate, 1 if raw_channels is None else raw_channels)
 
 
 def part_options(side: str = "") -> Callable[[Command], Command]:

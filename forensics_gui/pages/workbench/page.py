@@ -13,7 +13,7 @@ from app.intake.files import files_in
 from app.outcome.numbers import counted
 from app.records import Search
 from forensics_gui.dialogs.enrol import VoiceDialog
-from forensics_gui.dialogs.raw_format import FormatQuestions
+from forensics_gui.dialogs.raw_format import FormatQuestions, ask_raw_format
 from forensics_gui.pages.workbench.answer import Answer
 from forensics_gui.pages.workbench.bench import Bench, Item
 from forensics_gui.pages.workbench.deck import Deck
@@ -55,6 +55,9 @@ class WorkbenchPage(QWidget):
             "Protect…", self._protect, "Export a copy of the whole file that is harder to clone"
         )
         self.protect_button.setAccessibleName("Export protected copy")
+        self.rate_button = tool(
+            "Rate…", self._ask_rate, "State the true sample rate, if it plays too fast or too slow"
+        )
         self.case = QLineEdit(placeholderText=form.case.placeholderText())
         self.case.setToolTip("The examiner and the kind of search are those on the Identify page")
         form.share_case(self.case)
@@ -71,7 +74,7 @@ class WorkbenchPage(QWidget):
             "", bench.search, "Search each included voice apart", "Ctrl+Return", role="primary"
         )
         searches = self.together_button, self.selection_button, self.search_button
-        on_file = self.channel, add, self.close_button, self.protect_button
+        on_file = self.channel, add, self.close_button, self.rate_button, self.protect_button
         top = row(
             (row((self.recordings, 1), *on_file, spacing=4), 3),
             (row(caption("&Case", self.case), self.case), 2),
@@ -225,6 +228,17 @@ class WorkbenchPage(QWidget):
         dialog = VoiceDialog(self, self._session.suspects, document.excerpts(voice.parts))
         dialog.accepted.connect(lambda: self._gallery.enrol(dialog.name.text(), dialog.clips))
         dialog.open()
+
+    def _ask_rate(self) -> None:
+        document = self.bench.document
+        assert document is not None
+
+        def reopen(raw: RawFormat) -> None:
+            if document is self.bench.document and not document.has_unsaved_edits:
+                self.bench.close()
+            self.bench.open([Excerpt(document.file, Selection(raw=raw))])
+
+        ask_raw_format(self, self._session, document.file, reopen)
 
     def _open_as(self, path: Path, raw: RawFormat) -> None:
         self.bench.open([Excerpt(path, Selection(raw=raw))])

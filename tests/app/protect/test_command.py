@@ -69,7 +69,7 @@ def test_a_refusal_names_its_cause_and_writes_nothing(run, appeal, tmp_path, out
         (2, "--output", appeal),
         (2, "--strength", appeal, *to, "--strength", "9"),
         (2, "--case", appeal, *to, "--case", " "),
-        (2, "needs --raw-format", appeal, *to, "--raw-rate", "8000"),
+        (2, "needs --raw-format", appeal, *to, "--raw-channels", "2"),
     ):
         done = run("protect", *arguments)
         assert (done.exit_code, done.stdout, cause in done.stderr) == (status, "", True), cause

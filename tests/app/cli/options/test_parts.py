@@ -46,7 +46,8 @@ def test_a_choice_is_searched_alone_and_stored(run_json, two_party, options, cha
     [
         (["--range", "40-12"], 2, "must end after it starts"),
         (["--raw-format", "mp3"], 2, "not a raw format"),
-        (["--raw-rate", 8000], 2, "needs --raw-format"),
+        (["--raw-channels", 2], 2, "needs --raw-format"),
+        (["--raw-rate", 0], 2, "0 Hz is not between"),
         (["--channel", 3], 1, "channel 3"),
         (["--voice", 3], 1, "no voice 3"),
     ],
@@ -63,6 +64,17 @@ def test_a_headerless_call_is_read_as_told(run_json, demo, tmp_path):
     _, line = run_json("identify", tmp_path / "call", "--raw-format", "mulaw", "--raw-rate", 8000)
     assert (first(line), line["selection"]["raw"]["encoding"]) == ("B", "mulaw")
     assert line["duration_s"] == pytest.approx(len(samples) / 8000, abs=0.01)
+
+
+@pytest.mark.parametrize("command", ["identify", "batch"])
+def test_a_stated_rate_is_stored_and_used_again(run, run_json, demo, tmp_path, command):
+    samples = decode(demo / "calls/synthetic-b.opus").channels[0]
+    soundfile.write(tmp_path / "fast.wav", samples, 32000)
+    _, line = run_json(command, tmp_path / "fast.wav", "--raw-rate", 16000)
+    assert line["selection"]["raw"] == {"encoding": "header", "rate": 16000, "channels": 1}
+    assert (first(line), line["duration_s"]) == ("B", pytest.approx(len(samples) / 16000, abs=0.01))
+    assert any("not at its own 32000 Hz" in warning for warning in line["warnings"])
+    assert run("rerun", line["search"]).exit_code == 0
 
 
 def test_the_legs_of_a_headerless_call_are_two_speakers(run_json, two_party, tmp_path):

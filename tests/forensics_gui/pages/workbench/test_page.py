@@ -253,6 +253,8 @@ def test_a_headerless_call_is_previewed_and_then_searched(analyst, tmp_path):
     dialog.encoding.setCurrentIndex(dialog.encoding.findData("u8"))
     analyst.settle()
     assert dialog.timeline.sound.samples.std() > 2 * right.samples.std()
+    dialog.encoding.setCurrentIndex(dialog.encoding.findData("g722"))
+    assert dialog.raw == RawFormat("g722", 16000)
     dialog.encoding.setCurrentIndex(dialog.encoding.findData("alaw"))
     analyst.settle()
     dialog.use_button.click()
@@ -261,6 +263,30 @@ def test_a_headerless_call_is_previewed_and_then_searched(analyst, tmp_path):
     assert len(page.calls.calls) == 1
     assert page.result.shown.recording.selection.raw == RawFormat("alaw", 8000)
     assert page.result.call.waveform.sound.duration_s == pytest.approx(len(samples) / 8000, 0.01)
+
+
+def test_a_call_that_plays_too_fast_is_heard_and_searched_at_its_true_rate(analyst, tmp_path):
+    samples = decode(analyst.calls / "synthetic-b.opus").channels[0]
+    seconds = pytest.approx(len(samples) / 16000, abs=0.01)
+    soundfile.write(tmp_path / "fast.wav", samples, 32000)
+    page = bench_with(analyst, tmp_path / "fast.wav")
+    page.rate_button.click()
+    analyst.settle()
+    dialog = analyst.dialog(RawDialog)
+    assert dialog.raw == RawFormat("header", 32000)
+    dialog.rate.setCurrentIndex(dialog.rate.findData(16000))
+    analyst.settle()
+    assert dialog.timeline.sound.duration_s == seconds
+    dialog.use_button.click()
+    analyst.settle()
+
+    assert len(page.bench.documents) == 1
+    assert page.deck.timeline.sound.duration_s == seconds
+    page.search_button.click()
+    analyst.settle()
+    (search,) = searches(analyst)
+    assert search.recording.selection.raw == RawFormat("header", 16000)
+    assert search.candidates[0].name == "Voice B"
 
 
 def test_a_reference_with_two_voices_is_enrolled_from_the_one_that_is_picked(
