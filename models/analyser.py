@@ -15,6 +15,7 @@ from models.audio.file import AudioFile
 from models.diarisation import timeline
 from models.diarisation.embeddings import BlockEmbeddings
 from models.diarisation.legs import Leg, find_legs
+from models.diarisation.odd_turns import odd_turns
 from models.diarisation.vad import SpeechDetector
 from models.diarisation.voices import diarise
 from models.engines.base import Engine
@@ -98,6 +99,13 @@ class Analyser:
     def turns(self, path: Path | BinaryIO, name: str | None = None) -> tuple[Selection, ...]:
         """Who speaks when, as `voices` finds it, without the cost of their voiceprints."""
         return self._turns(self._open(path, name, None)[1])
+
+    def odd_turns(
+        self, path: Path | BinaryIO, name: str, selection: Selection
+    ) -> list[tuple[Range, ...]]:
+        """The turns of one voice that may be someone else's. It makes no voiceprint."""
+        leg = max(self._open(path, name, selection)[1], key=lambda leg: leg.seconds)
+        return odd_turns(self._embed_leg(leg)[0])
 
     def survey(self, path: Path | BinaryIO, name: str, raw: RawFormat | None = None) -> Survey:
         """For protection: the voices that `voices` finds, each with speech to fit its filter on."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from app.cases.archive import embed_archive, get_archived_call
 from app.cases.hits import find_hits
 from app.enrol.checks import Clip, check_reference
-from app.enrol.openings import without_opening
+from app.enrol.turns import without_other_turns
 from app.errors import CaseworkError
 from app.gallery.set_aside import set_aside_outliers
 from app.gallery.templates import complete_gallery, renew_template
@@ -122,12 +122,10 @@ def enrol_folder(
 @contextmanager
 def _take_clip(workspace: Workspace, clip: Source, job: Job) -> Iterator[Intake | Failure]:
     with take_in(workspace, clip, job) as taken:
-        excerpt = as_excerpt(clip)
-        speaker_chosen = excerpt.one_voice or excerpt.voice  # the analyst has said who speaks
-        if isinstance(taken, Failure) or speaker_chosen:
+        if isinstance(taken, Failure) or as_excerpt(clip).one_voice:
             yield taken
         else:
-            yield without_opening(workspace, taken, job)
+            yield without_other_turns(workspace, taken, job)
 
 
 def _sort_out(

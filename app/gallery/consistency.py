@@ -25,7 +25,7 @@ def consistent_clips(
     kept = set() if trusted else _largest_group(calibration, clips)
     while known := [*trusted, *(clips[index] for index in sorted(kept))]:
         others = (index for index in range(len(clips)) if index not in kept)
-        if not (joining := {index for index in others if _alike(calibration, clips[index], known)}):
+        if not (joining := {index for index in others if alike(calibration, clips[index], known)}):
             break
         kept |= joining
     return kept
@@ -36,7 +36,7 @@ def _largest_group(calibration: Calibration, clips: Sequence[Voiceprint]) -> set
     for first, second in combinations(range(len(clips)), 2):
         # The longer clip stands as the reference, so that their order makes no difference.
         clip, known = sorted((clips[first], clips[second]), key=_by_speech)
-        if groups[first] != groups[second] and _alike(calibration, clip, [known]):
+        if groups[first] != groups[second] and alike(calibration, clip, [known]):
             groups = [groups[first] if each == groups[second] else each for each in groups]
     largest = Counter(groups).most_common(2)
     if not largest or (len(largest) == 2 and largest[0][1] == largest[1][1]):
@@ -48,7 +48,13 @@ def _by_speech(clip: Voiceprint) -> tuple[float, bytes]:
     return clip.net_speech_s, clip.queries.tobytes()
 
 
-def _alike(calibration: Calibration, clip: Voiceprint, known: Sequence[Voiceprint]) -> bool:
+def alike(
+    calibration: Calibration,
+    clip: Voiceprint,
+    known: Sequence[Voiceprint],
+    stranger_rate: float = _STRANGER_RATE,
+) -> bool:
+    """Whether the clip scores above the threshold that this share of strangers pass."""
     suspect = Gallery.of([known])
-    threshold = decide(calibration, clip, suspect, _STRANGER_RATE).threshold
+    threshold = decide(calibration, clip, suspect, stranger_rate).threshold
     return bool(scores(clip, suspect.templates)[0] > threshold.value)

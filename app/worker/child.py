@@ -35,6 +35,10 @@ class Request:
     count: int | None = None  # of voices, if the analyst knows it
 
 
+class OddTurnsRequest(Request):
+    """Asks for the turns of the selected voice that may be someone else's."""
+
+
 @dataclass(frozen=True)
 class SurveyRequest:
     path: Path | EncryptedFile
@@ -114,6 +118,8 @@ def _result(analyser: "Analyser", request: AnyRequest, pipe: Connection) -> obje
     with nullcontext(path) if isinstance(path, Path) else path.open() as source:
         if isinstance(request, SurveyRequest):
             return analyser.survey(source, name, request.raw)
+        if isinstance(request, OddTurnsRequest):
+            return analyser.odd_turns(source, name, request.selection)
         if request.apart:
             return analyser.voices(source, name, request.selection, request.count)
         return (analyser.analyse(source, name, request.selection),)

@@ -14,14 +14,22 @@ from typing import TYPE_CHECKING, Any
 from app.errors import Cancelled
 from app.job import Job, Progress
 from app.records import Device
-from app.worker.child import PULSE_S, AnyRequest, FitRequest, Request, SurveyRequest, serve
+from app.worker.child import (
+    PULSE_S,
+    AnyRequest,
+    FitRequest,
+    OddTurnsRequest,
+    Request,
+    SurveyRequest,
+    serve,
+)
 from database.files.encrypted import EncryptedFile
 from models.analysis import Analysis
 from models.errors import AudioError, ModelError
 from models.model import Model
 from models.protection.strength import Strength
 from models.selection import WHOLE, RawFormat, Selection
-from models.units import Floats
+from models.units import Floats, Range
 
 if TYPE_CHECKING:
     from models.protection.outcome import FittedFilter
@@ -80,6 +88,14 @@ class EngineProcess:
     ) -> tuple[Analysis, ...]:
         """One analysis for each voice found, or for `count` of them. It fails as `analyse` does."""
         return self._analyses(Request(path, name, selection, apart=True, count=count), job)
+
+    def odd_turns(
+        self, path: Path | EncryptedFile, name: str, job: Job, voice: Selection
+    ) -> list[tuple[Range, ...]]:
+        """The turns of a voice that may be someone else's. It fails as `analyse` does."""
+        request = OddTurnsRequest(path, name, voice, apart=False)
+        with self._turn(job) as worker:
+            return self._work(worker, request, f"Analysing {name}", job)
 
     def survey(
         self, path: Path | EncryptedFile, name: str, raw: RawFormat | None, job: Job

@@ -30,27 +30,27 @@ def run(workspace: Workspace, rounds: Iterable[Round]) -> dict[str, Counts]:
         for suspect in list_suspects(workspace):
             if wanted.get(suspect.name) != enrolled[suspect.name]:
                 remove_suspect(workspace, suspect.id)
-        for name, (clips, one_voice) in wanted.items():
+        for name in wanted:
             if enrolled.get(name) != wanted[name]:
-                _enrol(workspace, name, clips, one_voice, rows[each.row].events)
+                _enrol(workspace, name, each, rows[each.row].events)
         enrolled = wanted
         for call in each.calls:
             _search(workspace, call, each, rows[each.row])
     return rows
 
 
-def _enrol(
-    workspace: Workspace, name: str, clips: Sequence[Path], one_voice: bool, events: Counter[str]
-) -> None:
-    made = enrol(workspace, name, [Excerpt(clip, one_voice=one_voice) for clip in clips])
+def _enrol(workspace: Workspace, name: str, of: Round, events: Counter[str]) -> None:
+    clips = of.gallery[name]
+    made = enrol(workspace, name, [Excerpt(clip, one_voice=of.one_voice) for clip in clips])
     events["clips set aside"] += sum(reference.set_aside for reference in made.added)
-    events["openings left out"] += sum(bool(r.recording.selection.ranges) for r in made.added)
+    events["references trimmed"] += sum(bool(r.recording.selection.ranges) for r in made.added)
     for failure in made.failures:
         events["references with several voices" if failure.voices else "references refused"] += 1
-        if failure.voices:  # the analyst listens, and picks the suspect, who speaks last
-            last = max(failure.voices, key=lambda voice: voice.speech_ranges[-1])
+        if failure.voices:  # the analyst listens, and picks the suspect
+            by_end = sorted(failure.voices, key=lambda voice: voice.speech_ranges[-1])
+            own = by_end[-1 if of.suspect_ends else 0]
             path = next(clip for clip in clips if clip.name == failure.name)
-            enrol(workspace, name, [Excerpt(path, voice=failure.voices.index(last) + 1)])
+            enrol(workspace, name, [Excerpt(path, voice=failure.voices.index(own) + 1)])
 
 
 def _search(workspace: Workspace, call: Call, of: Round, counts: Counts) -> None:

@@ -34,6 +34,7 @@ class Round:
     gallery: Mapping[str, Sequence[Path]]
     calls: Sequence[Call]
     one_voice: bool = False  # the analyst says so of every file, so nothing is diarised
+    suspect_ends: bool = True  # a reference with two voices ends with the suspect's
 
 
 def _one_suspect_each(
@@ -74,12 +75,21 @@ def notice(studio: Studio, strangers: int) -> Iterator[Round]:
 
 def interview(studio: Studio, strangers: int) -> Iterator[Round]:
     """The stranger is the interviewer. She is another person for each suspect."""
-    people = studio.callers()
-    for interviewer, person in pairwise(people):
-        question = speech(interviewer.references[0], seconds=_QUESTION_S)
-        reference = studio.save(person.name, in_turn(question, speech(person.references[0])))
+    for interviewer, person in pairwise(studio.callers()):
+        question, another = (speech(clip, seconds=_QUESTION_S) for clip in interviewer.references)
+        answer = speech(person.references[0])
+        first, second = np.array_split(answer, 2)
         calls = [Call(each.calls[0], each.name) for each in (person, interviewer)]
-        yield Round("Interview", {person.name: [reference]}, calls)
+        for row, turns in {
+            "Interview, question first": (question, answer),
+            "Interview, question in the middle": (first, question, second),
+            "Interview, question last": (answer, question),
+            "Interview, alternating": (question, first, another, second),
+        }.items():
+            reference = studio.save(f"{row} {person.name}", in_turn(*turns))
+            yield Round(
+                row, {person.name: [reference]}, calls, suspect_ends=turns[-1] is not question
+            )
 
 
 def room(studio: Studio, strangers: int) -> Iterator[Round]:

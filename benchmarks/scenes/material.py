@@ -81,8 +81,9 @@ def speech(*paths: Path, seconds: Seconds | None = None) -> Floats:
     return joined[: None if seconds is None else round(seconds * SAMPLE_RATE)]
 
 
-def in_turn(first: Floats, second: Floats) -> Floats:
-    return np.concatenate([first, np.zeros(round(_PAUSE_S * SAMPLE_RATE), np.float32), second])
+def in_turn(*turns: Floats) -> Floats:
+    pause = np.zeros(round(_PAUSE_S * SAMPLE_RATE), np.float32)
+    return np.concatenate([part for turn in turns for part in (pause, turn)][1:])
 
 
 def in_the_room(samples: Floats) -> Floats:
