@@ -1,7 +1,7 @@
 """Writing a file that appears whole or not at all.
 
 The content goes to a temporary file first, which the system deletes if the program is killed. Only
-the final copy into place can leave a draft behind.
+the final copy into place can leave a draft behind, which the next output to that folder deletes.
 """
 
 import hashlib
@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import BinaryIO, TypeAlias, cast
 
 from database.files import private
-from database.files.drafts import replacing
+from database.files.drafts import replacing_output, sweep_drafts
 
 # The bytes, whole or in chunks, or a function that writes them to an open file.
 Content: TypeAlias = bytes | Iterable[bytes] | Callable[[BinaryIO], None]
@@ -34,7 +34,7 @@ class PendingFile:
         """Raises `FileExistsError` if the name is taken, unless it may `replace` that file."""
         self._file.seek(0)
         with ExitStack() as on_failure:
-            with replacing(self._path) as draft:
+            with replacing_output(self._path) as draft:
                 private.write(draft, iter(partial(self._file.read, _CHUNK_BYTES), b""))
                 if not replace:  # claim the name, because the rename would overwrite
                     private.create(self._path).close()
@@ -45,6 +45,7 @@ class PendingFile:
 @contextmanager
 def pending_file(content: Content, path: Path) -> Iterator[PendingFile]:
     """Hold the content in a temporary file beside `path`. Raises `OSError`."""
+    sweep_drafts(path.parent)
     with tempfile.TemporaryFile(dir=path.parent) as file:
         if callable(content):
             content(file)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from app.output.atomic import pending_file
+from database.files.drafts import replacing_output
 
 KILLED = """
 import os, pathlib, signal, sys
@@ -62,9 +63,20 @@ def test_a_kill_leaves_the_folder_as_it_was(tmp_path, moment):
     assert contents(tmp_path) == {"out.csv": b"earlier"}
 
 
-def test_what_a_kill_at_the_very_rename_leaves_goes_with_the_next_try(tmp_path):
-    (tmp_path / ".theirs.part").write_bytes(b"theirs")
+def test_what_a_kill_at_the_very_rename_leaves_goes_with_any_output_to_that_folder(tmp_path):
+    names = (".theirs.part", "call.wav.part", ".0123456789abcdef-draft.part", "theirs.lock")
+    theirs = dict.fromkeys(names, b"theirs")
+    for name in names:
+        (tmp_path / name).write_bytes(b"theirs")
     kill(tmp_path / "out.csv", "renaming")
-    assert len(contents(tmp_path)) == 2
-    write(tmp_path / "out.csv", b"again")
-    assert contents(tmp_path) == {"out.csv": b"again", ".theirs.part": b"theirs"}
+    assert bytes(100_000) in contents(tmp_path).values()
+    (tmp_path / ".0123456789abcdef-01234567.part").write_bytes(b"an earlier release's, unlocked")
+    write(tmp_path / "other.pdf", b"other")
+    assert contents(tmp_path) == {"other.pdf": b"other", **theirs}
+
+
+def test_a_draft_that_is_still_being_written_stays(tmp_path):
+    with replacing_output(tmp_path / "slow.wav") as draft:
+        draft.write_bytes(b"slow")
+        write(tmp_path / "quick.csv", b"quick")
+    assert contents(tmp_path) == {"slow.wav": b"slow", "quick.csv": b"quick"}
