@@ -3,8 +3,6 @@
 import errno
 import hashlib
 import os
-import secrets
-import shutil
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,7 +11,6 @@ from pathlib import Path
 from app.errors import CaseworkError
 from app.job import Job
 from database.files import private
-from database.files.private import delete
 
 _CHUNK_BYTES = 1024**2
 
@@ -60,19 +57,6 @@ def check_apart(target: Path, source: Path) -> None:
         )
     if os.path.ismount(target):
         raise CaseworkError(f"{target} is a whole disk. Name a new folder on it.")
-
-
-@contextmanager
-def unfinished(folder: Path) -> Iterator[Path]:
-    """Yield a new folder beside `folder`, which is deleted unless `put_in_place` renames it."""
-    copy = folder.with_name(f"{folder.name[:60]}.unfinished-{secrets.token_hex(4)}")
-    private.make_folder(copy)
-    try:
-        yield copy
-    finally:
-        for path in [path for path in copy.rglob("*") if path.is_file()]:
-            delete(path)
-        shutil.rmtree(copy, ignore_errors=True)
 
 
 def put_in_place(copy: Path, folder: Path) -> None:

@@ -13,7 +13,6 @@ from app.backup.folders import (
     explained,
     occupied,
     put_in_place,
-    unfinished,
     write_file,
 )
 from app.backup.manifest import FORMAT, LIST, Backup, describe_backup, encoded
@@ -23,7 +22,7 @@ from app.names import clean_examiner
 from app.output.exports import hash_of
 from app.workspace import DEMO_MARK, Workspace
 from database.errors import WorkspaceError
-from database.files import keys
+from database.files import keys, unfinished
 from database.files.private import delete
 from database.queries import recordings
 from database.store import DATABASE, Store
@@ -47,10 +46,12 @@ def back_up(
     job, examiner, folder = job or Job(), clean_examiner(examiner), folder.expanduser().resolve()
     store = workspace.store
     with explained(folder):
+        unfinished.refuse(folder)
         check_apart(folder, store.folder)
         if occupied(folder):
             raise CaseworkError(f"{folder} already exists and isn't empty. Choose a new name.")
-        with unfinished(folder) as copy:
+        unfinished.sweep_beside(folder, store.folder)
+        with unfinished.copy_for(folder) as copy:
             made_at, files = _copy_workspace(store, copy, job.part(0, 2))
             if workspace.is_demo:  # or the restored copy would refuse its own voices
                 files[DEMO_MARK] = copy_file(store.folder / DEMO_MARK, copy / DEMO_MARK, job)

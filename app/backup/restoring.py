@@ -9,7 +9,7 @@ from pathlib import Path
 
 from app.audit.verify import verify_folder
 from app.backup.erasures import ErasedAgain, erase_again
-from app.backup.folders import check_apart, copy_file, explained, occupied, put_in_place, unfinished
+from app.backup.folders import check_apart, copy_file, explained, occupied, put_in_place
 from app.backup.later import aside_prefix, is_workspace, read_erasures
 from app.backup.manifest import LIST, Backup, damaged, read_list
 from app.errors import CaseworkError
@@ -17,7 +17,7 @@ from app.job import Job
 from app.names import clean_examiner
 from app.outcome.numbers import counted
 from database import audit
-from database.files import keys
+from database.files import keys, unfinished
 from database.store import DATABASE, Store
 
 _UNDONE = "The work that was done after the backup is undone."
@@ -48,6 +48,8 @@ def restore(
     up, and of `erasures_from`. `passphrase` opens the backup, or else those workspaces.
     """
     job, examiner, folder = job or Job(), clean_examiner(examiner), folder.expanduser().resolve()
+    for each in (backup.expanduser(), folder):
+        unfinished.refuse(each)
     found, files = read_list(backup.expanduser().resolve())
     with explained(folder):
         check_apart(folder, found.folder)
@@ -58,7 +60,9 @@ def restore(
         key = keys.unlock(found.folder, passphrase) if found.encrypted else None
         was_encrypted, passphrases = keys.is_encrypted(folder), [*filter(None, (key, passphrase))]
         further = [_a_workspace(each) for each in erasures_from]
-        with unfinished(folder) as copy:
+        needed = [folder, *filter(None, [found.workspace])]
+        unfinished.sweep_beside(found.folder, *needed, *further)
+        with unfinished.copy_for(folder) as copy:
             for index, (name, sha256) in enumerate(files.items()):
                 part = job.part(0, 2).part(index, len(files))
                 part.report(f"Restoring file {index + 1:,} of {len(files):,}")
@@ -76,7 +80,6 @@ def restore(
                     session, audit.Action.RESTORE, examiner=examiner, backup=found.sha256, made=made
                 )
             job.part(2, 2).report("Applying the later erasures")
-            needed = [folder, *filter(None, [found.workspace])]
             later, unread = read_erasures(needed, further, passphrases)
             erased = erase_again(store, later, examiner)
             job.check()
@@ -88,6 +91,7 @@ def restore(
 
 
 def _a_workspace(folder: Path) -> Path:
+    unfinished.refuse(folder.expanduser())
     if not is_workspace(folder.expanduser()):
         raise CaseworkError(f"There is no workspace in {folder} to take erasures from.")
     return folder.expanduser().resolve()

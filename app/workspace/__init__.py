@@ -10,6 +10,7 @@ from app.records import Device
 from app.worker.process import EngineProcess
 from database.erasure import blanking
 from database.errors import WorkspaceError
+from database.files import unfinished
 from database.files.keys import Key
 from database.queries import settings
 from database.store import Store
@@ -45,6 +46,7 @@ class Workspace:
         if model and engine and model != engine.model:
             raise ValueError("the engine runs another model")
         self.folder = folder.expanduser().absolute()
+        unfinished.refuse(self.folder)
         self.store = Store(self.folder, create, passphrase)
         self.erasure_notice = self._finish_erasures()  # why one that was cut short still waits
         self.engine_notice: str | None = None  # why the chosen model isn't the one in use

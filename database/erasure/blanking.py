@@ -17,7 +17,7 @@ from database.erasure.occurrences import OwnTexts
 from database.erasure.scope import Scope
 from database.erasure.uses import Use
 from database.errors import WorkspaceError
-from database.files import index_folder, private
+from database.files import index_folder, private, unfinished
 from database.queries import gallery, privacy
 from database.session import Session
 from database.sqlite import cells
@@ -129,14 +129,15 @@ def finish(store: Store) -> None:
         ) from error
 
 
-def _finish(store: Store, unfinished: Select[ErasureRow]) -> None:
+def _finish(store: Store, waiting: Select[ErasureRow]) -> None:
     with store.writing() as session:  # locked, since someone may be storing the same file anew
-        hashes = {sha256 for row in session.scalars(unfinished) for sha256 in row.files}
+        hashes = {sha256 for row in session.scalars(waiting) for sha256 in row.files}
         gone = {sha256 for sha256 in hashes if session.get(RecordingRow, sha256) is None}
         _delete_files(store, gone)
+    unfinished.sweep_beside(store.folder)
     store.compact()
     with store.writing() as session:
-        for row in session.scalars(unfinished).all():
+        for row in session.scalars(waiting).all():
             row.files, row.finished_at = [], datetime.now(UTC)
             audit.record(session, audit.Action.ERASURE, what="files and free pages deleted")
 
