@@ -3,6 +3,7 @@
 import glob
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from database.damage import Unreadable, expecting_damage
@@ -14,7 +15,20 @@ from database.errors import (
 )
 from database.files import keys
 from database.files.keys import Key
+from database.queries import log
 from database.store import DATABASE, Store
+
+_UNKNOWN = (
+    "The workspace that the backup was made of wasn't found or can't be read, so its later "
+    "erasures are undone. Restore it again with --erasures-from, or erase those people again."
+)
+
+
+@dataclass(frozen=True)
+class LaterErasures:
+    histories: list[ErasureHistory]
+    known: bool  # one of them is of a workspace whose log continues the backup's
+    notes: list[str]  # on what couldn't be read
 
 
 def is_workspace(folder: Path) -> bool:
@@ -26,9 +40,12 @@ def aside_prefix(folder: Path) -> str:
 
 
 def read_erasures(
-    needed: Sequence[Path], further: Iterable[Path], passphrases: Sequence[str | Key]
-) -> tuple[list[ErasureHistory], list[str]]:
-    """What each workspace has erased, and a note on each that can't be read. None is changed.
+    copy: Store, needed: Sequence[Path], further: Iterable[Path], passphrases: Sequence[str | Key]
+) -> LaterErasures:
+    """What each workspace has erased. None is changed.
+
+    Only one whose log continues that of the restored `copy` can tell all that was erased since. One
+    that went its own way earlier may still share suspects with it, so its erasures are taken too.
 
     A locked one among the `needed` raises. Those that earlier restores set aside are read too,
     because an erasure of someone whom that earlier backup lacked is recorded only there.
@@ -36,7 +53,9 @@ def read_erasures(
     aside = (
         path for own in needed for path in own.parent.glob(f"{glob.escape(aside_prefix(own))}*")
     )
-    found, notes = [], []
+    with copy.reading() as session:
+        backed_up = log.last_work(session)
+    found, known, notes = [], False, []
     for folder in dict.fromkeys([*needed, *further, *sorted(aside)]):
         if not is_workspace(folder):
             continue
@@ -45,6 +64,7 @@ def read_erasures(
                 store = Store(folder, False, _key(folder, passphrases), untouched=True)
                 with store.reading() as session:
                     found.append(ErasureHistory.read(session))
+                    known |= log.continues(session, backed_up)
         except PassphraseError as error:
             if folder in needed:
                 raise PassphraseError(
@@ -56,12 +76,7 @@ def read_erasures(
             notes.append(_unread(folder, "a newer Trident wrote it"))
         except Unreadable:
             notes.append(_unread(folder, "it is damaged"))
-    if not (found or notes):
-        notes.append(
-            "The workspace that the backup was made of wasn't found, so its later erasures are "
-            "undone. Restore it again with --erasures-from, or erase those people again."
-        )
-    return found, notes
+    return LaterErasures(found, known, notes if known else [*notes, _UNKNOWN])
 
 
 def _key(folder: Path, passphrases: Sequence[str | Key]) -> str | Key | None:

@@ -74,20 +74,28 @@ def restore(
             if len(damages) > found.damages:
                 raise damaged(found.folder, damages[0].text.rstrip("."))
             store = Store(copy, create=False, passphrase=key or "")
-            with store.writing() as session:
-                made = f"{found.made_at:%Y-%m-%d %H:%M:%S} UTC"
-                audit.record(
-                    session, audit.Action.RESTORE, examiner=examiner, backup=found.sha256, made=made
-                )
             job.part(2, 2).report("Applying the later erasures")
-            later, unread = read_erasures(needed, further, passphrases)
-            erased = erase_again(store, later, examiner)
+            later = read_erasures(store, needed, further, passphrases)
+            _record(store, found, later.known, examiner)
+            erased = erase_again(store, later.histories, examiner)
             job.check()
             _check_destination(folder, set_aside)
             aside = _swap(copy, folder)
     restored = Restored(folder, found, aside)
-    notes = (_UNDONE, *_of_erasures(erased), *unread, *_cautions(restored, was_encrypted))
+    notes = (_UNDONE, *_of_erasures(erased), *later.notes, *_cautions(restored, was_encrypted))
     return replace(restored, notes=notes)
+
+
+def _record(store: Store, backup: Backup, erasures_known: bool, examiner: str) -> None:
+    with store.writing() as session:
+        audit.record(
+            session,
+            audit.Action.RESTORE,
+            examiner=examiner,
+            backup=backup.sha256,
+            made=f"{backup.made_at:%Y-%m-%d %H:%M:%S} UTC",
+            later_erasures=None if erasures_known else "unknown",  # `log.continues` reads it
+        )
 
 
 def _a_workspace(folder: Path) -> Path:

@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, select
 
 from database.audit.actions import Action
-from database.audit.chain import timestamp
+from database.audit.chain import START, timestamp
 from database.session import Session
 from database.tables.audit import EntryRow
 from database.tables.cases import CaseRow
@@ -78,6 +78,21 @@ def details_of(row: EntryRow) -> dict[str, Any] | None:
 
 def entry_with_hash(session: Session, start: str) -> EntryRow | None:
     return session.scalar(select(EntryRow).where(EntryRow.sha256.startswith(start)).limit(1))
+
+
+def last_work(session: Session) -> str:
+    """The hash of the newest entry that is no upgrade, since each copy upgrades by itself."""
+    newest = (EntryRow.action == Action.FORMAT), EntryRow.id.desc()
+    return session.scalar(select(EntryRow.sha256).order_by(*newest).limit(1)) or START
+
+
+def continues(session: Session, sha256: str) -> bool:
+    """Whether the log holds this entry, and has missed no erasure since, through a restore."""
+    entry = entry_with_hash(session, sha256)
+    if entry is None:
+        return False
+    restores = select(EntryRow).filter_by(action=Action.RESTORE).where(EntryRow.id > entry.id)
+    return not any("later_erasures" in (details_of(row) or {}) for row in session.scalars(restores))
 
 
 def was_exported(

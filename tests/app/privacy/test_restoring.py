@@ -113,6 +113,39 @@ def test_a_new_folder_gets_them_from_the_workspace_that_was_backed_up(
     assert names(restored(backup, tmp_path / "third", erasures_from=[moved])[0]) == ["B", "C"]
 
 
+@pytest.mark.parametrize("stand_in", ["empty", "an older copy", "a blind restore"])
+def test_only_a_workspace_that_continues_the_backup_can_vouch_for_its_erasures(
+    enrolled, engine, tmp_path, erased, restored, stand_in
+):
+    older = shutil.copytree(enrolled.folder, tmp_path / "older")
+    open_case(enrolled, "Later")
+    backup = back_up(enrolled, tmp_path / "backup")
+    for name in "AB":
+        erased(enrolled, suspect_subject(enrolled, name))
+    moved = enrolled.folder.rename(tmp_path / "moved")
+    if stand_in == "empty":
+        Workspace(enrolled.folder, engine=engine)
+    elif stand_in == "an older copy":
+        older.rename(enrolled.folder)
+    else:
+        restored(backup, enrolled.folder)
+
+    assert "later erasures are undone" in restored(backup, enrolled.folder)[1]
+
+    again, notes = restored(backup, enrolled.folder, erasures_from=[moved])
+    assert names(again) == ["C"] and "erasures are undone" not in notes
+
+
+def test_a_workspace_that_went_its_own_way_still_gives_its_erasures(
+    enrolled, engine, tmp_path, erased, restored
+):
+    fork = Workspace(shutil.copytree(enrolled.folder, tmp_path / "fork"), engine=engine)
+    open_case(enrolled, "Later")
+    backup = back_up(enrolled, tmp_path / "backup")
+    erased(fork, suspect_subject(fork, "A"))
+    assert names(restored(backup, fork.folder)[0]) == ["B", "C"]
+
+
 def test_after_two_restores_the_right_person_of_one_number_goes(
     enrolled, demo, tmp_path, erased, restored
 ):
