@@ -2,6 +2,7 @@
 
 from database.errors import DamagedWorkspaceError as DamagedWorkspaceError
 from database.errors import NewerWorkspaceError as NewerWorkspaceError
+from database.errors import NoWorkspaceError as NoWorkspaceError
 from database.errors import PassphraseError as PassphraseError
 from database.errors import WorkspaceError
 from database.errors import WrongPassphraseError as WrongPassphraseError

@@ -5,6 +5,10 @@ class WorkspaceError(Exception):
     """The workspace can't be read or written. The message names the cause and what to do."""
 
 
+class NoWorkspaceError(WorkspaceError):
+    """The folder holds no workspace, and none was to be started."""
+
+
 class PassphraseError(WorkspaceError):
     """The workspace is encrypted, and its passphrase is missing or wrong."""
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from database.errors import WorkspaceError
+from database.errors import NoWorkspaceError, WorkspaceError
 from database.files import keys, private
 from database.files.evidence import WRITE_BITS, Evidence
 from database.files.keys import Key
@@ -35,7 +35,7 @@ def is_new(folder: Path, create: bool, untouched: bool) -> bool:
         if has_evidence or (untouched and path.exists()):  # a fresh start would hide the loss
             raise damaged(folder)
         if (untouched or not create) and not path.exists():
-            raise WorkspaceError(
+            raise NoWorkspaceError(
                 f"There is no workspace in {folder}. Check the path, or enrol a suspect first."
             )
         if folder.is_dir() and is_read_only(folder):

@@ -16,7 +16,8 @@ from PySide6.QtCore import QByteArray, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QPaintEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QWidget
 
-from app.errors import DamagedWorkspaceError, NewerWorkspaceError, PassphraseError
+from app.errors import DamagedWorkspaceError, NewerWorkspaceError, NoWorkspaceError, PassphraseError
+from app.folders import is_default_workspace
 from app.job import Job
 from forensics_gui import theme
 from forensics_gui.preferences import settings
@@ -41,11 +42,11 @@ if TYPE_CHECKING:
 _PAINT_WAIT_S = 0.5  # a window that starts hidden or minimised is never painted
 
 
-def open_folder(folder: Path, passphrase: str | Key | None) -> Workspace:
+def open_folder(folder: Path, create: bool, passphrase: str | Key | None) -> Workspace:
     """Runs in the background, because importing the storage is slow."""
     from app.workspace import Workspace
 
-    return Workspace(folder, passphrase=passphrase)
+    return Workspace(folder, create=create, passphrase=passphrase)
 
 
 class MainWindow(QMainWindow):
@@ -96,22 +97,18 @@ class MainWindow(QMainWindow):
         return self.pages is not None and self._opening is None
 
     def choose_workspace(self) -> None:
-        def chosen(folder: Path) -> None:
-            if (folder / "trident.db").exists():
-                self.open_workspace(folder)
-                return
-            question = f"{folder} holds no workspace. Start a new one there?"
-            detail = "Its database and evidence files will be kept in that folder."
-            confirm(
-                self, question, detail, "Start a workspace", lambda: self.open_workspace(folder)
-            )
-
         title = "Open a workspace, or an empty folder for a new one"
-        self._before_leaving(partial(choose_folder, self, title, chosen))
+        self._before_leaving(partial(choose_folder, self, title, self.open_workspace))
 
-    def open_workspace(self, folder: Path, passphrase: str | Key | None = None) -> None:
-        """Open a workspace, asking for its passphrase if need be. On failure the old one stays."""
-        work, failed = partial(self._open, folder, passphrase), partial(self._not_opened, folder)
+    def open_workspace(
+        self, folder: Path, passphrase: str | Key | None = None, create: bool = False
+    ) -> None:
+        """Open a workspace, asking for its passphrase if need be. On failure the old one stays.
+
+        It asks before it starts one in any folder but the default, unless told to `create` it.
+        """
+        work = partial(self._open, folder, create, passphrase)
+        failed = partial(self._not_opened, folder, passphrase)
         casework = self.threads.casework
         self._opening = casework.submit(work, self._show_workspace, failed, "Opening the workspace")
         self._check_opening()
@@ -170,15 +167,17 @@ class MainWindow(QMainWindow):
         else:
             self.pages.workbench.before_leaving("Leave this workspace?", "Leave it", go)
 
-    def _open(self, folder: Path, passphrase: str | Key | None, job: Job) -> tuple[Workspace, bool]:
+    def _open(
+        self, folder: Path, create: bool, passphrase: str | Key | None, job: Job
+    ) -> tuple[Workspace, bool]:
         self._painted.wait(_PAINT_WAIT_S)  # imports on this thread would hold the painting up
         self._painted.set()
         job.check()
-        workspace = open_folder(folder, passphrase)
+        workspace = open_folder(folder, create or is_default_workspace(folder), passphrase)
         self._opened.append(workspace)
         return workspace, workspace.is_demo
 
-    def _not_opened(self, folder: Path, error: Exception) -> None:
+    def _not_opened(self, folder: Path, passphrase: str | Key | None, error: Exception) -> None:
         from forensics_gui.dialogs.passphrases import unlock
 
         self._opening_notice = None
@@ -186,11 +185,18 @@ class MainWindow(QMainWindow):
             self._leave(self.pages)
         if isinstance(error, PassphraseError):
             again = Remedy("Unlock…", partial(self.open_workspace, folder))
-            work = partial(self._open, folder)
+            work = partial(self._open, folder, False)
             what = f"The workspace {folder}"
             unlock(self, self.threads.casework, what, work, self._show_workspace)
             if self.pages is None:  # in case the analyst cancels the dialog
                 self.notices.tell(Notice(f"{what} is locked.", remedies=(again,)))
+        elif isinstance(error, NoWorkspaceError):
+            # A key is that of a workspace which has vanished, and can't lock a new one.
+            typed = passphrase if isinstance(passphrase, str) else None
+            start = partial(self.open_workspace, folder, typed, create=True)
+            question = f"{folder} holds no workspace. Start a new one there?"
+            detail = "Its database and evidence files will be kept in that folder."
+            confirm(self, question, detail, "Start a workspace", start)
         else:
             self._tell_of(error, folder.expanduser().absolute())
 

@@ -192,8 +192,8 @@ def own_worker(start, casework_folder, tmp_path):
 def shared_worker(engine, monkeypatch):
     """Every window uses the tests' engine, which hears the demo's voices as people's."""
 
-    def open_folder(folder, passphrase):
-        return Workspace(folder, engine=engine, passphrase=passphrase)
+    def open_folder(folder, create, passphrase):
+        return Workspace(folder, create=create, engine=engine, passphrase=passphrase)
 
     monkeypatch.setattr("forensics_gui.shell.window.open_folder", open_folder)
 
@@ -211,7 +211,9 @@ def elsewhere(analyst, engine):
 
 @pytest.fixture
 def newcomer(start, tmp_path, shared_worker):
-    return start(tmp_path / "new workspace")
+    newcomer = start(tmp_path / "new workspace")
+    newcomer.answer("Start a workspace")
+    return newcomer
 
 
 @pytest.fixture

@@ -117,6 +117,7 @@ def test_the_report_is_written_and_the_workspace_verifies(machine, searched):
 
 def test_a_protected_copy_is_fitted_written_and_logged(machine):
     within = ("--workspace", "Schutz")
+    machine.run("laboratory", "--name", "Labor", *within)
     line = json.loads(machine.run("protect", AMR, "-o", "Aufruf ü.mp3", "--json", *within).stdout)
     copy = decode(machine.home / "Aufruf ü.mp3")
     assert copy.source_rate == 8000

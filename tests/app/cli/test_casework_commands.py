@@ -88,16 +88,15 @@ def test_a_wrong_call_exits_with_2_and_makes_nothing(run, tmp_path, arguments):
     assert not (tmp_path / "new").exists()
 
 
-def test_an_empty_gallery_is_an_answer_and_not_an_error(run, call, tmp_path):
-    result = run("identify", call, "--json", workspace=tmp_path / "new")
+def test_an_empty_gallery_is_an_answer_and_not_an_error(run, call, workspace):
+    result = run("identify", call, "--json", workspace=workspace.folder)
     assert (result.exit_code, lines(result)[0]["outcome"]) == (0, "cannot_assess")
 
 
-def test_a_workspace_that_cannot_be_made_gives_each_call_its_line(run, call, tmp_path):
-    (tmp_path / "sealed").mkdir(mode=0o555)
-    result = run("identify", call, call, "--json", workspace=tmp_path / "sealed")
+def test_a_workspace_that_is_missing_gives_each_call_its_line(run, call, tmp_path):
+    result = run("identify", call, call, "--json", workspace=tmp_path / "typo")
     assert result.exit_code == 1
-    assert ["read-only" in line["reason"] for line in lines(result)] == [True, True]
+    assert ["no workspace" in line["reason"] for line in lines(result)] == [True, True]
 
 
 def test_enrolment_keeps_the_good_clips_and_exits_with_1_for_a_bad_one(run, demo):

@@ -38,6 +38,19 @@ def test_another_workspace_replaces_the_pages(analyst, tmp_path):
     assert analyst.column(analyst.pages.cases.table, 0) == []
 
 
+def test_only_the_default_workspace_is_started_unasked(start, shared_worker, tmp_path, monkeypatch):
+    monkeypatch.setattr("app.folders.default_workspace", lambda: tmp_path / "default")
+    mistyped = start(tmp_path / "typo")
+    mistyped.answer("Cancel")
+    assert mistyped.window.no_workspace.isVisible() and not (tmp_path / "typo").exists()
+
+    mistyped.window.open_workspace(tmp_path / "meant", "a long passphrase")
+    mistyped.settle()
+    mistyped.answer("Start a workspace")
+    assert mistyped.pages.session.workspace.encrypted
+    assert start(tmp_path / "default").window.ready
+
+
 def test_a_damaged_workspace_is_reported_and_the_open_one_stays(analyst, start, tmp_path):
     (tmp_path / "damaged").mkdir()
     (tmp_path / "damaged" / "trident.db").write_text("not a database " * 100)
@@ -113,9 +126,11 @@ import sys
 from pathlib import Path
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
+from app import folders
 from forensics_gui.main import run
 
 QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[1])
+folders.default_workspace = lambda: Path(sys.argv[1], "workspace")
 application = QApplication([])
 timer = QTimer(interval=20)
 windows = application.topLevelWidgets

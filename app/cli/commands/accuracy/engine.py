@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from app.cli.commands.starting import open_or_start
 from app.cli.options import (
     count_given,
     json_option,
@@ -53,7 +54,7 @@ def engine_command(
     from app.workspace.calibrations import adopt_calibration_file, restore_calibration
 
     if changes:
-        with Workspace(workspace, create=model is not None) as opened, progress_bar() as job:
+        with open_or_start(workspace, model is not None) as opened, progress_bar() as job:
             if adopted:
                 adopt_calibration_file(opened, adopted)
             elif restore:

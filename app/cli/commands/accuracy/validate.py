@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from app.cli.commands.accuracy import measuring
+from app.cli.commands.starting import open_or_start_default
 from app.cli.options import (
     output_option,
     overwrite_option,
@@ -44,11 +45,10 @@ def validate_command(
     from app.outcome.numbers import counted
     from app.output.exports import VALIDATION, Export
     from app.validation import tables, validate, write_validation_report
-    from app.workspace import Workspace
     from app.workspace.calibrations import adopt_calibration
 
     output = output.expanduser() if output else None
-    with Workspace(workspace) as opened:
+    with open_or_start_default(workspace) as opened:
         if output:
             Export(opened, VALIDATION, None, output, overwrite).target.check_early()
         if adopt:

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from app.cli.commands.cases.senders import COMMANDS
+from app.cli.commands.starting import open_or_start
 from app.cli.options import (
     FILE,
     PATH,
@@ -105,7 +106,6 @@ def import_(
     from app.bundles import BundleLocked, check_bundle, import_case
     from app.cli.options.passphrases import read_passphrase, typed
     from app.outcome.numbers import counted
-    from app.workspace import Workspace
     from database.store import DATABASE
 
     path, passphrase = bundle.expanduser(), read_passphrase(file) if file else None
@@ -116,7 +116,7 @@ def import_(
         if file or not (passphrase := typed(f"Passphrase of {printable(path.name)}")):
             raise BundleLocked(f"{error} It goes in --bundle-passphrase-file.") from None
         check_bundle(path, passphrase, whole=new)
-    with Workspace(workspace) as opened, progress_bar() as job:
+    with open_or_start(workspace) as opened, progress_bar() as job:
         taken = import_case(opened, path, job, name=name, passphrase=passphrase, examiner=examiner)
     click.echo(
         f"Imported as the case {taken.case}: "

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from app.cli.commands.starting import open_or_start_default
 from app.cli.options import checked_by, json_option, top_option, verbose_option, workspace_option
 from app.cli.output import echo_listing
 from app.errors import CaseworkError
@@ -115,11 +116,10 @@ def case_command(
         raise click.UsageError("--description and --file need an --exhibit.")
 
     from app.cases import details
-    from app.workspace import Workspace
 
     described = any(value is not None for value in fields.values())
     sha256 = _hash_of(file) if file else None
-    with Workspace(workspace, create=described) as opened:
+    with open_or_start_default(workspace, described) as opened:
         if described:
             details.describe_case(opened, name, by=by, **fields)
         if removed is not None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from app.cli.commands.starting import open_or_start_default
 from app.cli.options import (
     case_name,
     json_option,
@@ -62,9 +63,8 @@ def protect_command(
     raw, source, output = to_raw(**raw_format), Path(recording), output.expanduser()
 
     from app.protect import check_output, export_protected, prepare_protection
-    from app.workspace import Workspace
 
-    with Workspace(workspace) as opened, progress_bar() as job:
+    with open_or_start_default(workspace) as opened, progress_bar() as job:
         check_output(opened, source, output, case, overwrite=overwrite)
         protection = prepare_protection(
             opened, source, STRENGTHS[strength], raw, job.part(0, 2), output=output

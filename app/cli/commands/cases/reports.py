@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from app.cli.commands.starting import open_or_start
 from app.cli.options import (
     case_name,
     examiner_option,
@@ -134,11 +135,10 @@ def reports_command(
 @workspace_option
 def laboratory_command(examiner: str, as_json: bool, workspace: Path, **given: str | None) -> None:
     """Show or set the laboratory that reports name. An empty TEXT clears a detail."""
-    from app.workspace import Workspace
     from app.workspace.laboratory import laboratory, set_laboratory
 
     changes = {detail: text for detail, text in given.items() if text is not None}
-    with Workspace(workspace, create=bool(changes)) as opened:
+    with open_or_start(workspace, bool(changes)) as opened:
         details = laboratory(opened)
         if changes:
             details = set_laboratory(opened, replace(details, **changes), examiner)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from app.cli.commands.starting import open_or_start
 from app.cli.options import (
     checked_by,
     json_option,
@@ -65,10 +66,9 @@ def enroll_command(
     from app.enrol import enrol, enrol_folder
     from app.intake import Source
     from app.outcome import json_lines
-    from app.workspace import Workspace
 
     failed = False
-    with Workspace(workspace, create=not archived) as opened, progress_bar() as job:
+    with open_or_start(workspace, not archived) as opened, progress_bar() as job:
         sources: list[Source] = [
             *map(part.of, clips),
             *(part.within(get_archived_call(opened, call).recording) for call in archived),

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from app.cli.commands.starting import open_or_start_default
 from app.cli.options import (
     case_option,
     examiner_option,
@@ -54,9 +55,8 @@ def compare_command(
     from app.names import printable
     from app.outcome import json_lines, sentence
     from app.records import Failure
-    from app.workspace import Workspace
 
-    with Workspace(workspace, create=suspect is None) as opened, progress_bar() as job:
+    with open_or_start_default(workspace, suspect is None) as opened, progress_bar() as job:
         against = (
             find_suspect(opened, suspect or "") if other is None else other_part.of(Path(other))
         )

@@ -72,7 +72,7 @@ def identify_command(
     options = SearchOptions(**settings, keep=top or None)
     files, refused = _expanded(calls)
     try:
-        opened = Workspace(workspace)
+        opened = Workspace(workspace, create=False)
     except EXPECTED as error:  # a script still gets its line for each call
         for file in files[:1] if together else files:
             name = file_name(Path(file))
