@@ -1,9 +1,12 @@
-"""A batch or a case as CSV or JSON, chosen by the file's extension."""
+"""A batch or a case as CSV or JSON, chosen by the file's extension.
+
+It masks the suspects who aren't involved in the case, as a report does, except any in `include`.
+"""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
 
 from app.batches.files import list_files
 from app.batches.queue import get_batch
@@ -13,16 +16,11 @@ from app.errors import CaseworkError
 from app.job import Job
 from app.outcome import json_lines, sentence
 from app.output.exports import CSV, JSON, Export
+from app.privacy.masked_records import OwnKinds, masked_records
+from app.privacy.masking import Kind
 from app.records import Failure, Outcome, Search, SearchGroup
 from app.workspace import Workspace
 from models.selection import format_range
-
-_Entry: TypeAlias = tuple[str, SearchGroup | Failure | None]  # a file's name, and its result
-
-UNMASKED = (
-    "An export masks nobody, so it names suspects who were only ranked. "
-    "To hand a case on, use a report or a bundle, which mask them."
-)
 
 _COLUMNS = (
     *("file", "sha256", "outcome", "voice", "voices", "channel", "ranges"),
@@ -35,6 +33,15 @@ _KINDS = {".csv": CSV, ".json": JSON}
 _WAITING = "This call has not been searched yet. Resume its batch."
 
 
+@dataclass(frozen=True)
+class _Entry:
+    name: str  # of the file
+    result: SearchGroup | Failure | None  # None while it waits
+
+
+_OWN_KINDS: OwnKinds = {_Entry: {"name": Kind.FILE_NAME}}
+
+
 def export_batch(
     workspace: Workspace,
     batch_id: int,
@@ -42,23 +49,27 @@ def export_batch(
     top: int = 5,
     job: Job | None = None,
     *,
+    include: Collection[str] = (),
     overwrite: bool = False,
 ) -> None:
     """Export every file, searched or not. JSON lists `top` candidates, or all with 0."""
-    export = _export(workspace, get_batch(workspace, batch_id).options.case, path, overwrite)
+    case = get_batch(workspace, batch_id).options.case
+    export = _export(workspace, case, path, overwrite)
     files = list_files(workspace, batch_id, top or None)
-    content = _content([(file.name, file.result) for file in files], path)
+    entries = [_Entry(file.name, file.result) for file in files]
+    content = _content(masked_records(workspace, case, entries, include, _OWN_KINDS)[0], path)
     (job or Job()).check()
     export.write(content, batch=batch_id)
 
 
-def export_case(
+def export_searches(
     workspace: Workspace,
     case: str,
     path: Path,
     top: int = 5,
     job: Job | None = None,
     *,
+    include: Collection[str] = (),
     overwrite: bool = False,
 ) -> None:
     """Export the case's searches, oldest first. Comparisons have other fields, and are left out."""
@@ -66,7 +77,8 @@ def export_case(
     groups = list_groups(workspace, case, top or None)
     if not groups:
         raise CaseworkError(f"The case {case} has no searches to export. Search for a call first.")
-    content = _content([(group.best.recording.name, group) for group in groups], path)
+    entries = [_Entry(group.best.recording.name, group) for group in groups]
+    content = _content(masked_records(workspace, case, entries, include, _OWN_KINDS)[0], path)
     (job or Job()).check()
     export.write(content)
 
@@ -90,9 +102,9 @@ def to_json(name: str, result: SearchGroup | Failure | None) -> json_lines.Json:
 
 def _content(entries: Sequence[_Entry], path: Path) -> bytes:
     if path.suffix.lower() == ".json":
-        lines = ",\n".join(json.dumps(to_json(*entry)) for entry in entries)
+        lines = ",\n".join(json.dumps(to_json(each.name, each.result)) for each in entries)
         return f"[\n{lines}\n]\n".encode()
-    rows = ([row.get(c) for c in _COLUMNS] for entry in entries for row in _rows(*entry))
+    rows = ([row.get(c) for c in _COLUMNS] for e in entries for row in _rows(e.name, e.result))
     return to_csv([_COLUMNS, *rows])
 
 

@@ -7,12 +7,13 @@ from typing import Protocol
 
 from PySide6.QtWidgets import QWidget
 
-from app.batches.export import UNMASKED
 from app.job import Job
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.file_dialogs import choose_target
 from forensics_gui.widgets.layout import row
 from forensics_gui.widgets.text import button
+
+_MASKS = "Suspects who aren't involved in the case are masked."
 
 
 class Writer(Protocol):
@@ -39,6 +40,6 @@ class Exports(QWidget):
             "Exporting",
             lambda job: write(path, job=job, overwrite=overwrite),
             lambda _: self._session.tell(
-                f"The searches of {name} are in {path}", [UNMASKED], file=path
+                f"The searches of {name} are in {path}", [_MASKS], file=path
             ),
         )

@@ -1,33 +1,11 @@
 """A report names only the suspects whom a bundle of its case would name."""
 
-from collections.abc import Callable, Collection
-from dataclasses import fields, is_dataclass, replace
-from typing import Any
+from collections.abc import Collection
 
-from app.cases import named_case
-from app.cases.details import CaseDetails
-from app.privacy.involvement import involved_in
-from app.privacy.masking import MASKED, Kind, Masker
-from app.records import Candidate, Case, Comparison, Hit, Recording, Ruling
+from app.privacy.masked_records import OwnKinds, masked_records
+from app.privacy.masking import Kind
 from app.report.contents import Contents, Unsearched
 from app.workspace import Workspace
-from database.erased import ERASED
-
-# The fields of a report's records that may hold a name, whichever record they are in.
-_KINDS = {
-    **dict.fromkeys(("case", "number", "requester", "request", "text"), Kind.TYPED),
-    **dict.fromkeys(("label", "description", "note", "amendment"), Kind.TYPED),
-    **dict.fromkeys(("warnings", "reason"), Kind.GENERATED),
-    "damaged": Kind.FILE_NAME,
-}
-_OWN_KINDS: dict[type, dict[str, Kind]] = {
-    Recording: {"name": Kind.FILE_NAME},
-    Unsearched: {"name": Kind.FILE_NAME},
-    Case: {"name": Kind.TYPED},
-    CaseDetails: {"name": Kind.TYPED},
-    Ruling: {"reason": Kind.TYPED},
-}
-_WITHOUT_NAMES = {"calibrations", "impostor_cdf", "distributions", "speech_ranges", "ratio"}
 
 
 def masked(
@@ -38,52 +16,5 @@ def masked(
     The copy keeps each text as it is stored, so that an erasure can find the kept report by it.
     `include` names further suspects to show.
     """
-    texts: set[tuple[str, Kind]] = set()
-
-    def collect(text: str, kind: Kind) -> str:
-        texts.add((text, kind))
-        return text
-
-    _Edit(collect, lambda record: record).of(contents)
-    with workspace.store.reading() as session:
-        involved = involved_in(session, named_case(session, contents.case.name).id, include)
-        masker = Masker(session, involved, texts)
-
-    def mask_person(record: Any) -> Any:
-        if isinstance(record, Candidate) and record.name != ERASED:
-            return record if record.suspect_id in involved else replace(record, name=MASKED)
-        if isinstance(record, Hit) and record.suspect != ERASED:
-            return record if record.suspect_id in involved else replace(record, suspect=MASKED)
-        if isinstance(record, Comparison) and record.suspect not in (None, ERASED):
-            shown = record.suspect in masker.involved_names  # a comparison holds no suspect id
-            return record if shown else replace(record, suspect=MASKED)
-        return record
-
-    sources = _Edit(lambda text, _: text, mask_person).of(contents)
-    return _Edit(masker.masked, lambda record: record).of(sources), sources
-
-
-class _Edit:
-    """Copies records, and all records within them, with each text and each record edited."""
-
-    def __init__(self, text: Callable[[str, Kind], str], record: Callable[[Any], Any]) -> None:
-        self._text, self._record = text, record
-        self._done: dict[int, Any] = {}  # by id: a search is in a report several times
-
-    def of(self, value: Any, kind: Kind | None = None) -> Any:
-        if isinstance(value, str):
-            return self._text(value, kind) if kind else value
-        if isinstance(value, list | tuple):
-            return type(value)(self.of(each, kind) for each in value)
-        if isinstance(value, dict):
-            return {key: self.of(each, kind) for key, each in value.items()}
-        if isinstance(value, Candidate):  # a short cut: candidates are many, and hold no other text
-            return self._record(value)
-        if not is_dataclass(value) or isinstance(value, type):
-            return value
-        if id(value) not in self._done:
-            kinds = _KINDS | _OWN_KINDS.get(type(value), {})
-            names = [each.name for each in fields(value) if each.name not in _WITHOUT_NAMES]
-            edited = {name: self.of(getattr(value, name), kinds.get(name)) for name in names}
-            self._done[id(value)] = self._record(replace(value, **edited))
-        return self._done[id(value)]
+    own: OwnKinds = {Unsearched: {"name": Kind.FILE_NAME}}
+    return masked_records(workspace, contents.case.name, contents, include, own)

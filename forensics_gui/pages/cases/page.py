@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from app.batches.export import export_case
+from app.batches.export import export_searches
 from app.cases import list_comparisons, list_searches
 from app.outcome import SHORT_TITLES
 from app.outcome.excerpts import titled
@@ -108,7 +108,7 @@ class CasesPage(QWidget):
         case = self.table.current
         if case is None:
             return None
-        return case.name, partial(export_case, self._session.workspace, case.name)
+        return case.name, partial(export_searches, self._session.workspace, case.name)
 
     def _show_cases(self) -> None:
         cases = self._session.cases

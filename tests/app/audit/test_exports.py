@@ -5,7 +5,7 @@ import hashlib
 import pytest
 
 from app.audit import list_entries
-from app.batches.export import export_case as export_table
+from app.batches.export import export_searches
 from app.bundles import export_case
 from app.cases.issued_reports import ReportOptions
 from app.errors import CaseworkError, WorkspaceError
@@ -18,7 +18,7 @@ def write_draft(workspace, case, path):
 
 
 @pytest.fixture(
-    params=[(export_case, "a.tridentcase"), (export_table, "a.csv"), (write_draft, "a.pdf")],
+    params=[(export_case, "a.tridentcase"), (export_searches, "a.csv"), (write_draft, "a.pdf")],
     ids=["bundle", "table", "draft"],
 )
 def export(request, enrolled, demo, tmp_path):

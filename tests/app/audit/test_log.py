@@ -12,7 +12,7 @@ import pytest
 from app.audit import chain_head, list_entries, record_export, sign_as
 from app.audit.records import LogFilter
 from app.audit.verify import verify, verify_folder
-from app.batches.export import export_case
+from app.batches.export import export_searches
 from app.cases import open_case
 from app.cases.hits import review_hit, search_archive_for
 from app.engines import choose_engine
@@ -65,7 +65,7 @@ def test_every_other_use_case_says_what_it_did(worked, demo, tmp_path):
     adopt_calibration(worked, replace(load_calibration(worked.model), lines={}), "Ours")
     restore_calibration(worked)
     choose_engine(worked, None)
-    export_case(worked, "2031-007", tmp_path / "case.csv")
+    export_searches(worked, "2031-007", tmp_path / "case.csv")
     assert actions(worked, after=start) == [
         *("import", "examination", "case", "search", "enrolment", "review", "archive-search"),
         *("removal", "calibration", "calibration", "setting", "export"),

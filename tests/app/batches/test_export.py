@@ -3,15 +3,18 @@ import hashlib
 import io
 import json
 import os
+import shutil
 from functools import partial
 
 import pytest
 import soundfile
 
-from app.batches.export import export_batch, export_case
+from app.batches.export import export_batch, export_searches
 from app.batches.queue import add_batch
+from app.batches.running import run_batch
 from app.batches.spreadsheet import to_csv
 from app.errors import CaseworkError
+from app.gallery.suspects import find_suspect, rename_suspect
 from app.identify import SearchOptions, identify_voices
 from app.records import Voice
 from models.selection import Selection
@@ -44,7 +47,7 @@ def test_negative_scores_stay_numbers_and_other_text_is_untouched():
 def test_a_voice_on_two_channels_has_its_files_length_once(searched, seized, tmp_path):
     call, merged = seized / "two legs.wav", Voice("Both", (Selection(1), Selection(2)))
     identify_voices(searched, call, SearchOptions("Merged"), voices=[merged])
-    export_case(searched, "Merged", tmp_path / "out.csv")
+    export_searches(searched, "Merged", tmp_path / "out.csv")
     row = dict(zip(*cells((tmp_path / "out.csv").read_bytes()), strict=True))
     assert row["duration_s"] == pytest.approx(soundfile.info(call).duration, abs=0.001)
 
@@ -73,7 +76,7 @@ def test_the_csv_has_a_row_for_each_voice_and_each_bad_file(searched, seized, tm
 
 def test_the_json_has_the_fields_of_identify(searched, seized, tmp_path, run):
     export_batch(searched, 1, tmp_path / "batch.json")
-    export_case(searched, "-Hafen", tmp_path / "case.json")
+    export_searches(searched, "-Hafen", tmp_path / "case.json")
     printed = json.loads(run("identify", seized / "two legs.wav", "--json").stdout)
 
     batch, case = (json.loads((tmp_path / f"{n}.json").read_text()) for n in ("batch", "case"))
@@ -108,7 +111,7 @@ def test_an_export_replaces_only_an_earlier_one_and_never_enters_evidence(search
 
 
 def test_a_full_disk_leaves_the_earlier_export_whole(searched, tmp_path, monkeypatch, snapshot):
-    export_case(searched, "-Hafen", tmp_path / "out.csv")
+    export_searches(searched, "-Hafen", tmp_path / "out.csv")
     before = snapshot(tmp_path)
 
     def full(descriptor):
@@ -134,8 +137,35 @@ def test_the_command_line_queues_lists_sorts_and_exports(seized, tmp_path, run):
     assert (newest["batch"], newest["searched"], newest["errors"]) == (2, 2, 1)
     assert "--retry 1 --raw-format" in run("batch", "--resume", 1).stdout
     exported = run("export", "--batch", 2, "-o", tmp_path / "2.csv")
-    assert exported.exit_code == 0 and "masks nobody" in exported.stderr
+    assert exported.exit_code == 0
     assert len(cells((tmp_path / "2.csv").read_bytes())) == 4
     assert "no batch 9" in run("batch", "--resume", 9).stderr
     for wrong in (["batch"], ["batch", ""], ["batch", "--resume", 1, "--closed-set"]):
         assert run(*wrong).exit_code == 2
+
+
+def test_an_export_names_only_the_involved_and_the_included(searched, demo, tmp_path, run):
+    for old, new in (("A", "Alma Lead"), ("B", "Bruno"), ("C", "Cleo Other")):
+        rename_suspect(searched, find_suspect(searched, old).id, new)
+    folder = tmp_path / "taps" / "cleo_other"
+    folder.mkdir(parents=True)
+    shutil.copy(demo / "calls/synthetic-a.opus", folder / "alma lead to bruno.opus")
+    shutil.copy(demo / "calls/synthetic-stranger.opus", folder / "stranger.opus")
+    shutil.copy(demo / "references/synthetic-b-1.opus", folder / "reference.opus")
+    (folder / "Bruno at home").touch()
+    batch = add_batch(searched, [folder.parent], SearchOptions("Taps")).id
+    list(run_batch(searched, batch))
+    stored = run("batches", batch, "--json").stdout
+    assert "of Bruno." in stored and "Bruno at home is" in stored  # in a reason and in an error
+
+    for subject in (["Taps"], ["--batch", batch]):
+        for path in (tmp_path / "out.csv", tmp_path / "out.json"):
+            assert run("export", *subject, "-o", path).exit_code == 0
+            text = path.read_text("utf-8")
+            assert [word for word in ("bruno", "cleo") if word in text.lower()] == []
+            assert "Alma Lead" in text and "alma lead to masked.opus" in text
+            run("export", *subject, "-o", path, "--include", "Bruno")
+            text = path.read_text("utf-8")
+            assert "of Bruno." in text and "cleo" not in text.lower()
+        names = {each["name"] for line in json.loads(text) for each in line["candidates"]}
+        assert names == {"Alma Lead", "Bruno", "Masked suspect"}

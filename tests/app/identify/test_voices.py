@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from app.batches.export import export_case
+from app.batches.export import export_searches
 from app.cases import get_group, list_cases, list_groups
 from app.cases.archive import list_archive
 from app.cases.links import link_calls
@@ -186,7 +186,7 @@ def test_a_lead_comes_before_a_higher_score_that_is_none(
 
     found = identify(enrolled, call)
     _, line = run_json("identify", call)
-    export_case(enrolled, DEFAULT_CASE, tmp_path / "case.json")
+    export_searches(enrolled, DEFAULT_CASE, tmp_path / "case.json")
 
     assert (found.outcome, found.candidates[0].name) == (Outcome.LEAD, lower)
     for top in (line, json.loads((tmp_path / "case.json").read_text())[-1]):

@@ -154,24 +154,24 @@ def laboratory_command(examiner: str, as_json: bool, workspace: Path, **given: s
 @output_option(
     "FILE.csv|FILE.json", "Where to write it. An earlier export of this case there is replaced."
 )
+@include_option
 @overwrite_option
 @top_option
 @signer_option
 @workspace_option
 def export_command(
-    case: str | None, batch: int | None, output: Path, overwrite: bool, top: int, workspace: Path
+    case: str | None, batch: int | None, output: Path, top: int, workspace: Path, **options: Any
 ) -> None:
-    """Write the searches of a case or a batch as CSV or JSON."""
+    """Write the searches of a case or a batch as CSV or JSON. Uninvolved suspects are masked."""
     if (case is None) == (batch is None):
         raise click.UsageError("Give either a CASE or --batch N.")
 
-    from app.batches.export import UNMASKED, export_batch, export_case
+    from app.batches.export import export_batch, export_searches
     from app.workspace import Workspace
 
     with Workspace(workspace, create=False) as opened:
         if batch is not None:
-            export_batch(opened, batch, output.expanduser(), top, overwrite=overwrite)
+            export_batch(opened, batch, output.expanduser(), top, **options)
         if case is not None:
-            export_case(opened, case, output.expanduser(), top, overwrite=overwrite)
+            export_searches(opened, case, output.expanduser(), top, **options)
     click.echo(f"The export is saved as {printable(str(output))}")
-    click.echo(f"Note: {UNMASKED}", err=True)
