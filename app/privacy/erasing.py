@@ -9,6 +9,7 @@ from app.names import clean_examiner, clean_name, file_name, printable
 from app.privacy import wording
 from app.privacy.holds import blocking
 from app.privacy.mentions import Mention, mention_id, to_mention
+from app.privacy.namesakes import Namesake, namesakes_of
 from app.privacy.scope import scope_of
 from app.privacy.subjects import Kind, Subject, existing_subject, log_fields
 from app.workspace import Workspace
@@ -35,10 +36,15 @@ class Plan:
     with_exhibits: bool = False
     other_names: tuple[str, ...] = ()
     mentions: tuple[Mention, ...] = ()  # of those names, in texts that aren't the subject's
+    namesakes: tuple[Namesake, ...] = ()  # removed or imported suspects of the same name
 
     @property
     def chosen(self) -> set[str]:
         return {mention.id for mention in self.mentions if mention.chosen}
+
+    @property
+    def chosen_namesakes(self) -> set[int]:
+        return {namesake.id for namesake in self.namesakes if namesake.chosen}
 
 
 def plan_erasure(
@@ -47,15 +53,20 @@ def plan_erasure(
     with_exhibits: bool = False,
     other_names: Sequence[str] = (),
     mentions: Collection[str] = (),
+    namesakes: Collection[int] = (),
 ) -> Plan:
     """Work out an erasure without changing anything. `other_names` are looked for too.
 
-    Those may be a surname or a nickname. Read the plan's `mentions`, and plan again with the ids of
-    those that are to be erased.
+    Those may be a surname or a nickname. Read the plan's `namesakes` and `mentions`, and plan again
+    with the ids of those that are to be erased.
     """
     names = tuple(clean_name(name, "person") for name in other_names)
     with workspace.store.reading() as session:
-        plan, *_ = _prepare(workspace, session, subject, with_exhibits, names, set(mentions))
+        plan, *_ = _prepare(workspace, session, subject, with_exhibits, names, mentions, namesakes)
+    if strangers := sorted(set(namesakes) - plan.chosen_namesakes):
+        raise CaseworkError(
+            f"This erasure has no namesake {strangers[0]}. List its namesakes again."
+        )
     if unknown := sorted(set(mentions) - plan.chosen):
         raise CaseworkError(
             f"This erasure has no mention {printable(unknown[0])}. List its mentions again."
@@ -67,8 +78,10 @@ def erase(workspace: Workspace, plan: Plan, examiner: str = "") -> Plan:
     """Carry out a plan, for good. A hold, or a change since the plan was made, refuses it."""
     examiner = clean_examiner(examiner)
     with workspace.store.writing() as session:
-        asked = plan.subject, plan.with_exhibits, plan.other_names, plan.chosen
-        now, scope, changes = _prepare(workspace, session, *asked)
+        asked = plan.subject, plan.with_exhibits, plan.other_names
+        now, scope, changes = _prepare(
+            workspace, session, *asked, plan.chosen, plan.chosen_namesakes
+        )
         if now.blocked:
             raise CaseworkError(" ".join(["Nothing was erased.", *now.blocked]))
         if not now.goes:
@@ -93,6 +106,7 @@ def erase(workspace: Workspace, plan: Plan, examiner: str = "") -> Plan:
             what=what.get(now.subject.kind, "erased"),
             files=len(scope.files),
             mentions=len(now.chosen) or None,
+            namesakes=sorted(now.chosen_namesakes) or None,
             **fields,
         )
     blanking.finish(workspace.store)
@@ -105,10 +119,13 @@ def _prepare(
     subject: Subject,
     with_exhibits: bool,
     other_names: tuple[str, ...],
-    chosen: set[str],
+    chosen: Collection[str],
+    chosen_namesakes: Collection[int],
 ) -> tuple[Plan, Scope, list[Change]]:
     subject = existing_subject(session, subject)
-    scope = scope_of(session, subject, with_exhibits)
+    of_suspect = subject.kind is Kind.SUSPECT
+    namesakes = namesakes_of(session, subject.id, chosen_namesakes) if of_suspect else ()
+    scope = scope_of(session, subject, with_exhibits, [n.id for n in namesakes if n.chosen])
     names = list(dict.fromkeys([*privacy.names_of(session, scope.suspects), *other_names]))
     finder = Mentions(names)
     alike = scrubbing.spare_others(session, finder, scope.suspects) if names else ([], [])
@@ -142,6 +159,7 @@ def _prepare(
         with_exhibits,
         other_names,
         mentions,
+        namesakes,
     )
     return plan, scope, changes
 

@@ -10,17 +10,20 @@ from database.erasure.scope import Scope
 from database.erasure.uses import Use
 from database.queries import archive, privacy, recordings
 from database.session import Session
-from database.tables.gallery import SuspectRow
 from database.tables.recordings import AnalysisRow, ExcerptRow
 from database.tables.results import ArchiveRow, SearchInputRow
 
 _OVERLAP = 0.1  # of either one's speech; two voices of a call share less, at the ends of turns
 
 
-def scope_of(session: Session, subject: Subject, with_exhibits: bool) -> Scope:
+def scope_of(
+    session: Session, subject: Subject, with_exhibits: bool, namesakes: Iterable[int]
+) -> Scope:
+    """`namesakes` are the ids of further suspects whom the analyst takes for the same person."""
+    people = (subject.id, *namesakes) if subject.kind is Kind.SUSPECT else ()
     by_file: dict[str, list[Use]] = uses.by_file(session)
     scope = Scope(
-        suspects=_person(session, subject) if subject.kind is Kind.SUSPECT else set(),
+        suspects={same for each in people for same in privacy.merged_with(session, each)},
         case_id=subject.id if subject.kind is Kind.CASE else None,
     )
     if subject.kind is Kind.LOOSE:
@@ -50,15 +53,6 @@ def scope_of(session: Session, subject: Subject, with_exhibits: bool) -> Scope:
     ]
     scope.calls = archived_calls(session, scope)
     return scope
-
-
-def _person(session: Session, subject: Subject) -> set[int]:
-    """The suspect's id, with those merged into them and any removed under one of their names."""
-    found = privacy.merged_with(session, subject.id)
-    for row in privacy.people_called(session, privacy.names_of(session, found)):
-        if session.get_one(SuspectRow, privacy.survivor(session, row.id)).removed_in is not None:
-            found |= privacy.merged_with(session, row.id)
-    return found
 
 
 def _own(session: Session, subject: Subject, scope: Scope, of_file: list[Use]) -> list[Use]:

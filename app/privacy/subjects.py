@@ -8,7 +8,7 @@ from app.cases import named_case
 from app.errors import CaseworkError
 from app.names import clean_name
 from app.workspace import Workspace
-from database.queries import privacy
+from database.queries import imports, privacy
 from database.session import Session
 from database.tables.cases import CaseRow
 from database.tables.gallery import SuspectRow
@@ -44,17 +44,42 @@ LOOSE_RECORDINGS = Subject(Kind.LOOSE, 0, "")
 NAME_IN_TEXTS = Subject(Kind.TEXT, 0, "")
 
 
-def suspect_subject(workspace: Workspace, name: str) -> Subject:
-    """The enrolled suspect of that name, or else the last one who bore it."""
+def suspect_subject(
+    workspace: Workspace, name: str, suspect_id: int | None = None, imported: bool = True
+) -> Subject:
+    """The enrolled suspect of that name, or else the only one who has or had it.
+
+    Among namesakes, `suspect_id` must say who is meant. So it must for an imported suspect, unless
+    `imported` lets the name alone find one.
+    """
     name = clean_name(name, "suspect")
     with workspace.store.reading() as session:
-        row = privacy.last_called(session, name)
-        if row is None:
+        rows = privacy.bearers_of(session, name)
+        if not rows:
             raise CaseworkError(
                 f"No suspect is or was called {name}. "
                 "Check the list of suspects, and that of the removed ones."
             )
-        return subject_of(session, Kind.SUSPECT, row.id)
+        if suspect_id is not None:
+            subject = existing_subject(session, Subject(Kind.SUSPECT, suspect_id, name))
+            if name not in privacy.names_of(session, privacy.merged_with(session, subject.id)):
+                raise CaseworkError(f"Suspect {suspect_id} was never called {name}. Check the id.")
+            return subject
+        if len(rows) > 1 or (not imported and imports.case_of_suspect(session, rows[0].id)):
+            listed = "; ".join(f"{r.id} is {r.name}, {origin_of(session, r)}" for r in rows)
+            raise CaseworkError(
+                f"No enrolled suspect is called {name}, and the name alone may mean someone else. "
+                f"Say who is meant with --id: {listed}."
+            )
+        return subject_of(session, Kind.SUSPECT, rows[0].id)
+
+
+def origin_of(session: Session, suspect: SuspectRow) -> str:
+    """What tells a suspect from their namesakes."""
+    if case := imports.case_of_suspect(session, suspect.id):
+        return f"imported with the case {case}"
+    removed = "" if suspect.removed_in is None else " and since removed"
+    return f"enrolled on {suspect.enrolled_at:%Y-%m-%d}{removed}"
 
 
 def case_subject(workspace: Workspace, name: str) -> Subject:

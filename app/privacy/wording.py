@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from app.outcome.numbers import counted
-from app.privacy.subjects import Kind, Subject
+from app.privacy.subjects import Kind, Subject, origin_of
 from database.erased import ERASED
 from database.erasure import uses
 from database.erasure.scope import Scope
@@ -33,9 +33,10 @@ def what_goes(
     goes = []
     if names := privacy.names_of(session, scope.suspects):
         goes.append(f"The name {', '.join(names)}, from the gallery, results and warnings.")
-    namesakes = scope.suspects and scope.suspects - privacy.merged_with(session, subject.id)
-    if namesakes:
-        goes.append(f"{counted(len(namesakes), 'suspect')} removed earlier under the same name.")
+    for id_ in sorted({privacy.survivor(session, each) for each in scope.suspects}):
+        suspect = session.get_one(SuspectRow, id_)
+        if suspect.removed_in is not None:  # the name alone doesn't say who that is
+            goes.append(f"Suspect {id_}: {suspect.name}, {origin_of(session, suspect)}.")
     if scope.files:
         listed = _listed(filter(None, scope.files.values()))
         goes.append(f"{counted(len(scope.files), 'recording')}{listed and ': '}{listed}.")

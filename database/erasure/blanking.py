@@ -81,7 +81,8 @@ def own_texts(session: Session, scope: Scope) -> OwnTexts:
         *(("batch_files", file.id) for file in files),
     }
     about = {("holds", id_) for id_ in session.scalars(holds)}
-    return OwnTexts(blanked, about, {each.name for each in used} | {file.name for file in files})
+    file_names = {each.name for each in used} | {file.name for file in files}
+    return OwnTexts(blanked, about, file_names, privacy.shared_names(session, scope.suspects))
 
 
 def blank(session: Session, scope: Scope, changes: list[Change]) -> None:

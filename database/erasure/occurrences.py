@@ -56,6 +56,7 @@ class OwnTexts:
     blanked: Collection[RowKey]  # rows that lose all of their text anyway
     about: Collection[RowKey]  # rows that stay, and in which the name means the subject
     file_names: Collection[str]
+    shared_names: Collection[str]  # which even in a warning may mean a namesake
 
 
 def find(
@@ -79,9 +80,8 @@ def find(
         as_name = mentions.spans(text, scrubbing.is_generated(column))
         for span in sorted({*as_name, *mentions.spans(text)}):
             place, around = TextSpan(column, row, text, span), _file_name(column, text, span, files)
-            if place.row_key in own.about or (
-                scrubbing.is_generated(column) and names_a_suspect(text, span)
-            ):
+            named = scrubbing.is_generated(column) and names_a_suspect(text, span)
+            if place.row_key in own.about or (named and text[slice(*span)] not in own.shared_names):
                 certain.append(place)
             elif around and (name := text[slice(*around)]) in kept:
                 inner = span[0] - around[0], span[1] - around[0]

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable
 
 from sqlalchemy import func, select
 
-from database.erasure import scrubbing
+from database.erasure import scrubbing, uses
 from database.erasure.scope import Scope
-from database.queries import privacy
+from database.queries import cases, privacy, templates
 from database.session import Session
 from database.tables.cases import ReportCopyRow, ReportRow
 from database.texts import Change
@@ -23,14 +23,29 @@ def kept(session: Session, case_id: int | None = None) -> list[tuple[ReportRow, 
 
 def in_scope(session: Session, scope: Scope) -> list[ReportRow]:
     """The kept reports that name one of the scope's suspects or recordings."""
-    anywhere = {*privacy.names_of(session, scope.suspects), *scope.files}
+    shared = privacy.shared_names(session, scope.suspects)
+    anywhere = {*privacy.names_of(session, scope.suspects), *scope.files} - shared.keys()
     found = []
     for report, copy in kept(session):
         # A file that stays for another case goes only from the reports of this one.
         here = {use.sha256 for use in scope.uses if use.case_id == report.case_id}
-        if report.case_id == scope.case_id or not (anywhere | here).isdisjoint(copy.quoted):
+        namesakes = {id_ for name in shared.keys() & copy.quoted for id_ in shared[name]}
+        if (
+            report.case_id == scope.case_id
+            or not (anywhere | here).isdisjoint(copy.quoted)
+            or (namesakes and _may_name(session, report.case_id, scope.suspects, namesakes))
+        ):
             found.append(report)
     return found
+
+
+def _may_name(session: Session, case_id: int, suspects: set[int], namesakes: set[int]) -> bool:
+    """Whether a shared name in a report of this case may mean these suspects."""
+    pointed = uses.pointed_to(session, case_id)
+    if pointed & (suspects | namesakes):
+        return bool(pointed & suspects)
+    ranked = {id_ for s in cases.rankings(session, case_id) for id_ in (*s.speakers, *s.imitated)}
+    return any(each.suspect_id in suspects for each in templates.owners(session, list(ranked)))
 
 
 def quoting(session: Session, changes: Collection[Change]) -> list[ReportRow]:
@@ -38,11 +53,11 @@ def quoting(session: Session, changes: Collection[Change]) -> list[ReportRow]:
     copies, found = kept(session), {}
     for change in changes if copies else ():
         texts = scrubbing.texts_before(session, change)
-        cases = scrubbing.owners_in(session, "cases", [(change.column.table, change.row)])
+        owners = scrubbing.owners_in(session, "cases", [(change.column.table, change.row)])
         # A report lists other cases' tries of its recordings, by the name of the case and file.
-        anywhere = not cases or change.column.table == "cases" or change.column.name == "file_name"
+        anywhere = not owners or change.column.table == "cases" or change.column.name == "file_name"
         for report, copy in copies:
-            if (anywhere or report.case_id in cases) and not texts.isdisjoint(copy.quoted):
+            if (anywhere or report.case_id in owners) and not texts.isdisjoint(copy.quoted):
                 found[report.id] = report
     return list(found.values())
 

@@ -41,14 +41,17 @@ def spare_others(
 ) -> tuple[list[str], list[str]]:
     """Keep `mentions` from matching other people whose names contain this person's.
 
-    Returns those names: first of other suspects, and then of the laboratory and its staff.
+    Returns those names: first of other suspects, and then of the laboratory and its staff. A
+    namesake's very name isn't spared, since it may mean either of them.
     """
-    suspects = (name for id_, name in privacy.every_name(session) if id_ not in suspect_ids)
+    shared = privacy.shared_names(session, suspect_ids)
+    others = (name for id_, name in privacy.every_name(session) if id_ not in suspect_ids)
+    suspects = (name for name in others if name not in shared)
     of_lab = (column for column in cells.text_columns(session) if column.among(_STAFF | _LAB))
     staff = {value for column in of_lab for _, value in cells.values(session, column)}
     of_suspects, of_staff = mentions.spare(suspects), sorted(filter(mentions.occur_in, staff))
     mentions.spare(name for name in of_staff if mentions.erase(name) != ERASED)
-    return of_suspects, of_staff
+    return sorted({*of_suspects, *shared}), of_staff
 
 
 def texts(session: Session) -> Iterator[tuple[TextColumn, int, str]]:

@@ -31,6 +31,12 @@ def imported_people(session: Session) -> set[int]:
     return set(session.scalars(select(ImportedSuspectRow.suspect_id).filter_by(masked=False)))
 
 
+def case_of_suspect(session: Session, suspect_id: int) -> str | None:
+    """The name of the case with which the suspect was imported, if they were."""
+    query = select(CaseRow.name).join(ImportRow).join(ImportedSuspectRow)
+    return session.scalar(query.where(ImportedSuspectRow.suspect_id == suspect_id))
+
+
 def closing_revisions() -> Select:
     """Each import's last revision, which removes its suspects so that no search ranks them."""
     return select(SuspectRow.removed_in).join(ImportedSuspectRow).distinct()

@@ -1,5 +1,6 @@
 """Queries on who a suspect is and was, and on legal holds and erasures."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
@@ -67,12 +68,23 @@ def people_called(session: Session, names: Collection[str]) -> Sequence[SuspectR
     return session.scalars(_PEOPLE.where(SuspectRow.name.in_(names))).all()
 
 
-def last_called(session: Session, name: str) -> SuspectRow | None:
-    """The enrolled suspect of that name, or else the last one who had it."""
+def bearers_of(session: Session, name: str) -> list[SuspectRow]:
+    """The enrolled suspect of that name, or else everyone who has or had it, oldest first."""
     renamed = select(FormerNameRow.suspect_id).filter_by(name=name)
     query = _PEOPLE.where((SuspectRow.name == name) | SuspectRow.id.in_(renamed))
-    order = SuspectRow.name != name, SuspectRow.removed_in.is_not(None), SuspectRow.id.desc()
-    return session.scalar(query.order_by(*order))
+    rows = session.scalars(query).all()
+    enrolled = [row for row in rows if row.name == name and row.removed_in is None]
+    people = {survivor(session, row.id) for row in enrolled or rows}
+    return [session.get_one(SuspectRow, id_) for id_ in sorted(people)]
+
+
+def shared_names(session: Session, suspect_ids: Collection[int]) -> dict[str, set[int]]:
+    """Those names of these suspects that others have or had too, each with those others."""
+    names, shared = set(names_of(session, suspect_ids)), defaultdict(set)
+    for id_, name in every_name(session) if names else ():
+        if name in names and id_ not in suspect_ids:
+            shared[name].add(id_)
+    return dict(shared)
 
 
 def removed_people(session: Session) -> Sequence[SuspectRow]:

@@ -12,7 +12,7 @@ from app.privacy.erasing import Plan, erase, plan_erasure
 from app.privacy.subjects import Kind, Subject
 from app.workspace import Workspace
 from forensics_gui.preferences import examiner
-from forensics_gui.privacy.mentions import MentionList
+from forensics_gui.privacy.offers import OfferList
 from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import Session
 from forensics_gui.widgets.facts import Facts
@@ -30,11 +30,12 @@ class ErasureDialog(Form):
         self.other_names = text_area(
             hint="Names or spellings to look for in texts, one a line", lines=2
         )
-        self.mentions = MentionList()
+        self.namesakes, self.mentions = OfferList(lines=4), OfferList(lines=9)
         self.exhibits = QCheckBox("Also erase the recordings that are exhibits of a case")
         self.sure = QCheckBox("I have read this, and know that it can't be undone")
         fields = {
             "&Other names": self.other_names,
+            "Tick &namesakes who\nare the same person": self.namesakes,
             "Tick &mentions\nto erase": self.mentions,
             "E&xhibits": self.exhibits,
             "&Consent": self.sure,
@@ -47,6 +48,7 @@ class ErasureDialog(Form):
         self.add_above(self.facts)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 100))
         self.lines.setRowVisible(self.other_names, subject.kind in (Kind.SUSPECT, Kind.TEXT))
+        self.lines.setRowVisible(self.namesakes, False)
         self.lines.setRowVisible(self.mentions, False)
         self.lines.setRowVisible(self.exhibits, False)
         self.cancel_button.setDefault(True)
@@ -57,6 +59,7 @@ class ErasureDialog(Form):
         self.other_names.textChanged.connect(self._drop_plan)
         self.other_names.textChanged.connect(self._pause.start)
         self.exhibits.toggled.connect(self._change_plan)
+        self.namesakes.ticked.connect(self._change_plan)
         self.mentions.ticked.connect(self._change_plan)
         self.sure.toggled.connect(self.go_button.setEnabled)
         self.work.stopped.connect(self._make_plan)  # a refusal means that the plan is out of date
@@ -82,16 +85,17 @@ class ErasureDialog(Form):
         if self.isVisible():
             names = tuple(n for n in self.other_names.toPlainText().splitlines() if n.strip())
             asked = self._session.workspace, self._subject, self.exhibits.isChecked(), names
-            self._planning.ask(
-                partial(_planned, *asked, self.mentions.chosen), self._show_plan, self.refuse
-            )
+            ticked = self.mentions.chosen, self.namesakes.chosen
+            self._planning.ask(partial(_planned, *asked, *ticked), self._show_plan, self.refuse)
 
     def _show_plan(self, plan: Plan) -> None:
         self.plan = plan
         parts = {"What goes": plan.goes, "What stays": plan.stays}
         self.facts.show_facts([(name, _listed(lines)) for name, lines in parts.items() if lines])
         self.lines.setRowVisible(self.exhibits, bool(plan.shared_exhibits or plan.with_exhibits))
-        self.mentions.show_mentions(plan.mentions)
+        self.namesakes.show_offers(plan.namesakes)
+        self.lines.setRowVisible(self.namesakes, bool(plan.namesakes))
+        self.mentions.show_offers(plan.mentions)
         self.lines.setRowVisible(self.mentions, bool(plan.mentions))
         self._fit()
         self.sure.setEnabled(bool(plan.goes) and not plan.blocked)
@@ -122,12 +126,20 @@ class ErasureDialog(Form):
 
 
 def _planned(
-    workspace: Workspace, subject: Subject, exhibits: bool, names: Sequence[str], ticked: set[str]
+    workspace: Workspace,
+    subject: Subject,
+    exhibits: bool,
+    names: Sequence[str],
+    mentions: set[str],
+    namesakes: set[int],
 ) -> Plan:
-    """Plan the erasure with those ticked mentions that are still found."""
-    plan = plan_erasure(workspace, subject, exhibits, names)
-    chosen = ticked & {mention.id for mention in plan.mentions}
-    return plan_erasure(workspace, subject, exhibits, names, chosen) if chosen else plan
+    """Plan the erasure with those ticked namesakes and mentions that are still found."""
+    planned = partial(plan_erasure, workspace, subject, exhibits, names)
+    plan = planned()
+    if namesakes := namesakes & {each.id for each in plan.namesakes}:
+        plan = planned(namesakes=namesakes)
+    mentions = mentions & {each.id for each in plan.mentions}
+    return planned(mentions, namesakes) if mentions else plan
 
 
 def _listed(sentences: Sequence[str]) -> str:

@@ -71,7 +71,7 @@ class RetentionView(QWidget):
         self.holds.keep_starts(1)
         self.removed = Table[Subject](
             "Removed, but not erased",
-            [Column("Suspect", lambda subject: subject.name)],
+            [Column("Suspect", lambda each: each.name), Column("Id", lambda each: str(each.id), 8)],
             lambda subject: subject.id,
             "A suspect who leaves the gallery keeps their name and audio here until erased.",
         )

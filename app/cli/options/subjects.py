@@ -11,6 +11,13 @@ if TYPE_CHECKING:
     from app.workspace import Workspace
 
 case_option = click.option("--case", metavar="NAME", help="A case, in place of a suspect.")
+id_option = click.option(
+    "--id",
+    "suspect_id",
+    metavar="ID",
+    type=row_number,
+    help="Which suspect of that name, as `trident suspects --removed` numbers them.",
+)
 call_option = click.option(
     "--call",
     metavar="NUMBER",
@@ -20,12 +27,19 @@ call_option = click.option(
 
 
 def chosen_subject(
-    workspace: "Workspace", name: str | None, case: str | None, call: int | None = None
+    workspace: "Workspace",
+    name: str | None,
+    suspect_id: int | None,
+    case: str | None,
+    call: int | None = None,
+    imported: bool = True,
 ) -> "Subject | None":
     from app.privacy.subjects import call_subject, case_subject, suspect_subject
 
     if name is not None:
-        return suspect_subject(workspace, name)
+        return suspect_subject(workspace, name, suspect_id, imported)
+    if suspect_id is not None:
+        raise click.UsageError("--id goes with a suspect's name.")
     if case is not None:
         return case_subject(workspace, case)
     return None if call is None else call_subject(workspace, call)

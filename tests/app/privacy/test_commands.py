@@ -13,7 +13,7 @@ def test_rename_merge_remove_and_erase(run, run_json, enrolled):
     assert "3 references" in merged.stdout and "unlike the others: 3 clips" in merged.stdout
     assert "Formerly: B, A." in run("suspects", "Quillfeather").stdout
     run("remove", "Quillfeather", "--yes")
-    assert run("suspects", "--removed").stdout == "Quillfeather\n"
+    assert run("suspects", "--removed").stdout == "1  Quillfeather\n"
 
     declined = run("erase", "Quillfeather", typed="n\n")
     assert (declined.exit_code, "6 recordings" in declined.stdout) == (1, True)

@@ -144,16 +144,15 @@ def test_a_short_name_spares_other_people(enrolled, demo, erased, tmp_path):
     assert "AL, Al Jones" in " ".join(plan.stays)
 
 
-def test_a_removed_suspect_goes_with_a_namesake_who_is_erased(casework, zoe, demo, raw, erased):
+def test_a_removed_suspect_who_is_chosen_goes_with_their_namesake(casework, zoe, demo, raw, erased):
     remove_suspect(casework, zoe.id)
     assert list_removed(casework) == [zoe]
     again = enrol(casework, zoe.name, [demo / "references/synthetic-d-1.opus"]).suspect
     assert suspect_subject(casework, zoe.name).id == again.id
 
-    assert (
-        "1 suspect removed earlier" in erased(casework, suspect_subject(casework, zoe.name)).goes[1]
-    )
+    plan = erased(casework, suspect_subject(casework, zoe.name), namesakes=[zoe.id])
 
+    assert "and since removed" in plan.goes[1]
     assert list_removed(casework) == []
     assert b"quillfeather" not in raw(casework).lower()
     with pytest.raises(CaseworkError, match="already been erased"):

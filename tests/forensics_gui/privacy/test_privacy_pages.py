@@ -16,11 +16,11 @@ from PySide6.QtWidgets import (
 from app.cases import open_case
 from app.cases.details import add_note, case_details
 from app.errors import WorkspaceError
-from app.gallery.suspects import list_suspects, rename_suspect
+from app.gallery.suspects import list_suspects, remove_suspect, rename_suspect
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.holds import place_hold
 from app.privacy.retention import set_retention
-from app.privacy.subjects import suspect_subject
+from app.privacy.subjects import list_removed, suspect_subject
 from forensics_gui.preferences import settings
 
 
@@ -97,6 +97,26 @@ def test_only_the_ticked_mentions_are_erased(analyst, elsewhere):
     assert "1 mention" in analyst.form.facts.shown["What goes"]
     analyst.fill(Consent=True)
     assert case_details(elsewhere, "Threats").notes[0].text == "erased says he will kill her"
+
+
+def test_a_namesake_goes_only_once_ticked(analyst, elsewhere):
+    for name in ("Voice B", "Voice C"):
+        number = suspect_subject(elsewhere, name).id
+        rename_suspect(elsewhere, number, "Zed")
+        remove_suspect(elsewhere, number)
+    rename_suspect(elsewhere, suspect_subject(elsewhere, "Voice A").id, "Zed")
+    first, second = list_removed(elsewhere)
+    analyst.look()
+    analyst.manage(analyst.visit("Suspects").detail.manage, "Erase")
+    form = analyst.form
+    assert form.namesakes.isVisible() and (form.namesakes.count(), form.namesakes.chosen) == (
+        2,
+        set(),
+    )
+    form.namesakes.item(0).setCheckState(Qt.CheckState.Checked)
+    assert f"Suspect {first.id}: Zed" in analyst.form.facts.shown["What goes"]
+    analyst.fill(Consent=True)
+    assert (list_suspects(elsewhere), list_removed(elsewhere)) == ([], [second])
 
 
 def test_an_erasure_by_another_program_clears_the_window_too(analyst, elsewhere):

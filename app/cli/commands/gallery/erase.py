@@ -3,13 +3,27 @@
 import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from app.cli.options import count_given, examiner_option, json_option, workspace_option, yes_option
-from app.cli.options.subjects import call_option, case_option, chosen_subject, subject_json
+from app.cli.options import (
+    count_given,
+    examiner_option,
+    json_option,
+    row_number,
+    workspace_option,
+    yes_option,
+)
+from app.cli.options.subjects import (
+    call_option,
+    case_option,
+    chosen_subject,
+    id_option,
+    subject_json,
+)
 from app.errors import CaseworkError
 
 if TYPE_CHECKING:
@@ -23,6 +37,7 @@ class _Options:
     exhibits: str | None
     also: tuple[str, ...]
     mentions: tuple[str, ...]
+    namesakes: tuple[int, ...]
     dry_run: bool
     yes: bool
     examiner: str
@@ -31,6 +46,7 @@ class _Options:
 
 @click.command()
 @click.argument("name", required=False)
+@id_option
 @case_option
 @call_option
 @click.option("--loose", is_flag=True, help="The recordings that belong to no suspect and no case.")
@@ -53,6 +69,14 @@ class _Options:
     multiple=True,
     help="Erase this mention too, as --dry-run lists it. --yes keeps all others.",
 )
+@click.option(
+    "--namesake",
+    "namesakes",
+    metavar="ID",
+    type=row_number,
+    multiple=True,
+    help="Erase this removed or imported suspect of the same name too. --yes keeps all others.",
+)
 @click.option("--dry-run", is_flag=True, help="Only say what would go and what would stay.")
 @yes_option
 @examiner_option
@@ -60,6 +84,7 @@ class _Options:
 @workspace_option
 def erase_command(
     name: str | None,
+    suspect_id: int | None,
     case: str | None,
     call: int | None,
     loose: bool,
@@ -70,13 +95,16 @@ def erase_command(
     """Erase a suspect, an archived call or a case's recordings for good.
 
     It first says what will go and what will stay. A removed suspect can be erased too.
-    Where the name stands in other texts, such as notes, you choose each mention.
+    Where the name stands in other texts, such as notes, you choose each mention, and
+    likewise each removed or imported suspect of the same name.
     """
     given = count_given(name, case, call, loose, due)
     if given > 1 or not (given or options["also"]):
         raise click.UsageError("Give one of a suspect's name, --case, --call, --loose and --due.")
     if (options["also"] or options["mentions"]) and (due or loose):
         raise click.UsageError("--also and --mention can't go with --due or --loose.")
+    if (suspect_id or options["namesakes"]) and name is None:
+        raise click.UsageError("--id and --namesake go with a suspect's name.")
 
     from app.privacy.subjects import LOOSE_RECORDINGS, NAME_IN_TEXTS
     from app.workspace import Workspace
@@ -88,7 +116,9 @@ def erase_command(
             _erase_due(opened, _Options(**options))
         else:
             unnamed = LOOSE_RECORDINGS if loose else NAME_IN_TEXTS
-            subject = chosen_subject(opened, name, case, call) or unnamed
+            # Another laboratory's suspect goes by name only if somebody reads who that is.
+            read = not options["yes"]
+            subject = chosen_subject(opened, name, suspect_id, case, call, read) or unnamed
             _erase(opened, subject, _Options(**options))
 
 
@@ -115,11 +145,17 @@ def _erase_due(workspace: "Workspace", options: _Options) -> None:
 def _erase(workspace: "Workspace", subject: "Subject", options: _Options) -> None:
     from app.privacy.erasing import erase, plan_erasure
 
-    plan = plan_erasure(
-        workspace, subject, options.exhibits == "erase", options.also, options.mentions
+    planned = partial(plan_erasure, workspace, subject, other_names=options.also)
+    plan = planned(
+        options.exhibits == "erase", mentions=options.mentions, namesakes=options.namesakes
     )
-    unsettled = plan.shared_exhibits and not (options.exhibits or options.dry_run)
     _show(plan, options)
+    asking = not (options.yes or options.dry_run)
+    if asking and not (options.namesakes or plan.blocked) and (same := _ask_of_namesakes(plan)):
+        plan = planned(plan.with_exhibits, mentions=options.mentions, namesakes=same)
+        _show(plan, options)
+    planned = partial(planned, namesakes=plan.chosen_namesakes)
+    unsettled = plan.shared_exhibits and not (options.exhibits or options.dry_run)
     if unsettled and not plan.blocked:
         if options.yes:
             raise CaseworkError(
@@ -127,12 +163,10 @@ def _erase(workspace: "Workspace", subject: "Subject", options: _Options) -> Non
                 "Choose with --exhibits keep or --exhibits erase."
             )
         if click.confirm("Erase the recordings that a case has as exhibits too?", err=True):
-            plan = plan_erasure(workspace, subject, True, options.also, options.mentions)
+            plan = planned(True, mentions=options.mentions)
             _show(plan, options)
-    if not (options.yes or options.dry_run or options.mentions or plan.blocked) and (
-        ids := _ask(plan)
-    ):
-        plan = plan_erasure(workspace, subject, plan.with_exhibits, options.also, ids)
+    if asking and not (options.mentions or plan.blocked) and (ids := _ask_of_mentions(plan)):
+        plan = planned(plan.with_exhibits, mentions=ids)
         _show(plan, options)
     wanted = bool(plan.goes) and not options.dry_run
     if wanted:
@@ -142,13 +176,21 @@ def _erase(workspace: "Workspace", subject: "Subject", options: _Options) -> Non
         erase(workspace, plan, options.examiner)
     if options.as_json:
         facts = {"goes": plan.goes, "stays": plan.stays, "blocked": plan.blocked, "erased": wanted}
-        listed = [asdict(mention) for mention in plan.mentions]
-        click.echo(json.dumps({"subject": subject_json(plan.subject), **facts, "mentions": listed}))
+        offered = {
+            "mentions": [asdict(each) for each in plan.mentions],
+            "namesakes": [asdict(each) for each in plan.namesakes],
+        }
+        click.echo(json.dumps({"subject": subject_json(plan.subject), **facts, **offered}))
     elif wanted:
         click.echo("Erased.")
 
 
-def _ask(plan: "Plan") -> list[str]:
+def _ask_of_namesakes(plan: "Plan") -> list[int]:
+    question = "Is that the same person, to be erased too?"
+    return [each.id for each in plan.namesakes if click.confirm(f"{each}\n  {question}", err=True)]
+
+
+def _ask_of_mentions(plan: "Plan") -> list[str]:
     return [each.id for each in plan.mentions if click.confirm(f"{each}\n  Erase it?", err=True)]
 
 
@@ -166,6 +208,10 @@ def _lines(plan: "Plan") -> Iterator[str]:
         if items:
             yield f"{title}:"
             yield from (f"  - {item}" for item in items)
+    if plan.namesakes:
+        yield "Namesakes, who may be someone else:"
+        for namesake in plan.namesakes:
+            yield f"  {namesake.id}  {'goes ' if namesake.chosen else 'stays'}  {namesake}"
     if plan.mentions:
         yield "Mentions, which may be someone else or an ordinary word:"
         for mention in plan.mentions:

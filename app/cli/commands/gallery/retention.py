@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from app.cli.options import count_given, examiner_option, json_option, row_number, workspace_option
-from app.cli.options.subjects import call_option, case_option, chosen_subject, subject_json
+from app.cli.options.subjects import (
+    call_option,
+    case_option,
+    chosen_subject,
+    id_option,
+    subject_json,
+)
 from app.cli.output import echo_listing
 
 if TYPE_CHECKING:
@@ -16,6 +22,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("name", required=False)
+@id_option
 @case_option
 @call_option
 @click.option(
@@ -31,6 +38,7 @@ if TYPE_CHECKING:
 @workspace_option
 def retention_command(
     name: str | None,
+    suspect_id: int | None,
     case: str | None,
     call: int | None,
     until: datetime | None,
@@ -57,7 +65,7 @@ def retention_command(
     from app.workspace import Workspace
 
     with Workspace(workspace, create=False) as opened:
-        subject = chosen_subject(opened, name, case, call)
+        subject = chosen_subject(opened, name, suspect_id, case, call)
         if subject and (until or clear):
             hits, notes = set_retention(opened, subject, until.date() if until else None, examiner)
             for line in (*map(hit_sentence, hits), *notes):
@@ -75,6 +83,7 @@ def retention_command(
 
 @click.command()
 @click.argument("name", required=False)
+@id_option
 @case_option
 @click.option("--reason", metavar="TEXT", help="Place a hold, for this reason.")
 @click.option("--release", metavar="HOLD", type=row_number, help="Release this hold.")
@@ -84,6 +93,7 @@ def retention_command(
 @workspace_option
 def hold_command(
     name: str | None,
+    suspect_id: int | None,
     case: str | None,
     reason: str | None,
     release: int | None,
@@ -105,7 +115,7 @@ def hold_command(
     from app.workspace import Workspace
 
     with Workspace(workspace, create=False) as opened:
-        subject = chosen_subject(opened, name, case)
+        subject = chosen_subject(opened, name, suspect_id, case)
         if release:
             holds = [release_hold(opened, release, examiner)]
         elif subject and reason is not None:

@@ -44,7 +44,8 @@ def suspects_command(name: str | None, as_json: bool, workspace: Path, removed: 
         if removed:
             people = list_removed(opened)
             items = [{"id": each.id, "name": each.name} for each in people]
-            echo_listing(as_json, items, (each.name for each in people), "Nobody has been removed.")
+            numbered = (f"{each.id}  {each.name}" for each in people)
+            echo_listing(as_json, items, numbered, "Nobody has been removed.")
         elif name is None:
             suspects = list_suspects(opened)
             lines = [] if as_json else listings.suspects(suspects)  # slow for a large gallery
