@@ -77,8 +77,11 @@ def test_it_verifies_after_each_step_and_an_erasure_reaches_them_all(
     words = ["quillfeather", "nightjar", "unknown woman", "cell-talk", *hashes]
     passphrase = PASSPHRASE if encrypted else None
 
-    plan = json.loads(run("erase", NAME, "--dry-run", "--json", workspace=folder).stdout)
-    do("erase", NAME, "--yes", *(f"--mention={each['id']}" for each in plan["mentions"]))
+    chosen = []
+    for option in ("namesake", "mention"):  # her imported copy is a namesake
+        planned = run("erase", NAME, *chosen, "--dry-run", "--json", workspace=folder).stdout
+        chosen += [f"--{option}={each['id']}" for each in json.loads(planned)[f"{option}s"]]
+    do("erase", NAME, "--yes", *chosen)
 
     held = everything(folder, passphrase)
     assert [word for word in words if word.encode() in held.lower()] == []
