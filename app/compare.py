@@ -17,9 +17,10 @@ from app.outcome.references import standing, waiting
 from app.records import Comparison, Failure, Suspect
 from app.records.decisions import Decision, calibrated
 from app.records.rows import to_analysis, to_comparison, to_reference
+from app.shared_audio.calls import EarlierCalls
 from app.shared_audio.finder import SharedAudioFinder
 from app.shared_audio.rows import shared_rows
-from app.shared_audio.voices import KnownClip, TrimmedVoice, without_each_other, without_references
+from app.shared_audio.voices import KnownClip, TrimmedVoice, without_each_other, without_stored
 from app.shared_audio.wording import left_out
 from app.workspace import Workspace
 from app.workspace.calibrations import NamedCalibration, calibration_in_use
@@ -109,7 +110,7 @@ def _with_suspect(
                 [TrimmedVoice(intake)],
                 [KnownClip.of(row, suspect.name) for row in references],
             )
-            voices = without_references(finder, voices, known) or voices
+            voices = without_stored(finder, voices, known, EarlierCalls(finder, [intake])) or voices
             sides = [_Side.of(session, voices[0])]
             sides += [_Side.of_reference(session, each, workspace.model) for each in references]
             return _store(workspace, session, voices, sides, suspect, options)
@@ -125,7 +126,9 @@ def _with_recording(
             return other
         staged, whole = [intake.staged, other.staged], [TrimmedVoice(intake), TrimmedVoice(other)]
         finder = SharedAudioFinder(workspace, job, staged)
-        voices = finder.run(lambda: without_each_other(finder, whole))
+        apart = finder.run(lambda: without_each_other(finder, whole))
+        calls = EarlierCalls(finder, [intake, other])
+        voices = finder.run(lambda: without_stored(finder, apart, [], calls)) or apart
         job.check()
         with workspace.store.writing(staged) as session:
             sides = [_Side.of(session, each) for each in voices]

@@ -36,8 +36,8 @@ _UNCALIBRATED = (
     "The archive wasn't searched for this suspect, because the model isn't calibrated. "
     "Once it is, `trident hits --search NAME` does that."
 )
-_SAME_RECORDING = "is the same recording as a reference, or as a part of one, so it is no hit."
-_ONLY_SHARED = "shares audio with a reference. With that left out, it is no hit."
+_SAME_RECORDING = "is the same recording as a reference or a notice, so it is no hit."
+_ONLY_SHARED = "shares audio with a reference or another call. With that left out, it is no hit."
 
 
 def list_hits(

@@ -6,6 +6,7 @@ from dataclasses import replace
 from app.cases.archive import ArchivedVoice, recording_of
 from app.outcome.excerpts import turns
 from app.records import ArchivedCall
+from app.shared_audio.calls import EarlierCalls
 from app.shared_audio.finder import SharedAudioFinder, SharedStretch, remainder
 from app.shared_audio.voices import KnownClip, shared_with
 from database.session import Session
@@ -28,7 +29,8 @@ def unshared_hits(
     voiceprints = [each.voiceprint for each in callers]
     hits = search(voiceprints)
     passing = {hit.call: recording_of(session, callers[hit.call]) for hit in hits}
-    found = zip(passing, shared_with(finder, list(passing.values()), known), strict=True)
+    voices = [(recording, voiceprints[call]) for call, recording in passing.items()]
+    found = zip(passing, shared_with(finder, voices, known, EarlierCalls(finder)), strict=True)
     shared = {call: own for call, own in found if own}
     copies = set()
     rests = finder.remainders([(passing[call], own) for call, own in shared.items()])
@@ -77,20 +79,23 @@ class _Linking:
         self._recordings = [call.recording for call in calls]
         self._copies = list(range(len(calls)))  # equal for calls that are one recording
         self._parts: set[frozenset[int]] = set()  # pairs of which one lies within the other
+        self._notices: set[int] = set()  # calls that hold nothing but what another call has too
+        self._earlier = EarlierCalls(finder)
         self.voiceprints = list(voiceprints)
         self.notes: list[str] = []
 
     def one_source(self, link: Link) -> bool:
-        """Whether the two calls are one recording, or parts of one file and so of one line."""
+        """Whether the two calls are one recording or parts of one file, or either is a notice."""
         first, second = link.first, link.second
         return (
             self._recordings[first].sha256 == self._recordings[second].sha256
             or self._copies[first] == self._copies[second]
             or frozenset((first, second)) in self._parts
+            or not self._notices.isdisjoint((first, second))
         )
 
     def holds(self, link: Link, cut: set[int]) -> bool:
-        """Whether the two calls share nothing. If they do, those that change are added to `cut`."""
+        """Whether neither call has shared audio. Otherwise those that change are added to `cut`."""
         if self.one_source(link):
             return False
         ends = link.first, link.second
@@ -102,9 +107,23 @@ class _Linking:
             self._note_copy(ends, both=len(spent) == 2)
         for end, shared in sharing.items():
             if end not in spent:
-                self._cut(end, shared, other=sum(ends) - end)
+                other = sum(ends) - end
+                if not self._cut(end, shared, f"call {self._ids[other]}"):
+                    self._parts.add(frozenset(ends))
                 cut.add(end)
-        return not sharing
+        if sharing:
+            return False
+        trimmed = {end for end in ends if self._cut_notice(end)}
+        cut |= trimmed
+        return not trimmed
+
+    def _cut_notice(self, call: int) -> bool:
+        """Cut what the call shares with a third one, and say whether there was any."""
+        voice = self._recordings[call], self.voiceprints[call]
+        (found,) = self._finder.run(lambda: self._earlier.shared_with([voice]))
+        if found and not self._cut(call, found[0], f"the call of record {found[0].search_id}"):
+            self._notices.add(call)
+        return bool(found)
 
     def _note_copy(self, ends: tuple[int, int], both: bool) -> None:
         first, second = (self._copies[end] for end in ends)
@@ -116,15 +135,16 @@ class _Linking:
             f"{'' if both else ', or one is a part of the other'}, so they are no link."
         )
 
-    def _cut(self, call: int, shared: SharedStretch, other: int) -> None:
+    def _cut(self, call: int, shared: SharedStretch, other: str) -> bool:
+        """Returns whether enough speech remains. `other` names where the audio is heard too."""
         recording = self._recordings[call]
         (rest,) = self._finder.run(lambda: self._finder.remainders([(recording, [shared])]))
-        if rest and rest.voiceprint and rest.speech_ranges != recording.speech_ranges:
-            self._recordings[call] = replace(recording, speech_ranges=rest.speech_ranges)
-            self.voiceprints[call] = rest.voiceprint
-        else:
-            self._parts.add(frozenset((call, other)))
         self.notes.append(
             f"Left out: shared audio at {turns(shared.ranges)} of call {self._ids[call]}, which "
-            f"is the same sound as {turns(shared.other_ranges)} of call {self._ids[other]}."
+            f"is the same sound as {turns(shared.other_ranges)} of {other}."
         )
+        if not (rest and rest.voiceprint and rest.speech_ranges != recording.speech_ranges):
+            return False
+        self._recordings[call] = replace(recording, speech_ranges=rest.speech_ranges)
+        self.voiceprints[call] = rest.voiceprint
+        return True

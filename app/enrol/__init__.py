@@ -7,12 +7,12 @@ from pathlib import Path
 
 from app.cases.archive import embed_archive, get_archived_call
 from app.cases.hits import find_hits
-from app.enrol.checks import Clip, check_reference
+from app.enrol.checks import check_reference
+from app.enrol.repeats import without_repeats
 from app.enrol.turns import without_other_turns
 from app.errors import CaseworkError
 from app.gallery.set_aside import set_aside_outliers
 from app.gallery.templates import complete_gallery, renew_template
-from app.gallery.voiceprints import voiceprint_of
 from app.intake import (
     Excerpt,
     Intake,
@@ -27,8 +27,9 @@ from app.job import Job
 from app.names import clean_name, file_name, printable
 from app.outcome.references import SET_ASIDE, waiting
 from app.records import Enrolment, Failure, Suspect
-from app.records.rows import to_analysis, to_reference, to_suspect
+from app.records.rows import to_reference, to_suspect
 from app.shared_audio.finder import SharedAudioFinder
+from app.shared_audio.wording import left_out
 from app.workspace import Workspace
 from database import audit
 from database.queries import gallery
@@ -58,13 +59,13 @@ def enrol(
         if not usable:
             with workspace.store.reading() as session:
                 return Enrolment(name, _suspect(session, name), (), (), failures)
-        left_out = embed_archive(workspace, job)
-        staged = [intake.staged for intake, _ in usable]
+        unsearched = embed_archive(workspace, job)
+        staged = [intake.staged for intake in usable]
         finder = SharedAudioFinder(workspace, job, staged)
 
         def store() -> Enrolment:
             with complete_gallery(workspace, staged, job) as session:
-                enrolment = _add_references(workspace, session, name, usable, failures)
+                enrolment = _add_references(workspace, finder, session, name, usable, failures)
                 suspect = gallery.suspect_named(session, name)
                 if not (suspect and enrolment.added):
                     return enrolment
@@ -77,7 +78,7 @@ def enrol(
                     set_aside=[each.id for each in enrolment.added if each.set_aside] or None,
                     hits=[each.id for each in hits] or None,
                 )
-                notes = [*enrolment.notes, *left_out, *notes]
+                notes = [*enrolment.notes, *unsearched, *notes]
                 return replace(enrolment, hits=tuple(hits), notes=tuple(notes))
 
         return finder.run(store)
@@ -130,13 +131,13 @@ def _take_clip(workspace: Workspace, clip: Source, job: Job) -> Iterator[Intake 
 
 def _sort_out(
     taken: Sequence[Intake | Failure],
-) -> tuple[list[tuple[Intake, Clip]], tuple[Failure, ...]]:
+) -> tuple[list[Intake], tuple[Failure, ...]]:
     usable, failures = [], []
     for item in taken:
         if isinstance(item, Failure):
             failures.append(item)
-        elif voiceprint := item.analysis.voiceprint:
-            usable.append((item, Clip(item.name, item.staged.sha256, voiceprint, item.analysis)))
+        elif item.analysis.voiceprint:
+            usable.append(item)
         else:
             reason = too_little_speech(item.name, item.analysis)
             failures.append(Failure(item.name, reason, item.staged.sha256))
@@ -145,31 +146,21 @@ def _sort_out(
 
 def _add_references(
     workspace: Workspace,
+    finder: SharedAudioFinder,
     session: Session,
     name: str,
-    usable: Sequence[tuple[Intake, Clip]],
+    usable: Sequence[Intake],
     failures: tuple[Failure, ...],
 ) -> Enrolment:
     suspect = gallery.suspect_named(session, name)
-    held = list(_stored_clips(workspace, session, name))
-    new, duplicates = [], []
-    for intake, clip in usable:
-        if original := next(
-            (each for each in held if clip.repeats(each.sha256, each.analysis)), None
-        ):
-            duplicates.append(
-                f"{clip.name} is a duplicate of the reference {original.name}, "
-                "and wasn't added again."
-            )
-        else:
-            held.append(clip)
-            new.append((intake, clip))
+    held = gallery.clips(session, suspect.id) if suspect else []
+    new, duplicates = without_repeats(finder, held, usable)
 
     checked = []
-    for intake, clip in new:
-        others = [other for other in held if other is not clip]
-        warnings = check_reference(workspace, session, name, clip, others)
-        checked.append((intake, recording_warnings(intake.analysis) + warnings))
+    for voice in new:
+        warnings = [*left_out([voice]), *recording_warnings(voice.intake.analysis)]
+        warnings += check_reference(workspace, session, name, voice.intake)
+        checked.append((voice.intake, warnings))
 
     added = []
     if checked:
@@ -180,7 +171,7 @@ def _add_references(
             added.append(
                 gallery.add_reference(session, revision, suspect, analysis, intake.name, warnings)
             )
-        set_aside_outliers(workspace, session, revision, suspect.id, added)
+        set_aside_outliers(finder, session, revision, suspect.id, added)
         renew_template(session, revision, suspect, workspace.model)
     references = tuple(to_reference(row) for row in added)
     enrolled = _suspect(session, name)
@@ -188,14 +179,6 @@ def _add_references(
     if enrolled and not enrolled.reference_count:
         notes.append(waiting(name))
     return Enrolment(name, enrolled, references, tuple(duplicates), failures, notes=tuple(notes))
-
-
-def _stored_clips(workspace: Workspace, session: Session, name: str) -> Iterator[Clip]:
-    if suspect := gallery.suspect_named(session, name):
-        for row in gallery.clips(session, suspect.id):
-            if voiceprint := voiceprint_of(session, row, workspace.model):
-                sha256 = row.analysis.excerpt.sha256
-                yield Clip(row.file_name, sha256, voiceprint, to_analysis(row.analysis))
 
 
 def _suspect(session: Session, name: str) -> Suspect | None:

@@ -4,16 +4,18 @@ A removal takes effect on every later search. Earlier ones read as before, and t
 that they rest on are kept.
 """
 
+from functools import partial
+
 from app.errors import CaseworkError
-from app.gallery.consistency import consistent_clips
-from app.gallery.set_aside import set_aside_outliers
+from app.gallery.set_aside import agreeing, set_aside_outliers, without_copies
 from app.gallery.templates import embed_clips, renew_template
-from app.gallery.voiceprints import reference_voiceprints
+from app.gallery.voiceprints import embedded
 from app.intake import mostly_within
 from app.job import Job
 from app.names import clean_examiner, clean_name
 from app.records import Reference, Suspect
 from app.records.rows import to_analysis, to_reference, to_suspect
+from app.shared_audio.finder import SharedAudioFinder
 from app.workspace import Workspace
 from app.workspace.calibrations import calibration_in_use
 from database import audit
@@ -115,6 +117,13 @@ def merge_suspects(
     with workspace.store.reading() as session:
         clips = [*gallery.clips(session, suspect_id), *gallery.references(session, into_id)]
     embed_clips(workspace, clips, Job())  # after a change of model, so that they can be compared
+    finder = SharedAudioFinder(workspace, Job())
+    return finder.run(lambda: _merge(workspace, finder, suspect_id, into_id, examiner))
+
+
+def _merge(
+    workspace: Workspace, finder: SharedAudioFinder, suspect_id: int, into_id: int, examiner: str
+) -> Suspect:
     with workspace.store.writing() as session:
         suspect, into = enrolled_suspect(session, suspect_id), enrolled_suspect(session, into_id)
         held = gallery.clips(session, into.id)
@@ -123,6 +132,7 @@ def merge_suspects(
             for row in gallery.clips(session, suspect.id)
             if not any(_repeats(row, other) for other in held)
         ]
+        moved = without_copies(finder, held, moved)
         revision = gallery.new_revision(session)
         retention.merge(session, suspect.id, into.id)
         added = gallery.merge_suspect(session, revision, suspect, into, moved)
@@ -130,7 +140,7 @@ def merge_suspects(
             if rulings.is_set_aside(old.rulings):  # a merge doesn't vouch for the clip
                 gallery.add_ruling(session, revision, new, rulings.Kind.SET_ASIDE)
         in_use = [row for row in added if not rulings.is_set_aside(row.rulings)]
-        aside = set_aside_outliers(workspace, session, revision, into.id, in_use)
+        aside = set_aside_outliers(finder, session, revision, into.id, in_use)
         renew_template(session, revision, into, workspace.model)
         audit.record(
             session,
@@ -145,14 +155,16 @@ def merge_suspects(
 
 def merge_caution(workspace: Workspace, suspect_id: int, into_id: int) -> str | None:
     """A warning to show before a merge, if the two suspects don't sound like one person."""
+    finder = SharedAudioFinder(workspace, Job())
     with workspace.store.reading() as session:
         in_use = calibration_in_use(workspace, session)
         own, theirs = (
-            reference_voiceprints(session, id_, workspace.model) for id_ in (suspect_id, into_id)
+            embedded(session, gallery.references(session, id_), workspace.model)
+            for id_ in (suspect_id, into_id)
         )
     if not (in_use and own and theirs):
         return None
-    if consistent_clips(in_use.calibration, own, theirs):
+    if finder.run(partial(agreeing, finder, in_use.calibration, own, theirs)):
         return None
     return (
         "The two suspects' voices are unlike each other, so the clips that move will be set "

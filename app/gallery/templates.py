@@ -9,6 +9,7 @@ from app.gallery.voiceprints import reference_voiceprints, voiceprint_of
 from app.intake import too_little_speech
 from app.job import Job
 from app.records.rows import store_analysis, to_analysis
+from app.shared_audio.finder import SharedAudioFinder
 from app.workspace import Workspace
 from database import audit
 from database.errors import WorkspaceError
@@ -102,11 +103,16 @@ def _re_embed_suspect(workspace: Workspace, suspect_id: int, job: Job) -> None:
                 f"{name} can't be re-embedded with the new model. {error} "
                 f"Or remove that reference, or {name}, from the gallery."
             ) from error
+    finder = SharedAudioFinder(workspace, job)
+    finder.run(lambda: _store_template(workspace, finder, suspect_id))
+
+
+def _store_template(workspace: Workspace, finder: SharedAudioFinder, suspect_id: int) -> None:
     with workspace.store.writing() as session:
         if suspect := gallery.suspect_by_id(session, suspect_id):
             revision, new = gallery.new_revision(session), unchecked_references(session, suspect_id)
             aside = [
-                row.id for row in set_aside_outliers(workspace, session, revision, suspect_id, new)
+                row.id for row in set_aside_outliers(finder, session, revision, suspect_id, new)
             ]
             renew_template(session, revision, suspect, workspace.model)
             _log_embedding(session, workspace.model, suspect=suspect_id, set_aside=aside or None)

@@ -1,5 +1,6 @@
 """A reference's voiceprint by one model, as examiners have ruled on it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from database.queries import gallery, recordings, rulings
@@ -26,7 +27,13 @@ def voiceprint_of(session: Session, reference: ReferenceRow, model: Model) -> Vo
     return voiceprint
 
 
+def embedded(
+    session: Session, clips: Sequence[ReferenceRow], model: Model
+) -> dict[ReferenceRow, Voiceprint]:
+    """The clips that this model has embedded, with their voiceprints."""
+    return {row: own for row in clips if (own := voiceprint_of(session, row, model))}
+
+
 def reference_voiceprints(session: Session, suspect_id: int, model: Model) -> list[Voiceprint]:
     """The voiceprints that this model has made of the suspect's references in use."""
-    found = (voiceprint_of(session, row, model) for row in gallery.references(session, suspect_id))
-    return [voiceprint for voiceprint in found if voiceprint]
+    return list(embedded(session, gallery.references(session, suspect_id), model).values())

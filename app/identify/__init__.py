@@ -25,6 +25,7 @@ from app.outcome.excerpts import voice_label
 from app.outcome.false_leads import check_false_lead_rate, rate_for_each
 from app.records import Failure, Search, SearchGroup, Voice
 from app.records.choices import PendingChoice
+from app.shared_audio.calls import EarlierCalls
 from app.shared_audio.finder import SharedAudioFinder
 from app.shared_audio.voices import TrimmedVoice, repeats, without_each_other
 from app.voices import tidied
@@ -191,6 +192,7 @@ def _search(
     on_stored: OnStored | None = None,
 ) -> SearchGroup:
     staged = {part.staged.sha256: part.staged for each in probes for part in each.intakes}
+    calls = EarlierCalls(finder, (part.intake for each in probes for part in each.parts))
     chances = sum(each.voiceprint is not None for each in probes)
     with (
         complete_gallery(workspace, list(staged.values()), job) as session,
@@ -201,7 +203,7 @@ def _search(
         calibration = calibration_in_use(workspace, session)
         rate, closed_set = rate_for_each(options.false_lead_rate, chances), options.closed_set
         searcher = Searcher(
-            workspace, session, suspects, calibration, finder, rate, closed_set, options.keep
+            workspace, session, suspects, calibration, finder, calls, rate, closed_set, options.keep
         )
         group = choice.to_row(len(probes), options.false_lead_rate, suspects.expired)
         store = partial(

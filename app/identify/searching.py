@@ -11,13 +11,15 @@ from app.identify.ranking import Rankings, rank
 from app.records import Outcome
 from app.records.decisions import Decision
 from app.records.rows import to_candidates, to_gallery
+from app.shared_audio.calls import EarlierCalls
 from app.shared_audio.finder import SharedAudioFinder
-from app.shared_audio.voices import KnownClip, without_references
+from app.shared_audio.voices import KnownClip, without_stored
 from app.workspace import Workspace
 from app.workspace.calibrations import NamedCalibration
 from database.queries import gallery
 from database.ranking import Ranking
 from database.session import Session
+from database.tables.gallery import ReferenceRow
 from models.calibration.conditions import Condition
 from models.voiceprint import Voiceprint
 
@@ -34,17 +36,21 @@ class Searcher:
     suspects: CurrentGallery
     calibration: NamedCalibration | None
     finder: SharedAudioFinder
+    calls: EarlierCalls
     false_lead_rate: float  # for each probe
     closed_set: bool
     keep: int | None
 
     def search(self, probe: Probe) -> tuple[Probe, Rankings, Decision]:
-        """Also returns the probe as it was searched: without the audio that a reference has too."""
+        """Also returns the probe as it was searched: without audio that was heard elsewhere."""
         while True:
             rankings = self._rank(probe.voiceprint)
             decision = self._decide(probe, rankings.speaker)
-            clips = self._clips_to_check(probe, rankings.speaker, decision)
-            if not (rest := without_references(self.finder, probe.parts, clips)):
+            pointed_to = self._references_pointed_to(rankings.speaker, decision)
+            clips = dict.fromkeys([*pointed_to, *self._references_cut_from(probe)])
+            known = [KnownClip.of(row, name) for name, row in clips]
+            calls = self.calls if pointed_to else None
+            if not (rest := without_stored(self.finder, probe.parts, known, calls)):
                 break
             probe = replace(probe, parts=rest)
         if decision.imitation and probe.voiceprint and not rankings.imitated:
@@ -71,10 +77,10 @@ class Searcher:
             self.calibration, probe.voiceprint, best, self.false_lead_rate, self.closed_set
         )
 
-    def _clips_to_check(
-        self, probe: Probe, ranking: Ranking, decision: Decision
-    ) -> list[KnownClip]:
-        """The references cut from the probe's own files, and those of the suspects it points to.
+    def _references_pointed_to(
+        self, ranking: Ranking, decision: Decision
+    ) -> list[tuple[str, ReferenceRow]]:
+        """The references of the suspects to whom the result points, each with the suspect's name.
 
         It points to anyone who passes the threshold, to the first of a closed set, and to those of
         the first ranks whose ratio favours them. Shared audio only raises a score, so checking
@@ -82,7 +88,7 @@ class Searcher:
         """
         session, level = self.session, decision.threshold.value if decision.threshold else math.inf
         first = ranking.entries[: max(decision.leads, _CHECKED_RANKS)]
-        clips = [
+        return [
             (each.name, row)
             for each in to_candidates(session, first, decision)
             if each.score > level
@@ -90,6 +96,7 @@ class Searcher:
             or (each.rank == 1 and decision.outcome is Outcome.RANKED)
             for row in gallery.references(session, each.suspect_id)
         ]
-        for part in probe.intakes:
-            clips += gallery.references_from(session, part.staged.sha256)
-        return [KnownClip.of(row, name) for name, row in dict.fromkeys(clips)]
+
+    def _references_cut_from(self, probe: Probe) -> list[tuple[str, ReferenceRow]]:
+        hashes = (part.staged.sha256 for part in probe.intakes)
+        return [each for sha256 in hashes for each in gallery.references_from(self.session, sha256)]

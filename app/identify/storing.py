@@ -34,6 +34,9 @@ def store_search(
     ranking, voiceprint = rankings.speaker, probe.voiceprint
     pooled = voiceprint.to_bytes() if voiceprint and len(probe.intakes) > 1 else None
     analyses = [(each.store(session), each.name) for each in probe.intakes]
+    for each in probe.inputs:
+        if each.uncut:  # by its voiceprint, a later call with the same notice finds this one
+            each.uncut.store(session)
     hashes = [each.staged.sha256 for each in probe.intakes]
     row = SearchRow(
         case=case,

@@ -11,7 +11,7 @@ def hit_sentence(hit: Hit) -> str:
     extrapolated = ", extrapolated" if hit.threshold.extrapolated else ""
     removed = " A reference behind this score has since been removed." * hit.reference_removed
     cut = merged(span for each in hit.shared_audio for span in each.ranges)
-    shared = f" Audio that it shares with a reference was left out: {turns(cut)}." * bool(cut)
+    shared = f" Audio that it shares with another recording was left out: {turns(cut)}." * bool(cut)
     return (
         f"{named_part(hit.call.recording)}, of the case {hit.call.case}, "
         f"scores {hit.score:.3f} against {hit.suspect}. "

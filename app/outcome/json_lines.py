@@ -177,9 +177,10 @@ def shared_audio(record: SharedAudio) -> Json:
         "channel": record.recording.channel,
         "ranges": _ranges(record.ranges),
         "other": {
-            "file": other and other.name,
+            "file": None if record.search_id else other and other.name,  # of another case, maybe
             "sha256": other and other.sha256,
             "clip": record.reference_id,
+            "search": record.search_id,
             "ranges": _ranges(record.other_ranges),
         },
     }

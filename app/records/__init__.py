@@ -92,6 +92,7 @@ class SharedAudio:
     other: Recording | None  # None if the workspace doesn't hold it
     other_ranges: tuple[Range, ...]
     reference_id: int | None  # if the other is a reference in the gallery
+    search_id: int | None = None  # if the other is the call of an earlier search
 
 
 @dataclass(frozen=True)

@@ -136,6 +136,8 @@ def to_shared_audio(
     def other(row: SharedAudioRow) -> Recording | None:
         if row.reference:
             return to_recording(row.reference.analysis, row.reference.file_name)
+        if row.call:
+            return to_recording(row.call.input.analysis, row.call.input.file_name)
         return None if row.other_position is None else inputs[row.other_position]
 
     return tuple(
@@ -145,6 +147,7 @@ def to_shared_audio(
             other=other(row),
             other_ranges=tuple((start, end) for start, end in row.other_ranges),
             reference_id=row.reference_id,
+            search_id=row.call.input.search_id if row.call else None,
         )
         for row in rows
     )

@@ -5,6 +5,7 @@ from functools import partial
 
 from app.outcome.excerpts import turns
 from app.records import Recording, Search
+from app.shared_audio.copies import whole_file
 from app.shared_audio.finder import SharedAudioFinder
 from models.selection import merged, overlap
 from models.units import Range
@@ -20,7 +21,8 @@ def recheck(finder: SharedAudioFinder, search: Search) -> tuple[list[str], list[
         if shared.other is None or shared.other.erased:
             notes.append(f"The shared {what} can't be checked: the other recording isn't here.")
             continue
-        pair = _uncut(shared.recording, search), _uncut(shared.other, search)
+        other = whole_file(shared.other) if shared.search_id else _uncut(shared.other, search)
+        pair = _uncut(shared.recording, search), other
         (again,) = finder.run(partial(finder.shared, [pair]))
         found = overlap(again.ranges, shared.ranges) if again else ()
         if _seconds(found) < _FOUND_AGAIN * _seconds(shared.ranges):

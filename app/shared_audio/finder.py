@@ -38,12 +38,14 @@ class SharedStretch:
     other_ranges: tuple[Range, ...]
     reference_id: int | None = None  # if the other is a reference
     suspect: str = ""  # whose reference it is
+    search_id: int | None = None  # if the other is the call of an earlier search
+    input_id: int | None = None  # which of that search's inputs
 
 
 class _NotCached(Exception):
     """An attempt needs an answer that `work` computes."""
 
-    def __init__(self, work: Callable[[], None]) -> None:
+    def __init__(self, work: Callable[[], object]) -> None:
         self.work = work
 
 
@@ -56,15 +58,15 @@ class SharedAudioFinder:
     """
 
     def __init__(self, workspace: Workspace, job: Job, staged: Iterable[Staged] = ()) -> None:
-        self._workspace, self._job = workspace, job
+        self.workspace, self.job = workspace, job
         self._staged = {each.sha256: each.source for each in staged}
         self._results: dict[Hashable, Any] = {}
         self._shared: dict[_Pair, SharedStretch | None] = {}
         self._analyses: dict[tuple[Recording, Selection], Analysis] = {}
-        self._fingerprint = lru_cache(_KEPT_FINGERPRINTS)(self._take_fingerprint)
+        self.fingerprint = lru_cache(_KEPT_FINGERPRINTS)(self._take_fingerprint)
 
     def run(self, attempt: Callable[[], _Result]) -> _Result:
-        """Repeat `attempt` until it succeeds. Only it may call `shared` and `remainders`."""
+        """Repeat `attempt` until it succeeds. Only it may ask what isn't cached."""
         while True:
             try:
                 return attempt()
@@ -78,10 +80,23 @@ class SharedAudioFinder:
             self._results[key] = work()
         return cast(_Result, self._results[key])
 
+    def between_attempts(self, key: Hashable, work: Callable[[], _Result]) -> _Result:
+        """As `once`, but for work that is too slow to do within an attempt."""
+        if key not in self._results:
+            raise _NotCached(partial(self.once, key, work))
+        return cast(_Result, self._results[key])
+
+    def shared_if_readable(self, ours: Recording, theirs: Recording) -> SharedStretch | None:
+        """For use between attempts. A lost file, which `verify` reports, stops no other's work."""
+        try:
+            return self.run(partial(self.shared, [(ours, theirs)]))[0]
+        except WorkspaceError:
+            return None
+
     def shared(self, pairs: Sequence[_Pair]) -> list[SharedStretch | None]:
         """For each pair, the speech of the first that the second's speech has too."""
         new = (pair for pair in pairs if pair not in self._shared)
-        if missing := [pair for pair in new if _digest(pair) not in self._workspace.unshared]:
+        if missing := [pair for pair in new if _digest(pair) not in self.workspace.unshared]:
             raise _NotCached(partial(self._match, missing))
         return [self._shared.get(pair) for pair in pairs]
 
@@ -100,10 +115,8 @@ class SharedAudioFinder:
         from models.signal.fingerprints import find_matches, shared_ranges
 
         for ours, theirs in pairs:
-            self._job.report(f"Checking {ours.name} for shared audio")
-            matches = find_matches(
-                self._fingerprint(ours), self._fingerprint(theirs), self._job.check
-            )
+            self.job.report(f"Checking {ours.name} for shared audio")
+            matches = find_matches(self.fingerprint(ours), self.fingerprint(theirs), self.job.check)
             # Within one file the times alone show it, however short the stretch.
             same = _same_moments(ours, theirs)
             ranges = overlap([*shared_ranges(matches), *same], ours.speech_ranges)
@@ -112,13 +125,13 @@ class SharedAudioFinder:
                 SharedStretch(ranges, theirs, other_ranges) if ranges else None
             )
             if not ranges:
-                self._workspace.unshared.add(_digest((ours, theirs)))
+                self.workspace.unshared.add(_digest((ours, theirs)))
 
     def _analyse(self, wanted: Sequence[tuple[Recording, Selection]]) -> None:
         for recording, selection in wanted:
-            source, engine = self._source(recording), self._workspace.engine
+            source, engine = self._source(recording), self.workspace.engine
             try:
-                analysis = engine.analyse(source, recording.name, self._job, selection)
+                analysis = engine.analyse(source, recording.name, self.job, selection)
             except AudioError as error:
                 raise WorkspaceError(f"Shared audio couldn't be left out. {error}") from error
             self._analyses[recording, selection] = replace(analysis, warnings=recording.warnings)
@@ -133,12 +146,12 @@ class SharedAudioFinder:
             with self._source(recording).open("rb") as file:
                 blocks = AudioFile(file, recording.name, recording.selection.raw).blocks()
                 signal = (block[rows].sum(axis=0) for block in blocks)
-                return fingerprint(signal, recording.speech_ranges, self._job.check)
+                return fingerprint(signal, recording.speech_ranges, self.job.check)
         except AudioError as error:
             raise WorkspaceError(f"The check for shared audio failed. {error}") from error
 
     def _source(self, recording: Recording) -> Path | EncryptedFile:
-        evidence = self._workspace.store.evidence
+        evidence = self.workspace.store.evidence
         return self._staged.get(recording.sha256) or evidence.source(
             recording.sha256, recording.name
         )
@@ -146,14 +159,28 @@ class SharedAudioFinder:
 
 def remainder(recording: Recording, shared: Sequence[SharedStretch]) -> Selection | None:
     """The voice's speech that isn't shared, or None if that is too little to assess."""
-    rest = [
-        (start, end)
-        for start, end in without(recording.speech_ranges, (r for s in shared for r in s.ranges))
-        if end - start >= _SLIVER_S or (start, end) in recording.speech_ranges
-    ]
+    rest = unshared_speech(recording, [span for each in shared for span in each.ranges])
     if sum(end - start for start, end in rest) < LEAST_SPEECH_S:
         return None
-    return Selection(recording.channel, tuple(rest), recording.selection.raw)
+    return Selection(recording.channel, rest, recording.selection.raw)
+
+
+def unshared_speech(recording: Recording, shared: Sequence[Range]) -> tuple[Range, ...]:
+    return tuple(
+        (start, end)
+        for start, end in without(recording.speech_ranges, shared)
+        if end - start >= _SLIVER_S or (start, end) in recording.speech_ranges
+    )
+
+
+def beyond(known: Sequence[SharedStretch], more: Sequence[SharedStretch]) -> list[SharedStretch]:
+    """Those of `more` that add to what is known, so that a notice is named once."""
+    found = list(known)
+    for each in more:
+        added = without(each.ranges, (span for other in found for span in other.ranges))
+        if not found or sum(end - start for start, end in added) >= _SLIVER_S:
+            found.append(each)
+    return found[len(known) :]
 
 
 def _digest(pair: _Pair) -> bytes:

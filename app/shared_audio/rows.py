@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from app.shared_audio.finder import SharedStretch
-from database.tables.results import SharedAudioRow
+from database.tables.results import SharedAudioRow, SharedCallRow
 
 
 def shared_rows(
@@ -21,7 +21,8 @@ def shared_rows(
             position=position,
             ranges=[list(span) for span in each.ranges],
             reference_id=each.reference_id,
-            other_position=place_of(each.other.sha256, position),
+            other_position=None if each.input_id else place_of(each.other.sha256, position),
+            call=SharedCallRow(input_id=each.input_id) if each.input_id else None,
             other_ranges=[list(span) for span in each.other_ranges],
         )
         for position, own in enumerate(shared)

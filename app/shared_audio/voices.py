@@ -7,7 +7,8 @@ from itertools import combinations, permutations
 from app.intake import Intake
 from app.records import Recording
 from app.records.rows import to_recording
-from app.shared_audio.finder import SharedAudioFinder, SharedStretch, remainder
+from app.shared_audio.calls import EarlierCalls
+from app.shared_audio.finder import SharedAudioFinder, SharedStretch, beyond, remainder
 from database.tables.gallery import ReferenceRow
 from models.voiceprint import Voiceprint
 
@@ -19,6 +20,11 @@ class TrimmedVoice:
     intake: Intake  # what remains; if nothing does, the voice before the last cut
     shared: tuple[SharedStretch, ...] = ()
     wholly_shared: bool = False
+    uncut: Intake | None = None  # the voice before the first cut, unless that is `intake`
+
+    @property
+    def most_shared(self) -> SharedStretch:
+        return max(self.shared, key=lambda each: sum(end - start for start, end in each.ranges))
 
     @property
     def voiceprint(self) -> Voiceprint | None:
@@ -39,27 +45,41 @@ class KnownClip:
 
 
 def shared_with(
-    finder: SharedAudioFinder, recordings: Sequence[Recording], known: Sequence[KnownClip]
+    finder: SharedAudioFinder,
+    voices: Sequence[tuple[Recording, Voiceprint]],
+    known: Sequence[KnownClip],
+    calls: EarlierCalls | None,
 ) -> list[list[SharedStretch]]:
-    """What each recording shares with any of these references."""
-    found = iter(finder.shared([(own, each.recording) for own in recordings for each in known]))
-    return [
+    """What each voice shares with any of these references, and then with the nearest `calls`."""
+    answers = iter(finder.shared([(own, each.recording) for own, _ in voices for each in known]))
+    found = [
         [
             replace(shared, reference_id=each.reference_id, suspect=each.suspect)
             for each in known
-            if (shared := next(found))
+            if (shared := next(answers))
         ]
-        for _ in recordings
+        for _ in voices
     ]
+    if calls is None:
+        return found
+    pairs = zip(found, calls.shared_with(voices), strict=True)
+    return [[*in_clips, *beyond(in_clips, in_calls)] for in_clips, in_calls in pairs]
 
 
-def without_references(
-    finder: SharedAudioFinder, voices: Sequence[TrimmedVoice], known: Sequence[KnownClip]
+def without_stored(
+    finder: SharedAudioFinder,
+    voices: Sequence[TrimmedVoice],
+    known: Sequence[KnownClip],
+    calls: EarlierCalls | None,
 ) -> list[TrimmedVoice] | None:
-    """Cut what the voices share with these references. None if they share nothing."""
-    live = [index for index, voice in enumerate(voices) if voice.voiceprint]
-    found = shared_with(finder, [voices[index].intake.recording for index in live], known)
-    return _cut(finder, voices, dict(zip(live, found, strict=True))) if any(found) else None
+    """Cut what the voices share with these references and calls. None if they share nothing."""
+    live = {
+        index: (voice.intake.recording, voice.voiceprint)
+        for index, voice in enumerate(voices)
+        if voice.voiceprint
+    }
+    found = shared_with(finder, list(live.values()), known, calls)
+    return cut(finder, voices, dict(zip(live, found, strict=True))) if any(found) else None
 
 
 def without_each_other(
@@ -72,7 +92,7 @@ def without_each_other(
     answers = finder.shared([(live[own], live[other]) for own, other in pairs])
     for (own, _), shared in zip(pairs, answers, strict=True):
         found[own] += [shared] if shared else []
-    return _cut(finder, voices, found)
+    return cut(finder, voices, found)
 
 
 def repeats(finder: SharedAudioFinder, intakes: Sequence[Intake]) -> dict[int, int]:
@@ -91,14 +111,18 @@ def repeats(finder: SharedAudioFinder, intakes: Sequence[Intake]) -> dict[int, i
     return found
 
 
-def _cut(
+def cut(
     finder: SharedAudioFinder, voices: Sequence[TrimmedVoice], found: dict[int, list[SharedStretch]]
 ) -> list[TrimmedVoice]:
+    """The voices, without what was `found` for each index. Call it within `finder.run`."""
     found = {index: shared for index, shared in found.items() if shared}
     rests = finder.remainders([(voices[i].intake.recording, found[i]) for i in found])
     result = list(voices)
     for (index, shared), rest in zip(found.items(), rests, strict=True):
-        intake = voices[index].intake
-        intake = replace(intake, analysis=rest, among=None) if rest else intake
-        result[index] = TrimmedVoice(intake, (*voices[index].shared, *shared), rest is None)
+        voice = replace(voices[index], shared=(*voices[index].shared, *shared))
+        if rest:
+            trimmed = replace(voice.intake, analysis=rest, among=None)
+            result[index] = replace(voice, intake=trimmed, uncut=voice.uncut or voice.intake)
+        else:
+            result[index] = replace(voice, wholly_shared=True)
     return result

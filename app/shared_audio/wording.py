@@ -27,16 +27,19 @@ def left_out(voices: Sequence[TrimmedVoice]) -> list[str]:
 
 def same_recording(voice: TrimmedVoice) -> str:
     """Why a voice that is wholly shared has no score."""
-    most = max(voice.shared, key=lambda each: sum(end - start for start, end in each.ranges))
+    most = voice.most_shared
+    other = f"a part of {_other(most)}" if most.search_id else _other(most)
     return (
-        f"This voice in {voice.intake.name} is the same recording as {_other(most)}. "
+        f"This voice in {voice.intake.name} is the same recording as {other}. "
         "A recording always matches itself, so there is no lead and no ratio. "
         "Use speech that was recorded separately."
     )
 
 
 def _other(shared: SharedStretch) -> str:
-    """Name the other recording. A reference's file name is left out, so that it stays erasable."""
+    """Name the other recording. A stored one goes by its number, so that it stays erasable."""
+    if shared.search_id:
+        return f"the call of record {shared.search_id}"
     if shared.reference_id is None:
         return shared.other.name
     return f"reference clip {shared.reference_id} of {shared.suspect}"

@@ -170,7 +170,7 @@ class ComparisonInputRow(NumberedRow):
 class SharedAudioRow(NumberedRow):
     """Audio that was left out of a search, a comparison or a hit, as another recording has it too.
 
-    That other one is a reference, or another input of the same result.
+    That other one is a reference, another input of the same result, or an earlier call.
     """
 
     __tablename__ = "shared_audio"
@@ -185,3 +185,15 @@ class SharedAudioRow(NumberedRow):
     other_ranges: Mapped[list[Any]]
 
     reference: Mapped[ReferenceRow | None] = relationship(lazy="selectin")
+    call: Mapped["SharedCallRow | None"] = relationship(lazy="selectin")
+
+
+class SharedCallRow(Row):
+    """The earlier call that has the shared audio. It may be another case's, so no bundle has it."""
+
+    __tablename__ = "shared_calls"
+
+    shared_id: Mapped[int] = mapped_column(ForeignKey("shared_audio.id"), primary_key=True)
+    input_id: Mapped[int] = mapped_column(ForeignKey("search_inputs.id"))
+
+    input: Mapped[SearchInputRow] = relationship(lazy="selectin")

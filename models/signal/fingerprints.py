@@ -101,6 +101,18 @@ def shared_ranges(matches: Sequence[Match], in_theirs: bool = False) -> tuple[Ra
     return merged((round(max(a + shift, 0), 2), round(b + shift, 2)) for a, b, shift in spans)
 
 
+def likeness(
+    ours: Fingerprint, theirs: Fingerprint, ranges: Sequence[Range], offset_s: Seconds
+) -> float:
+    """The mean cosine of our `ranges` with their frames `offset_s` later. 0 without any range."""
+    total, most = 0.0, 1e-9
+    for span in ranges:
+        part = slice(*np.searchsorted(ours.frames, np.divide(span, _FRAME_S)))
+        products, loudness = _agreement(ours, theirs, part, round(offset_s / _FRAME_S))
+        total, most = total + float(products.sum()), most + float(loudness.sum())
+    return total / most
+
+
 def _continues(match: Match, last: Match) -> bool:
     in_step = abs(match.offset_s - last.offset_s) < 2.5 * _FRAME_S
     return in_step and match.start - last.end < _GAP_S

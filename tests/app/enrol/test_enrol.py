@@ -83,10 +83,11 @@ def test_the_same_file_is_not_added_twice(workspace, clip, tmp_path):
         assert "copy.opus is a duplicate of the reference synthetic-a-1.opus" in warning
 
 
-def test_a_copy_in_another_format_is_called_a_duplicate(enrolled, write_wav):
+def test_a_copy_in_another_format_is_not_added(enrolled, write_wav):
     copy = write_wav("copy.wav", "references/synthetic-a-2.opus", gain=0.8)
-    (warning,) = enrol(enrolled, "A", [copy]).warnings
-    assert "duplicate of synthetic-a-2.opus" in warning
+    enrolment = enrol(enrolled, "A", [copy])
+    (warning,) = enrolment.warnings
+    assert "duplicate of the reference synthetic-a-2.opus" in warning and not enrolment.added
 
 
 def test_another_clip_of_the_same_voice_draws_no_warning(enrolled, demo):

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import soundfile
 from pypdf import PdfReader
 
 from app.bundles import export_case, import_case
@@ -15,7 +14,6 @@ from app.compare import compare
 from app.enrol import enrol
 from app.gallery.suspects import find_suspect, list_references
 from app.identify import SearchOptions, identify, identify_together
-from app.intake import Excerpt
 from app.job import Job
 from app.outcome.archive import hit_sentence
 from app.privacy.erasing import erase, plan_erasure
@@ -26,37 +24,11 @@ from app.rerun import Finding, rerun_search
 from app.rerun.shared_audio import recheck
 from app.shared_audio.finder import SharedAudioFinder
 from app.workspace import Workspace
-from models.audio.decode import decode
 from models.signal import codecs
 from models.units import SAMPLE_RATE
+from tests.app.shared_audio.conftest import NOTICE_S
 
-NOTICE_S = 7
 CASE = SearchOptions(case="Harbour")
-
-
-@pytest.fixture(scope="module")
-def cut(demo):
-    return lambda name, end: decode(demo / f"{name}.opus").channels[0][: end * SAMPLE_RATE]
-
-
-@pytest.fixture
-def save(tmp_path):
-    def save(name, samples):
-        soundfile.write(tmp_path / name, samples, SAMPLE_RATE)
-        return tmp_path / name
-
-    return save
-
-
-@pytest.fixture
-def after_notice(cut, save):
-    """Taken as one voice, as an analyst may say it is, so that diarisation doesn't part the two."""
-
-    def make(name, speech, seconds=4):
-        samples = np.concatenate([cut("references/synthetic-d-1", NOTICE_S), cut(speech, seconds)])
-        return Excerpt(save(name, samples), one_voice=True)
-
-    return make
 
 
 @pytest.fixture

@@ -1,0 +1,94 @@
+"""Audio that a voice shares with the calls that were searched before it, such as a notice.
+
+Shared audio makes voiceprints alike, so only the few nearest calls are read.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TypeAlias
+
+import numpy as np
+
+from app.intake import Intake
+from app.records import Recording
+from app.records.rows import to_analysis, to_recording
+from app.shared_audio.copies import same_call, whole_file
+from app.shared_audio.finder import SharedAudioFinder, SharedStretch
+from database.queries import calls, recordings
+from database.session import Session
+from models.selection import merged
+from models.voiceprint import Voiceprint, scores, template
+
+_NEAREST = 5  # calls, besides the copies and parts of the voice's own
+_MOST_READ = 20  # files, with those
+
+_Voice: TypeAlias = tuple[Recording, Voiceprint]
+
+
+class EarlierCalls:
+    """The searched calls, for one request. `taken` are its own voices, which aren't stored yet."""
+
+    def __init__(self, finder: SharedAudioFinder, taken: Iterable[Intake] = ()) -> None:
+        self._finder, self._workspace, self._taken = finder, finder.workspace, list(taken)
+
+    def shared_with(self, voices: Sequence[_Voice]) -> list[list[SharedStretch]]:
+        """What each voice shares with other calls. Call it within `finder.run`."""
+        key = (EarlierCalls, *(recording for recording, _ in voices))
+        return self._finder.between_attempts(key, partial(self._find, voices)) if voices else []
+
+    def _find(self, voices: Sequence[_Voice]) -> list[list[SharedStretch]]:
+        with self._workspace.store.reading(routine=True) as session:
+            files, templates = self._templates(session)
+            nearest = [_nearest(session, files, templates, *voice) for voice in voices]
+        return [self._check(own, near) for (own, _), near in zip(voices, nearest, strict=True)]
+
+    def _templates(self, session: Session) -> tuple[list[str], np.ndarray]:
+        """Each stored voice's file and template. Only new ones are read, for speed in a batch."""
+        files = calls.voices(session, self._workspace.model.sha256)
+        known = self._workspace.call_templates
+        known = known | {
+            id_: template([Voiceprint.from_bytes(voiceprint)])
+            for id_, voiceprint in calls.voiceprints(session, files.keys() - known.keys())
+        }
+        self._workspace.call_templates = {id_: known[id_] for id_ in files}
+        return list(files.values()), np.array([known[id_] for id_ in files])
+
+    def _check(
+        self, own: Recording, nearest: Sequence[tuple[Recording, int, int]]
+    ) -> list[SharedStretch]:
+        found: list[SharedStretch] = []
+        others = 0
+        for call, input_id, search_id in nearest:
+            if shared := self._finder.shared_if_readable(own, whole_file(call)):
+                if same_call(self._finder, self._with_all_speech(own), self._with_all_speech(call)):
+                    continue
+                found.append(replace(shared, input_id=input_id, search_id=search_id))
+            if (others := others + 1) == _NEAREST:
+                break
+        return found
+
+    def _with_all_speech(self, voice: Recording) -> Recording:
+        """With every voice that is known in its file, since a notice may be a voice by itself."""
+        with self._workspace.store.reading(routine=True) as session:
+            heard = [to_analysis(row) for row in recordings.analyses_of(session, voice.sha256)]
+        for each in self._taken:
+            if each.staged.sha256 == voice.sha256:
+                heard += each.among.voices if each.among else [each.analysis]
+        read_alike = (each for each in heard if each.selection.raw == voice.selection.raw)
+        spans = (span for each in read_alike for span in each.speech_ranges)
+        return replace(voice, speech_ranges=merged([*voice.speech_ranges, *spans]))
+
+
+def _nearest(
+    session: Session,
+    files: Sequence[str],
+    templates: np.ndarray,
+    own: Recording,
+    voiceprint: Voiceprint,
+) -> list[tuple[Recording, int, int]]:
+    """The other files, nearest first, each with the ids of its first search's input and search."""
+    order = np.argsort(-scores(voiceprint, templates), kind="stable") if files else ()
+    hashes = dict.fromkeys(files[index] for index in order if files[index] != own.sha256)
+    rows = (calls.first_search_of(session, sha256) for sha256 in list(hashes)[:_MOST_READ])
+    return [(to_recording(row.analysis, row.file_name), row.id, row.search_id) for row in rows]

@@ -1,0 +1,36 @@
+"""Queries on the files that have been searched, whatever the outcome was."""
+
+from collections.abc import Iterable, Iterator
+
+from sqlalchemy import select
+
+from database.queries.common import among
+from database.session import Session
+from database.tables.recordings import AnalysisRow, ExcerptRow
+from database.tables.results import SearchInputRow
+
+_HEARD = AnalysisRow.voiceprint.is_not(None)  # an erased voice has none
+_SEARCHED = select(SearchInputRow).join(AnalysisRow).join(ExcerptRow).where(_HEARD)
+
+
+def voices(session: Session, model_sha256: str) -> dict[int, str]:
+    """The ids of this model's analyses of any voice in those files, each with its file's hash."""
+    files = _SEARCHED.with_only_columns(ExcerptRow.sha256).correlate(None)
+    query = select(AnalysisRow.id, ExcerptRow.sha256).join(ExcerptRow)
+    query = query.where(_HEARD, AnalysisRow.model_sha256 == model_sha256)
+    return {
+        row.id: row.sha256 for row in session.execute(query.where(ExcerptRow.sha256.in_(files)))
+    }
+
+
+def voiceprints(session: Session, analysis_ids: Iterable[int]) -> Iterator[tuple[int, bytes]]:
+    query = select(AnalysisRow.id, AnalysisRow.voiceprint).where(
+        among(AnalysisRow.id, analysis_ids)
+    )
+    return ((id_, voiceprint) for id_, voiceprint in session.execute(query) if voiceprint)
+
+
+def first_search_of(session: Session, sha256: str) -> SearchInputRow:
+    """The earliest input from a file that `voices` lists."""
+    query = _SEARCHED.where(ExcerptRow.sha256 == sha256).order_by(SearchInputRow.id)
+    return session.scalars(query.limit(1)).one()
