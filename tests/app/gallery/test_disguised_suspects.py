@@ -30,7 +30,7 @@ def test_the_imitated_persons_own_call_is_no_hit_and_no_lead(workspace, imitatin
     first = search.candidates[0]
     assert (first.name, first.score > search.threshold.value) == ("Caller", True)
     assert (search.outcome, first.ratio.value, search.imitated) == (Outcome.NO_MATCH, None, ())
-    assert "disguised voice" in search.reason and search.rates.miss_rate is None
+    assert "disguised or synthetic" in search.reason and search.rates.miss_rate is None
 
     comparison = compare(workspace, demo / VICTIM, enrolment.suspect)
     assert (comparison.outcome, comparison.ratio.value) == (Outcome.NO_MATCH, None)
