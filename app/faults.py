@@ -24,7 +24,7 @@ def describe(error: BaseException) -> str:
     return "\n".join(lines)
 
 
-def keep_private() -> None:
+def hide_casework_in_crashes() -> None:
     """Keep casework out of this process's crashes: no error messages, and no core dump."""
     sys.excepthook = lambda kind, error, trace: _say(error)
     sys.unraisablehook = lambda fault: _say(fault.exc_value)

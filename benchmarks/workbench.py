@@ -14,7 +14,7 @@ from app.intake.listening import spectrogram
 from benchmarks.figures import Figure, Setup, in_turns
 from benchmarks.screens import start_qt
 from forensics_gui.playback.sound import to_sound
-from forensics_gui.timeline.draft import Draft, Part
+from forensics_gui.timeline.draft import ChannelTurns, Draft
 from forensics_gui.timeline.viewport import Viewport
 from forensics_gui.timeline.widget import Timeline
 from forensics_gui.workers.jobs import Jobs
@@ -45,7 +45,9 @@ def _frames(seconds: int, jobs: Jobs) -> dict[str, float]:
     sound = to_sound(np.resize(call, seconds * SAMPLE_RATE))
     draft = Draft()
     for first in (0, 3):
-        draft = draft.added([Part(1, tuple((t, t + 2.5) for t in range(first, seconds, 6)))])
+        draft = draft.added(
+            [ChannelTurns(1, tuple((t, t + 2.5) for t in range(first, seconds, 6)))]
+        )
     timeline = Timeline(jobs)
     timeline.resize(1180, 300)
     timeline.voices = draft.shown

@@ -9,21 +9,23 @@ from database.errors import WorkspaceError
 from database.sqlite.connections import is_damage
 
 
-class Unreadable(Exception):
+class UnreadableDatabase(Exception):
     """Damage stopped the reading. The message gives the cause, in the database's own words."""
 
 
 @contextmanager
 def expecting_damage() -> Iterator[None]:
-    """Raise `Unreadable` for whatever damage causes. Other errors, such as a lock, pass through."""
+    """Turn any error that damage causes into `UnreadableDatabase`. A lock is no damage."""
     try:
         yield
     except WorkspaceError as error:
         if not is_damage(error):
             raise
-        raise Unreadable(_cause(error.__cause__) if error.__cause__ else str(error)) from error
+        raise UnreadableDatabase(
+            _cause(error.__cause__) if error.__cause__ else str(error)
+        ) from error
     except (exc.SQLAlchemyError, ValueError) as error:
-        raise Unreadable(_cause(error)) from error
+        raise UnreadableDatabase(_cause(error)) from error
 
 
 def _cause(error: BaseException) -> str:

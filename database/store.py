@@ -35,6 +35,7 @@ class Store:
     def __init__(
         self,
         folder: Path,
+        *,
         create: bool = True,
         passphrase: str | Key | None = None,
         untouched: bool = False,

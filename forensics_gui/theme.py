@@ -24,8 +24,8 @@ class Colours:
     on_accent: str
     selected: str
     quiet: str  # for background matter: silence, or a score below the threshold
-    lead: str  # amber and not green: a lead calls for attention, it isn't a success
-    lead_wash: str
+    attention: str  # for leads and warnings. Amber and not green, since a lead isn't a success
+    attention_wash: str
     error: str
     error_wash: str
 
@@ -41,8 +41,8 @@ LIGHT = Colours(
     on_accent="#ffffff",
     selected="#dce9f9",
     quiet="#8593a6",
-    lead="#985200",
-    lead_wash="#fff3dd",
+    attention="#985200",
+    attention_wash="#fff3dd",
     error="#b3261e",
     error_wash="#fdecea",
 )
@@ -57,8 +57,8 @@ DARK = Colours(
     on_accent="#0c1826",
     selected="#263a54",
     quiet="#6b798c",
-    lead="#f2b557",
-    lead_wash="#372c18",
+    attention="#f2b557",
+    attention_wash="#372c18",
     error="#ff9d94",
     error_wash="#3e2222",
 )
@@ -68,15 +68,15 @@ QLabel[role=title] { font-size: ${title}pt; font-weight: 600; }
 QLabel[role=sentence] { font-size: ${large}pt; font-weight: 600; }
 QLabel[role=heading] { font-weight: 600; }
 QLabel[role=muted] { color: $muted; }
-QLabel[role=warning] { color: $lead; }
+QLabel[role=warning] { color: $attention; }
 QLabel[role=problem] { color: $error; }
-QLabel[role=badge] { color: $lead; background: $lead_wash; border: 1px solid $lead;
+QLabel[role=badge] { color: $attention; background: $attention_wash; border: 1px solid $attention;
     border-radius: 6px; padding: 6px; }
 QFrame[role=card], QFrame[role=banner] { background: $card; border: 1px solid $line;
     border-radius: 6px; }
 QFrame[role=banner] { border-left: 4px solid $accent;
     border-top-left-radius: 0; border-bottom-left-radius: 0; }
-QFrame[role=banner][tone=lead] { background: $lead_wash; border-left-color: $lead; }
+QFrame[role=banner][tone=attention] { background: $attention_wash; border-left-color: $attention; }
 QFrame[role=banner][tone=error] { background: $error_wash; border-left-color: $error; }
 QFrame[role=empty] { border: 2px dashed $line; border-radius: 10px; }
 QFrame[role=side] { background: $side; border-right: 1px solid $line; }

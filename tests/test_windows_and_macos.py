@@ -51,7 +51,7 @@ def on_windows(tmp_path, monkeypatch):
         (tmp_path / name).touch()
     monkeypatch.setattr(click.core, "os", SimpleNamespace(**vars(os) | {"name": "nt"}))
     monkeypatch.setattr(wildcards, "sys", SimpleNamespace(platform="win32"))
-    monkeypatch.setattr(cli, "keep_private", lambda: None)
+    monkeypatch.setattr(cli, "hide_casework_in_crashes", lambda: None)
 
     def run(name, *arguments):
         given = {}

@@ -8,7 +8,7 @@ from typing import Any
 
 from app.audit.records import Entry, Head, LogFilter
 from app.audit.wording import TITLES, describe
-from app.cases import named_case
+from app.cases import existing_case
 from app.names import clean_examiner, printable
 from app.workspace import Workspace
 from database import audit
@@ -74,7 +74,7 @@ def each_entry(
                 before,
                 after,
                 actions=where.actions,
-                case_id=named_case(session, where.case).id if where.case else None,
+                case_id=existing_case(session, where.case).id if where.case else None,
                 suspect=_fold(where.suspect),
                 search=where.search,
                 since=where.since,
@@ -107,7 +107,7 @@ def record_export(
             session,
             audit.Action.EXPORT,
             examiner=clean_examiner(examiner),
-            case_id=None if case is None else named_case(session, case).id,
+            case_id=None if case is None else existing_case(session, case).id,
             what=kind,
             sha256=sha256,
             **details,

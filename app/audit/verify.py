@@ -14,7 +14,7 @@ from app.job import Job
 from app.names import printable
 from app.outcome.numbers import counted
 from app.workspace import Workspace
-from database.damage import Unreadable, expecting_damage
+from database.damage import UnreadableDatabase, expecting_damage
 from database.files.evidence import ENCRYPTED
 from database.files.keys import Key
 from database.index.checks import index_faults
@@ -80,8 +80,10 @@ def verify_folder(
     wanted = None if head is None else clean_head(head)
     try:
         with expecting_damage():
-            store = Store(folder.expanduser().absolute(), False, passphrase, untouched=True)
-    except Unreadable as error:
+            store = Store(
+                folder.expanduser().absolute(), create=False, passphrase=passphrase, untouched=True
+            )
+    except UnreadableDatabase as error:
         text = f"The database can't be opened, so nothing was checked. {printable(str(error))}"
         return Verification((Damage("database", text),))
     return _Verifier(store, job or Job()).run(wanted, evidence=True)
@@ -151,7 +153,7 @@ class _Verifier:
                     self._damages.append(Damage(kind, printable(text)))
                 if more := sum(1 for _ in found):
                     self._damages.append(Damage(kind, f"There are {more:,} more faults in {what}."))
-        except Unreadable as error:
+        except UnreadableDatabase as error:
             text = f"Damage to the database stopped the check of {what}. {printable(str(error))}"
             self._damages.append(Damage("database", text))
 

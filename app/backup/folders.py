@@ -15,7 +15,7 @@ from database.files import private
 _CHUNK_BYTES = 1024**2
 
 
-class Unreadable(CaseworkError):
+class UnreadableFile(CaseworkError):
     pass
 
 
@@ -32,7 +32,9 @@ def copy_file(source: Path, target: Path, job: Job) -> str:
                     digest.update(chunk)
                     yield chunk
         except OSError as error:
-            raise Unreadable(f"{source} can't be read: {error.strerror}. Check its disk.") from None
+            raise UnreadableFile(
+                f"{source} can't be read: {error.strerror}. Check its disk."
+            ) from None
 
     write_file(target, chunks())
     return digest.hexdigest()

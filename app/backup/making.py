@@ -7,7 +7,7 @@ from pathlib import Path
 from app.audit import record_export
 from app.audit.verify import verify_folder
 from app.backup.folders import (
-    Unreadable,
+    UnreadableFile,
     check_apart,
     copy_file,
     explained,
@@ -99,7 +99,7 @@ def _copy_workspace(store: Store, copy: Path, job: Job) -> tuple[datetime, dict[
             files[keys.KEY_FILE] = copy_file(
                 store.folder / keys.KEY_FILE, copy / keys.KEY_FILE, job
             )
-        with Store(copy, False, store.key, untouched=True).reading() as session:
+        with Store(copy, create=False, passphrase=store.key, untouched=True).reading() as session:
             hashes = recordings.kept_hashes(session)
         paths = [store.evidence.path(sha256) for sha256 in hashes]
         names = {path.relative_to(store.folder).as_posix() for path in paths}
@@ -110,7 +110,7 @@ def _copy_workspace(store: Store, copy: Path, job: Job) -> tuple[datetime, dict[
             job.part(index, len(waiting)).report(f"Copying file {index + 1:,} of {len(waiting):,}")
             try:
                 held[name] = copy_file(store.folder / name, copy / name, job)
-            except Unreadable:
+            except UnreadableFile:
                 delete(copy / name)
         lost, lost_before = names - held.keys(), lost
         if lost <= lost_before:  # no erasure explains what is missing, so verifying will name it

@@ -10,7 +10,7 @@ from pathlib import Path
 from app.audit.verify import verify_folder
 from app.backup.erasures import ErasedAgain, erase_again
 from app.backup.folders import check_apart, copy_file, explained, occupied, put_in_place
-from app.backup.later import aside_prefix, is_workspace, read_erasures
+from app.backup.later_erasures import is_workspace, read_erasures, renamed_prefix
 from app.backup.manifest import LIST, Backup, damaged, read_list
 from app.errors import CaseworkError
 from app.job import Job
@@ -59,9 +59,9 @@ def restore(
             passphrase = ask(found.folder)
         key = keys.unlock(found.folder, passphrase) if found.encrypted else None
         was_encrypted, passphrases = keys.is_encrypted(folder), [*filter(None, (key, passphrase))]
-        further = [_a_workspace(each) for each in erasures_from]
-        needed = [folder, *filter(None, [found.workspace])]
-        unfinished.sweep_beside(found.folder, *needed, *further)
+        optional = [_a_workspace(each) for each in erasures_from]
+        required = [folder, *filter(None, [found.workspace])]
+        unfinished.sweep_beside(found.folder, *required, *optional)
         with unfinished.copy_for(folder) as copy:
             for index, (name, sha256) in enumerate(files.items()):
                 part = job.part(0, 2).part(index, len(files))
@@ -75,13 +75,13 @@ def restore(
                 raise damaged(found.folder, damages[0].text.rstrip("."))
             store = Store(copy, create=False, passphrase=key or "")
             job.part(2, 2).report("Applying the later erasures")
-            later = read_erasures(store, needed, further, passphrases)
-            _record(store, found, later.known, examiner)
+            later = read_erasures(store, required, optional, passphrases)
+            _record(store, found, later.complete, examiner)
             erased = erase_again(store, later.histories, examiner)
             job.check()
             _check_destination(folder, set_aside)
-            aside = _swap(copy, folder)
-    restored = Restored(folder, found, aside)
+            renamed = _swap(copy, folder)
+    restored = Restored(folder, found, renamed)
     notes = (_UNDONE, *_of_erasures(erased), *later.notes, *_cautions(restored, was_encrypted))
     return replace(restored, notes=notes)
 
@@ -153,14 +153,14 @@ def _check_destination(folder: Path, set_aside: bool) -> None:
 
 
 def _swap(copy: Path, folder: Path) -> Path | None:
-    aside = None
+    renamed = None
     if occupied(folder):
         moment = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
-        aside = folder.rename(folder.with_name(aside_prefix(folder) + moment))
+        renamed = folder.rename(folder.with_name(renamed_prefix(folder) + moment))
     try:
         put_in_place(copy, folder)
     except OSError:
-        if aside:
-            aside.rename(folder)
+        if renamed:
+            renamed.rename(folder)
         raise
-    return aside
+    return renamed

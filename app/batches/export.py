@@ -17,7 +17,7 @@ from app.job import Job
 from app.outcome import json_lines, sentence
 from app.output.exports import CSV, JSON, Export
 from app.privacy.masked_records import OwnKinds, masked_records
-from app.privacy.masking import Kind
+from app.privacy.masking import TextKind
 from app.records import Failure, Outcome, Search, SearchGroup
 from app.workspace import Workspace
 from models.selection import format_range
@@ -39,7 +39,7 @@ class _Entry:
     result: SearchGroup | Failure | None  # None while it waits
 
 
-_OWN_KINDS: OwnKinds = {_Entry: {"name": Kind.FILE_NAME}}
+_OWN_KINDS: OwnKinds = {_Entry: {"name": TextKind.FILE_NAME}}
 
 
 def export_batch(

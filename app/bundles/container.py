@@ -83,7 +83,7 @@ def checked_size(case_bytes: int, sizes: Mapping[str, int]) -> int:
     return _within_limit(sum(_BLOCK + size + -size % _BLOCK for size in entries) + len(_END))
 
 
-class Reader:
+class BundleReader:
     """Call `case`, `expect`, `evidence` for each file in order, and `finish`."""
 
     def __init__(self, file: BinaryIO, name: str, size: int | None) -> None:
@@ -151,7 +151,7 @@ class Reader:
 
 
 @contextmanager
-def opened(path: Path, passphrase: str | None) -> Iterator[Reader]:
+def opened(path: Path, passphrase: str | None) -> Iterator[BundleReader]:
     name = file_name(path)
     with _explained(name):
         facts = path.stat()
@@ -166,7 +166,7 @@ def opened(path: Path, passphrase: str | None) -> Iterator[Reader]:
         else:
             content, size = path.open("rb"), facts.st_size
     with content:
-        yield Reader(content, name, size)
+        yield BundleReader(content, name, size)
 
 
 def digest(path: Path) -> str:

@@ -31,7 +31,7 @@ _DEEPEST = 8
 
 
 @dataclass(frozen=True)
-class Contents:
+class BundleContents:
     exported_at: datetime
     exported_by: str
     chain_head: str  # empty if the workspace had no stored log
@@ -52,7 +52,7 @@ class Contents:
         return tuple(sorted({row["name"] for row in self.rows["suspects"] if row["id"] > 0}))
 
 
-def encoded(contents: Contents) -> bytes:
+def encoded(contents: BundleContents) -> bytes:
     def written(value: bytes | datetime) -> str:
         return base64.b64encode(value).decode() if isinstance(value, bytes) else value.isoformat()
 
@@ -60,7 +60,7 @@ def encoded(contents: Contents) -> bytes:
     return json.dumps(vars(contents), default=written, ensure_ascii=False).encode()
 
 
-def decoded(case: Any) -> Contents:
+def decoded(case: Any) -> BundleContents:
     """Check that every value has its column's type. Raises `Malformed` or `TooLarge`."""
     try:
         _check_count(case["rows"])
@@ -74,7 +74,7 @@ def decoded(case: Any) -> Contents:
         if len(place) > 2:  # "rows", a table and a row
             raise Malformed(f"one of its {place[1]} can't be read") from None
         raise Malformed("case.json doesn't describe a case") from None
-    contents = Contents(**checked.model_dump())
+    contents = BundleContents(**checked.model_dump())
     if contents.chain_head and not _HASH.fullmatch(contents.chain_head):
         raise Malformed("the head of its log is no hash")
     for row in contents.rows["recordings"]:

@@ -9,7 +9,7 @@ from typing import Any
 from app.audit import chain_head
 from app.audit.verify import verify
 from app.bundles import container
-from app.bundles.contents import Contents, encoded
+from app.bundles.contents import BundleContents, encoded
 from app.bundles.gathering import gather
 from app.bundles.importing import case_origin
 from app.bundles.records import Exported, spaced
@@ -58,7 +58,7 @@ def export_case(
         elsewhere = sum(each.case_id != row.id for each in reports.searches_of_files(session, case))
     who = examiner or workspace.store.examiner
     now, head_hash = datetime.now(UTC), head.sha256 if head else ""
-    contents = Contents(now, who, head_hash, len(damages), gathered.rows)
+    contents = BundleContents(now, who, head_hash, len(damages), gathered.rows)
     try:
         described, sizes = encoded(contents), contents.files
         container.checked_size(len(described), sizes)

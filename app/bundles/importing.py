@@ -11,7 +11,7 @@ from safetensors import SafetensorError
 from app.bundles import container
 from app.bundles.checking import check_rows, read_back
 from app.bundles.container import Malformed, TooLarge
-from app.bundles.contents import Contents, decoded
+from app.bundles.contents import BundleContents, decoded
 from app.bundles.records import CaseExists, Imported, Origin, spaced
 from app.bundles.signing import fingerprint_of, sender_of
 from app.bundles.storing import store_rows
@@ -103,7 +103,7 @@ def case_origin(workspace: Workspace, case: str) -> Origin | None:
         return _to_origin(session, row) if row else None
 
 
-def _contents(reader: container.Reader) -> Contents:
+def _contents(reader: container.BundleReader) -> BundleContents:
     contents = decoded(reader.case())
     reader.expect(contents.files)
     with _as_malformed():
@@ -132,7 +132,9 @@ def _check_new(session: Session, path: Path, sha256: str, case: str) -> None:
         )
 
 
-def _store(session: Session, contents: Contents, sha256: str, case: str, job: Job) -> ImportRow:
+def _store(
+    session: Session, contents: BundleContents, sha256: str, case: str, job: Job
+) -> ImportRow:
     with _as_malformed():
         new = store_rows(session, contents.rows, case)
         (case_id,) = new["cases"].values()
@@ -170,7 +172,7 @@ def _to_origin(session: Session, row: ImportRow) -> Origin:
     )
 
 
-def _cautions(contents: Contents, origin: Origin, now_plain: bool) -> tuple[str, ...]:
+def _cautions(contents: BundleContents, origin: Origin, now_plain: bool) -> tuple[str, ...]:
     notes = []
     if origin.sender.fingerprint is None:
         notes.append("Ask its sender for the bundle's SHA-256, and compare the two.")

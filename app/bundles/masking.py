@@ -4,22 +4,22 @@ from collections.abc import Callable
 from typing import Any
 
 from app.bundles.contents import UNSAFE, Rows
-from app.privacy.masking import Kind, Masker
+from app.privacy.masking import Masker, TextKind
 from database.session import Session
 
 _TYPED = ("number", "requester", "request", "text", "label", "description", "note", "amendment")
 _KINDS = {
-    **dict.fromkeys(_TYPED, Kind.TYPED),
-    **dict.fromkeys(("warnings", "reason"), Kind.GENERATED),
-    "file_name": Kind.FILE_NAME,
+    **dict.fromkeys(_TYPED, TextKind.TYPED),
+    **dict.fromkeys(("warnings", "reason"), TextKind.GENERATED),
+    "file_name": TextKind.FILE_NAME,
 }
 
 
 def mask_names(session: Session, rows: Rows, involved: set[int]) -> int:
     """Mask the present and former names of uninvolved suspects. Returns how many texts changed."""
-    texts: set[tuple[str, Kind]] = set()
+    texts: set[tuple[str, TextKind]] = set()
 
-    def collect(text: str, kind: Kind) -> str:
+    def collect(text: str, kind: TextKind) -> str:
         texts.add((text, kind))
         return text
 
@@ -30,8 +30,8 @@ def mask_names(session: Session, rows: Rows, involved: set[int]) -> int:
     return len({text for (text, _), new in masked.items() if new != text})
 
 
-def _edit(rows: Rows, edit: Callable[[str, Kind], str]) -> None:
-    def edited(value: Any, kind: Kind) -> Any:
+def _edit(rows: Rows, edit: Callable[[str, TextKind], str]) -> None:
+    def edited(value: Any, kind: TextKind) -> Any:
         if isinstance(value, list):
             return [edit(each, kind) for each in value]
         return value and edit(value, kind)
@@ -41,8 +41,8 @@ def _edit(rows: Rows, edit: Callable[[str, Kind], str]) -> None:
             if not isinstance(row[column], int):  # a report's number
                 row[column] = edited(row[column], _KINDS[column])
     for case in rows["cases"]:
-        case["name"] = edit(case["name"], Kind.TYPED)
+        case["name"] = edit(case["name"], TextKind.TYPED)
     for group in rows["search_groups"]:
         voices = group["chosen"]["excluded"]
-        excluded = [[edit(label, Kind.TYPED), parts] for label, parts in voices]
+        excluded = [[edit(label, TextKind.TYPED), parts] for label, parts in voices]
         group["chosen"] = group["chosen"] | {"excluded": excluded, "expired": []}

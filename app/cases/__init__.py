@@ -23,7 +23,7 @@ def list_cases(workspace: Workspace) -> list[Case]:
 
 def find_case(workspace: Workspace, name: str) -> Case:
     with workspace.store.reading() as session:
-        return _to_case(session, named_case(session, name))
+        return _to_case(session, existing_case(session, name))
 
 
 def open_case(workspace: Workspace, name: str, examiner: str = "") -> Case:
@@ -41,7 +41,7 @@ def open_case(workspace: Workspace, name: str, examiner: str = "") -> Case:
 def list_searches(workspace: Workspace, case: str, top: int | None = None) -> list[Search]:
     """Oldest first, each with its best `top` candidates, or all that it kept."""
     with workspace.store.reading() as session:
-        rows = cases.list_searches(session, named_case(session, case))
+        rows = cases.list_searches(session, existing_case(session, case))
         return [to_search(session, row, top) for row in rows]
 
 
@@ -64,14 +64,18 @@ def list_groups(workspace: Workspace, case: str, top: int | None = None) -> list
 
 def grouped(searches: Iterable[Search]) -> list[SearchGroup]:
     """Group searches by request. They must be in stored order, in which a group is consecutive."""
-    runs = groupby(searches, lambda each: each.choice.group if each.choice else -each.id)
-    return [SearchGroup(tuple(run)) for _, run in runs]
+    return [SearchGroup(tuple(run)) for _, run in groupby(searches, _request_of)]
+
+
+def _request_of(search: Search) -> tuple[str, int]:
+    """A search that was stored without a group is a request of its own."""
+    return ("group", search.choice.group) if search.choice else ("search", search.id)
 
 
 def list_comparisons(workspace: Workspace, case: str) -> list[Comparison]:
     """Oldest first."""
     with workspace.store.reading() as session:
-        rows = cases.list_comparisons(session, named_case(session, case))
+        rows = cases.list_comparisons(session, existing_case(session, case))
         return [to_comparison(row) for row in rows]
 
 
@@ -98,7 +102,8 @@ def _search(session: Session, search_id: int) -> SearchRow:
     return row
 
 
-def named_case(session: Session, name: str) -> CaseRow:
+def existing_case(session: Session, name: str) -> CaseRow:
+    """The case of this name, which must exist."""
     name = clean_name(name, "case")
     row = cases.case_named(session, name)
     if row is None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from app.cases import log_case, named_case
+from app.cases import existing_case, log_case
 from app.errors import CaseworkError
 from app.names import clean_examiner, clean_name, clean_note, printable
 from app.workspace import Workspace
@@ -46,7 +46,7 @@ class CaseDetails:
 
 def case_details(workspace: Workspace, case: str) -> CaseDetails:
     with workspace.store.reading() as session:
-        return _to_details(session, named_case(session, case))
+        return _to_details(session, existing_case(session, case))
 
 
 def describe_case(
@@ -97,7 +97,7 @@ def add_exhibit(
     label, description = clean_name(label, "exhibit"), clean_note(description)
     sha256 = printable(sha256.strip().lower()) if sha256 else None
     with workspace.store.writing() as session:
-        row = named_case(session, case)
+        row = existing_case(session, case)
         if any(each.label == label for each in cases.list_exhibits(session, row)):
             raise CaseworkError(
                 f"The case {row.name} already has an exhibit {label}. "
@@ -118,7 +118,7 @@ def remove_exhibit(workspace: Workspace, case: str, label: str, *, by: str = "")
     """Take an exhibit off the case's list. Its evidence file and its searches stay."""
     label = clean_name(label, "exhibit")
     with workspace.store.writing() as session:
-        row = named_case(session, case)
+        row = existing_case(session, case)
         found = [each for each in cases.list_exhibits(session, row) if each.label == label]
         if not found:
             raise CaseworkError(f"The case {row.name} has no exhibit {label}. Check its exhibits.")
@@ -133,7 +133,7 @@ def add_note(workspace: Workspace, case: str, text: str, *, by: str = "") -> Not
     if not text:
         raise CaseworkError("The note is empty. Type one.")
     with workspace.store.writing() as session:
-        row = named_case(session, case)
+        row = existing_case(session, case)
         note = session.insert(CaseNoteRow(case_id=row.id, text=text, examiner=by))
         log_case(session, row, by, "added", note=note.id)
         return _to_note(note)

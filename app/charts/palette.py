@@ -13,8 +13,8 @@ class Palette:
     line: str = "#cfd6e0"
     accent: str = "#1f4e86"
     quiet: str = "#7787a0"
-    lead: str = "#985200"
-    lead_wash: str = "#fff3dd"
+    attention: str = "#985200"
+    attention_wash: str = "#fff3dd"
 
 
 PAPER = Palette()

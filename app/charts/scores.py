@@ -59,7 +59,7 @@ def _draw_suspects(axes: Axes, marks: Sequence[_Mark], palette: Palette) -> None
     named = marks if len(marks) <= _NAMED + 1 else marks[:_NAMED]
     labels = [label_text(mark.name, _NAME_COLUMNS) for mark in named]
     for row, mark in enumerate(named):
-        colour, marker = (palette.lead, "D") if mark.lead else (palette.accent, "o")
+        colour, marker = (palette.attention, "D") if mark.lead else (palette.accent, "o")
         axes.plot(mark.score, row, marker, color=colour, markersize=4.5, zorder=3)
     if rest := marks[len(named) :]:
         labels.append(f"Ranks {len(named) + 1:,} to {len(marks):,}")
@@ -101,16 +101,16 @@ def _draw_distributions(axes: Axes, curves: Distributions, best: _Mark, palette:
 def _mark_threshold(panels: list[Axes], threshold: Threshold, palette: Palette) -> None:
     value = threshold.value
     for axes in panels:
-        axes.axvline(value, color=palette.lead, linewidth=0.9, linestyle="--")
+        axes.axvline(value, color=palette.attention, linewidth=0.9, linestyle="--")
     low, high = panels[0].get_xlim()
     for axes in panels:
-        axes.axvspan(value, high, color=palette.lead_wash, linewidth=0, zorder=0)
+        axes.axvspan(value, high, color=palette.attention_wash, linewidth=0, zorder=0)
         axes.set_xlim(low, high)
     panels[0].set_title(
         f"Threshold {value:.3f}, for {percent(threshold.false_lead_rate)} false leads",
         x=min(max((value - low) / (high - low), 0.25), 0.75),  # so that it stays over the plot
         pad=4,
-        **text_style(palette.lead),
+        **text_style(palette.attention),
     )
 
 

@@ -10,7 +10,7 @@ import click
 from app.cli.commands import COMMANDS, GROUPS, load
 from app.cli.options import signer_option, workspace_option
 from app.errors import EXPECTED
-from app.faults import keep_private
+from app.faults import hide_casework_in_crashes
 from app.version import VERSION
 
 
@@ -57,7 +57,7 @@ def main() -> None:
         import multiprocessing
 
         multiprocessing.freeze_support()
-    keep_private()
+    hide_casework_in_crashes()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # names outside the terminal's encoding
     # Click's wildcards would open call1.wav for call[1].wav. `options.wildcards` expands ours.

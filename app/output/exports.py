@@ -13,22 +13,24 @@ from database.queries import log
 
 
 @dataclass(frozen=True)
-class Kind:
+class ExportKind:
+    """What an export is called, to the analyst and in the audit log."""
+
     noun: str  # in messages
     logged_as: tuple[str, ...]  # in the log. A file may replace one of any of these
 
 
-CSV = Kind("export", ("CSV",))
-JSON = Kind("export", ("JSON",))
-REPORT = Kind("report", ("PDF report", "draft PDF report", "copy of PDF report"))
-BUNDLE = Kind("bundle", ("case bundle",))
-VALIDATION = Kind("validation report", ("validation report", "PDF"))
+CSV = ExportKind("export", ("CSV",))
+JSON = ExportKind("export", ("JSON",))
+REPORT = ExportKind("report", ("PDF report", "draft PDF report", "copy of PDF report"))
+BUNDLE = ExportKind("bundle", ("case bundle",))
+VALIDATION = ExportKind("validation report", ("validation report", "PDF"))
 
 
 @dataclass(frozen=True)
 class Export:
     workspace: Workspace
-    kind: Kind
+    kind: ExportKind
     case: str | None
     path: Path
     overwrite: bool = False

@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from app.cases import named_case
+from app.cases import existing_case
 from app.errors import CaseworkError, WorkspaceError
 from app.output.exports import REPORT, Export
 from app.workspace import Workspace
@@ -15,7 +15,7 @@ from database.tables.cases import ReportCopyRow
 def kept_reports(workspace: Workspace, case: str) -> list[int]:
     """The numbers of the case's reports that can be saved again."""
     with workspace.store.reading() as session:
-        kept = report_copies.kept(session, named_case(session, case).id)
+        kept = report_copies.kept(session, existing_case(session, case).id)
         return [report.number for report, _ in kept]
 
 
@@ -24,7 +24,7 @@ def save_report(
 ) -> str:
     """Write an issued report again, byte for byte. Returns its SHA-256."""
     with workspace.store.reading() as session:
-        case = named_case(session, case).name
+        case = existing_case(session, case).name
         report = next((r for r in reports.list_reports(session, case) if r.number == number), None)
         if report is None:
             raise CaseworkError(f"The case {case} has no report {number}. List its reports.")

@@ -11,7 +11,7 @@ from app.privacy.holds import blocking
 from app.privacy.mentions import Mention, mention_id, to_mention
 from app.privacy.namesakes import Namesake, namesakes_of
 from app.privacy.scope import scope_of
-from app.privacy.subjects import Kind, Subject, existing_subject, log_fields
+from app.privacy.subjects import Subject, SubjectKind, existing_subject, log_fields
 from app.workspace import Workspace
 from database import audit
 from database.erasure import blanking, occurrences, report_copies, scrubbing
@@ -96,8 +96,8 @@ def erase(workspace: Workspace, plan: Plan, examiner: str = "") -> Plan:
             delete(path)
         blanking.blank(session, scope, changes)
         what = {
-            Kind.CASE: "the case's recordings",
-            **dict.fromkeys((Kind.LOOSE, Kind.TEXT), str(now.subject)),
+            SubjectKind.CASE: "the case's recordings",
+            **dict.fromkeys((SubjectKind.LOOSE, SubjectKind.TEXT), str(now.subject)),
         }
         audit.record(
             session,
@@ -123,7 +123,7 @@ def _prepare(
     chosen_namesakes: Collection[int],
 ) -> tuple[Plan, Scope, list[Change]]:
     subject = existing_subject(session, subject)
-    of_suspect = subject.kind is Kind.SUSPECT
+    of_suspect = subject.kind is SubjectKind.SUSPECT
     namesakes = namesakes_of(session, subject.id, chosen_namesakes) if of_suspect else ()
     scope = scope_of(session, subject, with_exhibits, [n.id for n in namesakes if n.chosen])
     names = list(dict.fromkeys([*privacy.names_of(session, scope.suspects), *other_names]))
@@ -166,7 +166,7 @@ def _prepare(
 
 def _strays(workspace: Workspace, session: Session, subject: Subject) -> set[Path]:
     """Evidence files that a killed job left without a row. Nothing says whose they are."""
-    if subject.kind is not Kind.LOOSE:
+    if subject.kind is not SubjectKind.LOOSE:
         return set()
     evidence = workspace.store.evidence
     return set(evidence.files()) - set(map(evidence.path, recordings.kept_hashes(session)))

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from app.errors import CaseworkError
 from app.names import clean_examiner, clean_line
-from app.privacy.subjects import Kind, Subject, existing_subject, log_fields, subject_of
+from app.privacy.subjects import Subject, SubjectKind, existing_subject, log_fields, subject_of
 from app.workspace import Workspace
 from database import audit
 from database.erasure import uses
@@ -28,7 +28,7 @@ class Hold:
 def place_hold(workspace: Workspace, subject: Subject, reason: str, examiner: str = "") -> Hold:
     """A subject may have several holds, and each blocks by itself."""
     reason, examiner = clean_line(reason), clean_examiner(examiner)
-    if subject.kind not in (Kind.SUSPECT, Kind.CASE):
+    if subject.kind not in (SubjectKind.SUSPECT, SubjectKind.CASE):
         raise CaseworkError("A hold is on a suspect or a case. To keep a call, hold its case.")
     if not reason:
         raise CaseworkError("A hold needs a reason, such as the number of the court's order.")
@@ -70,7 +70,7 @@ def blocking(
     pointed = {privacy.survivor(session, suspect) for each in results for suspect in each}
     reasons = []
     for hold in holds:
-        id_, on_case = hold.subject.id, hold.subject.kind is Kind.CASE
+        id_, on_case = hold.subject.id, hold.subject.kind is SubjectKind.CASE
         if id_ in (cases if on_case else suspects):
             link = ""
         elif on_case and not uses.pointed_to(session, id_).isdisjoint(suspects):

@@ -4,30 +4,32 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeAlias, TypeVar
 
-from app.cases import named_case
+from app.cases import existing_case
 from app.cases.details import CaseDetails
 from app.privacy.involvement import involved_in
-from app.privacy.masking import MASKED, Kind, Masker
+from app.privacy.masking import MASKED, Masker, TextKind
 from app.records import Candidate, Case, Comparison, Failure, Hit, Recording, Ruling
 from app.workspace import Workspace
 from database.erased import ERASED
 
 Records = TypeVar("Records")
-OwnKinds: TypeAlias = Mapping[type, dict[str, Kind]]  # fields that hold a name in one record alone
+OwnKinds: TypeAlias = Mapping[
+    type, dict[str, TextKind]
+]  # fields that hold a name in one record alone
 
 # The fields of a case's records that may hold a name, whichever record they are in.
 _KINDS = {
-    **dict.fromkeys(("case", "number", "requester", "request", "text"), Kind.TYPED),
-    **dict.fromkeys(("label", "description", "note", "amendment"), Kind.TYPED),
-    **dict.fromkeys(("warnings", "reason"), Kind.GENERATED),
-    "damaged": Kind.FILE_NAME,
+    **dict.fromkeys(("case", "number", "requester", "request", "text"), TextKind.TYPED),
+    **dict.fromkeys(("label", "description", "note", "amendment"), TextKind.TYPED),
+    **dict.fromkeys(("warnings", "reason"), TextKind.GENERATED),
+    "damaged": TextKind.FILE_NAME,
 }
 _OWN_KINDS: OwnKinds = {
-    Recording: {"name": Kind.FILE_NAME},
-    Failure: {"name": Kind.FILE_NAME},
-    Case: {"name": Kind.TYPED},
-    CaseDetails: {"name": Kind.TYPED},
-    Ruling: {"reason": Kind.TYPED},
+    Recording: {"name": TextKind.FILE_NAME},
+    Failure: {"name": TextKind.FILE_NAME},
+    Case: {"name": TextKind.TYPED},
+    CaseDetails: {"name": TextKind.TYPED},
+    Ruling: {"reason": TextKind.TYPED},
 }
 _WITHOUT_NAMES = {"calibrations", "impostor_cdf", "distributions", "speech_ranges", "ratio"}
 
@@ -39,17 +41,17 @@ def masked_records(
 
     `include` names further suspects to show. `own` describes the caller's own types of record.
     """
-    texts: set[tuple[str, Kind]] = set()
+    texts: set[tuple[str, TextKind]] = set()
 
-    def collect(text: str, kind: Kind) -> str:
+    def collect(text: str, kind: TextKind) -> str:
         texts.add((text, kind))
-        if kind is Kind.FILE_NAME:  # a batch names a file by its path, and a warning without it
+        if kind is TextKind.FILE_NAME:  # a batch names a file by its path, and a warning without it
             texts.add((text.rpartition("/")[2], kind))
         return text
 
     _Edit(own, collect, lambda record: record).of(records)
     with workspace.store.reading() as session:
-        involved = involved_in(session, named_case(session, case).id, include)
+        involved = involved_in(session, existing_case(session, case).id, include)
         masker = Masker(session, involved, texts)
 
     def mask_person(record: Any) -> Any:
@@ -70,12 +72,12 @@ class _Edit:
     """Copies records, and all records within them, with each text and each record edited."""
 
     def __init__(
-        self, own: OwnKinds, text: Callable[[str, Kind], str], record: Callable[[Any], Any]
+        self, own: OwnKinds, text: Callable[[str, TextKind], str], record: Callable[[Any], Any]
     ) -> None:
         self._own, self._text, self._record = {**_OWN_KINDS, **own}, text, record
         self._done: dict[int, Any] = {}  # by id: a search is listed several times
 
-    def of(self, value: Any, kind: Kind | None = None) -> Any:
+    def of(self, value: Any, kind: TextKind | None = None) -> Any:
         if isinstance(value, str):
             return self._text(value, kind) if kind else value
         if isinstance(value, list | tuple):

@@ -26,7 +26,7 @@ _ORDINARY = frozenset(
 )
 
 
-class Kind(Enum):
+class TextKind(Enum):
     TYPED = auto()  # by a person, such as a note
     FILE_NAME = auto()
     GENERATED = auto()  # by Trident, such as a warning
@@ -36,7 +36,7 @@ class Masker:
     """Masks present and former names. It must be shown every text before it masks any."""
 
     def __init__(
-        self, session: Session, involved: Collection[int], texts: Collection[tuple[str, Kind]]
+        self, session: Session, involved: Collection[int], texts: Collection[tuple[str, TextKind]]
     ) -> None:
         self.involved_names: set[str] = set()
         others: set[str] = set()
@@ -47,17 +47,19 @@ class Masker:
         whole = "\n".join(text for text, _ in texts)
         self._names = Mentions(likely_in(whole, others - self.involved_names))
         self._names.spare(self.involved_names)
-        files = (text for text, kind in texts if kind is Kind.FILE_NAME)
+        files = (text for text, kind in texts if kind is TextKind.FILE_NAME)
         self._files = {
-            name: self.masked(name, Kind.FILE_NAME) for name in files if self._names.occur_in(name)
+            name: self.masked(name, TextKind.FILE_NAME)
+            for name in files
+            if self._names.occur_in(name)
         }
 
-    def masked(self, text: str, kind: Kind) -> str:
+    def masked(self, text: str, kind: TextKind) -> str:
         if not self._names.occur_in(text):
             return text
-        if kind is Kind.GENERATED:
+        if kind is TextKind.GENERATED:
             return self._names.erase(with_file_names(text, self._files), True, _WORD)
         spans = self._names.spans(text)
-        if kind is Kind.TYPED:
+        if kind is TextKind.TYPED:
             spans = [(start, end) for start, end in spans if text[start:end] not in _ORDINARY]
         return replaced(text, spans, _WORD)

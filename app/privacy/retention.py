@@ -11,7 +11,7 @@ from app.cases.hits import search_archive_for
 from app.errors import CaseworkError
 from app.job import Job
 from app.names import clean_examiner
-from app.privacy.subjects import Kind, Subject, existing_subject, log_fields, subject_of
+from app.privacy.subjects import Subject, SubjectKind, existing_subject, log_fields, subject_of
 from app.records import Hit
 from app.workspace import Workspace
 from database import audit
@@ -42,12 +42,14 @@ def set_retention(
     meanwhile were never compared with them.
     """
     examiner = clean_examiner(examiner)
-    if subject.kind in (Kind.LOOSE, Kind.TEXT):
+    if subject.kind in (SubjectKind.LOOSE, SubjectKind.TEXT):
         raise CaseworkError("A retention date is for a suspect, a case or an archived call.")
     with workspace.store.writing() as session:
         subject = existing_subject(session, subject)
         row = retention.find(session, subject.kind, subject.id)
-        expired = subject.kind is Kind.SUSPECT and subject.id in retention.expired_suspects(session)
+        expired = subject.kind is SubjectKind.SUSPECT and subject.id in retention.expired_suspects(
+            session
+        )
         if row is None and until:
             session.add(RetentionRow(kind=subject.kind, subject_id=subject.id, until=until))
         elif row and until:

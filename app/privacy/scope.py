@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from app.intake import shared_speech
-from app.privacy.subjects import Kind, Subject
+from app.privacy.subjects import Subject, SubjectKind
 from app.records.rows import to_analysis
 from database.erasure import uses
 from database.erasure.scope import Scope
@@ -20,16 +20,16 @@ def scope_of(
     session: Session, subject: Subject, with_exhibits: bool, namesakes: Iterable[int]
 ) -> Scope:
     """`namesakes` are the ids of further suspects whom the analyst takes for the same person."""
-    people = (subject.id, *namesakes) if subject.kind is Kind.SUSPECT else ()
+    people = (subject.id, *namesakes) if subject.kind is SubjectKind.SUSPECT else ()
     by_file: dict[str, list[Use]] = uses.by_file(session)
     scope = Scope(
         suspects={same for each in people for same in privacy.merged_with(session, each)},
-        case_id=subject.id if subject.kind is Kind.CASE else None,
+        case_id=subject.id if subject.kind is SubjectKind.CASE else None,
     )
-    if subject.kind is Kind.LOOSE:
+    if subject.kind is SubjectKind.LOOSE:
         scope.files = dict.fromkeys(sorted(recordings.kept_hashes(session) - by_file.keys()), "")
 
-    if subject.kind is Kind.CALL:
+    if subject.kind is SubjectKind.CALL:
         excerpt = session.get_one(ExcerptRow, session.get_one(ArchiveRow, subject.id).excerpt_id)
         by_file = {excerpt.sha256: by_file[excerpt.sha256]}
 
@@ -39,7 +39,7 @@ def scope_of(
             continue
         others = [use for use in of_file if use not in own]
         only_exhibits = bool(others) and not any(use.suspect_id for use in others)
-        optional = only_exhibits and subject.kind is not Kind.CASE
+        optional = only_exhibits and subject.kind is not SubjectKind.CASE
         scope.shared_exhibits += optional
         if not others or (optional and with_exhibits):
             scope.files[sha256] = own[0].name
@@ -57,11 +57,11 @@ def scope_of(
 
 def _own(session: Session, subject: Subject, scope: Scope, of_file: list[Use]) -> list[Use]:
     """The uses of one file that belong to the subject."""
-    if subject.kind is Kind.SUSPECT:
+    if subject.kind is SubjectKind.SUSPECT:
         return [use for use in of_file if use.suspect_id in scope.suspects]
-    if subject.kind is Kind.CASE:
+    if subject.kind is SubjectKind.CASE:
         return [use for use in of_file if use.case_id == subject.id]
-    if subject.kind in (Kind.LOOSE, Kind.TEXT):
+    if subject.kind in (SubjectKind.LOOSE, SubjectKind.TEXT):
         return []
     entry = session.get_one(ArchiveRow, subject.id)
     (call,) = (s.analysis for s in entry.search.inputs if s.analysis.excerpt_id == entry.excerpt_id)
@@ -76,13 +76,13 @@ def _voiceprints(
     session: Session, subject: Subject, own: Sequence[Use], others: Sequence[Use]
 ) -> list[AnalysisRow]:
     """The analyses of the erased speech in a file that stays, except any that others need."""
-    due = [use for use in others if use.suspect_id or subject.kind is Kind.CASE]
+    due = [use for use in others if use.suspect_id or subject.kind is SubjectKind.CASE]
     spared = {row.excerpt_id for row in _analyses(session, due)}
     speech, every = _analyses(session, own), recordings.analyses_of(session, own[0].sha256)
     reached = {
         row.excerpt_id
         for row in every
-        if subject.kind is Kind.CASE or any(_same_speech(row, each) for each in speech)
+        if subject.kind is SubjectKind.CASE or any(_same_speech(row, each) for each in speech)
     }
     return [row for row in every if row.excerpt_id in reached - spared]
 

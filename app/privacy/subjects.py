@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from app.cases import named_case
+from app.cases import existing_case
 from app.errors import CaseworkError
 from app.names import clean_name
 from app.workspace import Workspace
@@ -16,7 +16,7 @@ from database.tables.privacy import ErasedCallRow, ErasedSuspectRow
 from database.tables.results import ArchiveRow
 
 
-class Kind(StrEnum):
+class SubjectKind(StrEnum):
     SUSPECT = "suspect"
     CASE = "case"
     CALL = "call"  # in the archive
@@ -26,22 +26,22 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Subject:
-    kind: Kind
+    kind: SubjectKind
     id: int
     name: str
 
     def __str__(self) -> str:
         return {
-            Kind.SUSPECT: f"the suspect {self.name}",
-            Kind.CASE: f"the case {self.name}",
-            Kind.CALL: f"archived call {self.id}",
-            Kind.LOOSE: "the recordings in no case",
-            Kind.TEXT: "a name in texts",
+            SubjectKind.SUSPECT: f"the suspect {self.name}",
+            SubjectKind.CASE: f"the case {self.name}",
+            SubjectKind.CALL: f"archived call {self.id}",
+            SubjectKind.LOOSE: "the recordings in no case",
+            SubjectKind.TEXT: "a name in texts",
         }[self.kind]
 
 
-LOOSE_RECORDINGS = Subject(Kind.LOOSE, 0, "")
-NAME_IN_TEXTS = Subject(Kind.TEXT, 0, "")
+LOOSE_RECORDINGS = Subject(SubjectKind.LOOSE, 0, "")
+NAME_IN_TEXTS = Subject(SubjectKind.TEXT, 0, "")
 
 
 def suspect_subject(
@@ -61,7 +61,7 @@ def suspect_subject(
                 "Check the list of suspects, and that of the removed ones."
             )
         if suspect_id is not None:
-            subject = existing_subject(session, Subject(Kind.SUSPECT, suspect_id, name))
+            subject = existing_subject(session, Subject(SubjectKind.SUSPECT, suspect_id, name))
             if name not in privacy.names_of(session, privacy.merged_with(session, subject.id)):
                 raise CaseworkError(f"Suspect {suspect_id} was never called {name}. Check the id.")
             return subject
@@ -71,7 +71,7 @@ def suspect_subject(
                 f"No enrolled suspect is called {name}, and the name alone may mean someone else. "
                 f"Say who is meant with --id: {listed}."
             )
-        return subject_of(session, Kind.SUSPECT, rows[0].id)
+        return subject_of(session, SubjectKind.SUSPECT, rows[0].id)
 
 
 def origin_of(session: Session, suspect: SuspectRow) -> str:
@@ -84,38 +84,44 @@ def origin_of(session: Session, suspect: SuspectRow) -> str:
 
 def case_subject(workspace: Workspace, name: str) -> Subject:
     with workspace.store.reading() as session:
-        return subject_of(session, Kind.CASE, named_case(session, name).id)
+        return subject_of(session, SubjectKind.CASE, existing_case(session, name).id)
 
 
 def call_subject(workspace: Workspace, call_id: int) -> Subject:
     with workspace.store.reading() as session:
-        return existing_subject(session, Subject(Kind.CALL, call_id, ""))
+        return existing_subject(session, Subject(SubjectKind.CALL, call_id, ""))
 
 
 def list_removed(workspace: Workspace) -> list[Subject]:
     """Those who have left the gallery, but whose name, audio and voiceprints are still kept."""
     with workspace.store.reading() as session:
         rows = privacy.removed_people(session)
-        return [Subject(Kind.SUSPECT, row.id, row.name) for row in rows]
+        return [Subject(SubjectKind.SUSPECT, row.id, row.name) for row in rows]
 
 
 def subject_of(session: Session, kind: str, subject_id: int) -> Subject:
     """The subject under its present name. A merged suspect gives the one who remains."""
-    if kind == Kind.SUSPECT:
+    if kind == SubjectKind.SUSPECT:
         suspect = session.get_one(SuspectRow, privacy.survivor(session, subject_id))
-        return Subject(Kind.SUSPECT, suspect.id, suspect.name)
-    name = session.get_one(CaseRow, subject_id).name if kind == Kind.CASE else ""
-    return Subject(Kind(kind), subject_id, name)
+        return Subject(SubjectKind.SUSPECT, suspect.id, suspect.name)
+    name = session.get_one(CaseRow, subject_id).name if kind == SubjectKind.CASE else ""
+    return Subject(SubjectKind(kind), subject_id, name)
 
 
 def existing_subject(session: Session, subject: Subject) -> Subject:
     """Like `subject_of`, but it raises for a subject that is unknown or has been erased."""
-    if subject.kind in (Kind.LOOSE, Kind.TEXT):
+    if subject.kind in (SubjectKind.LOOSE, SubjectKind.TEXT):
         return subject
-    table = {Kind.SUSPECT: SuspectRow, Kind.CASE: CaseRow, Kind.CALL: ArchiveRow}[subject.kind]
+    table = {
+        SubjectKind.SUSPECT: SuspectRow,
+        SubjectKind.CASE: CaseRow,
+        SubjectKind.CALL: ArchiveRow,
+    }[subject.kind]
     if session.find(table, subject.id) is None:
         raise CaseworkError(f"There is no {subject.kind} {subject.id}. Check the list.")
-    erased = {Kind.SUSPECT: ErasedSuspectRow, Kind.CALL: ErasedCallRow}.get(subject.kind)
+    erased = {SubjectKind.SUSPECT: ErasedSuspectRow, SubjectKind.CALL: ErasedCallRow}.get(
+        subject.kind
+    )
     if erased and session.get(erased, subject.id):
         raise CaseworkError(f"That {subject.kind} has already been erased.")
     return subject_of(session, subject.kind, subject.id)
@@ -123,7 +129,7 @@ def existing_subject(session: Session, subject: Subject) -> Subject:
 
 def log_fields(session: Session, subject: Subject) -> dict[str, Any]:
     """The fields by which the audit log refers to the subject: ids, never names."""
-    if subject.kind is Kind.CALL:
+    if subject.kind is SubjectKind.CALL:
         return {"case_id": session.get_one(ArchiveRow, subject.id).case_id, "call": subject.id}
-    key = {Kind.SUSPECT: "suspect", Kind.CASE: "case_id"}.get(subject.kind)
+    key = {SubjectKind.SUSPECT: "suspect", SubjectKind.CASE: "case_id"}.get(subject.kind)
     return {key: subject.id} if key else {}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from app.outcome.numbers import counted
-from app.privacy.subjects import Kind, Subject, origin_of
+from app.privacy.subjects import Subject, SubjectKind, origin_of
 from database.erased import ERASED
 from database.erasure import uses
 from database.erasure.scope import Scope
@@ -95,9 +95,9 @@ def what_stays(
         stays.append(f"The name of another suspect, though it is alike: {_listed(suspects)}.")
     if staff:
         stays.append(f"The name of an examiner or a setting, though it is alike: {_listed(staff)}.")
-    if subject.kind is Kind.CASE:
+    if subject.kind is SubjectKind.CASE:
         stays.append("The case, with its details, notes and list of exhibits, and every suspect.")
-    if subject.kind not in (Kind.LOOSE, Kind.TEXT):
+    if subject.kind not in (SubjectKind.LOOSE, SubjectKind.TEXT):
         stays.append(f'Earlier results and the audit log, with their scores. They show "{ERASED}".')
     if foreign:
         stays.append(

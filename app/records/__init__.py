@@ -170,15 +170,15 @@ class Voice:
 
 @dataclass(frozen=True)
 class Choice:
-    """What the analyst asked to be searched. The searches of one group share it."""
+    """The request behind a group of searches: which part of a call, and which of its voices."""
 
-    group: int
+    group: int  # the id that the searches of one request share
     selection: Selection  # in which voices were looked for
     voice_count: int  # searches in the group
     false_lead_rate: float  # for all of them together
     by_analyst: bool  # the voices are the analyst's, and not the engine's
-    together: bool
-    excluded: tuple[Voice, ...]
+    together: bool  # several calls or parts were pooled into one search
+    excluded: tuple[Voice, ...]  # the voices that were left unsearched
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from app.output.exports import REPORT, Export
 from app.report.contents import Contents, Issue
 from app.report.contents.gathering import gather
 from app.report.contents.masking import masked
-from app.report.contents.quoted import quoted
+from app.report.contents.texts import texts_for_erasure
 from app.report.document import render
 from app.report.issuing import check_reviewer, next_issue, write_and_register
 from app.report.sections.custody import damage_sentences
@@ -44,7 +44,7 @@ def write_report(
     pdf = render(shown, job.part(1, 2))
     warnings = [*damage_sentences(contents), *[_UNLOGGED] * workspace.read_only]
     return WrittenReport(
-        *write_and_register(export, contents, pdf, quoted(sources)), tuple(warnings)
+        *write_and_register(export, contents, pdf, texts_for_erasure(sources)), tuple(warnings)
     )
 
 

@@ -39,17 +39,17 @@ def render(contents: Contents, job: Job) -> bytes:
 
 
 def _story(contents: Contents, job: Job) -> list[Flowable]:
-    entries, comparisons = contents.entries, contents.comparisons
+    searches, comparisons = contents.searches, contents.comparisons
     count = len(contents.results)
     parts: dict[str, str] = {}
     story: list[Flowable] = []
     worth = [
-        each for each in entries if len(entries) <= _MOST_PLOTTED or named_suspect(each.search)
+        each for each in searches if len(searches) <= _MOST_PLOTTED or named_suspect(each.search)
     ]
     plots = {each.number for each in worth[:_MOST_PLOTTED]}
-    for index, entry in enumerate(entries):
+    for index, entry in enumerate(searches):
         job.check()
-        title = titles.of_search(entry.number, len(entries))
+        title = titles.of_search(entry.number, len(searches))
         parts.setdefault("Each search, with its error rates", title)
         plotted = entry.number in plots
         page = search_page(entry.search, _custody(contents, entry.search), entry.since, plotted)
@@ -59,12 +59,14 @@ def _story(contents: Contents, job: Job) -> list[Flowable]:
         title = titles.of_comparison(index + 1, len(comparisons))
         parts.setdefault("Each comparison", title)
         page = comparison_page(comparison, _custody(contents, comparison))
-        story += (section if story else chapter)(title, page, job.part(len(entries) + index, count))
+        story += (section if story else chapter)(
+            title, page, job.part(len(searches) + index, count)
+        )
     closing = [
         (titles.EXHIBITS, exhibits_page(contents)),
         (titles.TRIES, tries_page(contents)),
         (titles.HITS, hits_page(contents.hits, contents.hit_references)),
-        (titles.REFERENCES, references(entries)),
+        (titles.REFERENCES, references(searches)),
         (titles.METHOD, method_and_limits(contents)),
         (titles.VALIDATION, validation_page(contents)),
         (titles.CUSTODY, custody_page(contents)),

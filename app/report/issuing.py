@@ -48,7 +48,7 @@ def check_reviewer(contents: Contents) -> None:
 
 
 def write_and_register(
-    export: Export, contents: Contents, pdf: bytes, quoted: list[str]
+    export: Export, contents: Contents, pdf: bytes, texts_for_erasure: list[str]
 ) -> tuple[str, IssuedReport | None]:
     """Write the file and, unless it is a draft, register it and keep a copy."""
     issue, sha256 = contents.issue, hashlib.sha256(pdf).hexdigest()
@@ -62,11 +62,11 @@ def write_and_register(
         issue.amendment,
         issue.replaces.number if issue.replaces else None,
         sha256,
-        len(contents.entries),
+        len(contents.searches),
         len(contents.comparisons),
     )
     workspace, case = export.workspace, contents.case.name
-    copy = ReportCopyRow(pdf=pdf, quoted=quoted)
+    copy = ReportCopyRow(pdf=pdf, quoted=texts_for_erasure)
     export.target.write(
         pdf,
         lambda _: _register(workspace, case, issued, copy),

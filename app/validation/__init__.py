@@ -3,6 +3,6 @@
 from app.validation.measure import validate
 from app.validation.record import Group, Validation
 from app.validation.report import write_validation_report
-from app.validation.tabulation import Table, tables
+from app.validation.tabulation import NumberTable, tables
 
-__all__ = ["Group", "Table", "Validation", "tables", "validate", "write_validation_report"]
+__all__ = ["Group", "NumberTable", "Validation", "tables", "validate", "write_validation_report"]

@@ -17,7 +17,7 @@ from app.report.pdf.pages import Bookmark, chapter, lay_out
 from app.report.pdf.text import BODY, CELL, HASH, NOTE, NUMBER, TITLE, Text
 from app.validation.charts import ChartFunction, cdf_figure, det_figure, rank_figure, tippett_figure
 from app.validation.record import Group, Validation
-from app.validation.tabulation import Table, tables
+from app.validation.tabulation import NumberTable, tables
 from app.version import VERSION
 from app.workspace import Workspace
 
@@ -106,7 +106,7 @@ def _summary(validation: Validation) -> list[Flowable]:
     return [*story, *heading("Notes and limits"), *notes]
 
 
-def _table(table: Table) -> list[Flowable]:
+def _table(table: NumberTable) -> list[Flowable]:
     """Columns of numbers are as wide as their text needs, and the names get the rest."""
     name, *titles = table.header
     crowded = len(titles) > 4  # each interval then goes under its figure

@@ -24,7 +24,7 @@ Named = Sequence[tuple[str, Figures]]
 
 
 @dataclass(frozen=True)
-class Table:
+class NumberTable:
     """The first column names the rows, and the others hold numbers."""
 
     title: str
@@ -33,7 +33,7 @@ class Table:
     note: str
 
 
-def tables(validation: Validation) -> list[Table]:
+def tables(validation: Validation) -> list[NumberTable]:
     named = [(group.name, group.figures) for group in validation.groups]
     found = [ranking_table(named, validation.suspects), *disguise_tables(named)]
     found.append(
@@ -49,7 +49,7 @@ def tables(validation: Validation) -> list[Table]:
     return found
 
 
-def ranking_table(named: Named, suspects: int, heading: str = "Condition") -> Table:
+def ranking_table(named: Named, suspects: int, heading: str = "Condition") -> NumberTable:
     """EER and top-k rates. A top-k is left out if there are no more than k suspects."""
     rates = {"eer": "EER"} | {f"top{k}": f"Top-{k}" for k in (1, 3, 5) if k < suspects}
     counts = {"probes": "Probes"}
@@ -63,15 +63,15 @@ def ranking_table(named: Named, suspects: int, heading: str = "Condition") -> Ta
         for name, figures in named
     )
     note = "Percent, with 95% intervals bootstrapped over speakers."
-    return Table("Ranking", (heading, *counts.values(), *rates.values()), rows, note)
+    return NumberTable("Ranking", (heading, *counts.values(), *rates.values()), rows, note)
 
 
-def disguise_tables(named: Named, heading: str = "Condition") -> list[Table]:
+def disguise_tables(named: Named, heading: str = "Condition") -> list[NumberTable]:
     """The table of disguise rates, or no table if none was measured."""
     keys = [k for k in _DISGUISE_RATES if any(getattr(f, k).value is not None for _, f in named)]
     rows = tuple((name, *(with_interval(getattr(f, key)) for key in keys)) for name, f in named)
     header = (heading, *(_DISGUISE_RATES[key] for key in keys))
-    return [Table("Disguise", header, rows, "Percent, as above.")] if keys else []
+    return [NumberTable("Disguise", header, rows, "Percent, as above.")] if keys else []
 
 
 def cost_table(
@@ -79,7 +79,7 @@ def cost_table(
     costs: Sequence[tuple[str, Cost]],
     heading: str = "Condition",
     explained: bool = True,
-) -> Table:
+) -> NumberTable:
     rows = tuple(
         (
             name,
@@ -97,10 +97,10 @@ def cost_table(
     note = note if explained else ""
     if misleading := [name for name, cost in costs if (cost.cllr or 0) >= 1]:
         note = f"Don't rely on these ratios for: {', '.join(misleading)}. {note}".strip()
-    return Table(title, (heading, "Given a ratio, %", "Cllr", "Cllr_min"), rows, note)
+    return NumberTable(title, (heading, "Given a ratio, %", "Cllr", "Cllr_min"), rows, note)
 
 
-def _search_table(validation: Validation) -> Table:
+def _search_table(validation: Validation) -> NumberTable:
     at = MEASURED_AT.index(_NOMINAL_RATE)
     rows = []
     for check in validation.checks:
@@ -119,10 +119,10 @@ def _search_table(validation: Validation) -> Table:
     if not all(check.fitted for check in validation.checks):
         note += " * This engine can't hear disguise, so no rate is promised for these calls."
     header = "Condition", "Calls", "False leads", "Misses"
-    return Table("Leads of the new calibration", header, tuple(rows), note)
+    return NumberTable("Leads of the new calibration", header, tuple(rows), note)
 
 
-def sweep_table(sweep: Sweep) -> Table:
+def sweep_table(sweep: Sweep) -> NumberTable:
     rows = tuple(
         (
             point.level,
@@ -135,12 +135,12 @@ def sweep_table(sweep: Sweep) -> Table:
         for point in sorted(sweep.points, key=lambda point: point.condition)
     )
     header = "Level", "Condition", "Probes", "Suspects", "EER", "Top-1", "Top-5"
-    return Table(sweep.title, header, rows, "")
+    return NumberTable(sweep.title, header, rows, "")
 
 
 def linkability_tables(
     scenarios: Sequence[Scenario], overlaps: Sequence[Overlap], each_speaker: bool
-) -> list[Table]:
+) -> list[NumberTable]:
     names = [f"{s.engine}, {s.converter}, {s.length} pooled" for s in scenarios]
     rows = tuple(
         (
@@ -159,20 +159,20 @@ def linkability_tables(
         note += f" Always {kind}: {len(always)}; at least once: {len(ever)}."
     if any(s.quartiles[0] == s.quartiles[1] for s in scenarios):
         note += " Where Q1 equals Q3, the sets and their overlaps say little."
-    found = [Table("Linkability", header, rows, note)]
+    found = [NumberTable("Linkability", header, rows, note)]
     if overlaps:
         rows = tuple(
             (o.factor, o.speakers, str(o.pairs), f"{o.mean:.2f}", f"{o.deviation:.2f}")
             for o in overlaps
         )
         columns = "What differs", "Speakers", "Pairs", "Mean", "Deviation"
-        found.append(Table("Jaccard similarity of the sets", columns, rows, ""))
+        found.append(NumberTable("Jaccard similarity of the sets", columns, rows, ""))
     if each_speaker:
         for name, s in zip(names, scenarios, strict=True):
             sets = dict.fromkeys(s.easy, "easy") | dict.fromkeys(s.hard, "hard")
             ranked = sorted(s.rates.items(), key=lambda item: -item[1])
             rows = tuple((who, percent_cell(rate), sets.get(who, "")) for who, rate in ranked)
-            found.append(Table(name, ("Speaker", "Rate", "Set"), rows, ""))
+            found.append(NumberTable(name, ("Speaker", "Rate", "Set"), rows, ""))
     return found
 
 

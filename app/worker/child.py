@@ -12,7 +12,7 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from app.faults import keep_private
+from app.faults import hide_casework_in_crashes
 from database.files.encrypted import EncryptedFile
 from models.errors import AudioError, ModelError
 from models.model import Model, open_model
@@ -23,15 +23,17 @@ from models.units import Floats
 if TYPE_CHECKING:
     from models.analyser import Analyser
 
-PULSE_S = 0.5
+HEARTBEAT_S = 0.5
 
 
 @dataclass(frozen=True)
 class Request:
+    """Asks for the analysis of a file: one for each voice, or one for all its speech."""
+
     path: Path | EncryptedFile
     name: str
     selection: Selection
-    apart: bool  # each voice by itself, or else all as one
+    diarise: bool  # find each voice and embed it by itself; otherwise embed all speech as one
     count: int | None = None  # of voices, if the analyst knows it
 
 
@@ -40,34 +42,36 @@ class OddTurnsRequest(Request):
 
 
 @dataclass(frozen=True)
-class SurveyRequest:
+class ProtectionSurveyRequest:
+    """Asks for the format and the voices of a file that is to be protected against cloning."""
+
     path: Path | EncryptedFile
     name: str
     raw: RawFormat | None
 
 
 @dataclass(frozen=True, eq=False)
-class FitRequest:
-    """The worker sends floats, each the share done so far, and then the result."""
+class ProtectionFilterRequest:
+    """Asks for one voice's protective filter. Progress, from 0 to 1, is sent before the result."""
 
     speech: Floats
     name: str  # of the file
     strength: Strength
 
 
-AnyRequest: TypeAlias = Request | SurveyRequest | FitRequest
+AnyRequest: TypeAlias = Request | ProtectionSurveyRequest | ProtectionFilterRequest
 
 
 def serve(
-    model: Model, pipe: Connection, pulse: c_long | None = None, threads: int | None = None
+    model: Model, pipe: Connection, heartbeat: c_long | None = None, threads: int | None = None
 ) -> None:
-    """Run the worker. `pulse` keeps changing unless native code, such as a decoder, is stuck."""
+    """Run the worker. `heartbeat` counts up unless native code, such as a decoder, is stuck."""
 
     def beat(*_: object) -> None:
-        if pulse is not None:
-            pulse.value += 1
+        if heartbeat is not None:
+            heartbeat.value += 1
 
-    keep_private()
+    hide_casework_in_crashes()
     if threads:  # torch reads these as it loads
         os.environ.update(OMP_NUM_THREADS=str(threads), MKL_NUM_THREADS=str(threads))
     # Python runs a signal's handler only between its own instructions, which makes it a sign of
@@ -79,9 +83,9 @@ def serve(
 
 
 def _watch() -> None:
-    """Trigger the pulse regularly, and exit when the parent does, even in the middle of a job."""
+    """Trigger the heartbeat regularly, and exit when the parent does, even during a job."""
     if parent := multiprocessing.parent_process():
-        while not wait([parent.sentinel], PULSE_S):
+        while not wait([parent.sentinel], HEARTBEAT_S):
             _thread.interrupt_main()
         os._exit(1)
 
@@ -112,14 +116,14 @@ def _answer(model: Model, pipe: Connection) -> None:
 
 
 def _result(analyser: "Analyser", request: AnyRequest, pipe: Connection) -> object:
-    if isinstance(request, FitRequest):
+    if isinstance(request, ProtectionFilterRequest):
         return analyser.fit(request.speech, request.strength, lambda done: pipe.send(float(done)))
     path, name = request.path, request.name
     with nullcontext(path) if isinstance(path, Path) else path.open() as source:
-        if isinstance(request, SurveyRequest):
+        if isinstance(request, ProtectionSurveyRequest):
             return analyser.survey(source, name, request.raw)
         if isinstance(request, OddTurnsRequest):
             return analyser.odd_turns(source, name, request.selection)
-        if request.apart:
+        if request.diarise:
             return analyser.voices(source, name, request.selection, request.count)
         return (analyser.analyse(source, name, request.selection),)

@@ -15,12 +15,12 @@ from app.errors import Cancelled
 from app.job import Job, Progress
 from app.records import Device
 from app.worker.child import (
-    PULSE_S,
+    HEARTBEAT_S,
     AnyRequest,
-    FitRequest,
     OddTurnsRequest,
+    ProtectionFilterRequest,
+    ProtectionSurveyRequest,
     Request,
-    SurveyRequest,
     serve,
 )
 from database.files.encrypted import EncryptedFile
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from models.protection.survey import Survey
 
 _POLL_S = 0.05  # how soon a cancel takes effect
-_STALL_S = 240 * PULSE_S  # far longer than any one step of a decoder or a network takes
+_STALL_S = 240 * HEARTBEAT_S  # far longer than any one step of a decoder or a network takes
 
 
 class _WorkerDied(Exception):
@@ -47,7 +47,7 @@ class _WorkerDied(Exception):
 class _Worker:
     process: BaseProcess
     pipe: Connection
-    pulse: c_long
+    heartbeat: c_long
 
 
 class EngineProcess:
@@ -76,7 +76,7 @@ class EngineProcess:
         self, path: Path | EncryptedFile, name: str, job: Job, selection: Selection = WHOLE
     ) -> Analysis:
         """Analyse a selection as one voice. An unreadable file or a crash raises `AudioError`."""
-        return self._analyses(Request(path, name, selection, apart=False), job)[0]
+        return self._analyses(Request(path, name, selection, diarise=False), job)[0]
 
     def voices(
         self,
@@ -87,13 +87,13 @@ class EngineProcess:
         count: int | None = None,
     ) -> tuple[Analysis, ...]:
         """One analysis for each voice found, or for `count` of them. It fails as `analyse` does."""
-        return self._analyses(Request(path, name, selection, apart=True, count=count), job)
+        return self._analyses(Request(path, name, selection, diarise=True, count=count), job)
 
     def odd_turns(
         self, path: Path | EncryptedFile, name: str, job: Job, voice: Selection
     ) -> list[tuple[Range, ...]]:
         """The turns of a voice that may be someone else's. It fails as `analyse` does."""
-        request = OddTurnsRequest(path, name, voice, apart=False)
+        request = OddTurnsRequest(path, name, voice, diarise=False)
         with self._turn(job) as worker:
             return self._work(worker, request, f"Analysing {name}", job)
 
@@ -102,14 +102,16 @@ class EngineProcess:
     ) -> "Survey":
         """The voices to protect. It fails as `analyse` does."""
         with self._turn(job) as worker:
-            return self._work(worker, SurveyRequest(path, name, raw), f"Analysing {name}", job)
+            return self._work(
+                worker, ProtectionSurveyRequest(path, name, raw), f"Analysing {name}", job
+            )
 
     def fit(
         self, speech: Floats, strength: Strength, name: str, text: str, job: Job
     ) -> "FittedFilter":
         """The filter for one voice of the file `name`. Its progress is reported with `text`."""
         with self._turn(job) as worker:
-            return self._work(worker, FitRequest(speech, name, strength), text, job)
+            return self._work(worker, ProtectionFilterRequest(speech, name, strength), text, job)
 
     def _analyses(self, request: Request, job: Job) -> tuple[Analysis, ...]:
         with self._turn(job) as worker:
@@ -149,12 +151,12 @@ class EngineProcess:
         job.report("Starting the engine")
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
-        pulse = context.RawValue(c_long)
-        arguments = (self.model, theirs, pulse, self._threads)
+        heartbeat = context.RawValue(c_long)
+        arguments = (self.model, theirs, heartbeat, self._threads)
         process = context.Process(target=serve, args=arguments, daemon=True)
         process.start()
         theirs.close()  # or the worker's death wouldn't end the pipe
-        worker = self._worker = _Worker(process, ours, pulse)
+        worker = self._worker = _Worker(process, ours, heartbeat)
         try:
             self._device = Device(*self._ask(worker, None, job))
         except _WorkerDied as died:
@@ -190,11 +192,11 @@ class EngineProcess:
 
     def _wait(self, worker: _Worker, job: Job, watched: bool) -> None:
         """Wait for an answer. It counts polls, since the clock runs on while a computer sleeps."""
-        beat, silent_s = worker.pulse.value, 0.0
+        beat, silent_s = worker.heartbeat.value, 0.0
         while not worker.pipe.poll(_POLL_S):
             self._check(job)
-            silent_s = silent_s + _POLL_S if worker.pulse.value == beat else 0.0
-            beat = worker.pulse.value
+            silent_s = silent_s + _POLL_S if worker.heartbeat.value == beat else 0.0
+            beat = worker.heartbeat.value
             if watched and silent_s > _STALL_S:
                 raise _WorkerDied(f"it made no progress for {_STALL_S:g} s")
 

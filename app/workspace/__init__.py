@@ -48,7 +48,7 @@ class Workspace:
             raise ValueError("the engine runs another model")
         self.folder = folder.expanduser().absolute()
         unfinished.refuse(self.folder)
-        self.store = Store(self.folder, create, passphrase)
+        self.store = Store(self.folder, create=create, passphrase=passphrase)
         self.erasure_notice = self._finish_erasures()  # why one that was cut short still waits
         self.engine_notice: str | None = None  # why the chosen model isn't the one in use
         self.engine = engine or EngineProcess(self.as_run_here(model or self._chosen_model()))

@@ -14,7 +14,7 @@ from database.audit import chain, digests
 from database.audit.actions import Action
 from database.session import Session
 from database.sqlite import layout
-from database.sqlite.layout import Table, quoted
+from database.sqlite.layout import SealedTable, quoted
 from database.sqlite.sealing import ADDED, EDITED, REMOVED, last_number
 
 _PAGE = 2_000
@@ -30,7 +30,7 @@ class Checks:
         self._reading, self._on_page = reading, on_page
         self.entry_count = self.row_count = 0
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[SealedTable]:
         with self._connection() as connection:
             return layout.tables(connection)
 
@@ -101,7 +101,7 @@ class Checks:
             done = _DONE.get(flaw, "changed")
             yield f"{_row(table, key)} had been {done} outside Trident when entry {entry} wrote it."
 
-    def rows(self, table: Table) -> Iterator[str]:
+    def rows(self, table: SealedTable) -> Iterator[str]:
         """Check each row of a table against its seal, and that each seal still has its row."""
         order = ", ".join(f"t.{quoted(each)}" for each in table.primary_key)
         query = (

@@ -13,7 +13,7 @@ LOG_TABLES = ("audit_entries", "audit_seals")
 
 
 @dataclass(frozen=True)
-class Table:
+class SealedTable:
     name: str
     columns: tuple[str, ...]
     primary_key: tuple[str, ...]  # not the rowid, which a copy or a VACUUM may change
@@ -46,7 +46,7 @@ class Table:
 
 # The definitions of tables, indexes, triggers and views are sealed like rows. Page numbers and
 # SQLite's own objects are left out, since they differ in a faithful copy.
-SCHEMA = Table(
+SCHEMA = SealedTable(
     "sqlite_master",
     ("type", "name", "tbl_name", "sql"),
     ("type", "name"),
@@ -54,7 +54,7 @@ SCHEMA = Table(
 )
 
 
-def tables(connection: Connection) -> list[Table]:
+def tables(connection: Connection) -> list[SealedTable]:
     """Every table except the log's own."""
     columns = connection.exec_driver_sql(
         "SELECT t.name, c.name, c.pk FROM sqlite_master t JOIN pragma_table_info(t.name) c "
@@ -65,7 +65,7 @@ def tables(connection: Connection) -> list[Table]:
         own = list(group)
         key = tuple(column[1] for column in own if column[2]) or ("rowid",)
         if name not in LOG_TABLES:
-            found.append(Table(name, tuple(column[1] for column in own), key))
+            found.append(SealedTable(name, tuple(column[1] for column in own), key))
     return found
 
 

@@ -20,7 +20,7 @@ from database.audit.chain import Event
 from database.erased import ERASED
 from database.session import Session
 from database.sqlite import layout
-from database.sqlite.layout import Table, quoted
+from database.sqlite.layout import SealedTable, quoted
 
 EDITED, ADDED, REMOVED = "edited", "added", "removed"  # a seal's flaws
 
@@ -90,7 +90,7 @@ class _Watch:
     """Triggers that last as long as the connection, and note each row before its first change."""
 
     def __init__(self, connection: Connection) -> None:
-        self.tables: Sequence[Table] = []
+        self.tables: Sequence[SealedTable] = []
         self.before: _Before = defaultdict(dict)
         self._versions: tuple[int, ...] = ()
         self._driver = cast(Any, connection.connection.driver_connection)
@@ -142,7 +142,7 @@ def _imported(connection: Connection, before: _Before) -> list[int]:
 
 def _log(
     connection: Connection,
-    tables: Sequence[Table],
+    tables: Sequence[SealedTable],
     before: _Before,
     events: Sequence[Event],
     unexplained: Event,
@@ -161,7 +161,9 @@ def _log(
             _append(connection, number, event, seals if number == last else chain.NO_SEALS)
 
 
-def _changes(connection: Connection, tables: Sequence[Table], before: _Before) -> Iterator[_Change]:
+def _changes(
+    connection: Connection, tables: Sequence[SealedTable], before: _Before
+) -> Iterator[_Change]:
     present = {table.name: table for table in tables}
     for name, rows in before.items():
         keys = list(rows)

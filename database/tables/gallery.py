@@ -59,7 +59,8 @@ class ReferenceRow(NumberedRow):
     __tablename__ = "reference_clips"
 
     suspect_id: Mapped[int] = mapped_column(ForeignKey("suspects.id"), index=True)
-    # By the model of the day of enrolment. Other models' analyses share its excerpt.
+    # The analysis made at enrolment, by the model then in use. To find another model's analysis
+    # of this clip, look for the same excerpt.
     analysis_id: Mapped[int] = mapped_column(ForeignKey("analyses.id"), index=True)
     file_name: Mapped[str]
     warnings: Mapped[list[Any]]
@@ -72,7 +73,10 @@ class ReferenceRow(NumberedRow):
 
 
 class RulingRow(NumberedRow):
-    """What the engine or an examiner decided about a reference. It holds from its revision on."""
+    """A ruling on a reference: whether it enters the template, or whether it counts as disguised.
+
+    The consistency check or an examiner makes it. It applies from its gallery revision on.
+    """
 
     __tablename__ = "rulings"
 

@@ -12,7 +12,7 @@ from app.intake.listening import preview_source
 from app.records import Recording
 from forensics_gui.playback.sound import Sound, to_sound
 from forensics_gui.session.notice import Notice
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.timeline.widget import Timeline
 from forensics_gui.widgets.layout import column, row
 from forensics_gui.widgets.text import button, caption, label
@@ -40,7 +40,7 @@ _RATE_ADVICE = (
 
 
 class RawDialog(QDialog):
-    def __init__(self, parent: QWidget, session: Session, source: Path | Recording) -> None:
+    def __init__(self, parent: QWidget, session: WindowSession, source: Path | Recording) -> None:
         """A path is a file without a header. A recording has been read, but perhaps wrongly."""
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -172,7 +172,7 @@ def _as_read(recording: Recording) -> RawFormat:
 
 def ask_raw_format(
     parent: QWidget,
-    session: Session,
+    session: WindowSession,
     source: Path | Recording,
     chosen: Callable[[RawFormat], object],
 ) -> RawDialog:
@@ -185,7 +185,7 @@ def ask_raw_format(
 class FormatQuestions(QObject):
     """Asks for the raw format of one file at a time. Cancel also drops the files that wait."""
 
-    def __init__(self, parent: QWidget, session: Session) -> None:
+    def __init__(self, parent: QWidget, session: WindowSession) -> None:
         super().__init__(parent)
         self._widget, self._session = parent, session
         self._waiting: list[tuple[Path, Callable[[RawFormat], object]]] = []

@@ -11,7 +11,7 @@ from app.outcome.numbers import counted
 from app.workspace.laboratory import Laboratory, laboratory, set_laboratory
 from forensics_gui.session.facts import when
 from forensics_gui.session.notice import Notice
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.file_dialogs import choose_report
 from forensics_gui.widgets.form import Form, Task, line, text_area
 from forensics_gui.widgets.layout import panel, row
@@ -19,7 +19,9 @@ from forensics_gui.widgets.text import ElidedLabel, button
 from forensics_gui.workers.drawing import MATPLOTLIB
 
 
-def ask_for_report(parent: QWidget, session: Session, case: str, search_id: int | None) -> None:
+def ask_for_report(
+    parent: QWidget, session: WindowSession, case: str, search_id: int | None
+) -> None:
     """Open the report dialog. A given search is the default scope: the rest may be private."""
     workspace = session.workspace
 
@@ -34,7 +36,7 @@ class ReportDialog(Form):
     def __init__(
         self,
         parent: QWidget,
-        session: Session,
+        session: WindowSession,
         case: str,
         details: Laboratory,
         standing: dict[int | None, IssuedReport | None],
@@ -106,7 +108,7 @@ class ReportDialog(Form):
             name = f"Report {made.issued.number}" if made.issued else "The unnumbered report"
             scope = "the whole" if search_id is None else "one search"
             words = f"{name} on {scope} of {case} is saved as {path}"
-            return Notice(words, made.warnings, "lead" if made.warnings else "plain", path)
+            return Notice(words, made.warnings, "attention" if made.warnings else "plain", path)
 
         self.run(work, session.noticed.emit)
 
@@ -117,7 +119,7 @@ def laboratory_words(details: Laboratory) -> str:
 
 
 def edit_laboratory(
-    parent: QWidget, session: Session, stored: Callable[[Laboratory], object]
+    parent: QWidget, session: WindowSession, stored: Callable[[Laboratory], object]
 ) -> None:
     def ask(now: Laboratory) -> None:
         name, address, contact = line(now.name), line(now.address), line(now.contact)

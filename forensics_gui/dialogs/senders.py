@@ -9,7 +9,7 @@ from app.bundles.records import Sender
 from app.job import Job
 from forensics_gui.preferences import examiner
 from forensics_gui.session.notice import Notice
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.form import Form, line
 
 _TRUST = (
@@ -19,7 +19,7 @@ _TRUST = (
 _FORGET = "The sender becomes unknown, also in the cases that came from them."
 
 
-def ask_to_trust(parent: QWidget, session: Session) -> None:
+def ask_to_trust(parent: QWidget, session: WindowSession) -> None:
     fingerprint, name = line(hint="40 digits and letters"), line(hint="Whose key it is")
 
     def trust(digits: str, whose: str, who: str, job: Job) -> Sender:
@@ -33,7 +33,7 @@ def ask_to_trust(parent: QWidget, session: Session) -> None:
     form.ask(lambda: partial(trust, fingerprint.text(), name.text(), examiner()), known)
 
 
-def ask_to_forget(parent: QWidget, session: Session) -> None:
+def ask_to_forget(parent: QWidget, session: WindowSession) -> None:
     fingerprint = line(hint="As the list of known senders shows it")
 
     def forget(digits: str, who: str, job: Job) -> Notice:

@@ -13,7 +13,7 @@ from app.outcome.numbers import counted
 from app.records import Failure, Recording
 from app.voices import examine
 from forensics_gui.dialogs.raw_format import ask_raw_format
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.layout import column, panel, row
 from forensics_gui.widgets.listening import Listening
 from forensics_gui.widgets.text import button, label
@@ -27,7 +27,7 @@ _ADVICE = (
 
 class PickDialog(QDialog):
     def __init__(
-        self, parent: QWidget, session: Session, question: str, voices: Sequence[Recording]
+        self, parent: QWidget, session: WindowSession, question: str, voices: Sequence[Recording]
     ) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -53,9 +53,9 @@ class PickDialog(QDialog):
             self.reject()
             session.workbench_wanted.emit([voices[0]])
 
-        heard = f"{voices[0].name} holds {counted(len(voices), 'voice')}. {question}"
+        heading = f"{voices[0].name} holds {counted(len(voices), 'voice')}. {question}"
         actions = row(button("&Workbench", to_workbench), None, button("Skip clip", self.reject))
-        words = label(heard, "heading", wrap=True), label(_ADVICE, wrap=True)
+        words = label(heading, "heading", wrap=True), label(_ADVICE, wrap=True)
         self.setLayout(column(*words, (area, 1), actions, margin=16))
         self.resize(720, 180 + 125 * min(len(voices), 3))
 
@@ -67,7 +67,7 @@ class PickDialog(QDialog):
 class VoicePicker(QObject):
     """Asks about one clip at a time."""
 
-    def __init__(self, parent: QWidget, session: Session) -> None:
+    def __init__(self, parent: QWidget, session: WindowSession) -> None:
         super().__init__(parent)
         self._widget, self._session = parent, session
         self._waiting: list[tuple[Callable[[], QDialog], str]] = []

@@ -12,16 +12,16 @@ from app.outcome.archive import hit_sentence
 from app.outcome.numbers import counted
 from app.privacy.holds import Hold, place_hold, release_hold
 from app.privacy.retention import set_retention
-from app.privacy.subjects import Kind, Subject
+from app.privacy.subjects import Subject, SubjectKind
 from app.records import Hit, Suspect
 from forensics_gui.preferences import examiner
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.form import Form, Task, line, text_area, typed_date
 from forensics_gui.widgets.text import confirm, suggest
 
 
 def ask_new_name(
-    parent: QWidget, session: Session, suspect: Suspect, done: Callable[[Suspect], object]
+    parent: QWidget, session: WindowSession, suspect: Suspect, done: Callable[[Suspect], object]
 ) -> None:
     name = line(suspect.name)
 
@@ -35,7 +35,7 @@ def ask_new_name(
 
 
 def ask_merge(
-    parent: QWidget, session: Session, suspect: Suspect, done: Callable[[Suspect], object]
+    parent: QWidget, session: WindowSession, suspect: Suspect, done: Callable[[Suspect], object]
 ) -> None:
     name = line(hint="The suspect who stays")
     suggest(name, [each.name for each in session.suspects if each.id != suspect.id])
@@ -53,7 +53,7 @@ def ask_merge(
     form.ask(lambda: partial(merge, name.text(), examiner()), done)
 
 
-def ask_retention(parent: QWidget, session: Session, subject: Subject) -> None:
+def ask_retention(parent: QWidget, session: WindowSession, subject: Subject) -> None:
     now = session.retention.retention_of(subject)
     until = line(now.until.isoformat() if now else "", "YYYY-MM-DD, or empty for no date")
 
@@ -66,16 +66,16 @@ def ask_retention(parent: QWidget, session: Session, subject: Subject) -> None:
         session.list_retention()
         if hits or notes:
             words = f"The date is saved. The archive gave {counted(len(hits), 'new hit')}."
-            session.tell(words, (*map(hit_sentence, hits), *notes), "lead")
+            session.tell(words, (*map(hit_sentence, hits), *notes), "attention")
 
     intro = f"How long may {subject} be kept? Trident says when it is due, and erases nothing."
-    if subject.kind is Kind.SUSPECT:
+    if subject.kind is SubjectKind.SUSPECT:
         intro += " After that day the suspect is left out of searches."
     form = Form(parent, session.threads.casework, "Retention", intro, {"&Until": until}, "Save")
     form.ask(prepare, saved)
 
 
-def ask_hold(parent: QWidget, session: Session, subject: Subject) -> None:
+def ask_hold(parent: QWidget, session: WindowSession, subject: Subject) -> None:
     reason = text_area(hint="Such as the court order's reference", lines=3)
 
     def prepare() -> Task[Hold]:
@@ -90,7 +90,7 @@ def ask_hold(parent: QWidget, session: Session, subject: Subject) -> None:
     form.ask(prepare, lambda _: session.list_retention())
 
 
-def ask_release(parent: QWidget, session: Session, hold: Hold) -> None:
+def ask_release(parent: QWidget, session: WindowSession, hold: Hold) -> None:
     def released(_: Hold) -> None:
         session.tell(f"The hold on {hold.subject} is released.")
         session.list_retention()

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from app.errors import CaseworkError, WorkspaceError
 from app.job import Job
 from app.privacy.erasing import Plan, erase, plan_erasure
-from app.privacy.subjects import Kind, Subject
+from app.privacy.subjects import Subject, SubjectKind
 from app.workspace import Workspace
 from forensics_gui.preferences import examiner
 from forensics_gui.privacy.offers import OfferList
 from forensics_gui.session.notice import Notice
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.facts import Facts
 from forensics_gui.widgets.form import Form, text_area
 from forensics_gui.workers.jobs import LatestQuery
@@ -23,7 +23,7 @@ _PAUSE_MS = 400  # after the last keystroke, before the plan is made again
 
 
 class ErasureDialog(Form):
-    def __init__(self, parent: QWidget, session: Session, subject: Subject) -> None:
+    def __init__(self, parent: QWidget, session: WindowSession, subject: Subject) -> None:
         self.plan: Plan | None = None
         self.facts = Facts("What goes and what stays", "card")
         self.facts.setMinimumHeight(15 * self.facts.fontMetrics().height())
@@ -40,14 +40,16 @@ class ErasureDialog(Form):
             "E&xhibits": self.exhibits,
             "&Consent": self.sure,
         }
-        what = f"the recordings of {subject}" if subject.kind is Kind.CASE else subject
+        what = f"the recordings of {subject}" if subject.kind is SubjectKind.CASE else subject
         jobs = session.threads.casework
         super().__init__(parent, jobs, "Erase", f"Erase {what}?", fields, "Erase for good")
         self._session, self._subject = session, subject
         self._planning = planning = LatestQuery(session.threads.queries)
         self.add_above(self.facts)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 100))
-        self.lines.setRowVisible(self.other_names, subject.kind in (Kind.SUSPECT, Kind.TEXT))
+        self.lines.setRowVisible(
+            self.other_names, subject.kind in (SubjectKind.SUSPECT, SubjectKind.TEXT)
+        )
         self.lines.setRowVisible(self.namesakes, False)
         self.lines.setRowVisible(self.mentions, False)
         self.lines.setRowVisible(self.exhibits, False)
@@ -101,7 +103,7 @@ class ErasureDialog(Form):
         self.sure.setEnabled(bool(plan.goes) and not plan.blocked)
         if plan.blocked:
             self.refuse(CaseworkError(" ".join(["A legal hold forbids it.", *plan.blocked])))
-        elif not plan.goes and plan.subject.kind is Kind.TEXT:
+        elif not plan.goes and plan.subject.kind is SubjectKind.TEXT:
             hint = "Tick each mention that is to go." if plan.mentions else "No mention is found."
             self.facts.show_facts([], hint if plan.other_names else "Type the name below.")
         elif not plan.goes:

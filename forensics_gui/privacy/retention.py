@@ -12,7 +12,7 @@ from app.privacy.subjects import LOOSE_RECORDINGS, NAME_IN_TEXTS, Subject
 from forensics_gui.privacy.dialogs import ask_hold, ask_release, ask_retention
 from forensics_gui.privacy.erasure_dialog import ErasureDialog
 from forensics_gui.session.facts import when
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.layout import column, row
 from forensics_gui.widgets.rows import Column
 from forensics_gui.widgets.table import Table
@@ -24,7 +24,7 @@ T = TypeVar("T")
 class ManageButton(QPushButton):
     """The Manage menu of the suspect or case that is shown."""
 
-    def __init__(self, session: Session, **first: Callable[[], object]) -> None:
+    def __init__(self, session: WindowSession, **first: Callable[[], object]) -> None:
         super().__init__("&Manage")
         self.subject: Subject | None = None
         self._session = session
@@ -38,13 +38,13 @@ class ManageButton(QPushButton):
         self.setMenu(menu)
         self.setEnabled(not session.workspace.read_only)
 
-    def _ask(self, ask: Callable[[QWidget, Session, Subject], object], *_: object) -> None:
+    def _ask(self, ask: Callable[[QWidget, WindowSession, Subject], object], *_: object) -> None:
         if self.subject is not None:
             ask(self, self._session, self.subject)
 
 
 class RetentionView(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self._session = session
         self.dates = Table[Retention](

@@ -16,7 +16,7 @@ from forensics_gui.dialogs.raw_format import ask_raw_format
 from forensics_gui.protection.preview import Preview
 from forensics_gui.protection.stage import Stage
 from forensics_gui.session.notice import Notice
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.banner import Banner
 from forensics_gui.widgets.drops import Drops
 from forensics_gui.widgets.file_dialogs import choose_file, choose_new_file
@@ -31,7 +31,7 @@ _WHOLE = "The whole file is protected: every voice and channel, whatever was sel
 
 class ProtectDialog(QDialog):
     def __init__(
-        self, parent: QWidget, session: Session, recording: Recording | None, case: str
+        self, parent: QWidget, session: WindowSession, recording: Recording | None, case: str
     ) -> None:
         super().__init__(parent.window())
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -57,7 +57,7 @@ class ProtectDialog(QDialog):
 
         self.stage = Stage(session)
         self.caution = Banner("heading")
-        self.caution.say("lead", CAUTION, "")
+        self.caution.say("attention", CAUTION, "")
         self.problem = label(role="problem", wrap=True)
         self.export_button = button("&Export…", self._ask_where)
         self.close_button = button("Close", self.reject)

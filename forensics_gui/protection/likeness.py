@@ -13,7 +13,7 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _GAP = 10  # pixels
 
 
-class Likeness(QWidget):
+class LikenessBars(QWidget):
     def __init__(self, check: CloneCheck) -> None:
         super().__init__()
         self._line = check.accepted_from
@@ -41,7 +41,9 @@ class Likeness(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(plot, QColor(colours.page))
-            painter.fillRect(plot.adjusted(line - plot.left(), 0, 0, 0), QColor(colours.lead_wash))
+            painter.fillRect(
+                plot.adjusted(line - plot.left(), 0, 0, 0), QColor(colours.attention_wash)
+            )
             for number, (name, (likeness, figure)) in enumerate(self._bars.items(), 1):
                 words = QRectF(0, number * step, left + _GAP, step)
                 painter.setPen(QColor(colours.text))
@@ -49,7 +51,9 @@ class Likeness(QWidget):
                 painter.drawText(words, _RIGHT, figure)
                 length = max(likeness * plot.width(), 3)
                 painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(QColor(colours.lead if likeness >= self._line else colours.accent))
+                painter.setBrush(
+                    QColor(colours.attention if likeness >= self._line else colours.accent)
+                )
                 painter.drawRoundedRect(
                     QRectF(plot.left(), words.center().y() - 6, length, 12), 3, 3
                 )
@@ -57,7 +61,7 @@ class Likeness(QWidget):
             painter.drawLine(QLineF(line, plot.top() - 2, line, plot.bottom() + 2))
             width = metrics.horizontalAdvance(self._passing) + 2
             start = min(max(line - width / 2, 0), self.width() - width)
-            painter.setPen(QColor(colours.lead))
+            painter.setPen(QColor(colours.attention))
             painter.drawText(QRectF(start, 0, width, step - 2), _LEFT, self._passing)
             scale = QRectF(plot.left(), plot.bottom(), plot.width(), step)
             painter.setPen(QColor(colours.muted))

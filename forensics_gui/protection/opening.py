@@ -6,12 +6,12 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QWidget
 
 from app.records import Recording
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.workers.jobs import LatestQuery
 
 
 class DialogOpener(QObject):
-    def __init__(self, parent: QWidget, session: Session) -> None:
+    def __init__(self, parent: QWidget, session: WindowSession) -> None:
         super().__init__(parent)
         self._widget, self._session = parent, session
         self._loading = LatestQuery(session.threads.queries)

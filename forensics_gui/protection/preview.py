@@ -10,7 +10,7 @@ from app.job import Job
 from app.protect import ProtectedCopy, Protection, export_protected, prepare_protection
 from app.records import Recording
 from forensics_gui.session.notice import Tone
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from models.errors import UnknownFormatError
 from models.protection.strength import DEFAULT_STRENGTH, Strength
 from models.selection import RawFormat
@@ -30,7 +30,7 @@ class Preview(QObject):
     exported = Signal()
     failed = Signal(object)
 
-    def __init__(self, parent: QObject, session: Session) -> None:
+    def __init__(self, parent: QObject, session: WindowSession) -> None:
         super().__init__(parent)
         self.source: Path | Recording | None = None
         self.strength = DEFAULT_STRENGTH
@@ -80,7 +80,7 @@ class Preview(QObject):
 
         def done(copy: ProtectedCopy) -> None:
             words = f"The protected copy of {protection.name} is saved as {copy.path}"
-            tone: Tone = "lead" if copy.warnings else "plain"
+            tone: Tone = "attention" if copy.warnings else "plain"
             session.tell(words, copy.warnings, tone, copy.path)
             session.list_cases()
             prepared.copy, prepared.case = copy, case

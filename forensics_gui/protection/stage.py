@@ -7,7 +7,7 @@ from app.outcome.protection import doubts
 from forensics_gui.protection.preview import Prepared, Preview
 from forensics_gui.protection.receipt import Receipt
 from forensics_gui.protection.voice import VoicePreview
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.banner import Details
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.key_buttons import tool
@@ -23,7 +23,7 @@ _UNPREPARED = (
 
 
 class Stage(QStackedWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self._session = session
         self.empty = Empty(*_NO_FILE)

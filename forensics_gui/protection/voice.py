@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QWidget
 from app.outcome.protection import clone_check_sentence
 from app.protect import ProtectedVoice
 from forensics_gui.playback.sound import at_one_level
-from forensics_gui.protection.likeness import Likeness
-from forensics_gui.session.state import Session
+from forensics_gui.protection.likeness import LikenessBars
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.layout import column, panel, row
 from forensics_gui.widgets.listening import Listening
 from forensics_gui.widgets.text import label
@@ -15,7 +15,7 @@ _CLONES = "Test clones, by Trident's own cloner. Nobody said this."
 
 
 class VoicePreview(QWidget):
-    def __init__(self, session: Session, voice: ProtectedVoice) -> None:
+    def __init__(self, session: WindowSession, voice: ProtectedVoice) -> None:
         super().__init__()
         check = voice.check
         self.original = Listening(session, "original speech")
@@ -23,12 +23,15 @@ class VoicePreview(QWidget):
         self.clone_before = Listening(session, "synthetic clone of the original")
         self.clone_after = Listening(session, "synthetic clone of the protected speech")
         before, after = at_one_level(voice.before, voice.after)
-        self.original.show_sound(before, "Original", marked=True)
-        self.protected.show_sound(after, "Protected", marked=True)
+        self.original.show_sound(before, "Original", all_speech=True)
+        self.protected.show_sound(after, "Protected", all_speech=True)
         before, after = at_one_level(check.clone_before, check.clone_after)
         self.clone_before.show_sound(before, "Synthetic clone, before")
         self.clone_after.show_sound(after, "Synthetic clone, after")
-        self.likeness, self.words = Likeness(check), label(clone_check_sentence(check), wrap=True)
+        self.likeness, self.words = (
+            LikenessBars(check),
+            label(clone_check_sentence(check), wrap=True),
+        )
 
         speech = column(
             label("The speech, without its pauses", "muted"),
@@ -37,8 +40,8 @@ class VoicePreview(QWidget):
             spacing=6,
         )
         clones = column(label(_CLONES, "muted"), self.clone_before, self.clone_after, spacing=6)
-        moved = panel(row((self.likeness, 1), (self.words, 1), margin=8, spacing=24), "card")
-        self.setLayout(column((row((speech, 1), (clones, 1)), 1), moved, spacing=6))
+        clone_check = panel(row((self.likeness, 1), (self.words, 1), margin=8, spacing=24), "card")
+        self.setLayout(column((row((speech, 1), (clones, 1)), 1), clone_check, spacing=6))
 
     def switch(self) -> None:
         """Switch between before and after at the same moment, or else play the original."""

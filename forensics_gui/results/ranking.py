@@ -17,14 +17,14 @@ _RANK_COLUMN, _NAME_COLUMN, _BAR_COLUMN = 0, 1, 3
 
 
 @dataclass(frozen=True)
-class Scale:
+class BarScale:
     """The ends of the bars. An engine's scores may have any range, so it comes from the search."""
 
     low: float = 0.0
     high: float = 1.0
 
     @classmethod
-    def around(cls, scores: list[float]) -> "Scale":
+    def around(cls, scores: list[float]) -> "BarScale":
         low, high = min(0.0, *scores), max(0.0, *scores)  # from zero: small gaps look small
         room = 0.06 * (high - low) or 1.0
         return cls(low - room if low < 0 else low, high + room)
@@ -33,7 +33,7 @@ class Scale:
         return (score - self.low) / (self.high - self.low)
 
 
-class Ranking(Table[Candidate]):
+class RankingTable(Table[Candidate]):
     def __init__(self) -> None:
         columns: list[Column[Candidate]] = [
             Column("Rank", lambda candidate: str(candidate.rank), 4, numeric=True),
@@ -46,7 +46,7 @@ class Ranking(Table[Candidate]):
         ]
         super().__init__("Ranked suspects", columns, lambda candidate: candidate.rank)
         self.threshold: float | None = None
-        self.scale = Scale()
+        self.scale = BarScale()
         self.setItemDelegateForColumn(_BAR_COLUMN, _Bars(self))
         self.setAccessibleDescription("Enter plays the selected suspect's reference.")
 
@@ -57,7 +57,7 @@ class Ranking(Table[Candidate]):
         searched = isinstance(result, Search)
         candidates = result.candidates if isinstance(result, Search) else _as_candidates(result)
         self.threshold = None if result.threshold is None else result.threshold.value
-        self.scale = Scale.around([*(c.score for c in candidates), self.threshold or 0.0])
+        self.scale = BarScale.around([*(c.score for c in candidates), self.threshold or 0.0])
         line = "" if self.threshold is None else f"Threshold {self.threshold:.3f}"
         self.rows.retitle(_BAR_COLUMN, line)
         disguised = isinstance(result, Search) and result.imitated
@@ -85,7 +85,7 @@ def _verdict(candidate: Candidate) -> str:
 
 
 class _Bars(QStyledItemDelegate):
-    def __init__(self, ranking: Ranking) -> None:
+    def __init__(self, ranking: RankingTable) -> None:
         super().__init__(ranking)
         self._ranking = ranking
 
@@ -99,7 +99,7 @@ class _Bars(QStyledItemDelegate):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colours.lead if candidate.lead else colours.quiet))
+        painter.setBrush(QColor(colours.attention if candidate.lead else colours.quiet))
         painter.drawRoundedRect(bar, 3, 3)
         if ranking.threshold is not None:
             x = round(cell.left() + cell.width() * ranking.scale.share(ranking.threshold))

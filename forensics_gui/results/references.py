@@ -6,14 +6,14 @@ from functools import partial
 from PySide6.QtWidgets import QComboBox
 
 from app.records import Recording
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.listening import Listening
 from forensics_gui.widgets.text import tooltip
 from forensics_gui.workers.jobs import LatestQuery
 
 
 class References(Listening):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         self.choice = QComboBox()
         self.choice.setAccessibleName("Which reference")
         self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)

@@ -18,14 +18,14 @@ from app.records import Candidate, Comparison, Failure, Outcome, Recording, Sear
 from forensics_gui.dialogs.report import ask_for_report
 from forensics_gui.results.imitated import Imitated
 from forensics_gui.results.quality import QualityStrip
-from forensics_gui.results.ranking import Ranking
+from forensics_gui.results.ranking import RankingTable
 from forensics_gui.results.references import References
 from forensics_gui.results.voice_tabs import VoiceTabs
 from forensics_gui.session.facts import particulars, quality_facts
 from forensics_gui.session.notice import Tone
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.banner import Banner
-from forensics_gui.widgets.chart import Chart
+from forensics_gui.widgets.chart import ChartView
 from forensics_gui.widgets.facts import Facts
 from forensics_gui.widgets.layout import column, panel, row, tabs
 from forensics_gui.widgets.listening import Listening
@@ -38,14 +38,14 @@ if TYPE_CHECKING:
 
     from app.charts import Palette
 
-_TONES: dict[Outcome, Tone] = {Outcome.LEAD: "lead", Outcome.ERROR: "error"}
+_TONES: dict[Outcome, Tone] = {Outcome.LEAD: "attention", Outcome.ERROR: "error"}
 
 
 class ResultView(QWidget):
     format_wanted = Signal()  # for a file without a header; a page that can ask shows the button
     changed = Signal()  # `shown` is another result, or none
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self.shown: Search | Comparison | None = None
         self._session = session
@@ -69,9 +69,9 @@ class ResultView(QWidget):
         self.outcome = Banner("sentence", *self._buttons)
         self.voices, self.strip = VoiceTabs(session), QualityStrip()
         self.call, self.reference = Listening(session, "call"), References(session)
-        self.ranking = Ranking()
+        self.ranking = RankingTable()
         self.imitated = Imitated()
-        self.plot = Chart(session.threads.charts, "Score plot")
+        self.plot = ChartView(session.threads.charts, "Score plot")
         plot = panel(column(self.plot, margin=4))
         self.beside = tabs("Plot", {WHOM_IMITATED: self.imitated, "Score plot": plot})
         self.rates, self.details = Facts("Error rates"), Facts("Details")

@@ -6,14 +6,14 @@ from PySide6.QtWidgets import QTabBar
 from app.cases import get_group
 from app.outcome import short_answer
 from app.records import Search, SearchGroup
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.workers.jobs import LatestQuery
 
 
 class VoiceTabs(QTabBar):
     picked = Signal(object)  # that voice's search
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__(expanding=False, drawBase=False, elideMode=Qt.TextElideMode.ElideRight)
         self.setAccessibleName("Voices")
         self._session = session

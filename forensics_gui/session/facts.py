@@ -70,11 +70,11 @@ def engine_particulars(engine: EngineInfo) -> Facts:
 
 
 def _of_choice(result: Search | Comparison) -> Facts:
-    heard, chosen = heard_in(result.recording), ""
+    parts, chosen = heard_in(result.recording), ""
     if isinstance(result, Search):
-        heard = "\n".join(map(named_part, result.pooled)) or heard
+        parts = "\n".join(map(named_part, result.pooled)) or parts
         chosen = " ".join(choice_sentences(result))
-    return [(name, words) for name, words in (("Heard", heard), ("Chosen", chosen)) if words]
+    return [(name, words) for name, words in (("Heard", parts), ("Chosen", chosen)) if words]
 
 
 def _of_file(recording: Recording) -> Facts:

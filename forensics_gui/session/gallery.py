@@ -17,13 +17,13 @@ from app.outcome.numbers import counted
 from app.records import ArchivedCall, Enrolment, Reference, Suspect
 from forensics_gui.playback.sound import looks_like_sound
 from forensics_gui.session.notice import Notice, Tone
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 
 
-class Gallery(QObject):
+class GalleryActions(QObject):
     enrolled = Signal(object)  # the suspect
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__(session)
         self._session = session
 
@@ -65,7 +65,7 @@ class Gallery(QObject):
         words = f"{before.name} {verb} {after.name}."
         if aside := after.set_aside_count * (before.id != after.id):
             words += f" Set aside, as unlike the others: {counted(aside, 'clip')}."
-        self._session.tell(words, tone="lead" if aside else "plain")
+        self._session.tell(words, tone="attention" if aside else "plain")
         self.enrolled.emit(after)
         self._session.list_suspects()
         self._session.list_retention()
@@ -74,7 +74,7 @@ class Gallery(QObject):
         words = f"The ruling on {ruled.reference.recording.name} is recorded."
         if ruled.hits:
             words += f" Review {counted(len(ruled.hits), 'hit')} in the Archive."
-        self._session.tell(words, ruled.notes, "lead" if ruled.hits else "plain")
+        self._session.tell(words, ruled.notes, "attention" if ruled.hits else "plain")
         self._session.list_suspects()
         self._session.list_cases()
 
@@ -135,5 +135,5 @@ def summary(made: Sequence[Enrolment]) -> Notice:
         for enrolment in made
         for line in (*(failure.reason for failure in enrolment.failures), *enrolment.warnings)
     )
-    tone: Tone = "error" if failed else "lead" if warned or hits else "plain"
+    tone: Tone = "error" if failed else "attention" if warned or hits else "plain"
     return Notice(text, details, tone)

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 from app.errors import EXPECTED
 from app.faults import describe
 
-Tone: TypeAlias = Literal["plain", "lead", "error"]
+Tone: TypeAlias = Literal["plain", "attention", "error"]
 
 
 @dataclass(frozen=True)

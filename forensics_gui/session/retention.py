@@ -5,7 +5,7 @@ from typing import Self
 
 from app.privacy.holds import Hold, list_holds
 from app.privacy.retention import Retention, list_retention
-from app.privacy.subjects import Kind, Subject, list_removed
+from app.privacy.subjects import Subject, SubjectKind, list_removed
 from app.workspace import Workspace
 
 
@@ -35,7 +35,7 @@ class RetentionState:
         if retention := self.retention_of(subject):
             due = ", and now due for erasure" if retention.due else ""
             lines.append(f"To be kept until {retention.until}{due}.")
-            if retention.due and subject.kind is Kind.SUSPECT:
+            if retention.due and subject.kind is SubjectKind.SUSPECT:
                 lines.append("Left out of searches until that date is extended.")
         return lines
 

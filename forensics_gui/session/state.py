@@ -28,7 +28,7 @@ from forensics_gui.workers.threads import Threads
 T = TypeVar("T")
 
 
-class Session(QObject):
+class WindowSession(QObject):
     suspects_listed = Signal()
     cases_listed = Signal()  # and the archive
     hits_listed = Signal()
@@ -47,7 +47,7 @@ class Session(QObject):
         super().__init__()
         self.workspace, self.demo, self.threads = workspace, demo, threads
         self.player = Player(self)
-        self.player.failed.connect(lambda why: self.tell(why, tone="lead"))
+        self.player.failed.connect(lambda why: self.tell(why, tone="attention"))
         self.suspects: list[Suspect] = []
         self.cases: list[Case] = []
         self.archive: list[ArchivedCall] = []

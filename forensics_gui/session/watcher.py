@@ -9,7 +9,7 @@ from app.audit import Action, chain_head, list_entries
 from app.audit.records import Head, LogFilter
 from app.workspace import Workspace
 from forensics_gui.session.notice import Notice
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.workers.jobs import LatestQuery
 
 _EVERY_MS = 1500
@@ -32,7 +32,7 @@ class _Changes:
 class Watcher(QObject):
     changed = Signal()  # the workspace changed; the long gallery is listed only if need be
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__(session)
         self._session = session
         self._looking = LatestQuery(session.threads.queries)

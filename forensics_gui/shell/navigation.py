@@ -51,7 +51,7 @@ class _Counts(QStyledItemDelegate):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colours.lead))
+        painter.setBrush(QColor(colours.attention))
         painter.drawRoundedRect(pill, pill.height() / 2, pill.height() / 2)
         painter.setPen(QColor(colours.card))
         painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, text)

@@ -24,9 +24,9 @@ from forensics_gui.pages.workbench.bench import Item
 from forensics_gui.pages.workbench.page import WorkbenchPage
 from forensics_gui.protection.opening import DialogOpener
 from forensics_gui.results.view import ResultView
-from forensics_gui.session.gallery import Gallery
+from forensics_gui.session.gallery import GalleryActions
 from forensics_gui.session.notice import Remedy
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.session.watcher import Watcher
 from forensics_gui.shell.navigation import Navigation
 from forensics_gui.shell.page_names import NAMES
@@ -39,11 +39,11 @@ from forensics_gui.widgets.text import label
 
 
 class Pages(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self.session = session
         session.setParent(self)
-        self.watcher, gallery = Watcher(session), Gallery(session)
+        self.watcher, gallery = Watcher(session), GalleryActions(session)
         self._due = 0
         self.suspects, self.identify = SuspectsPage(session, gallery), IdentifyPage(session)
         self.compare, self.archive = ComparePage(session), ArchivePage(session, gallery)
@@ -230,7 +230,7 @@ class Pages(QWidget):
                 f"Due for erasure: {counted(due, 'retention date')} passed. Nothing is erased yet."
             )
             review = Remedy("Review", lambda: self._go_in_custody(self.custody.retention))
-            self.session.tell(words, tone="lead", remedies=(review,))
+            self.session.tell(words, tone="attention", remedies=(review,))
 
     def _play(self, *kinds: str) -> None:
         for listening in self.findChildren(Listening):

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from app.backup import Backup, Restored, describe_backup, restore
-from app.backup.later import is_workspace
+from app.backup.later_erasures import is_workspace
 from app.encryption import is_encrypted
 from app.errors import CaseworkError
 from app.outcome.numbers import counted
@@ -35,9 +35,9 @@ def ask_to_restore(
             line(str(workspace) if damaged else f"{workspace} restored"),
             password_field(),
         )
-        aside = QCheckBox("Rename the workspace that is there. Nothing of it is deleted")
-        aside.setChecked(damaged)
-        fields: dict[str, QWidget] = {"Into the &folder": folder, "&Set aside": aside}
+        rename = QCheckBox("Rename the workspace that is there. Nothing of it is deleted")
+        rename.setChecked(damaged)
+        fields: dict[str, QWidget] = {"Into the &folder": folder, "&Old workspace": rename}
         if backup.encrypted:
             fields["Its &passphrase"] = passphrase
         elif is_encrypted(workspace):
@@ -52,7 +52,7 @@ def ask_to_restore(
             if not (target := Path(folder.text().strip()).expanduser()).is_absolute():
                 raise CaseworkError("Give the whole path of a new or empty folder.")
             typed = passphrase.text() if backup.encrypted else None
-            work = partial(restore, passphrase=passphrase.text(), set_aside=aside.isChecked())
+            work = partial(restore, passphrase=passphrase.text(), set_aside=rename.isChecked())
             work = partial(work, erasures_from=[workspace] if is_workspace(workspace) else [])
             who = examiner()
             return threads.unwatched(

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from app.backup import Restored
     from app.records import Device
     from app.workspace import Key, Workspace
-    from forensics_gui.session.state import Session
+    from forensics_gui.session.state import WindowSession
     from forensics_gui.shell.pages import Pages
 
 _PAINT_WAIT_S = 0.5  # a window that starts hidden or minimised is never painted
@@ -121,7 +121,7 @@ class MainWindow(QMainWindow):
             if self.pages is not None and self.pages.session.workspace.folder == made.folder:
                 self._withdraw()
             self._opening_notice = Notice(
-                "The backup is restored and verified.", made.notes, "lead"
+                "The backup is restored and verified.", made.notes, "attention"
             )
             self.open_workspace(made.folder, passphrase)
 
@@ -201,7 +201,7 @@ class MainWindow(QMainWindow):
             self._tell_of(error, folder.expanduser().absolute())
 
     def _show_workspace(self, opened: tuple[Workspace, bool]) -> None:
-        from forensics_gui.session.state import Session
+        from forensics_gui.session.state import WindowSession
         from forensics_gui.shell.pages import Pages
 
         workspace, demo = opened
@@ -209,7 +209,7 @@ class MainWindow(QMainWindow):
         if before is not None:
             self._leave(before)
         self.notices.clear()
-        session = Session(workspace, demo, self.threads)
+        session = WindowSession(workspace, demo, self.threads)
         session.noticed.connect(self.notices.tell)
         session.device_known.connect(self._show_device)
         session.engine_changed.connect(lambda: self._reopen(session))
@@ -222,21 +222,21 @@ class MainWindow(QMainWindow):
         self._stack.setCurrentWidget(self.pages)
         self.status.show_workspace(workspace)
         if workspace.engine_notice:
-            self.notices.tell(Notice(workspace.engine_notice, tone="lead"))
+            self.notices.tell(Notice(workspace.engine_notice, tone="attention"))
         if self._opening_notice is not None:
             self.notices.tell(self._opening_notice)
             self._opening_notice = None
         if workspace.erasure_notice:
-            self.notices.tell(Notice(workspace.erasure_notice, tone="lead"))
+            self.notices.tell(Notice(workspace.erasure_notice, tone="attention"))
         self.setWindowTitle("Trident demo (synthetic voices)" if demo else "Trident")
 
-    def _reopen(self, session: Session) -> None:
+    def _reopen(self, session: WindowSession) -> None:
         assert self.pages is not None
         self.pages.watcher.stop()
         if self._opening is None:
             self.open_workspace(session.workspace.folder, session.key)
 
-    def _reload(self, session: Session, notice: Notice) -> None:
+    def _reload(self, session: WindowSession, notice: Notice) -> None:
         """Reopen the workspace, so that no page or worker keeps anything of an erased person."""
         self._withdraw()
         self._opening_notice = notice
@@ -283,7 +283,7 @@ class MainWindow(QMainWindow):
     def _show_device(self, device: Device) -> None:
         self.status.show_device(device)
         if device.notice and device.notice != self._device_notice:
-            self.notices.tell(Notice(device.notice, tone="lead"))
+            self.notices.tell(Notice(device.notice, tone="attention"))
         self._device_notice = device.notice
 
     def _tell_of(self, error: Exception, unopened: Path | None = None) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from forensics_gui.playback.sound import Sound
 from forensics_gui.theme import Colours, colours_of
-from forensics_gui.timeline.draft import Ranges, Voice
+from forensics_gui.timeline.draft import DraftVoice, Ranges
 from forensics_gui.timeline.painting import (
     Scale,
     paint_axis,
@@ -29,11 +29,11 @@ _MOST_LANES = 5  # shown at once; the current voice is always among them
 
 
 @dataclass(frozen=True)
-class Rows:
+class RowAreas:
     axis: QRect
     wave: QRect
     spectrum: QRect
-    lanes: tuple[tuple[Voice, QRect], ...]
+    lanes: tuple[tuple[DraftVoice, QRect], ...]
     disguise: QRect
 
 
@@ -44,7 +44,7 @@ class Canvas(QWidget):
         super().__init__()
         self.sound: Sound | None = None
         self.view = Viewport.whole(1.0)
-        self.voices: Sequence[Voice] = ()
+        self.voices: Sequence[DraftVoice] = ()
         self.current: int | None = None  # a voice's key
         self.disguise: Sequence[DisguiseSpan] = ()
         self.selected: Ranges = ()
@@ -62,7 +62,7 @@ class Canvas(QWidget):
         return Scale(self.view, left, self.width() - left - 2)
 
     @property
-    def rows(self) -> Rows:
+    def rows(self) -> RowAreas:
         scale, line = self.scale, self.fontMetrics().height()
         at = next((n for n, voice in enumerate(self.voices) if voice.key == self.current), 0)
         voices = self.voices[at - at % _MOST_LANES :][:_MOST_LANES]
@@ -73,7 +73,7 @@ class Canvas(QWidget):
             areas.append(QRect(scale.left, top, scale.width, height))
             top += height + _GAP
         lanes = tuple(zip(voices, areas[3:-1], strict=True))
-        return Rows(areas[0], areas[1], areas[2], lanes, areas[-1])
+        return RowAreas(areas[0], areas[1], areas[2], lanes, areas[-1])
 
     def redraw(self) -> None:
         if self.sound is None:
@@ -135,7 +135,9 @@ class Canvas(QWidget):
                 paint_disguise(painter, scale, rows.disguise, self.disguise, colours)
         return picture
 
-    def _paint_lane(self, painter: QPainter, voice: Voice, area: QRect, colours: Colours) -> None:
+    def _paint_lane(
+        self, painter: QPainter, voice: DraftVoice, area: QRect, colours: Colours
+    ) -> None:
         colour = QColor(colours.muted) if voice.excluded else voice_colour(voice.key, colours)
         if voice.key == self.current:
             painter.fillRect(area.adjusted(2 - area.left(), 0, 0, 0), QColor(colours.selected))

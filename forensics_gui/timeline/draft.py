@@ -15,7 +15,7 @@ Ranges: TypeAlias = tuple[Range, ...]  # sorted, and not overlapping
 
 
 @dataclass(frozen=True)
-class Part:
+class ChannelTurns:
     """A voice's turns on one channel."""
 
     channel: int | None  # from 1; None for whichever hold speech
@@ -23,10 +23,10 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Voice:
+class DraftVoice:
     key: int  # stays through edits, and gives the voice its colour
     name: str
-    parts: tuple[Part, ...]
+    parts: tuple[ChannelTurns, ...]
     excluded: bool = False
 
     @cached_property
@@ -36,21 +36,21 @@ class Voice:
 
 @dataclass(frozen=True)
 class Draft:
-    voices: tuple[Voice, ...] = ()
+    voices: tuple[DraftVoice, ...] = ()
     selected: Ranges = ()
     channel: int | None = None  # the only one to hear, edit and search; None for all
 
     @cached_property
-    def shown(self) -> tuple[Voice, ...]:
+    def shown(self) -> tuple[DraftVoice, ...]:
         """The voices, with only their parts on the chosen channel."""
-        heard = (replace(v, parts=tuple(filter(self._hears, v.parts))) for v in self.voices)
-        return tuple(voice for voice in heard if voice.parts)
+        on_channel = (replace(v, parts=tuple(filter(self._hears, v.parts))) for v in self.voices)
+        return tuple(voice for voice in on_channel if voice.parts)
 
     @property
-    def included(self) -> tuple[Voice, ...]:
+    def included(self) -> tuple[DraftVoice, ...]:
         return tuple(voice for voice in self.shown if not voice.excluded)
 
-    def selection_parts(self) -> tuple[Part, ...]:
+    def selection_parts(self) -> tuple[ChannelTurns, ...]:
         """The selection as one voice, without the turns of those who are excluded."""
         channels = dict.fromkeys(p.channel for v in self.included for p in _inside(v.parts, self))
         if not channels and any(_inside(voice.parts, self) for voice in self.shown):
@@ -58,15 +58,17 @@ class Draft:
         legs = {part.channel for voice in self.shown for part in voice.parts}
         barred = [part for voice in self.shown if voice.excluded for part in voice.parts]
         return _joined(
-            Part(channel, without(self.selected, _on(channel, barred)))
+            ChannelTurns(channel, without(self.selected, _on(channel, barred)))
             for channel in channels or legs or [self.channel]
         )
 
-    def added(self, parts: Sequence[Part], name: str = "", excluded: bool = False) -> "Draft":
+    def added(
+        self, parts: Sequence[ChannelTurns], name: str = "", excluded: bool = False
+    ) -> "Draft":
         key = max((voice.key for voice in self.voices), default=0) + 1
         names = {voice.name for voice in self.voices}
         free = (f"Voice {n}" for n in itertools.count(key) if f"Voice {n}" not in names)
-        voice = Voice(key, name or next(free), _joined(parts), excluded)
+        voice = DraftVoice(key, name or next(free), _joined(parts), excluded)
         return replace(self, voices=(*self.voices, voice)) if voice.parts else self
 
     def renamed(self, key: int, name: str) -> "Draft":
@@ -98,17 +100,17 @@ class Draft:
             raise CaseworkError(f"{voice.name} doesn't speak in the selection.")
         return replace(self.divided(key, taken), selected=())
 
-    def divided(self, key: int, taken: Sequence[Part]) -> "Draft":
+    def divided(self, key: int, taken: Sequence[ChannelTurns]) -> "Draft":
         voice = self._voice(key)
         rest = _joined(
-            Part(p.channel, without(p.ranges, _on(p.channel, taken))) for p in voice.parts
+            ChannelTurns(p.channel, without(p.ranges, _on(p.channel, taken))) for p in voice.parts
         )
         if not rest:
             raise CaseworkError(f"That is all of {voice.name}. Select only the other speaker.")
         draft = self._changed(key, lambda voice: replace(voice, parts=rest))
         return draft.added(taken, excluded=voice.excluded)
 
-    def gathered(self, parts: Sequence[Part]) -> "Draft":
+    def gathered(self, parts: Sequence[ChannelTurns]) -> "Draft":
         """These parts of the selection become a new voice, and the other voices lose them."""
         channels = {part.channel for part in parts}
         others = self._cut(lambda voice, part: part.channel in channels and not voice.excluded)
@@ -117,7 +119,7 @@ class Draft:
     def assigned(self, key: int) -> "Draft":
         """The selection goes to this voice, from whoever had it on the same channel."""
         channel = next(part.channel for part in self._voice(key).parts if self._hears(part))
-        given = Part(channel, self.selected)
+        given = ChannelTurns(channel, self.selected)
         others = self._cut(lambda voice, part: voice.key != key and part.channel == channel)
         return others._changed(key, lambda v: replace(v, parts=_joined((*v.parts, given))))
 
@@ -125,34 +127,38 @@ class Draft:
         """The selection belongs to no voice, as with a recorded announcement."""
         return self._cut(lambda voice, part: self._hears(part))
 
-    def _cut(self, chosen: Callable[[Voice, Part], bool]) -> "Draft":
-        def cut(voice: Voice, part: Part) -> Part:
-            return Part(part.channel, without(part.ranges, self.selected * chosen(voice, part)))
+    def _cut(self, chosen: Callable[[DraftVoice, ChannelTurns], bool]) -> "Draft":
+        def cut(voice: DraftVoice, part: ChannelTurns) -> ChannelTurns:
+            return ChannelTurns(
+                part.channel, without(part.ranges, self.selected * chosen(voice, part))
+            )
 
         voices = (replace(v, parts=_joined(cut(v, p) for p in v.parts)) for v in self.voices)
         return replace(self, voices=tuple(v for v in voices if v.parts), selected=())
 
-    def _hears(self, part: Part) -> bool:
+    def _hears(self, part: ChannelTurns) -> bool:
         return self.channel is None or part.channel == self.channel
 
-    def _voice(self, key: int) -> Voice:
+    def _voice(self, key: int) -> DraftVoice:
         return next(voice for voice in self.voices if voice.key == key)
 
-    def _changed(self, key: int, change: Callable[[Voice], Voice]) -> "Draft":
+    def _changed(self, key: int, change: Callable[[DraftVoice], DraftVoice]) -> "Draft":
         voices = (change(voice) if voice.key == key else voice for voice in self.voices)
         return replace(self, voices=tuple(voice for voice in voices if voice.parts))
 
 
-def _inside(parts: Iterable[Part], draft: Draft) -> tuple[Part, ...]:
-    return _joined(Part(part.channel, overlap(part.ranges, draft.selected)) for part in parts)
+def _inside(parts: Iterable[ChannelTurns], draft: Draft) -> tuple[ChannelTurns, ...]:
+    return _joined(
+        ChannelTurns(part.channel, overlap(part.ranges, draft.selected)) for part in parts
+    )
 
 
-def _on(channel: int | None, parts: Iterable[Part]) -> Ranges:
+def _on(channel: int | None, parts: Iterable[ChannelTurns]) -> Ranges:
     return merged(turn for part in parts if part.channel == channel for turn in part.ranges)
 
 
-def _joined(parts: Iterable[Part]) -> tuple[Part, ...]:
+def _joined(parts: Iterable[ChannelTurns]) -> tuple[ChannelTurns, ...]:
     """One part for each channel, and none that is empty."""
     given = list(parts)
     channels = sorted({part.channel for part in given}, key=lambda channel: channel or 0)
-    return tuple(Part(channel, on) for channel in channels if (on := _on(channel, given)))
+    return tuple(ChannelTurns(channel, on) for channel in channels if (on := _on(channel, given)))

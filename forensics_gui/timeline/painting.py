@@ -115,7 +115,7 @@ def paint_disguise(
         if (share := float(heights[a])) >= 0:
             bar = QRectF(scale.left + a, floor - share * rise - 1, b - a, share * rise + 2)
             painter.fillRect(
-                bar, QColor(colours.lead if share >= DISGUISED_FROM else colours.quiet)
+                bar, QColor(colours.attention if share >= DISGUISED_FROM else colours.quiet)
             )
     y = round(floor - DISGUISED_FROM * rise)
     painter.setPen(QColor(colours.quiet))

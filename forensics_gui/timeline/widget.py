@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QScrollBar, QToolTip
 from app.outcome.numbers import probability_words
 from forensics_gui.playback.sound import Sound
 from forensics_gui.timeline.canvas import Canvas
-from forensics_gui.timeline.draft import Ranges, Voice
+from forensics_gui.timeline.draft import DraftVoice, Ranges
 from forensics_gui.timeline.painting import precise_clock
 from forensics_gui.timeline.viewport import Viewport
 from forensics_gui.widgets.text import tooltip
@@ -202,7 +202,7 @@ class Timeline(Canvas):
             return chance + SHORT_SPANS_CAUTION
         return precise_clock(time_s, 2)
 
-    def _voice_at(self, place: QPoint) -> Voice | None:
+    def _voice_at(self, place: QPoint) -> DraftVoice | None:
         return next((v for v, a in self.rows.lanes if a.top() <= place.y() <= a.bottom()), None)
 
     def _grip(self, x: int) -> tuple[Range, Seconds] | None:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame, QPushButton
 from app.outcome.rates import calibration_in_use_words, calibration_words
 from app.records import CalibrationInfo
 from app.workspace.calibrations import restore_calibration
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.layout import row
 from forensics_gui.widgets.text import ElidedLabel, button, confirm, label
 
@@ -13,7 +13,7 @@ SEARCHES_KEEP = "Searches that were already made keep theirs."
 
 
 class CalibrationStrip(QFrame):
-    def __init__(self, session: Session, *buttons: QPushButton) -> None:
+    def __init__(self, session: WindowSession, *buttons: QPushButton) -> None:
         super().__init__()
         self._session = session
         self.setProperty("role", "card")

@@ -21,7 +21,7 @@ _OUTDATING = (
 )
 
 
-class Chart(QWidget):
+class ChartView(QWidget):
     def __init__(self, jobs: Jobs, name: str) -> None:
         self.image: QImage | None = None
         self.placeholder = ""

@@ -8,7 +8,7 @@ from typing import Protocol
 from PySide6.QtWidgets import QWidget
 
 from app.job import Job
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.file_dialogs import choose_target
 from forensics_gui.widgets.layout import row
 from forensics_gui.widgets.text import button
@@ -21,7 +21,9 @@ class Writer(Protocol):
 
 
 class Exports(QWidget):
-    def __init__(self, session: Session, subject: Callable[[], tuple[str, Writer] | None]) -> None:
+    def __init__(
+        self, session: WindowSession, subject: Callable[[], tuple[str, Writer] | None]
+    ) -> None:
         """`subject` gives the name of what is selected, and how to write it."""
         super().__init__()
         self._session, self._subject = session, subject

@@ -15,15 +15,15 @@ from PySide6.QtWidgets import (
 )
 
 # None is a gap that stretches; a number beside a part is its share of the spare room.
-Part: TypeAlias = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+Item: TypeAlias = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 Box = TypeVar("Box", bound=QBoxLayout)
 
 
-def row(*parts: Part, margin: int = 0, spacing: int = 8) -> QHBoxLayout:
+def row(*parts: Item, margin: int = 0, spacing: int = 8) -> QHBoxLayout:
     return _filled(QHBoxLayout(), parts, margin, spacing)
 
 
-def column(*parts: Part, margin: int = 0, spacing: int = 8) -> QVBoxLayout:
+def column(*parts: Item, margin: int = 0, spacing: int = 8) -> QVBoxLayout:
     return _filled(QVBoxLayout(), parts, margin, spacing)
 
 
@@ -42,7 +42,7 @@ def stack(*views: QWidget) -> QStackedWidget:
     return made
 
 
-def _filled(box: Box, parts: tuple[Part, ...], margin: int, spacing: int) -> Box:
+def _filled(box: Box, parts: tuple[Item, ...], margin: int, spacing: int) -> Box:
     box.setContentsMargins(margin, margin, margin, margin)
     box.setSpacing(spacing)
     for part in parts:

@@ -7,7 +7,7 @@ from app.outcome.disguise import disguise_spans
 from app.records import Recording
 from forensics_gui.playback.sound import Sound, load_sound
 from forensics_gui.session.notice import Notice
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.layout import column, row
 from forensics_gui.widgets.text import ElidedLabel, button, label
 from forensics_gui.widgets.waveform import Waveform, clock
@@ -16,7 +16,7 @@ from models.units import Seconds
 
 
 class Listening(QFrame):
-    def __init__(self, session: Session, what: str, *extras: QWidget) -> None:
+    def __init__(self, session: WindowSession, what: str, *extras: QWidget) -> None:
         """`what` names it for a screen reader; `extras` go beside the title."""
         super().__init__()
         self.setProperty("role", "card")
@@ -62,11 +62,11 @@ class Listening(QFrame):
             self._load()
         self.title.setText(title)
 
-    def show_sound(self, sound: Sound, title: str, marked: bool = False) -> None:
-        """Show a sound that isn't in the workspace. If `marked`, all of it is shaded as speech."""
+    def show_sound(self, sound: Sound, title: str, all_speech: bool = False) -> None:
+        """Show a sound that isn't in the workspace. `all_speech` shades the whole of it."""
         self.clear("")
         self.title.setText(title)
-        self.waveform.show_sound(sound, ((0.0, sound.duration_s),) if marked else ())
+        self.waveform.show_sound(sound, ((0.0, sound.duration_s),) if all_speech else ())
         self.play_button.setEnabled(True)
         self._show_time()
 
@@ -139,8 +139,8 @@ class Listening(QFrame):
             self._show_time()
 
     def _show_time(self) -> None:
-        if (heard := self.recording or self.waveform.sound) is not None:
-            now, whole = clock(self.waveform.position_s), clock(heard.duration_s)
+        if (shown := self.recording or self.waveform.sound) is not None:
+            now, whole = clock(self.waveform.position_s), clock(shown.duration_s)
             self.time.setText(f"{now} / {whole}")
 
     def _label_button(self) -> None:

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
 from app.identify import SearchOptions
 from app.outcome.numbers import percent
 from forensics_gui.preferences import settings
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.text import caption, suggest
 from models.calibration.calibration import MEASURED_AT
 
 
 class SearchForm(QWidget):
-    def __init__(self, session: Session, *buttons: QWidget, one_to_one: bool = False) -> None:
+    def __init__(self, session: WindowSession, *buttons: QWidget, one_to_one: bool = False) -> None:
         super().__init__()
         self._session = session
         self._usual = SearchOptions()

@@ -112,7 +112,7 @@ class Waveform(QWidget):
                 mark = QRectF(
                     span.start * scale, height - 3, (span.end - span.start) * scale + 1, 3
                 )
-                painter.fillRect(mark, QColor(colours_of(self).lead))
+                painter.fillRect(mark, QColor(colours_of(self).attention))
 
     def _paint_axis(self, painter: QPainter, sound: Sound, scale: float, top: int) -> None:
         step = next((s for s in _TICKS_S if s * scale >= _TICK_GAP), _TICKS_S[-1])

@@ -23,7 +23,7 @@ _PART_ARGUMENTS = ("channel", "range", "voice", "one_voice", *_RAW_ARGUMENTS)
 
 
 @dataclass(frozen=True)
-class Part:
+class PartOptions:
     """What the options chose of each file that a command is given."""
 
     selection: "Selection"
@@ -115,14 +115,14 @@ def part_options(side: str = "") -> Callable[[Command], Command]:
 
 def _part(
     channel: int | None, ranges: tuple[str, ...], voice: int | None, one_voice: bool, *raw: Any
-) -> Part:
+) -> PartOptions:
     from models.selection import Selection, parse_range
 
     if voice and one_voice:
         raise click.UsageError("Give either --voice or --one-voice.")
     with _as_usage_error():
         selection = Selection(channel, tuple(map(parse_range, ranges)), to_raw(*raw))
-    return Part(selection, voice, one_voice)
+    return PartOptions(selection, voice, one_voice)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from tabulate import tabulate
 from app.names import printable
 
 if TYPE_CHECKING:
-    from app.validation.tabulation import Table
+    from app.validation import NumberTable
 
 
 def table(
@@ -34,7 +34,7 @@ def figures(header: Sequence[str], rows: Sequence[Sequence[str]], style: str = "
     return "\n".join(table(header, cells, range(1, len(header)), style))
 
 
-def echo_figures(titled: "Table") -> None:
+def echo_figures(titled: "NumberTable") -> None:
     click.echo(f"\n{printable(titled.title)}\n{figures(titled.header, titled.rows)}")
     if titled.note:
         click.echo(click.wrap_text(printable(titled.note), 100))

@@ -58,7 +58,7 @@ class Unsearched:
 @dataclass(frozen=True)
 class Contents:
     case: Case
-    entries: Sequence[NumberedSearch]  # oldest first
+    searches: Sequence[NumberedSearch]  # oldest first
     written_at: datetime
     details: CaseDetails
     verification: Verification  # of the database and the log
@@ -77,7 +77,7 @@ class Contents:
 
     @property
     def results(self) -> list[Search | Comparison]:
-        return [*(entry.search for entry in self.entries), *self.comparisons]
+        return [*(each.search for each in self.searches), *self.comparisons]
 
     @property
     def examiners(self) -> list[str]:
@@ -113,7 +113,7 @@ class Contents:
 
     @cached_property
     def _numbers(self) -> dict[tuple[type, int], int]:
-        searches = ((entry.number, entry.search) for entry in self.entries)
+        searches = ((each.number, each.search) for each in self.searches)
         numbered: list[tuple[int, Result]] = [*searches, *enumerate(self.comparisons, 1)]
         return {(type(result), result.id): number for number, result in numbered}
 

@@ -47,9 +47,9 @@ def gather(workspace: Workspace, case: str, issue: Issue, job: Job) -> Contents:
     if workspace.model.hears_disguise:
         with_detector.add(workspace.model.sha256)
     origin, details = case_origin(workspace, found.name), case_details(workspace, found.name)
-    entries = [_entry(workspace, n, search, origin, job) for n, search in enumerate(searches, 1)]
+    numbered = [_entry(workspace, n, search, origin, job) for n, search in enumerate(searches, 1)]
     behind_hits = {hit.id: hit_references(workspace, hit.id) for hit in hits}
-    references = [*(entry.references for entry in entries), *behind_hits.values()]
+    references = [*(entry.references for entry in numbered), *behind_hits.values()]
     recordings: list[Recording] = [
         *(each for result in results for each in questioned(result)),
         *(known for comparison in comparisons for known in comparison.known),
@@ -61,7 +61,7 @@ def gather(workspace: Workspace, case: str, issue: Issue, job: Job) -> Contents:
     used = {result.calibration.sha256 for result in results if result.calibration}
     return Contents(
         found,
-        entries,
+        numbered,
         datetime.now(UTC),
         comparisons=comparisons,
         hits=hits,

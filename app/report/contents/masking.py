@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from app.privacy.masked_records import OwnKinds, masked_records
-from app.privacy.masking import Kind
+from app.privacy.masking import TextKind
 from app.report.contents import Contents, Unsearched
 from app.workspace import Workspace
 
@@ -16,5 +16,5 @@ def masked(
     The copy keeps each text as it is stored, so that an erasure can find the kept report by it.
     `include` names further suspects to show.
     """
-    own: OwnKinds = {Unsearched: {"name": Kind.FILE_NAME}}
+    own: OwnKinds = {Unsearched: {"name": TextKind.FILE_NAME}}
     return masked_records(workspace, contents.case.name, contents, include, own)

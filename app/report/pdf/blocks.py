@@ -58,7 +58,7 @@ def listing(
     style = [
         *_ruled(),
         ("LINEBELOW", (0, 0), (-1, 0), 0.7, PAPER.muted),
-        *(("BACKGROUND", (0, row + 1), (-1, row + 1), PAPER.lead_wash) for row in marked),
+        *(("BACKGROUND", (0, row + 1), (-1, row + 1), PAPER.attention_wash) for row in marked),
     ]
     return _table([head, *rows], [width or share for _, width in columns], style, repeatRows=1)
 
@@ -89,9 +89,9 @@ def hash_text(sha256: str) -> Flowable:
 def box(lines: Sequence[Flowable], lead: bool, alarm: bool = False) -> Table:
     """A tinted box. Each line is a row, because a table breaks across pages only between rows."""
     style = [
-        ("BACKGROUND", (0, 0), (-1, -1), PAPER.lead_wash if lead else _WASH),
-        ("LINEBEFORE", (0, 0), (0, -1), 2, PAPER.lead if lead else PAPER.accent, "butt"),
-        *[("BOX", (0, 0), (-1, -1), 1.5, PAPER.lead)] * alarm,
+        ("BACKGROUND", (0, 0), (-1, -1), PAPER.attention_wash if lead else _WASH),
+        ("LINEBEFORE", (0, 0), (0, -1), 2, PAPER.attention if lead else PAPER.accent, "butt"),
+        *[("BOX", (0, 0), (-1, -1), 1.5, PAPER.attention)] * alarm,
         *_padded(across=11, down=1),
         ("TOPPADDING", (0, 0), (0, 0), 6),
         ("BOTTOMPADDING", (0, -1), (0, -1), 6),

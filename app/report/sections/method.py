@@ -55,7 +55,7 @@ _LIMITS = (
         "Scores of different models cannot be compared.",
     ),
     (
-        "No match clears nobody",
+        "A result of “no match” does not clear anyone",
         "An enrolled caller can be missed. A caller who is not enrolled cannot be found.",
     ),
     (
@@ -74,7 +74,7 @@ _LIMITS = (
         f"With under {SHORT_SPEECH_S:g} s of speech a result carries a warning, and with under "
         f"{LEAST_SPEECH_S:g} s there is none. Noise and telephone lines weaken it further.",
     ),
-    ("Not every try can be seen", UNSEEN),
+    ("Other searches may not be listed", UNSEEN),
     (
         "References are taken on trust",
         "Trident cannot check that a reference is the voice of the person it was enrolled for, nor "

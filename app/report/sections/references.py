@@ -17,10 +17,10 @@ _INTRODUCTION = "These are the recordings from which each named suspect's templa
 _ERASED = "The references were erased with the person."
 
 
-def references(entries: Sequence[NumberedSearch]) -> list[Flowable]:
+def references(searches: Sequence[NumberedSearch]) -> list[Flowable]:
     """Empty if the report names nobody."""
     by_template: dict[tuple[str, tuple[Reference, ...]], list[NumberedSearch]] = {}
-    for entry in entries:
+    for entry in searches:
         if suspect := named_suspect(entry.search):
             clips = tuple(entry.references)  # with the rulings that they had then
             by_template.setdefault((suspect.name, clips), []).append(entry)

@@ -86,7 +86,10 @@ def outcome_box(
     if caption and (quality := quality_in_brief(recordings_of(result))):
         lines.append(Text(CELL, quality))
     lines += [
-        Text(Style(size=12, font=BOLD, colour=PAPER.lead if lead else PAPER.accent), title(result)),
+        Text(
+            Style(size=12, font=BOLD, colour=PAPER.attention if lead else PAPER.accent),
+            title(result),
+        ),
         Text(Style(size=10), *(sentence.partition(name) if name else [sentence])),
     ]
     notes = [

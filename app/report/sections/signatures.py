@@ -23,7 +23,7 @@ def _amendment(contents: Contents) -> list[Flowable]:
     issue, old = contents.issue, contents.issue.replaces
     if old is None:
         return [Text(BODY, "None. No earlier report of this scope was issued from this workspace.")]
-    now = extent(len(contents.entries), len(contents.comparisons))
+    now = extent(len(contents.searches), len(contents.comparisons))
     rows: list[Fact] = [
         (
             "Replaces" if issue.number else "Would replace",

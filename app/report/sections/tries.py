@@ -21,9 +21,9 @@ _INTRODUCTION = (
     "that is not listed was tried once in this workspace."
 )
 UNSEEN = (
-    "A recording is known by its bytes, so a search of an edited or converted copy, or in another "
-    "workspace, is not seen. An unmatched call is also compared with each suspect who is enrolled "
-    "later, and of that only the hits are kept."
+    "Trident recognises a recording by its exact bytes. So this report cannot list a search of an "
+    "edited or converted copy, or one made in another workspace. An unmatched call is also "
+    "compared with each suspect who is enrolled later; only the hits of those comparisons are kept."
 )
 
 

@@ -13,7 +13,7 @@ from forensics_gui.preferences import settings
 from forensics_gui.results.references import References
 from forensics_gui.session.facts import hit_particulars
 from forensics_gui.session.notice import Tone
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.banner import Banner
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.facts import Facts
@@ -28,7 +28,7 @@ _ADVICE = "Listen to both. A hit is a reason to investigate, not an identificati
 
 
 class HitsView(QStackedWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self._session = session
         self.table = Table[Hit](
@@ -82,7 +82,7 @@ class HitsView(QStackedWidget):
         self._detail.setVisible(hit is not None)
         if hit is None:
             return
-        tone: Tone = "plain" if hit.review is Review.DISMISSED else "lead"
+        tone: Tone = "plain" if hit.review is Review.DISMISSED else "attention"
         if hit.review is Review.WAITING:
             self.outcome.say(tone, "Waiting for review", f"{hit_sentence(hit)} {_ADVICE}")
         else:

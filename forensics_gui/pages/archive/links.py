@@ -12,7 +12,7 @@ from app.outcome.excerpts import named_part
 from app.outcome.numbers import counted
 from app.outcome.rates import link_rates
 from app.records import ArchivedCall, Link, LinkedCalls, Linking
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.banner import Banner
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.layout import column, panel, row
@@ -25,7 +25,7 @@ from forensics_gui.widgets.text import button
 class LinksView(QStackedWidget):
     suspect_wanted = Signal(object)  # the calls
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self._session = session
         self._linked: object = None  # the archive and engine for which the links were computed
@@ -97,7 +97,7 @@ class LinksView(QStackedWidget):
         if linking.groups:
             self.setCurrentWidget(self._full)
             words = f"The calls of a group seem to share a speaker. {link_rates(linking)}"
-            self.outcome.say("lead", link_count(linking), words, linking.warnings)
+            self.outcome.say("attention", link_count(linking), words, linking.warnings)
         else:
             calls = counted(linking.compared, "archived call")
             words = f"Among {calls}, no two seem to share a speaker. {link_rates(linking)}"

@@ -7,15 +7,15 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app.outcome.excerpts import named_part
 from app.outcome.numbers import counted
-from app.privacy.subjects import Kind, Subject
+from app.privacy.subjects import Subject, SubjectKind
 from app.records import ArchivedCall, Search
 from forensics_gui.dialogs.enrol import CallerDialog
 from forensics_gui.pages.archive.hits import HitsView
 from forensics_gui.pages.archive.links import LinksView
 from forensics_gui.privacy.erasure_dialog import ErasureDialog
 from forensics_gui.results.view import ResultView
-from forensics_gui.session.gallery import Gallery
-from forensics_gui.session.state import Session
+from forensics_gui.session.gallery import GalleryActions
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.layout import column, row, tabs
 from forensics_gui.widgets.rows import Column
@@ -31,7 +31,7 @@ class CallsView(QWidget):
 
     suspect_wanted = Signal(object)  # the calls
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self.table = Table[ArchivedCall](
             "Archived calls",
@@ -67,7 +67,7 @@ class CallsView(QWidget):
 
     def _erase(self) -> None:
         if (call := self._shown_call) is not None:
-            ErasureDialog(self, self._session, Subject(Kind.CALL, call.id, ""))
+            ErasureDialog(self, self._session, Subject(SubjectKind.CALL, call.id, ""))
 
     def _show_call(self) -> None:
         if self.table.current is None:
@@ -100,7 +100,7 @@ class CallsView(QWidget):
 
 
 class ArchivePage(QStackedWidget):
-    def __init__(self, session: Session, gallery: Gallery) -> None:
+    def __init__(self, session: WindowSession, gallery: GalleryActions) -> None:
         super().__init__()
         self._session, self._gallery = session, gallery
         self._waiting = 0

@@ -18,7 +18,7 @@ from forensics_gui.dialogs.raw_format import ask_raw_format
 from forensics_gui.pages.batches.state import Batches
 from forensics_gui.results.view import ResultView
 from forensics_gui.session.facts import when
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.banner import Banner
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.exports import Exports, Writer
@@ -34,7 +34,7 @@ _REDRAW_MS = 400  # known files finish faster than a long table can be sorted
 
 
 class BatchesPage(QStackedWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self._session = session
         self.batches = Batches(session)
@@ -128,10 +128,10 @@ class BatchesPage(QStackedWidget):
         """Ask for the format of files with the selected one's suffix: a folder may mix them."""
         files, line, batch = self._headerless(), self.table.current, self.batches.shown
         if files and batch is not None:
-            heard = line.file if line and line.file in files else files[0]
-            alike = [f.id for f in files if _ending(f) == _ending(heard)]
+            example = line.file if line and line.file in files else files[0]
+            alike = [f.id for f in files if _ending(f) == _ending(example)]
             retry = partial(self.batches.retry, batch, file_ids=alike)
-            ask_raw_format(self, self._session, heard.path, retry)
+            ask_raw_format(self, self._session, example.path, retry)
 
     def _exported(self) -> tuple[str, Writer] | None:
         batch = next((b for b in self.batches.batches if b.id == self.batches.shown), None)
@@ -155,7 +155,7 @@ class BatchesPage(QStackedWidget):
         self.table.renew(lines)
         words = tally(lines) if lines else "Reading the batch…", chance_sentence(files)
         if words != (self.totals.headline.text(), self.totals.explanation.text()):
-            self.totals.say("lead" if Outcome.LEAD in outcomes else "plain", *words)
+            self.totals.say("attention" if Outcome.LEAD in outcomes else "plain", *words)
         idle = not (self.batches.shown in self.batches.due or self._session.workspace.read_only)
         self.resume_button.setVisible(idle and None in outcomes)
         self.retry_button.setVisible(idle and Outcome.ERROR in outcomes)

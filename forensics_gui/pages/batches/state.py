@@ -12,7 +12,7 @@ from app.batches.running import Pace, run_batch
 from app.identify import SearchOptions
 from app.job import Job
 from app.outcome.numbers import counted
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.workers.jobs import LatestQuery
 from models.selection import RawFormat
 
@@ -28,7 +28,7 @@ class Batches(QObject):
     advanced = Signal()  # a file of the shown batch has its result
     started = Signal(object)  # the job
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__(session)
         self.batches: list[Batch] = []
         self.shown: int | None = None

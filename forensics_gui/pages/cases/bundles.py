@@ -15,7 +15,7 @@ from forensics_gui.dialogs.passphrases import NewPassphrase, unlock
 from forensics_gui.dialogs.senders import ask_to_trust
 from forensics_gui.preferences import examiner
 from forensics_gui.session.notice import Remedy, Tone
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.file_dialogs import choose_file, choose_target
 from forensics_gui.widgets.form import Form, Task, line
 
@@ -28,7 +28,7 @@ _CONTENTS = (
 class Bundles(QObject):
     imported = Signal(str)  # the case's name
 
-    def __init__(self, page: QWidget, session: Session) -> None:
+    def __init__(self, page: QWidget, session: WindowSession) -> None:
         super().__init__(page)
         self._page, self._session = page, session
 
@@ -99,7 +99,7 @@ class Bundles(QObject):
             sender = made.origin.sender
             trust = Remedy("Trust a sender…", partial(ask_to_trust, self._page, self._session))
             remedies = (trust,) if sender.fingerprint and not sender.known else ()
-            tone: Tone = "plain" if sender.known else "lead"
+            tone: Tone = "plain" if sender.known else "attention"
             self._session.tell(f"{words} {sender.sentence}", made.notes, tone, remedies=remedies)
             self.imported.emit(made.case)
 

@@ -19,7 +19,7 @@ from forensics_gui.pages.cases.dialogs import ask_details, ask_exhibit, ask_note
 from forensics_gui.pages.cases.kept_reports import ask_for_copy
 from forensics_gui.privacy.retention import ManageButton
 from forensics_gui.session.facts import when
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.facts import Facts
 from forensics_gui.widgets.layout import column, row
 from forensics_gui.widgets.rows import Column
@@ -38,7 +38,7 @@ class _File:
 
 
 class CaseFile(QWidget):
-    def __init__(self, session: Session, bundles: Bundles) -> None:
+    def __init__(self, session: WindowSession, bundles: Bundles) -> None:
         super().__init__()
         self._session, self._case = session, ""
         self._file: _File | None = None

@@ -11,13 +11,13 @@ from app.errors import CaseworkError
 from app.job import Job
 from app.names import clean_name
 from forensics_gui.preferences import examiner
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.form import Form, Task, line, text_area
 
 
 def ask_details(
     parent: QWidget,
-    session: Session,
+    session: WindowSession,
     now: CaseDetails | None,
     done: Callable[[CaseDetails], object],
 ) -> None:
@@ -46,13 +46,15 @@ def ask_details(
     form.ask(prepare, done)
 
 
-def ask_exhibit(parent: QWidget, session: Session, case: str, done: Callable[[], object]) -> None:
+def ask_exhibit(
+    parent: QWidget, session: WindowSession, case: str, done: Callable[[], object]
+) -> None:
     workspace = session.workspace
 
     def files(job: Job) -> dict[str, str]:
-        heard = [r for search in list_searches(workspace, case, 1) for r in search.recordings]
-        heard += [comparison.recording for comparison in list_comparisons(workspace, case)]
-        return {each.sha256: each.name for each in heard if not each.erased}
+        recordings = [r for search in list_searches(workspace, case, 1) for r in search.recordings]
+        recordings += [comparison.recording for comparison in list_comparisons(workspace, case)]
+        return {each.sha256: each.name for each in recordings if not each.erased}
 
     def ask(names: dict[str, str]) -> None:
         mark, description, file = line(hint="As on its bag"), text_area(lines=3), QComboBox()
@@ -72,7 +74,9 @@ def ask_exhibit(parent: QWidget, session: Session, case: str, done: Callable[[],
     session.threads.queries.submit(files, ask)
 
 
-def ask_note(parent: QWidget, session: Session, case: str, done: Callable[[], object]) -> None:
+def ask_note(
+    parent: QWidget, session: WindowSession, case: str, done: Callable[[], object]
+) -> None:
     text = text_area(lines=6)
 
     def prepare() -> Task[object]:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from app.cases.issued_reports import IssuedReport
 from app.output.kept_reports import save_report
 from forensics_gui.session.facts import when
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.file_dialogs import choose_target
 from forensics_gui.widgets.form import Form
 
@@ -17,7 +17,7 @@ _INTRO = "The PDF is saved exactly as it was issued. No new report is made."
 
 
 def ask_for_copy(
-    parent: QWidget, session: Session, case: str, kept: Sequence[IssuedReport]
+    parent: QWidget, session: WindowSession, case: str, kept: Sequence[IssuedReport]
 ) -> None:
     which = QComboBox()
     for report in reversed(kept):

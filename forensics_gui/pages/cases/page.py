@@ -17,7 +17,7 @@ from forensics_gui.pages.cases.case_file import CaseFile
 from forensics_gui.pages.cases.dialogs import ask_details
 from forensics_gui.pages.cases.rerun import rerun
 from forensics_gui.results.view import ResultView
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.exports import Exports, Writer
 from forensics_gui.widgets.layout import column, panel, row, stack, tabs
@@ -28,7 +28,7 @@ from forensics_gui.workers.jobs import LatestQuery
 
 
 class CasesPage(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self._session = session
         self._wanted: str | None = None  # a new case, to select once listed

@@ -9,15 +9,15 @@ from app.rerun import Finding, Rerun, rerun_search
 from app.rerun.inputs import Obstacle
 from forensics_gui.preferences import examiner
 from forensics_gui.session.notice import Remedy, Tone
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.file_dialogs import choose_file, choose_folder
 
-_TONES: dict[Finding, Tone] = {Finding.DIFFERENT: "error", Finding.IMPOSSIBLE: "lead"}
+_TONES: dict[Finding, Tone] = {Finding.DIFFERENT: "error", Finding.IMPOSSIBLE: "attention"}
 
 
 def rerun(
     page: QWidget,
-    session: Session,
+    session: WindowSession,
     search_id: int,
     model: Path | None = None,
     calibration: Path | None = None,

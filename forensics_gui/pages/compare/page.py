@@ -16,7 +16,7 @@ from app.outcome.excerpts import named_part
 from app.records import Comparison, Failure, Recording, Suspect
 from forensics_gui.dialogs.voice_picker import VoicePicker
 from forensics_gui.results.view import ResultView
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.file_dialogs import choose_file
 from forensics_gui.widgets.layout import column, row, stack
@@ -51,7 +51,7 @@ class FileSlot(QWidget):
 
 
 class ComparePage(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self._session = session
         self._job: Job | None = None

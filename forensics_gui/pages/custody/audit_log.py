@@ -13,7 +13,7 @@ from app.audit.verify import Verification, verify
 from app.audit.wording import TITLES
 from app.errors import CaseworkError
 from forensics_gui.pages.custody.log import Log
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.banner import Banner
 from forensics_gui.widgets.form import captioned, line, typed_date
 from forensics_gui.widgets.layout import column, panel, row
@@ -27,7 +27,7 @@ _MOST_DAMAGES = 200  # to list; a longer label is slow to lay out
 
 
 class AuditLogView(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self._session, self.log = session, Log(session)
         self.head = ElidedLabel()

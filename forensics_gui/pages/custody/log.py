@@ -8,7 +8,7 @@ from app.audit import chain_head, list_entries
 from app.audit.records import Entry, LogFilter
 from app.job import Job
 from forensics_gui.session.notice import Notice
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 
 PAGE = 200
 _STRETCH = 1000  # entries to scan between checks for a newer filter
@@ -17,7 +17,7 @@ _STRETCH = 1000  # entries to scan between checks for a newer filter
 class Log(QObject):
     changed = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__(session)
         self.entries: list[Entry] = []
         self.problem = ""

@@ -5,14 +5,14 @@ from PySide6.QtWidgets import QWidget
 from forensics_gui.pages.custody.audit_log import AuditLogView
 from forensics_gui.pages.custody.safekeeping import SafekeepingView
 from forensics_gui.privacy.retention import RetentionView
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.form import line
 from forensics_gui.widgets.layout import column, panel, row, tabs
 from forensics_gui.widgets.text import label
 
 
 class CustodyPage(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self.log, self.retention = AuditLogView(session), RetentionView(session)
         self.safekeeping = SafekeepingView(session)

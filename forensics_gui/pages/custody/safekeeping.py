@@ -18,7 +18,7 @@ from forensics_gui.dialogs.passphrases import NewPassphrase
 from forensics_gui.dialogs.report import edit_laboratory, laboratory_words
 from forensics_gui.dialogs.senders import ask_to_forget, ask_to_trust
 from forensics_gui.session.notice import Notice, Remedy
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.file_dialogs import choose_folder
 from forensics_gui.widgets.form import Form, Task
 from forensics_gui.widgets.layout import column, panel, row
@@ -41,7 +41,7 @@ _NO_WAY_BACK = "Nobody can recover a lost passphrase, and without it the workspa
 class SafekeepingView(QWidget):
     restore_wanted = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self._session, workspace = session, session.workspace
         self._reading = LatestQuery(session.threads.queries)
@@ -100,7 +100,7 @@ class SafekeepingView(QWidget):
             left = tuple(f"{path} is still unencrypted." for path in made.left_plain)
             session.key = made.key
             words = "The workspace is encrypted."
-            session.reload_wanted.emit(Notice(words, left, "lead" if left else "plain"))
+            session.reload_wanted.emit(Notice(words, left, "attention" if left else "plain"))
 
         jobs = session.threads.casework
         form = Form(self, jobs, "Encrypt the workspace", intro, passphrase.fields, "Encrypt")

@@ -10,7 +10,7 @@ from app.engines import choose_engine
 from app.job import Job
 from app.names import file_name
 from forensics_gui.session.facts import engine_particulars
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.banner import Banner
 from forensics_gui.widgets.calibration import CalibrationStrip
 from forensics_gui.widgets.facts import Facts
@@ -30,7 +30,7 @@ _REEMBEDDING = (
 class EnginePage(QWidget):
     validation_wanted = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self._session = session
         self.validate_button = button("&Calibrate…", self.validation_wanted.emit, "primary")
@@ -120,7 +120,7 @@ class EnginePage(QWidget):
         self.validate_button.setVisible(engine.calibration is None)
         if engine.calibration is None:
             self.state.say(
-                "lead",
+                "attention",
                 f"{engine.name} ranks, but gives no leads until it is calibrated",
                 "It has no threshold, likelihood ratios or error rates yet. Validate it on "
                 "labelled recordings, and adopt the calibration that results.",
@@ -129,7 +129,7 @@ class EnginePage(QWidget):
         else:
             words = "It is calibrated, so a search can give a lead, with its error rates."
             self.state.say(
-                "lead" if notices else "plain", f"{engine.name} is in use", words, notices
+                "attention" if notices else "plain", f"{engine.name} is in use", words, notices
             )
         self.facts.show_facts(engine_particulars(engine))
 

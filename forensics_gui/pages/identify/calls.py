@@ -16,7 +16,7 @@ from app.intake.files import files_in
 from app.job import Job
 from app.records import Failure, Search
 from forensics_gui.playback.sound import looks_like_sound
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from models.selection import RawFormat, Selection
 
 
@@ -33,7 +33,7 @@ class Calls(QObject):
     changed = Signal()
     format_wanted = Signal(object)  # a call that has no header, but looks like sound
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__(session)
         self.calls: list[Call] = []
         self._session = session

@@ -14,7 +14,7 @@ from app.records import Failure
 from forensics_gui.dialogs.raw_format import FormatQuestions
 from forensics_gui.pages.identify.calls import Call, Calls
 from forensics_gui.results.view import ResultView
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.file_dialogs import choose_recordings
 from forensics_gui.widgets.layout import column, panel, row, stack
@@ -27,7 +27,7 @@ from forensics_gui.widgets.text import button
 class IdentifyPage(QWidget):
     enrolment_wanted = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self._session = session
         self.calls = Calls(session)

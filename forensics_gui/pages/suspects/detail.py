@@ -12,14 +12,14 @@ from app.gallery.suspects import list_references
 from app.outcome.excerpts import named_part
 from app.outcome.numbers import counted
 from app.outcome.references import standing
-from app.privacy.subjects import Kind, Subject
+from app.privacy.subjects import Subject, SubjectKind
 from app.records import Confusion, Reference, Suspect
 from forensics_gui.pages.suspects.ruling_dialogs import ask_about_disguise, ask_to_accept
 from forensics_gui.privacy.dialogs import ask_merge, ask_new_name
 from forensics_gui.privacy.retention import ManageButton
 from forensics_gui.session.facts import when
-from forensics_gui.session.gallery import Gallery
-from forensics_gui.session.state import Session
+from forensics_gui.session.gallery import GalleryActions
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.banner import Banner, Details
 from forensics_gui.widgets.file_dialogs import choose_recordings
 from forensics_gui.widgets.layout import column, row
@@ -35,7 +35,7 @@ _KEPT = "Searches that were already made keep their results, and nothing is eras
 class SuspectDetail(QWidget):
     comparison_wanted = Signal(object)  # the suspect
 
-    def __init__(self, session: Session, gallery: Gallery) -> None:
+    def __init__(self, session: WindowSession, gallery: GalleryActions) -> None:
         super().__init__()
         self.suspect: Suspect | None = None
         self._session, self._gallery = session, gallery
@@ -89,7 +89,9 @@ class SuspectDetail(QWidget):
         self.setEnabled(suspect is not None)
         self.name.setText(suspect.name if suspect else "")
         self.since.setText(f"Enrolled {when(suspect.enrolled_at)}" if suspect else "")
-        self.manage.subject = Subject(Kind.SUSPECT, suspect.id, suspect.name) if suspect else None
+        self.manage.subject = (
+            Subject(SubjectKind.SUSPECT, suspect.id, suspect.name) if suspect else None
+        )
         self._show_retention()
         self._listing.forget()
         self.table.fill([])  # or the old references would show under the new name
@@ -169,7 +171,7 @@ class SuspectDetail(QWidget):
     def _show_rivals(self, confusion: Confusion | None) -> None:
         self.confusion.setVisible(confusion is not None)
         if confusion is not None:
-            self.confusion.say("lead", "A voice like another suspect's", confusion.note)
+            self.confusion.say("attention", "A voice like another suspect's", confusion.note)
 
     def _show_reference(self) -> None:
         reference = self.table.current

@@ -11,8 +11,8 @@ from app.outcome.numbers import counted
 from app.records import Suspect
 from forensics_gui.dialogs.enrol import EnrolDialog
 from forensics_gui.pages.suspects.detail import SuspectDetail
-from forensics_gui.session.gallery import Gallery
-from forensics_gui.session.state import Session
+from forensics_gui.session.gallery import GalleryActions
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.file_dialogs import choose_folder
 from forensics_gui.widgets.layout import column, panel, row, stack
@@ -22,7 +22,7 @@ from forensics_gui.widgets.text import button, confirm, label
 
 
 class SuspectsPage(QWidget):
-    def __init__(self, session: Session, gallery: Gallery) -> None:
+    def __init__(self, session: WindowSession, gallery: GalleryActions) -> None:
         super().__init__()
         self._session = session
         self._wanted: int | None = None  # a new suspect, to select once listed

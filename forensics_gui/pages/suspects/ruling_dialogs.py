@@ -11,7 +11,7 @@ from app.outcome.excerpts import named_part
 from app.records import Reference, Suspect
 from app.workspace import Workspace
 from forensics_gui.preferences import examiner
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.form import Form, Task, line, text_area
 
 _Rule = Callable[[Workspace, int, str, str, Job], RulingResult]
@@ -20,7 +20,7 @@ _RECORDED = "The ruling is logged, and reports state it."
 
 
 def ask_to_accept(
-    parent: QWidget, session: Session, suspect: Suspect, reference: Reference, done: _Done
+    parent: QWidget, session: WindowSession, suspect: Suspect, reference: Reference, done: _Done
 ) -> Form:
     intro = (
         f"The voice in {named_part(reference.recording)} is unlike the other clips of "
@@ -31,7 +31,7 @@ def ask_to_accept(
 
 
 def ask_about_disguise(
-    parent: QWidget, session: Session, reference: Reference, done: _Done
+    parent: QWidget, session: WindowSession, reference: Reference, done: _Done
 ) -> Form:
     """Ask to overrule the disguise detector, or to withdraw that ruling."""
     clip = named_part(reference.recording)
@@ -47,7 +47,7 @@ def ask_about_disguise(
 
 def _ask(
     parent: QWidget,
-    session: Session,
+    session: WindowSession,
     reference: Reference,
     done: _Done,
     verb: str,

@@ -13,7 +13,7 @@ from app.records import CalibrationInfo
 from app.workspace.calibrations import adopt_calibration
 from forensics_gui.pages.validation.findings import FindingsView
 from forensics_gui.pages.validation.validating import Findings, find, write_pdf
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.banner import Banner
 from forensics_gui.widgets.calibration import SEARCHES_KEEP, CalibrationStrip
 from forensics_gui.widgets.empty import Empty
@@ -24,7 +24,7 @@ from forensics_gui.widgets.text import button, confirm, label
 
 
 class ValidationPage(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self.findings: Findings | None = None
         self._session = session

@@ -14,13 +14,13 @@ from forensics_gui.workers.drawing import MATPLOTLIB
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from app.validation import Table, Validation
+    from app.validation import NumberTable, Validation
 
 
 @dataclass(frozen=True)
 class Findings:
     validation: "Validation"
-    tables: "list[Table]"
+    tables: "list[NumberTable]"
     charts: "dict[str, Callable[..., Figure]]"
 
     @property

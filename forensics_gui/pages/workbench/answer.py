@@ -9,7 +9,7 @@ from app.outcome.rates import error_rates
 from app.outcome.ratios import ratio_number
 from app.records import Candidate, Search
 from forensics_gui.results.references import References
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.facts import Facts
 from forensics_gui.widgets.layout import column, panel, row
 from forensics_gui.widgets.rows import Column
@@ -18,7 +18,7 @@ from forensics_gui.widgets.text import label
 
 
 class Answer(QWidget):
-    def __init__(self, session: Session, in_full: QWidget) -> None:
+    def __init__(self, session: WindowSession, in_full: QWidget) -> None:
         super().__init__()
         self.search: Search | None = None
         self._session, self._in_full = session, in_full

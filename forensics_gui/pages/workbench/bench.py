@@ -18,8 +18,8 @@ from app.records import Failure, Recording, Search, SearchGroup
 from app.voices import examine
 from forensics_gui.pages.workbench.document import Document
 from forensics_gui.session.notice import Notice
-from forensics_gui.session.state import Session
-from forensics_gui.timeline.draft import Draft, Part, Voice
+from forensics_gui.session.state import WindowSession
+from forensics_gui.timeline.draft import ChannelTurns, Draft, DraftVoice
 from models.selection import Selection
 
 Item: TypeAlias = Path | Excerpt | Recording | Search
@@ -35,20 +35,20 @@ class Bench(QObject):
     answered = Signal()
     format_wanted = Signal(object)  # the path of a file without a header
 
-    def __init__(self, session: Session, options: Callable[[], SearchOptions]) -> None:
+    def __init__(self, session: WindowSession, options: Callable[[], SearchOptions]) -> None:
         super().__init__(session)
         self.documents: list[Document] = []
         self.document: Document | None = None
         self._session, self._options = session, options
         self._key = 0
-        self._measured: tuple[Document, Voice] | None = None
+        self._measured: tuple[Document, DraftVoice] | None = None
 
     @property
     def draft(self) -> Draft:
         return self.document.draft if self.document else Draft()
 
     @property
-    def voice(self) -> Voice | None:
+    def voice(self) -> DraftVoice | None:
         """The current voice, which edits apply to."""
         shown = self.draft.shown
         return next((v for v in shown if v.key == self._key), shown[0] if shown else None)
@@ -57,7 +57,7 @@ class Bench(QObject):
     def unsaved(self) -> list[Document]:
         return [each for each in self.documents if each.has_unsaved_edits]
 
-    def answer(self, voice: Voice | None) -> Search | None:
+    def answer(self, voice: DraftVoice | None) -> Search | None:
         return self.document.answers.get(voice.parts) if self.document and voice else None
 
     def open(self, items: Sequence[Item]) -> None:
@@ -136,7 +136,7 @@ class Bench(QObject):
             return
         self._measured = document, voice
 
-        def measured(part: Part, found: tuple[Recording, ...] | Failure) -> None:
+        def measured(part: ChannelTurns, found: tuple[Recording, ...] | Failure) -> None:
             if isinstance(found, Failure):
                 self._refuse(found.reason)
             else:
@@ -184,7 +184,9 @@ class Bench(QObject):
         work = partial(identify_together, self._session.workspace, calls, self._options())
         self._session.run("Searching", work, partial(self._take_answers, chosen, True))
 
-    def _search(self, document: Document, voices: Sequence[Voice], as_found: bool = False) -> None:
+    def _search(
+        self, document: Document, voices: Sequence[DraftVoice], as_found: bool = False
+    ) -> None:
         lanes: list[records.Voice] | None = None if as_found else [*map(document.to_store, voices)]
         workspace, call, options = self._session.workspace, document.whole(), self._options()
         chosen = [(document, voice) for voice in voices]
@@ -195,7 +197,10 @@ class Bench(QObject):
         )
 
     def _take_answers(
-        self, given: Sequence[tuple[Document, Voice]], pooled: bool, group: SearchGroup | Failure
+        self,
+        given: Sequence[tuple[Document, DraftVoice]],
+        pooled: bool,
+        group: SearchGroup | Failure,
     ) -> None:
         if isinstance(group, Failure):
             self._session.tell(group.reason, tone="error")
@@ -217,7 +222,7 @@ class Bench(QObject):
                 self._key = voice.key
         if group.left_out:
             reasons = tuple(failure.reason for failure in group.left_out)
-            self._session.tell("Not everything was searched.", reasons, "lead")
+            self._session.tell("Not everything was searched.", reasons, "attention")
         self._session.device_known.emit(group.best.device)
         self._session.list_cases()
         self.changed.emit()
@@ -268,7 +273,7 @@ class Bench(QObject):
         self.changed.emit()
 
     def _refuse(self, why: str) -> None:
-        self._session.tell(why, tone="lead")
+        self._session.tell(why, tone="attention")
 
 
 def _whole_file(voice: Recording) -> Excerpt:

@@ -11,7 +11,7 @@ from forensics_gui.pages.workbench.bench import Bench
 from forensics_gui.pages.workbench.document import Document
 from forensics_gui.playback.sound import Sound, load_sound
 from forensics_gui.session.notice import Notice
-from forensics_gui.session.state import Session
+from forensics_gui.session.state import WindowSession
 from forensics_gui.timeline.draft import Ranges
 from forensics_gui.timeline.painting import precise_clock
 from forensics_gui.timeline.widget import Timeline
@@ -26,7 +26,7 @@ from models.units import Seconds
 
 
 class Deck(QFrame):
-    def __init__(self, session: Session, bench: Bench) -> None:
+    def __init__(self, session: WindowSession, bench: Bench) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self._session, self._bench, self._player = session, bench, session.player

@@ -8,7 +8,7 @@ from app.intake import Excerpt
 from app.outcome.disguise import disguise_spans
 from app.records import Recording, Search, SearchGroup
 from forensics_gui.pages.workbench.history import History
-from forensics_gui.timeline.draft import Draft, Part, Voice
+from forensics_gui.timeline.draft import ChannelTurns, Draft, DraftVoice
 from models.analysis import DisguiseSpan
 from models.selection import Selection, without
 from models.signal.speech import LEAST_SPEECH_S
@@ -20,8 +20,10 @@ class Document:
         self.file = found[0]
         self.found = tuple(found)
         self.channel_count = max(voice.channel or 1 for voice in found)  # corrected on decoding
-        self.analysed: dict[Part, Recording] = {}  # the engine's analysis of each part
-        self.answers: dict[tuple[Part, ...], Search] = {}  # keyed by parts, so an edit hides one
+        self.analysed: dict[ChannelTurns, Recording] = {}  # the engine's analysis of each part
+        self.answers: dict[
+            tuple[ChannelTurns, ...], Search
+        ] = {}  # keyed by parts, so an edit hides one
         self._as_found = Draft()
         for voice in found:
             self._as_found = self._as_found.added([self.learn(voice)])
@@ -62,24 +64,24 @@ class Document:
         ours = self.file
         return (ours.sha256, ours.selection.raw) == (recording.sha256, recording.selection.raw)
 
-    def learn(self, voice: Recording) -> Part:
+    def learn(self, voice: Recording) -> ChannelTurns:
         part = _part(voice)
         self.analysed.setdefault(part, voice)
         return part
 
-    def selection(self, part: Part) -> Selection:
+    def selection(self, part: ChannelTurns) -> Selection:
         """The part's selection. An unedited part keeps its own, so its analysis is reused."""
         if part in self.analysed:
             return self.analysed[part].selection
         return Selection(part.channel, part.ranges, self.file.selection.raw)
 
-    def excerpts(self, parts: Sequence[Part]) -> list[Excerpt]:
+    def excerpts(self, parts: Sequence[ChannelTurns]) -> list[Excerpt]:
         return [Excerpt(self.file, self.selection(part), one_voice=True) for part in parts]
 
     def whole(self) -> Excerpt:
         return Excerpt(self.file, Selection(self.draft.channel, raw=self.file.selection.raw))
 
-    def to_store(self, voice: Voice) -> records.Voice:
+    def to_store(self, voice: DraftVoice) -> records.Voice:
         return records.Voice(voice.name, tuple(map(self.selection, voice.parts)), voice.excluded)
 
     def _as_searched(self, group: SearchGroup) -> Draft:
@@ -99,16 +101,16 @@ class Document:
             rest = without(part.ranges, [turn for each in placed for turn in each.ranges])
             if sum(end - start for start, end in rest) >= LEAST_SPEECH_S:
                 name = f"Left out {len(draft.voices) + 1}"
-                draft = draft.added([Part(part.channel, rest)], name, excluded=True)
+                draft = draft.added([ChannelTurns(part.channel, rest)], name, excluded=True)
         return draft
 
-    def _parts_of(self, selection: Selection) -> list[Part]:
+    def _parts_of(self, selection: Selection) -> list[ChannelTurns]:
         found = [_part(voice) for voice in self.found if voice.selection == selection]
         return found or [
-            Part(selection.channel, selection.ranges or ((0.0, self.file.duration_s),))
+            ChannelTurns(selection.channel, selection.ranges or ((0.0, self.file.duration_s),))
         ]
 
 
-def _part(voice: Recording) -> Part:
+def _part(voice: Recording) -> ChannelTurns:
     """The voice's ranges, rounded to milliseconds like a selection so that no sliver is left."""
-    return Part(voice.channel, Selection(ranges=voice.speech_ranges).ranges)
+    return ChannelTurns(voice.channel, Selection(ranges=voice.speech_ranges).ranges)

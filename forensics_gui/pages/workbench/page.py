@@ -22,8 +22,8 @@ from forensics_gui.pages.workbench.voices import VoiceList
 from forensics_gui.results.quality import QualityStrip
 from forensics_gui.results.view import ResultView
 from forensics_gui.session.facts import quality_facts
-from forensics_gui.session.gallery import Gallery
-from forensics_gui.session.state import Session
+from forensics_gui.session.gallery import GalleryActions
+from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.facts import Facts
 from forensics_gui.widgets.file_dialogs import choose_recordings
@@ -40,7 +40,7 @@ _REST_MS = 500  # after the last edit, before the edited voice is measured
 class WorkbenchPage(QWidget):
     cases_wanted = Signal()
 
-    def __init__(self, session: Session, gallery: Gallery, form: SearchForm) -> None:
+    def __init__(self, session: WindowSession, gallery: GalleryActions, form: SearchForm) -> None:
         """Searches take their settings from `form`."""
         super().__init__()
         self._session, self._gallery = session, gallery

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from app.outcome import short_answer
 from forensics_gui.pages.workbench.bench import Bench
-from forensics_gui.timeline.draft import Draft, Voice
+from forensics_gui.timeline.draft import Draft, DraftVoice
 from forensics_gui.widgets.key_buttons import tool
 from forensics_gui.widgets.layout import column, row
 from forensics_gui.widgets.rows import Column
@@ -21,7 +21,7 @@ class VoiceList(QWidget):
         super().__init__()
         self._bench = bench
         self._filling = False
-        self.table = Table[Voice](
+        self.table = Table[DraftVoice](
             "Voices",
             [
                 Column("Voice", lambda voice: voice.name),
@@ -79,7 +79,7 @@ class VoiceList(QWidget):
         for control in (self.assign_button, self.leave_button):
             control.setEnabled(voice is not None and bool(draft.selected))
 
-    def _answer(self, voice: Voice) -> str:
+    def _answer(self, voice: DraftVoice) -> str:
         search = self._bench.answer(voice)
         return "Excluded" if voice.excluded else short_answer(search) if search else "Not searched"
 
@@ -122,5 +122,5 @@ class VoiceList(QWidget):
         self._bench.pick(into)
 
 
-def _channels(voice: Voice) -> str:
+def _channels(voice: DraftVoice) -> str:
     return ", ".join(str(part.channel or "all") for part in voice.parts)

@@ -103,7 +103,7 @@ def test_an_encrypted_bundle_is_as_strict(sender, tmp_path, refused):
 def test_a_bundle_of_the_wrong_length_is_refused_before_any_audio_is_read(
     bundle, entries, refused, monkeypatch
 ):
-    monkeypatch.delattr(container.Reader, "evidence")
+    monkeypatch.delattr(container.BundleReader, "evidence")
     content = bundle.read_bytes()
     refused(content[:-5000], f"has {len(content) - 5000:,} bytes, and should have {len(content):,}")
     refused(content[:3000], "cut short")

@@ -17,7 +17,9 @@ NAME, ALIAS, PASSPHRASE = "Zoë Quillfeather", "Okubo Nightjar", "five unrelated
 def everything(folder, passphrase):
     """Every byte and file name, with an encrypted database's rows and free pages in the clear."""
     held = [p.name.encode() + (p.read_bytes() if p.is_file() else b"") for p in folder.rglob("*")]
-    with Store(folder, False, passphrase, untouched=True).connection() as connection:
+    with Store(
+        folder, create=False, passphrase=passphrase, untouched=True
+    ).connection() as connection:
         assert connection.execute("PRAGMA freelist_count").fetchall() == [(0,)]
         for (table,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'"):
             values = (v for row in connection.execute(f"SELECT * FROM {table}") for v in row)

@@ -78,11 +78,13 @@ def test_weights_that_were_replaced_meanwhile_are_not_used_under_the_old_hash():
         engine.device(Job())
 
 
-def test_a_hang_costs_that_file_alone_while_work_shows_a_pulse(endless, engine, demo, monkeypatch):
+def test_a_hang_costs_that_file_alone_while_work_has_a_heartbeat(
+    endless, engine, demo, monkeypatch
+):
     engine.device(Job())
-    pulse = engine._worker.pulse
-    beat, deadline = pulse.value, time.monotonic() + 60
-    while pulse.value == beat:  # it can't change until the worker works
+    heartbeat = engine._worker.heartbeat
+    beat, deadline = heartbeat.value, time.monotonic() + 60
+    while heartbeat.value == beat:  # it can't change until the worker works
         assert time.monotonic() < deadline
         engine.analyse(demo / "calls/synthetic-a.opus", "call", Job())
     with monkeypatch.context() as patch:

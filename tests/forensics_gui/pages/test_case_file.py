@@ -84,7 +84,7 @@ def test_a_rerun_says_that_it_is_the_same_or_why_it_cant(analyst, elsewhere):
     elsewhere.store.evidence.discard(call.sha256)
     analyst.pages.cases.rerun_button.click()
     analyst.settle()
-    assert "missing" in analyst.notice and analyst.window.notices.notice.tone == "lead"
+    assert "missing" in analyst.notice and analyst.window.notices.notice.tone == "attention"
 
 
 def test_a_locked_bundle_is_imported_under_another_name(analyst, tmp_path):

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLabel
 
 from app.outcome.rates import error_rates
 from app.records import Device
-from forensics_gui.results.ranking import Scale
+from forensics_gui.results.ranking import BarScale
 from forensics_gui.theme import colours_of
 from models.voiceprint import Disguise
 
@@ -75,12 +75,12 @@ def test_only_the_lead_has_a_bar_that_crosses_the_threshold(analyst):
         )
 
     threshold = ends(1, ink.text, 0)
-    assert ends(1, ink.quiet, 0) < threshold < ends(0, ink.lead, 0)
+    assert ends(1, ink.quiet, 0) < threshold < ends(0, ink.attention, 0)
 
 
 @pytest.mark.parametrize("scores", [[0.9, 0.6], [14.0, -3.0], [-0.2, -0.5], [0.0]])
 def test_bars_hold_scores_of_any_range(scores):
-    shares = [Scale.around(scores).share(score) for score in scores]
+    shares = [BarScale.around(scores).share(score) for score in scores]
     assert all(0 <= share < 1 for share in shares)
     assert shares == sorted(shares, reverse=True)
 

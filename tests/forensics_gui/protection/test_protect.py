@@ -20,7 +20,7 @@ from app.protect import export_protected
 from forensics_gui.dialogs.raw_format import RawDialog
 from forensics_gui.playback.sound import at_one_level
 from forensics_gui.protection.dialog import ProtectDialog
-from forensics_gui.protection.likeness import Likeness
+from forensics_gui.protection.likeness import LikenessBars
 from forensics_gui.session.notice import Notice
 from forensics_gui.theme import DARK, LIGHT
 from models.audio.decode import decode
@@ -318,7 +318,7 @@ def test_closing_amid_an_export_leaves_nothing_or_tells_of_the_copy(
 
 @pytest.mark.parametrize(("after", "ink"), [(0.2, LIGHT), (0.6, LIGHT), (0.2, DARK), (-0.3, DARK)])
 def test_a_bar_is_as_long_as_its_likeness_and_amber_if_it_passes(qtbot, after, ink):
-    picture = Likeness(CloneCheck(0.8, after, 0.5, 0.9, np.zeros(1), np.zeros(1)))
+    picture = LikenessBars(CloneCheck(0.8, after, 0.5, 0.9, np.zeros(1), np.zeros(1)))
     qtbot.addWidget(picture)
     picture.resize(700, 80)
     picture.setPalette(QPalette(QColor(ink.card), QColor(ink.page)))
@@ -327,14 +327,14 @@ def test_a_bar_is_as_long_as_its_likeness_and_amber_if_it_passes(qtbot, after, i
     def length(y, colour):
         return sum(image.pixelColor(x, y) == QColor(colour) for x in range(700))
 
-    whole = length(30, ink.lead) / 0.8
-    drawn = length(50, ink.lead if after >= 0.5 else ink.accent)
+    whole = length(30, ink.attention) / 0.8
+    drawn = length(50, ink.attention if after >= 0.5 else ink.accent)
     assert whole > 400 and drawn / whole == pytest.approx(max(after, 0), abs=0.02)
     assert f"after: {after:.2f}" in picture.accessibleDescription()
 
 
 def test_a_likeness_that_just_fails_does_not_read_as_the_line(qtbot):
-    picture = Likeness(CloneCheck(0.8, 0.4977, 0.5, 0.9, np.zeros(1), np.zeros(1)))
+    picture = LikenessBars(CloneCheck(0.8, 0.4977, 0.5, 0.9, np.zeros(1), np.zeros(1)))
     assert "after: 0.4977. Passes for the speaker from 0.5000" in picture.accessibleDescription()
 
 

@@ -113,8 +113,8 @@ def test_text_has_the_contrast_that_wcag_asks_for(ink):
         linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in rgb]
         return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
 
-    grounds = (ink.page, ink.card, ink.side, ink.selected, ink.lead_wash, ink.error_wash)
-    pairs = [(t, g) for t in (ink.text, ink.muted, ink.lead, ink.accent) for g in grounds]
+    grounds = (ink.page, ink.card, ink.side, ink.selected, ink.attention_wash, ink.error_wash)
+    pairs = [(t, g) for t in (ink.text, ink.muted, ink.attention, ink.accent) for g in grounds]
     for pair in [*pairs, (ink.on_accent, ink.accent)]:
         darker, lighter = sorted(map(luminance, pair))
         assert (lighter + 0.05) / (darker + 0.05) >= 4.5, pair

@@ -5,10 +5,10 @@ import pytest
 
 from app.errors import CaseworkError
 from forensics_gui.pages.workbench.history import History
-from forensics_gui.timeline.draft import Draft, Part
+from forensics_gui.timeline.draft import ChannelTurns, Draft
 
-MONO = Draft().added([Part(1, ((0, 4), (10, 14)))]).added([Part(1, ((5, 9),))])
-LEGS = Draft().added([Part(1, ((0, 6),))]).added([Part(2, ((4, 9),))])
+MONO = Draft().added([ChannelTurns(1, ((0, 4), (10, 14)))]).added([ChannelTurns(1, ((5, 9),))])
+LEGS = Draft().added([ChannelTurns(1, ((0, 6),))]).added([ChannelTurns(2, ((4, 9),))])
 
 
 def lanes(draft):
@@ -41,14 +41,16 @@ def test_an_excluded_voice_stays_out_through_a_merge_or_a_split():
 
 def test_voices_merged_across_channels_keep_each_part_on_its_own():
     (voice,) = LEGS.merging(2, 1).voices
-    assert voice.parts == (Part(1, ((0, 6),)), Part(2, ((4, 9),)))
+    assert voice.parts == (ChannelTurns(1, ((0, 6),)), ChannelTurns(2, ((4, 9),)))
 
 
 def test_a_selection_never_holds_an_excluded_voices_turns():
     barred = MONO.excluding(2, True)
-    assert selecting(barred, (2, 12)).selection_parts() == (Part(1, ((2, 5), (9, 12))),)
+    assert selecting(barred, (2, 12)).selection_parts() == (ChannelTurns(1, ((2, 5), (9, 12))),)
     assert selecting(barred, (6, 9.5)).selection_parts() == ()
-    assert selecting(LEGS.excluding(2, True), (2, 8)).selection_parts() == (Part(1, ((2, 8),)),)
+    assert selecting(LEGS.excluding(2, True), (2, 8)).selection_parts() == (
+        ChannelTurns(1, ((2, 8),)),
+    )
 
 
 def test_edits_leave_the_other_leg_of_a_call_alone():

@@ -10,7 +10,7 @@ from app.intake.listening import spectrogram
 from forensics_gui.playback.playlist import Playlist
 from forensics_gui.playback.sound import to_sound
 from forensics_gui.theme import colours_of
-from forensics_gui.timeline.draft import Draft, Part
+from forensics_gui.timeline.draft import ChannelTurns, Draft
 from forensics_gui.timeline.painting import voice_colour
 from forensics_gui.timeline.viewport import Viewport
 from forensics_gui.timeline.widget import Timeline
@@ -28,7 +28,7 @@ def timeline(qtbot, qapp):
     made = Timeline(jobs)
     qtbot.addWidget(made)
     made.resize(made.scale.left + 1002, 300)  # ten pixels a second
-    made.voices, made.current = Draft().added([Part(1, ((10, 20), (60, 70)))]).shown, 1
+    made.voices, made.current = Draft().added([ChannelTurns(1, ((10, 20), (60, 70)))]).shown, 1
     made.show_sound(to_sound(np.zeros(1_600_000, np.float32)))
     made.steps = []
     made.chosen.connect(made.steps.append)
@@ -73,7 +73,7 @@ def test_lanes_and_disguise_are_drawn_at_their_times_when_zoomed(timeline):
         return [t for t, x in xs.items() if image.pixelColor(x, area.center().y() + 3) == colour]
 
     assert times_with(voice_colour(1, ink), rows.lanes[0][1]) == [16, 19.8, 60.2, 64]
-    assert times_with(QColor(ink.lead), rows.disguise) == [60.2, 64]
+    assert times_with(QColor(ink.attention), rows.disguise) == [60.2, 64]
 
 
 def test_zooming_keeps_its_moment_in_place_and_the_view_within_the_recording():

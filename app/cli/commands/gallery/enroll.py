@@ -16,7 +16,7 @@ from app.cli.options import (
     signer_option,
     workspace_option,
 )
-from app.cli.options.parts import Part, part_options
+from app.cli.options.parts import PartOptions, part_options
 from app.cli.options.wildcards import Files
 from app.cli.output import progress_bar, say
 from app.names import clean_name
@@ -50,7 +50,7 @@ def enroll_command(
     clips: tuple[Path, ...],
     folder: Path | None,
     archived: tuple[int, ...],
-    part: Part,
+    part: PartOptions,
     as_json: bool,
     workspace: Path,
 ) -> None:

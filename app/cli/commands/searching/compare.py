@@ -17,7 +17,7 @@ from app.cli.options import (
     verbose_option,
     workspace_option,
 )
-from app.cli.options.parts import Part, part_options
+from app.cli.options.parts import PartOptions, part_options
 from app.cli.output import progress_bar
 
 
@@ -37,8 +37,8 @@ def compare_command(
     call: str,
     other: str | None,
     suspect: str | None,
-    part: Part,
-    other_part: Part,
+    part: PartOptions,
+    other_part: PartOptions,
     verbose: bool,
     as_json: bool,
     workspace: Path,

@@ -20,7 +20,7 @@ from app.cli.options import (
     verbose_option,
     workspace_option,
 )
-from app.cli.options.parts import Part, part_options
+from app.cli.options.parts import PartOptions, part_options
 from app.cli.options.wildcards import Files
 from app.cli.output import progress_bar, say
 from app.errors import EXPECTED, CaseworkError
@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 def identify_command(
     calls: tuple[str, ...],
     together: bool,
-    part: Part,
+    part: PartOptions,
     top: int,
     verbose: bool,
     as_json: bool,

@@ -40,7 +40,7 @@ def plain_answer(entry: NumberedSearch, several: bool) -> Flowable:
         also = f", and like {counted(others, 'other suspect')}" if others else ""
         said = [f"{verb} sounds like ", _name(search), f"{also}. That is a lead, and not proof."]
     elif search.outcome is Outcome.NO_MATCH:
-        said = [f"{appears} gave no lead among the {gallery}. That clears nobody."]
+        said = [f"{appears} gave no lead among the {gallery}. That does not clear anyone."]
     elif search.outcome is Outcome.RANKED:
         said = [f" was only used to put the {gallery} in order. That is no lead."]
     else:
@@ -49,21 +49,21 @@ def plain_answer(entry: NumberedSearch, several: bool) -> Flowable:
 
 
 def tally(contents: Contents) -> Flowable:
-    entries = contents.entries
-    outcomes = Counter(entry.search.outcome for entry in entries)
+    searches = contents.searches
+    outcomes = Counter(entry.search.outcome for entry in searches)
     leads = outcomes.pop(Outcome.LEAD, 0)
-    headline = f"{leads or 'None'} of {counted(len(entries), 'search')} gave an investigative lead"
+    headline = f"{leads or 'None'} of {counted(len(searches), 'search')} gave an investigative lead"
     rest = [
         f"{TITLES[outcome]}: {counted(count, 'search')}." for outcome, count in outcomes.items()
     ]
-    words = Counter(filter(None, (disguise_word(e.search.recording.disguise) for e in entries)))
+    words = Counter(filter(None, (disguise_word(e.search.recording.disguise) for e in searches)))
     rest += [f"The voice appears {word} in {counted(n, 'search')}." for word, n in words.items()]
-    if warned := sum(bool(warnings_of(entry.search)) for entry in entries):
+    if warned := sum(bool(warnings_of(entry.search)) for entry in searches):
         rest.append(f"Warnings apply to {counted(warned, 'search')}.")
-    lines = [Text(_HEADLINE, headline), *_leads(entries)]
+    lines = [Text(_HEADLINE, headline), *_leads(searches)]
     lines += [Text(_LINE, " ".join(rest))] if rest else []
     if leads:
-        chance = expected_false_leads([entry.search for entry in entries])
+        chance = expected_false_leads([entry.search for entry in searches])
         lines.append(Text(_LINE, f"{NO_IDENTIFICATION} {chance}"))
     return box(lines, lead=leads > 0)
 
@@ -96,7 +96,7 @@ def _compared(comparison: Comparison) -> list[str]:
     if comparison.outcome is Outcome.LEAD:
         return ["the voice sounds like ", *name, ". That is a lead, and not proof."]
     if comparison.outcome is Outcome.NO_MATCH:
-        return ["the voice gave no lead to ", *name, ". That clears nobody."]
+        return ["the voice gave no lead to ", *name, ". That does not clear anyone."]
     return ["the voice could not be judged against ", *name, "."]
 
 
@@ -104,9 +104,9 @@ def _name(search: Search) -> str:
     return shortened(person(search.candidates[0].name), _NAME_COLUMNS)
 
 
-def _leads(entries: Sequence[NumberedSearch]) -> list[Flowable]:
+def _leads(searches: Sequence[NumberedSearch]) -> list[Flowable]:
     by_suspect: dict[int, list[NumberedSearch]] = {}  # not by name: all who were erased share one
-    for entry in entries:
+    for entry in searches:
         if entry.search.outcome is Outcome.LEAD:
             by_suspect.setdefault(entry.search.candidates[0].suspect_id, []).append(entry)
     most_often = sorted(by_suspect.values(), key=len, reverse=True)
@@ -145,6 +145,6 @@ def _tries(contents: Contents) -> list[list[str]]:
     if not again:
         return []
     said = f"Searched or compared more than once: {counted(len(again), 'recording')}."
-    if numbers := [e.number for e in contents.entries if contents.contradicted(e.search)]:
+    if numbers := [e.number for e in contents.searches if contents.contradicted(e.search)]:
         said += f" Another try disagrees with {numbered(numbers)}."
     return [[f"{said} See “{titles.TRIES}”."]]

@@ -56,16 +56,16 @@ _ERASED = (
 
 def summary(contents: Contents, parts: Mapping[str, str]) -> list[Flowable]:
     """`parts` maps each line of the table of contents to the title of its first chapter."""
-    entries = contents.entries
+    searches = contents.searches
     story = [Text(TITLE, "Speaker search report"), particulars.table(contents)]
     story += [*heading(titles.RESULT), *particulars.damage(contents)]
-    if len(entries) > answer.SPELLED_OUT:
+    if len(searches) > answer.SPELLED_OUT:
         story += [answer.tally(contents), *answer.compared(contents, alone=False)]
         story += [*answer.other_findings(contents), *_meanings(contents), *_parts(parts)]
         return [*story, *heading("Searches", room=140), _list(contents), *_comparisons(contents)]
-    story += [answer.plain_answer(entry, len(entries) > 1) for entry in entries]
-    story += [*answer.compared(contents, alone=not entries), *answer.other_findings(contents)]
-    for entry in entries:
+    story += [answer.plain_answer(entry, len(searches) > 1) for entry in searches]
+    story += [*answer.compared(contents, alone=not searches), *answer.other_findings(contents)]
+    for entry in searches:
         search = entry.search
         caption = (f"Search {entry.number}: ", shortened(titled(search), 2 * _LISTED_COLUMNS))
         story.append(outcome_box(search, caption, entry.since))
@@ -81,19 +81,19 @@ def _comparisons(contents: Contents) -> list[Flowable]:
 
 
 def _meanings(contents: Contents) -> list[Flowable]:
-    entries = contents.entries
-    present = {entry.search.outcome for entry in entries}
+    searches = contents.searches
+    present = {entry.search.outcome for entry in searches}
     rows = [(TITLES[outcome], text) for outcome, text in _MEANINGS.items() if outcome in present]
-    chances = sum(entry.search.threshold is not None for entry in entries)
-    if chances > 1 and Outcome.LEAD in present and len(entries) <= answer.SPELLED_OUT:
+    chances = sum(entry.search.threshold is not None for entry in searches)
+    if chances > 1 and Outcome.LEAD in present and len(searches) <= answer.SPELLED_OUT:
         rows.append(("Several searches", _SEVERAL))  # a tally says how many to expect
-    if any(entry.search.choice and entry.search.choice.voice_count > 1 for entry in entries):
+    if any(entry.search.choice and entry.search.choice.voice_count > 1 for entry in searches):
         rows.append(("Several voices", _VOICES))
     if contents.comparisons:
         rows.append(("Comparison", _COMPARISON))
     if any(result.model_sha256 not in contents.with_detector for result in contents.results):
         rows.append(("Disguise", _NO_DETECTOR))
-    names = [each.name for entry in entries for each in entry.search.candidates]
+    names = [each.name for entry in searches for each in entry.search.candidates]
     if ERASED in [*names, *(comparison.suspect for comparison in contents.comparisons)]:
         rows.append(("Erased", _ERASED))
     return [*heading("What this means"), facts(rows)]
@@ -105,9 +105,9 @@ def _parts(parts: Mapping[str, str]) -> list[Flowable]:
 
 
 def _list(contents: Contents) -> Flowable:
-    entries = contents.entries
+    searches = contents.searches
     rows: list[list[Cell]] = []
-    for entry in entries:
+    for entry in searches:
         search, suspect = entry.search, named_suspect(entry.search)
         lead = search.outcome is Outcome.LEAD
         outcome = [Text(STRONG if lead else CELL, TITLES[search.outcome])]
@@ -119,7 +119,7 @@ def _list(contents: Contents) -> Flowable:
                 outcome,
                 Text(CELL, shortened(suspect.name, _LISTED_COLUMNS) if suspect else "–"),
                 Text(LABEL, key_rate_cell(search)),
-                PageNumber(titles.of_search(entry.number, len(entries))),
+                PageNumber(titles.of_search(entry.number, len(searches))),
             ]
         )
     columns = [
@@ -130,7 +130,7 @@ def _list(contents: Contents) -> Flowable:
         ("Measured in tests", 86),
         ("Page", 34),
     ]
-    leads = [row for row, entry in enumerate(entries) if entry.search.outcome is Outcome.LEAD]
+    leads = [row for row, entry in enumerate(searches) if entry.search.outcome is Outcome.LEAD]
     return listing(columns, rows, numbers={0, 5}, marked=leads)
 
 

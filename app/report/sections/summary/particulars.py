@@ -64,7 +64,7 @@ def damage(contents: Contents) -> list[Flowable]:
 
 def _material(contents: Contents) -> str:
     files = {each.sha256 for result in contents.results for each in questioned(result)}
-    work = titles.extent(len(contents.entries), len(contents.comparisons))
+    work = titles.extent(len(contents.searches), len(contents.comparisons))
     material = f"{counted(len(files), 'recording')}, in {work}"
     if contents.issue.search_id is not None and contents.case.search_count > 1:
         material += f" of the case's {contents.case.search_count:,}"

@@ -1,4 +1,4 @@
-"""The names, hashes and texts that a report is made from, by which an erasure finds its copy."""
+"""The names, hashes and texts that a report is made from."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass, replace
@@ -9,7 +9,8 @@ from app.report.contents import Contents, named_suspect
 from app.report.contents.tries import Result
 
 
-def quoted(contents: Contents) -> list[str]:
+def texts_for_erasure(contents: Contents) -> list[str]:
+    """An erasure can't read a PDF, so it matches these texts to find the stored copy."""
     tries = [_as_listed(result) for each in contents.tries.values() for result in each.results]
     own = replace(contents, tries={}, calibrations={})
     return sorted(set(_texts([own, tries])) - {""})

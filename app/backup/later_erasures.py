@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from database.damage import Unreadable, expecting_damage
+from database.damage import UnreadableDatabase, expecting_damage
 from database.erasure.history import ErasureHistory
 from database.errors import (
     NewerWorkspaceError,
@@ -27,7 +27,7 @@ _UNKNOWN = (
 @dataclass(frozen=True)
 class LaterErasures:
     histories: list[ErasureHistory]
-    known: bool  # one of them is of a workspace whose log continues the backup's
+    complete: bool  # one history is from a workspace whose log continues the backup's
     notes: list[str]  # on what couldn't be read
 
 
@@ -35,38 +35,44 @@ def is_workspace(folder: Path) -> bool:
     return (folder / DATABASE).exists()
 
 
-def aside_prefix(folder: Path) -> str:
+def renamed_prefix(folder: Path) -> str:
+    """How the name starts that a restore gives to the workspace that it replaces."""
     return f"{folder.name[:60]}.set-aside-"
 
 
 def read_erasures(
-    copy: Store, needed: Sequence[Path], further: Iterable[Path], passphrases: Sequence[str | Key]
+    copy: Store,
+    required: Sequence[Path],
+    optional: Iterable[Path],
+    passphrases: Sequence[str | Key],
 ) -> LaterErasures:
-    """What each workspace has erased. None is changed.
+    """Read what each workspace has erased, without changing any.
 
-    Only one whose log continues that of the restored `copy` can tell all that was erased since. One
-    that went its own way earlier may still share suspects with it, so its erasures are taken too.
+    Only a workspace whose log continues that of the restored `copy` can tell all that was erased
+    since. One whose log branched off earlier may still share suspects, so its erasures count too.
 
-    A locked one among the `needed` raises. Those that earlier restores set aside are read too,
-    because an erasure of someone whom that earlier backup lacked is recorded only there.
+    A wrong passphrase raises for a `required` workspace, and gives a note for an `optional` one.
+    Workspaces that earlier restores renamed are read too, because only they record an erasure of
+    someone whom that earlier backup lacked.
     """
-    aside = (
-        path for own in needed for path in own.parent.glob(f"{glob.escape(aside_prefix(own))}*")
+    renamed = (
+        path for own in required for path in own.parent.glob(f"{glob.escape(renamed_prefix(own))}*")
     )
     with copy.reading() as session:
         backed_up = log.last_work(session)
-    found, known, notes = [], False, []
-    for folder in dict.fromkeys([*needed, *further, *sorted(aside)]):
+    found, complete, notes = [], False, []
+    for folder in dict.fromkeys([*required, *optional, *sorted(renamed)]):
         if not is_workspace(folder):
             continue
         try:
             with expecting_damage():
-                store = Store(folder, False, _key(folder, passphrases), untouched=True)
+                key = _key(folder, passphrases)
+                store = Store(folder, create=False, passphrase=key, untouched=True)
                 with store.reading() as session:
                     found.append(ErasureHistory.read(session))
-                    known |= log.continues(session, backed_up)
+                    complete |= log.continues(session, backed_up)
         except PassphraseError as error:
-            if folder in needed:
+            if folder in required:
                 raise PassphraseError(
                     f"Nothing was restored, because the later erasures of {folder} can't be read. "
                     f"{error} If that passphrase is lost, move the workspace away first."
@@ -74,9 +80,9 @@ def read_erasures(
             notes.append(_unread(folder, "it has another passphrase"))
         except NewerWorkspaceError:
             notes.append(_unread(folder, "a newer Trident wrote it"))
-        except Unreadable:
+        except UnreadableDatabase:
             notes.append(_unread(folder, "it is damaged"))
-    return LaterErasures(found, known, notes if known else [*notes, _UNKNOWN])
+    return LaterErasures(found, complete, notes if complete else [*notes, _UNKNOWN])
 
 
 def _key(folder: Path, passphrases: Sequence[str | Key]) -> str | Key | None:
