@@ -12,11 +12,18 @@ from database.errors import PassphraseError, WorkspaceError
 from database.files import keys, private
 from database.files.drafts import replacing
 from database.files.evidence import ENCRYPTED, Evidence, Staged
-from database.files.keys import KEY_FILE, Key
+from database.files.keys import Key
 from database.session import Session
 from database.sqlite import encrypting, schema, sealing
 from database.sqlite.checks import Checks
-from database.sqlite.connections import DATABASE, READ_ONLY, Database, begin, explained
+from database.sqlite.connections import (
+    DATABASE,
+    READ_ONLY,
+    Database,
+    begin,
+    explained,
+    try_write_lock,
+)
 from database.sqlite.folder import foreign_files, is_new, is_read_only, start
 from database.sqlite.kept_connection import KeptConnection
 from database.tables.recordings import RecordingRow
@@ -42,10 +49,8 @@ class Store:
     ) -> None:
         self._untouched = untouched
         self.folder = folder
-        self.key_file = folder / KEY_FILE
-        self.examiner = (
-            audit.default_examiner.get()
-        )  # whom the audit log names, unless an action does
+        # Whom the audit log names, unless an action names someone.
+        self.examiner = audit.default_examiner.get()
         self._path = folder / DATABASE
         self._backups = folder / encrypting.BACKUPS
         new = is_new(folder, create, untouched)
@@ -109,6 +114,16 @@ class Store:
             if placed:
                 self._discard_unrecorded(placed)
             raise
+
+    def try_write_lock(self, session: Session) -> bool:
+        """Take the write lock for the rest of a reading transaction. False if it can't be had."""
+        try:
+            self.check_writable()
+            locked = try_write_lock(session)
+            self.check_writable()  # it may have been encrypted in between
+        except WorkspaceError:
+            return False
+        return locked
 
     def _discard_unrecorded(self, hashes: Sequence[str]) -> None:
         # Under the write lock, because another process may be storing the same file.

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
-RowKey: TypeAlias = tuple[str, int]  # a table and a rowid
+RowKey: TypeAlias = tuple[
+    str, int
+]  # a table, and the number that `database.sqlite.cells` gives a row
 
 
 @dataclass(frozen=True)

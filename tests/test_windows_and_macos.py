@@ -17,6 +17,7 @@ from app.cli.options import wildcards
 from app.encryption import encrypt
 from app.workspace import Workspace
 from database.files import private
+from database.files.keys import KEY_FILE
 from database.sqlite.connections import file_uri
 from database.store import Store
 
@@ -123,7 +124,7 @@ def test_macos_flushes_the_drives_cache(on_macos, tmp_path, passphrase):
     with store.evidence.stage([b"abc"]) as staged:
         store.evidence.keep(staged)
     kept = store.evidence.path(staged.sha256)
-    for path in (kept, kept.parent, *[store.key_file] * bool(passphrase)):
+    for path in (kept, kept.parent, *[store.folder / KEY_FILE] * bool(passphrase)):
         assert path.stat().st_ino in on_macos.flushed
     with store.connection() as connection:
         assert connection.execute("PRAGMA fullfsync").fetchone() == (1,)

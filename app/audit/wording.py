@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from app.names import printable
+from app.outcome.numbers import and_more
 from database.audit import Action
 from database.erased import is_erased
 from database.queries import log
@@ -99,7 +100,7 @@ def _original(session: Session, ids: list[int]) -> list[str]:
 
 def _searches(session: Session, ids: list[int]) -> list[str]:
     names = log.searched_files(session, ids)
-    more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
+    more = and_more(len(names) - _NAMES_SHOWN)
     numbers = f"{'searches' if len(ids) > 1 else 'search'} {', '.join(map(str, ids))}"
     return [f"{numbers} of {', '.join(names[:_NAMES_SHOWN])}{more}" if names else numbers]
 

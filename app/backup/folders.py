@@ -11,8 +11,7 @@ from pathlib import Path
 from app.errors import CaseworkError
 from app.job import Job
 from database.files import private
-
-_CHUNK_BYTES = 1024**2
+from database.files.chunks import read_chunks
 
 
 class UnreadableFile(CaseworkError):
@@ -21,14 +20,12 @@ class UnreadableFile(CaseworkError):
 
 def copy_file(source: Path, target: Path, job: Job) -> str:
     """Copy a file as it is stored, encrypted or not, and return the SHA-256 of those bytes."""
-
     digest = hashlib.sha256()
 
     def chunks() -> Iterator[bytes]:
         try:
             with source.open("rb") as file:
-                while chunk := file.read(_CHUNK_BYTES):
-                    job.check()
+                for chunk in read_chunks(file, job.check):
                     digest.update(chunk)
                     yield chunk
         except OSError as error:

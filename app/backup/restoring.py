@@ -15,7 +15,7 @@ from app.backup.manifest import LIST, Backup, damaged, read_list
 from app.errors import CaseworkError
 from app.job import Job
 from app.names import clean_examiner
-from app.outcome.numbers import counted
+from app.outcome.numbers import counted, utc_to_second
 from database import audit
 from database.files import keys, unfinished
 from database.store import DATABASE, Store
@@ -93,7 +93,7 @@ def _record(store: Store, backup: Backup, erasures_known: bool, examiner: str) -
             audit.Action.RESTORE,
             examiner=examiner,
             backup=backup.sha256,
-            made=f"{backup.made_at:%Y-%m-%d %H:%M:%S} UTC",
+            made=utc_to_second(backup.made_at),
             later_erasures=None if erasures_known else "unknown",  # `log.continues` reads it
         )
 

@@ -11,6 +11,8 @@ from app.errors import CaseworkError
 from app.identify import SearchOptions, checked_options
 from app.intake.files import MOST_FILES, files_in
 from app.names import file_name
+from app.outcome.numbers import and_more
+from app.records.lookup import existing_row
 from app.sorting import in_order
 from app.workspace import Workspace
 from database import audit
@@ -59,9 +61,8 @@ def add_batch(
             alike = batch.waiting and (batch.options, batch.size) == (options, len(files))
             if alike and _sources(batches.files(session, row.id)) == _sources(files):
                 return batch
-        more = f" and {len(paths) - 1:,} more" if len(paths) > 1 else ""
         row = BatchRow(
-            name=file_name(paths[0]) + more,
+            name=file_name(paths[0]) + and_more(len(paths) - 1),
             case=case_for(session, options.case, options.examiner),
             examiner=options.examiner,
             closed_set=options.closed_set,
@@ -145,10 +146,7 @@ def _sources(files: Sequence[BatchFileRow]) -> set[tuple[bytes, str]]:
 
 
 def _row(session: Session, batch_id: int) -> BatchRow:
-    row = session.find(BatchRow, batch_id)
-    if row is None:
-        raise CaseworkError(f"There is no batch {batch_id}. Check the list of batches.")
-    return row
+    return existing_row(session, BatchRow, batch_id, "batch", "the list of batches")
 
 
 def _to_batch(session: Session, row: BatchRow) -> Batch:

@@ -23,6 +23,7 @@ from app.names import file_name
 from app.output.exports import hash_of
 from database.errors import DamagedWorkspaceError, WrongPassphraseError
 from database.files import keys
+from database.files.chunks import CHUNK_BYTES
 from database.files.encrypted import Altered, EncryptedFile, encrypted
 
 FORMAT = 2
@@ -34,7 +35,6 @@ START = b"trident-case-bundle"  # of an encrypted one, and the name of a plain o
 _ENCRYPTED = START + b" encrypted\n"
 _BLOCK = tarfile.BLOCKSIZE
 _END = bytes(2 * _BLOCK)
-_CHUNK_BYTES = 1024**2
 
 
 class Malformed(Exception):
@@ -136,8 +136,8 @@ class BundleReader:
         if self._read(_BLOCK) != _header(name, size):
             raise Malformed(f"another entry stands where {name} should")
         digest = hashlib.sha256()
-        for start in range(0, size, _CHUNK_BYTES):
-            digest.update(chunk := self._read(min(_CHUNK_BYTES, size - start)))
+        for start in range(0, size, CHUNK_BYTES):
+            digest.update(chunk := self._read(min(CHUNK_BYTES, size - start)))
             yield chunk
         if digest.hexdigest() != sha256 or self._read(-size % _BLOCK) != _padding(size):
             raise Malformed(f"{name} has changed")

@@ -22,9 +22,8 @@ from app.output.exports import BUNDLE, Export
 from app.workspace import Workspace
 from database.errors import WorkspaceError
 from database.files import keys
+from database.files.chunks import read_chunks
 from database.queries import cases, reports
-
-_CHUNK_BYTES = 1024**2
 
 
 def export_case(
@@ -114,8 +113,7 @@ def _evidence(workspace: Workspace, sha256: str, job: Job) -> Iterator[bytes]:
     digest, evidence = hashlib.sha256(), workspace.store.evidence
     try:
         with evidence.open(sha256) as file:
-            while chunk := file.read(_CHUNK_BYTES):
-                job.check()
+            for chunk in read_chunks(file, job.check):
                 digest.update(chunk)
                 yield chunk
     except OSError:

@@ -6,13 +6,14 @@ from itertools import groupby
 from app.errors import CaseworkError
 from app.names import DEFAULT_CASE, clean_examiner, clean_name
 from app.records import Case, Comparison, Search, SearchGroup
+from app.records.lookup import existing_row
 from app.records.rows import to_comparison, to_search
 from app.workspace import Workspace
 from database import audit
 from database.queries import cases
 from database.session import Session
 from database.tables.cases import CaseRow
-from database.tables.results import SearchRow
+from database.tables.results import ComparisonRow, SearchRow
 
 
 def list_cases(workspace: Workspace) -> list[Case]:
@@ -41,7 +42,7 @@ def open_case(workspace: Workspace, name: str, examiner: str = "") -> Case:
 def list_searches(workspace: Workspace, case: str, top: int | None = None) -> list[Search]:
     """Oldest first, each with its best `top` candidates, or all that it kept."""
     with workspace.store.reading() as session:
-        rows = cases.list_searches(session, existing_case(session, case))
+        rows = cases.rows_of(session, existing_case(session, case), SearchRow)
         return [to_search(session, row, top) for row in rows]
 
 
@@ -75,7 +76,7 @@ def _request_of(search: Search) -> tuple[str, int]:
 def list_comparisons(workspace: Workspace, case: str) -> list[Comparison]:
     """Oldest first."""
     with workspace.store.reading() as session:
-        rows = cases.list_comparisons(session, existing_case(session, case))
+        rows = cases.rows_of(session, existing_case(session, case), ComparisonRow)
         return [to_comparison(row) for row in rows]
 
 
@@ -96,10 +97,7 @@ def log_case(session: Session, case: CaseRow, examiner: str, what: str, **detail
 
 
 def _search(session: Session, search_id: int) -> SearchRow:
-    row = session.find(SearchRow, search_id)
-    if row is None:
-        raise CaseworkError(f"There is no search {search_id}. Check the case's searches.")
-    return row
+    return existing_row(session, SearchRow, search_id, "search", "the case's searches")
 
 
 def existing_case(session: Session, name: str) -> CaseRow:
@@ -112,5 +110,5 @@ def existing_case(session: Session, name: str) -> CaseRow:
 
 
 def _to_case(session: Session, row: CaseRow) -> Case:
-    counts = cases.count_searches(session, row), cases.count_comparisons(session, row)
+    counts = cases.count_of(session, row, SearchRow), cases.count_of(session, row, ComparisonRow)
     return Case(row.name, row.examiner, row.opened_at, *counts)

@@ -98,7 +98,7 @@ def add_exhibit(
     sha256 = printable(sha256.strip().lower()) if sha256 else None
     with workspace.store.writing() as session:
         row = existing_case(session, case)
-        if any(each.label == label for each in cases.list_exhibits(session, row)):
+        if any(each.label == label for each in cases.rows_of(session, row, ExhibitRow)):
             raise CaseworkError(
                 f"The case {row.name} already has an exhibit {label}. "
                 "Choose another label, or remove that one first."
@@ -119,7 +119,7 @@ def remove_exhibit(workspace: Workspace, case: str, label: str, *, by: str = "")
     label = clean_name(label, "exhibit")
     with workspace.store.writing() as session:
         row = existing_case(session, case)
-        found = [each for each in cases.list_exhibits(session, row) if each.label == label]
+        found = [each for each in cases.rows_of(session, row, ExhibitRow) if each.label == label]
         if not found:
             raise CaseworkError(f"The case {row.name} has no exhibit {label}. Check its exhibits.")
         log_case(session, row, by, "removed", exhibit=found[0].id)
@@ -152,8 +152,8 @@ def _to_details(session: Session, row: CaseRow) -> CaseDetails:
         requester=more.requester if more else "",
         request=more.request if more else "",
         opened_at=row.opened_at,
-        exhibits=tuple(map(_to_exhibit, cases.list_exhibits(session, row))),
-        notes=tuple(map(_to_note, cases.list_notes(session, row))),
+        exhibits=tuple(map(_to_exhibit, cases.rows_of(session, row, ExhibitRow))),
+        notes=tuple(map(_to_note, cases.rows_of(session, row, CaseNoteRow))),
     )
 
 

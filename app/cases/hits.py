@@ -15,6 +15,7 @@ from app.outcome.disguise import no_leads_note
 from app.outcome.references import waiting
 from app.records import Hit, Outcome, Reference, Review
 from app.records.decisions import Decision, calibrated
+from app.records.lookup import existing_row
 from app.records.rows import to_archived_call, to_reference, to_shared_audio
 from app.shared_audio.finder import SharedAudioFinder
 from app.shared_audio.rows import shared_rows
@@ -56,9 +57,7 @@ def review_hit(
     """Record a review. The last one holds, and the call doesn't become a reference."""
     entry = ReviewRow(verdict=review, reviewer=clean_examiner(reviewer), note=clean_note(note))
     with workspace.store.writing() as session:
-        row = session.find(HitRow, hit_id)
-        if row is None:
-            raise CaseworkError(f"There is no hit {hit_id}. Check the list of hits.")
+        row = existing_row(session, HitRow, hit_id, "hit", "the list of hits")
         suspect = session.get_one(SuspectRow, privacy.survivor(session, row.suspect_id))
         if review == Review.CONFIRMED and (expired := why_expired(session, suspect)):
             raise CaseworkError(f"Hit {hit_id} can't be confirmed. {expired}")

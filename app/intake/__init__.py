@@ -16,6 +16,7 @@ from app.records import Failure, Recording
 from app.records.rows import describe, store_analysis, to_analysis
 from app.worker.process import EngineProcess
 from app.workspace import Workspace
+from database.files.chunks import read_chunks
 from database.files.encrypted import EncryptedFile
 from database.files.evidence import Staged
 from database.queries import recordings, settings
@@ -29,7 +30,6 @@ from models.selection import WHOLE, Selection, overlap
 from models.signal.speech import LEAST_SPEECH_S, SHORT_SPEECH_S
 from models.units import Seconds
 
-_CHUNK_BYTES = 1024**2
 _RAW_OPTIONS = "The command line takes them as --raw-format and --raw-rate."
 _PROTECTED_COPY = (
     "This file is a protected copy that was exported from this workspace, so its sound was "
@@ -282,9 +282,7 @@ def _read(path: Path | EncryptedFile, name: str, job: Job) -> Iterator[bytes]:
         if isinstance(path, Path):
             _check_file(path, name)
         with path.open("rb") as file:
-            while chunk := file.read(_CHUNK_BYTES):
-                job.check()
-                yield chunk
+            yield from read_chunks(file, job.check)
     except FileNotFoundError:
         raise AudioError(f"{name} does not exist. Check the path.") from None
     except OSError as error:

@@ -23,11 +23,6 @@ _FFT = 512
 _FLOOR_DB, _CEILING_DB = -90.0, -15.0  # against a sine at full scale
 
 
-def load_samples(workspace: Workspace, recording: Recording) -> Floats:
-    """The channel that the engine analysed, as (time,) at `SAMPLE_RATE`. Verifies the file."""
-    return load_channels(workspace, recording, [recording.channel] if recording.channel else [])[0]
-
-
 def load_channels(
     workspace: Workspace, recording: Recording, channels: Sequence[int]
 ) -> tuple[Floats, int]:

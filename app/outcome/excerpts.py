@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from app.outcome.numbers import percent
+from app.outcome.numbers import and_more, percent
 from app.records import Recording, Search, Voice
 from models.selection import WHOLE, format_range
 from models.units import Range
@@ -22,7 +22,7 @@ def turns(ranges: Sequence[Range], most: int = _TURNS_NAMED) -> str:
         begun = joined.pop()[0] if joined and start - joined[-1][1] < _PAUSE_S else start
         joined.append((begun, end))
     named = ", ".join(format_range((round(a, 1), round(b, 1))) for a, b in joined[:most])
-    return named + (f" and {len(joined) - most:,} more" if len(joined) > most else "")
+    return named + and_more(len(joined) - most)
 
 
 def heard_in(recording: Recording, most: int = _TURNS_NAMED) -> str:
@@ -44,7 +44,7 @@ def named_part(recording: Recording) -> str:
 def titled(search: Search) -> str:
     """Its recording and voice, which tell it from the other searches of its group."""
     others = len({each.sha256 for each in search.recordings}) - 1
-    name = search.recording.name + (f" and {others:,} more" if others else "")
+    name = search.recording.name + and_more(others)
     return f"{name}, {search.label}" if search.label else name
 
 

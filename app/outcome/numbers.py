@@ -11,6 +11,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else plural}"
 
 
+def and_more(left_out: int) -> str:
+    """The end of a list that was cut short, such as " and 3 more". Empty if nothing was cut."""
+    return f" and {left_out:,} more" if left_out > 0 else ""
+
+
 def percent(rate: float) -> str:
     """A rate that was asked for, with all its digits: "1%", "0.01%"."""
     return f"{100 * rate:g}%"
@@ -33,6 +38,10 @@ def probability_words(probability: float) -> str:
 
 def utc(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M} UTC"
+
+
+def utc_to_second(time: datetime) -> str:
+    return f"{time:%Y-%m-%d %H:%M:%S} UTC"
 
 
 def _spelled(cell: str) -> str:

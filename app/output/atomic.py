@@ -4,22 +4,18 @@ The content goes to a temporary file first, which the system deletes if the prog
 the final copy into place can leave a draft behind, which the next output to that folder deletes.
 """
 
-import hashlib
-import io
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from pathlib import Path
-from typing import BinaryIO, TypeAlias, cast
+from typing import BinaryIO, TypeAlias
 
 from database.files import private
+from database.files.chunks import read_chunks, sha256_of
 from database.files.drafts import replacing_output, sweep_drafts
 
 # The bytes, whole or in chunks, or a function that writes them to an open file.
 Content: TypeAlias = bytes | Iterable[bytes] | Callable[[BinaryIO], None]
-
-_CHUNK_BYTES = 1024**2
 
 
 class PendingFile:
@@ -28,14 +24,14 @@ class PendingFile:
     def __init__(self, file: BinaryIO, path: Path) -> None:
         self._file, self._path = file, path
         file.seek(0)
-        self.sha256 = hashlib.file_digest(cast(io.BufferedIOBase, file), "sha256").hexdigest()
+        self.sha256 = sha256_of(file)
 
     def publish(self, replace: bool) -> None:
         """Raises `FileExistsError` if the name is taken, unless it may `replace` that file."""
         self._file.seek(0)
         with ExitStack() as on_failure:
             with replacing_output(self._path) as draft:
-                private.write(draft, iter(partial(self._file.read, _CHUNK_BYTES), b""))
+                private.write(draft, read_chunks(self._file))
                 if not replace:  # claim the name, because the rename would overwrite
                     private.create(self._path).close()
                     on_failure.callback(private.delete, self._path)

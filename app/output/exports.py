@@ -1,6 +1,5 @@
 """Outputs that enter the audit log, which also tells Trident's own files from any other."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from app.audit import record_export
 from app.output.atomic import Content
 from app.output.target import Target
 from app.workspace import Workspace
+from database.files.chunks import sha256_of
 from database.queries import log
 
 
@@ -65,4 +65,4 @@ def withdrawn(what: str) -> str:
 
 def hash_of(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return sha256_of(file)

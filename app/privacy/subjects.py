@@ -7,6 +7,7 @@ from typing import Any
 from app.cases import existing_case
 from app.errors import CaseworkError
 from app.names import clean_name
+from app.records.lookup import existing_row
 from app.workspace import Workspace
 from database.queries import imports, privacy
 from database.session import Session
@@ -117,8 +118,7 @@ def existing_subject(session: Session, subject: Subject) -> Subject:
         SubjectKind.CASE: CaseRow,
         SubjectKind.CALL: ArchiveRow,
     }[subject.kind]
-    if session.find(table, subject.id) is None:
-        raise CaseworkError(f"There is no {subject.kind} {subject.id}. Check the list.")
+    existing_row(session, table, subject.id, subject.kind, "the list")
     erased = {SubjectKind.SUSPECT: ErasedSuspectRow, SubjectKind.CALL: ErasedCallRow}.get(
         subject.kind
     )

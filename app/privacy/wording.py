@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from app.outcome.numbers import counted
+from app.outcome.numbers import and_more, counted
 from app.privacy.subjects import Subject, SubjectKind, origin_of
 from database.erased import ERASED
 from database.erasure import uses
@@ -129,5 +129,4 @@ def _keepers(session: Session, of: Sequence[Use]) -> str:
 
 def _listed(items: Iterable[str]) -> str:
     distinct = list(dict.fromkeys(items))
-    more = len(distinct) - _NAMED
-    return ", ".join(distinct[:_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+    return ", ".join(distinct[:_NAMED]) + and_more(len(distinct) - _NAMED)

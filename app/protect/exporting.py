@@ -130,7 +130,7 @@ def _log(
 
 def _add_exhibit(session: Session, case: CaseRow, sha256: str) -> None:
     """List the original as an exhibit, so that the case's holds, erasure and bundle cover it."""
-    taken = {each.label for each in cases.list_exhibits(session, case)}
+    taken = {each.label for each in cases.rows_of(session, case, ExhibitRow)}
     label = next(label for n in count(1) if (label := f"Original {n}") not in taken)
     description = "The recording from which a protected copy was made"
     exhibit = ExhibitRow(case_id=case.id, label=label, description=description, sha256=sha256)

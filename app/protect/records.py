@@ -10,7 +10,7 @@ from models.protection.strength import Strength
 from models.protection.survey import Survey, SurveyedVoice
 from models.protection.voice_filter import VoiceFilter
 from models.selection import RawFormat
-from models.units import Floats, Range, Seconds
+from models.units import Floats, Seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,24 +19,11 @@ class ProtectedVoice:
     surveyed: SurveyedVoice
     filter: VoiceFilter
     check: CloneCheck
-    after: Floats  # `before`, under the filter
-
-    @property
-    def channel(self) -> int:
-        return self.surveyed.channel
-
-    @property
-    def ranges(self) -> tuple[Range, ...]:
-        return self.surveyed.ranges
+    after: Floats  # `surveyed.speech` under the filter, for listening
 
     @property
     def net_speech_s(self) -> Seconds:
-        return seconds_in(self.ranges)
-
-    @property
-    def before(self) -> Floats:
-        """The speech that the filter was fitted on, at `SAMPLE_RATE`, for listening."""
-        return self.surveyed.speech
+        return seconds_in(self.surveyed.ranges)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,18 +38,6 @@ class Protection:
     source: Path | Recording
     raw: RawFormat | None
     survey: Survey
-
-    @property
-    def duration_s(self) -> Seconds:
-        return self.survey.duration_s
-
-    @property
-    def rate(self) -> int:
-        return self.survey.rate
-
-    @property
-    def channels(self) -> int:
-        return self.survey.channels
 
 
 @dataclass(frozen=True)

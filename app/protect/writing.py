@@ -25,7 +25,8 @@ def write_sound(
     protection: Protection, original: BinaryIO, descriptor: int, audio_format: Format, job: Job
 ) -> list[str]:
     """Fills the open file `descriptor`, and returns warnings. Raises `OSError`."""
-    name, rate, channels = protection.name, protection.rate, protection.channels
+    name, survey = protection.name, protection.survey
+    rate, channels = survey.rate, survey.channels
     schedule = FilterSchedule(
         [(v.surveyed, v.filter) for v in protection.voices], protection.survey.copies
     )
@@ -51,7 +52,7 @@ def write_sound(
                 if peak <= 1:  # otherwise the rest is only measured
                     sound.write(gain * piece)
                 length += len(piece)
-                job.on_progress(Progress(text, min(length / rate / protection.duration_s, 1)))
+                job.on_progress(Progress(text, min(length / rate / survey.duration_s, 1)))
                 job.check()
         return peak if peak > 1 else _peak_read_back(descriptor, length, job)
 

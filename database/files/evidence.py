@@ -1,18 +1,18 @@
 """Evidence files: the originals, read-only, byte for byte or encrypted, and found by SHA-256."""
 
 import hashlib
-import io
 import stat
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 from database.erased import is_erased
 from database.errors import WorkspaceError
 from database.files import private
+from database.files.chunks import sha256_of
 from database.files.encrypted import Altered, EncryptedFile, encrypted
 from database.files.keys import Key
 from database.files.staging import Staging
@@ -166,7 +166,7 @@ class Evidence:
 
     def _digest(self, path: Path) -> str:
         with _source(path, self._key).open("rb") as file:
-            return hashlib.file_digest(cast(io.BufferedIOBase, file), "sha256").hexdigest()
+            return sha256_of(file)
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

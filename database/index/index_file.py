@@ -1,8 +1,8 @@
 """A flat copy of one model's templates at one revision, which spares reading them row by row.
 
-It holds the revision's id, a stamp of what SQLite says of that revision, the templates' ids, their
-vectors, and an XXH3 checksum of all that. Numbers are little-endian. In an encrypted workspace
-those bytes are encrypted as evidence is.
+It holds the revision's id, a stamp of that revision's row, the templates' ids, their vectors, and
+an XXH3 checksum of all that. Numbers are little-endian. In an encrypted workspace those bytes are
+encrypted as evidence is.
 """
 
 import hashlib
@@ -16,9 +16,8 @@ from typing import Any, BinaryIO
 
 import numpy as np
 import xxhash
-from sqlalchemy import exc, false, func, select, update
+from sqlalchemy import func, select
 
-from database.errors import WorkspaceError
 from database.files import private
 from database.files.drafts import replacing
 from database.files.encrypted import EncryptedFile, encrypted
@@ -59,7 +58,8 @@ class IndexFile:
 
     def write(self, session: Session, revision: RevisionRow, *contents: np.ndarray) -> None:
         """Save the ids and vectors, unless the workspace is read-only, short of space or locked."""
-        if not self._lock(session):
+        # Erasure and encryption delete these files under the same lock.
+        if not self.store.try_write_lock(session):
             return
         private.delete(self.path)
         key, chunks = self.store.key, _summed(self._head(revision), contents)
@@ -71,7 +71,7 @@ class IndexFile:
                     file.writelines(encrypted(chunks, key.for_files) if key else chunks)
 
     def discard(self, session: Session) -> None:
-        if self.path.exists() and self._lock(session):
+        if self.path.exists() and self.store.try_write_lock(session):
             private.delete(self.path)
 
     def _read(self, file: BinaryIO, session: Session, allocate: Allocate) -> RevisionRow | None:
@@ -89,16 +89,6 @@ class IndexFile:
     def _head(self, revision: RevisionRow) -> bytes:
         facts = 1, self.model_sha256, self.dimension, revision.token, revision.suspect_count
         return _HEAD.pack(revision.id, hashlib.sha256(repr(facts).encode()).digest())
-
-    def _lock(self, session: Session) -> bool:
-        """Take the write lock if it is free. Erasure and encryption delete these files under it."""
-        try:
-            self.store.check_writable()
-            session.execute(update(RevisionRow).where(false()).values(id=RevisionRow.id))
-            self.store.check_writable()  # it may have been encrypted in between
-        except (WorkspaceError, exc.OperationalError):
-            return False
-        return True
 
 
 def _erased_since(session: Session, revision: RevisionRow) -> bool:

@@ -1,7 +1,7 @@
 """Queries on cases, their searches and their comparisons."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from sqlalchemy import func, select
 
@@ -9,6 +9,8 @@ from database.ranking import template_ids
 from database.session import Session
 from database.tables.cases import CaseNoteRow, CaseRow, ExhibitRow
 from database.tables.results import ComparisonRow, SearchedVoiceRow, SearchRow
+
+_OfCase = TypeVar("_OfCase", ExhibitRow, CaseNoteRow, SearchRow, ComparisonRow)
 
 
 def case_named(session: Session, name: str) -> CaseRow | None:
@@ -24,23 +26,13 @@ def list_cases(session: Session) -> Sequence[CaseRow]:
     return session.scalars(select(CaseRow).order_by(CaseRow.id.desc())).all()
 
 
-def list_exhibits(session: Session, case: CaseRow) -> Sequence[ExhibitRow]:
-    query = select(ExhibitRow).filter_by(case_id=case.id)
-    return session.scalars(query.order_by(ExhibitRow.id)).all()
+def rows_of(session: Session, case: CaseRow, table: type[_OfCase]) -> Sequence[_OfCase]:
+    """The case's exhibits, notes, searches or comparisons, oldest first."""
+    return session.scalars(select(table).filter_by(case_id=case.id).order_by(table.id)).all()
 
 
-def list_notes(session: Session, case: CaseRow) -> Sequence[CaseNoteRow]:
-    query = select(CaseNoteRow).filter_by(case_id=case.id)
-    return session.scalars(query.order_by(CaseNoteRow.id)).all()
-
-
-def count_searches(session: Session, case: CaseRow) -> int:
-    return session.execute(select(func.count()).where(SearchRow.case_id == case.id)).scalar_one()
-
-
-def list_searches(session: Session, case: CaseRow) -> Sequence[SearchRow]:
-    query = select(SearchRow).filter_by(case_id=case.id)
-    return session.scalars(query.order_by(SearchRow.id)).all()
+def count_of(session: Session, case: CaseRow, table: type[_OfCase]) -> int:
+    return session.execute(select(func.count()).where(table.case_id == case.id)).scalar_one()
 
 
 def group_of(session: Session, search: SearchRow) -> Sequence[SearchRow]:
@@ -49,16 +41,6 @@ def group_of(session: Session, search: SearchRow) -> Sequence[SearchRow]:
     query = select(SearchRow).join(SearchedVoiceRow)
     query = query.where(SearchedVoiceRow.group_id == search.voice.group_id)
     return session.scalars(query.order_by(SearchRow.id)).all()
-
-
-def count_comparisons(session: Session, case: CaseRow) -> int:
-    query = select(func.count()).where(ComparisonRow.case_id == case.id)
-    return session.execute(query).scalar_one()
-
-
-def list_comparisons(session: Session, case: CaseRow) -> Sequence[ComparisonRow]:
-    query = select(ComparisonRow).filter_by(case_id=case.id)
-    return session.scalars(query.order_by(ComparisonRow.id)).all()
 
 
 class StoredRanking(NamedTuple):

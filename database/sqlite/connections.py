@@ -116,6 +116,18 @@ class Database:
         return connection
 
 
+def try_write_lock(session: Session) -> bool:
+    """Take the write lock in a reading transaction, if it is free.
+
+    SQLite has no statement for that, but takes the lock for an UPDATE that matches no row.
+    """
+    try:
+        session.connection().exec_driver_sql("UPDATE revisions SET id = id WHERE 0")
+    except exc.OperationalError:
+        return False
+    return True
+
+
 def begin(session: Session, writes: bool) -> None:
     """Start the session's transaction. One that `writes` takes the write lock at once."""
     session.connection().exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")

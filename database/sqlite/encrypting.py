@@ -9,12 +9,12 @@ import shutil
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
-from functools import partial
 from pathlib import Path
 
 from database import audit
 from database.errors import DamagedWorkspaceError, WorkspaceError
 from database.files import index_folder, keys, private
+from database.files.chunks import read_chunks
 from database.files.drafts import DRAFT, delete_drafts
 from database.files.evidence import ENCRYPTED, Evidence
 from database.files.keys import Key
@@ -25,7 +25,6 @@ from database.sqlite.connections import DATABASE, Database, begin, explained, fi
 BACKUPS = "backups"
 _UNDER_WAY = "encrypting"  # a folder that lasts from the first step to the last
 _SHA256 = re.compile("[0-9a-f]{64}")
-_CHUNK_BYTES = 1024**2
 _DRAIN_S = 0.25  # SQLite polls a lock every 0.1 s
 
 
@@ -121,7 +120,7 @@ def _encrypt_evidence(folder: Path, key: Key, step: Callable[[int, int], None]) 
     for done, path in enumerate(files):
         step(done, len(files))
         with path.open("rb") as file:
-            encrypted.adopt(path.name, iter(partial(file.read, _CHUNK_BYTES), b""))
+            encrypted.adopt(path.name, read_chunks(file))
     return len(files)
 
 

@@ -1,9 +1,8 @@
 """The log's tables. They have no foreign keys, since they outlast what they refer to."""
 
-from sqlalchemy import Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from database.tables.base import NumberedRow
+from database.tables.base import NumberedRow, partial_index
 
 
 class EntryRow(NumberedRow):
@@ -31,13 +30,10 @@ class SealRow(NumberedRow):
 
     __tablename__ = "audit_seals"
     __table_args__ = (
-        Index(
-            "ix_audit_seals_current",
-            "table_name",
-            "row_key",
-            sqlite_where=text("row_key IS NOT NULL"),
+        partial_index(
+            "ix_audit_seals_current", "table_name", "row_key", where="row_key IS NOT NULL"
         ),
-        Index("ix_audit_seals_replaces", "replaces", sqlite_where=text("replaces IS NOT NULL")),
+        partial_index("ix_audit_seals_replaces", "replaces", where="replaces IS NOT NULL"),
     )
 
     entry_id: Mapped[int] = mapped_column(index=True)

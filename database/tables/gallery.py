@@ -7,10 +7,10 @@ removed, so a search names its whole gallery with one number.
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index, text
+from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from database.tables.base import NumberedRow, Row, now
+from database.tables.base import NumberedRow, Row, now, partial_index
 from database.tables.recordings import AnalysisRow
 
 
@@ -27,7 +27,7 @@ class RevisionRow(NumberedRow):
 class SuspectRow(NumberedRow):
     __tablename__ = "suspects"
     __table_args__ = (
-        Index("ix_suspects_name", "name", unique=True, sqlite_where=text("removed_in IS NULL")),
+        partial_index("ix_suspects_name", "name", unique=True, where="removed_in IS NULL"),
     )
 
     name: Mapped[str]
@@ -93,14 +93,14 @@ class TemplateRow(NumberedRow):
 
     __tablename__ = "templates"
     __table_args__ = (
-        Index(
+        partial_index(
             "ix_templates_current",
             "suspect_id",
             "model_sha256",
             unique=True,
-            sqlite_where=text("removed_in IS NULL"),
+            where="removed_in IS NULL",
         ),
-        Index("ix_templates_removed_in", "removed_in", sqlite_where=text("removed_in IS NOT NULL")),
+        partial_index("ix_templates_removed_in", "removed_in", where="removed_in IS NOT NULL"),
     )
 
     suspect_id: Mapped[int] = mapped_column(ForeignKey("suspects.id"))

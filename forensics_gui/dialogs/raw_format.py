@@ -4,12 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QGridLayout, QSpinBox, QWidget
 
 from app.intake import source_name
 from app.intake.listening import preview_source
 from app.records import Recording
+from forensics_gui.dialogs.queue import DialogQueue
 from forensics_gui.playback.sound import Sound, to_sound
 from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import WindowSession
@@ -149,7 +150,7 @@ class RawDialog(QDialog):
 
     @property
     def _playing(self) -> bool:
-        return self._player.sound is not None and self._player.sound is self.timeline.sound
+        return self._player.is_playing(self.timeline.sound)
 
     def _toggle(self) -> None:
         if self._playing:
@@ -182,23 +183,12 @@ def ask_raw_format(
     return dialog
 
 
-class FormatQuestions(QObject):
+class FormatQuestions(DialogQueue):
     """Asks for the raw format of one file at a time. Cancel also drops the files that wait."""
 
     def __init__(self, parent: QWidget, session: WindowSession) -> None:
         super().__init__(parent)
         self._widget, self._session = parent, session
-        self._waiting: list[tuple[Path, Callable[[RawFormat], object]]] = []
 
     def ask(self, path: Path, chosen: Callable[[RawFormat], object]) -> None:
-        self._waiting.append((path, chosen))
-        if len(self._waiting) == 1:
-            self._show_first()
-
-    def _show_first(self) -> None:
-        ask_raw_format(self._widget, self._session, *self._waiting[0]).finished.connect(self._next)
-
-    def _next(self, code: int) -> None:
-        self._waiting = self._waiting[1:] if code == QDialog.DialogCode.Accepted else []
-        if self._waiting:
-            self._show_first()
+        self.add(partial(ask_raw_format, self._widget, self._session, path, chosen), self.clear)

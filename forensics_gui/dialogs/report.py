@@ -17,6 +17,7 @@ from forensics_gui.widgets.form import Form, Task, line, text_area
 from forensics_gui.widgets.layout import panel, row
 from forensics_gui.widgets.text import ElidedLabel, button
 from forensics_gui.workers.drawing import MATPLOTLIB
+from forensics_gui.workers.jobs import in_one_step
 
 
 def ask_for_report(
@@ -126,7 +127,7 @@ def edit_laboratory(
 
         def prepare() -> Task[Laboratory]:
             details = Laboratory(name.text(), address.text(), contact.text())
-            return lambda job: set_laboratory(session.workspace, details)
+            return in_one_step(set_laboratory, session.workspace, details)
 
         fields = {"&Name": name, "&Address": address, "&Contact": contact}
         intro = "Every later report of this workspace names it."

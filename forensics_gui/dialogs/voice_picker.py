@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPushButton, QScrollArea, QWidget
 
 from app.intake import Excerpt, source_name
@@ -12,6 +12,7 @@ from app.outcome.excerpts import voice_label
 from app.outcome.numbers import counted
 from app.records import Failure, Recording
 from app.voices import examine
+from forensics_gui.dialogs.queue import DialogQueue
 from forensics_gui.dialogs.raw_format import ask_raw_format
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.layout import column, panel, row
@@ -64,13 +65,12 @@ class PickDialog(QDialog):
         self.accept()
 
 
-class VoicePicker(QObject):
+class VoicePicker(DialogQueue):
     """Asks about one clip at a time."""
 
     def __init__(self, parent: QWidget, session: WindowSession) -> None:
         super().__init__(parent)
         self._widget, self._session = parent, session
-        self._waiting: list[tuple[Callable[[], QDialog], str]] = []
 
     def ask(self, clip: Path | Excerpt, question: str, use: Callable[[Recording], object]) -> None:
         session = self._session
@@ -85,26 +85,17 @@ class VoicePicker(QObject):
             dialog.open()
             return dialog
 
+        def skipped() -> None:
+            session.tell(f"{source_name(clip)} wasn't used, as nothing was chosen.")
+
         def examined(found: tuple[Recording, ...] | Failure) -> None:
             if isinstance(found, Failure) and found.headerless and isinstance(clip, Path):
-                self._queue(partial(ask_raw_format, self._widget, session, clip, read_as), clip)
+                self.add(partial(ask_raw_format, self._widget, session, clip, read_as), skipped)
             elif isinstance(found, Failure):
                 session.tell(found.reason, tone="error")
             elif len(found) == 1:
                 use(found[0])
             else:
-                self._queue(partial(pick, found), clip)
+                self.add(partial(pick, found), skipped)
 
         session.run("Finding the voices", partial(examine, session.workspace, clip), examined)
-
-    def _queue(self, show: Callable[[], QDialog], clip: Path | Excerpt) -> None:
-        self._waiting.append((show, source_name(clip)))
-        if len(self._waiting) == 1:
-            show().finished.connect(self._next)
-
-    def _next(self, code: int) -> None:
-        _, name = self._waiting.pop(0)
-        if code != QDialog.DialogCode.Accepted:
-            self._session.tell(f"{name} wasn't used, as nothing was chosen.")
-        if self._waiting:
-            self._waiting[0][0]().finished.connect(self._next)

@@ -41,6 +41,9 @@ class Player(QObject):
         self._timer.start()
         self.changed.emit()
 
+    def is_playing(self, sound: Sound | None) -> bool:
+        return sound is not None and sound is self.sound
+
     def stop(self) -> None:
         if self._output is not None:
             self._timer.stop()

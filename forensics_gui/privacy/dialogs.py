@@ -18,6 +18,7 @@ from forensics_gui.preferences import examiner
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.form import Form, Task, line, text_area, typed_date
 from forensics_gui.widgets.text import confirm, suggest
+from forensics_gui.workers.jobs import in_one_step
 
 
 def ask_new_name(
@@ -26,8 +27,7 @@ def ask_new_name(
     name = line(suspect.name)
 
     def prepare() -> Task[Suspect]:
-        work = partial(rename_suspect, session.workspace, suspect.id, name.text(), examiner())
-        return lambda job: work()
+        return in_one_step(rename_suspect, session.workspace, suspect.id, name.text(), examiner())
 
     intro = "Searches that were already made keep the name that they had."
     jobs = session.threads.casework
@@ -81,8 +81,7 @@ def ask_hold(parent: QWidget, session: WindowSession, subject: Subject) -> None:
     def prepare() -> Task[Hold]:
         if not reason.toPlainText().strip():
             raise CaseworkError("Say why it is held.")
-        work = partial(place_hold, session.workspace, subject, reason.toPlainText(), examiner())
-        return lambda job: work()
+        return in_one_step(place_hold, session.workspace, subject, reason.toPlainText(), examiner())
 
     intro = f"Nothing of {subject} can be erased until the hold is released."
     jobs = session.threads.casework
@@ -96,8 +95,8 @@ def ask_release(parent: QWidget, session: WindowSession, hold: Hold) -> None:
         session.list_retention()
 
     def release() -> None:
-        work = partial(release_hold, session.workspace, hold.id, examiner())
-        session.run("Releasing the hold", lambda job: work(), released)
+        work = in_one_step(release_hold, session.workspace, hold.id, examiner())
+        session.run("Releasing the hold", work, released)
 
     question = f"Release the legal hold on {hold.subject}?"
     confirm(parent, question, f"It was placed because: {hold.reason}", "Release", release)

@@ -75,7 +75,9 @@ class Stage(QStackedWidget):
     def _add_tabs(self, prepared: Prepared) -> None:
         protection = prepared.protection
         for voice in protection.voices:
-            channel = f", channel {voice.channel}" if protection.channels > 1 else ""
+            channel = (
+                f", channel {voice.surveyed.channel}" if protection.survey.channels > 1 else ""
+            )
             words = f"{voice.label or 'The voice'}{channel} · {voice.net_speech_s:.1f} s of speech"
             self.tabs.addTab(VoicePreview(self._session, voice), words)
         if prepared.copy is not None:

@@ -22,7 +22,7 @@ class VoicePreview(QWidget):
         self.protected = Listening(session, "protected speech")
         self.clone_before = Listening(session, "synthetic clone of the original")
         self.clone_after = Listening(session, "synthetic clone of the protected speech")
-        before, after = at_one_level(voice.before, voice.after)
+        before, after = at_one_level(voice.surveyed.speech, voice.after)
         self.original.show_sound(before, "Original", all_speech=True)
         self.protected.show_sound(after, "Protected", all_speech=True)
         before, after = at_one_level(check.clone_before, check.clone_after)

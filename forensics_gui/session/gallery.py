@@ -18,6 +18,7 @@ from app.records import ArchivedCall, Enrolment, Reference, Suspect
 from forensics_gui.playback.sound import looks_like_sound
 from forensics_gui.session.notice import Notice, Tone
 from forensics_gui.session.state import WindowSession
+from forensics_gui.workers.jobs import in_one_step
 
 
 class GalleryActions(QObject):
@@ -109,7 +110,7 @@ class GalleryActions(QObject):
             self._session.list_cases()
             self._session.list_retention()
 
-        self._session.run("Removing", lambda job: work(), removed)
+        self._session.run("Removing", in_one_step(work), removed)
 
 
 def summary(made: Sequence[Enrolment]) -> Notice:

@@ -46,7 +46,7 @@ class Listening(QFrame):
 
     @property
     def playing(self) -> bool:
-        return self._player.sound is not None and self._player.sound is self.waveform.sound
+        return self._player.is_playing(self.waveform.sound)
 
     def show_recording(self, recording: Recording, title: str) -> None:
         if recording.erased:

@@ -6,14 +6,20 @@ The thread is Python's and not a `QThread`, which aborts the process if dropped 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from app.errors import Cancelled
 from app.job import Job, Progress
 
+P = ParamSpec("P")
 T = TypeVar("T")
+
+
+def in_one_step(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Callable[[Job], T]:
+    """A job that calls `work`, which reports no progress and can't be cancelled once begun."""
+    return lambda job: work(*args, **kwargs)
 
 
 class Jobs(QObject):
@@ -108,7 +114,7 @@ class LatestQuery:
                 (failed or self._jobs.failed.emit)(error)
 
         self.forget()
-        job = self._job = self._jobs.submit(lambda _: work(), answer, fail)
+        job = self._job = self._jobs.submit(in_one_step(work), answer, fail)
 
     def forget(self) -> None:
         if self._job is not None:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from app.cli.output.tables import figures
+from app.names import printable
 from models.calibration.calibration import MEASURED_AT, Rates
 from models.calibration.fitting.checks import Check
 from models.calibration.fitting.fit import ARCHIVE_SIZES, LINK_SIZES, Fit
+from models.evaluation.markdown import markdown_table
 from models.evaluation.percentages import percent_cell
 
 _RATE = 0.01
@@ -36,7 +37,7 @@ def describe_fit(fit: Fit) -> str:
 
 def _summary(checks: Sequence[Check], shown: dict[int, int]) -> str:
     promised = [check for check in checks if check.fitted]
-    lists = {c.source: [o for o in promised if o.source == c.source] for c in promised}
+    lists = {printable(c.source): [o for o in promised if o.source == c.source] for c in promised}
     summary = {
         "False leads, worst list": [
             _worst({name: _false_leads(some, index) for name, some in lists.items()})
@@ -57,7 +58,7 @@ def _summary(checks: Sequence[Check], shown: dict[int, int]) -> str:
         title = f"The imitated person is the lead, of {sum(counts)} calls"
         summary[title] = [percent_cell(leads[index, _AT]) for index in shown]
     rows = [[title, *cells] for title, cells in summary.items()]
-    return _markdown(["Suspects", *(f"{size:,}" for size in shown.values())], rows)
+    return markdown_table(["Suspects", *(f"{size:,}" for size in shown.values())], rows)
 
 
 def _searches(checks: Sequence[Check], shown: dict[int, int]) -> str:
@@ -72,7 +73,9 @@ def _searches(checks: Sequence[Check], shown: dict[int, int]) -> str:
         ]
         for check in checks
     ]
-    return _markdown(["List", "Calls", *(f"Gallery of {size:,}" for size in shown.values())], rows)
+    return markdown_table(
+        ["List", "Calls", *(f"Gallery of {size:,}" for size in shown.values())], rows
+    )
 
 
 def _comparisons(checks: Sequence[Check]) -> str:
@@ -92,7 +95,7 @@ def _comparisons(checks: Sequence[Check]) -> str:
         ]
         for check in checks
     ]
-    return _markdown(titles, rows)
+    return markdown_table(titles, rows)
 
 
 def _false_leads(checks: Sequence[Check], index: int) -> float:
@@ -121,8 +124,5 @@ def _errors(false: Rates, missed: Rates) -> str:
 
 
 def _name(check: Check) -> str:
-    return f"{check.source.removesuffix('.csv')} {check.condition}{'' if check.fitted else ' †'}"
-
-
-def _markdown(titles: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    return figures(titles, [[cell.replace("|", "\\|") for cell in row] for row in rows], "pipe")
+    name = f"{check.source.removesuffix('.csv')} {check.condition}"
+    return printable(name) + ("" if check.fitted else " †")

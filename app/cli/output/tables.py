@@ -16,7 +16,6 @@ def table(
     header: Sequence[str],
     rows: Sequence[Sequence[object]],
     numbers: Collection[int] = (),
-    style: str = "plain",
 ) -> list[str]:
     """The table's lines, or none without rows. The columns in `numbers` are right-aligned.
 
@@ -25,13 +24,13 @@ def table(
     if not rows:
         return []
     sides = ["right" if column in numbers else "left" for column in range(len(header))]
-    return tabulate(rows, header, style, disable_numparse=True, colalign=sides).split("\n")
+    return tabulate(rows, header, "plain", disable_numparse=True, colalign=sides).split("\n")
 
 
-def figures(header: Sequence[str], rows: Sequence[Sequence[str]], style: str = "plain") -> str:
+def figures(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     """A table whose first column names the rows, with labels from the user's own lists."""
     cells = [[printable(cell) for cell in row] for row in rows]
-    return "\n".join(table(header, cells, range(1, len(header)), style))
+    return "\n".join(table(header, cells, range(1, len(header))))
 
 
 def echo_figures(titled: "NumberTable") -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from reportlab.platypus import Flowable
 
 from app.cases.details import Exhibit
-from app.outcome.numbers import utc
+from app.outcome.numbers import and_more, utc
 from app.records import Recording, Search
 from app.report.contents import Contents
 from app.report.contents.tries import questioned
@@ -93,7 +93,7 @@ def _recording(
     first, *others = copies
     lines = [Text(CELL, first.name), hash_text(first.sha256), *fault_lines(contents, first.sha256)]
     if others:
-        more = f" and {len(others) - 1:,} more" if len(others) > 1 else ""
+        more = and_more(len(others) - 1)
         lines.append(Text(LABEL, "The same file came as ", others[0].name, more))
     lines += [Text(LABEL, "Exhibit ", e.label) for e in exhibits if e.sha256 == first.sha256]
     return [

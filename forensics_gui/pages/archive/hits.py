@@ -22,6 +22,7 @@ from forensics_gui.widgets.listening import Listening
 from forensics_gui.widgets.rows import Column
 from forensics_gui.widgets.table import Table
 from forensics_gui.widgets.text import button, caption
+from forensics_gui.workers.jobs import in_one_step
 from models.calibration import VERBAL_SCALE
 
 _ADVICE = "Listen to both. A hit is a reason to investigate, not an identification."
@@ -111,4 +112,4 @@ class HitsView(QStackedWidget):
             session.list_hits()
 
         self.table.setFocus()  # or the focus would jump to the opposite button
-        session.run("Storing the review", lambda job: work(), stored)
+        session.run("Storing the review", in_one_step(work), stored)

@@ -13,7 +13,7 @@ from app.identify import SearchOptions
 from app.job import Job
 from app.outcome.numbers import counted
 from forensics_gui.session.state import WindowSession
-from forensics_gui.workers.jobs import LatestQuery
+from forensics_gui.workers.jobs import LatestQuery, in_one_step
 from models.selection import RawFormat
 
 _MOST_LOOSE_FILES = 20
@@ -88,7 +88,7 @@ class Batches(QObject):
             self.refresh()
             self.resume(batch.id)
 
-        self._session.run("Queueing the calls", lambda job: store(), stored)
+        self._session.run("Queueing the calls", in_one_step(store), stored)
 
     def _run_next(self) -> None:
         """Run the first queued batch. It yields after each file if other casework is waiting."""

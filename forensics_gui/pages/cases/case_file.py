@@ -25,7 +25,7 @@ from forensics_gui.widgets.layout import column, row
 from forensics_gui.widgets.rows import Column
 from forensics_gui.widgets.table import Table
 from forensics_gui.widgets.text import ElidedLabel, button, confirm, label
-from forensics_gui.workers.jobs import LatestQuery
+from forensics_gui.workers.jobs import LatestQuery, in_one_step
 
 
 @dataclass(frozen=True)
@@ -115,8 +115,8 @@ class CaseFile(QWidget):
             return
 
         def remove() -> None:
-            work = partial(remove_exhibit, session.workspace, case, exhibit.label)
-            session.run("Removing", lambda job: work(), lambda _: self.read())
+            work = in_one_step(remove_exhibit, session.workspace, case, exhibit.label)
+            session.run("Removing", work, lambda _: self.read())
 
         question = f"Remove {exhibit.label} from the exhibits of {case}?"
         confirm(self, question, "Its file and its searches stay.", "Remove exhibit", remove)

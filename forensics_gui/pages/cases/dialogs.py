@@ -1,7 +1,6 @@
 """Typing a case's details, an exhibit or a note."""
 
 from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
@@ -13,6 +12,7 @@ from app.names import clean_name
 from forensics_gui.preferences import examiner
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.form import Form, Task, line, text_area
+from forensics_gui.workers.jobs import in_one_step
 
 
 def ask_details(
@@ -35,7 +35,7 @@ def ask_details(
         keys = "number", "examiner", "requester", "request"
         # Store only the changed fields, as another program may have changed the others.
         changed = {k: new for k, new, old in zip(keys, typed, before, strict=True) if new != old}
-        return lambda job: describe_case(session.workspace, case, **changed)
+        return in_one_step(describe_case, session.workspace, case, **changed)
 
     fields = {"N&umber": number, "E&xaminer": leader, "&Requester": requester, "Re&quest": request}
     jobs = session.threads.casework
@@ -65,7 +65,7 @@ def ask_exhibit(
 
         def prepare() -> Task[object]:
             typed = mark.text(), description.toPlainText(), file.currentData()
-            return lambda job: add_exhibit(workspace, case, *typed)
+            return in_one_step(add_exhibit, workspace, case, *typed)
 
         fields = {"&Label": mark, "&Description": description, "&Recording": file}
         form = Form(parent, session.threads.casework, "Add an exhibit", "", fields, "Add")
@@ -80,8 +80,7 @@ def ask_note(
     text = text_area(lines=6)
 
     def prepare() -> Task[object]:
-        work = partial(add_note, session.workspace, case, text.toPlainText())
-        return lambda job: work()
+        return in_one_step(add_note, session.workspace, case, text.toPlainText())
 
     intro = "A note can't be changed afterwards. Correct it with another."
     form = Form(parent, session.threads.casework, "Add a note", intro, {"&Note": text}, "Add")

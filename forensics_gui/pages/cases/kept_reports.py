@@ -12,6 +12,7 @@ from forensics_gui.session.facts import when
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.file_dialogs import choose_target
 from forensics_gui.widgets.form import Form
+from forensics_gui.workers.jobs import in_one_step
 
 _INTRO = "The PDF is saved exactly as it was issued. No new report is made."
 
@@ -28,8 +29,8 @@ def ask_for_copy(
 
     def write(number: int, path: Path, overwrite: bool) -> None:
         saved = f"Report {number} of {case} is saved as {path}"
-        work = partial(save_report, session.workspace, case, number, path, overwrite=overwrite)
-        form.run(lambda job: work(), lambda _: session.tell(saved, file=path))
+        work = in_one_step(save_report, session.workspace, case, number, path, overwrite=overwrite)
+        form.run(work, lambda _: session.tell(saved, file=path))
 
     def choose() -> None:
         number = which.currentData()

@@ -12,6 +12,7 @@ from app.audit.records import Entry, LogFilter
 from app.audit.verify import Verification, verify
 from app.audit.wording import TITLES
 from app.errors import CaseworkError
+from app.outcome.numbers import utc
 from forensics_gui.pages.custody.log import Log
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.banner import Banner
@@ -125,7 +126,7 @@ class AuditLogView(QWidget):
         damages = [damage.text for damage in found.damages[:_MOST_DAMAGES]]
         if more := len(found.damages) - len(damages):
             damages.append(f"And {more:,} more, which the command `trident verify` lists.")
-        words = " ".join((f"Checked at {datetime.now(UTC):%Y-%m-%d %H:%M} UTC.", *found.notes))
+        words = " ".join((f"Checked at {utc(datetime.now(UTC))}.", *found.notes))
         self.verdict.show()
         self.verdict.say("plain" if found.sound else "error", found.sentence, words, damages)
 

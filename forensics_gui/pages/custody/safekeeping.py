@@ -24,7 +24,7 @@ from forensics_gui.widgets.form import Form, Task
 from forensics_gui.widgets.layout import column, panel, row
 from forensics_gui.widgets.progress import JobProgress
 from forensics_gui.widgets.text import button, label
-from forensics_gui.workers.jobs import LatestQuery
+from forensics_gui.workers.jobs import LatestQuery, in_one_step
 
 _BACKUPS = (
     "A backup is a new, read-only folder with the database and every evidence file. Keep it on "
@@ -111,8 +111,7 @@ class SafekeepingView(QWidget):
         intro = f"{_NO_WAY_BACK} Earlier backups still open with the old one."
 
         def prepare() -> Task[object]:
-            change = partial(change_passphrase, session.workspace, passphrase.typed())
-            return lambda job: change()
+            return in_one_step(change_passphrase, session.workspace, passphrase.typed())
 
         jobs = session.threads.casework
         form = Form(self, jobs, "Change the passphrase", intro, passphrase.fields, "Change")

@@ -75,7 +75,7 @@ class Deck(QFrame):
 
     @property
     def playing(self) -> bool:
-        return self._player.sound is not None and self._player.sound is self.timeline.sound
+        return self._player.is_playing(self.timeline.sound)
 
     def toggle(self) -> None:
         if self.playing:

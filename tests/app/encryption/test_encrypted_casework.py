@@ -16,12 +16,13 @@ from app.enrol import enrol
 from app.errors import Cancelled, CaseworkError, WorkspaceError
 from app.gallery.templates import embed_again
 from app.identify import identify
-from app.intake.listening import load_channels, load_samples
+from app.intake.listening import load_channels
 from app.job import Job
 from app.output.exports import CSV, Export
 from app.workspace import Workspace
 from database.tables.recordings import ExcerptRow
 from models.audio.decode import decode
+from tests.listening import load_samples
 
 PASSPHRASE = "fünf lose Wörter genügen hier"
 

@@ -15,10 +15,10 @@ from app.enrol import enrol
 from app.errors import DamagedWorkspaceError, NewerWorkspaceError, WorkspaceError
 from app.gallery.suspects import list_suspects
 from app.identify import identify
-from app.intake.listening import load_samples
 from app.workspace import Workspace
 from database.sqlite import schema
 from database.store import Store
+from tests.listening import load_samples
 
 RELEASED = Path(__file__).parent / "first" / "workspace"
 PASSPHRASE = "five unrelated words go here"

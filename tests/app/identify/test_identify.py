@@ -10,13 +10,13 @@ from app.enrol import enrol
 from app.errors import Cancelled, CaseworkError
 from app.gallery.suspects import list_suspects
 from app.identify import SearchOptions, identify
-from app.intake.listening import load_samples
 from app.job import Job
 from app.outcome import sentence
 from app.records import Outcome
 from app.workspace import Workspace
 from database.errors import WorkspaceError
 from models.audio.source import MAX_BYTES
+from tests.listening import load_samples
 
 
 @pytest.fixture

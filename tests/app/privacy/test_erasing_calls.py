@@ -14,11 +14,11 @@ from app.cases.hits import list_hits
 from app.enrol import enrol_archived
 from app.errors import CaseworkError
 from app.identify import SearchOptions, identify, identify_together
-from app.intake.listening import load_samples
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.subjects import LOOSE_RECORDINGS, call_subject, case_subject
 from app.report import write_report
 from app.voices import examine
+from tests.listening import load_samples
 
 OF_FILE = """SELECT voiceprint FROM analyses a JOIN excerpts e ON e.id = a.excerpt_id
     WHERE sha256 = ? AND voiceprint IS NOT NULL"""

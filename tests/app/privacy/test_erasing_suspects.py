@@ -29,7 +29,6 @@ from app.gallery.suspects import (
 from app.gallery.templates import embed_again
 from app.identify import SearchOptions, identify, identify_voices
 from app.intake import Excerpt
-from app.intake.listening import load_samples
 from app.job import Job
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.subjects import list_removed, suspect_subject
@@ -40,6 +39,7 @@ from database.store import Store
 from database.tables.gallery import ReferenceRow
 from models.errors import AudioError
 from models.selection import Selection
+from tests.listening import load_samples
 
 VOICEPRINTS = """
     SELECT vector FROM templates WHERE suspect_id = ?1 UNION ALL

@@ -51,7 +51,7 @@ def with_gain(tmp_path_factory, engine, appeal):
         prepared = prepare_protection(workspace, appeal)
     (voice,) = prepared.voices
     return lambda decibels: replace(
-        prepared, voices=(replace(voice, filter=gain_of(decibels, voice.before).filter),)
+        prepared, voices=(replace(voice, filter=gain_of(decibels, voice.surveyed.speech).filter),)
     )
 
 

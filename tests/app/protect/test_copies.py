@@ -40,8 +40,10 @@ def test_the_real_fit_reports_its_progress_and_the_copy_is_what_was_heard(worksp
     assert any(0 < each.fraction < 0.5 and each.text == "Protecting Okubo.wav" for each in seen)
     (voice,) = protection.voices
     added = decode(out / "copy.wav").channels[0] - decode(appeal).channels[0]
-    added = np.concatenate([added[round(a * 16000) : round(b * 16000)] for a, b in voice.ranges])
-    assert np.corrcoef(added, voice.after - voice.before)[0, 1] > 0.95
+    added = np.concatenate(
+        [added[round(a * 16000) : round(b * 16000)] for a, b in voice.surveyed.ranges]
+    )
+    assert np.corrcoef(added, voice.after - voice.surveyed.speech)[0, 1] > 0.95
 
 
 def test_a_cancel_stops_a_fit_and_its_late_answer_is_not_taken(workspace, appeal, monkeypatch):
@@ -89,7 +91,7 @@ def test_each_voice_gets_its_own_filter(workspace, plain_fits, two_party, out, s
     protection, samples, _ = protect(workspace, call, out / "copy.wav")
     original = soundfile.read(call)[0]
     assert samples.shape == original.shape
-    assert [voice.channel for voice in protection.voices] == [1, 1 + stereo]
+    assert [voice.surveyed.channel for voice in protection.voices] == [1, 1 + stereo]
     found = decibels(
         *(each.reshape(2, 8 * 16000, -1).sum(axis=2).T for each in (samples, original))
     )

@@ -13,6 +13,7 @@ from database.errors import (
     WrongPassphraseError,
 )
 from database.files import keys
+from database.files.keys import KEY_FILE
 from database.queries import cases, recordings
 from database.store import Store
 
@@ -80,16 +81,16 @@ def test_a_changed_passphrase_replaces_the_old_and_open_programs_carry_on(store)
 
 
 def test_a_damaged_key_file_is_not_taken_for_a_wrong_passphrase(store):
-    sound = store.key_file.read_text()
+    sound = (store.folder / KEY_FILE).read_text()
     salt = json.loads(sound)["salt"]
     for content in ("", "[]", "7", sound[:-9], sound.replace(salt, salt[::-1])):
-        store.key_file.write_text(content)
+        (store.folder / KEY_FILE).write_text(content)
         with pytest.raises(DamagedWorkspaceError, match=r"key .* is damaged.*backup"):
             Store(store.folder, passphrase=PASSPHRASE)
 
 
 def test_a_missing_key_file_is_named_and_nothing_is_deleted(store, snapshot):
-    store.key_file.unlink()
+    (store.folder / KEY_FILE).unlink()
     before = snapshot(store.folder)
     with pytest.raises(DamagedWorkspaceError, match=r"trident\.key is missing"):
         Store(store.folder, passphrase=PASSPHRASE)

@@ -107,7 +107,7 @@ def test_a_file_is_heard_and_exported_by_keyboard(analyst, appeal, speakers, tmp
     warnings = dialog.stage.warnings.lines.text()
     assert "under 5 s" in warnings and "still passes" not in warnings
     cards = page.original, page.protected, page.clone_before, page.clone_after
-    clips = voice.before, voice.after, voice.check.clone_before, voice.check.clone_after
+    clips = voice.surveyed.speech, voice.after, voice.check.clone_before, voice.check.clone_after
     for card, clip in zip(cards, clips, strict=True):
         heard = card.waveform.sound.samples
         np.testing.assert_allclose(heard / heard.max(), clip / clip.max(), atol=1e-5)

@@ -145,7 +145,9 @@ def _hash_of(path: Path) -> str:
 
 
 def _lines(case: "CaseDetails") -> Iterator[str]:
-    yield f"Case {case.name}, opened {case.opened_at:%Y-%m-%d %H:%M} UTC"
+    from app.outcome.numbers import utc
+
+    yield f"Case {case.name}, opened {utc(case.opened_at)}"
     for field in ("number", "examiner", "requester", "request"):
         yield f"  {field.capitalize()}: {getattr(case, field) or 'not given'}"
     for exhibit in case.exhibits:
@@ -153,4 +155,4 @@ def _lines(case: "CaseDetails") -> Iterator[str]:
         yield f"  Exhibit {exhibit.label}: {'; '.join(facts) or 'not described'}"
     for note in case.notes:
         author = f", {note.examiner}" if note.examiner else ""
-        yield f"  Note of {note.added_at:%Y-%m-%d %H:%M} UTC{author}: {note.text}"
+        yield f"  Note of {utc(note.added_at)}{author}: {note.text}"

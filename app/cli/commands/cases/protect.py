@@ -86,7 +86,7 @@ def _lines(protection: "Protection", copy: "ProtectedCopy") -> Iterator[str]:
     for voice in protection.voices:
         yield (
             f"{voice.label or 'The voice'}: {voice.net_speech_s:.1f} s of speech on channel "
-            f"{voice.channel}, at {turns(voice.ranges)}."
+            f"{voice.surveyed.channel}, at {turns(voice.surveyed.ranges)}."
         )
         yield f"  {clone_check_sentence(voice.check)}"
     yield from (f"Warning: {text}" for text in (*protection.warnings, *copy.warnings))
@@ -99,8 +99,8 @@ def _json(file: str, protection: "Protection", copy: "ProtectedCopy") -> dict[st
     voices = [
         {
             "voice": voice.label or None,
-            "channel": voice.channel,
-            "ranges": voice.ranges,
+            "channel": voice.surveyed.channel,
+            "ranges": voice.surveyed.ranges,
             "net_speech_s": round(voice.net_speech_s, 3),
             "clone_before": float(voice.check.before),
             "clone_after": float(voice.check.after),
@@ -116,9 +116,9 @@ def _json(file: str, protection: "Protection", copy: "ProtectedCopy") -> dict[st
         "output": str(copy.path),
         "output_sha256": copy.sha256,
         "strength": protection.strength.name,
-        "duration_s": round(protection.duration_s, 3),
-        "rate": protection.rate,
-        "channels": protection.channels,
+        "duration_s": round(protection.survey.duration_s, 3),
+        "rate": protection.survey.rate,
+        "channels": protection.survey.channels,
         "voices": voices,
         "warnings": [*protection.warnings, *copy.warnings],
         "caution": CAUTION,

@@ -92,6 +92,7 @@ def reports_command(
         raise click.UsageError("Give --save N together with -o FILE.pdf.")
 
     from app.cases.issued_reports import list_reports, successors
+    from app.outcome.numbers import utc
     from app.output.kept_reports import kept_reports, save_report
     from app.workspace import Workspace
 
@@ -115,7 +116,7 @@ def reports_command(
         review = f"reviewed by {report.reviewer}" if report.reviewer else "not reviewed"
         status = f"replaced by report {later}" if later else "stands"
         click.echo(
-            f"Report {report.number}, {report.issued_at:%Y-%m-%d %H:%M} UTC, on {report.scope}, "
+            f"Report {report.number}, {utc(report.issued_at)}, on {report.scope}, "
             f"{review}: {status}\n  SHA-256 {report.sha256}"
         )
         if report.imported:

@@ -94,6 +94,7 @@ def log_command(
     """List the audit log, newest first: who did what, and when."""
     from app.audit import each_entry
     from app.audit.records import LogFilter
+    from app.outcome.numbers import utc_to_second
     from app.workspace import Workspace
 
     where = LogFilter(actions or (), **filters)  # type: ignore[arg-type]
@@ -105,9 +106,7 @@ def log_command(
             else:
                 case = f"  [{last.case}]" if last.case else ""
                 what = ": ".join(filter(None, (last.title, last.text)))
-                click.echo(
-                    f"{last.number:>5}  {last.at:%Y-%m-%d %H:%M:%S} UTC  {last.who}{case}  {what}"
-                )
+                click.echo(f"{last.number:>5}  {utc_to_second(last.at)}  {last.who}{case}  {what}")
         if last is None:
             click.echo("There are no such entries.", err=True)
         elif next(entries, None):

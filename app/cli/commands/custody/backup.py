@@ -58,6 +58,7 @@ def restore_command(
     Whoever has been erased since the backup stays erased.
     """
     from app.backup import restore
+    from app.outcome.numbers import utc_to_second
 
     with progress_bar() as job:
         restored = restore(
@@ -69,7 +70,7 @@ def restore_command(
             erasures_from=erasures_from,
         )
     click.echo(
-        f"The backup of {restored.backup.made_at:%Y-%m-%d %H:%M:%S} UTC is restored as "
+        f"The backup of {utc_to_second(restored.backup.made_at)} is restored as "
         f"{printable(str(restored.folder))}"
     )
     click.echo(f"SHA-256 of its backup.json: {restored.backup.sha256}")

@@ -9,7 +9,7 @@ from reportlab.platypus import Flowable
 from app.charts.fonts import BOLD, shortened
 from app.outcome import NO_IDENTIFICATION, TITLES, person, warnings_of
 from app.outcome.disguise import disguise_word
-from app.outcome.numbers import counted
+from app.outcome.numbers import and_more, counted
 from app.outcome.rates import expected_false_leads
 from app.records import Comparison, Outcome, Review, Search
 from app.report.contents import Contents, NumberedSearch
@@ -136,7 +136,7 @@ def _hits(contents: Contents) -> list[list[str]]:
             ", " if index else " Confirmed as a lead: ",
             shortened(person(name), _NAME_COLUMNS),
         ]
-    more = f" and {len(confirmed) - _HITS_NAMED:,} more" if len(confirmed) > _HITS_NAMED else ""
+    more = and_more(len(confirmed) - _HITS_NAMED)
     return [[*said, f"{more}." if confirmed else ""]]
 
 

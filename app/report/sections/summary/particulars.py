@@ -4,7 +4,7 @@ from reportlab.platypus import Flowable
 
 from app.cases.issued_reports import NO_REASON
 from app.charts.fonts import shortened
-from app.outcome.numbers import counted, utc
+from app.outcome.numbers import and_more, counted, utc
 from app.report.contents import Contents
 from app.report.contents.tries import questioned
 from app.report.pdf.blocks import Fact, box, facts, hash_text
@@ -34,7 +34,7 @@ def table(contents: Contents) -> Flowable:
     rows: list[Fact] = [
         ("Laboratory", _line(contents.laboratory.name) or NOT_RECORDED),
         ("Case", Text(STRONG, _line(contents.case.name), *number)),
-        ("Examiner", Text(CELL, _line(first), f" and {len(others):,} more" if others else "")),
+        ("Examiner", Text(CELL, _line(first), and_more(len(others)))),
         ("Reviewer", _line(issue.reviewer) or Text(STRONG, UNREVIEWED)),
     ]
     if details.requester or details.request:
