@@ -152,7 +152,10 @@ def landings(casework: Casework, acknowledged: bool, seen: Seen) -> list[str]:
     copy = casework.folder.with_name("copy")
     shutil.rmtree(copy, ignore_errors=True)
     store = Store(
-        shutil.copytree(casework.folder, copy), False, casework.passphrase, untouched=True
+        shutil.copytree(casework.folder, copy),
+        create=False,
+        passphrase=casework.passphrase,
+        untouched=True,
     )
     with store.reading() as session:
         erasing = session.scalar(select(ErasureRow).filter_by(finished_at=None))

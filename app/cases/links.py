@@ -7,7 +7,7 @@ from app.cases.unshared import unshared_links
 from app.errors import CaseworkError
 from app.job import Job
 from app.outcome.false_leads import check_false_lead_rate
-from app.records import ArchivedCall, Link, LinkedCalls, Linking
+from app.records import ArchivedCall, CallLink, LinkedCalls, Linking
 from app.records.rows import to_archived_call
 from app.shared_audio.finder import SharedAudioFinder
 from app.workspace import Workspace
@@ -74,10 +74,10 @@ def _groups(
     ends = [link.first for link in links], [link.second for link in links]
     graph = coo_array(([1] * len(links), ends), shape=(len(calls), len(calls)))
     _, labels = csgraph.connected_components(graph, directed=False)
-    joined: dict[int, list[Link]] = {}
+    joined: dict[int, list[CallLink]] = {}
     for link in links:
         pair = calls[link.first][0], calls[link.second][0]
-        record = Link(*pair, link.score, link.threshold, link.extrapolated, link.disguised)
+        record = CallLink(*pair, link.score, link.threshold, link.extrapolated, link.disguised)
         joined.setdefault(labels[link.first], []).append(record)
     groups = [
         LinkedCalls(

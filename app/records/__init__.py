@@ -330,7 +330,7 @@ class Hit:
 
 
 @dataclass(frozen=True)
-class Link:
+class CallLink:
     first: ArchivedCall
     second: ArchivedCall
     score: float
@@ -344,7 +344,7 @@ class LinkedCalls:
     """Calls that seem to share a speaker. Two of them may be joined only through a third."""
 
     calls: tuple[ArchivedCall, ...]
-    links: tuple[Link, ...]  # best first
+    links: tuple[CallLink, ...]  # best first
 
 
 @dataclass(frozen=True)

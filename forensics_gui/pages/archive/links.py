@@ -11,7 +11,7 @@ from app.outcome.archive import link_count
 from app.outcome.excerpts import named_part
 from app.outcome.numbers import counted
 from app.outcome.rates import link_rates
-from app.records import ArchivedCall, Link, LinkedCalls, Linking
+from app.records import ArchivedCall, CallLink, LinkedCalls, Linking
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.banner import Banner
 from forensics_gui.widgets.empty import Empty
@@ -40,7 +40,7 @@ class LinksView(QStackedWidget):
             ],
             lambda group: group.calls[0].id,
         )
-        self.links = Table[Link](
+        self.links = Table[CallLink](
             "Links of the group",
             [
                 Column("Call", lambda link: _named(link.first)),
@@ -116,7 +116,7 @@ class LinksView(QStackedWidget):
             self.suspect_wanted.emit(self.groups.current.calls)
 
 
-def _threshold(link: Link) -> str:
+def _threshold(link: CallLink) -> str:
     return f"{link.threshold:.3f}" + ", extrapolated" * link.extrapolated
 
 

@@ -12,18 +12,18 @@ from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.chart import ChartView
 from forensics_gui.widgets.layout import column, panel, tabs
 from forensics_gui.widgets.rows import Column
-from forensics_gui.widgets.table import NumberTable
+from forensics_gui.widgets.table import Table
 from forensics_gui.widgets.text import label
 
 if TYPE_CHECKING:
-    from app.validation import NumberTable as Figures
+    from app.validation import NumberTable
 
 
 class FindingsView(QWidget):
     def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self._findings: Findings | None = None
-        self.tables: list[NumberTable[tuple[str, ...]]] = []
+        self.tables: list[Table[tuple[str, ...]]] = []
         self.figures = QScrollArea(widgetResizable=True)
         self.figures.setAccessibleName("Figures")
         self.charts = [ChartView(session.threads.charts, "") for _ in range(4)]
@@ -80,14 +80,14 @@ class FindingsView(QWidget):
             chart.show_drawing(partial(draw, validation, group=group))
 
 
-def _table(figures: "Figures") -> NumberTable[tuple[str, ...]]:
+def _table(figures: "NumberTable") -> Table[tuple[str, ...]]:
     """A table that is as tall as its rows, since the page scrolls."""
     columns: list[Column[tuple[str, ...]]] = [Column(figures.header[0], itemgetter(0))]
     for number, title in enumerate(figures.header[1:], 1):
         letters = max(len(title), *(len(cells[number]) for cells in figures.rows), 6)
         columns.append(Column(title, itemgetter(number), letters, numeric=True))
-    table = NumberTable(figures.title, columns, lambda cells: cells)
-    table.setSelectionMode(NumberTable.SelectionMode.NoSelection)
+    table = Table(figures.title, columns, lambda cells: cells)
+    table.setSelectionMode(Table.SelectionMode.NoSelection)
     table.fill(figures.rows)
     numbers = sum(table.columnWidth(number) for number in range(1, len(columns)))
     names = max(
