@@ -13,7 +13,7 @@ from app.job import Job
 from app.names import clean_examiner, clean_note
 from app.outcome.disguise import no_leads_note
 from app.outcome.references import waiting
-from app.records import Hit, Outcome, Reference, Review
+from app.records import ArchiveHit, Outcome, Reference, Review
 from app.records.decisions import Decision, calibrated
 from app.records.lookup import existing_row
 from app.records.rows import to_archived_call, to_reference, to_shared_audio
@@ -43,7 +43,7 @@ _ONLY_SHARED = "shares audio with a reference or another call. With that left ou
 
 def list_hits(
     workspace: Workspace, review: Review | None = None, case: str | None = None
-) -> list[Hit]:
+) -> list[ArchiveHit]:
     """The hits that wait for review, then the rest, each newest first."""
     with workspace.store.reading() as session:
         hits = to_hits(session, archive.hits(session))
@@ -53,7 +53,7 @@ def list_hits(
 
 def review_hit(
     workspace: Workspace, hit_id: int, review: Review, reviewer: str = "", note: str = ""
-) -> Hit:
+) -> ArchiveHit:
     """Record a review. The last one holds, and the call doesn't become a reference."""
     entry = ReviewRow(verdict=review, reviewer=clean_examiner(reviewer), note=clean_note(note))
     with workspace.store.writing() as session:
@@ -85,13 +85,13 @@ def hit_references(workspace: Workspace, hit_id: int) -> list[Reference]:
 
 def search_archive_for(
     workspace: Workspace, suspect_id: int, job: Job | None = None
-) -> tuple[list[Hit], list[str]]:
+) -> tuple[list[ArchiveHit], list[str]]:
     """Search the archive for an enrolled suspect. Returns the new hits, and any notes."""
     job = job or Job()
     left_out = embed_archive(workspace, job.part(0, 2))
     finder = SharedAudioFinder(workspace, job)
 
-    def store() -> tuple[list[Hit], list[str]]:
+    def store() -> tuple[list[ArchiveHit], list[str]]:
         with complete_gallery(workspace, [], job.part(1, 2)) as session:
             suspect = enrolled_suspect(session, suspect_id)
             hits, notes = find_hits(workspace, session, suspect, finder)
@@ -106,7 +106,7 @@ def search_archive_for(
 
 def find_hits(
     workspace: Workspace, session: Session, suspect: SuspectRow, finder: SharedAudioFinder
-) -> tuple[list[Hit], list[str]]:
+) -> tuple[list[ArchiveHit], list[str]]:
     """Store and return the suspect's new hits, with notes. Call it within `finder.run`."""
     if expired := why_expired(session, suspect):
         return [], [f"The archive wasn't searched. {expired}"]
@@ -161,17 +161,17 @@ def find_hits(
     return to_hits(session, rows), notes
 
 
-def to_hits(session: Session, rows: Sequence[HitRow]) -> list[Hit]:
+def to_hits(session: Session, rows: Sequence[HitRow]) -> list[ArchiveHit]:
     enrolled_as, removed = archive.enrolled_as(session), archive.hits_on_removed_references(session)
     return [_to_hit(row, enrolled_as, row.id in removed) for row in rows]
 
 
-def _to_hit(row: HitRow, enrolled_as: Mapping[int, str], reference_removed: bool) -> Hit:
+def _to_hit(row: HitRow, enrolled_as: Mapping[int, str], reference_removed: bool) -> ArchiveHit:
     decision = Decision.from_json(row.decision, Outcome.LEAD, None)
     last = row.reviews[-1] if row.reviews else None
     assert decision.threshold and decision.calibration  # only a calibrated model gives hits
     call = to_archived_call(row.call, enrolled_as)
-    return Hit(
+    return ArchiveHit(
         id=row.id,
         call=call,
         suspect_id=row.suspect.id,

@@ -9,27 +9,27 @@ from app.gallery.suspects import enrolled_reference, enrolled_suspect
 from app.gallery.templates import complete_gallery, embed_clips, renew_template
 from app.job import Job
 from app.names import clean_examiner, clean_note
-from app.records import Hit, Reference
+from app.records import ArchiveHit, Reference
 from app.records.rows import to_reference
 from app.shared_audio.finder import SharedAudioFinder
 from app.workspace import Workspace
 from database import audit
 from database.queries import gallery, rulings
-from database.queries.rulings import Kind
+from database.queries.rulings import RulingKind
 from database.session import Session
 from database.tables.gallery import ReferenceRow
 
 _LOGGED = {
-    Kind.ACCEPTED: "accepted, though unlike the other clips",
-    Kind.NATURAL: "disguise detector overruled",
-    Kind.DETECTOR: "overruling of the disguise detector withdrawn",
+    RulingKind.ACCEPTED: "accepted, though unlike the other clips",
+    RulingKind.NATURAL: "disguise detector overruled",
+    RulingKind.DETECTOR: "overruling of the disguise detector withdrawn",
 }
 
 
 @dataclass(frozen=True)
 class RulingResult:
     reference: Reference
-    hits: tuple[Hit, ...]  # archived calls that the changed template finds
+    hits: tuple[ArchiveHit, ...]  # archived calls that the changed template finds
     notes: tuple[str, ...]  # why the archive, or a part of it, wasn't searched
 
 
@@ -41,7 +41,7 @@ def accept_reference(
     job: Job | None = None,
 ) -> RulingResult:
     """Let a clip that was set aside into its suspect's template."""
-    return _rule(workspace, reference_id, Kind.ACCEPTED, examiner, reason, job or Job())
+    return _rule(workspace, reference_id, RulingKind.ACCEPTED, examiner, reason, job or Job())
 
 
 def overrule_disguise(
@@ -53,7 +53,7 @@ def overrule_disguise(
             "Overruling the disguise detector needs the examiner's name and a reason. "
             "Say how the recording is known to be natural speech."
         )
-    return _rule(workspace, reference_id, Kind.NATURAL, examiner, reason, job or Job())
+    return _rule(workspace, reference_id, RulingKind.NATURAL, examiner, reason, job or Job())
 
 
 def withdraw_overruling(
@@ -64,11 +64,11 @@ def withdraw_overruling(
     job: Job | None = None,
 ) -> RulingResult:
     """Let the detector decide again. Earlier results keep the ruling that they were made under."""
-    return _rule(workspace, reference_id, Kind.DETECTOR, examiner, reason, job or Job())
+    return _rule(workspace, reference_id, RulingKind.DETECTOR, examiner, reason, job or Job())
 
 
 def _rule(
-    workspace: Workspace, reference_id: int, kind: Kind, examiner: str, reason: str, job: Job
+    workspace: Workspace, reference_id: int, kind: RulingKind, examiner: str, reason: str, job: Job
 ) -> RulingResult:
     examiner, reason = clean_examiner(examiner) or workspace.store.examiner, clean_note(reason)
     with workspace.store.reading() as session:
@@ -98,14 +98,14 @@ def _rule(
     return finder.run(store)
 
 
-def _checked_reference(session: Session, reference_id: int, kind: Kind) -> ReferenceRow:
+def _checked_reference(session: Session, reference_id: int, kind: RulingKind) -> ReferenceRow:
     """The reference, unless this kind of ruling makes no sense for it now."""
     reference = enrolled_reference(session, reference_id)
     name, overruled = reference.file_name, rulings.overruling(reference.rulings)
-    if kind is Kind.ACCEPTED and not rulings.is_set_aside(reference.rulings):
+    if kind is RulingKind.ACCEPTED and not rulings.is_set_aside(reference.rulings):
         raise CaseworkError(f"{name} isn't set aside: it is in the template already.")
-    if kind is Kind.NATURAL and overruled:
+    if kind is RulingKind.NATURAL and overruled:
         raise CaseworkError(f"The disguise detector is already overruled on {name}.")
-    if kind is Kind.DETECTOR and not overruled:
+    if kind is RulingKind.DETECTOR and not overruled:
         raise CaseworkError(f"The disguise detector isn't overruled on {name}.")
     return reference

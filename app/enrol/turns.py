@@ -64,8 +64,8 @@ def _trimmed(
     unlike = [
         turn
         for turn in odd
-        if (heard := analysed(turn).voiceprint)
-        and not alike(calibration, heard, [rest.voiceprint], _STRANGER_RATE)
+        if (voiceprint := analysed(turn).voiceprint)
+        and not alike(calibration, voiceprint, [rest.voiceprint], _STRANGER_RATE)
     ]
     if share(unlike) < _LEAST_SHARE:
         return intake

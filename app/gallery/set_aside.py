@@ -11,7 +11,7 @@ from app.shared_audio.clips import sharing_among
 from app.shared_audio.finder import SharedAudioFinder, remainder
 from app.workspace.calibrations import calibration_in_use
 from database.queries import gallery, rulings
-from database.queries.rulings import Kind
+from database.queries.rulings import RulingKind
 from database.session import Session
 from database.tables.gallery import ReferenceRow, RevisionRow
 from models.calibration import Calibration
@@ -40,7 +40,9 @@ def set_aside_outliers(
     checked = {row: voiceprints[row] for row in (new if trusted else [*new, *aside])}
     kept = agreeing(finder, in_use.calibration, checked, trusted)
     for row in new:
-        gallery.add_ruling(session, revision, row, Kind.CHECKED if row in kept else Kind.SET_ASIDE)
+        gallery.add_ruling(
+            session, revision, row, RulingKind.CHECKED if row in kept else RulingKind.SET_ASIDE
+        )
     return [row for row in new if row not in kept]
 
 
@@ -78,6 +80,6 @@ def _recordings(clips: Iterable[ReferenceRow]) -> list[Recording]:
 
 def unchecked_references(session: Session, suspect_id: int) -> list[ReferenceRow]:
     """The references that were enrolled by an earlier release, or without a calibration."""
-    checked = {Kind.CHECKED, Kind.ACCEPTED}
+    checked = {RulingKind.CHECKED, RulingKind.ACCEPTED}
     references = gallery.references(session, suspect_id)
     return [row for row in references if not checked & {each.kind for each in row.rulings}]

@@ -138,7 +138,7 @@ def _merge(
         added = gallery.merge_suspect(session, revision, suspect, into, moved)
         for old, new in zip(moved, added, strict=True):
             if rulings.is_set_aside(old.rulings):  # a merge doesn't vouch for the clip
-                gallery.add_ruling(session, revision, new, rulings.Kind.SET_ASIDE)
+                gallery.add_ruling(session, revision, new, rulings.RulingKind.SET_ASIDE)
         in_use = [row for row in added if not rulings.is_set_aside(row.rulings)]
         aside = set_aside_outliers(finder, session, revision, into.id, in_use)
         renew_template(session, revision, into, workspace.model)

@@ -3,11 +3,11 @@
 from app.outcome.excerpts import named_part, turns
 from app.outcome.numbers import counted, percent
 from app.outcome.ratios import ratio_sentence
-from app.records import Hit, Linking, Review
+from app.records import ArchiveHit, Linking, Review
 from models.selection import merged
 
 
-def hit_sentence(hit: Hit) -> str:
+def hit_sentence(hit: ArchiveHit) -> str:
     extrapolated = ", extrapolated" if hit.threshold.extrapolated else ""
     removed = " A reference behind this score has since been removed." * hit.reference_removed
     cut = merged(span for each in hit.shared_audio for span in each.ranges)
@@ -22,7 +22,7 @@ def hit_sentence(hit: Hit) -> str:
     )
 
 
-def review_sentence(hit: Hit) -> str:
+def review_sentence(hit: ArchiveHit) -> str:
     if hit.review is Review.WAITING or hit.reviewed_at is None:
         return "Waiting for review."
     by = f" by {hit.reviewer}" if hit.reviewer else ""

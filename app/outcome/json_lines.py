@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from app.outcome import sentence, warnings_of
 from app.records import (
     ArchivedCall,
+    ArchiveHit,
     CalibrationInfo,
     Candidate,
     Case,
@@ -16,7 +17,6 @@ from app.records import (
     EngineInfo,
     Enrolment,
     Failure,
-    Hit,
     Linking,
     Recording,
     Reference,
@@ -289,7 +289,7 @@ def archived_call(record: ArchivedCall) -> Json:
     }
 
 
-def hit(record: Hit) -> Json:
+def hit(record: ArchiveHit) -> Json:
     return {
         "hit": record.id,
         "suspect": record.suspect,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from app.outcome.numbers import counted, measured_percent, percent
-from app.records import CalibrationInfo, Comparison, Hit, Linking, Outcome, Search
+from app.records import ArchiveHit, CalibrationInfo, Comparison, Linking, Outcome, Search
 from models.calibration import Threshold
 
 _UNCALIBRATED = "The model is not calibrated, so it has no threshold and no measured error rates."
@@ -99,7 +99,7 @@ def expected_false_leads(searches: Sequence[Search]) -> str:
     )
 
 
-def hit_rates(hit: Hit) -> str:
+def hit_rates(hit: ArchiveHit) -> str:
     rates = hit.threshold
     figures = _listed({"false hits": rates.measured_false_lead_rate, "misses": rates.miss_rate})
     if not figures or rates.measured_gallery_size is None or rates.measured_calls is None:

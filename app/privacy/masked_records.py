@@ -8,7 +8,7 @@ from app.cases import existing_case
 from app.cases.details import CaseDetails
 from app.privacy.involvement import involved_in
 from app.privacy.masking import MASKED, Masker, TextKind
-from app.records import Candidate, Case, Comparison, Failure, Hit, Recording, Ruling
+from app.records import ArchiveHit, Candidate, Case, Comparison, Failure, Recording, Ruling
 from app.workspace import Workspace
 from database.erased import ERASED
 
@@ -57,7 +57,7 @@ def masked_records(
     def mask_person(record: Any) -> Any:
         if isinstance(record, Candidate) and record.name != ERASED:
             return record if record.suspect_id in involved else replace(record, name=MASKED)
-        if isinstance(record, Hit) and record.suspect != ERASED:
+        if isinstance(record, ArchiveHit) and record.suspect != ERASED:
             return record if record.suspect_id in involved else replace(record, suspect=MASKED)
         if isinstance(record, Comparison) and record.suspect not in (None, ERASED):
             shown = record.suspect in masker.involved_names  # a comparison holds no suspect id

@@ -12,7 +12,7 @@ from app.errors import CaseworkError
 from app.job import Job
 from app.names import clean_examiner
 from app.privacy.subjects import Subject, SubjectKind, existing_subject, log_fields, subject_of
-from app.records import Hit
+from app.records import ArchiveHit
 from app.workspace import Workspace
 from database import audit
 from database.queries import retention
@@ -35,7 +35,7 @@ def set_retention(
     until: date | None,
     examiner: str = "",
     job: Job | None = None,
-) -> tuple[list[Hit], list[str]]:
+) -> tuple[list[ArchiveHit], list[str]]:
     """Set the date, or remove it with None. Returns any new hits, and notes.
 
     The archive is searched for a suspect who is no longer expired, because the calls that came in

@@ -118,7 +118,7 @@ class Enrolment:
     added: tuple[Reference, ...]  # each with its own warnings; some may be set aside
     duplicates: tuple[str, ...]  # a sentence for each clip that the suspect already had
     failures: tuple[Failure, ...]
-    hits: tuple["Hit", ...] = ()  # archived calls that now wait for review
+    hits: tuple["ArchiveHit", ...] = ()  # archived calls that now wait for review
     notes: tuple[str, ...] = ()  # what was set aside, and why any of the archive wasn't searched
 
     @property
@@ -306,7 +306,7 @@ class Review(StrEnum):
 
 
 @dataclass(frozen=True)
-class Hit:
+class ArchiveHit:
     """An archived call that passed the threshold when a suspect was enrolled."""
 
     id: int

@@ -45,7 +45,7 @@ _CLOSE_CALL = (
 )
 
 
-class Finding(StrEnum):
+class RerunFinding(StrEnum):
     SAME = "same"
     DIFFERENT = "different"
     IMPOSSIBLE = "impossible"
@@ -54,7 +54,7 @@ class Finding(StrEnum):
 @dataclass(frozen=True)
 class Rerun:
     search: Search  # as it is stored
-    finding: Finding
+    finding: RerunFinding
     sentence: str  # the finding in plain words
     differences: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # what could still be checked, and what has changed around it
@@ -220,16 +220,16 @@ def _result(search: Search, checked: _Checked, stopped: Stopped | None) -> Rerun
     if change > SCORE_TOLERANCE:
         agree = f"{scores} moved by at most {change:.4f}, which is within a processor's rounding."
     if checked.differences:
-        finding, sentence = Finding.DIFFERENT, f"{record} gives a different result now."
+        finding, sentence = RerunFinding.DIFFERENT, f"{record} gives a different result now."
         if checked.decided_otherwise and SCORE_TOLERANCE < change <= SCORE_ROUNDING:
             notes = [*notes, _CLOSE_CALL]
         notes = [*notes, f"It can't be rerun in full. {stopped}"] if stopped else notes
     elif stopped:
-        finding = Finding.IMPOSSIBLE
+        finding = RerunFinding.IMPOSSIBLE
         sentence = f"{record} can't be rerun{' in full' if checked.scores else ''}. {stopped}"
         notes = [f"What could be checked holds: {agree}", *notes] if checked.scores else notes
     else:
-        finding = Finding.SAME
+        finding = RerunFinding.SAME
         sentence = f"{record} gives the same result: {TITLES[search.outcome].lower()}."
         sentence += f" {agree}" if checked.scores else ""
     obstacle = stopped.obstacle if stopped else None

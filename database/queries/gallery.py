@@ -208,7 +208,7 @@ def add_ruling(
     note: str = "",
 ) -> RulingRow:
     ruling = RulingRow(revision_id=revision.id, kind=kind, examiner=examiner, note=note)
-    if kind == rulings.Kind.CHECKED:  # which leaves the templates as they are
+    if kind == rulings.RulingKind.CHECKED:  # which leaves the templates as they are
         reference.rulings.append(ruling)
     else:
         with _changing_clips(session, revision, reference.suspect_id):

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session, aliased
 from database.tables.gallery import ReferenceRow, RulingRow
 
 
-class Kind(StrEnum):
+class RulingKind(StrEnum):
     """The values are stored, so they never change."""
 
     CHECKED = "checked"  # the engine found the clip consistent with the suspect's other clips
@@ -24,7 +24,9 @@ def set_aside(clip_id: ColumnElement[int], revision_id: int | None = None) -> Co
     rulings = select(RulingRow.reference_id)
     if revision_id is not None:
         rulings = rulings.where(RulingRow.revision_id <= revision_id)
-    put_out, let_in = (rulings.filter_by(kind=kind) for kind in (Kind.SET_ASIDE, Kind.ACCEPTED))
+    put_out, let_in = (
+        rulings.filter_by(kind=kind) for kind in (RulingKind.SET_ASIDE, RulingKind.ACCEPTED)
+    )
     return clip_id.in_(put_out) & clip_id.not_in(let_in)
 
 
@@ -57,14 +59,16 @@ def up_to(reference: ReferenceRow, revision_id: int | None = None) -> Sequence[R
 
 
 def is_set_aside(rulings: Sequence[RulingRow]) -> bool:
-    return any(each.kind == Kind.SET_ASIDE for each in rulings) and not acceptance(rulings)
+    return any(each.kind == RulingKind.SET_ASIDE for each in rulings) and not acceptance(rulings)
 
 
 def acceptance(rulings: Sequence[RulingRow]) -> RulingRow | None:
-    return next((each for each in rulings if each.kind == Kind.ACCEPTED), None)
+    return next((each for each in rulings if each.kind == RulingKind.ACCEPTED), None)
 
 
 def overruling(rulings: Sequence[RulingRow]) -> RulingRow | None:
     """The ruling that the voice is natural, unless it was taken back."""
-    on_disguise = [each for each in rulings if each.kind in (Kind.NATURAL, Kind.DETECTOR)]
-    return on_disguise[-1] if on_disguise and on_disguise[-1].kind == Kind.NATURAL else None
+    on_disguise = [
+        each for each in rulings if each.kind in (RulingKind.NATURAL, RulingKind.DETECTOR)
+    ]
+    return on_disguise[-1] if on_disguise and on_disguise[-1].kind == RulingKind.NATURAL else None

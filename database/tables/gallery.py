@@ -82,7 +82,7 @@ class RulingRow(NumberedRow):
 
     reference_id: Mapped[int] = mapped_column(ForeignKey("reference_clips.id"), index=True)
     revision_id: Mapped[int] = mapped_column(ForeignKey("revisions.id"))
-    kind: Mapped[str] = mapped_column(index=True)  # a `database.queries.rulings.Kind`
+    kind: Mapped[str] = mapped_column(index=True)  # a `database.queries.rulings.RulingKind`
     examiner: Mapped[str]
     note: Mapped[str]
     made_at: Mapped[datetime] = mapped_column(default=now)

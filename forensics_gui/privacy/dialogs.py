@@ -13,7 +13,7 @@ from app.outcome.numbers import counted
 from app.privacy.holds import Hold, place_hold, release_hold
 from app.privacy.retention import set_retention
 from app.privacy.subjects import Subject, SubjectKind
-from app.records import Hit, Suspect
+from app.records import ArchiveHit, Suspect
 from forensics_gui.preferences import examiner
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.form import Form, Task, line, text_area, typed_date
@@ -57,11 +57,11 @@ def ask_retention(parent: QWidget, session: WindowSession, subject: Subject) -> 
     now = session.retention.retention_of(subject)
     until = line(now.until.isoformat() if now else "", "YYYY-MM-DD, or empty for no date")
 
-    def prepare() -> Task[tuple[list[Hit], list[str]]]:
+    def prepare() -> Task[tuple[list[ArchiveHit], list[str]]]:
         day = typed_date(until.text())
         return partial(set_retention, session.workspace, subject, day, examiner())
 
-    def saved(found: tuple[list[Hit], list[str]]) -> None:
+    def saved(found: tuple[list[ArchiveHit], list[str]]) -> None:
         hits, notes = found
         session.list_retention()
         if hits or notes:

@@ -11,7 +11,7 @@ from app.outcome.rates import (
     calibration_words,
     hit_rates,
 )
-from app.records import Comparison, EngineInfo, Hit, Recording, Search
+from app.records import ArchiveHit, Comparison, EngineInfo, Recording, Search
 
 Facts: TypeAlias = list[tuple[str, str]]
 
@@ -46,7 +46,7 @@ def particulars(result: Search | Comparison) -> Facts:
     ]
 
 
-def hit_particulars(hit: Hit) -> Facts:
+def hit_particulars(hit: ArchiveHit) -> Facts:
     return [
         ("Error rates", hit_rates(hit)),
         ("Disguise", disguise_sentence(hit.call.recording.disguise)),

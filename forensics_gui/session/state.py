@@ -16,7 +16,7 @@ from app.engines import engine_info
 from app.errors import CaseworkError
 from app.gallery.suspects import list_suspects
 from app.job import Job
-from app.records import ArchivedCall, Case, Device, EngineInfo, Hit, Review, Suspect
+from app.records import ArchivedCall, ArchiveHit, Case, Device, EngineInfo, Review, Suspect
 from app.workspace import Workspace, device_in_use
 from forensics_gui.playback.player import Player
 from forensics_gui.session.finding import Findable
@@ -51,7 +51,7 @@ class WindowSession(QObject):
         self.suspects: list[Suspect] = []
         self.cases: list[Case] = []
         self.archive: list[ArchivedCall] = []
-        self.hits: list[Hit] = []
+        self.hits: list[ArchiveHit] = []
         self.engine: EngineInfo | None = None
         self.retention = RetentionState()
         self.head: Head | None = None
@@ -77,7 +77,7 @@ class WindowSession(QObject):
         self.list_hits()  # enrolling or removing a suspect changes the hits
 
     def list_hits(self) -> None:
-        def listed(hits: list[Hit]) -> None:
+        def listed(hits: list[ArchiveHit]) -> None:
             self.hits = hits
             self.hits_listed.emit()
 

@@ -9,7 +9,7 @@ from app.outcome.archive import hit_sentence, link_count, review_sentence
 from app.outcome.excerpts import named_part
 from app.outcome.rates import hit_rates, link_rates
 from app.outcome.references import standing
-from app.records import ArchivedCall, Case, Hit, Linking, Recording, Reference, Suspect
+from app.records import ArchivedCall, ArchiveHit, Case, Linking, Recording, Reference, Suspect
 
 
 def suspects(records: Sequence[Suspect]) -> list[str]:
@@ -46,7 +46,7 @@ def archive(records: Sequence[ArchivedCall]) -> list[str]:
     return table(("Call", "Archived (UTC)", "Speech", "SHA-256", "File"), rows, {0, 2})
 
 
-def hit(record: Hit) -> str:
+def hit(record: ArchiveHit) -> str:
     heading = f"Hit {record.id}: {indented(review_sentence(record))}"
     return "\n  ".join([heading, hit_sentence(record), hit_rates(record)])
 

@@ -9,7 +9,7 @@ from app.audit.verify import Verification
 from app.bundles.records import Origin
 from app.cases.details import CaseDetails
 from app.cases.issued_reports import IssuedReport, last_on
-from app.records import Candidate, Case, Comparison, Hit, Outcome, Reference, Search
+from app.records import ArchiveHit, Candidate, Case, Comparison, Outcome, Reference, Search
 from app.report.contents.tries import FileTries, Result, questioned
 from app.workspace.laboratory import Laboratory
 from models.calibration import Calibration
@@ -63,7 +63,7 @@ class Contents:
     details: CaseDetails
     verification: Verification  # of the database and the log
     comparisons: Sequence[Comparison] = ()
-    hits: Sequence[Hit] = ()  # on the case's archived calls
+    hits: Sequence[ArchiveHit] = ()  # on the case's archived calls
     with_detector: frozenset[str] = frozenset()  # the SHA-256 of each model that detects disguise
     damaged: Sequence[str] = ()  # names of recordings whose evidence file fails its hash
     faults: Mapping[str, str] = field(default_factory=dict)  # what is wrong with each, by SHA-256
@@ -104,7 +104,7 @@ class Contents:
     def contradicted(self, search: Search) -> bool:
         return any(tried.contradicts(search) for tried in self.tries_of(search))
 
-    def hits_of(self, search: Search) -> list[Hit]:
+    def hits_of(self, search: Search) -> list[ArchiveHit]:
         return [hit for hit in self.hits if hit.call.search_id == search.id]
 
     def number_of(self, result: Result) -> int | None:

@@ -9,7 +9,7 @@ from app.outcome.excerpts import named_part
 from app.outcome.numbers import utc
 from app.outcome.rates import calibration_words, hit_rates
 from app.outcome.references import standing
-from app.records import Hit, Reference
+from app.records import ArchiveHit, Reference
 from app.report.pdf.blocks import Cell, facts, hash_text, heading, paragraphs
 from app.report.pdf.text import BODY, CELL, STRONG, Text
 
@@ -20,7 +20,9 @@ _INTRODUCTION = (
 )
 
 
-def hits_page(hits: Sequence[Hit], references: Mapping[int, Sequence[Reference]]) -> list[Flowable]:
+def hits_page(
+    hits: Sequence[ArchiveHit], references: Mapping[int, Sequence[Reference]]
+) -> list[Flowable]:
     """Empty without hits."""
     story: list[Flowable] = [Text(BODY, _INTRODUCTION)] if hits else []
     for hit in hits:

@@ -8,7 +8,7 @@ from app.cases.hits import hit_references, review_hit
 from app.outcome.archive import hit_sentence, review_sentence
 from app.outcome.excerpts import named_part
 from app.outcome.ratios import RATIO_NOTE
-from app.records import Hit, Review
+from app.records import ArchiveHit, Review
 from forensics_gui.preferences import settings
 from forensics_gui.results.references import References
 from forensics_gui.session.facts import hit_particulars
@@ -32,7 +32,7 @@ class HitsView(QStackedWidget):
     def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self._session = session
-        self.table = Table[Hit](
+        self.table = Table[ArchiveHit](
             "Hits",
             [
                 Column("Suspect", lambda hit: hit.suspect),
@@ -106,7 +106,7 @@ class HitsView(QStackedWidget):
             review_hit, session.workspace, hit.id, review, self.reviewer.text(), self.note.text()
         )
 
-        def stored(_: Hit) -> None:
+        def stored(_: ArchiveHit) -> None:
             pair = f"{hit.suspect} and {named_part(hit.call.recording)}"
             session.tell(f"The hit on {pair} is {review}.")
             session.list_hits()

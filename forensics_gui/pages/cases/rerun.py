@@ -5,14 +5,17 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from app.job import Job
-from app.rerun import Finding, Rerun, rerun_search
+from app.rerun import Rerun, RerunFinding, rerun_search
 from app.rerun.inputs import Obstacle
 from forensics_gui.preferences import examiner
 from forensics_gui.session.notice import Remedy, Tone
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.file_dialogs import choose_file, choose_folder
 
-_TONES: dict[Finding, Tone] = {Finding.DIFFERENT: "error", Finding.IMPOSSIBLE: "attention"}
+_TONES: dict[RerunFinding, Tone] = {
+    RerunFinding.DIFFERENT: "error",
+    RerunFinding.IMPOSSIBLE: "attention",
+}
 
 
 def rerun(

@@ -34,7 +34,7 @@ from app.privacy.erasing import erase, plan_erasure
 from app.privacy.subjects import case_subject, list_removed, suspect_subject
 from app.records import Outcome, Review
 from app.report import write_report
-from app.rerun import Finding, rerun_search
+from app.rerun import RerunFinding, rerun_search
 from app.rerun.inputs import Obstacle
 from app.workspace import Workspace
 from database.tables.gallery import ReferenceRow, TemplateRow
@@ -188,7 +188,7 @@ def test_nobody_joins_the_gallery_and_no_imported_voiceprint_is_reused(
     search = identify(workspace, demo / "calls/synthetic-a.opus")
     assert (search.gallery_size, search.outcome) == (1, Outcome.NO_MATCH)
     assert heard == ["synthetic-a.opus"]
-    assert rerun_search(workspace, search.id).finding is Finding.SAME
+    assert rerun_search(workspace, search.id).finding is RerunFinding.SAME
     (hit,) = enrol(workspace, "D", sorted(demo.glob("references/synthetic-d-*"))).hits
     assert hit.call.case == CASE
 
@@ -196,7 +196,7 @@ def test_nobody_joins_the_gallery_and_no_imported_voiceprint_is_reused(
 def test_the_receiver_can_check_the_involved_scores(bundle, enrolled):
     lead, _ = import_case(enrolled, bundle).origin.records
     rerun = rerun_search(enrolled, lead)
-    assert (rerun.finding, rerun.obstacle) == (Finding.IMPOSSIBLE, Obstacle.GALLERY)
+    assert (rerun.finding, rerun.obstacle) == (RerunFinding.IMPOSSIBLE, Obstacle.GALLERY)
     assert "lacks 2 of its 3 suspects" in rerun.sentence
     assert "1 score came out the same" in rerun.notes[0]
 

@@ -30,7 +30,7 @@ from app.privacy.erasing import erase, plan_erasure
 from app.privacy.subjects import suspect_subject
 from app.records import Outcome
 from app.report import write_report
-from app.rerun import Finding, rerun_search
+from app.rerun import RerunFinding, rerun_search
 from app.worker.process import EngineProcess
 from app.workspace import Workspace
 from database.tables.gallery import RulingRow
@@ -70,7 +70,7 @@ def test_another_voice_stays_out_of_the_template_until_it_is_accepted(enrolled, 
     (then,) = (each for each in before.candidates if each.name == "A")
     assert now.reference_count == 4 and now.score > then.score
     assert len(searched_references(enrolled, meanwhile.id, now.suspect_id)) == 3
-    assert rerun_search(enrolled, meanwhile.id).finding is Finding.SAME
+    assert rerun_search(enrolled, meanwhile.id).finding is RerunFinding.SAME
     (entry,) = (each for each in list_entries(enrolled) if each.action == "ruling")
     assert entry.examiner == "Examiner 7" and "synthetic-d-1.opus" in entry.text
     with pytest.raises(CaseworkError, match="isn't set aside"):
@@ -163,7 +163,7 @@ def test_an_overruled_detector_gives_the_lead_back_and_is_reported(
     withdraw_overruling(workspace, reference.id)
     assert identify(workspace, call("d")).outcome is Outcome.NO_MATCH
     assert searched_references(workspace, withheld.id, suspect.id)[0].natural is None
-    assert rerun_search(workspace, lead.id).finding is Finding.SAME
+    assert rerun_search(workspace, lead.id).finding is RerunFinding.SAME
 
     write_report(workspace, "Harbour", tmp_path / "report.pdf")
     pages = PdfReader(tmp_path / "report.pdf").pages

@@ -14,7 +14,7 @@ from app.intake import Excerpt
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.subjects import call_subject, suspect_subject
 from app.records import Outcome
-from app.rerun import Finding, rerun_search
+from app.rerun import RerunFinding, rerun_search
 from app.rerun.inputs import Obstacle
 from app.workspace import Workspace
 from app.workspace.calibrations import adopt_calibration, restore_calibration
@@ -41,7 +41,7 @@ def test_a_search_repeats_with_the_gallery_of_its_day_and_only_the_log_grows(enr
         f"Record {lead.id} gives the same result: investigative lead. "
         "3 scores came out the same, to within 0.0005."
     )
-    assert (rerun.finding, rerun.differences, rerun.notes) == (Finding.SAME, (), ())
+    assert (rerun.finding, rerun.differences, rerun.notes) == (RerunFinding.SAME, (), ())
     entry, *rest = list_entries(enrolled)
     assert rest == before
     assert (entry.action, entry.examiner, entry.case) == ("rerun", "Examiner 2", "Case")
@@ -64,7 +64,7 @@ def test_every_kind_of_search_repeats(enrolled, demo, two_party, write_wav, afre
     assert searches[-1].outcome is Outcome.CANNOT_ASSESS
     for search in searches:
         rerun = rerun_search(enrolled, search.id)
-        assert (rerun.finding, rerun.differences) == (Finding.SAME, ()), search.recording
+        assert (rerun.finding, rerun.differences) == (RerunFinding.SAME, ()), search.recording
 
 
 def test_a_wrong_cached_voiceprint_is_exposed(enrolled, lead, demo):
@@ -76,7 +76,7 @@ def test_a_wrong_cached_voiceprint_is_exposed(enrolled, lead, demo):
     assert wrong.candidates[0].name == "B"
     rerun = rerun_search(enrolled, wrong.id)
     true = next(candidate.score for candidate in lead.candidates if candidate.name == "B")
-    assert rerun.finding is Finding.DIFFERENT
+    assert rerun.finding is RerunFinding.DIFFERENT
     assert f"scored {other.candidates[0].score:.4f} against B, and now {true:.3f}"[:-1] in " ".join(
         rerun.differences
     )
@@ -109,7 +109,7 @@ def test_another_decision_never_passes_as_rounding(enrolled, lead, moved, noted)
         ranking["score"][2] -= moved
         row.ranking, row.outcome = ranking.tobytes(), Outcome.NO_MATCH
     rerun = rerun_search(enrolled, lead.id)
-    assert rerun.finding is Finding.DIFFERENT
+    assert rerun.finding is RerunFinding.DIFFERENT
     assert ("near its threshold" in " ".join(rerun.notes)) is noted
 
 
@@ -147,7 +147,7 @@ def test_it_passes_on_another_processor(enrolled, lead, demo, other_processor, m
 def test_a_voice_that_starts_or_ceases_to_be_synthetic_is_a_difference(enrolled, lead, imitating):
     refused = identify(enrolled, imitating("calls/synthetic-b.opus", SYNTHETIC))
     assert refused.outcome is Outcome.CANNOT_ASSESS
-    assert rerun_search(enrolled, refused.id).finding is Finding.SAME
+    assert rerun_search(enrolled, refused.id).finding is RerunFinding.SAME
     imitating("calls/synthetic-b.opus", None)
     assert "and now isn't" in rerun_search(enrolled, refused.id).differences[-1]
     imitating("calls/synthetic-a.opus", SYNTHETIC)
@@ -175,7 +175,7 @@ def test_a_suspect_dropped_from_the_ranking_is_named(enrolled, lead):
 def test_damaged_evidence_stops_it(enrolled, lead):
     enrolled.store.evidence.discard(lead.recording.sha256)
     rerun = rerun_search(enrolled, lead.id)
-    assert (rerun.finding, rerun.obstacle) == (Finding.IMPOSSIBLE, Obstacle.EVIDENCE)
+    assert (rerun.finding, rerun.obstacle) == (RerunFinding.IMPOSSIBLE, Obstacle.EVIDENCE)
     assert "synthetic-a.opus" in rerun.sentence and "missing" in rerun.sentence
     assert list_entries(enrolled)[0].details["obstacle"] == "evidence"
 
@@ -186,7 +186,7 @@ def test_an_erasure_stops_it_but_the_other_scores_are_checked(enrolled, lead, de
     assert rerun_search(enrolled, stranger.id).obstacle is Obstacle.ERASED
     erase(enrolled, plan_erasure(enrolled, suspect_subject(enrolled, "B")))
     rerun = rerun_search(enrolled, lead.id)
-    assert (rerun.finding, rerun.obstacle) == (Finding.IMPOSSIBLE, Obstacle.ERASED)
+    assert (rerun.finding, rerun.obstacle) == (RerunFinding.IMPOSSIBLE, Obstacle.ERASED)
     assert "1 of its 3 suspects" in rerun.sentence
     assert "2 scores came out the same" in rerun.notes[0]
 
@@ -198,9 +198,9 @@ def test_it_uses_the_calibration_of_its_day(enrolled, lead, demo, tmp_path):
     adopt_calibration(enrolled, own, "Own")
     later = identify(enrolled, demo / "calls/synthetic-a.opus")
     assert later.candidates[0].ratio != lead.candidates[0].ratio
-    assert rerun_search(enrolled, lead.id).finding is Finding.SAME
+    assert rerun_search(enrolled, lead.id).finding is RerunFinding.SAME
     restore_calibration(enrolled)
-    assert rerun_search(enrolled, later.id).finding is Finding.SAME
+    assert rerun_search(enrolled, later.id).finding is RerunFinding.SAME
 
     with enrolled.store.connection() as raw:
         raw.execute("DELETE FROM calibrations")
@@ -220,7 +220,7 @@ def test_a_model_that_has_gone_can_be_pointed_at(tmp_path, write_onnx, engine, d
     assert gone.obstacle is Obstacle.MODEL and search.model_sha256[:12] in gone.sentence
     other = rerun_search(workspace, search.id, model_folder=engine.model.folder)
     assert "holds another" in other.sentence
-    assert rerun_search(workspace, search.id, model_folder=folder).finding is Finding.SAME
+    assert rerun_search(workspace, search.id, model_folder=folder).finding is RerunFinding.SAME
 
 
 def test_the_demo_reruns_as_it_searched_after_a_change_of_engine(tmp_path, engine, demo):
@@ -229,7 +229,7 @@ def test_the_demo_reruns_as_it_searched_after_a_change_of_engine(tmp_path, engin
     search = identify(workspace, demo / "calls/synthetic-a.opus")
     with Workspace(workspace.folder, bundled_model("ge2e")) as changed:
         rerun = rerun_search(changed, search.id)
-    assert (rerun.finding, rerun.differences) == (Finding.SAME, ())
+    assert (rerun.finding, rerun.differences) == (RerunFinding.SAME, ())
 
 
 def test_a_model_that_is_no_longer_bundled_names_its_release(enrolled, lead, monkeypatch):
@@ -239,7 +239,7 @@ def test_a_model_that_is_no_longer_bundled_names_its_release(enrolled, lead, mon
     enrolled.model = replace(enrolled.model, sha256="0" * 64)
     monkeypatch.setattr("app.rerun.inputs.find_model", lambda name: enrolled.model)
     rerun = rerun_search(enrolled, lead.id)
-    assert (rerun.finding, rerun.obstacle) == (Finding.IMPOSSIBLE, Obstacle.MODEL)
+    assert (rerun.finding, rerun.obstacle) == (RerunFinding.IMPOSSIBLE, Obstacle.MODEL)
     assert "no longer bundled. Trident 0.1.0 has it" in rerun.sentence
 
 
@@ -250,7 +250,7 @@ def test_it_works_encrypted_and_read_only(tmp_path, engine, demo, snapshot):
     (vault.folder / "trident.db").chmod(0o400)
     before = snapshot(vault.folder)
     rerun = rerun_search(vault, search.id)
-    assert rerun.finding is Finding.SAME and "isn't in its log" in rerun.notes[0]
+    assert rerun.finding is RerunFinding.SAME and "isn't in its log" in rerun.notes[0]
     assert snapshot(vault.folder) == before
 
 

@@ -14,7 +14,7 @@ from app.intake import Excerpt
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.subjects import case_subject
 from app.records import Outcome
-from app.rerun import Finding, rerun_search
+from app.rerun import RerunFinding, rerun_search
 from app.workspace import Workspace
 from models.signal import codecs
 from models.units import SAMPLE_RATE
@@ -47,7 +47,9 @@ def test_the_announcer_is_no_hit_lead_or_link(workspace, demo, announcer, calls,
         searches = identify_voices(workspace, call).searches
         assert searches[0].shared_audio[0].search_id
         assert Outcome.LEAD not in [each.outcome for each in searches]
-        assert {rerun_search(workspace, each.id).finding for each in searches} == {Finding.SAME}
+        assert {rerun_search(workspace, each.id).finding for each in searches} == {
+            RerunFinding.SAME
+        }
     assert identify(workspace, demo / "calls/synthetic-d.opus").outcome is Outcome.LEAD
 
 
@@ -107,7 +109,7 @@ def test_the_other_call_is_not_named_and_can_go(workspace, announcer, calls, tmp
     erase(workspace, plan_erasure(workspace, case_subject(workspace, "First")))
     assert get_search(workspace, second.id).shared_audio[0].other.erased
     rerun = rerun_search(workspace, second.id)
-    assert rerun.finding is Finding.SAME and "can't be checked" in rerun.notes[0]
+    assert rerun.finding is RerunFinding.SAME and "can't be checked" in rerun.notes[0]
     assert verify(workspace).sound
 
 

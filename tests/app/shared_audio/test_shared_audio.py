@@ -20,7 +20,7 @@ from app.privacy.erasing import erase, plan_erasure
 from app.privacy.subjects import suspect_subject
 from app.records import Outcome
 from app.report import write_report
-from app.rerun import Finding, rerun_search
+from app.rerun import RerunFinding, rerun_search
 from app.rerun.shared_audio import recheck
 from app.shared_audio.finder import SharedAudioFinder
 from app.workspace import Workspace
@@ -51,7 +51,7 @@ def test_a_notice_is_left_out_shown_archived_without_and_found_again(with_notice
     assert "shared audio" in search.warnings[0] and "reference clip 1 of A" in search.warnings[0]
     assert get_search(with_notice, search.id) == search
     assert starts_after_the_notice(list_archive(with_notice)[0].recording)
-    assert rerun_search(with_notice, search.id).finding is Finding.SAME
+    assert rerun_search(with_notice, search.id).finding is RerunFinding.SAME
 
     untrue = replace(search, shared_audio=(replace(shared, ranges=search.recording.speech_ranges),))
     (difference,), _ = recheck(SharedAudioFinder(with_notice, Job()), untrue)
@@ -74,7 +74,7 @@ def test_a_reference_in_another_form_is_the_same_recording(enrolled, demo, cut, 
         assert (search.outcome, search.candidates) == (Outcome.CANNOT_ASSESS, ())
         assert "same recording as reference clip 5 of B" in search.reason
     assert list_archive(enrolled) == []
-    assert rerun_search(enrolled, search.id).finding is Finding.SAME
+    assert rerun_search(enrolled, search.id).finding is RerunFinding.SAME
 
 
 def test_only_the_suspects_whom_a_call_points_to_are_read(enrolled, demo):
@@ -115,7 +115,7 @@ def test_a_pool_drops_a_copy_and_the_notice_of_its_calls(enrolled, after_notice,
     assert [each.name for each in search.recordings] == ["1.wav", "2.wav"]
     assert all(map(starts_after_the_notice, search.recordings))
     assert search.warnings[0] == "Left out: copy.wav repeats the speech of 1.wav."
-    assert rerun_search(enrolled, search.id).finding is Finding.SAME
+    assert rerun_search(enrolled, search.id).finding is RerunFinding.SAME
 
 
 def test_hits_and_links_rest_on_the_callers_and_not_on_the_notice(workspace, after_notice, demo):

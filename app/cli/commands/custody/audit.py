@@ -190,7 +190,7 @@ def rerun_command(
 
     from app.cases import get_search, list_searches
     from app.errors import CaseworkError
-    from app.rerun import Finding, rerun_search
+    from app.rerun import RerunFinding, rerun_search
     from app.workspace import Workspace
 
     findings = set()
@@ -214,5 +214,5 @@ def rerun_command(
                 say(json.dumps({"record": record, **facts}))
             else:
                 say("\n  ".join((rerun.sentence, *rerun.differences, *rerun.notes)))
-    if findings != {Finding.SAME}:
+    if findings != {RerunFinding.SAME}:
         sys.exit(1)
