@@ -110,7 +110,8 @@ def _with_suspect(
                 [TrimmedVoice(intake)],
                 [KnownClip.of(row, suspect.name) for row in references],
             )
-            voices = without_stored(finder, voices, known, EarlierCalls(finder, [intake])) or voices
+            calls = EarlierCalls(finder, session, [intake])
+            voices = without_stored(finder, voices, known, calls) or voices
             sides = [_Side.of(session, voices[0])]
             sides += [_Side.of_reference(session, each, workspace.model) for each in references]
             return _store(workspace, session, voices, sides, suspect, options)
@@ -127,12 +128,16 @@ def _with_recording(
         staged, whole = [intake.staged, other.staged], [TrimmedVoice(intake), TrimmedVoice(other)]
         finder = SharedAudioFinder(workspace, job, staged)
         apart = finder.run(lambda: without_each_other(finder, whole))
-        calls = EarlierCalls(finder, [intake, other])
-        voices = finder.run(lambda: without_stored(finder, apart, [], calls)) or apart
-        job.check()
-        with workspace.store.writing(staged) as session:
-            sides = [_Side.of(session, each) for each in voices]
-            return _store(workspace, session, voices, sides, None, options)
+
+        def store() -> Comparison:
+            job.check()
+            with workspace.store.writing(staged) as session:
+                calls = EarlierCalls(finder, session, [intake, other])
+                voices = without_stored(finder, apart, [], calls) or apart
+                sides = [_Side.of(session, each) for each in voices]
+                return _store(workspace, session, voices, sides, None, options)
+
+        return finder.run(store)
 
 
 def _store(

@@ -30,7 +30,8 @@ def unshared_hits(
     hits = search(voiceprints)
     passing = {hit.call: recording_of(session, callers[hit.call]) for hit in hits}
     voices = [(recording, voiceprints[call]) for call, recording in passing.items()]
-    found = zip(passing, shared_with(finder, voices, known, EarlierCalls(finder)), strict=True)
+    calls = EarlierCalls(finder, session)
+    found = zip(passing, shared_with(finder, voices, known, calls), strict=True)
     shared = {call: own for call, own in found if own}
     copies = set()
     rests = finder.remainders([(passing[call], own) for call, own in shared.items()])
@@ -80,7 +81,6 @@ class _Linking:
         self._copies = list(range(len(calls)))  # equal for calls that are one recording
         self._parts: set[frozenset[int]] = set()  # pairs of which one lies within the other
         self._notices: set[int] = set()  # calls that hold nothing but what another call has too
-        self._earlier = EarlierCalls(finder)
         self.voiceprints = list(voiceprints)
         self.notes: list[str] = []
 
@@ -120,7 +120,12 @@ class _Linking:
     def _cut_notice(self, call: int) -> bool:
         """Cut what the call shares with a third one, and say whether there was any."""
         voice = self._recordings[call], self.voiceprints[call]
-        (found,) = self._finder.run(lambda: self._earlier.shared_with([voice]))
+
+        def find() -> list[SharedStretch]:
+            with self._finder.workspace.store.reading() as session:
+                return EarlierCalls(self._finder, session).shared_with([voice])[0]
+
+        found = self._finder.run(find)
         if found and not self._cut(call, found[0], f"the call of record {found[0].search_id}"):
             self._notices.add(call)
         return bool(found)

@@ -192,7 +192,6 @@ def _search(
     on_stored: OnStored | None = None,
 ) -> SearchGroup:
     staged = {part.staged.sha256: part.staged for each in probes for part in each.intakes}
-    calls = EarlierCalls(finder, (part.intake for each in probes for part in each.parts))
     chances = sum(each.voiceprint is not None for each in probes)
     with (
         complete_gallery(workspace, list(staged.values()), job) as session,
@@ -202,6 +201,7 @@ def _search(
         suspects = CurrentGallery(workspace, session)
         calibration = calibration_in_use(workspace, session)
         rate, closed_set = rate_for_each(options.false_lead_rate, chances), options.closed_set
+        calls = EarlierCalls(finder, session, (p.intake for each in probes for p in each.parts))
         searcher = Searcher(
             workspace, session, suspects, calibration, finder, calls, rate, closed_set, options.keep
         )

@@ -24,24 +24,37 @@ _NEAREST = 5  # calls, besides the copies and parts of the voice's own
 _MOST_READ = 20  # files, with those
 
 _Voice: TypeAlias = tuple[Recording, Voiceprint]
+_Call: TypeAlias = tuple[Recording, int, int]  # with the ids of its first input and of that search
 
 
 class EarlierCalls:
-    """The searched calls, for one request. `taken` are its own voices, which aren't stored yet."""
+    """The searched calls, for one attempt. `taken` are its own voices, which aren't stored yet."""
 
-    def __init__(self, finder: SharedAudioFinder, taken: Iterable[Intake] = ()) -> None:
-        self._finder, self._workspace, self._taken = finder, finder.workspace, list(taken)
+    def __init__(
+        self, finder: SharedAudioFinder, session: Session, taken: Iterable[Intake] = ()
+    ) -> None:
+        self._finder, self._workspace, self._session = finder, finder.workspace, session
+        self._taken = list(taken)
 
     def shared_with(self, voices: Sequence[_Voice]) -> list[list[SharedStretch]]:
         """What each voice shares with other calls. Call it within `finder.run`."""
-        key = (EarlierCalls, *(recording for recording, _ in voices))
-        return self._finder.between_attempts(key, partial(self._find, voices)) if voices else []
+        finder, own = self._finder, tuple(recording for recording, _ in voices)
+        nearest = finder.once(("nearest calls", own), partial(self._nearest_to, voices))
+        pairs = list(zip(own, nearest, strict=True))
+        if all(
+            finder.known_unshared(voice, whole_file(call))
+            for voice, near in pairs
+            for call, _, _ in near[:_NEAREST]
+        ):
+            return [[] for _ in voices]
+        key = ("shared with calls", own)
+        return finder.between_attempts(key, lambda: [self._check(*pair) for pair in pairs])
 
-    def _find(self, voices: Sequence[_Voice]) -> list[list[SharedStretch]]:
-        with self._workspace.store.reading(routine=True) as session:
-            files, templates = self._templates(session)
-            nearest = [_nearest(session, files, templates, *voice) for voice in voices]
-        return [self._check(own, near) for (own, _), near in zip(voices, nearest, strict=True)]
+    def _nearest_to(self, voices: Sequence[_Voice]) -> list[list[_Call]]:
+        if not voices:
+            return []
+        files, templates = self._templates(self._session)
+        return [_nearest(self._session, files, templates, *voice) for voice in voices]
 
     def _templates(self, session: Session) -> tuple[list[str], np.ndarray]:
         """Each stored voice's file and template. Only new ones are read, for speed in a batch."""
@@ -54,9 +67,7 @@ class EarlierCalls:
         self._workspace.call_templates = {id_: known[id_] for id_ in files}
         return list(files.values()), np.array([known[id_] for id_ in files])
 
-    def _check(
-        self, own: Recording, nearest: Sequence[tuple[Recording, int, int]]
-    ) -> list[SharedStretch]:
+    def _check(self, own: Recording, nearest: Sequence[_Call]) -> list[SharedStretch]:
         found: list[SharedStretch] = []
         others = 0
         for call, input_id, search_id in nearest:
@@ -86,9 +97,9 @@ def _nearest(
     templates: np.ndarray,
     own: Recording,
     voiceprint: Voiceprint,
-) -> list[tuple[Recording, int, int]]:
-    """The other files, nearest first, each with the ids of its first search's input and search."""
+) -> list[_Call]:
+    """The other files, nearest first."""
     order = np.argsort(-scores(voiceprint, templates), kind="stable") if files else ()
     hashes = dict.fromkeys(files[index] for index in order if files[index] != own.sha256)
-    rows = (calls.first_search_of(session, sha256) for sha256 in list(hashes)[:_MOST_READ])
+    rows = calls.first_inputs(session, list(hashes)[:_MOST_READ])
     return [(to_recording(row.analysis, row.file_name), row.id, row.search_id) for row in rows]

@@ -93,10 +93,13 @@ class SharedAudioFinder:
         except WorkspaceError:
             return None
 
+    def known_unshared(self, ours: Recording, theirs: Recording) -> bool:
+        return _digest((ours, theirs)) in self.workspace.unshared
+
     def shared(self, pairs: Sequence[_Pair]) -> list[SharedStretch | None]:
         """For each pair, the speech of the first that the second's speech has too."""
         new = (pair for pair in pairs if pair not in self._shared)
-        if missing := [pair for pair in new if _digest(pair) not in self.workspace.unshared]:
+        if missing := [pair for pair in new if not self.known_unshared(*pair)]:
             raise _NotCached(partial(self._match, missing))
         return [self._shared.get(pair) for pair in pairs]
 

@@ -1,8 +1,8 @@
 """Queries on the files that have been searched, whatever the outcome was."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from database.queries.common import among
 from database.session import Session
@@ -30,7 +30,11 @@ def voiceprints(session: Session, analysis_ids: Iterable[int]) -> Iterator[tuple
     return ((id_, voiceprint) for id_, voiceprint in session.execute(query) if voiceprint)
 
 
-def first_search_of(session: Session, sha256: str) -> SearchInputRow:
-    """The earliest input from a file that `voices` lists."""
-    query = _SEARCHED.where(ExcerptRow.sha256 == sha256).order_by(SearchInputRow.id)
-    return session.scalars(query.limit(1)).one()
+def first_inputs(session: Session, hashes: Sequence[str]) -> list[SearchInputRow]:
+    """For each of these files, which `voices` lists, its earliest input to a search."""
+    if not hashes:
+        return []
+    first = _SEARCHED.with_only_columns(func.min(SearchInputRow.id)).correlate(None)
+    first = first.where(ExcerptRow.sha256.in_(hashes)).group_by(ExcerptRow.sha256)
+    rows = session.scalars(select(SearchInputRow).where(SearchInputRow.id.in_(first)))
+    return sorted(rows, key=lambda row: hashes.index(row.analysis.excerpt.sha256))
