@@ -76,7 +76,8 @@ def _fit_suspicion(
 ) -> list[float]:
     """Logistic weights that tell imitations which the detector missed from natural true matches.
 
-    Such an imitation still tends to raise the probability of disguise, and to match less well.
+    Such an imitation still tends to raise the probability of disguise, and to match less well,
+    above all in the parts of the score that ignore a disguise.
     `undetected` marks the trials that pass the threshold and aren't detected as disguised.
     """
     imitated, predictors = trials.imitated, _predictors(trials.pairs)
@@ -96,4 +97,5 @@ def _predictors(pairs: Pairs) -> np.ndarray:
     odds = logit(
         np.clip(pairs.call["disguise"].astype(float), _PROBABILITY_FLOOR, 1 - _PROBABILITY_FLOOR)
     )
-    return np.array([np.ones(len(odds)), odds, pairs.timbre, pairs.call["inverse_seconds"]]).T
+    seconds = pairs.call["inverse_seconds"]
+    return np.array([np.ones(len(odds)), odds, pairs.timbre, seconds, pairs.score]).T

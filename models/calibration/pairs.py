@@ -138,9 +138,10 @@ class Searches:
     def predictors(self, size: int) -> np.ndarray:
         """(search, predictor) for the fit at `size`. The best score itself is never among them."""
         call, known, rivals = self.best.call, self.best.known, self.rivals[:, : size - 1]
+        rivalry = rivals.mean(axis=1) if rivals.size else np.zeros(len(call))
         columns = [
             np.ones(len(call)),
-            rivals.mean(axis=1) if rivals.size else np.zeros(len(call)),
+            rivalry,
             call["narrowband"] & known["narrowband"],
             call["narrowband"] != known["narrowband"],
             call["disguise"],
@@ -150,5 +151,8 @@ class Searches:
             call["cohort_score"],
             known["cohort_score"],
             call["degradation"],
+            # High rivals show a gallery full of the call's peers, whose best stands out little.
+            rivalry**2,
+            call["changer"],
         ]
         return np.array(columns, float).T

@@ -83,17 +83,19 @@ def parse_calibration(text: str | bytes, name: str = "The stored text") -> Calib
 def _upgrade(stored: dict[str, Any]) -> None:
     """Convert format 2 to format 3 in place, so that it gives the same decisions.
 
-    Format 2 had one condition for all calls of 5 s or more, one ratio model for all lengths, and no
-    weight for a call's degradation.
+    Format 2 had one condition for all calls of 5 s or more, one ratio model for all lengths, and
+    lacked the last three predictors of the best impostor and the last one of the imitation guard.
     """
     fits = [*stored["best_impostor"], stored["two_calls"], stored["two_disguised_calls"]]
     by_key = [stored["validated"], stored["distributions"], stored["own_floor"]]
     by_key += stored["measured"].values()
     for fit in filter(None, fits):
-        fit["centre"].append(0.0)
-        fit["log_spread"].append(0.0)
+        fit["centre"] += [0.0] * 3
+        fit["log_spread"] += [0.0] * 3
         by_key.append(fit["margins"])
     for table in by_key:
         table |= {k.replace(" long", " extended"): v for k, v in table.items() if " long" in k}
+    if stored["guard"].get("suspicion"):
+        stored["guard"]["suspicion"].append(0.0)
     lines = stored["lines"]
     stored["lines"] = {k: lines[kind] for k, kind in zip(KEYS, KINDS, strict=True) if kind in lines}

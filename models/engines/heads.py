@@ -22,7 +22,7 @@ PREFIX = "heads."  # begins the names of these weights in a model's file
 FIRST_WINDOWS = 3  # wav2vec2 is run on up to this many windows of any speech
 
 _WINDOW = 12 * SAMPLE_RATE  # the most samples in one of those windows
-_COHORT_DEVIATION = 0.1  # the standard deviation to which each call's cohort scores are scaled
+_COHORT_DEVIATION = 0.06  # the standard deviation to which each call's cohort scores are scaled
 
 
 @dataclass(frozen=True)
@@ -93,16 +93,14 @@ class Heads(nn.Module):
         """An estimate of `Voiceprint.degradation`."""
         return max(self.degradation(self._tensor(encoding.statistics)).item(), 0.0)
 
-    def normalised(self, queries: Floats, surroundings: Floats, penalty: float) -> Floats:
-        """Scale each query so that its scores against the cohort have a fixed deviation.
+    def normalised(self, query: Floats, converted: float) -> Floats:
+        """Scale a converted call's query so that its scores against the cohort have one deviation.
 
-        The query's last part is then set so that a template loses up to `penalty` for sharing the
-        call's `surroundings`. Their last number, which marks clean speech, costs nothing.
+        `converted` is the probability of that. Natural speech is left as it is: an unusual language
+        or line varies little against the cohort, and scaling would raise its strangers' scores.
         """
-        deviations = (self._tensor(queries) @ self.cohort.T).std(dim=-1, keepdim=True)
-        scaled = queries * (_COHORT_DEVIATION / deviations.clamp(min=1e-6).cpu().numpy())
-        scaled[..., -len(surroundings) : -1] = -penalty * surroundings[:-1]
-        return scaled
+        deviation = (self._tensor(query) @ self.cohort.T).std().clamp(min=1e-6).item()
+        return query * (_COHORT_DEVIATION / deviation) ** converted
 
     def _tensor(self, array: Floats) -> Tensor:
         return torch.from_numpy(array).to(self.cohort.device)

@@ -98,7 +98,8 @@ class TridentEngine:
                 # Undoing the changer has uncovered an imitation, not the speaker's own voice.
                 disguise = Disguise(max(disguise.probability, beneath.probability), beneath.family)
                 sounds_like = self._parts(windows, middle)
-                queries = (queries + self._who_spoke(sounds_like, disguise, kind_logits)) / 2
+                both = (self._who_spoke(p, disguise, kind_logits) for p in (parts, sounds_like))
+                queries = np.mean(list(both), axis=0, keepdims=True)
             else:
                 undone = (self._parts(windows, each) for each in restored)
                 queries = np.stack([_weighted(each, self._blend.restored) for each in undone])
@@ -106,11 +107,11 @@ class TridentEngine:
         return Voiceprint(
             model=self._model.sha256,
             parts=parts,
-            queries=self._normalised(queries, parts),
+            queries=self._with_penalty(queries, parts),
             net_speech_s=speech.seconds,
             narrowband=speech.narrowband,
             disguise=disguise,
-            imitated=self._normalised(_weighted(sounds_like, self._blend.sounds_like), parts),
+            imitated=self._with_penalty(_weighted(sounds_like, self._blend.sounds_like), parts),
             degradation=self.heads.degradation_of(encoding) if self.heads else 0.0,
         )
 
@@ -137,18 +138,31 @@ class TridentEngine:
             1.0 if kind_logits is None else float(expit(kind_logits[LEAKING] - kind_logits[STRONG]))
         )
         weights = self._blend.who_spoke(disguise.probability if disguise else 0.0, leak)
-        return _weighted(parts, weights[: len(parts)])
+        weighted = _weighted(parts, weights[: len(parts)])
+        if self.heads and disguise and disguise.family != CHANGER:
+            return self.heads.normalised(weighted, disguise.probability)
+        return weighted
 
-    def _normalised(self, queries: Floats, parts: Sequence[Floats]) -> Floats:
+    def _with_penalty(self, queries: Floats, parts: Sequence[Floats]) -> Floats:
         if self.heads is None:
             return queries
-        return self.heads.normalised(queries, parts[-1], self._blend.shared_surroundings)
+        return with_penalty(queries, parts[-1], self._blend.shared_surroundings)
 
     def _restored(self, speech: Speech, encoding: Encoding) -> list[Encoding]:
         """Encodings of the speech with its voice changer undone, one for each likely shift."""
         samples = speech.samples[: _RESTORED_S * SAMPLE_RATE]
         shifts = likely_shifts(encoding.shifts, tuple(self._blend.offsets))
         return [self._encoder.encode(undo(samples, shift)) for shift in shifts]
+
+
+def with_penalty(queries: Floats, surroundings: Floats, penalty: float) -> Floats:
+    """Set each query's last part so that a template loses up to `penalty` for these surroundings.
+
+    Their last number, which marks clean speech, costs nothing.
+    """
+    penalised = queries.copy()
+    penalised[..., -len(surroundings) : -1] = -penalty * surroundings[:-1]
+    return penalised
 
 
 def _weighted(parts: Sequence[Floats], weights: Sequence[float]) -> Floats:

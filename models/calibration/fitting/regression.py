@@ -18,6 +18,9 @@ _MARGIN_RATE = 0.02
 _RIDGE = 2.0  # the prior that a predictor has no effect weighs as much as this many callers
 # A margin that lowers the threshold is shrunk towards 0: by half with this many callers.
 _LOWERING_CALLERS = 20
+# In a small subset one pair of lookalikes sets the quantile. So a subset's margin is shrunk towards
+# its condition's: by half with this many callers.
+_SUBSET_CALLERS = 5
 
 
 def fit_best_impostor(searches: Searches, trials: LabelledPairs) -> BestImpostor:
@@ -63,14 +66,14 @@ def _margins(trials: LabelledPairs, residuals: np.ndarray) -> dict[str, float]:
         rows = np.flatnonzero(codes == code)
         callers = distinct(trials.caller[rows])
         subsets = [rows[by[rows] == n] for by in groupings for n in np.unique(by[rows]) if n >= 0]
-        needed = [
-            float(np.quantile(excess[members], 1 - _MARGIN_RATE))
-            for members in (rows, *subsets)
-            if distinct(trials.caller[members]) >= LEAST_SPEAKERS
-        ]
-        if needed:
-            shrinkage = callers / (callers + _LOWERING_CALLERS)
-            margins[KEYS[code]] = max(*needed, shrinkage * max(needed))
+        if callers < LEAST_SPEAKERS:
+            continue
+        needed = whole = float(np.quantile(excess[rows], 1 - _MARGIN_RATE))
+        for members in subsets:
+            if (count := distinct(trials.caller[members])) >= LEAST_SPEAKERS:
+                own = float(np.quantile(excess[members], 1 - _MARGIN_RATE))
+                needed = max(needed, whole + (own - whole) * count / (count + _SUBSET_CALLERS))
+        margins[KEYS[code]] = max(needed, needed * callers / (callers + _LOWERING_CALLERS))
     return margins
 
 

@@ -13,7 +13,7 @@ from models.calibration.ratios import RatioModel
 PREDICTORS = (
     *("one", "rivals", "shared_band", "cross_band", "disguise"),
     *("inverse_seconds", "known_inverse_seconds", "inverse_references"),
-    *("cohort_score", "known_cohort_score", "degradation"),
+    *("cohort_score", "known_cohort_score", "degradation", "rivals_squared", "changer"),
 )
 
 

@@ -161,7 +161,7 @@ def test_an_undetected_conversion_is_told_by_some_doubt_and_a_weak_likeness(
     hand, probability, timbre, lead
 ):
     """Withheld where 5 + log-odds − timbre / 10 is positive: 0.8, −0.2 and −1.6."""
-    wary = replace(hand, guard=ImitationGuard(likeness=8, suspicion=[5, 1, -0.1, 0]))
+    wary = replace(hand, guard=ImitationGuard(likeness=8, suspicion=[5, 1, -0.1, 0, 0]))
     call = replace(CALL, disguise=Disguise(probability, "unknown"))
     assert decide(wary, call, gallery([50], timbre=timbre), 0.01).lead == lead
 
