@@ -6,6 +6,7 @@ import torch
 
 from models.engines.encoder import Encoding
 from models.engines.heads import Heads, HeadsSize, WindowSummary
+from models.engines.trident import with_penalty
 from models.network.back_end import SURROUNDINGS
 from models.network.pronunciation import PronunciationSize, Sums
 from models.voiceprint import unit
@@ -55,9 +56,13 @@ def queries():
     return found.astype(np.float32)
 
 
-def test_each_query_gives_the_cohort_a_deviation_of_a_tenth(heads):
-    scores = heads.normalised(queries(), CLEAN, penalty=0.2) @ heads.cohort.numpy().T
-    assert scores.std(axis=1, ddof=1) == pytest.approx([0.1, 0.1], rel=1e-4)
+def test_converted_calls_give_the_cohort_one_deviation(heads):
+    scores = [heads.cohort.numpy() @ heads.normalised(query, converted=1) for query in queries()]
+    assert np.std(scores, axis=1, ddof=1) == pytest.approx([0.06, 0.06], rel=1e-4)
+
+
+def test_a_natural_call_is_not_scaled(heads):
+    assert np.array_equal(heads.normalised(queries()[1], converted=0), queries()[1])
 
 
 @pytest.mark.parametrize(
@@ -70,7 +75,7 @@ def test_each_query_gives_the_cohort_a_deviation_of_a_tenth(heads):
     ],
     ids=["one room", "a trace of that room", "a room and a line", "both clean"],
 )
-def test_a_suspect_loses_for_sharing_the_calls_surroundings(heads, call, suspect, loss):
+def test_a_suspect_loses_for_sharing_the_calls_surroundings(call, suspect, loss):
     template = np.append(np.zeros(SIZE.dimension - SURROUNDINGS), suspect)
-    scores = heads.normalised(queries(), call, penalty=0.2) @ template
+    scores = with_penalty(queries(), call, penalty=0.2) @ template
     assert scores == pytest.approx([-loss, -loss], abs=1e-6)
