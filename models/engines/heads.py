@@ -22,7 +22,7 @@ PREFIX = "heads."  # begins the names of these weights in a model's file
 FIRST_WINDOWS = 3  # wav2vec2 is run on up to this many windows of any speech
 
 _WINDOW = 12 * SAMPLE_RATE  # the most samples in one of those windows
-_COHORT_DEVIATION = 0.06  # the standard deviation to which each call's cohort scores are scaled
+_COHORT_DEVIATION = 0.11  # the standard deviation to which each call's cohort scores are scaled
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,8 @@ from models.units import SAMPLE_RATE, Floats
 PIPER_VOICES = {
     "ljspeech": "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx",
     "john": "en/en_US/john/medium/en_US-john-medium.onnx",
-    "cori": "en/en_GB/cori/high/en_GB-cori-high.onnx",
+    "bryce": "en/en_US/bryce/medium/en_US-bryce-medium.onnx",
+    "norman": "en/en_US/norman/medium/en_US-norman-medium.onnx",
 }
 PIPER_RATE, PIPER_HOP = 22_050, 256  # the hop is the samples of one latent frame
 
@@ -75,18 +76,25 @@ class Piper:
         settings = download("rhasspy/piper-voices", f"{file}.json").read_text("utf-8")
         self._ids = json.loads(settings)["phoneme_id_map"]
 
+    def speak(self, text: str, random: Generator) -> Floats:
+        """The text as Piper itself says it."""
+        inputs = self._inputs(text, random.uniform(0.4, 0.8), random)
+        return soxr.resample(self._whole.run(None, inputs)[0].ravel(), PIPER_RATE, SAMPLE_RATE)
+
     def latents(self, text: str, random: Generator) -> Floats:
         """(frame, channel): the means from which the voice's latent frames are sampled."""
+        return self._encoder.run(None, self._inputs(text, 0, random))[0][0].T
+
+    def _inputs(self, text: str, noise: float, random: Generator) -> dict[str, np.ndarray]:
         # Piper's input starts with "^", ends with "$", and has the id 0 between symbols.
         symbols = ["^", *(symbol for symbol in phonemes(text) if symbol in self._ids)]
         ids = [id for symbol in symbols for id in (*self._ids[symbol], 0)] + self._ids["$"]
-        inputs = {
+        return {
             "input": np.array([ids]),
             "input_lengths": np.array([len(ids)]),
             # These scale the latents' noise, the length, and the noise of the durations.
-            "scales": np.array([0, random.uniform(0.85, 1.2), 0.8], np.float32),
+            "scales": np.array([noise, random.uniform(0.85, 1.2), 0.8], np.float32),
         }
-        return self._encoder.run(None, inputs)[0][0].T
 
     def vocode(self, latents: Floats, random: Generator, semitones: float = 0.0) -> Floats:
         """Sound from latent means, with the voice raised by `semitones` and its pace unchanged."""
@@ -99,6 +107,10 @@ class Piper:
         }
         sound = self._decoder.run(None, inputs)[0].ravel()
         return soxr.resample(sound, PIPER_RATE * ratio, SAMPLE_RATE)
+
+    @cached_property
+    def _whole(self) -> onnxruntime.InferenceSession:
+        return _session(str(self._path))
 
     @cached_property
     def _encoder(self) -> onnxruntime.InferenceSession:

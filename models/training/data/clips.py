@@ -30,7 +30,6 @@ from models.diarisation.vad import SpeechDetector
 from models.signal.speech import LEAST_SPEECH_S
 from models.training.converters import tts
 from models.training.converters.families import Converters
-from models.training.converters.piper_voices import VOICES
 from models.training.recipe import ClipAmounts
 from models.training.speech import lines
 from models.training.speech import lists as speech_lists
@@ -159,10 +158,10 @@ class WholeClips:
                     yield replace(label, utterance=f"{label.session} {number}"), piece
 
     def _synthetic(self, random: Generator) -> Iterator[Piece]:
-        said = [(v, sound) for v in VOICES for _, sound in self.converters.piper.speech(v)]
-        for voice, sound in cycle(said[index] for index in random.permutation(len(said))):
-            yield Label(f"piper/{voice}", SYNTHETIC, session="Piper"), sound
-            if random.random() < 0.5:
+        for name, voice in cycle([(name, tts.Piper(name)) for name in tts.PIPER_VOICES]):
+            sound = voice.speak(random.choice(tts.sentences()), random)
+            yield Label(f"piper/{name}", SYNTHETIC, session=f"Piper {name}"), sound
+            if random.random() < 0.25:
                 text = random.choice(tts.sentences())
                 yield Label("espeak", SYNTHETIC, session="espeak-ng"), tts.espeak(text, random)
 

@@ -58,7 +58,7 @@ def queries():
 
 def test_converted_calls_give_the_cohort_one_deviation(heads):
     scores = [heads.cohort.numpy() @ heads.normalised(query, converted=1) for query in queries()]
-    assert np.std(scores, axis=1, ddof=1) == pytest.approx([0.06, 0.06], rel=1e-4)
+    assert np.std(scores, axis=1, ddof=1) == pytest.approx([0.11, 0.11], rel=1e-4)
 
 
 def test_a_natural_call_is_not_scaled(heads):
