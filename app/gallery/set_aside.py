@@ -53,16 +53,26 @@ def agreeing(
     trusted: Mapping[ReferenceRow, Voiceprint],
 ) -> list[ReferenceRow]:
     """The `checked` clips that sound like the suspect, once the audio that they share is cut."""
-    recordings = _recordings(checked)
-    found = sharing_among(finder, _recordings(trusted), recordings)
+    voiceprints, calls = _without_shared(finder, checked, trusted)
+    known, _ = _without_shared(finder, trusted, checked)  # an earlier clip still has its notice
+    kept = consistent_clips(calibration, voiceprints, calls, known)
+    return [row for at, row in enumerate(checked) if at in kept]
+
+
+def _without_shared(
+    finder: SharedAudioFinder,
+    clips: Mapping[ReferenceRow, Voiceprint],
+    others: Iterable[ReferenceRow],
+) -> tuple[list[Voiceprint], list[int]]:
+    """The clips' voiceprints without shared audio, and a number for the call that each is from."""
+    recordings = _recordings(clips)
+    found = sharing_among(finder, _recordings(others), recordings)
     cuts = {at: (recordings[at], each.shared) for at, each in enumerate(found) if each.shared}
-    voiceprints = list(checked.values())
+    voiceprints = list(clips.values())
     for at, rest in zip(cuts, finder.remainders(list(cuts.values())), strict=True):
         if rest and rest.voiceprint:  # a copy stays whole, and so shares its original's fate
             voiceprints[at] = replace(rest.voiceprint, disguise=voiceprints[at].disguise)
-    calls = [each.call for each in found]
-    kept = consistent_clips(calibration, voiceprints, calls, list(trusted.values()))
-    return [row for at, row in enumerate(checked) if at in kept]
+    return voiceprints, [each.call for each in found]
 
 
 def without_copies(

@@ -14,6 +14,7 @@ from sqlalchemy import text
 from app.cases import get_search, list_searches
 from app.enrol import enrol
 from app.identify import identify_voices
+from app.job import Job
 from app.workspace import Workspace
 
 RELEASED = Path(__file__).parent / "first"
@@ -43,10 +44,12 @@ def test_everything_reads_as_it_did(released, run, run_json, tmp_path):
         assert session.execute(text("PRAGMA foreign_key_check")).all() == []
 
 
-def test_a_file_that_was_taken_as_one_voice_shows_both_and_keeps_its_search(released):
+def test_a_file_that_was_taken_as_one_voice_shows_both_and_keeps_its_search(released, demo):
     with released.store.writing() as session:  # as if today's model had made the old analyses
-        update = "UPDATE analyses SET model_sha256 = :model WHERE excerpt_id = 3"
-        session.execute(text(update), {"model": released.model.sha256})
+        update = "UPDATE analyses SET model_sha256 = :model, voiceprint = :any WHERE excerpt_id = 3"
+        voiceprint = released.engine.analyse(demo / "calls/synthetic-d.opus", "d", Job()).voiceprint
+        values = {"model": released.model.sha256, "any": voiceprint.to_bytes()}
+        session.execute(text(update), values)
     blend = list_searches(released, "Released")[0]
     assert blend.recording.name == "two-legs.opus"
     group = identify_voices(released, blend.recording)

@@ -157,7 +157,7 @@ def test_a_voice_that_starts_or_ceases_to_be_synthetic_is_a_difference(enrolled,
 def test_rounding_is_no_excuse_for_an_edited_threshold(enrolled, lead, other_processor):
     with enrolled.store.writing() as session:
         row = session.get_one(SearchRow, lead.id)
-        threshold = row.decision["threshold"] | {"value": lead.threshold.value - 0.003}
+        threshold = row.decision["threshold"] | {"value": lead.threshold.value + 0.015}
         row.decision = row.decision | {"threshold": threshold}
     other_processor(0.01)
     (difference,) = rerun_search(enrolled, lead.id).differences

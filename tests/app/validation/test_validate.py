@@ -110,7 +110,7 @@ def test_what_is_no_source_gets_a_message(workspace, lab, name, message):
 
 
 def command(workspace, monkeypatch, *arguments):
-    monkeypatch.setattr("app.workspace.Workspace", lambda folder: workspace)
+    monkeypatch.setattr("app.workspace.Workspace", lambda folder, create: workspace)
     return CliRunner().invoke(trident, ["validate", *map(str, arguments)], catch_exceptions=False)
 
 
