@@ -7,7 +7,7 @@ from app.cases import case_for
 from app.gallery.expiry import why_expired
 from app.gallery.suspects import enrolled_suspect
 from app.gallery.templates import complete_gallery
-from app.gallery.voiceprints import analysis_of, voiceprint_of
+from app.gallery.voiceprints import analysis_of, embedded, voiceprint_of
 from app.identify import SearchOptions, checked_options
 from app.identify.deciding import decide, unassessable
 from app.identify.storing import result_columns
@@ -19,6 +19,7 @@ from app.records.decisions import Decision, calibrated
 from app.records.rows import to_analysis, to_comparison, to_reference
 from app.shared_audio.calls import EarlierCalls
 from app.shared_audio.finder import SharedAudioFinder
+from app.shared_audio.leads import confirmed
 from app.shared_audio.rows import shared_rows
 from app.shared_audio.voices import KnownClip, TrimmedVoice, without_each_other, without_stored
 from app.shared_audio.wording import left_out
@@ -114,7 +115,7 @@ def _with_suspect(
             voices = without_stored(finder, voices, known, calls) or voices
             sides = [_Side.of(session, voices[0])]
             sides += [_Side.of_reference(session, each, workspace.model) for each in references]
-            return _store(workspace, session, voices, sides, suspect, options)
+            return _store(finder, session, voices, sides, suspect, options)
 
     return finder.run(store)
 
@@ -135,13 +136,13 @@ def _with_recording(
                 calls = EarlierCalls(finder, session, [intake, other])
                 voices = without_stored(finder, apart, [], calls) or apart
                 sides = [_Side.of(session, each) for each in voices]
-                return _store(workspace, session, voices, sides, None, options)
+                return _store(finder, session, voices, sides, None, options)
 
         return finder.run(store)
 
 
 def _store(
-    workspace: Workspace,
+    finder: SharedAudioFinder,
     session: Session,
     voices: Sequence[TrimmedVoice],
     sides: Sequence[_Side],
@@ -149,6 +150,7 @@ def _store(
     options: SearchOptions,
 ) -> Comparison:
     """Decide and store. `voices` are the leading `sides`, which aren't a suspect's references."""
+    workspace = finder.workspace
     analyses = [(side.name, side.analysis) for side in sides]
     warnings = left_out(voices)
     warnings += [f"{name}: {text}" for name, each in analyses for text in recording_warnings(each)]
@@ -159,6 +161,9 @@ def _store(
         warnings += [*_cautions(call, known), *_one_file(sides)]
         by = calibration_in_use(workspace, session)
         score, decision = _decide(by, call, known, bool(suspect), options.false_lead_rate)
+        if suspect and decision.leads:
+            references = embedded(session, gallery.references(session, suspect.id), workspace.model)
+            decision = confirmed(finder, decision, call, voices[0].shared, [references])
     hashes = [side.row.excerpt.sha256 for side in sides]
     row = ComparisonRow(
         case=case_for(session, options.case, options.examiner),

@@ -4,12 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from app.cases.archive import ArchivedVoice, recording_of
+from app.gallery.voiceprints import embedded
 from app.outcome.excerpts import turns
 from app.records import ArchivedCall
 from app.shared_audio.calls import EarlierCalls
 from app.shared_audio.finder import SharedAudioFinder, SharedStretch, remainder
+from app.shared_audio.leads import holds
 from app.shared_audio.voices import KnownClip, shared_with
 from database.session import Session
+from database.tables.gallery import ReferenceRow
 from models.calibration.comparisons import Hit, Link
 from models.voiceprint import Voiceprint
 
@@ -41,7 +44,18 @@ def unshared_hits(
         else:
             copies.add(call)
     hits = search(voiceprints) if shared else hits
-    return [hit for hit in hits if hit.call in passing.keys() - copies], shared, copies
+    clips = [session.get_one(ReferenceRow, each.reference_id) for each in known]
+    references = embedded(session, clips, finder.workspace.model)
+
+    def stands(hit: Hit) -> bool:
+        call, level = hit.call, hit.decision.threshold.value
+        return holds(finder, voiceprints[call], shared.get(call, ()), references, level)
+
+    return (
+        [hit for hit in hits if hit.call in passing.keys() - copies and stands(hit)],
+        shared,
+        copies,
+    )
 
 
 def unshared_links(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from app.gallery.current import CurrentGallery
+from app.gallery.voiceprints import embedded
 from app.identify.deciding import decide, nobody_to_rank, unassessable
 from app.identify.probe import Probe
 from app.identify.ranking import Rankings, rank
@@ -13,6 +14,7 @@ from app.records.decisions import Decision
 from app.records.rows import to_candidates, to_gallery
 from app.shared_audio.calls import EarlierCalls
 from app.shared_audio.finder import SharedAudioFinder
+from app.shared_audio.leads import confirmed
 from app.shared_audio.voices import KnownClip, without_stored
 from app.workspace import Workspace
 from app.workspace.calibrations import NamedCalibration
@@ -55,7 +57,18 @@ class Searcher:
             probe = replace(probe, parts=rest)
         if decision.imitation and probe.voiceprint and not rankings.imitated:
             rankings = rank(self.suspects, probe.voiceprint, self.keep, _KEPT_IMITATED)
-        return probe, rankings, decision
+        return probe, rankings, self._confirmed(probe, rankings.speaker, decision)
+
+    def _confirmed(self, probe: Probe, ranking: Ranking, decision: Decision) -> Decision:
+        shared = [each for part in probe.inputs for each in part.shared]
+        if not (shared and decision.leads and probe.voiceprint):
+            return decision
+        session, model = self.session, self.workspace.model
+        leads = [
+            embedded(session, gallery.references(session, each.suspect_id), model)
+            for each in to_candidates(session, ranking.entries[: decision.leads])
+        ]
+        return confirmed(self.finder, decision, probe.voiceprint, shared, leads)
 
     def _rank(self, voiceprint: Voiceprint | None) -> Rankings:
         if voiceprint is None or voiceprint.synthetic:

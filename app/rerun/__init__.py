@@ -28,7 +28,7 @@ from app.rerun.differences import (
     largest_change,
 )
 from app.rerun.inputs import Obstacle, Stopped, analyse_again, original_calibration, original_model
-from app.rerun.shared_audio import recheck
+from app.rerun.shared_audio import confirmed_again, recheck
 from app.shared_audio.finder import SharedAudioFinder
 from app.version import VERSION
 from app.workspace import Workspace
@@ -161,7 +161,11 @@ def _repeat(
 
         def decided(voiceprint: Voiceprint, entries: np.ndarray) -> tuple[Decision, np.ndarray]:
             best = to_gallery(session, entries, search.gallery_size)
-            return decide(calibration, voiceprint, best, rate, search.closed_set), entries
+            found = decide(calibration, voiceprint, best, rate, search.closed_set)
+            found = confirmed_again(
+                workspace, session, search, model, job, voiceprint, found, entries
+            )
+            return found, entries
 
         now = decided(voiceprint, again[: len(stored)])
         changes = list(in_decision(search, stored, *now))

@@ -1,7 +1,7 @@
 """What a rerun needs: the search's own model, calibration and evidence."""
 
 import hashlib
-from contextlib import closing, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from enum import StrEnum
 from pathlib import Path
 
@@ -67,13 +67,18 @@ def original_model(workspace: Workspace, search: Search, folder: Path | None) ->
     )
 
 
+def engine_of(workspace: Workspace, model: Model) -> AbstractContextManager[EngineProcess]:
+    """The workspace's engine if it runs this model, or else one that closes with the block."""
+    model, own = workspace.as_run_here(model), model.sha256 == workspace.model.sha256
+    return nullcontext(workspace.engine) if own else closing(EngineProcess(model))
+
+
 def analyse_again(workspace: Workspace, search: Search, model: Model, job: Job) -> list[Analysis]:
     try:
         files = [workspace.store.evidence.source(r.sha256, r.name) for r in search.recordings]
     except WorkspaceError as error:
         raise Stopped(Obstacle.EVIDENCE, str(error)) from error
-    model, own = workspace.as_run_here(model), model.sha256 == workspace.model.sha256
-    with nullcontext(workspace.engine) if own else closing(EngineProcess(model)) as engine:
+    with engine_of(workspace, model) as engine:
         try:
             return [
                 engine.analyse(file, each.name, job.part(index, len(files)), each.selection)

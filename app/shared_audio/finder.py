@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from app.job import Job
 from app.records import Recording
+from app.worker.process import EngineProcess
 from app.workspace import Workspace
 from database.errors import WorkspaceError
 from database.files.encrypted import EncryptedFile
@@ -57,8 +58,15 @@ class SharedAudioFinder:
     transaction back. `run` then computes the answer and starts the transaction again.
     """
 
-    def __init__(self, workspace: Workspace, job: Job, staged: Iterable[Staged] = ()) -> None:
-        self.workspace, self.job = workspace, job
+    def __init__(
+        self,
+        workspace: Workspace,
+        job: Job,
+        staged: Iterable[Staged] = (),
+        engine: EngineProcess | None = None,
+    ) -> None:
+        """`engine` analyses what remains of a voice, in place of the workspace's own."""
+        self.workspace, self.job, self._engine = workspace, job, engine
         self._staged = {each.sha256: each.source for each in staged}
         self._results: dict[Hashable, Any] = {}
         self._shared: dict[_Pair, SharedStretch | None] = {}
@@ -107,7 +115,13 @@ class SharedAudioFinder:
         self, cuts: Sequence[tuple[Recording, Sequence[SharedStretch]]]
     ) -> list[Analysis | None]:
         """Analyse each voice without its shared audio. None where too little remains."""
-        wanted = [(recording, remainder(recording, shared)) for recording, shared in cuts]
+        return self.remainders_without([(recording, _ranges(shared)) for recording, shared in cuts])
+
+    def remainders_without(
+        self, cuts: Sequence[tuple[Recording, Sequence[Range]]]
+    ) -> list[Analysis | None]:
+        """As `remainders`, from the times of the shared audio in each recording."""
+        wanted = [(recording, _rest(recording, spans)) for recording, spans in cuts]
         if missing := [(r, rest) for r, rest in wanted if rest and (r, rest) not in self._analyses]:
             raise _NotCached(partial(self._analyse, missing))
         found = [self._analyses[recording, rest] if rest else None for recording, rest in wanted]
@@ -132,7 +146,7 @@ class SharedAudioFinder:
 
     def _analyse(self, wanted: Sequence[tuple[Recording, Selection]]) -> None:
         for recording, selection in wanted:
-            source, engine = self._source(recording), self.workspace.engine
+            source, engine = self._source(recording), self._engine or self.workspace.engine
             try:
                 analysis = engine.analyse(source, recording.name, self.job, selection)
             except AudioError as error:
@@ -162,7 +176,15 @@ class SharedAudioFinder:
 
 def remainder(recording: Recording, shared: Sequence[SharedStretch]) -> Selection | None:
     """The voice's speech that isn't shared, or None if that is too little to assess."""
-    rest = unshared_speech(recording, [span for each in shared for span in each.ranges])
+    return _rest(recording, _ranges(shared))
+
+
+def _ranges(shared: Sequence[SharedStretch]) -> list[Range]:
+    return [span for each in shared for span in each.ranges]
+
+
+def _rest(recording: Recording, shared: Sequence[Range]) -> Selection | None:
+    rest = unshared_speech(recording, shared)
     if sum(end - start for start, end in rest) < LEAST_SPEECH_S:
         return None
     return Selection(recording.channel, rest, recording.selection.raw)

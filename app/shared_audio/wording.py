@@ -5,6 +5,13 @@ from collections.abc import Sequence
 from app.outcome.excerpts import turns
 from app.shared_audio.finder import SharedStretch
 from app.shared_audio.voices import TrimmedVoice
+from models.calibration import Ratio
+
+LEAD_WITHHELD = (
+    "The call shares audio with a reference of the best match. The score passes the threshold "
+    "only while that audio is in the reference, so it is no lead."
+)
+RESTS_ON_SHARED_AUDIO = Ratio(None, "no ratio: the score rests on shared audio")
 
 _NAMED = 3  # other recordings, for one voice
 _TURNS = 8

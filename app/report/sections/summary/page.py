@@ -18,6 +18,7 @@ from app.report.pdf.text import CELL, LABEL, NUMBER, STRONG, TITLE, Text
 from app.report.sections import titles
 from app.report.sections.results import outcome_box
 from app.report.sections.summary import answer, particulars
+from app.shared_audio.wording import LEAD_WITHHELD
 from database.erased import ERASED
 
 _LISTED_COLUMNS = 66  # of a name in the list; the search's own page gives it whole
@@ -150,7 +151,7 @@ def _flags(contents: Contents, entry: NumberedSearch) -> list[str]:
     if sum(candidate.lead for candidate in search.candidates) > 1:
         flags.append("Several suspects pass")
     if search.outcome is Outcome.NO_MATCH and search.reason:
-        flags.append("May be an imitation")
+        flags.append("Shared audio" if search.reason == LEAD_WITHHELD else "May be an imitation")
     flags += dict.fromkeys(f"Later hit: {hit.review}" for hit in contents.hits_of(search))
     if contents.contradicted(search):
         flags.append("Another try disagrees")
