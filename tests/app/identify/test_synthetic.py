@@ -18,7 +18,7 @@ from app.workspace import Workspace
 from models.model import bundled_model
 from tests.remembering import RememberingEngine
 
-CALL, REFERENCE = "calls/synthetic-a.opus", "references/synthetic-a-1.opus"
+CALL, REFERENCE = "calls/synthetic-a.opus", "references/synthetic-a-2.opus"
 
 
 @pytest.fixture(scope="module")
