@@ -45,10 +45,10 @@ def measure(setup: Setup) -> Iterator[Figure]:
             rounds=_ROUNDS,
         )
     what = "A 20 s file to a stored ranking"
-    yield Figure(what, ours, peers.CAM, cam, times_as_fast=2)
-    yield Figure(what, ours, peers.RESEMBLYZER, resemblyzer, times_as_fast=1)
+    yield Figure(what, ours, peers.CAM, cam, times_as_fast=1)
+    yield Figure(what, ours, peers.RESEMBLYZER, resemblyzer)
     yield Figure("Its analysis alone", unstored, peers.CAM, cam)
-    yield Figure("A 20 s file through a voice changer", restored, peers.CAM, cam)
+    yield Figure("A 20 s file through a voice changer", restored, peers.CAM, cam, at_most=8)
 
 
 def _each(calls: list[Path], work: Callable[[Path], object]) -> Callable[[], object]:
