@@ -99,7 +99,9 @@ def imitating(engine, demo, monkeypatch):
             return analysis
         heard = analysis.voiceprint
         timbre = heard.queries[0] if heard.imitated is None else heard.imitated
-        disguised = replace(heard, disguise=Disguise(0.99, families[name]), imitated=timbre)
+        queries = heard.queries * np.float32(1.25)  # to pass a converted call's high threshold
+        disguise = Disguise(0.99, families[name])
+        disguised = replace(heard, queries=queries, disguise=disguise, imitated=timbre)
         return replace(analysis, voiceprint=disguised)
 
     def choose(clip, family="knn"):

@@ -24,7 +24,8 @@ from app.report.pdf.text import CELL, HASH, LABEL, NOTE, NUMBER, STRONG, Style, 
 
 _LISTED = 10  # suspects, or more if more are leads
 _IMITATED = 3
-_SHORT_NAME = 45  # characters, which leave room for each ratio to have one line
+# The ratios' column gets the room that the names leave: the longest name's characters, to points.
+_RATIO_WIDTHS, _LEAST_RATIO_WIDTH = {14: 260, 45: 222}, 160
 _PROPOSITIONS = (
     "Each ratio weighs two propositions: that the voice is this suspect's, and that it is "
     "someone else's."
@@ -181,7 +182,9 @@ def _ranking(search: Search) -> list[Flowable]:
         ]
         for candidate in listed
     ]
-    ratio_width = 222 if all(len(each.name) <= _SHORT_NAME for each in listed) else 160
+    longest = max((len(each.name) for each in listed), default=0)
+    fitting = (width for characters, width in _RATIO_WIDTHS.items() if longest <= characters)
+    ratio_width = next(fitting, _LEAST_RATIO_WIDTH)
     gallery = counted(search.gallery_size, "suspect")
     extent = (
         gallery if len(listed) == search.gallery_size else f"the first {len(listed)} of {gallery}"
