@@ -21,7 +21,13 @@ from app.shared_audio.calls import EarlierCalls
 from app.shared_audio.finder import SharedAudioFinder
 from app.shared_audio.leads import confirmed
 from app.shared_audio.rows import shared_rows
-from app.shared_audio.voices import KnownClip, TrimmedVoice, without_each_other, without_stored
+from app.shared_audio.voices import (
+    KnownClip,
+    TrimmedVoice,
+    with_shared_beside,
+    without_each_other,
+    without_stored,
+)
 from app.shared_audio.wording import left_out
 from app.workspace import Workspace
 from app.workspace.calibrations import NamedCalibration, calibration_in_use
@@ -113,6 +119,7 @@ def _with_suspect(
             )
             calls = EarlierCalls(finder, session, [intake])
             voices = without_stored(finder, voices, known, calls) or voices
+            voices = [with_shared_beside(finder, voices[0], known, calls)]
             sides = [_Side.of(session, voices[0])]
             sides += [_Side.of_reference(session, each, workspace.model) for each in references]
             return _store(finder, session, voices, sides, suspect, options)

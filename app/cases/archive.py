@@ -1,6 +1,6 @@
 """The archive of calls that matched nobody when they were searched."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from app.errors import CaseworkError
 from app.gallery.templates import embed_again
@@ -8,8 +8,10 @@ from app.job import Job
 from app.outcome.numbers import counted
 from app.records import ArchivedCall, Recording
 from app.records.rows import to_archived_call
+from app.shared_audio.finder import rest_of
+from app.shared_audio.first_calls import shared_speech
 from app.workspace import Workspace
-from database.queries import archive
+from database.queries import archive, calls
 from database.session import Session
 from database.tables.privacy import ErasedCallRow
 from database.tables.recordings import ExcerptRow
@@ -43,6 +45,28 @@ def get_archived_call(workspace: Workspace, call_id: int) -> ArchivedCall:
         if session.get(ErasedCallRow, call_id):
             raise CaseworkError(f"Archived call {call_id} has been erased.")
         return to_archived_call(row, archive.enrolled_as(session))
+
+
+def callers_speech(workspace: Workspace, call_id: int) -> Recording:
+    """An archived voice to enrol, without the audio that later calls were found to hold too."""
+    voice = get_archived_call(workspace, call_id).recording
+    with workspace.store.reading() as session:
+        shared = shared_speech(voice, calls.shared_since(session))
+    if not shared:
+        return voice
+    if (rest := rest_of(voice, shared)) is None:
+        raise CaseworkError(
+            f"Archived call {call_id} is a recording that other calls hold too, such as a notice, "
+            "so it isn't the caller's voice. Choose another voice of that call."
+        )
+    return replace(voice, selection=rest)
+
+
+def holding_shared_audio(session: Session) -> set[int]:
+    """The ids of the entries whose speech has audio that later calls were found to hold too."""
+    shared = calls.shared_since(session)
+    rows = archive.entries_of_files(session, shared) if shared else ()
+    return {row.id for row in rows if shared_speech(to_archived_call(row, {}).recording, shared)}
 
 
 def embed_archive(workspace: Workspace, job: Job) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from app.cases.archive import callers, embed_archive
+from app.cases.stale_hits import dismiss_stale_hits
 from app.cases.unshared import unshared_hits
 from app.errors import CaseworkError
 from app.gallery.expiry import why_expired
@@ -17,6 +18,7 @@ from app.records import ArchiveHit, Outcome, Reference, Review
 from app.records.decisions import Decision, calibrated
 from app.records.lookup import existing_row
 from app.records.rows import to_archived_call, to_reference, to_shared_audio
+from app.shared_audio.calls import EarlierCalls
 from app.shared_audio.finder import SharedAudioFinder
 from app.shared_audio.rows import shared_rows
 from app.shared_audio.voices import KnownClip
@@ -124,13 +126,16 @@ def find_hits(
     if in_use is None:
         return [], [_UNCALIBRATED]
 
+    earlier = EarlierCalls(finder, session)
     found, shared, copies = unshared_hits(
         finder,
         session,
+        earlier,
         unknown,
         [KnownClip.of(row, suspect.name) for row in clips],
         lambda calls: search_archive(in_use.calibration, references, calls, FALSE_HIT_RATE),
     )
+    dismissed = dismiss_stale_hits(finder, session, earlier.found)
     known, revision = archive.entries_hit_by(session, suspect.id), gallery.latest_revision(session)
     rows = [
         HitRow(
@@ -158,7 +163,7 @@ def find_hits(
         for call in sorted(shared.keys() - hit_calls)
         for entry in unknown[call].entry_ids
     ]
-    return to_hits(session, rows), notes
+    return to_hits(session, rows), [*notes, *dismissed]
 
 
 def to_hits(session: Session, rows: Sequence[HitRow]) -> list[ArchiveHit]:

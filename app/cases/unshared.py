@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from app.cases.archive import ArchivedVoice, recording_of
+from app.cases.archive import ArchivedVoice, holding_shared_audio, recording_of
 from app.gallery.voiceprints import embedded
 from app.outcome.excerpts import turns
 from app.records import ArchivedCall
 from app.shared_audio.calls import EarlierCalls
 from app.shared_audio.finder import SharedAudioFinder, SharedStretch, remainder
 from app.shared_audio.leads import holds
-from app.shared_audio.voices import KnownClip, shared_with
+from app.shared_audio.voices import KnownClip, shared_beside, shared_with
 from database.session import Session
 from database.tables.gallery import ReferenceRow
 from models.calibration.comparisons import Hit, Link
@@ -20,30 +20,39 @@ from models.voiceprint import Voiceprint
 def unshared_hits(
     finder: SharedAudioFinder,
     session: Session,
+    calls: EarlierCalls,
     callers: Sequence[ArchivedVoice],
     known: Sequence[KnownClip],
     search: Callable[[Sequence[Voiceprint]], list[Hit]],
 ) -> tuple[list[Hit], dict[int, list[SharedStretch]], set[int]]:
     """Search the archive, cut shared audio from the calls that pass, and search again.
 
-    Returns the hits, what each of those calls shares, and the calls that are wholly shared. Calls
-    are indices into `callers`. Call it within `finder.run`.
+    A call that is known to hold a notice is cut too, since the notice may hide a hit. Returns the
+    hits, what each call that passed shares, and the calls that are wholly shared. Calls are indices
+    into `callers`. Call it within `finder.run`.
     """
     voiceprints = [each.voiceprint for each in callers]
     hits = search(voiceprints)
-    passing = {hit.call: recording_of(session, callers[hit.call]) for hit in hits}
-    voices = [(recording, voiceprints[call]) for call, recording in passing.items()]
-    calls = EarlierCalls(finder, session)
-    found = zip(passing, shared_with(finder, voices, known, calls), strict=True)
+    passed, holding = {hit.call for hit in hits}, holding_shared_audio(session)
+    checked = passed | {at for at, each in enumerate(callers) if each.entry_ids[0] in holding}
+    recordings = {call: recording_of(session, callers[call]) for call in sorted(checked)}
+    voices = [(recording, voiceprints[call]) for call, recording in recordings.items()]
+    found = zip(recordings, shared_with(finder, voices, known, calls), strict=True)
     shared = {call: own for call, own in found if own}
     copies = set()
-    rests = finder.remainders([(passing[call], own) for call, own in shared.items()])
+    rests = finder.remainders([(recordings[call], own) for call, own in shared.items()])
     for call, rest in zip(shared, rests, strict=True):
         if rest and rest.voiceprint:
             voiceprints[call] = rest.voiceprint
         else:
             copies.add(call)
     hits = search(voiceprints) if shared else hits
+    hits = [hit for hit in hits if hit.call in checked - copies]
+    for call in (hit.call for hit in hits):
+        own = shared.get(call, [])
+        if beside := shared_beside(finder, recordings[call], own, known, calls):
+            shared[call] = [*own, *beside]
+    passed |= {hit.call for hit in hits}
     clips = [session.get_one(ReferenceRow, each.reference_id) for each in known]
     references = embedded(session, clips, finder.workspace.model)
 
@@ -52,8 +61,8 @@ def unshared_hits(
         return holds(finder, voiceprints[call], shared.get(call, ()), references, level)
 
     return (
-        [hit for hit in hits if hit.call in passing.keys() - copies and stands(hit)],
-        shared,
+        [hit for hit in hits if stands(hit)],
+        {call: own for call, own in shared.items() if call in passed},
         copies,
     )
 
@@ -70,6 +79,11 @@ def unshared_links(
     and not with their pairs.
     """
     linking = _Linking(finder, calls, voiceprints)
+    with finder.workspace.store.reading() as session:
+        holding = holding_shared_audio(session)
+    for at, call in enumerate(calls):
+        if call.id in holding:  # its notice may hide a link
+            linking.cut_notice(at)
     while True:
         cut: set[int] = set()  # calls whose links are out of date
         links = [
@@ -127,11 +141,11 @@ class _Linking:
                 cut.add(end)
         if sharing:
             return False
-        trimmed = {end for end in ends if self._cut_notice(end)}
+        trimmed = {end for end in ends if self.cut_notice(end)}
         cut |= trimmed
         return not trimmed
 
-    def _cut_notice(self, call: int) -> bool:
+    def cut_notice(self, call: int) -> bool:
         """Cut what the call shares with a third one, and say whether there was any."""
         voice = self._recordings[call], self.voiceprints[call]
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from app.cases.archive import embed_archive, get_archived_call
+from app.cases.archive import callers_speech, embed_archive
 from app.cases.hits import find_hits
 from app.enrol.checks import check_reference
 from app.enrol.repeats import without_repeats
@@ -88,7 +88,7 @@ def enrol_archived(
     workspace: Workspace, name: str, call_ids: Sequence[int], job: Job | None = None
 ) -> Enrolment:
     """Make archived calls the references of a suspect, new or not. They stay in the archive."""
-    calls = [get_archived_call(workspace, call_id).recording for call_id in call_ids]
+    calls = [callers_speech(workspace, call_id) for call_id in call_ids]
     return enrol(workspace, name, calls, job)
 
 

@@ -11,6 +11,7 @@ from functools import partial
 from typing import TypeAlias
 
 from app.cases import case_for
+from app.cases.stale_hits import dismiss_stale_hits
 from app.errors import CaseworkError
 from app.gallery.current import CurrentGallery
 from app.gallery.templates import complete_gallery
@@ -213,6 +214,7 @@ def _search(
         for probe, rankings, decision in map(searcher.search, probes):
             expired = len(suspects.expired)
             warnings = search_warnings(session, probe, rankings.speaker, expired, calibration)
+            warnings += dismiss_stale_hits(finder, session, calls.found)
             searches.append(store(workspace, session, probe, rankings, decision, warnings))
         audit.record(
             session,

@@ -15,7 +15,7 @@ from app.records.rows import to_candidates, to_gallery
 from app.shared_audio.calls import EarlierCalls
 from app.shared_audio.finder import SharedAudioFinder
 from app.shared_audio.leads import confirmed
-from app.shared_audio.voices import KnownClip, without_stored
+from app.shared_audio.voices import KnownClip, with_shared_beside, without_stored
 from app.workspace import Workspace
 from app.workspace.calibrations import NamedCalibration
 from database.queries import gallery
@@ -57,6 +57,9 @@ class Searcher:
             probe = replace(probe, parts=rest)
         if decision.imitation and probe.voiceprint and not rankings.imitated:
             rankings = rank(self.suspects, probe.voiceprint, self.keep, _KEPT_IMITATED)
+        if decision.leads:
+            parts = [with_shared_beside(self.finder, p, known, self.calls) for p in probe.parts]
+            probe = replace(probe, parts=parts)
         return probe, rankings, self._confirmed(probe, rankings.speaker, decision)
 
     def _confirmed(self, probe: Probe, ranking: Ranking, decision: Decision) -> Decision:

@@ -38,12 +38,19 @@ def recheck(finder: SharedAudioFinder, search: Search) -> tuple[list[str], list[
             notes.append(f"The shared {what} can't be checked: the other recording isn't here.")
             continue
         other = whole_file(shared.other) if shared.search_id else _uncut(shared.other, search)
-        pair = _uncut(shared.recording, search), other
-        (again,) = finder.run(partial(finder.shared, [pair]))
-        found = overlap(again.ranges, shared.ranges) if again else ()
-        if _seconds(found) < _FOUND_AGAIN * _seconds(shared.ranges):
+        # A notice beside the voice was found in the whole file, and may be on another channel.
+        sides = _uncut(shared.recording, search), whole_file(shared.recording)
+        if not any(_found_again(finder, shared.ranges, own, other) for own in sides):
             differences.append(f"The {what} was left out as shared, and is no longer found so.")
     return differences, notes
+
+
+def _found_again(
+    finder: SharedAudioFinder, ranges: tuple[Range, ...], own: Recording, other: Recording
+) -> bool:
+    (again,) = finder.run(partial(finder.shared, [(own, other)]))
+    found = overlap(again.ranges, ranges) if again else ()
+    return _seconds(found) >= _FOUND_AGAIN * _seconds(ranges)
 
 
 def confirmed_again(

@@ -3,6 +3,7 @@
 Shared audio makes voiceprints alike, so only the few nearest calls are read.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -18,6 +19,7 @@ from app.shared_audio.finder import SharedAudioFinder, SharedStretch
 from database.queries import calls, recordings
 from database.session import Session
 from models.selection import merged
+from models.units import Range
 from models.voiceprint import Voiceprint, scores, template
 
 _NEAREST = 5  # calls, besides the copies and parts of the voice's own
@@ -35,6 +37,8 @@ class EarlierCalls:
     ) -> None:
         self._finder, self._workspace, self._session = finder, finder.workspace, session
         self._taken = list(taken)
+        # By file's hash, the times of all that `shared_with` has found, in both calls.
+        self.found: dict[str, list[Range]] = defaultdict(list)
 
     def shared_with(self, voices: Sequence[_Voice]) -> list[list[SharedStretch]]:
         """What each voice shares with other calls. Call it within `finder.run`."""
@@ -48,7 +52,16 @@ class EarlierCalls:
         ):
             return [[] for _ in voices]
         key = ("shared with calls", own)
-        return finder.between_attempts(key, lambda: [self._check(*pair) for pair in pairs])
+        found = finder.between_attempts(key, lambda: [self._check(*pair) for pair in pairs])
+        for voice, stretches in zip(own, found, strict=True):
+            for each in stretches:
+                self.found[voice.sha256] += each.ranges
+                self.found[each.other.sha256] += each.other_ranges
+        return found
+
+    def one_call(self, first: Recording, second: Recording) -> bool:
+        """Whether two voices' files are copies or parts of one call. Ask it between attempts."""
+        return same_call(self._finder, self._with_all_speech(first), self._with_all_speech(second))
 
     def _nearest_to(self, voices: Sequence[_Voice]) -> list[list[_Call]]:
         if not voices:
@@ -72,7 +85,7 @@ class EarlierCalls:
         others = 0
         for call, input_id, search_id in nearest:
             if shared := self._finder.shared_if_readable(own, whole_file(call)):
-                if same_call(self._finder, self._with_all_speech(own), self._with_all_speech(call)):
+                if self.one_call(own, call):
                     continue
                 found.append(replace(shared, input_id=input_id, search_id=search_id))
             if (others := others + 1) == _NEAREST:

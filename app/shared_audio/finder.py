@@ -121,7 +121,7 @@ class SharedAudioFinder:
         self, cuts: Sequence[tuple[Recording, Sequence[Range]]]
     ) -> list[Analysis | None]:
         """As `remainders`, from the times of the shared audio in each recording."""
-        wanted = [(recording, _rest(recording, spans)) for recording, spans in cuts]
+        wanted = [(recording, rest_of(recording, spans)) for recording, spans in cuts]
         if missing := [(r, rest) for r, rest in wanted if rest and (r, rest) not in self._analyses]:
             raise _NotCached(partial(self._analyse, missing))
         found = [self._analyses[recording, rest] if rest else None for recording, rest in wanted]
@@ -176,14 +176,15 @@ class SharedAudioFinder:
 
 def remainder(recording: Recording, shared: Sequence[SharedStretch]) -> Selection | None:
     """The voice's speech that isn't shared, or None if that is too little to assess."""
-    return _rest(recording, _ranges(shared))
+    return rest_of(recording, _ranges(shared))
 
 
 def _ranges(shared: Sequence[SharedStretch]) -> list[Range]:
     return [span for each in shared for span in each.ranges]
 
 
-def _rest(recording: Recording, shared: Sequence[Range]) -> Selection | None:
+def rest_of(recording: Recording, shared: Sequence[Range]) -> Selection | None:
+    """As `remainder`, from the times of the shared audio."""
     rest = unshared_speech(recording, shared)
     if sum(end - start for start, end in rest) < LEAST_SPEECH_S:
         return None
@@ -202,10 +203,14 @@ def beyond(known: Sequence[SharedStretch], more: Sequence[SharedStretch]) -> lis
     """Those of `more` that add to what is known, so that a notice is named once."""
     found = list(known)
     for each in more:
-        added = without(each.ranges, (span for other in found for span in other.ranges))
-        if not found or sum(end - start for start, end in added) >= _SLIVER_S:
+        if not found or adds_to(_ranges(found), each.ranges):
             found.append(each)
     return found[len(known) :]
+
+
+def adds_to(known: Iterable[Range], more: Sequence[Range]) -> bool:
+    """Whether `more` reaches beyond the edges of what is known."""
+    return sum(end - start for start, end in without(more, known)) >= _SLIVER_S
 
 
 def _digest(pair: _Pair) -> bytes:

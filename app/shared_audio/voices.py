@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations, permutations
 
 from app.intake import Intake
 from app.records import Recording
 from app.records.rows import to_recording
 from app.shared_audio.calls import EarlierCalls
-from app.shared_audio.finder import SharedAudioFinder, SharedStretch, beyond, remainder
+from app.shared_audio.copies import whole_file
+from app.shared_audio.finder import SharedAudioFinder, SharedStretch, adds_to, beyond, remainder
 from database.tables.gallery import ReferenceRow
 from models.voiceprint import Voiceprint
 
@@ -64,6 +66,50 @@ def shared_with(
         return found
     pairs = zip(found, calls.shared_with(voices), strict=True)
     return [[*in_clips, *beyond(in_clips, in_calls)] for in_clips, in_calls in pairs]
+
+
+def shared_beside(
+    finder: SharedAudioFinder,
+    voice: Recording,
+    shared: Sequence[SharedStretch],
+    known: Sequence[KnownClip],
+    calls: EarlierCalls,
+) -> list[SharedStretch]:
+    """What the rest of a voice's file shares with these references, beyond what is `shared`.
+
+    A notice that was diarised as a voice of its own isn't in the caller's speech. It is still in
+    the suspect's template, so a lead must hold without it. Call it within `finder.run`.
+    """
+
+    def find(clip: KnownClip) -> SharedStretch | None:
+        found = finder.shared_if_readable(whole_file(voice), clip.recording)
+        if not found or calls.one_call(voice, clip.recording):
+            return None
+        return replace(found, reference_id=clip.reference_id, suspect=clip.suspect)
+
+    def is_new(found: SharedStretch) -> bool:
+        own = (each.other_ranges for each in shared if each.reference_id == found.reference_id)
+        return adds_to((span for spans in own for span in spans), found.other_ranges)
+
+    if not (shared or voice.selection.ranges or voice.selection.channel):  # there is no rest
+        return []
+    answers = [
+        finder.between_attempts(("beside", whole_file(voice), clip), partial(find, clip))
+        for clip in known
+        if clip.recording.sha256 != voice.sha256
+        and not finder.known_unshared(whole_file(voice), clip.recording)
+    ]
+    return [found for found in answers if found and is_new(found)]
+
+
+def with_shared_beside(
+    finder: SharedAudioFinder, voice: TrimmedVoice, known: Sequence[KnownClip], calls: EarlierCalls
+) -> TrimmedVoice:
+    """The voice, with what `shared_beside` finds among its shared audio."""
+    if not voice.voiceprint:
+        return voice
+    found = shared_beside(finder, voice.intake.recording, voice.shared, known, calls)
+    return replace(voice, shared=(*voice.shared, *found))
 
 
 def without_stored(

@@ -1,14 +1,15 @@
 """Queries on archived callers and the hits on them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import select
 
 from database.queries import imports, privacy, rulings
+from database.queries.common import among
 from database.session import Session
 from database.tables.gallery import ReferenceRow, SuspectRow
 from database.tables.privacy import ErasedCallRow
-from database.tables.recordings import AnalysisRow
+from database.tables.recordings import AnalysisRow, ExcerptRow
 from database.tables.results import ArchiveRow, HitRow, SearchInputRow, SearchRow
 
 NOT_ERASED = ArchiveRow.id.not_in(select(ErasedCallRow.archive_id))
@@ -27,6 +28,11 @@ def entries(session: Session) -> Sequence[ArchiveRow]:
     return session.scalars(
         select(ArchiveRow).where(NOT_ERASED).order_by(ArchiveRow.id.desc())
     ).all()
+
+
+def entries_of_files(session: Session, hashes: Iterable[str]) -> Sequence[ArchiveRow]:
+    query = select(ArchiveRow).join(ExcerptRow).where(NOT_ERASED)
+    return session.scalars(query.where(among(ExcerptRow.sha256, hashes))).all()
 
 
 def voiceprints(session: Session, model_sha256: str) -> list[tuple[int, int, bytes | None]]:
@@ -68,6 +74,11 @@ def hits(session: Session, case_id: int | None = None) -> list[HitRow]:
         for hit in session.scalars(query).all()
         if hit.reviews or hit.suspect.removed_in is None or hit.suspect_id in listed
     ]
+
+
+def hits_on_files(session: Session, hashes: Iterable[str]) -> Sequence[HitRow]:
+    query = select(HitRow).join(ArchiveRow).join(ExcerptRow).where(NOT_ERASED)
+    return session.scalars(query.where(among(ExcerptRow.sha256, hashes)).order_by(HitRow.id)).all()
 
 
 def hits_on_removed_references(session: Session) -> set[int]:

@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 from database.queries.common import among
 from database.session import Session
 from database.tables.recordings import AnalysisRow, ExcerptRow
-from database.tables.results import SearchInputRow
+from database.tables.results import SearchInputRow, SharedAudioRow, SharedCallRow
 
 _HEARD = AnalysisRow.voiceprint.is_not(None)  # an erased voice has none
 _SEARCHED = select(SearchInputRow).join(AnalysisRow).join(ExcerptRow).where(_HEARD)
@@ -28,6 +28,16 @@ def voiceprints(session: Session, analysis_ids: Iterable[int]) -> Iterator[tuple
         among(AnalysisRow.id, analysis_ids)
     )
     return ((id_, voiceprint) for id_, voiceprint in session.execute(query) if voiceprint)
+
+
+def shared_since(session: Session) -> dict[str, list[tuple[float, float]]]:
+    """For each file's hash, the times of the audio that other calls were found to hold too."""
+    query = select(ExcerptRow.sha256, SharedAudioRow.other_ranges).select_from(SharedCallRow)
+    query = query.join(SharedAudioRow).join(SharedCallRow.input).join(AnalysisRow).join(ExcerptRow)
+    found: dict[str, list[tuple[float, float]]] = {}
+    for sha256, ranges in session.execute(query.where(_HEARD)):
+        found.setdefault(sha256, []).extend((start, end) for start, end in ranges)
+    return found
 
 
 def first_inputs(session: Session, hashes: Sequence[str]) -> list[SearchInputRow]:

@@ -14,7 +14,7 @@ from app.gallery.suspects import searched_references
 from app.job import Job
 from app.records import Comparison, Recording, Search
 from app.report.contents import Contents, Issue, NumberedSearch, Unsearched, named_suspect
-from app.report.contents.since import changes_since
+from app.report.contents.since import changes_since, shared_since
 from app.report.contents.tries import find_tries, questioned
 from app.workspace import Workspace
 from app.workspace.calibrations import find_calibration
@@ -93,7 +93,8 @@ def _entry(
     references = searched_references(workspace, search.id, suspect.suspect_id)
     if origin and search.id in origin.records:  # its suspects were never in this gallery
         return NumberedSearch(number, search, references)
-    return NumberedSearch(number, search, references, changes_since(workspace, suspect, references))
+    since = *shared_since(workspace, search), *changes_since(workspace, suspect, references)
+    return NumberedSearch(number, search, references, since)
 
 
 def _faults(workspace: Workspace, hashes: Sequence[str], job: Job) -> Iterator[tuple[str, str]]:

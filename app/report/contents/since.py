@@ -1,11 +1,22 @@
-"""What has become of a named suspect since the search, which a reader must know to act on it."""
+"""What has become of a lead since the search, which a reader must know to act on it."""
 
 from collections.abc import Sequence
 
-from app.records import Candidate, Reference
+from app.records import Candidate, Reference, Search
+from app.shared_audio.first_calls import shared_speech
 from app.workspace import Workspace
 from database.erased import ERASED
+from database.queries import calls
 from database.tables.gallery import MergeRow, ReferenceRow, SuspectRow
+
+
+def shared_since(workspace: Workspace, search: Search) -> tuple[str, ...]:
+    """Two sentences, if another call has since been found to share the speech that was scored."""
+    with workspace.store.reading() as session:
+        shared = calls.shared_since(session)
+    if not any(shared_speech(each, shared) for each in search.recordings):
+        return ()
+    return "The score may rest on audio that another call shares. ", "Search the call again. "
 
 
 def changes_since(

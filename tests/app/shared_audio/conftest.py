@@ -32,3 +32,13 @@ def after_notice(cut, save):
         return Excerpt(save(name, samples), one_voice=True)
 
     return make
+
+
+@pytest.fixture
+def announcer(demo):
+    return sorted(demo.glob("references/synthetic-d-[23]*"))
+
+
+@pytest.fixture
+def calls(after_notice):
+    return [after_notice(f"{name}.wav", f"calls/synthetic-{name}", 3) for name in "ab"]

@@ -23,16 +23,6 @@ from tests.app.shared_audio.conftest import NOTICE_S
 FIRST, SECOND = SearchOptions(case="First"), SearchOptions(case="Second")
 
 
-@pytest.fixture
-def announcer(demo):
-    return sorted(demo.glob("references/synthetic-d-[23]*"))
-
-
-@pytest.fixture
-def calls(after_notice):
-    return [after_notice(f"{name}.wav", f"calls/synthetic-{name}", 3) for name in "ab"]
-
-
 @pytest.mark.parametrize("diarised", [False, True])
 def test_the_announcer_is_no_hit_lead_or_link(workspace, demo, announcer, calls, diarised):
     calls = [call.source if diarised else call for call in calls]

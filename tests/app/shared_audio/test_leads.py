@@ -1,5 +1,7 @@
 """A's reference opens with a notice in D's voice, which stays in A's template."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -12,6 +14,8 @@ from app.intake import Excerpt
 from app.records import Outcome
 from app.rerun import RerunFinding, rerun_search
 from app.shared_audio.wording import LEAD_WITHHELD
+from models.selection import Selection
+from tests.app.shared_audio.conftest import NOTICE_S
 
 
 @pytest.fixture
@@ -35,6 +39,26 @@ def test_the_announcer_is_no_lead_in_a_search_its_rerun_or_a_comparison(
     found = compare(workspace, call, find_suspect(workspace, "A"))
     assert (found.outcome, found.reason) == (Outcome.NO_MATCH, LEAD_WITHHELD)
     assert found.ratio.value is None
+
+
+@pytest.mark.parametrize("speech", ["references/synthetic-d-2", "calls/synthetic-a"])
+def test_a_notice_beside_the_voice_is_cut_from_the_reference(workspace, after_notice, demo, speech):
+    """The call's notice is a voice of its own, so the voice that is searched shares nothing."""
+    true = speech == "calls/synthetic-a"
+    whole = after_notice("call.wav", speech, 8)
+    call = replace(whole, selection=Selection(ranges=((NOTICE_S, NOTICE_S + 8),)))
+    enrol(workspace, "C", [demo / "references/synthetic-c-1.opus"])
+    identify(workspace, call)
+    reference = after_notice("reference.wav", "references/synthetic-a-1", 8 if true else 3)
+    enrolment = enrol(workspace, "A", [reference])
+    assert len(enrolment.hits) == true
+
+    search, comparison = identify(workspace, call), compare(workspace, call, enrolment.suspect)
+    for result in (search, comparison):
+        assert result.shared_audio[0].ranges[-1][1] < NOTICE_S + 1
+        expected = (Outcome.LEAD, None) if true else (Outcome.NO_MATCH, LEAD_WITHHELD)
+        assert (result.outcome, result.reason) == expected
+    assert rerun_search(workspace, search.id).finding is RerunFinding.SAME
 
 
 def test_the_announcer_is_no_hit(workspace, reference, after_notice, demo):
