@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from app.cases import case_for
+from app.cases.stale_hits import dismiss_stale_hits
 from app.gallery.expiry import why_expired
 from app.gallery.suspects import enrolled_suspect
 from app.gallery.templates import complete_gallery
@@ -122,7 +123,7 @@ def _with_suspect(
             voices = [with_shared_beside(finder, voices[0], known, calls)]
             sides = [_Side.of(session, voices[0])]
             sides += [_Side.of_reference(session, each, workspace.model) for each in references]
-            return _store(finder, session, voices, sides, suspect, options)
+            return _store(finder, session, calls, voices, sides, suspect, options)
 
     return finder.run(store)
 
@@ -143,7 +144,7 @@ def _with_recording(
                 calls = EarlierCalls(finder, session, [intake, other])
                 voices = without_stored(finder, apart, [], calls) or apart
                 sides = [_Side.of(session, each) for each in voices]
-                return _store(finder, session, voices, sides, None, options)
+                return _store(finder, session, calls, voices, sides, None, options)
 
         return finder.run(store)
 
@@ -151,6 +152,7 @@ def _with_recording(
 def _store(
     finder: SharedAudioFinder,
     session: Session,
+    calls: EarlierCalls,
     voices: Sequence[TrimmedVoice],
     sides: Sequence[_Side],
     suspect: SuspectRow | None,
@@ -159,7 +161,7 @@ def _store(
     """Decide and store. `voices` are the leading `sides`, which aren't a suspect's references."""
     workspace = finder.workspace
     analyses = [(side.name, side.analysis) for side in sides]
-    warnings = left_out(voices)
+    warnings = left_out(voices) + dismiss_stale_hits(finder, session, calls.found)
     warnings += [f"{name}: {text}" for name, each in analyses for text in recording_warnings(each)]
     warnings += [f"{side.name}: {text}" for side in sides for text in side.rulings]
     score, decision = None, unassessable(voices, analyses)

@@ -5,6 +5,7 @@ import pytest
 from app.audit.verify import verify
 from app.cases.archive import list_archive
 from app.cases.hits import list_hits, review_hit, search_archive_for
+from app.compare import compare
 from app.enrol import enrol, enrol_archived
 from app.errors import CaseworkError
 from app.identify import identify, identify_voices
@@ -39,6 +40,12 @@ def test_the_second_call_dismisses_the_hit_on_the_notice(archiving, announcer, c
     else:
         (clip,) = enrol_archived(archiving, "Caller", [hit.call.id]).added
         assert clip.recording.speech_ranges[0][0] > NOTICE_S - 0.5
+
+
+def test_a_comparison_that_finds_the_notice_dismisses_the_hit(archiving, announcer, calls):
+    identify(archiving, calls[0])
+    compare(archiving, calls[1], enrol(archiving, "D", announcer).suspect)
+    assert [each.review for each in list_hits(archiving)] == [Review.DISMISSED]
 
 
 def test_a_hit_that_holds_without_the_notice_stays(archiving, announcer, calls, after_notice):
