@@ -9,13 +9,16 @@ import soundfile
 
 import resources
 from app.enrol import enrol
+from app.job import Job
+from app.shared_audio.finder import SharedAudioFinder
 from app.workspace import Workspace
 from database.files import keys
+from database.store import Store
 from models.audio.decode import decode
 from models.model import bundled_model, for_synthetic_voices
 from models.units import SAMPLE_RATE
 from models.voiceprint import Disguise
-from tests.remembering import RememberingEngine
+from tests.remembering import RememberingEngine, remembering_fingerprints
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -25,6 +28,14 @@ def quick_keys():
         real = keys._COST
         patch.setattr(keys, "_COST", (1, 8192))
         yield real
+
+
+@pytest.fixture(scope="session", autouse=True)
+def fingerprinted_once():
+    with pytest.MonkeyPatch.context() as patch:
+        take = remembering_fingerprints(SharedAudioFinder._take_fingerprint)
+        patch.setattr(SharedAudioFinder, "_take_fingerprint", take)
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -42,13 +53,20 @@ def engine():
 
 @pytest.fixture
 def afresh(engine, monkeypatch):
-    """The shared worker really analyses each file, even one that it has seen before."""
+    """The shared worker is running, and analyses each file, even one that it has seen before."""
     monkeypatch.setattr(engine, "remembers", False)
+    engine.device(Job())
+
+
+@pytest.fixture(scope="session")
+def empty_folder(tmp_path_factory):
+    """The original of `workspace`, since a new one runs every migration."""
+    return Store(tmp_path_factory.mktemp("empty") / "workspace").folder
 
 
 @pytest.fixture
-def workspace(tmp_path, engine):
-    return Workspace(tmp_path / "workspace", engine=engine)
+def workspace(tmp_path, engine, empty_folder):
+    return Workspace(shutil.copytree(empty_folder, tmp_path / "workspace"), engine=engine)
 
 
 @pytest.fixture(scope="session")

@@ -14,7 +14,6 @@ from app.errors import Cancelled, CaseworkError
 from app.identify import identify
 from app.job import Job
 from app.records import Outcome
-from app.worker.process import EngineProcess
 from app.workspace import Workspace
 from app.workspace.calibrations import (
     adopt_calibration,
@@ -24,6 +23,7 @@ from app.workspace.calibrations import (
 from models.calibration import NOT_VALIDATED, load_calibration
 from models.errors import ModelError
 from models.model import bundled_model
+from tests.remembering import RememberingEngine
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +38,7 @@ def shared_workers(engine):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
             "app.workspace.EngineProcess",
-            lambda model: started.setdefault(model.sha256, EngineProcess(model)),
+            lambda model: started.setdefault(model.sha256, RememberingEngine(model)),
         )
         patch.setattr(Workspace, "close", lambda self: None)
         yield

@@ -8,13 +8,13 @@ from app.enrol import enrol
 from app.gallery.suspects import remove_reference
 from app.identify import identify
 from app.outcome import json_lines
-from app.worker.process import EngineProcess
 from models.model import bundled_model
+from tests.remembering import RememberingEngine
 
 
 @pytest.fixture(scope="module")
 def engine():
-    engine = EngineProcess(bundled_model("ge2e"))
+    engine = RememberingEngine(bundled_model("ge2e"))
     yield engine
     engine.close()
 

@@ -6,8 +6,8 @@ from app.compare import compare
 from app.enrol import enrol
 from app.identify import identify
 from app.records import Outcome
-from app.worker.process import EngineProcess
 from models.model import bundled_model
+from tests.remembering import RememberingEngine
 
 IMITATION, VICTIM = "references/synthetic-d-1.opus", "calls/synthetic-d.opus"
 
@@ -15,7 +15,7 @@ IMITATION, VICTIM = "references/synthetic-d-1.opus", "calls/synthetic-d.opus"
 @pytest.fixture(scope="module")
 def engine():
     """It hears no disguise, so only the clips that a test marks sound disguised."""
-    engine = EngineProcess(bundled_model("ge2e"))
+    engine = RememberingEngine(bundled_model("ge2e"))
     yield engine
     engine.close()
 
