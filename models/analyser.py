@@ -15,7 +15,7 @@ from models.audio.file import AudioFile
 from models.diarisation import timeline
 from models.diarisation.embeddings import BlockEmbeddings
 from models.diarisation.legs import Leg, find_legs
-from models.diarisation.odd_turns import odd_turns
+from models.diarisation.odd_turns import odd_turns, phrases_of
 from models.diarisation.vad import SpeechDetector
 from models.diarisation.voices import diarise
 from models.engines.base import Engine
@@ -102,10 +102,13 @@ class Analyser:
 
     def odd_turns(
         self, path: Path | BinaryIO, name: str, selection: Selection
-    ) -> list[tuple[Range, ...]]:
-        """The turns of one voice that may be someone else's. It makes no voiceprint."""
+    ) -> tuple[Range, ...]:
+        """The turns of one voice that seem to be someone else's. It makes no voiceprint."""
         leg = max(self._open(path, name, selection)[1], key=lambda leg: leg.seconds)
-        return odd_turns(self._embed_leg(leg)[0])
+        blocks = timeline.blocks(leg.pieces(), leg.ranges)
+        return merged(
+            span for speech in blocks for span in odd_turns(list(phrases_of(speech, self._ge2e)))
+        )
 
     def survey(self, path: Path | BinaryIO, name: str, raw: RawFormat | None = None) -> Survey:
         """For protection: the voices that `voices` finds, each with speech to fit its filter on."""

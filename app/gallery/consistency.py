@@ -54,13 +54,8 @@ def _by_speech(clip: Voiceprint) -> tuple[float, bytes]:
     return clip.net_speech_s, clip.queries.tobytes()
 
 
-def alike(
-    calibration: Calibration,
-    clip: Voiceprint,
-    known: Sequence[Voiceprint],
-    stranger_rate: float = _STRANGER_RATE,
-) -> bool:
-    """Whether the clip scores above the threshold that this share of strangers pass."""
+def alike(calibration: Calibration, clip: Voiceprint, known: Sequence[Voiceprint]) -> bool:
+    """Whether the clip scores above the threshold that `_STRANGER_RATE` of strangers pass."""
     suspect = Gallery.of([known])
-    threshold = decide(calibration, clip, suspect, stranger_rate).threshold
+    threshold = decide(calibration, clip, suspect, _STRANGER_RATE).threshold
     return bool(scores(clip, suspect.templates)[0] > threshold.value)

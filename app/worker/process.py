@@ -91,8 +91,8 @@ class EngineProcess:
 
     def odd_turns(
         self, path: Path | EncryptedFile, name: str, job: Job, voice: Selection
-    ) -> list[tuple[Range, ...]]:
-        """The turns of a voice that may be someone else's. It fails as `analyse` does."""
+    ) -> tuple[Range, ...]:
+        """The turns of a voice that seem to be someone else's. It fails as `analyse` does."""
         request = OddTurnsRequest(path, name, voice, diarise=False)
         with self._turn(job) as worker:
             return self._work(worker, request, f"Analysing {name}", job)

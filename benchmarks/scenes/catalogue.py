@@ -74,13 +74,17 @@ def notice(studio: Studio, strangers: int) -> Iterator[Round]:
 
 
 def interview(studio: Studio, strangers: int) -> Iterator[Round]:
-    """The stranger is the interviewer. She is another person for each suspect."""
+    """The stranger is the interviewer. She is another person for each suspect.
+
+    The first row is the baseline: a like voice can be a lead without being in the reference.
+    """
     for interviewer, person in pairwise(studio.callers()):
         question, another = (speech(clip, seconds=_QUESTION_S) for clip in interviewer.references)
         answer = speech(person.references[0])
         first, second = np.array_split(answer, 2)
         calls = [Call(each.calls[0], each.name) for each in (person, interviewer)]
         for row, turns in {
+            "Interview, no question": (answer,),
             "Interview, question first": (question, answer),
             "Interview, question in the middle": (first, question, second),
             "Interview, question last": (answer, question),

@@ -1,5 +1,6 @@
 """GE2E (Wan et al., "Generalized End-to-End Loss for Speaker Verification"): a plain engine."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -70,6 +71,14 @@ class Ge2e(nn.Module):
             steps = [self._project(state) for state in states[:, STEP - 1 :: STEP].unbind(1)]
             embeddings.append(torch.stack(steps, dim=1))
         return WindowEmbeddings(starts.numpy(), torch.cat(embeddings).cpu().numpy())
+
+    @torch.inference_mode()
+    def embed_pieces(self, pieces: Sequence[Floats]) -> Floats:
+        """A unit embedding of each piece of speech, which is repeated to fill one window."""
+        frames = (self.frames(piece) for piece in pieces)
+        windows = torch.stack([each[torch.arange(WINDOW) % len(each)] for each in frames])
+        embeddings = torch.cat([self(some) for some in windows.split(_WINDOWS_AT_ONCE)])
+        return self.whiten(embeddings.cpu().numpy())
 
     @torch.inference_mode()
     def average(self, windows: WindowEmbeddings) -> Floats:

@@ -53,8 +53,9 @@ def test_a_question_is_a_second_voice(workspace, interview):
         (ANSWER, QUESTION, MORE),
         (ANSWER, MORE, QUESTION),
         (QUESTION, ANSWER, ANOTHER, MORE),
+        (ANSWER, ("b-1", 0.9), MORE),
     ],
-    ids=["first", "middle", "last", "alternating"],
+    ids=["first", "middle", "last", "alternating", "under a second"],
 )
 def test_a_missed_question_is_left_out_wherever_it_stands(workspace, interview, undivided, turns):
     clip, asked = interview(*turns)
