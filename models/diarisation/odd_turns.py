@@ -25,9 +25,10 @@ _LEAST_TURN_S = 0.5
 _LONGEST_TURN_S = 8.0  # unless it has no pause
 _LEAST_JUDGED_S = 4.0  # of speech; in less, the rest is too short to judge a turn by
 _KEPT_SETS = 8  # at each step of the search
-# Turns are odd if they pass both. In a short clip, chance gives a large distance but no large F
-# ratio. In a long one, a slight change of tone gives a large F ratio but no large distance.
-_LEAST_F_RATIO, _LEAST_DISTANCE = 1.6, 0.45
+# Each F ratio, and the share of the speech that may be taken out on it. Taking nearly half leaves
+# it open who the main speaker is, so that needs clear evidence.
+_SHARE_BY_F_RATIO = {3.0: 0.5, 1.6: 0.4}
+_LEAST_DISTANCE = 0.45  # in a long clip, even a slight change of tone gives a large F ratio
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,15 +64,18 @@ def phrases_of(speech: Speech, ge2e: Ge2e) -> Iterator[Phrase]:
 def odd_turns(phrases: Sequence[Phrase]) -> list[Range]:
     """The ranges of the odd turns. Together they hold at most half of the speech."""
     found: list[Range] = []
-    spare_s = _seconds(phrases).sum() / 2
-    while _seconds(phrases).sum() >= _LEAST_JUDGED_S and (odd := _oddest(phrases, spare_s)).any():
-        found += [span for phrase in compress(phrases, odd) for span in phrase.ranges]
-        spare_s -= _seconds(phrases) @ odd
-        phrases = list(compress(phrases, ~odd))  # a third person may be among these
+    total_s = _seconds(phrases).sum()
+    for least_ratio, share in _SHARE_BY_F_RATIO.items():
+        while (rest_s := _seconds(phrases).sum()) >= _LEAST_JUDGED_S:
+            odd = _oddest(phrases, rest_s - (1 - share) * total_s, least_ratio)
+            if not odd.any():
+                break
+            found += [span for phrase in compress(phrases, odd) for span in phrase.ranges]
+            phrases = list(compress(phrases, ~odd))  # a third person may be among these
     return sorted(found)
 
 
-def _oddest(phrases: Sequence[Phrase], spare_s: float) -> np.ndarray:
+def _oddest(phrases: Sequence[Phrase], spare_s: float, least_ratio: float) -> np.ndarray:
     """(phrase,): true for the set of turns that differs most from the rest, if it differs enough.
 
     The F ratio is the variance between the set and the rest, over the variance within them. The
@@ -98,7 +102,7 @@ def _oddest(phrases: Sequence[Phrase], spare_s: float) -> np.ndarray:
         # The squared distance of the two means, beyond chance, in units of a piece's variance.
         distance = (ratio - 1) * _PIECE_S * inverse_s[top]
         sets = (sets[leading, None] | turns).reshape(-1, len(phrases))
-    return best & (ratio > _LEAST_F_RATIO and distance > _LEAST_DISTANCE)
+    return best & (ratio > least_ratio and distance > _LEAST_DISTANCE)
 
 
 def _possible_turns(seconds: np.ndarray) -> np.ndarray:

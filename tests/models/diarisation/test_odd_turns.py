@@ -45,6 +45,11 @@ def test_a_slight_change_of_tone_in_a_long_clip_is_no_second_voice():
     assert found(spoken("a" * 70 + "b" * 30, 0.5)) == []
 
 
+def test_half_of_a_clip_is_odd_only_on_clear_evidence():
+    assert found(spoken("aaabbbb", 1.5)) == [0, 1, 2]
+    assert len(found(spoken("aaabbbb", 0.6))) < 3
+
+
 def test_a_sliver_of_speech_is_no_phrase():
     samples = np.random.default_rng(0).standard_normal(3 * SAMPLE_RATE).astype(np.float32)
     speech = Speech.cut(samples, ((0.0, 0.005), (1.0, 2.4)))
