@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 _SEPARATORS = ",;\t|"
 _TITLE_LINES = 30  # how far down the header may stand
@@ -15,6 +16,12 @@ _FILE = re.compile(r"\S\.[A-Za-z]\w{1,4}\s*$")  # a cell that ends like a file's
 
 class ListError(Exception):
     """A list can't be used. The message names the file, the line and the cause."""
+
+
+class Header(NamedTuple):
+    above: int  # how many lines stand above it
+    separator: str
+    names: list[str]  # folded
 
 
 def folded(label: str) -> str:
@@ -31,8 +38,15 @@ def read_rows(
     header lacks is empty throughout.
     """
     columns = (*required, *optional)
-    lines = _lines(path)
-    above, separator, header = _header(path, lines, required, columns)
+    lines = read_lines(path)
+    yield from rows_under(path, lines, _header(path, lines, required, columns), columns)
+
+
+def rows_under(
+    path: Path, lines: list[str], found: Header, columns: Sequence[str]
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Like `read_rows`, for a header that the caller chose among `possible_headers`."""
+    above, separator, header = found
     width = max(index for index, name in enumerate(header) if name) + 1
     reader = csv.reader(lines[above + 1 :], delimiter=separator, skipinitialspace=True)
     line = above + 2
@@ -70,10 +84,10 @@ def cell_path(listing: Path, cell: str) -> Path:
     return listing.parent / cell.replace("\\", "/")
 
 
-def _lines(path: Path) -> list[str]:
+def read_lines(path: Path, largest_bytes: int = _LARGEST_BYTES) -> list[str]:
     try:
-        if path.stat().st_size > _LARGEST_BYTES:
-            raise ListError(f"{path} is over {_LARGEST_BYTES // 10**6} MB. Split the list.")
+        if path.stat().st_size > largest_bytes:
+            raise ListError(f"{path} is over {largest_bytes // 10**6} MB. Split the list.")
         return list(io.StringIO(path.read_text(encoding="utf-8-sig")))
     except UnicodeDecodeError:
         raise ListError(f"{path} isn't UTF-8 text. Save it as 'CSV UTF-8'.") from None
@@ -81,25 +95,30 @@ def _lines(path: Path) -> list[str]:
         raise ListError(f"{path} can't be read: {error.strerror}.") from None
 
 
-def _header(
-    path: Path, lines: list[str], required: Sequence[str], columns: Sequence[str]
-) -> tuple[int, str, list[str]]:
-    """How many lines stand above the header, its separator, and its names in lower case."""
-    missing = list(required)
+def possible_headers(lines: list[str]) -> Iterator[Header]:
+    """Each of the first lines, split at each separator."""
     for above, line in enumerate(lines[:_TITLE_LINES]):
         for separator in _SEPARATORS:
             cells = next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True))
-            names = [folded(cell) for cell in cells]
-            absent = [column for column in required if column not in names]
-            missing = min(missing, absent, key=len)
-            if absent:
-                continue
-            for column in columns:
-                if names.count(column) > 1:
-                    raise ListError(
-                        f"{path}, line {above + 1}: two columns are called '{column}'. Rename one."
-                    )
-            return above, separator, names
+            yield Header(above, separator, [folded(cell) for cell in cells])
+
+
+def _header(
+    path: Path, lines: list[str], required: Sequence[str], columns: Sequence[str]
+) -> Header:
+    missing = list(required)
+    for header in possible_headers(lines):
+        absent = [column for column in required if column not in header.names]
+        missing = min(missing, absent, key=len)
+        if absent:
+            continue
+        for column in columns:
+            if header.names.count(column) > 1:
+                raise ListError(
+                    f"{path}, line {header.above + 1}: two columns are called '{column}'. "
+                    "Rename one."
+                )
+        return header
     raise ListError(
         f"{path} has no column called {' or '.join(map(repr, missing))}. Its header must name "
         f"{' and '.join(required)}, with commas, semicolons or tabs between them."
