@@ -6,6 +6,7 @@ from pathlib import Path
 from app.cases.archive import embed_archive
 from app.errors import CaseworkError
 from app.gallery.templates import complete_gallery
+from app.identify.updating import update_cases
 from app.job import Job
 from app.names import printable
 from app.records import EngineInfo
@@ -35,8 +36,9 @@ def engine_info(workspace: Workspace) -> EngineInfo:
 def choose_engine(workspace: Workspace, name_or_folder: str | None, job: Job | None = None) -> None:
     """Re-embed with a bundled model or a lab's own, and remember it. None follows the default.
 
-    The choice is stored last, so an interrupted run leaves the old engine in use and resumes when
-    it is repeated. `workspace` itself keeps its model: open the folder again to use the new one.
+    The choice is stored once all is embedded, and the cases' voices are then searched again. An
+    interrupted run resumes when it is repeated. `workspace` itself keeps its model: open the
+    folder again to use the new one.
     """
     job, choice = job or Job(), _absolute(name_or_folder)
     workspace.store.check_writable()
@@ -53,6 +55,7 @@ def choose_engine(workspace: Workspace, name_or_folder: str | None, job: Job | N
             settings.choose_engine(session, choice)
             what = "engine chosen" if choice else "engine follows the default"
             audit.record(session, audit.Action.SETTING, what=what, model=model.sha256)
+        update_cases(new, job.part(1, 2))  # what it can't update stays marked as outdated
 
 
 def _absolute(name_or_folder: str | None) -> str | None:

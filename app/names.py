@@ -38,14 +38,14 @@ def clean_examiner(text: str) -> str:
     return clean_name(text, "examiner") if text.strip() else ""
 
 
-def clean_note(text: str) -> str:
+def clean_note(text: str, limit: int = MAX_NOTE_LENGTH) -> str:
     """Text with its line breaks, and at most one blank line in a row. It may be empty."""
     lines = unicodedata.normalize("NFC", text).splitlines()
     note = "\n".join(printable(" ".join(line.split())) for line in lines)
     note = re.sub("\n{3,}", "\n\n", note.strip())
-    if len(note) > MAX_NOTE_LENGTH:
+    if len(note) > limit:
         raise CaseworkError(
-            f"The note is longer than the limit of {MAX_NOTE_LENGTH:,} characters. Shorten it."
+            f"The note is longer than the limit of {limit:,} characters. Shorten it."
         )
     return note
 

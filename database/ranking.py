@@ -19,3 +19,7 @@ class Ranking:
 def template_ids(stored: bytes) -> list[int]:
     """The ids in a stored ranking, best first."""
     return list(np.frombuffer(stored, RANKING)["template"].tolist())
+
+
+def best_first(entries: np.ndarray) -> np.ndarray:
+    return entries[np.lexsort((entries["template"], -entries["score"]))]

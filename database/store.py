@@ -13,6 +13,7 @@ from database.files import keys, private
 from database.files.drafts import replacing
 from database.files.evidence import ENCRYPTED, Evidence, Staged
 from database.files.keys import Key
+from database.findings.filing import file_stored
 from database.session import Session
 from database.sqlite import encrypting, schema, sealing
 from database.sqlite.checks import Checks
@@ -222,7 +223,9 @@ class Store:
                     self._back_up(
                         self._backups / f"format-{found}.db{ENCRYPTED if self.key else ''}"
                     )
-                schema.migrate(session.connection())
+                with sealing.upgrading(session.connection()):
+                    schema.migrate(session.connection())
+                    file_stored(session)
                 session.commit()
 
     def _back_up(self, path: Path) -> None:

@@ -10,7 +10,9 @@ from database.erased import is_erased
 from database.queries import log
 from database.session import Session
 from database.tables.cases import ExhibitRow
+from database.tables.findings import FindingReviewRow, FindingRow
 from database.tables.gallery import ReferenceRow, SuspectRow
+from database.tables.people import PersonReferenceRow, PersonRow
 from database.tables.recordings import ExcerptRow
 from database.tables.results import ComparisonRow
 from database.tables.settings import CalibrationRow
@@ -20,6 +22,8 @@ _OWN_TITLES = {
     Action.EMBEDDING: "Re-embedding",
     Action.RULING: "Ruling on a reference",
     Action.REVIEW: "Review of a hit",
+    Action.FINDING: "Finding",
+    Action.PERSON: "Person of a case",
     Action.REPORT_REVIEW: "Review of a report",
     Action.HOLD: "Legal hold",
     Action.CHANGE: "Other change",
@@ -28,7 +32,15 @@ TITLES: Mapping[str, str] = {
     action: _OWN_TITLES.get(action, action.replace("-", " ").capitalize()) for action in Action
 }
 _NAMES_SHOWN = 3
-_VERBS = {"added", "adopted", "changed", "queued", "removed"}  # whose object comes next
+_VERBS = {
+    "added",
+    "adopted",
+    "changed",
+    "marked",
+    "queued",
+    "removed",
+    "renamed",
+}  # whose object comes next
 _NOUNS = {"sha256": "SHA-256", "fields": "its"}
 
 
@@ -111,7 +123,24 @@ def _comparison(session: Session, ids: list[int]) -> list[str]:
     return [f"comparison {ids[0]}" + (f" of {' with '.join(sides)}" if sides else "")]
 
 
+def _review(session: Session, ids: list[int]) -> list[str]:
+    """The verdict is looked up, so that it stays hidden from a blind second examiner."""
+    row = session.get(FindingReviewRow, ids[0])
+    if row is None:
+        return [f"review #{ids[0]}"]
+    finding = session.get_one(FindingRow, row.finding_id)
+    if finding.blind:
+        return [f"reviewed finding {finding.number}, which waits for a blind second review"]
+    named = _PHRASES["suspect" if row.suspect_id else "person"]
+    whom = named(session, list(filter(None, [row.suspect_id or row.person_id])))
+    return [f"{row.verdict} finding {finding.number}{', blind' * bool(row.first_id)}", *whom]
+
+
 _PHRASES: Mapping[str, _Phrase] = {
+    "review": _review,
+    "person": _named("person", PersonRow, "name"),
+    "person_references": _named("clip", PersonReferenceRow, "file_name"),
+    "only": _named("to suspect", SuspectRow, "name"),
     "search": _searches,
     "searches": _searches,
     "comparison": _comparison,

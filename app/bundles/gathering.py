@@ -69,8 +69,11 @@ def _results(session: Session, case_id: int) -> Rows:
     rows["search_groups"] = rows_where(session, "search_groups", "id", groups)
     rows["comparison_inputs"] = rows_where(session, "comparison_inputs", "comparison_id", compared)
     archived = rows_where(session, "archive", "case_id", [case_id])
+    hits = archive.hits(session, case_id)
+    known = archive.of_known_people(session) - {hit.archive_id for hit in hits}
+    archived = [row for row in archived if row["id"] not in known]
     rows["archive"] = [row for row in archived if not session.get(ErasedCallRow, row["id"])]
-    listed = (hit.id for hit in archive.hits(session, case_id))
+    listed = (hit.id for hit in hits)
     rows["hits"] = rows_where(session, "hits", "id", listed)
     rows["reviews"] = rows_where(session, "reviews", "hit_id", _all(rows["hits"]))
     results = {"search_id": "searches", "comparison_id": "comparisons", "hit_id": "hits"}

@@ -21,6 +21,7 @@ from app.names import DEFAULT_CASE, clean_examiner, clean_name, file_name
 from app.outcome.numbers import counted
 from app.workspace import Workspace
 from database import audit
+from database.findings.filing import file_stored
 from database.queries import cases, imports
 from database.session import Session
 from database.tables.imports import (
@@ -154,6 +155,7 @@ def _store(
         for there, here in new["searches"].items():
             session.add(ImportedSearchRow(search_id=here, import_id=row.id, source_id=there))
         read_back(session, new, job)
+        file_stored(session)
     return row
 
 

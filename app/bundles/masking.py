@@ -46,3 +46,4 @@ def _edit(rows: Rows, edit: Callable[[str, TextKind], str]) -> None:
         voices = group["chosen"]["excluded"]
         excluded = [[edit(label, TextKind.TYPED), parts] for label, parts in voices]
         group["chosen"] = group["chosen"] | {"excluded": excluded, "expired": []}
+        group["chosen"].pop("only", None)  # the ids of suspects, which mean nothing elsewhere

@@ -1,4 +1,4 @@
-"""Cases and their stored searches and comparisons."""
+"""Cases and their stored searches and comparisons. The modules here hold the rest of a case."""
 
 from collections.abc import Iterable
 from itertools import groupby
@@ -89,6 +89,11 @@ def case_for(session: Session, name: str, examiner: str) -> CaseRow:
     if name != DEFAULT_CASE:
         case.examiner = case.examiner or examiner
     return case
+
+
+def acting_examiner(workspace: Workspace, case: CaseRow, examiner: str) -> str:
+    """Under whose name a decision goes: the one given, or the workspace's, or the case's."""
+    return clean_examiner(examiner) or workspace.store.examiner or case.examiner
 
 
 def log_case(session: Session, case: CaseRow, examiner: str, what: str, **details: object) -> None:

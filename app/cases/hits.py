@@ -1,6 +1,7 @@
 """Searching the archive for a suspect, and the analyst's review of what that finds."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from app.cases.archive import callers, embed_archive
 from app.cases.stale_hits import dismiss_stale_hits
@@ -26,7 +27,9 @@ from app.version import VERSION
 from app.workspace import Workspace
 from app.workspace.calibrations import calibration_in_use
 from database import audit
-from database.queries import archive, gallery, privacy
+from database.findings.filing import file_hit_review
+from database.findings.settling import settle, settle_suspects
+from database.queries import archive, findings, gallery, people, privacy
 from database.session import Session
 from database.tables.gallery import SuspectRow
 from database.tables.results import ArchiveRow, HitRow, ReviewRow
@@ -56,14 +59,21 @@ def list_hits(
 def review_hit(
     workspace: Workspace, hit_id: int, review: Review, reviewer: str = "", note: str = ""
 ) -> ArchiveHit:
-    """Record a review. The last one holds, and the call doesn't become a reference."""
+    """Record a review, which is its finding's too. The call doesn't become a reference."""
     entry = ReviewRow(verdict=review, reviewer=clean_examiner(reviewer), note=clean_note(note))
     with workspace.store.writing() as session:
         row = existing_row(session, HitRow, hit_id, "hit", "the list of hits")
         suspect = session.get_one(SuspectRow, privacy.survivor(session, row.suspect_id))
         if review == Review.CONFIRMED and (expired := why_expired(session, suspect)):
             raise CaseworkError(f"Hit {hit_id} can't be confirmed. {expired}")
+        if (finding := findings.of_entries(session, [row.archive_id])[row.archive_id]).blind:
+            raise CaseworkError(
+                f"Hit {hit_id} waits for a blind second review. "
+                f"Decide on finding {finding.number} of its case instead."
+            )
         row.reviews.append(entry)
+        session.flush()
+        settle(session, [file_hit_review(session, row, entry).id])
         audit.record(
             session,
             audit.Action.REVIEW,
@@ -110,6 +120,14 @@ def find_hits(
     workspace: Workspace, session: Session, suspect: SuspectRow, finder: SharedAudioFinder
 ) -> tuple[list[ArchiveHit], list[str]]:
     """Store and return the suspect's new hits, with notes. Call it within `finder.run`."""
+    found = _find_hits(workspace, session, suspect, finder)
+    settle_suspects(session, [suspect.id])
+    return found
+
+
+def _find_hits(
+    workspace: Workspace, session: Session, suspect: SuspectRow, finder: SharedAudioFinder
+) -> tuple[list[ArchiveHit], list[str]]:
     if expired := why_expired(session, suspect):
         return [], [f"The archive wasn't searched. {expired}"]
     references = reference_voiceprints(session, suspect.id, workspace.model)
@@ -119,7 +137,13 @@ def find_hits(
         return [], [no_leads_note(references)]
     clips = gallery.references(session, suspect.id)
     own = {row.analysis.excerpt_id for row in clips}
-    unknown = [each for each in callers(session, workspace.model) if each.excerpt_id not in own]
+    closed = findings.entries_of_cases(session, people.cases_closed_to(session, suspect.id))
+    unknown = [
+        replace(each, entry_ids=entries)
+        for each in callers(session, workspace.model)
+        if each.excerpt_id not in own
+        and (entries := [e for e in each.entry_ids if e not in closed])
+    ]
     if not unknown:
         return [], []
     in_use = calibration_in_use(workspace, session)
@@ -168,12 +192,15 @@ def find_hits(
 
 def to_hits(session: Session, rows: Sequence[HitRow]) -> list[ArchiveHit]:
     enrolled_as, removed = archive.enrolled_as(session), archive.hits_on_removed_references(session)
-    return [_to_hit(row, enrolled_as, row.id in removed) for row in rows]
+    hidden = findings.undecided_entries(session)
+    return [_to_hit(row, enrolled_as, row.id in removed, row.archive_id in hidden) for row in rows]
 
 
-def _to_hit(row: HitRow, enrolled_as: Mapping[int, str], reference_removed: bool) -> ArchiveHit:
+def _to_hit(
+    row: HitRow, enrolled_as: Mapping[int, str], reference_removed: bool, undecided: bool
+) -> ArchiveHit:
     decision = Decision.from_json(row.decision, Outcome.LEAD, None)
-    last = row.reviews[-1] if row.reviews else None
+    last = row.reviews[-1] if row.reviews and not undecided else None
     assert decision.threshold and decision.calibration  # only a calibrated model gives hits
     call = to_archived_call(row.call, enrolled_as)
     return ArchiveHit(

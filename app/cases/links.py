@@ -1,8 +1,9 @@
-"""Linking archived calls that seem to share a speaker."""
+"""Linking archived calls across all cases. `linking` does it within one, and stores the links."""
 
 from collections.abc import Sequence
+from itertools import product
 
-from app.cases.archive import callers, embed_archive
+from app.cases.archive import callers, embed_archive, holding_shared_audio
 from app.cases.unshared import unshared_links
 from app.errors import CaseworkError
 from app.job import Job
@@ -12,7 +13,7 @@ from app.records.rows import to_archived_call
 from app.shared_audio.finder import SharedAudioFinder
 from app.workspace import Workspace
 from app.workspace.calibrations import calibration_in_use
-from database.queries import archive
+from database.queries import archive, findings
 from models import calibration
 from models.calibration.calibration import LINKS
 
@@ -42,15 +43,25 @@ def link_calls(
     with workspace.store.reading() as session:
         unknown, enrolled_as = callers(session, workspace.model), archive.enrolled_as(session)
         entries = {row.id: to_archived_call(row, enrolled_as) for row in archive.entries(session)}
+        holding, cuts = holding_shared_audio(session), findings.cut_entries(session)
+    ids = [each.entry_ids[0] for each in unknown]
     calls = [[entries[entry] for entry in each.entry_ids] for each in unknown]
     links, shared = unshared_links(
         SharedAudioFinder(workspace, job.part(1, 2)),
-        [its_entries[0] for its_entries in calls],
-        [each.voiceprint for each in unknown],
+        ids,
+        [(entries[each.entry_ids[0]].recording, each.voiceprint) for each in unknown],
         lambda voiceprints: calibration.link_calls(
             in_use.calibration, voiceprints, false_link_rate
         ),
+        holding,
     )
+    links = [
+        link
+        for link in links
+        if cuts.isdisjoint(
+            map(frozenset, product(unknown[link.first].entry_ids, unknown[link.second].entry_ids))
+        )
+    ]
     job.check()
     measured = in_use.calibration.rates(LINKS, "", max(len(calls) - 1, 1))
     false_links, misses = measured.at(false_link_rate) if measured else (None, None)

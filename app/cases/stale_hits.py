@@ -10,15 +10,15 @@ from app.shared_audio.finder import SharedAudioFinder
 from app.shared_audio.first_calls import shared_speech
 from app.workspace.calibrations import calibration_in_use
 from database import audit
-from database.queries import archive, privacy
+from database.findings.evidence import AUTOMATIC_REVIEWER
+from database.findings.settling import settle
+from database.queries import archive, findings, privacy
 from database.session import Session
 from database.tables.results import HitRow, ReviewRow
 from models.calibration import search_archive
 from models.calibration.impostors import per_search_rates
 from models.selection import without
 from models.units import Range
-
-_REVIEWER = "Trident"
 
 
 def dismiss_stale_hits(
@@ -39,7 +39,7 @@ def dismiss_stale_hits(
 def _open(hit: HitRow) -> bool:
     """A hit is dismissed only once, so that an analyst's answer to that stands."""
     dismissed = hit.reviews and hit.reviews[-1].verdict == Review.DISMISSED
-    return not (dismissed or any(each.reviewer == _REVIEWER for each in hit.reviews))
+    return not (dismissed or any(each.reviewer == AUTOMATIC_REVIEWER for each in hit.reviews))
 
 
 def _dismiss(session: Session, hit: HitRow, ranges: Sequence[Range]) -> str:
@@ -48,16 +48,17 @@ def _dismiss(session: Session, hit: HitRow, ranges: Sequence[Range]) -> str:
         f"The audio at {turns(ranges)} is in another call too. "
         "With that left out, the call is no hit."
     )
-    hit.reviews.append(ReviewRow(verdict=Review.DISMISSED, reviewer=_REVIEWER, note=note))
+    hit.reviews.append(ReviewRow(verdict=Review.DISMISSED, reviewer=AUTOMATIC_REVIEWER, note=note))
     audit.record(
         session,
         audit.Action.REVIEW,
-        examiner=_REVIEWER,
+        examiner=AUTOMATIC_REVIEWER,
         case_id=hit.call.case_id,
         what=Review.DISMISSED,
         hit=hit.id,
         suspect=hit.suspect_id,
     )
+    settle(session, [findings.of_entries(session, [hit.archive_id])[hit.archive_id].id])
     return f"Hit {hit.id} rested on shared audio, and has been dismissed."
 
 

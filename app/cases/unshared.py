@@ -1,12 +1,12 @@
 """Hits and links that don't rest on shared audio."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from app.cases.archive import ArchivedVoice, holding_shared_audio, recording_of
 from app.gallery.voiceprints import embedded
 from app.outcome.excerpts import turns
-from app.records import ArchivedCall
+from app.records import Recording
 from app.shared_audio.calls import EarlierCalls
 from app.shared_audio.finder import SharedAudioFinder, SharedStretch, remainder
 from app.shared_audio.leads import holds
@@ -69,20 +69,20 @@ def unshared_hits(
 
 def unshared_links(
     finder: SharedAudioFinder,
-    calls: Sequence[ArchivedCall],
-    voiceprints: Sequence[Voiceprint],
+    ids: Sequence[int],
+    voices: Sequence[tuple[Recording, Voiceprint]],
     link: Callable[[Sequence[Voiceprint]], list[Link]],
+    holding: Collection[int] = (),
 ) -> tuple[list[Link], list[str]]:
     """The links that hold without shared audio, and a sentence for each cut or copy.
 
     A notice that opens many calls is cut from each of them once, so the work grows with the calls
-    and not with their pairs.
+    and not with their pairs. The sentences name the voices by their `ids`, and those in `holding`
+    are known to hold a notice.
     """
-    linking = _Linking(finder, calls, voiceprints)
-    with finder.workspace.store.reading() as session:
-        holding = holding_shared_audio(session)
-    for at, call in enumerate(calls):
-        if call.id in holding:  # its notice may hide a link
+    linking = _Linking(finder, ids, voices)
+    for at, id_ in enumerate(ids):
+        if id_ in holding:  # its notice may hide a link
             linking.cut_notice(at)
     while True:
         cut: set[int] = set()  # calls whose links are out of date
@@ -101,15 +101,15 @@ class _Linking:
     def __init__(
         self,
         finder: SharedAudioFinder,
-        calls: Sequence[ArchivedCall],
-        voiceprints: Sequence[Voiceprint],
+        ids: Sequence[int],
+        voices: Sequence[tuple[Recording, Voiceprint]],
     ) -> None:
-        self._finder, self._ids = finder, [call.id for call in calls]
-        self._recordings = [call.recording for call in calls]
-        self._copies = list(range(len(calls)))  # equal for calls that are one recording
+        self._finder, self._ids = finder, ids
+        self._recordings = [recording for recording, _ in voices]
+        self._copies = list(range(len(ids)))  # equal for calls that are one recording
         self._parts: set[frozenset[int]] = set()  # pairs of which one lies within the other
         self._notices: set[int] = set()  # calls that hold nothing but what another call has too
-        self.voiceprints = list(voiceprints)
+        self.voiceprints = [voiceprint for _, voiceprint in voices]
         self.notes: list[str] = []
 
     def one_source(self, link: Link) -> bool:

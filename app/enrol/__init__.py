@@ -1,26 +1,24 @@
 """Enrol suspects from reference clips."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
 from app.cases.archive import callers_speech, embed_archive
 from app.cases.hits import find_hits
 from app.enrol.checks import check_reference
+from app.enrol.clips import sort_out, take_clip
 from app.enrol.repeats import without_repeats
-from app.enrol.turns import without_other_turns
 from app.errors import CaseworkError
 from app.gallery.set_aside import set_aside_outliers
 from app.gallery.templates import complete_gallery, renew_template
+from app.identify.updating import after_new_references
 from app.intake import (
     Excerpt,
     Intake,
     Source,
-    as_excerpt,
     recording_warnings,
-    take_in,
-    too_little_speech,
 )
 from app.intake.files import entries_of, files_below
 from app.job import Job
@@ -44,7 +42,8 @@ def enrol(
 
     A clip that can't be used is reported and stops no other: one with several voices, with the
     voices to pick from. The rest are stored together, so a cancelled enrolment stores none. One
-    that is unlike the suspect's others is set aside. The archive is then searched for the suspect.
+    that is unlike the suspect's others is set aside. The archive is then searched for the suspect,
+    and every case's findings are brought up to date.
     """
     job = job or Job()
     name = clean_name(name, "suspect")
@@ -52,10 +51,10 @@ def enrol(
         raise CaseworkError(f"{name} needs at least one reference clip.")
     with ExitStack() as staging:
         taken = [
-            staging.enter_context(_take_clip(workspace, clip, job.part(index, len(clips))))
+            staging.enter_context(take_clip(workspace, clip, job.part(index, len(clips))))
             for index, clip in enumerate(clips)
         ]
-        usable, failures = _sort_out(taken)
+        usable, failures = sort_out(taken)
         if not usable:
             with workspace.store.reading() as session:
                 return Enrolment(name, _suspect(session, name), (), (), failures)
@@ -81,7 +80,11 @@ def enrol(
                 notes = [*enrolment.notes, *unsearched, *notes]
                 return replace(enrolment, hits=tuple(hits), notes=tuple(notes))
 
-        return finder.run(store)
+        enrolment = finder.run(store)
+    if not (enrolment.suspect and enrolment.added):
+        return enrolment
+    notes = after_new_references(workspace, enrolment.suspect.id, job)
+    return replace(enrolment, notes=(*enrolment.notes, *notes))
 
 
 def enrol_archived(
@@ -118,30 +121,6 @@ def enrol_folder(
         except CaseworkError as error:
             name = file_name(entry)
             yield Enrolment(name, None, (), (), (Failure(name, str(error)),))
-
-
-@contextmanager
-def _take_clip(workspace: Workspace, clip: Source, job: Job) -> Iterator[Intake | Failure]:
-    with take_in(workspace, clip, job) as taken:
-        if isinstance(taken, Failure) or as_excerpt(clip).one_voice:
-            yield taken
-        else:
-            yield without_other_turns(workspace, taken, job)
-
-
-def _sort_out(
-    taken: Sequence[Intake | Failure],
-) -> tuple[list[Intake], tuple[Failure, ...]]:
-    usable, failures = [], []
-    for item in taken:
-        if isinstance(item, Failure):
-            failures.append(item)
-        elif item.analysis.voiceprint:
-            usable.append(item)
-        else:
-            reason = too_little_speech(item.name, item.analysis)
-            failures.append(Failure(item.name, reason, item.staged.sha256))
-    return usable, tuple(failures)
 
 
 def _add_references(

@@ -1,12 +1,13 @@
 """What an examiner can rule on a reference. Each ruling is logged, and reports state it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from app.cases.archive import embed_archive
 from app.cases.hits import find_hits
 from app.errors import CaseworkError
 from app.gallery.suspects import enrolled_reference, enrolled_suspect
 from app.gallery.templates import complete_gallery, embed_clips, renew_template
+from app.identify.updating import after_new_references
 from app.job import Job
 from app.names import clean_examiner, clean_note
 from app.records import ArchiveHit, Reference
@@ -95,7 +96,9 @@ def _rule(
             )
             return RulingResult(to_reference(reference), tuple(hits), (*left_out, *notes))
 
-    return finder.run(store)
+    result = finder.run(store)
+    notes = after_new_references(workspace, clip.suspect_id, job)
+    return replace(result, notes=(*result.notes, *notes))
 
 
 def _checked_reference(session: Session, reference_id: int, kind: RulingKind) -> ReferenceRow:

@@ -1,7 +1,8 @@
 """List, rename, merge and remove suspects and their references.
 
 A removal takes effect on every later search. Earlier ones read as before, and the evidence files
-that they rest on are kept.
+that they rest on are kept. A lead that rests on a removed reference falls at once, and
+`app.identify.updating.update_cases` then searches its voice again.
 """
 
 from functools import partial
@@ -19,6 +20,7 @@ from app.shared_audio.finder import SharedAudioFinder
 from app.workspace import Workspace
 from app.workspace.calibrations import calibration_in_use
 from database import audit
+from database.findings.settling import settle_suspects
 from database.queries import gallery, privacy, retention, rulings
 from database.session import Session
 from database.tables.gallery import ReferenceRow, SuspectRow
@@ -71,6 +73,7 @@ def remove_suspect(workspace: Workspace, suspect_id: int) -> None:
         suspect = enrolled_suspect(session, suspect_id)
         gallery.remove_suspect(session, gallery.new_revision(session), suspect)
         audit.record(session, audit.Action.REMOVAL, suspect=suspect.id)
+        settle_suspects(session, [suspect.id])
 
 
 def remove_reference(workspace: Workspace, reference_id: int) -> None:
@@ -86,6 +89,7 @@ def remove_reference(workspace: Workspace, reference_id: int) -> None:
         gallery.remove_reference(session, revision, reference)
         audit.record(session, audit.Action.REMOVAL, suspect=suspect.id, reference=reference.id)
         renew_template(session, revision, suspect, workspace.model)
+        settle_suspects(session, [suspect.id])
 
 
 def rename_suspect(workspace: Workspace, suspect_id: int, name: str, examiner: str = "") -> Suspect:
@@ -142,6 +146,7 @@ def _merge(
         in_use = [row for row in added if not rulings.is_set_aside(row.rulings)]
         aside = set_aside_outliers(finder, session, revision, into.id, in_use)
         renew_template(session, revision, into, workspace.model)
+        settle_suspects(session, [into.id])
         audit.record(
             session,
             audit.Action.MERGER,

@@ -14,6 +14,7 @@ from app.workspace import Workspace
 from database import audit
 from database.errors import WorkspaceError
 from database.files.evidence import Staged
+from database.findings.settling import settle_suspects
 from database.queries import gallery, recordings
 from database.session import Session
 from database.tables.gallery import ReferenceRow, RevisionRow, SuspectRow
@@ -115,6 +116,8 @@ def _store_template(workspace: Workspace, finder: SharedAudioFinder, suspect_id:
                 row.id for row in set_aside_outliers(finder, session, revision, suspect_id, new)
             ]
             renew_template(session, revision, suspect, workspace.model)
+            if aside:
+                settle_suspects(session, [suspect_id])
             _log_embedding(session, workspace.model, suspect=suspect_id, set_aside=aside or None)
 
 

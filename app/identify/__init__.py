@@ -1,55 +1,32 @@
 """Search the gallery for a caller: each voice of a recording apart, or several calls as one.
 
 A search has three steps, in `ranking`, `deciding` and `storing`. A comparison shares the last two,
-and a rerun the first two.
+and a rerun the first two. `request` runs them, and `updating` keeps the findings current.
 """
 
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import TypeAlias
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 
-from app.cases import case_for
-from app.cases.stale_hits import dismiss_stale_hits
-from app.errors import CaseworkError
-from app.gallery.current import CurrentGallery
-from app.gallery.templates import complete_gallery
+from app.errors import Cancelled, CaseworkError
 from app.identify.probe import Probe
-from app.identify.searching import Searcher
-from app.identify.storing import store_search
-from app.identify.warnings import search_warnings
+from app.identify.request import KEPT_CANDIDATES as KEPT_CANDIDATES
+from app.identify.request import OnStored as OnStored
+from app.identify.request import SearchOptions as SearchOptions
+from app.identify.request import pooled_probe, search_probes
+from app.identify.updating import follow_up
 from app.intake import Excerpt, Intake, Source, as_excerpt, source_name, take_in, take_voices
 from app.job import Job
-from app.names import DEFAULT_CASE, clean_examiner, clean_name
+from app.names import clean_examiner, clean_name
 from app.outcome.excerpts import voice_label
-from app.outcome.false_leads import check_false_lead_rate, rate_for_each
+from app.outcome.false_leads import check_false_lead_rate
 from app.records import Failure, Search, SearchGroup, Voice
 from app.records.choices import PendingChoice
-from app.shared_audio.calls import EarlierCalls
 from app.shared_audio.finder import SharedAudioFinder
-from app.shared_audio.voices import TrimmedVoice, repeats, without_each_other
 from app.voices import tidied
 from app.workspace import Workspace
-from app.workspace.calibrations import calibration_in_use
-from database import audit
 from database.errors import WorkspaceError
-from database.queries import templates
-from database.session import Session
 from models.errors import ModelError
-
-KEPT_CANDIDATES = 1000  # at least; a threshold is worked out from this many scores
-
-OnStored: TypeAlias = Callable[[Session, Sequence[Search]], None]
-
-
-@dataclass(frozen=True)
-class SearchOptions:
-    case: str = DEFAULT_CASE  # opened if it is new
-    examiner: str = ""  # who makes the search; nobody else's name is put to it
-    closed_set: bool = False
-    false_lead_rate: float = 0.01  # for the whole search, of all its voices
-    keep: int | None = KEPT_CANDIDATES  # how many candidates to store; None for everyone
 
 
 def identify(
@@ -97,11 +74,15 @@ def identify_voices(
                 else _probes_found(taken, excerpt.voice)
             )
             finder = SharedAudioFinder(workspace, job, (each.staged for each in taken))
-            return finder.run(
-                lambda: _search(workspace, probes, choice, options, job, finder, on_stored)
+            found, filed = finder.run(
+                lambda: search_probes(workspace, probes, choice, options, job, finder, on_stored)
             )
     except (WorkspaceError, ModelError) as error:
         return _not_searched(call, error)
+    # The search is stored by now. Whatever this leaves undone waits for `update_case`.
+    with suppress(Cancelled, WorkspaceError, ModelError):
+        follow_up(workspace, filed, job.silent())
+    return found
 
 
 def identify_together(
@@ -127,16 +108,16 @@ def identify_together(
             failures = tuple(each for each in taken if isinstance(each, Failure))
             usable = [each for each in taken if isinstance(each, Intake)]
             finder = SharedAudioFinder(workspace, job, (each.staged for each in usable))
-            parts, repeated = finder.run(lambda: _once_each(finder, usable))
-            if not parts:
+            if not usable:
                 return replace(failures[0], reason=" ".join(each.reason for each in failures))
-            warnings = [f"Left out: {each.reason}" for each in failures] + repeated
+            warnings = [f"Left out: {each.reason}" for each in failures]
             choice = PendingChoice(
                 as_excerpt(calls[0]).selection, any(map(_declared, calls)), together=True
             )
-            apart = finder.run(lambda: without_each_other(finder, [*map(TrimmedVoice, parts)]))
-            pooled = [Probe("", apart, warnings)]
-            found = finder.run(lambda: _search(workspace, pooled, choice, options, job, finder))
+            pooled = [pooled_probe(finder, usable, warnings)]
+            found, _ = finder.run(
+                lambda: search_probes(workspace, pooled, choice, options, job, finder)
+            )
             return replace(found, left_out=failures)
     except (WorkspaceError, ModelError) as error:
         return _not_searched(calls[0], error)
@@ -169,63 +150,6 @@ def _probes_found(taken: Sequence[Intake], picked: int | None) -> list[Probe]:
 def _probes_set_by_hand(voices: Sequence[Voice], taken: Sequence[Intake]) -> list[Probe]:
     parts = iter(taken)
     return [Probe.of(voice.label, [next(parts) for _ in voice.selections]) for voice in voices]
-
-
-def _once_each(
-    finder: SharedAudioFinder, taken: Sequence[Intake]
-) -> tuple[list[Intake], list[str]]:
-    """Drop repeated speech, which would pass for twice the evidence, and warn of each repeat."""
-    originals = repeats(finder, taken)
-    warnings = [
-        f"Left out: {taken[repeat].name} repeats the speech of {taken[original].name}."
-        for repeat, original in sorted(originals.items())
-    ]
-    return [each for index, each in enumerate(taken) if index not in originals], warnings
-
-
-def _search(
-    workspace: Workspace,
-    probes: Sequence[Probe],
-    choice: PendingChoice,
-    options: SearchOptions,
-    job: Job,
-    finder: SharedAudioFinder,
-    on_stored: OnStored | None = None,
-) -> SearchGroup:
-    staged = {part.staged.sha256: part.staged for each in probes for part in each.intakes}
-    chances = sum(each.voiceprint is not None for each in probes)
-    with (
-        complete_gallery(workspace, list(staged.values()), job) as session,
-        templates.read_once(session),
-    ):
-        case = case_for(session, options.case, options.examiner)
-        suspects = CurrentGallery(workspace, session)
-        calibration = calibration_in_use(workspace, session)
-        rate, closed_set = rate_for_each(options.false_lead_rate, chances), options.closed_set
-        calls = EarlierCalls(finder, session, (p.intake for each in probes for p in each.parts))
-        searcher = Searcher(
-            workspace, session, suspects, calibration, finder, calls, rate, closed_set, options.keep
-        )
-        group = choice.to_row(len(probes), options.false_lead_rate, suspects.expired)
-        store = partial(
-            store_search, case=case, examiner=options.examiner, group=group, closed_set=closed_set
-        )
-        searches = []
-        for probe, rankings, decision in map(searcher.search, probes):
-            expired = len(suspects.expired)
-            warnings = search_warnings(session, probe, rankings.speaker, expired, calibration)
-            warnings += dismiss_stale_hits(finder, session, calls.found)
-            searches.append(store(workspace, session, probe, rankings, decision, warnings))
-        audit.record(
-            session,
-            audit.Action.SEARCH,
-            examiner=options.examiner,
-            case_id=case.id,
-            searches=[each.id for each in searches],
-        )
-        if on_stored:
-            on_stored(session, searches)
-        return SearchGroup(tuple(searches))
 
 
 def _not_searched(call: Source, error: Exception) -> Failure:

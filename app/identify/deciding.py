@@ -23,6 +23,9 @@ from models.voiceprint import Voiceprint
 UNCALIBRATED = Decision(
     Outcome.RANKED, warning="The model isn't calibrated, so it gives scores but no lead."
 )
+_NONE_OF_THE_LIMIT = (
+    "None of the suspects to whom the case is limited can be searched for. Change its limit."
+)
 
 
 def decide(
@@ -53,8 +56,10 @@ def unassessable(
     return Decision(Outcome.CANNOT_ASSESS, reasons[0]) if reasons else None
 
 
-def nobody_to_rank(workspace: Workspace, session: Session) -> Decision:
+def nobody_to_rank(workspace: Workspace, session: Session, limited: bool = False) -> Decision:
     """The decision for an empty gallery, which says why it is empty."""
+    if limited:
+        return Decision(Outcome.CANNOT_ASSESS, _NONE_OF_THE_LIMIT)
     if gallery.count_searched(session):
         return Decision(Outcome.CANNOT_ASSESS, ALL_EXPIRED)
     if gallery.count_suspects(session):

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.gallery.current import CurrentGallery, Request
-from app.records.choices import expired_in
+from app.records.choices import expired_in, only_in
 from database.queries import templates
 from database.queries.templates import VECTOR
-from database.ranking import RANKING, Ranking, template_ids
+from database.ranking import RANKING, Ranking, best_first, template_ids
 from database.session import Session
 from database.tables.imports import ImportedSearchRow
 from database.tables.results import SearchRow
@@ -40,7 +40,7 @@ class PastGallery:
         id_range = (min(ids), max(ids)) if self.imported else None
         revision, expired = search.gallery_revision or 0, expired_in(search)
         batches = templates.gallery_at(
-            self._session, search.model_sha256, revision, expired, id_range
+            self._session, search.model_sha256, revision, expired, id_range, only_in(search)
         )
         parts, self.erased = [np.empty(0, RANKING)], 0
         for rows in batches:
@@ -48,12 +48,9 @@ class PastGallery:
             whole = {
                 id_: vector for id_, vector in rows if len(vector) == dimension * VECTOR.itemsize
             }
-            vectors = np.frombuffer(b"".join(whole.values()), VECTOR).reshape(-1, dimension)
-            scores = (vectors @ queries.T).max(axis=1)
-            parts.append(np.fromiter(zip(whole, scores, strict=True), RANKING))
-        entries = np.concatenate(parts)
-        order = np.lexsort((entries["template"], -entries["score"]))
-        return Ranking(entries[order[:count]], search.gallery_revision, len(entries))
+            parts.append(templates.scored(whole, queries))
+        entries = best_first(np.concatenate(parts))
+        return Ranking(entries[:count], search.gallery_revision, len(entries))
 
 
 def rank(

@@ -86,7 +86,7 @@ class Searcher:
         if refusal := unassessable(probe.inputs, [(first.name, pooled)]):
             return refusal
         if ranking.gallery_size == 0:
-            return nobody_to_rank(self.workspace, self.session)
+            return nobody_to_rank(self.workspace, self.session, bool(self.suspects.only))
         assert probe.voiceprint
         best = to_gallery(self.session, ranking.entries, ranking.gallery_size)
         return decide(

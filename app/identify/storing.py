@@ -52,7 +52,8 @@ def store_search(
         **result_columns(workspace, decision, warnings),
     )
     session.insert(row)
-    if decision.outcome is Outcome.NO_MATCH:
+    of_linked_calls = group.chosen["together"] and group.chosen.get("automatic")
+    if decision.outcome is Outcome.NO_MATCH and not of_linked_calls:
         archive.add(session, row)
     return to_search(session, row, decision=decision)
 

@@ -82,7 +82,9 @@ def _of_search(search: Search) -> str:
     threshold = _threshold(search.threshold)
     if search.outcome is Outcome.NO_MATCH:
         cause = search.reason or f"Nobody in the gallery of {gallery} passes {threshold}."
-        return f"{cause} That doesn't rule anyone out. The voiceprint is kept in the archive."
+        known = search.choice and search.choice.known_voices
+        kept = "Unless the voice is known in the case, its" if known else "The"
+        return f"{cause} That doesn't rule anyone out. {kept} voiceprint is kept in the archive."
     passing = sum(candidate.lead for candidate in search.candidates)
     others = f" So {'does' if passing == 2 else 'do'} {counted(passing - 1, 'other suspect')}."
     return (

@@ -67,7 +67,15 @@ def choice_sentences(search: Search) -> list[str]:
         said.append(f"{choice.voice_count} voices were searched apart.")
         if (choice.selection.channel or choice.selection.ranges) and not choice.by_analyst:
             said.append(f"They were looked for in {choice.selection}.")
-    if search.threshold and search.threshold.false_lead_rate < choice.false_lead_rate:
+    if choice.automatic:
+        said.append("Trident made this search itself, to keep the case's findings current.")
+    if search.threshold and choice.known_voices and choice.voice_count > 1:
+        said.append(
+            f"This threshold is set for {percent(search.threshold.false_lead_rate)}. The "
+            f"recording's rate of {percent(choice.false_lead_rate)} is for its unknown voices: a "
+            "voice that is known in the case takes no share, and is checked apart."
+        )
+    elif search.threshold and search.threshold.false_lead_rate < choice.false_lead_rate:
         said.append(
             "Each is a chance of a false lead, so each threshold is set for "
             f"{percent(search.threshold.false_lead_rate)}, to keep the recording's rate within "

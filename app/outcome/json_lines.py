@@ -50,8 +50,8 @@ def group(file: str, found: SearchGroup | Failure, top: int) -> Json:
     if len(found.searches) > 1:
         line["speakers"] = [result(file, each, top) for each in found.searches]
     if found.best.choice and found.best.choice.together:
-        line["recordings"] = [_recording(each) for each in found.best.recordings]
-        line["errors"] = [_error(each) for each in found.left_out]
+        line["recordings"] = [recording(each) for each in found.best.recordings]
+        line["errors"] = [error(each) for each in found.left_out]
     return line
 
 
@@ -85,7 +85,7 @@ def comparison(file: str, found: Comparison | Failure) -> Json:
         "comparison": found.id,
         "compared_at": time(found.compared_at),
         "suspect": found.suspect,
-        "against": [_recording(each) for each in found.known],
+        "against": [recording(each) for each in found.known],
         "score": found.score,
         "likelihood_ratio": None if found.score is None else ratio(found.ratio),
         "rates": found.threshold and rates(found.threshold, found.threshold),
@@ -126,7 +126,7 @@ def _quality(quality: Quality) -> Json:
     return asdict(quality) | {"grade": quality.grade, "findings": findings}
 
 
-def _error(failure: Failure) -> Json:
+def error(failure: Failure) -> Json:
     return {"file": failure.name, "reason": failure.reason} | _voices(failure)
 
 
@@ -236,7 +236,7 @@ def enrolment(record: Enrolment) -> Json:
         "references": record.suspect.reference_count if record.suspect else 0,
         "added": [reference(each) for each in record.added],
         "warnings": record.warnings,
-        "errors": [_error(each) for each in record.failures],
+        "errors": [error(each) for each in record.failures],
         "hits": [hit(each) for each in record.hits],
     }
 
@@ -251,7 +251,7 @@ def suspect(record: Suspect) -> Json:
 
 
 def reference(record: Reference) -> Json:
-    return _recording(record.recording) | {
+    return recording(record.recording) | {
         "clip": record.id,
         "added_at": time(record.added_at),
         "warnings": record.warnings,
@@ -280,7 +280,7 @@ def case(record: Case) -> Json:
 
 
 def archived_call(record: ArchivedCall) -> Json:
-    return _recording(record.recording) | {
+    return recording(record.recording) | {
         "call": record.id,
         "enrolled_as": record.enrolled_as,
         "case": record.case,
@@ -342,7 +342,7 @@ def linking(record: Linking) -> Json:
     }
 
 
-def _recording(recording: Recording) -> Json:
+def recording(recording: Recording) -> Json:
     return {"file": recording.name, "sha256": recording.sha256} | _speech(recording)
 
 

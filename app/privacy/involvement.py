@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from app.errors import CaseworkError
 from app.names import clean_name
 from app.records import Outcome
-from database.queries import archive, cases, imports, privacy, templates
+from database.queries import archive, cases, findings, imports, privacy, templates
 from database.queries.cases import StoredRanking
 from database.session import Session
 
@@ -17,6 +17,7 @@ def involved_in(session: Session, case_id: int, include: Collection[str] = ()) -
     named = {
         *(owner.suspect_id for owner in templates.owners(session, first)),
         *(hit.suspect_id for hit in archive.hits(session, case_id)),
+        *findings.named_suspects(session, case_id),
         *cases.compared_suspects(session, case_id),
         *(_included(session, searches, include) if include else ()),
     }

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from app.outcome.numbers import and_more, counted
 from app.privacy.subjects import Subject, SubjectKind, origin_of
 from database.erased import ERASED
-from database.erasure import uses
+from database.erasure import casework, uses
 from database.erasure.scope import Scope
 from database.erasure.uses import Use
 from database.queries import batches, cases, privacy
@@ -56,6 +56,8 @@ def what_goes(
     of_case = (row for row in batches.list_batches(session) if row.case_id == scope.case_id)
     if queued := sorted(row.id for row in of_case if row.name != ERASED):
         goes.append(f"The file names and paths of batch {_listed(map(str, queued))}.")
+    if goes and (typed := casework.what_is_typed(session, scope)):
+        goes.append(f"The {' and the '.join(typed)}.")
     if chosen:
         goes.append(f"{counted(chosen, 'mention')} of the name that you chose.")
     of_cases = sorted((session.get_one(CaseRow, r.case_id).name, r.number) for r in reports)

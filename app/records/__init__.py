@@ -179,6 +179,8 @@ class Choice:
     by_analyst: bool  # the voices are the analyst's, and not the engine's
     together: bool  # several calls or parts were pooled into one search
     excluded: tuple[Voice, ...]  # the voices that were left unsearched
+    known_voices: int = 0  # of the case's known people, who take no share of the rate
+    automatic: bool = False  # Trident made it, to keep a finding current
 
 
 @dataclass(frozen=True)

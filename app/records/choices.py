@@ -1,6 +1,6 @@
 """What was chosen for a group of searches, in the form in which it is stored."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from app.records import Choice, Voice
@@ -16,11 +16,22 @@ class PendingChoice:
     by_analyst: bool = False
     together: bool = False
     excluded: tuple[Voice, ...] = ()
+    known_voices: int = 0
+    automatic: tuple[int, ...] = ()  # the ids of the excerpts, in a search that Trident makes
 
     def to_row(
-        self, voice_count: int, false_lead_rate: float, expired: Sequence[int]
+        self,
+        voice_count: int,
+        false_lead_rate: float,
+        expired: Sequence[int],
+        only: Collection[int] | None,
     ) -> SearchGroupRow:
-        """`expired` are the suspects who are left out, whom a rerun must leave out too."""
+        """A rerun must leave out the `expired` suspects too, and keep to the case's `only` ones."""
+        rare = {
+            "known_voices": self.known_voices,
+            "automatic": list(self.automatic),
+            "only": sorted(only or ()),
+        }
         excluded = [[each.label, [part.text for part in each.selections]] for each in self.excluded]
         return SearchGroupRow(
             chosen={
@@ -32,6 +43,7 @@ class PendingChoice:
                 "excluded": excluded,
                 "expired": list(expired),
             }
+            | {key: value for key, value in rare.items() if value}
         )
 
 
@@ -49,9 +61,16 @@ def to_choice(row: SearchGroupRow) -> Choice:
         by_analyst=chosen["by_analyst"],
         together=chosen["together"],
         excluded=excluded,
+        known_voices=chosen.get("known_voices", 0),
+        automatic=bool(chosen.get("automatic")),
     )
 
 
 def expired_in(search: SearchRow) -> list[int]:
     """The suspects whose retention date had passed when the search was made."""
     return list(search.voice.group.chosen.get("expired", ())) if search.voice else []
+
+
+def only_in(search: SearchRow) -> list[int] | None:
+    """The suspects to whom the search's case was limited. None if it searched them all."""
+    return search.voice.group.chosen.get("only") if search.voice else None

@@ -6,7 +6,7 @@ two voices, which lies nearer to the announcer and to strangers than the suspect
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from app.records import Outcome, SharedAudio
 from app.records.decisions import Decision
@@ -14,9 +14,11 @@ from app.records.rows import to_recording
 from app.shared_audio.finder import SharedAudioFinder, SharedStretch
 from app.shared_audio.wording import LEAD_WITHHELD, RESTS_ON_SHARED_AUDIO
 from database.tables.gallery import ReferenceRow
+from database.tables.people import PersonReferenceRow
 from models.voiceprint import Voiceprint, scores, template
 
 References: TypeAlias = Mapping[ReferenceRow, Voiceprint]  # one suspect's
+_Clip = TypeVar("_Clip", ReferenceRow, PersonReferenceRow)
 _Shared: TypeAlias = Sequence[SharedStretch | SharedAudio]  # what was cut from the call
 
 
@@ -49,7 +51,7 @@ def holds(
     finder: SharedAudioFinder,
     call: Voiceprint,
     shared: _Shared,
-    references: References,
+    references: Mapping[_Clip, Voiceprint],
     threshold: float,
 ) -> bool:
     """Whether a call that passed the threshold still does, against what it doesn't share.

@@ -16,6 +16,8 @@ class Action(StrEnum):
     COMPARISON = "comparison"
     RERUN = "rerun"
     REVIEW = "review"
+    FINDING = "finding"  # its review, or its links
+    PERSON = "person"  # of one case
     BATCH = "batch"
     CASE = "case"
     SETTING = "setting"

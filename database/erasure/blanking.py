@@ -12,7 +12,7 @@ from sqlalchemy import Select, delete, select, update
 
 from database import audit
 from database.erased import ERASED
-from database.erasure import report_copies, scrubbing
+from database.erasure import casework, report_copies, scrubbing
 from database.erasure.occurrences import OwnTexts
 from database.erasure.scope import Scope
 from database.erasure.uses import Use
@@ -25,6 +25,7 @@ from database.store import Store
 from database.tables.batches import FAILED, WAITING, BatchFileRow, BatchRow, BatchSearchRow
 from database.tables.cases import ExhibitRow
 from database.tables.gallery import FormerNameRow, ReferenceRow, SuspectRow, TemplateRow
+from database.tables.people import PersonReferenceRow
 from database.tables.privacy import (
     ErasedCallRow,
     ErasedSuspectRow,
@@ -74,6 +75,7 @@ def own_texts(session: Session, scope: Scope) -> OwnTexts:
         *((use.table.__tablename__, use.id) for use in used),
         *(("analyses", row.id) for row in scope.analyses),
         *(("reviews", id_) for id_ in session.scalars(reviews)),
+        *(("finding_reviews", id_) for id_ in casework.own_reviews(session, scope)),
         *(("rulings", ruling.id) for clip in clips for ruling in clip.rulings),
         *(("searched_voices", search.id) for search in searches),
         *(("search_groups", search.voice.group_id) for search in searches if search.voice),
@@ -110,6 +112,7 @@ def blank(session: Session, scope: Scope, changes: list[Change]) -> None:
     if scope.files:
         scrubbing.replace_hashes(session, {sha256: _mark() for sha256 in scope.files})
     session.expire_all()
+    casework.blank_casework(session, scope)
 
 
 def finish(store: Store) -> None:
@@ -273,7 +276,7 @@ def _blank_use(session: Session, use: Use, stand_ins: _StandIns | None) -> None:
     if isinstance(row, ExhibitRow):
         row.sha256 = None if stand_ins else row.sha256
         return
-    assert isinstance(row, ReferenceRow | SearchInputRow | ComparisonInputRow)
+    assert isinstance(row, ReferenceRow | PersonReferenceRow | SearchInputRow | ComparisonInputRow)
     row.file_name = ERASED
     if isinstance(row, ReferenceRow):
         row.warnings = []
@@ -281,7 +284,7 @@ def _blank_use(session: Session, use: Use, stand_ins: _StandIns | None) -> None:
             ruling.note = ruling.note and ERASED
     elif isinstance(row, SearchInputRow):
         _blank_search(session, session.get_one(SearchRow, row.search_id), use.name)
-    else:
+    elif isinstance(row, ComparisonInputRow):
         _drop_file_name(session.get_one(ComparisonRow, row.comparison_id), use.name)
     if stand_ins:
         excerpt_id, row.analysis = row.analysis.excerpt_id, stand_ins.of(row.analysis)

@@ -20,6 +20,7 @@ from database.tables.base import Row
 from database.tables.batches import BatchFileRow, BatchRow
 from database.tables.cases import CaseRow, ExhibitRow, ReportCopyRow, ReportRow
 from database.tables.gallery import ReferenceRow, SuspectRow
+from database.tables.people import PersonReferenceRow
 from database.tables.privacy import ErasedCallRow, ErasedSuspectRow
 from database.tables.recordings import AnalysisRow, ExcerptRow, RecordingRow
 from database.tables.results import (
@@ -48,6 +49,10 @@ _TABLES: dict[type[Row], tuple[Select[int, datetime], Any]] = {
     ReferenceRow: (
         select(ReferenceRow.id, ReferenceRow.added_at),
         ReferenceRow.analysis_id.in_(_OF_ERASED_FILE),
+    ),
+    PersonReferenceRow: (
+        select(PersonReferenceRow.id, PersonReferenceRow.added_at),
+        PersonReferenceRow.analysis_id.in_(_OF_ERASED_FILE),
     ),
     SearchInputRow: (
         select(SearchInputRow.id, SearchRow.searched_at).join(SearchRow),

@@ -8,10 +8,12 @@ from typing import Any, TypeAlias
 from sqlalchemy import func, null, select
 
 from database.erased import ERASED
-from database.queries import cases, templates
+from database.queries import cases, findings, templates
 from database.session import Session
 from database.tables.cases import ExhibitRow
+from database.tables.findings import FindingInputRow, FindingRow
 from database.tables.gallery import ReferenceRow
+from database.tables.people import PersonReferenceRow, PersonRow
 from database.tables.recordings import AnalysisRow, ExcerptRow
 from database.tables.results import (
     ArchiveRow,
@@ -19,10 +21,11 @@ from database.tables.results import (
     ComparisonRow,
     HitRow,
     SearchInputRow,
-    SearchRow,
 )
 
-UsingRow: TypeAlias = ReferenceRow | SearchInputRow | ComparisonInputRow | ExhibitRow
+UsingRow: TypeAlias = (
+    ReferenceRow | PersonReferenceRow | SearchInputRow | ComparisonInputRow | ExhibitRow
+)
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,15 @@ def all_uses(session: Session) -> Iterator[Use]:
 
     for row in session.execute(rows(ReferenceRow, ReferenceRow.suspect_id, null())):
         yield Use(ReferenceRow, *row)
-    searched = rows(SearchInputRow, null(), SearchRow.case_id)
-    for row in session.execute(searched.join(SearchRow, SearchRow.id == SearchInputRow.search_id)):
+    known = rows(PersonReferenceRow, null(), PersonRow.case_id)
+    for row in session.execute(known.join(PersonRow, PersonRow.id == PersonReferenceRow.person_id)):
+        yield Use(PersonReferenceRow, *row)
+    # A call that has been moved belongs to its finding's case, and no longer to its search's.
+    searched = rows(SearchInputRow, null(), FindingRow.case_id)
+    searched = searched.join(FindingInputRow, FindingInputRow.input_id == SearchInputRow.id)
+    for row in session.execute(
+        searched.join(FindingRow, FindingRow.id == FindingInputRow.finding_id)
+    ):
         yield Use(SearchInputRow, *row)
 
     # A comparison's first input belongs to its case, and the others to its suspect, if it has one.
@@ -84,4 +94,5 @@ def pointed_to(session: Session, case_id: int) -> set[int]:
         for template in search.speakers[: search.leads or 1]
     ]
     ranked = (owner.suspect_id for owner in templates.owners(session, first))
-    return {*session.scalars(hits), *cases.compared_suspects(session, case_id), *ranked}
+    named = findings.named_suspects(session, case_id)
+    return {*named, *session.scalars(hits), *cases.compared_suspects(session, case_id), *ranked}

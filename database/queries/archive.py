@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import select
 
-from database.queries import imports, privacy, rulings
+from database.queries import findings, imports, privacy, rulings
 from database.queries.common import among
 from database.session import Session
 from database.tables.gallery import ReferenceRow, SuspectRow
@@ -13,6 +13,9 @@ from database.tables.recordings import AnalysisRow, ExcerptRow
 from database.tables.results import ArchiveRow, HitRow, SearchInputRow, SearchRow
 
 NOT_ERASED = ArchiveRow.id.not_in(select(ErasedCallRow.archive_id))
+# A victim, witness or officer is out of the archive for as long as their voice is known.
+OF_KNOWN_PEOPLE = findings.ARCHIVED.with_only_columns(ArchiveRow.id).where(findings.KNOWN)
+_LISTED = NOT_ERASED & ArchiveRow.id.not_in(OF_KNOWN_PEOPLE)
 
 
 def add(session: Session, search: SearchRow) -> None:
@@ -24,10 +27,12 @@ def add(session: Session, search: SearchRow) -> None:
 
 
 def entries(session: Session) -> Sequence[ArchiveRow]:
-    """The calls that haven't been erased, newest first."""
-    return session.scalars(
-        select(ArchiveRow).where(NOT_ERASED).order_by(ArchiveRow.id.desc())
-    ).all()
+    """The calls that are neither erased nor a known person's, newest first."""
+    return session.scalars(select(ArchiveRow).where(_LISTED).order_by(ArchiveRow.id.desc())).all()
+
+
+def of_known_people(session: Session) -> set[int]:
+    return set(session.scalars(OF_KNOWN_PEOPLE))
 
 
 def entries_of_files(session: Session, hashes: Iterable[str]) -> Sequence[ArchiveRow]:
@@ -40,7 +45,7 @@ def voiceprints(session: Session, model_sha256: str) -> list[tuple[int, int, byt
     by_model = (AnalysisRow.excerpt_id == ArchiveRow.excerpt_id) & (
         AnalysisRow.model_sha256 == model_sha256
     )
-    query = select(ArchiveRow.id, ArchiveRow.excerpt_id, AnalysisRow.voiceprint).where(NOT_ERASED)
+    query = select(ArchiveRow.id, ArchiveRow.excerpt_id, AnalysisRow.voiceprint).where(_LISTED)
     made_here = AnalysisRow.voiceprint.is_not(None) & (AnalysisRow.edition > 0)
     query = query.outerjoin(AnalysisRow, by_model & made_here)
     rows = session.execute(query.order_by(ArchiveRow.id, AnalysisRow.id))  # the newest edition last

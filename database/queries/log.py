@@ -15,6 +15,7 @@ from database.session import Session
 from database.tables.audit import EntryRow
 from database.tables.cases import CaseRow
 from database.tables.gallery import ReferenceRow, SuspectRow
+from database.tables.people import PersonReferenceRow
 from database.tables.recordings import AnalysisRow, ExcerptRow
 from database.tables.results import ComparisonInputRow, SearchInputRow
 
@@ -126,7 +127,7 @@ def began_at_an_upgrade(session: Session) -> str | None:
 def file_name(session: Session, sha256: str) -> str | None:
     """A name under which the evidence file was enrolled, searched or compared."""
     analyses = select(AnalysisRow.id).join(ExcerptRow).where(ExcerptRow.sha256 == sha256)
-    for use in (ReferenceRow, SearchInputRow, ComparisonInputRow):
+    for use in (ReferenceRow, SearchInputRow, ComparisonInputRow, PersonReferenceRow):
         query = select(use.file_name).where(use.analysis_id.in_(analyses)).order_by(use.id)
         if name := session.scalar(query.limit(1)):
             return name

@@ -1,14 +1,17 @@
 """Queries on recordings and their analyses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import bindparam, select
 
 from database.erased import ERASED
 from database.files.evidence import Staged
-from database.queries import archive
+from database.queries import archive, findings
+from database.queries.common import among
 from database.session import Session
+from database.tables.findings import FindingRow
 from database.tables.gallery import ReferenceRow
+from database.tables.people import PersonReferenceRow
 from database.tables.recordings import EDITION, AnalysisRow, ExcerptRow, FoundVoiceRow, RecordingRow
 from database.tables.results import ArchiveRow
 
@@ -60,16 +63,27 @@ def add_found_voices(session: Session, excerpt: ExcerptRow, voices: Sequence[Ana
     session.flush()
 
 
+def analyses_by_id(session: Session, ids: Iterable[int]) -> dict[int, AnalysisRow]:
+    rows = session.scalars(select(AnalysisRow).where(among(AnalysisRow.id, ids)))
+    return {row.id: row for row in rows}
+
+
 def analyses_of(session: Session, sha256: str) -> list[AnalysisRow]:
     """The analyses of every part of a file, by every model and edition."""
     return list(session.scalars(select(AnalysisRow).join(ExcerptRow).filter_by(sha256=sha256)))
 
 
 def needs_voiceprint(session: Session, excerpt_id: int) -> bool:
-    """Whether the excerpt is a reference in the gallery or a call in the archive."""
+    """Whether the excerpt is someone's reference, a call in the archive or a finding's voice."""
     clips = select(ReferenceRow.id).filter_by(removed_in=None).join(AnalysisRow)
     calls = select(ArchiveRow.id).where(archive.NOT_ERASED)
-    queries = clips.filter_by(excerpt_id=excerpt_id), calls.filter_by(excerpt_id=excerpt_id)
+    heard = (AnalysisRow.excerpt_id == excerpt_id) & AnalysisRow.voiceprint.is_not(None)
+    queries = (
+        clips.filter_by(excerpt_id=excerpt_id),
+        calls.filter_by(excerpt_id=excerpt_id),
+        select(PersonReferenceRow.id).filter_by(removed_at=None).join(AnalysisRow).where(heard),
+        findings.INPUTS.where(heard, FindingRow.usable),
+    )
     return any(session.scalar(query.limit(1)) for query in queries)
 
 

@@ -1,6 +1,6 @@
 """Reading templates by id, or as the gallery held them at some revision."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -9,6 +9,7 @@ import numpy as np
 from sqlalchemy import select
 
 from database.queries.common import among
+from database.ranking import RANKING
 from database.session import Session
 from database.tables.gallery import TemplateRow
 
@@ -68,6 +69,7 @@ def gallery_at(
     revision_id: int,
     without_suspects: Collection[int],
     id_range: tuple[int, int] | None,
+    only_suspects: Collection[int] | None = None,
 ) -> Iterator[Sequence[tuple[int, bytes]]]:
     """Batches of (id, vector) of the gallery at that revision. An erased vector is empty."""
     query = select(TemplateRow.id, TemplateRow.vector).where(
@@ -76,9 +78,17 @@ def gallery_at(
         TemplateRow.removed_in.is_(None) | (TemplateRow.removed_in > revision_id),
         ~among(TemplateRow.suspect_id, without_suspects),
     )
+    if only_suspects is not None:
+        query = query.where(among(TemplateRow.suspect_id, only_suspects))
     if id_range:
         query = query.where(TemplateRow.id.between(*id_range))
     return session.connection().execute(query).partitions(_ROWS_AT_ONCE)
+
+
+def scored(stored: Mapping[int, bytes], queries: np.ndarray) -> np.ndarray:
+    """Unsorted `RANKING` entries for these vectors, each by its best of (query, dimension)."""
+    vectors = np.frombuffer(b"".join(stored.values()), VECTOR).reshape(-1, queries.shape[1])
+    return np.fromiter(zip(stored, (vectors @ queries.T).max(axis=1), strict=True), RANKING)
 
 
 def current_ids(session: Session, suspect_ids: Collection[int]) -> list[int]:

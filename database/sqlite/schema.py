@@ -6,11 +6,10 @@ from pathlib import Path
 from sqlalchemy import Connection, inspect, text
 
 from database.errors import NewerWorkspaceError, WorkspaceError
-from database.sqlite import sealing
 from database.sqlite.connections import damaged
 
 # Every migration, oldest first. Listed here so that opening a workspace needn't import Alembic.
-FORMATS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007", "0008")
+FORMATS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007", "0008", "0009")
 MIGRATIONS = Path(__file__).parents[1] / "migrations"
 
 _migrating = threading.Lock()  # Alembic keeps its context in a global
@@ -42,11 +41,11 @@ def check_known(connection: Connection, path: Path) -> str:
 
 
 def migrate(connection: Connection) -> None:
-    """Upgrade in the connection's transaction, so that a failure leaves the old format whole."""
+    """Upgrade in the connection's transaction, within `sealing.upgrading`."""
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    with _migrating, sealing.upgrading(connection):
+    with _migrating:
         command.upgrade(config, "head")

@@ -7,9 +7,12 @@ keys refer to them by name.
 from database.tables import (  # noqa: F401
     audit,
     batches,
+    calls,
     cases,
+    findings,
     gallery,
     imports,
+    people,
     privacy,
     recordings,
     results,

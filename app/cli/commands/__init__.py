@@ -29,7 +29,7 @@ GROUPS = {
         "links": ("searching.archive", "Group the archived calls that seem to share a speaker."),
     },
     "Suspects": {
-        "enroll": ("gallery.enroll", "Enrol a suspect from reference clips, or add clips to one."),
+        "enroll": ("gallery.enroll", "Enrol a suspect, or a case's victim, witness or officer."),
         "suspects": ("gallery.suspects", "List the suspects, or the reference clips of one."),
         "reference": (
             "gallery.suspects",
@@ -45,6 +45,8 @@ GROUPS = {
     "Cases and reports": {
         "cases": ("cases.details", "List the cases, or the stored searches of one."),
         "case": ("cases.details", "Show or change a case's details, exhibits and notes."),
+        "findings": ("cases.findings", "List who speaks in a case's calls, or review a finding."),
+        "calls": ("cases.calls", "List a case's calls, or give one its details and notes."),
         "report": ("cases.reports", "Write the PDF report on a case."),
         "reports": ("cases.reports", "List a case's issued reports, or save one again."),
         "laboratory": ("cases.reports", "Show or set the laboratory that reports name."),

@@ -68,7 +68,8 @@ def test_every_other_use_case_says_what_it_did(worked, demo, tmp_path):
     export_searches(worked, "2031-007", tmp_path / "case.csv")
     assert actions(worked, after=start) == [
         *("import", "examination", "case", "search", "enrolment", "review", "archive-search"),
-        *("removal", "calibration", "calibration", "setting", "export"),
+        *("removal", "calibration", "calibration", "setting"),
+        *("search", "export"),  # the lead on A rested on the removed reference
     ]
     entries = list_entries(worked, after=start)
     assert {each.examiner for each in entries} == {"Second examiner"}

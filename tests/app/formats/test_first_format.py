@@ -12,6 +12,8 @@ import pytest
 from sqlalchemy import text
 
 from app.cases import get_search, list_searches
+from app.cases.findings import list_findings
+from app.cases.hits import list_hits
 from app.enrol import enrol
 from app.identify import identify_voices
 from app.job import Job
@@ -63,3 +65,14 @@ def test_a_file_of_one_voice_gains_its_quality_and_stays_the_same_reference(rele
     (new,) = identify_voices(released, old.recording).searches
     assert new.recording.quality and get_search(released, old.id) == old
     assert enrol(released, "A", [demo / "references/synthetic-a-3.opus"]).duplicates
+
+
+def test_its_searches_hits_and_reviews_become_findings(released):
+    found = list_findings(released, "Released")
+    assert [each.searches for each in found] == [
+        (s.id,) for s in list_searches(released, "Released")
+    ]
+    (hit,) = list_hits(released)
+    (reviewed,) = (each for each in found if each.reviews)
+    assert (reviewed.person.name, reviewed.reviews[0].reason) == (hit.suspect, hit.note)
+    assert reviewed.status == {"confirmed": "confirmed", "dismissed": "rejected"}[hit.review]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from app.cli.commands.cases.findings import update_findings
 from app.cli.commands.starting import open_or_start_default
 from app.cli.options import checked_by, json_option, top_option, verbose_option, workspace_option
 from app.cli.output import echo_listing
@@ -18,6 +19,7 @@ from app.names import clean_examiner, clean_name, clean_note, indented, printabl
 
 if TYPE_CHECKING:
     from app.cases.details import CaseDetails
+    from app.records.findings import Overview
 
 
 @click.command()
@@ -87,6 +89,13 @@ def cases_command(
     help="That exhibit's recording, which the workspace must already hold.",
 )
 @click.option("--remove-exhibit", "removed", metavar="LABEL", help="Take an exhibit off the list.")
+@click.option("--conclusion", metavar="TEXT", help="Write a new version of the conclusion.")
+@click.option(
+    "--only", metavar="SUSPECT", multiple=True, help="Search only these. May be repeated."
+)
+@click.option("--all-suspects", is_flag=True, help="Search every suspect again.")
+@click.option("--rename", metavar="NAME NEW", nargs=2, help="Rename one of the case's own people.")
+@click.option("--unmark", metavar="NAME", help="Remove a victim, witness or officer.")
 @click.option(
     "--by",
     metavar="NAME",
@@ -103,19 +112,29 @@ def case_command(
     description: str | None,
     file: Path | None,
     removed: str | None,
+    conclusion: str | None,
+    only: tuple[str, ...],
+    all_suspects: bool,
+    rename: tuple[str, str] | None,
+    unmark: str | None,
     by: str,
     as_json: bool,
     workspace: Path,
     **fields: str | None,
 ) -> None:
-    """Show or change a case's number, people, request, exhibits and notes.
+    """Show or change a case's number, people, request, exhibits, notes and conclusion.
 
     Giving a number, examiner, requester or request opens the case if it is new.
     """
     if exhibit is None and (description is not None or file):
         raise click.UsageError("--description and --file need an --exhibit.")
+    if only and all_suspects:
+        raise click.UsageError("Give --only or --all-suspects, not both.")
 
-    from app.cases import details
+    from app.cases import details, notes, people
+    from app.cases.overview import case_overview
+    from app.gallery.suspects import find_suspect
+    from app.outcome import findings_json
 
     described = any(value is not None for value in fields.values())
     sha256 = _hash_of(file) if file else None
@@ -128,8 +147,22 @@ def case_command(
             details.add_exhibit(opened, name, exhibit, description or "", sha256, by=by)
         if note is not None:
             details.add_note(opened, name, note, by=by)
-        case = details.case_details(opened, name)
-    for line in [json.dumps(asdict(case), default=datetime.isoformat)] if as_json else _lines(case):
+        if conclusion is not None:
+            notes.write_conclusion(opened, name, conclusion, by)
+        if rename:
+            people.rename_person(
+                opened, name, people.find_person(opened, name, rename[0]), rename[1], by
+            )
+        if unmark is not None:
+            people.remove_person(opened, name, people.find_person(opened, name, unmark), by)
+        if only or all_suspects:
+            people.limit_suspects(opened, name, [find_suspect(opened, s).id for s in only], by)
+        if only or all_suspects or unmark:
+            update_findings(opened, name)
+        case, overview = details.case_details(opened, name), case_overview(opened, name)
+    as_line = asdict(case) | findings_json.overview(overview)
+    lines = _lines(case, overview)
+    for line in [json.dumps(as_line, default=datetime.isoformat)] if as_json else lines:
         click.echo(indented(line))
 
 
@@ -144,12 +177,14 @@ def _hash_of(path: Path) -> str:
         ) from error
 
 
-def _lines(case: "CaseDetails") -> Iterator[str]:
+def _lines(case: "CaseDetails", overview: "Overview") -> Iterator[str]:
+    from app.cli.output.findings import overview_lines
     from app.outcome.numbers import utc
 
     yield f"Case {case.name}, opened {utc(case.opened_at)}"
     for field in ("number", "examiner", "requester", "request"):
         yield f"  {field.capitalize()}: {getattr(case, field) or 'not given'}"
+    yield from overview_lines(overview)
     for exhibit in case.exhibits:
         facts = filter(None, (exhibit.description, exhibit.sha256 and f"SHA-256 {exhibit.sha256}"))
         yield f"  Exhibit {exhibit.label}: {'; '.join(facts) or 'not described'}"

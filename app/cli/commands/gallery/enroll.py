@@ -10,6 +10,7 @@ import click
 
 from app.cli.commands.starting import open_or_start
 from app.cli.options import (
+    case_name,
     checked_by,
     json_option,
     row_number,
@@ -18,11 +19,14 @@ from app.cli.options import (
 )
 from app.cli.options.parts import PartOptions, part_options
 from app.cli.options.wildcards import Files
-from app.cli.output import progress_bar, say
+from app.cli.output import progress_bar, say, warn
 from app.names import clean_name
 
 if TYPE_CHECKING:
+    from app.job import Job
     from app.records import Enrolment
+    from app.records.findings import PersonEnrolment
+    from app.workspace import Workspace
 
 
 @click.command()
@@ -41,6 +45,14 @@ if TYPE_CHECKING:
     multiple=True,
     help="Use this archived call as a clip, as `trident archive` numbers it. May be repeated.",
 )
+@click.option(
+    "--role",
+    type=click.Choice(["suspect", "victim", "witness", "officer"], case_sensitive=False),
+    default="suspect",
+    show_default=True,
+    help="Anyone but a suspect belongs to one --case, and is known in all its calls.",
+)
+@click.option("--case", metavar="NAME", callback=case_name, help="That person's case.")
 @part_options()
 @json_option
 @signer_option
@@ -50,11 +62,15 @@ def enroll_command(
     clips: tuple[Path, ...],
     folder: Path | None,
     archived: tuple[int, ...],
+    role: str,
+    case: str | None,
     part: PartOptions,
     as_json: bool,
     workspace: Path,
 ) -> None:
-    """Enrol a suspect from reference clips, or add clips to one."""
+    """Enrol a suspect, or a case's victim, witness or officer, or add clips to one."""
+    if role != "suspect" and (folder or not case):
+        raise click.UsageError(f"--role {role} needs a --case, and takes a NAME, not --folder.")
     if (name or archived) if folder else not (name and (clips or archived)):
         raise click.UsageError("Give a NAME and at least one CLIP or --archived, or else --folder.")
     if folder and (part.voice or part.one_voice):
@@ -64,8 +80,10 @@ def enroll_command(
 
     from app.cases.archive import get_archived_call
     from app.enrol import enrol, enrol_folder
+    from app.enrol.people import enrol_person
     from app.intake import Source
-    from app.outcome import json_lines
+    from app.outcome import findings_json, json_lines
+    from app.records.findings import Role
 
     failed = False
     with open_or_start(workspace, not archived) as opened, progress_bar() as job:
@@ -73,11 +91,18 @@ def enroll_command(
             *map(part.of, clips),
             *(part.within(get_archived_call(opened, call).recording) for call in archived),
         ]
+        if role != "suspect":
+            known = enrol_person(opened, case or "", name or "", Role(role), sources, job)
+            say(json.dumps(findings_json.enrolment(known)) if as_json else _summary(known))
+            _warn(known)
+            sys.exit(1 if known.failures else 0)
         for enrolment in (
             enrol_folder(opened, folder, job, part.selection)
             if folder
             else [enrol(opened, name or "", sources, job)]
         ):
+            if case and enrolment.suspect:
+                _admit(opened, case, enrolment.suspect.id, job)
             if as_json:
                 say(json.dumps(json_lines.enrolment(enrolment)))
             else:
@@ -88,7 +113,6 @@ def enroll_command(
 
 def _show(enrolment: "Enrolment") -> None:
     from app.cli.output import listings
-    from app.outcome import sentence
     from app.outcome.numbers import counted
 
     aside = [each for each in enrolment.added if each.set_aside]
@@ -104,6 +128,36 @@ def _show(enrolment: "Enrolment") -> None:
         )
     for hit in enrolment.hits:
         say(listings.hit(hit))
+    _warn(enrolment)
+
+
+def _admit(workspace: "Workspace", case: str, suspect_id: int, job: "Job") -> None:
+    """Add a suspect to those whom a case searches, if it is limited to some."""
+    from app.cases import open_case
+    from app.cases.overview import case_overview
+    from app.cases.people import limit_suspects
+    from app.identify.updating import update_case
+
+    if limit := case_overview(workspace, open_case(workspace, case).name).limited_to:
+        limit_suspects(workspace, case, {suspect_id, *(each.id for each in limit)})
+        warn(update_case(workspace, case, job))
+
+
+def _summary(known: "PersonEnrolment") -> str:
+    from app.outcome.findings import person_label
+    from app.outcome.numbers import counted
+
+    if known.person is None:
+        return f"{known.name}: not enrolled."
+    return (
+        f"{person_label(known.person)}: {counted(len(known.added), 'reference')} added, "
+        f"{known.reference_count} in all. Known in {counted(len(known.calls), 'call')}."
+    )
+
+
+def _warn(enrolment: "Enrolment | PersonEnrolment") -> None:
+    from app.outcome import sentence
+
     for warning in enrolment.warnings:
         say(f"  Warning: {warning}", err=True)
     for failure in enrolment.failures:

@@ -1,0 +1,180 @@
+"""A case's calls: listing them, their time, numbers and exhibit, and filing them."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal, TypeAlias
+
+from app.cases import acting_examiner, case_for, existing_case, log_case
+from app.cases.call_records import clean_number, number_matches
+from app.cases.findings import to_findings
+from app.errors import CaseworkError
+from app.names import DEFAULT_CASE, clean_examiner, clean_line, clean_name
+from app.records.findings import Call, CallDetails, CallPage, Person, Role, Status
+from app.sorting import in_order
+from app.workspace import Workspace
+from database.erasure import report_copies
+from database.findings.settling import settle
+from database.queries import case_calls, findings
+from database.session import Session
+from database.tables.calls import CallRow
+from database.tables.cases import CaseRow
+
+CallOrder: TypeAlias = Literal["number", "time", "file", "from_number", "to_number", "exhibit"]
+
+
+@dataclass(frozen=True)
+class CallFilter:
+    """A call must pass all that are given. Times without a UTC offset count as UTC."""
+
+    since: datetime | None = None
+    until: datetime | None = None  # not included
+    number: str = ""  # a part of either party's, however it is spaced
+    exhibit: str = ""  # a part of the label
+    file: str = ""  # a part of the name
+    statuses: tuple[Status, ...] = ()  # one of its voices has one of them
+    person: Person | None = None  # who speaks in it
+
+
+def list_calls(
+    workspace: Workspace,
+    case: str,
+    wanted: CallFilter | None = None,
+    *,
+    order: CallOrder = "number",
+    descending: bool = False,
+    limit: int | None = None,
+    offset: int = 0,
+) -> CallPage:
+    """Calls that lack what they are sorted by come last."""
+    wanted = wanted or CallFilter()
+    person = wanted.person
+    with workspace.store.reading() as session:
+        keys = case_calls.sort_keys(
+            session,
+            existing_case(session, case).id,
+            order,
+            since=_instant(wanted.since),
+            until=_instant(wanted.until),
+            exhibit=wanted.exhibit.strip(),
+            file=wanted.file.strip(),
+            statuses=wanted.statuses,
+            suspect_id=person.id if person and person.role is Role.SUSPECT else None,
+            person_id=person.id if person and person.role is not Role.SUSPECT else None,
+        )
+        if wanted.number.strip():
+            keys = [k for k in keys if any(number_matches(end, wanted.number) for end in k[2:])]
+        page = in_order(keys, lambda each: each[1], descending)[offset:][:limit]
+        return CallPage(_to_calls(workspace, session, [each[0] for each in page]), len(keys))
+
+
+def get_call(workspace: Workspace, case: str, number: int) -> Call:
+    with workspace.store.reading() as session:
+        row = existing_call(session, existing_case(session, case), number)
+        return _to_calls(workspace, session, [row.id])[0]
+
+
+def find_call(workspace: Workspace, case: str, sha256: str) -> Call | None:
+    """The case's call of this file, such as one that has just been searched."""
+    with workspace.store.reading() as session:
+        row = case_calls.of_file(session, existing_case(session, case).id, sha256)
+        return _to_calls(workspace, session, [row.id])[0] if row else None
+
+
+def describe_calls(
+    workspace: Workspace, case: str, details: Mapping[int, CallDetails], examiner: str = ""
+) -> None:
+    """Replace the details of the calls with these numbers, all or none."""
+    given = {number: _cleaned(each) for number, each in details.items()}
+    with workspace.store.writing() as session:
+        row = existing_case(session, case)
+        changed: list[int] = []
+        outdated: list[str] = []
+        for number, new in given.items():
+            call = existing_call(session, row, number)
+            if lost := [getattr(call, key) for key in new if getattr(call, key) != new[key]]:
+                changed.append(number)
+                outdated += filter(None, lost)
+                for key, value in new.items():
+                    setattr(call, key, value)
+                call.instant = _instant(details[number].time)
+        if changed:
+            report_copies.note_outdated(session, row.id, outdated)
+            who = acting_examiner(workspace, row, examiner)
+            log_case(session, row, who, "changed", details_of_calls=changed)
+
+
+def move_calls(
+    workspace: Workspace, numbers: Sequence[int], case: str, examiner: str = ""
+) -> list[int]:
+    """Move calls out of "Unfiled", with their findings, reviews and notes. Returns their numbers.
+
+    The case is opened if it is new. The searches stay as they were made. Call `update_case` next.
+    """
+    case, examiner = clean_name(case, "case"), clean_examiner(examiner)
+    if case == DEFAULT_CASE:
+        raise CaseworkError(f"Those calls are in {DEFAULT_CASE} already. Name a case.")
+    with workspace.store.writing() as session:
+        unfiled, target = existing_case(session, DEFAULT_CASE), case_for(session, case, examiner)
+        calls = [existing_call(session, unfiled, number) for number in dict.fromkeys(numbers)]
+        rows = findings.of_calls(session, [call.id for call in calls])
+        touched = {row.id for row in findings.of_callers(session, {r.caller_id or 0 for r in rows})}
+        for call in calls:
+            _move(session, call, target)
+        for row in rows:
+            number = case_calls.next_number(session, target.id, "findings")
+            touched |= {row.id, *findings.drop_found_links(session, row.id)}
+            row.case_id, row.number = target.id, number
+            row.caller_id, row.linked, row.compared_sha256 = None, False, None
+        settle(session, touched)
+        who, moved = acting_examiner(workspace, target, examiner), [call.number for call in calls]
+        log_case(session, unfiled, who, "moved to a case", calls=list(dict.fromkeys(numbers)))
+        log_case(session, target, who, f"moved from {DEFAULT_CASE}", calls=moved)
+        return moved
+
+
+def _move(session: Session, call: CallRow, target: CaseRow) -> None:
+    ((_, name, sha256, _),) = case_calls.with_files(session, [call.id])
+    if held := case_calls.of_file(session, target.id, sha256):
+        raise CaseworkError(
+            f"{name} is already call {held.number} of {target.name}, so nothing was moved."
+        )
+    number = case_calls.next_number(session, target.id, "calls")
+    call.case_id, call.number = target.id, number
+
+
+def existing_call(session: Session, case: CaseRow, number: int) -> CallRow:
+    row = case_calls.numbered(session, case.id, number)
+    if row is None:
+        raise CaseworkError(f"The case {case.name} has no call {number}. Check its calls.")
+    return row
+
+
+def _cleaned(details: CallDetails) -> dict[str, str | None]:
+    return {
+        "time": details.time.isoformat() if details.time else None,
+        "from_number": clean_number(details.from_number),
+        "to_number": clean_number(details.to_number),
+        "exhibit": clean_line(details.exhibit),
+    }
+
+
+def _instant(time: datetime | None) -> datetime | None:
+    try:
+        return time and (time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC))
+    except OverflowError:
+        raise CaseworkError(f"{time} is no possible time for a call. Check its year.") from None
+
+
+def _to_calls(workspace: Workspace, session: Session, ids: Sequence[int]) -> tuple[Call, ...]:
+    voices, notes = defaultdict(list), case_calls.note_counts(session, ids)
+    for finding in to_findings(workspace, session, findings.ids_of_calls(session, ids)):
+        voices[finding.call].append(finding)
+    calls = {}
+    for row, name, sha256, duration_s in case_calls.with_files(session, ids):
+        time = datetime.fromisoformat(row.time) if row.time else None
+        details = CallDetails(time, row.from_number, row.to_number, row.exhibit)
+        found, count = tuple(voices[row.number]), notes.get(row.id, 0)
+        calls[row.id] = Call(row.number, name, sha256, duration_s, details, found, count)
+    return tuple(calls[id_] for id_ in ids)

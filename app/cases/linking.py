@@ -1,0 +1,126 @@
+"""Finding the links of a case's unnamed voices. Each is compared once, with those before it."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+import numpy as np
+
+from app.cases.unshared import unshared_links
+from app.cases.voices import CaseVoice, voices_of
+from app.job import Job
+from app.shared_audio.finder import SharedAudioFinder
+from app.workspace import Workspace
+from database import audit
+from database.findings.settling import settle
+from database.queries import calls, findings
+from database.session import Session
+from database.tables.findings import FindingRow, LinkKind, LinkRow
+from models.calibration import Calibration, link_calls
+from models.calibration.impostors import per_search_rates
+from models.voiceprint import Voiceprint, scores, template
+
+# The chance that a new voice gets any such link with a stranger's.
+LINK_RATES = {LinkKind.FOUND: 0.01, LinkKind.NEAR: 0.1}
+
+_NEAREST = 5  # voices; one link is enough to join a caller
+
+
+def pass_over_unlike(
+    workspace: Workspace, session: Session, calibration: Calibration, rows: Sequence[FindingRow]
+) -> None:
+    """Mark the new voices that are like no other, which leaves `link_voices` nothing to do."""
+    model, case_id = workspace.model, rows[0].case_id
+    ids = findings.ids_to_link(session, case_id, model.sha256, (row.id for row in rows))
+    for voice in voices_of(session, model, case_id, ids) if ids else ():
+        if not _candidates(workspace, session, calibration, voice)[0]:
+            _store(session, model.sha256, voice.finding, [])
+
+
+def link_voices(
+    workspace: Workspace,
+    calibration: Calibration,
+    case_id: int,
+    job: Job,
+    ids: Iterable[int] | None = None,
+) -> None:
+    """Link the case's voices that wait for it, or some of them. Each is stored as it is done."""
+    model, finder = workspace.model, SharedAudioFinder(workspace, job.silent())
+    with workspace.store.reading(routine=True) as session:
+        waiting = findings.ids_to_link(session, case_id, model.sha256, ids)
+        voices = voices_of(session, model, case_id, waiting) if waiting else []
+    for done, voice in enumerate(voices):
+        job.part(done, len(voices)).report("Looking for the caller in the case's other calls")
+        with workspace.store.reading(routine=True) as session:
+            others, count = _candidates(workspace, session, calibration, voice)
+        links = {each: _link(finder, calibration, voice, each, count) for each in others}
+        with workspace.store.writing(routine=True) as session:
+            if row := _unchanged(session, voice):
+                found = [link for each, link in links.items() if link and _unchanged(session, each)]
+                _store(session, model.sha256, row, found)
+                what, numbers = "links looked for", [row.number]
+                audit.record(
+                    session, audit.Action.FINDING, case_id=case_id, what=what, findings=numbers
+                )
+
+
+def _unchanged(session: Session, voice: CaseVoice) -> FindingRow | None:
+    """Its finding, unless the voice was corrected, moved or erased while it was compared."""
+    row, old = session.get_one(FindingRow, voice.finding.id), voice.finding
+    return row if row.usable and (row.case_id, row.speech) == (old.case_id, old.speech) else None
+
+
+def _candidates(
+    workspace: Workspace, session: Session, calibration: Calibration, voice: CaseVoice
+) -> tuple[list[CaseVoice], int]:
+    """The voices that are at least near this one, and the number that it was compared with."""
+    model, own = workspace.model, voice.longest[1]
+    parts = findings.compared_parts(session, model.sha256, voice.finding)
+    owners = {each.analysis_id: each.finding_id for each in parts if each.analysis_id}
+    if not owners:
+        return [], 0
+    known = workspace.call_templates
+    workspace.call_templates = known = known | {
+        id_: template([Voiceprint.from_bytes(stored)])
+        for id_, stored in calls.voiceprints(session, owners.keys() - known.keys())
+    }
+    order = np.argsort(-scores(own, np.array([known[id_] for id_ in owners])))[:_NEAREST]
+    nearest = np.array(list(owners.values()))[order].tolist()
+    rate = _rate(LinkKind.NEAR, len(owners))
+    others = voices_of(session, model, voice.finding.case_id, nearest)
+    return [v for v in others if link_calls(calibration, [own, v.longest[1]], rate)], len(owners)
+
+
+def _rate(kind: LinkKind, count: int) -> float:
+    return float(per_search_rates(count, [LINK_RATES[kind]])[0])
+
+
+def _link(
+    finder: SharedAudioFinder,
+    calibration: Calibration,
+    voice: CaseVoice,
+    other: CaseVoice,
+    count: int,
+) -> LinkRow | None:
+    ids = sorted((voice.finding.id, other.finding.id))
+    for kind in LINK_RATES:
+        link = partial(link_calls, calibration, false_lead_rate=_rate(kind, count))
+        for found in unshared_links(finder, ids, [voice.longest, other.longest], link)[0]:
+            return LinkRow(
+                first_id=ids[0],
+                second_id=ids[1],
+                kind=kind,
+                model_sha256=finder.workspace.model.sha256,
+                score=found.score,
+                threshold=found.threshold if kind is LinkKind.FOUND else None,
+                disguised=found.disguised,
+            )
+    return None
+
+
+def _store(session: Session, model_sha256: str, row: FindingRow, links: Sequence[LinkRow]) -> None:
+    """They replace the links that another model found."""
+    dropped = findings.drop_found_links(session, row.id, except_by=model_sha256)
+    row.compared_sha256 = model_sha256
+    session.add_all(links)
+    if dropped or links:
+        settle(session, {row.id, *dropped})

@@ -1,0 +1,88 @@
+"""`trident calls`."""
+
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from app.cli.commands.cases.findings import update_findings
+from app.cli.options import case_name, examiner_option, json_option, row_number, workspace_option
+from app.cli.output import echo_listing
+from app.names import DEFAULT_CASE
+
+
+@click.command()
+@click.argument("case", callback=case_name)
+@click.argument("number", metavar="[N]", required=False, type=row_number)
+@click.option("--time", metavar="TIME", help="When it was made, such as 2031-03-04T17:05+01:00.")
+@click.option("--from", "from_number", metavar="NUMBER", help="The calling number.")
+@click.option("--to", "to_number", metavar="NUMBER", help="The number that was called.")
+@click.option("--exhibit", metavar="LABEL", help="The exhibit that it came from.")
+@click.option("--note", metavar="TEXT", help="Add a note on the call.")
+@click.option("--at", "at_s", metavar="SECONDS", type=float, help="The moment of that note.")
+@click.option("--correct", metavar="NOTE", type=row_number, help="--note is its new version.")
+@click.option(
+    "--move-to", metavar="CASE", callback=case_name, help=f"File it, from {DEFAULT_CASE}."
+)
+@click.option(
+    "--sort",
+    type=click.Choice(["number", "time", "file", "exhibit"]),
+    default="number",
+    help="The list's order.",
+)
+@examiner_option
+@json_option
+@workspace_option
+def calls_command(
+    case: str,
+    number: int | None,
+    note: str | None,
+    at_s: float | None,
+    correct: int | None,
+    move_to: str | None,
+    sort: Any,
+    examiner: str,
+    as_json: bool,
+    workspace: Path,
+    **details: Any,
+) -> None:
+    """List a case's calls, or give call N its time, numbers, exhibit and notes."""
+    given = {key: value for key, value in details.items() if value is not None}
+    if number is None and (given or note is not None or move_to):
+        raise click.UsageError("Give the number of the call, as `trident calls CASE` lists it.")
+    if (at_s is not None or correct) and (note is None or (correct and at_s is not None)):
+        raise click.UsageError("--note goes with either --at or --correct.")
+    if move_to and case != DEFAULT_CASE:
+        raise click.UsageError(f"Only a call of {DEFAULT_CASE} can be moved.")
+
+    from app.cases import calls, notes
+    from app.cases.call_records import parse_time
+    from app.cli.output.findings import call_lines
+    from app.outcome import findings_json
+    from app.workspace import Workspace
+
+    if "time" in given:
+        given["time"] = parse_time(given["time"]) if given["time"].strip() else None
+    with Workspace(workspace, create=False) as opened:
+        if number is None:
+            shown = calls.list_calls(opened, case, order=sort).calls
+        else:
+            held = calls.get_call(opened, case, number).details
+            if given:
+                calls.describe_calls(opened, case, {number: replace(held, **given)}, examiner)
+            if note is not None and correct:
+                notes.correct_note(opened, case, correct, note, examiner)
+            elif note is not None:
+                notes.add_call_note(opened, case, number, note, at_s, examiner)
+            if move_to:
+                case, (number,) = move_to, calls.move_calls(opened, [number], move_to, examiner)
+                update_findings(opened, case)
+            shown = (calls.get_call(opened, case, number),)
+        written = defaultdict(list)
+        for each in notes.list_notes(opened, case, number):
+            written[each.call].append(each)
+    items = (findings_json.call(call, written[call.number]) for call in shown)
+    lines = (line for call in shown for line in call_lines(call, written[call.number]))
+    echo_listing(as_json, items, lines, "The case has no calls.")

@@ -1,0 +1,78 @@
+"""Whether searching a voice again would change its finding. Nothing is stored."""
+
+from collections.abc import Sequence
+
+from app.cases.voices import CaseVoice
+from app.gallery.current import CurrentGallery
+from app.identify.deciding import decide
+from app.identify.ranking import rank
+from app.records import Candidate
+from app.records.rows import to_candidates, to_gallery
+from app.workspace import Workspace
+from app.workspace.calibrations import NamedCalibration
+from database.findings.claims import REAL_SUPPORT
+from database.queries import findings, gallery, people, privacy
+from database.ranking import Ranking, template_ids
+from database.session import Session
+from database.tables.results import SearchRow
+from models.calibration.pairs import RIVALS
+from models.voiceprint import pool
+
+
+class Outlook:
+    """Today's gallery, as one case sees it. With a `suspect_id`, only that suspect can be news."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        session: Session,
+        case_id: int,
+        calibration: NamedCalibration,
+        suspect_id: int | None = None,
+    ) -> None:
+        self._session, self._calibration, self._suspect_id = session, calibration, suspect_id
+        self._suspects = CurrentGallery(workspace, session, people.limit_of(session, case_id))
+        self.has_suspects = self._suspects.unranked().gallery_size > 0
+
+    def would_change(self, voices: Sequence[CaseVoice], rate: float, last_search_id: int) -> bool:
+        """Whether these voices, as one, now point to a suspect more strongly than is on record."""
+        session, voiceprint = self._session, pool([voice.voiceprint for voice in voices])
+        if voiceprint.synthetic:
+            return False
+        ranking = rank(self._suspects, voiceprint, 1 + RIVALS).speaker
+        (first,) = to_candidates(session, ranking.entries[:1])
+        if self._suspect_id not in (None, first.suspect_id):
+            return False
+        best = to_gallery(session, ranking.entries, ranking.gallery_size)
+        decision = decide(self._calibration, voiceprint, best, rate)
+        (first,) = to_candidates(session, ranking.entries[:1], decision)
+        if not (first.lead or ((first.ratio.value or 0) >= REAL_SUPPORT and not decision.reason)):
+            return False
+        if _repeats(session.get_one(SearchRow, last_search_id), ranking, rate):
+            return False
+        return any(self._is_news(voice, first) for voice in voices)
+
+    def _is_news(self, voice: CaseVoice, first: Candidate) -> bool:
+        session, row = self._session, voice.finding
+        person = privacy.merged_with(session, first.suspect_id)
+        if person & gallery.owners_of_file(session, voice.analyses[0][0].excerpt.sha256):
+            return False
+        decided = {each.suspect_id for each in findings.reviews(session, [row.id])}
+        decided |= {hit.suspect_id for _, hit in findings.hits(session, [row.id]) if hit.reviews}
+        if person & decided:
+            return False
+        named = row.status not in findings.UNNAMED
+        if first.suspect_id in (row.suspect_id, row.other_id):
+            return first.lead and not named
+        return first.lead or not named
+
+
+def _repeats(search: SearchRow, ranking: Ranking, rate: float) -> bool:
+    """Whether that search had the same first template, under a threshold that was no stricter."""
+    if not search.decision or search.closed_set:
+        return False
+    return (
+        template_ids(search.ranking)[:1] == ranking.entries["template"][:1].tolist()
+        and search.decision["threshold"]["false_lead_rate"] >= rate
+        and search.gallery_size <= ranking.gallery_size
+    )

@@ -1,0 +1,251 @@
+"""Keeping findings current where that takes the engine: linking, pooling and searching again.
+
+A search is stored only if it can change a finding, and each one counts among that finding's tries.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from app.cases import existing_case
+from app.cases.findings import is_outdated
+from app.cases.linking import link_voices
+from app.cases.recognition import KnownPeople, embed_known_people
+from app.cases.voices import CaseVoice, embed_voices, voices_of
+from app.errors import Cancelled, CaseworkError
+from app.gallery.templates import complete_gallery
+from app.identify.outlook import Outlook
+from app.identify.probe import Probe
+from app.identify.request import SearchOptions, pooled_probe, search_probes
+from app.intake import Intake, take_voices
+from app.job import Job
+from app.names import DEFAULT_CASE
+from app.outcome.false_leads import FALSE_LEAD_RATES, rate_for_each
+from app.records import Failure
+from app.records.choices import PendingChoice
+from app.records.findings import Basis, Status
+from app.shared_audio.calls import EarlierCalls
+from app.shared_audio.finder import SharedAudioFinder
+from app.workspace import Workspace
+from app.workspace.calibrations import NamedCalibration, calibration_in_use
+from database import audit
+from database.errors import WorkspaceError
+from database.queries import findings, people
+from database.session import Session
+from database.tables.cases import CaseRow
+from database.tables.findings import FindingRow
+from database.tables.results import SearchedVoiceRow, SearchRow
+from models.errors import ModelError
+from models.selection import WHOLE
+
+MOST_POOLED = 8  # calls of one caller: those with most speech
+
+
+@dataclass(frozen=True)
+class _Due:
+    """A search to be made: of one voice again, or of several together."""
+
+    voices: Sequence[CaseVoice]
+    rate: float
+    label: str = ""
+
+
+def pool_share(earlier: int) -> float:
+    """The share of the false-lead rate for a caller's next pool. All the shares add up to 1."""
+    return 0.2 / 2 ** max(earlier - 3, 0)
+
+
+def update_case(workspace: Workspace, case: str, job: Job | None = None) -> list[str]:
+    """Bring a case's findings up to date, and return a warning for whatever couldn't be.
+
+    It stores nothing if they are, and resumes if it was interrupted.
+    """
+    job = job or Job()
+    with workspace.store.reading() as session:
+        row, in_use = existing_case(session, case), calibration_in_use(workspace, session)
+    embed_known_people(workspace, row.id, job)
+    warnings = embed_voices(workspace, row.id, job.part(0, 4))
+    finder = SharedAudioFinder(workspace, job.silent())
+    finder.run(lambda: _recognise(finder, row.id))
+    if in_use:
+        warnings += _search_again(workspace, row, in_use, job.part(1, 4))
+        link_voices(workspace, in_use.calibration, row.id, job.part(2, 4))
+        warnings += _pool(workspace, row, in_use, job.part(3, 4))
+    return warnings
+
+
+def update_cases(
+    workspace: Workspace, job: Job | None = None, suspect_id: int | None = None
+) -> list[str]:
+    """`update_case` for every case. Given a suspect, it only follows up their new references."""
+    job, warnings = job or Job(), []
+    with workspace.store.reading() as session:
+        cases = [session.get_one(CaseRow, id_) for id_ in findings.cases_with_voices(session)]
+        in_use = calibration_in_use(workspace, session) if cases else None
+    for done, case in enumerate(cases):
+        part = job.part(done, len(cases))
+        try:
+            if suspect_id is None:
+                warnings += update_case(workspace, case.name, part)
+            elif in_use:
+                warnings += _search_again(workspace, case, in_use, part, suspect_id)
+                warnings += _pool(workspace, case, in_use, part, suspect_id=suspect_id)
+        except (WorkspaceError, ModelError) as error:
+            warnings.append(f"The findings of {case.name} aren't all up to date. {error}")
+    return warnings
+
+
+def after_new_references(workspace: Workspace, suspect_id: int, job: Job) -> list[str]:
+    """`update_cases` for a suspect whose references are stored, and stay so if it is cancelled."""
+    try:
+        return update_cases(workspace, job.silent(), suspect_id)
+    except Cancelled:
+        return ["It was cancelled before every finding was checked. Update the cases' findings."]
+
+
+def follow_up(workspace: Workspace, rows: Sequence[FindingRow], job: Job) -> None:
+    """Link the voices that have just been searched, and pool their callers' calls."""
+    if not (ids := [row.id for row in rows if row.status in findings.UNNAMED]):
+        return
+    with workspace.store.reading(routine=True) as session:
+        case, in_use = (
+            session.get_one(CaseRow, rows[0].case_id),
+            calibration_in_use(workspace, session),
+        )
+    if in_use:
+        link_voices(workspace, in_use.calibration, case.id, job, ids)
+        _pool(workspace, case, in_use, job, ids)
+
+
+def _recognise(finder: SharedAudioFinder, case_id: int) -> None:
+    with finder.workspace.store.writing() as session:
+        known = KnownPeople(finder, session, case_id, EarlierCalls(finder, session))
+        if known and (changed := known.store()):
+            what = "known people looked for"
+            audit.record(
+                session, audit.Action.FINDING, case_id=case_id, what=what, findings=changed
+            )
+
+
+def _search_again(
+    workspace: Workspace,
+    case: CaseRow,
+    by: NamedCalibration,
+    job: Job,
+    suspect_id: int | None = None,
+) -> list[str]:
+    with complete_gallery(workspace, [], job) as session:
+        outlook = Outlook(workspace, session, case.id, by, suspect_id)
+        voices = voices_of(session, workspace.model, case.id)
+        every = Counter(voice.finding.call_id for voice in voices)
+        unknown = Counter(voice.finding.call_id for voice in voices if not _known(voice.finding))
+        due = []
+        for voice in voices if outlook.has_suspects else ():
+            job.check()
+            row = voice.finding
+            if row.asked_rate is None:
+                continue
+            rate = rate_for_each(row.asked_rate, (every if _known(row) else unknown)[row.call_id])
+            stale = row.outdated if suspect_id else is_outdated(row, workspace.model.sha256)
+            if stale or outlook.would_change([voice], rate, row.voice_search_id):
+                searched = session.get(SearchedVoiceRow, row.voice_search_id)
+                due.append(_Due([voice], rate, searched.label if searched else ""))
+    return _search(workspace, case, due, job)
+
+
+def _known(row: FindingRow) -> bool:
+    return row.person_id is not None and row.status != Status.REJECTED
+
+
+def _pool(
+    workspace: Workspace,
+    case: CaseRow,
+    by: NamedCalibration,
+    job: Job,
+    ids: Iterable[int] | None = None,
+    suspect_id: int | None = None,
+) -> list[str]:
+    """Search together the calls of each unknown caller, or of the callers of some findings."""
+    if case.name == DEFAULT_CASE:  # its calls have nothing to do with each other
+        return []
+    with workspace.store.reading(routine=True) as session:
+        if ids is None:
+            callers = {row.id for row in people.of_case(session, case.id)}
+        else:
+            callers = {row.caller_id or 0 for row in findings.by_ids(session, ids) if row.linked}
+    if not callers:
+        return []
+    with complete_gallery(workspace, [], job) as session:
+        outlook, members = Outlook(workspace, session, case.id, by, suspect_id), defaultdict(list)
+        for row in findings.of_callers(session, callers) if outlook.has_suspects else ():
+            members[row.caller_id].append(row)
+        due = [_pool_due(workspace, session, outlook, rows) for rows in members.values()]
+    return _search(workspace, case, list(filter(None, due)), job)
+
+
+def _pool_due(
+    workspace: Workspace, session: Session, outlook: Outlook, rows: Sequence[FindingRow]
+) -> _Due | None:
+    unnamed = [
+        row.id
+        for row in rows
+        if row.asked_rate
+        and (row.status in findings.UNNAMED or row.basis == Basis.POOL or not row.suspect_id)
+    ]
+    found = voices_of(session, workspace.model, rows[0].case_id, unnamed)
+    found.sort(key=lambda voice: voice.longest[0].net_speech_s)
+    voices = list({voice.finding.call_id: voice for voice in found}.values())[-MOST_POOLED:]
+    if len(voices) < 2:
+        return None
+    key, earlier = _excerpts(voices), findings.pools(session, (row.id for row in rows))
+    others = {_pooled_in(each) for each in earlier} - {key}
+    asked = min(voice.finding.asked_rate or 0 for voice in voices)
+    rate = round(asked * pool_share(len(others)), 12)
+    same = [s for s in earlier if (_pooled_in(s), s.model_sha256) == (key, workspace.model.sha256)]
+    if rate < FALSE_LEAD_RATES[0] or (same and not outlook.would_change(voices, rate, same[-1].id)):
+        return None
+    return _Due(sorted(voices, key=lambda voice: voice.finding.id), rate)
+
+
+def _excerpts(voices: Sequence[CaseVoice]) -> tuple[int, ...]:
+    return tuple(sorted(row.excerpt_id for voice in voices for row, _ in voice.analyses))
+
+
+def _pooled_in(search: SearchRow) -> tuple[int, ...]:
+    """The excerpts that were given to a pool, before any shared audio was cut from them."""
+    given = search.voice and search.voice.group.chosen.get("automatic")
+    return tuple(sorted(given or (each.analysis.excerpt_id for each in search.inputs)))
+
+
+def _search(workspace: Workspace, case: CaseRow, due: Sequence[_Due], job: Job) -> list[str]:
+    warnings = []
+    for done, each in enumerate(due):
+        part = job.part(done, len(due))
+        part.report(f"Updating the findings: search {done + 1:,} of {len(due):,}")
+        try:
+            _search_one(workspace, case, each, part.silent())
+        except (CaseworkError, WorkspaceError) as error:
+            numbers = ", ".join(str(voice.finding.number) for voice in each.voices)
+            warnings.append(f"Finding {numbers} of {case.name} wasn't searched again. {error}")
+    return warnings
+
+
+def _search_one(workspace: Workspace, case: CaseRow, due: _Due, job: Job) -> None:
+    together = len(due.voices) > 1
+    with ExitStack() as staging:
+        intakes: list[Intake] = []
+        for own in ([recording for recording, _ in voice.parts] for voice in due.voices):
+            parts = [recording.selection for recording in own]
+            taken = staging.enter_context(take_voices(workspace, own[0], job, parts=parts))
+            if isinstance(taken, Failure):
+                raise CaseworkError(taken.reason)
+            intakes += taken
+        finder = SharedAudioFinder(workspace, job, (each.staged for each in intakes))
+        probe = pooled_probe(finder, intakes) if together else Probe.of(due.label, intakes)
+        if together and len({each.staged.sha256 for each in probe.intakes}) < 2:
+            return  # they are copies of one recording
+        selection = intakes[0].analysis.selection if len(intakes) == 1 else WHOLE
+        choice = PendingChoice(selection, together=together, automatic=_excerpts(due.voices))
+        options = SearchOptions(case.name, false_lead_rate=due.rate)
+        finder.run(lambda: search_probes(workspace, [probe], choice, options, job, finder))
