@@ -1,5 +1,6 @@
 """The PDF report on a case. docs/guide.md describes its pages."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from app.audit.verify import verify
@@ -32,8 +33,12 @@ def write_report(
     options: ReportOptions | None = None,
     *,
     overwrite: bool = False,
+    annex: bool = False,
 ) -> WrittenReport:
-    """Write the report on a case, or on one search. On failure or cancel, `path` is unchanged."""
+    """Write the report on a case, or on one search. On failure or cancel, `path` is unchanged.
+
+    The `annex` holds every search, with its ranking and hashes.
+    """
     job, options = job or Job(), options or ReportOptions()
     export = Export(workspace, REPORT, find_case(workspace, case).name, path, overwrite)
     export.target.check_early()
@@ -41,7 +46,7 @@ def write_report(
     contents = _read(workspace, case, issue, job.part(0, 2))
     check_reviewer(contents)
     shown, sources = masked(workspace, contents, options.include)
-    pdf = render(shown, job.part(1, 2))
+    pdf = render(replace(shown, annex=annex), job.part(1, 2))
     warnings = [*damage_sentences(contents), *[_UNLOGGED] * workspace.read_only]
     return WrittenReport(
         *write_and_register(export, contents, pdf, texts_for_erasure(sources)), tuple(warnings)

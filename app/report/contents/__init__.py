@@ -74,6 +74,7 @@ class Contents:
     hit_references: Mapping[int, Sequence[Reference]] = field(default_factory=dict)  # by hit
     calibrations: Mapping[str, Calibration] = field(default_factory=dict)  # by SHA-256
     issue: Issue = field(default_factory=Issue)
+    annex: bool = False
 
     @property
     def results(self) -> list[Search | Comparison]:
