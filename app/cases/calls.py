@@ -86,23 +86,33 @@ def describe_calls(
     workspace: Workspace, case: str, details: Mapping[int, CallDetails], examiner: str = ""
 ) -> None:
     """Replace the details of the calls with these numbers, all or none."""
-    given = {number: _cleaned(each) for number, each in details.items()}
     with workspace.store.writing() as session:
         row = existing_case(session, case)
-        changed: list[int] = []
-        outdated: list[str] = []
-        for number, new in given.items():
-            call = existing_call(session, row, number)
-            if lost := [getattr(call, key) for key in new if getattr(call, key) != new[key]]:
-                changed.append(number)
-                outdated += filter(None, lost)
-                for key, value in new.items():
-                    setattr(call, key, value)
-                call.instant = _instant(details[number].time)
-        if changed:
-            report_copies.note_outdated(session, row.id, outdated)
-            who = acting_examiner(workspace, row, examiner)
-            log_case(session, row, who, "changed", details_of_calls=changed)
+        store_details(session, row, details, acting_examiner(workspace, row, examiner))
+
+
+def store_details(
+    session: Session, case: CaseRow, details: Mapping[int, CallDetails], examiner: str
+) -> None:
+    """`describe_calls`, in the caller's transaction."""
+    changed: list[int] = []
+    outdated: list[str] = []
+    for number, given in details.items():
+        call, new = existing_call(session, case, number), _cleaned(given)
+        if lost := [getattr(call, key) for key in new if getattr(call, key) != new[key]]:
+            changed.append(number)
+            outdated += filter(None, lost)
+            for key, value in new.items():
+                setattr(call, key, value)
+            call.instant = _instant(given.time)
+    if changed:
+        report_copies.note_outdated(session, case.id, outdated)
+        log_case(session, case, examiner, "changed", details_of_calls=changed)
+
+
+def to_details(row: CallRow) -> CallDetails:
+    time = datetime.fromisoformat(row.time) if row.time else None
+    return CallDetails(time, row.from_number, row.to_number, row.exhibit)
 
 
 def move_calls(
@@ -173,8 +183,6 @@ def _to_calls(workspace: Workspace, session: Session, ids: Sequence[int]) -> tup
         voices[finding.call].append(finding)
     calls = {}
     for row, name, sha256, duration_s in case_calls.with_files(session, ids):
-        time = datetime.fromisoformat(row.time) if row.time else None
-        details = CallDetails(time, row.from_number, row.to_number, row.exhibit)
         found, count = tuple(voices[row.number]), notes.get(row.id, 0)
-        calls[row.id] = Call(row.number, name, sha256, duration_s, details, found, count)
+        calls[row.id] = Call(row.number, name, sha256, duration_s, to_details(row), found, count)
     return tuple(calls[id_] for id_ in ids)

@@ -56,6 +56,12 @@ def with_files(session: Session, ids: Iterable[int]) -> Sequence[tuple[CallRow, 
     return session.execute(_WITH_FILE.where(among(CallRow.id, ids))).all()
 
 
+def of_case(session: Session, case_id: int) -> Sequence[tuple[CallRow, str, str, float]]:
+    """`with_files`, for all the case's calls, by number."""
+    query = _WITH_FILE.where(CallRow.case_id == case_id)
+    return session.execute(query.order_by(CallRow.number)).all()
+
+
 def count(session: Session, case_id: int) -> int:
     return session.execute(select(func.count()).where(CallRow.case_id == case_id)).scalar_one()
 
