@@ -1,4 +1,4 @@
-"""What the window remembers between runs. Nothing about a case or a suspect is kept here."""
+"""What the window remembers between runs. No name of a case or a suspect is kept here."""
 
 from PySide6.QtCore import QSettings
 
@@ -8,5 +8,5 @@ def settings() -> QSettings:
 
 
 def examiner() -> str:
-    """The name under which the audit log enters what is done in the window."""
+    """The name that the user has given as their own, if any."""
     return str(settings().value("examiner", "")).strip()

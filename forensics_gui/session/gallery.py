@@ -70,14 +70,16 @@ class GalleryActions(QObject):
         self.enrolled.emit(after)
         self._session.list_suspects()
         self._session.list_retention()
+        self._session.refresh_case()
 
     def show_ruled(self, ruled: RulingResult) -> None:
         words = f"The ruling on {ruled.reference.recording.name} is recorded."
         if ruled.hits:
-            words += f" Review {counted(len(ruled.hits), 'hit')} in the Archive."
+            words += f" Review {counted(len(ruled.hits), 'hit')} in earlier calls."
         self._session.tell(words, ruled.notes, "attention" if ruled.hits else "plain")
         self._session.list_suspects()
         self._session.list_cases()
+        self._session.refresh_case()
 
     def _enrol(self, steps: Callable[[Job], Iterable[Enrolment]]) -> None:
         session = self._session
@@ -101,12 +103,14 @@ class GalleryActions(QObject):
             if made[0].suspect is not None:
                 self.enrolled.emit(made[0].suspect)
         self._session.list_suspects()
+        self._session.refresh_case()
         self._session.list_cases()  # an archived call may have become a reference
 
     def _remove(self, work: Callable[[], None], words: str) -> None:
         def removed(_: None) -> None:
             self._session.tell(words)
             self._session.list_suspects()
+            self._session.refresh_case()
             self._session.list_cases()
             self._session.list_retention()
 
@@ -130,7 +134,7 @@ def summary(made: Sequence[Enrolment]) -> Notice:
     if warned:
         text += f" Check {counted(warned, 'warning')}."
     if hits := sum(len(enrolment.hits) for enrolment in made):
-        text += f" Review {counted(hits, 'hit')} in the Archive."
+        text += f" Review {counted(hits, 'hit')} in earlier calls."
     details = tuple(
         f"{enrolment.name}: {line}" if several else line
         for enrolment in made

@@ -1,6 +1,6 @@
-"""The state that all pages share: the open workspace, its lists, and the signals between them."""
+"""What all pages share: the open workspace and case, their lists, and the signals between them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -12,14 +12,19 @@ from app.audit.records import Head
 from app.cases import list_cases
 from app.cases.archive import list_archive
 from app.cases.hits import list_hits
+from app.cases.overview import case_overview
 from app.engines import engine_info
 from app.errors import CaseworkError
 from app.gallery.suspects import list_suspects
 from app.job import Job
+from app.names import clean_examiner
 from app.records import ArchivedCall, ArchiveHit, Case, Device, EngineInfo, Review, Suspect
+from app.records.findings import Overview
 from app.workspace import Workspace, device_in_use
+from forensics_gui import preferences
 from forensics_gui.playback.player import Player
 from forensics_gui.session.finding import Findable
+from forensics_gui.session.last_case import last_case, remember_case
 from forensics_gui.session.notice import Notice, Remedy, Tone
 from forensics_gui.session.retention import RetentionState
 from forensics_gui.workers.jobs import LatestQuery
@@ -29,6 +34,13 @@ T = TypeVar("T")
 
 
 class WindowSession(QObject):
+    case_opened = Signal()  # another case is open, and its overview is yet to be read
+    case_changed = Signal()  # the overview has been read again
+    examiner_changed = Signal()
+    call_wanted = Signal(int, object)  # a call's number, and a finding's number or None
+    review_wanted = Signal(int)  # a finding's number
+    compare_wanted = Signal(object)  # a recording, or None
+    enrolment_wanted = Signal()
     suspects_listed = Signal()
     cases_listed = Signal()  # and the archive
     hits_listed = Signal()
@@ -43,13 +55,18 @@ class WindowSession(QObject):
     protection_wanted = Signal(object, str)  # a recording, and its case
     voice_wanted = Signal(str, object)  # a suspect's name, and a clip to pick their voice from
 
-    def __init__(self, workspace: Workspace, demo: bool, threads: Threads) -> None:
+    def __init__(
+        self, workspace: Workspace, demo: bool, threads: Threads, cases: Sequence[Case] = ()
+    ) -> None:
         super().__init__()
         self.workspace, self.demo, self.threads = workspace, demo, threads
         self.player = Player(self)
         self.player.failed.connect(lambda why: self.tell(why, tone="attention"))
         self.suspects: list[Suspect] = []
-        self.cases: list[Case] = []
+        self.cases = list(cases)
+        self.case = last_case(workspace.folder, cases)  # it may not be in the workspace yet
+        self.overview: Overview | None = None  # None until it is read, or while the case is new
+        self.examiner = ""  # the user's own name if they have given one, or else the case's
         self.archive: list[ArchivedCall] = []
         self.hits: list[ArchiveHit] = []
         self.engine: EngineInfo | None = None
@@ -59,6 +76,37 @@ class WindowSession(QObject):
         self._retention = LatestQuery(threads.queries)
         self._suspects, self._cases = LatestQuery(threads.queries), LatestQuery(threads.queries)
         self._hits, self._engine = LatestQuery(threads.queries), LatestQuery(threads.queries)
+        self._overview = LatestQuery(threads.queries)
+        self._updating: Job | None = None
+        self._last_update: tuple[str, int] | None = None  # a case, and its pending voices then
+        self._sign()
+
+    def open_case(self, name: str) -> None:
+        """From now on, everything that is done goes to this case."""
+        if name != self.case:
+            self.player.stop()
+            self.case, self.overview = name, None
+            self._sign()
+            self.case_opened.emit()
+        self._remember_case()
+        self.refresh_case()
+
+    def refresh_case(self) -> None:
+        """Call after any write to the case. Reads it again, and updates its findings if need be."""
+        workspace, case = self.workspace, self.case
+
+        def read() -> Overview | None:
+            try:
+                return case_overview(workspace, case)
+            except CaseworkError:  # a case is only stored with its first call or details
+                return None
+
+        self._overview.ask(read, self._show_overview)
+
+    def sign_as(self, examiner: str) -> None:
+        """Work under this name from now on. Without one, work goes under the case's examiner."""
+        preferences.settings().setValue("examiner", clean_examiner(examiner))
+        self._sign()
 
     @property
     def waiting_hits(self) -> int:
@@ -90,10 +138,6 @@ class WindowSession(QObject):
 
         self._retention.ask(lambda: RetentionState.read(self.workspace), listed)
 
-    def sign_as(self, examiner: str) -> None:
-        with suppress(CaseworkError):  # the next search refuses such a name, and says why
-            sign_as(self.workspace, examiner)
-
     def ask_engine(self) -> None:
         def known(engine: EngineInfo) -> None:
             self.engine = engine
@@ -104,6 +148,8 @@ class WindowSession(QObject):
     def list_cases(self) -> None:
         def listed(lists: tuple[list[Case], list[ArchivedCall]]) -> None:
             self.cases, self.archive = lists
+            self._remember_case()
+            self._sign()
             self.cases_listed.emit()
 
         self._cases.ask(lambda: (list_cases(self.workspace), list_archive(self.workspace)), listed)
@@ -131,3 +177,45 @@ class WindowSession(QObject):
     ) -> None:
         """Show a notice under the page."""
         self.noticed.emit(Notice(text, tuple(details), tone, file, remedies))
+
+    def _stored_case(self) -> Case | None:
+        return next((case for case in self.cases if case.name == self.case), None)
+
+    def _remember_case(self) -> None:
+        if case := self._stored_case():
+            remember_case(self.workspace.folder, case)
+
+    def _sign(self) -> None:
+        case, before = self._stored_case(), self.examiner
+        self.examiner = preferences.examiner() or (case.examiner if case else "")
+        with suppress(CaseworkError):  # the next search refuses such a name, and says why
+            sign_as(self.workspace, self.examiner)
+        if self.examiner != before:
+            self.examiner_changed.emit()
+
+    def _show_overview(self, overview: Overview | None) -> None:
+        self.overview = overview
+        self.case_changed.emit()
+        if overview is None or not overview.pending:
+            self._last_update = None
+        elif not self.workspace.read_only and self._updating not in self.threads.casework.pending:
+            self._update_findings(overview)
+
+    def _update_findings(self, overview: Overview) -> None:
+        """An update that was cancelled, or that got no further, isn't started again."""
+        if self._last_update == (overview.case, overview.pending):
+            return
+        self._last_update = overview.case, overview.pending
+
+        def work(job: Job) -> list[str]:
+            from app.identify.updating import update_case  # slow to import
+
+            return update_case(self.workspace, overview.case, job)
+
+        def done(warnings: list[str]) -> None:
+            if warnings:
+                self.tell("Some findings aren't up to date.", warnings, "attention")
+            self._updating = None
+            self.refresh_case()
+
+        self._updating = self.run("Updating the findings", work, done)

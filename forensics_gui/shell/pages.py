@@ -211,6 +211,7 @@ class Pages(QWidget):
             self.play_call()
 
     def _read_lists(self) -> None:
+        self.session.refresh_case()
         self.session.list_hits()
         self.session.list_cases()
         self.session.list_retention()

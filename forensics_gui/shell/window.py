@@ -34,7 +34,7 @@ from forensics_gui.workers.threads import Threads
 
 if TYPE_CHECKING:
     from app.backup import Restored
-    from app.records import Device
+    from app.records import Case, Device
     from app.workspace import Key, Workspace
     from forensics_gui.session.state import WindowSession
     from forensics_gui.shell.pages import Pages
@@ -169,13 +169,15 @@ class MainWindow(QMainWindow):
 
     def _open(
         self, folder: Path, create: bool, passphrase: str | Key | None, job: Job
-    ) -> tuple[Workspace, bool]:
+    ) -> tuple[Workspace, bool, list[Case]]:
         self._painted.wait(_PAINT_WAIT_S)  # imports on this thread would hold the painting up
         self._painted.set()
         job.check()
         workspace = open_folder(folder, create or is_default_workspace(folder), passphrase)
         self._opened.append(workspace)
-        return workspace, workspace.is_demo
+        from app.cases import list_cases
+
+        return workspace, workspace.is_demo, list_cases(workspace)
 
     def _not_opened(self, folder: Path, passphrase: str | Key | None, error: Exception) -> None:
         from forensics_gui.dialogs.passphrases import unlock
@@ -200,16 +202,16 @@ class MainWindow(QMainWindow):
         else:
             self._tell_of(error, folder.expanduser().absolute())
 
-    def _show_workspace(self, opened: tuple[Workspace, bool]) -> None:
+    def _show_workspace(self, opened: tuple[Workspace, bool, list[Case]]) -> None:
         from forensics_gui.session.state import WindowSession
         from forensics_gui.shell.pages import Pages
 
-        workspace, demo = opened
+        workspace, demo, cases = opened
         before, withdrawn = self.pages, self._withdrawn
         if before is not None:
             self._leave(before)
         self.notices.clear()
-        session = WindowSession(workspace, demo, self.threads)
+        session = WindowSession(workspace, demo, self.threads, cases)
         session.noticed.connect(self.notices.tell)
         session.device_known.connect(self._show_device)
         session.engine_changed.connect(lambda: self._reopen(session))
