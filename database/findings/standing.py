@@ -29,7 +29,7 @@ class Standing:
     def searched(self, suspect_id: int, case_id: int) -> int | None:
         """As `suspect`, but None too if they are removed, or outside the case's limit."""
         last = self.suspect(suspect_id)
-        if last is None or self._session.get(ImportedSuspectRow, last):
+        if last is None or self._session.get(ImportedSuspectRow, last) is not None:
             return last
         enrolled = self._session.get_one(SuspectRow, last).removed_in is None
         return last if enrolled and last in (self._limit(case_id) or [last]) else None

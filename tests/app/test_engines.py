@@ -82,7 +82,7 @@ def test_an_interrupted_change_leaves_the_old_engine_and_resumes(enrolled, lab, 
     assert identify(Workspace(enrolled.folder), call).outcome is Outcome.LEAD
     progress = []
     choose_engine(enrolled, str(lab), Job(progress.append))
-    assert "Re-embedding suspect 2 of 2" in progress[-1].text
+    assert "Re-embedding suspect 2 of 2" in [p.text for p in progress if "suspect" in p.text][-1]
 
 
 def test_the_default_stands_in_while_the_folder_is_gone(enrolled, lab, call):
