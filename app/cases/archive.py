@@ -50,13 +50,18 @@ def get_archived_call(workspace: Workspace, call_id: int) -> ArchivedCall:
 def callers_speech(workspace: Workspace, call_id: int) -> Recording:
     """An archived voice to enrol, without the audio that later calls were found to hold too."""
     voice = get_archived_call(workspace, call_id).recording
+    return own_speech(workspace, voice, f"Archived call {call_id}")
+
+
+def own_speech(workspace: Workspace, voice: Recording, title: str) -> Recording:
+    """A stored voice without the audio that it shares with other calls. `title` is for an error."""
     with workspace.store.reading() as session:
         shared = shared_speech(voice, calls.shared_since(session))
     if not shared:
         return voice
     if (rest := rest_of(voice, shared)) is None:
         raise CaseworkError(
-            f"Archived call {call_id} is a recording that other calls hold too, such as a notice, "
+            f"{title} is a recording that other calls hold too, such as a notice, "
             "so it isn't the caller's voice. Choose another voice of that call."
         )
     return replace(voice, selection=rest)

@@ -1,10 +1,12 @@
-"""Enrol a case's victim, witness or officer from clips. They never enter the gallery."""
+"""Enrol a case's people. A victim, witness or officer never enters the gallery; a caller may."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
 
 from app.cases import acting_examiner, case_for
+from app.cases.archive import own_speech
 from app.cases.calls import CallFilter, list_calls
+from app.cases.findings import finding_recordings
 from app.cases.people import (
     add_references,
     check_known,
@@ -13,6 +15,7 @@ from app.cases.people import (
     to_person,
     to_reference,
 )
+from app.enrol import enrol
 from app.enrol.clips import sort_out, take_clip
 from app.errors import CaseworkError
 from app.identify.updating import update_case
@@ -20,6 +23,7 @@ from app.intake import Source, recording_warnings
 from app.job import Job
 from app.names import clean_examiner, clean_name
 from app.outcome.disguise import reference_warning
+from app.records import Enrolment
 from app.records.findings import Person, PersonEnrolment, PersonReference, Role
 from app.shared_audio.finder import SharedAudioFinder
 from app.workspace import Workspace
@@ -79,3 +83,15 @@ def enrol_person(
     calls = tuple(c.number for c in list_calls(workspace, case, CallFilter(person=person)).calls)
     count = len(person_references(workspace, case, person))
     return PersonEnrolment(person.name, person, added, count, calls, tuple(warnings), failures)
+
+
+def enrol_findings(
+    workspace: Workspace, case: str, name: str, numbers: Sequence[int], job: Job | None = None
+) -> Enrolment:
+    """Make these findings' voices the references of a suspect, new or not."""
+    voices = [
+        own_speech(workspace, voice, f"Finding {number}")
+        for number in numbers
+        for voice in finding_recordings(workspace, case, number)
+    ]
+    return enrol(workspace, name, voices, job)
