@@ -80,6 +80,8 @@ QFrame[role=banner][tone=attention] { background: $attention_wash; border-left-c
 QFrame[role=banner][tone=error] { background: $error_wash; border-left-color: $error; }
 QFrame[role=empty] { border: 2px dashed $line; border-radius: 10px; }
 QFrame[role=side] { background: $side; border-right: 1px solid $line; }
+QFrame[role=bar] { background: $card; border-bottom: 1px solid $line; }
+QComboBox[role=case] { font-weight: 600; }
 QLabel[role=drop] { background: $selected; border: 3px dashed $accent; border-radius: 10px;
     font-size: ${title}pt; padding: 24px; }
 QListWidget[role=pages] { background: transparent; border: none; outline: none; }
@@ -113,6 +115,7 @@ QHeaderView::section { background: transparent; color: $muted; border: none;
 QTabWidget::pane { background: $card; border: 1px solid $line; border-radius: 6px; }
 QTabWidget[role=page]::pane { background: transparent; border: none; border-radius: 0;
     border-top: 1px solid $line; padding-top: 8px; }
+QTabWidget[role=part]::pane { background: transparent; border: none; padding-top: 8px; }
 QTabBar { outline: none; }
 QTabBar::tab { color: $muted; background: transparent; padding: 2px 8px; margin-left: 6px;
     border: 1px solid transparent; border-bottom: 2px solid transparent; }

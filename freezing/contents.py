@@ -81,8 +81,8 @@ def own_modules() -> list[str]:
 
 
 def own_data() -> list[tuple[str, str]]:
-    """As (source, folder). Alembic reads its scripts as files."""
-    return [
+    """As (source, folder). Alembic reads its scripts as files, and Help the manual."""
+    return [(str(ROOT / "docs"), "resources/docs")] + [
         (str(ROOT / path), str(path.parent))
         for path in _own_files()
         if (path.suffix != ".py" or "migrations" in path.parts) and not is_training(_module(path))

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QWidget
 from app.bundles import forget_sender, trust_sender
 from app.bundles.records import Sender
 from app.job import Job
-from forensics_gui.preferences import examiner
 from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.form import Form, line
@@ -30,7 +29,7 @@ def ask_to_trust(parent: QWidget, session: WindowSession) -> None:
 
     fields = {"&Fingerprint": fingerprint, "&Name": name}
     form = Form(parent, session.threads.casework, "Trust a sender", _TRUST, fields, "Trust")
-    form.ask(lambda: partial(trust, fingerprint.text(), name.text(), examiner()), known)
+    form.ask(lambda: partial(trust, fingerprint.text(), name.text(), session.examiner), known)
 
 
 def ask_to_forget(parent: QWidget, session: WindowSession) -> None:
@@ -42,4 +41,4 @@ def ask_to_forget(parent: QWidget, session: WindowSession) -> None:
 
     fields = {"&Fingerprint": fingerprint}
     form = Form(parent, session.threads.casework, "Forget a sender", _FORGET, fields, "Forget")
-    form.ask(lambda: partial(forget, fingerprint.text(), examiner()), session.noticed.emit)
+    form.ask(lambda: partial(forget, fingerprint.text(), session.examiner), session.noticed.emit)

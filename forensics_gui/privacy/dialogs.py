@@ -14,7 +14,6 @@ from app.privacy.holds import Hold, place_hold, release_hold
 from app.privacy.retention import set_retention
 from app.privacy.subjects import Subject, SubjectKind
 from app.records import ArchiveHit, Suspect
-from forensics_gui.preferences import examiner
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.form import Form, Task, line, text_area, typed_date
 from forensics_gui.widgets.text import confirm, suggest
@@ -27,7 +26,9 @@ def ask_new_name(
     name = line(suspect.name)
 
     def prepare() -> Task[Suspect]:
-        return in_one_step(rename_suspect, session.workspace, suspect.id, name.text(), examiner())
+        return in_one_step(
+            rename_suspect, session.workspace, suspect.id, name.text(), session.examiner
+        )
 
     intro = "Searches that were already made keep the name that they had."
     jobs = session.threads.casework
@@ -50,7 +51,7 @@ def ask_merge(
         "undone. Searches that were already made keep their results."
     )
     form = Form(parent, session.threads.casework, "Merge suspects", intro, {"&Into": name}, "Merge")
-    form.ask(lambda: partial(merge, name.text(), examiner()), done)
+    form.ask(lambda: partial(merge, name.text(), session.examiner), done)
 
 
 def ask_retention(parent: QWidget, session: WindowSession, subject: Subject) -> None:
@@ -59,7 +60,7 @@ def ask_retention(parent: QWidget, session: WindowSession, subject: Subject) -> 
 
     def prepare() -> Task[tuple[list[ArchiveHit], list[str]]]:
         day = typed_date(until.text())
-        return partial(set_retention, session.workspace, subject, day, examiner())
+        return partial(set_retention, session.workspace, subject, day, session.examiner)
 
     def saved(found: tuple[list[ArchiveHit], list[str]]) -> None:
         hits, notes = found
@@ -81,7 +82,9 @@ def ask_hold(parent: QWidget, session: WindowSession, subject: Subject) -> None:
     def prepare() -> Task[Hold]:
         if not reason.toPlainText().strip():
             raise CaseworkError("Say why it is held.")
-        return in_one_step(place_hold, session.workspace, subject, reason.toPlainText(), examiner())
+        return in_one_step(
+            place_hold, session.workspace, subject, reason.toPlainText(), session.examiner
+        )
 
     intro = f"Nothing of {subject} can be erased until the hold is released."
     jobs = session.threads.casework
@@ -95,7 +98,7 @@ def ask_release(parent: QWidget, session: WindowSession, hold: Hold) -> None:
         session.list_retention()
 
     def release() -> None:
-        work = in_one_step(release_hold, session.workspace, hold.id, examiner())
+        work = in_one_step(release_hold, session.workspace, hold.id, session.examiner)
         session.run("Releasing the hold", work, released)
 
     question = f"Release the legal hold on {hold.subject}?"

@@ -11,7 +11,6 @@ from app.job import Job
 from app.privacy.erasing import Plan, erase, plan_erasure
 from app.privacy.subjects import Subject, SubjectKind
 from app.workspace import Workspace
-from forensics_gui.preferences import examiner
 from forensics_gui.privacy.offers import OfferList
 from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import WindowSession
@@ -112,7 +111,7 @@ class ErasureDialog(Form):
     def _erase(self) -> None:
         assert self.plan is not None
         session = self._session
-        work = partial(erase, session.workspace, self.plan, examiner())
+        work = partial(erase, session.workspace, self.plan, session.examiner)
 
         def erased(job: Job) -> Notice:
             try:

@@ -9,9 +9,8 @@ from app.outcome.excerpts import choice_sentences, heard_in, named_part
 from app.outcome.quality import worst_findings
 from app.outcome.rates import (
     calibration_words,
-    hit_rates,
 )
-from app.records import ArchiveHit, Comparison, EngineInfo, Recording, Search
+from app.records import Comparison, EngineInfo, Recording, Search
 
 Facts: TypeAlias = list[tuple[str, str]]
 
@@ -43,19 +42,6 @@ def particulars(result: Search | Comparison) -> Facts:
         ("Calibration", calibration_words(result.calibration)),
         *_of_choice(result),
         *_of_file(result.recording),
-    ]
-
-
-def hit_particulars(hit: ArchiveHit) -> Facts:
-    return [
-        ("Error rates", hit_rates(hit)),
-        ("Disguise", disguise_sentence(hit.call.recording.disguise)),
-        ("Case", hit.call.case),
-        ("Archived", when(hit.call.archived_at)),
-        ("Found", when(hit.found_at)),
-        ("Engine", hit.model_name),
-        ("Calibration", calibration_words(hit.calibration)),
-        *_of_file(hit.call.recording),
     ]
 
 

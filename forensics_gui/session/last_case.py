@@ -13,15 +13,14 @@ from app.records import Case
 from forensics_gui.preferences import settings
 
 
-def remember_case(folder: Path, case: Case) -> None:
-    settings().setValue(_key(folder), _token(case))
+def remember_case(folder: Path, case: Case | None) -> None:
+    settings().setValue(_key(folder), _token(case) if case else "")
 
 
 def last_case(folder: Path, cases: Sequence[Case]) -> str:
-    """The remembered case, or else the first of `cases`, which is the newest."""
+    """The remembered case, or Unfiled if it has gone. At first it is the newest of `cases`."""
     token = settings().value(_key(folder))
-    names = [case.name for case in cases if _token(case) == token]
-    return next(iter(names), cases[0].name if cases else DEFAULT_CASE)
+    return next((case.name for case in cases if token in (None, _token(case))), DEFAULT_CASE)
 
 
 def _key(folder: Path) -> str:

@@ -10,15 +10,13 @@ from PySide6.QtCore import QObject, Signal
 from app.audit import sign_as
 from app.audit.records import Head
 from app.cases import list_cases
-from app.cases.archive import list_archive
 from app.cases.hits import list_hits
 from app.cases.overview import case_overview
 from app.engines import engine_info
 from app.errors import CaseworkError
 from app.gallery.suspects import list_suspects
 from app.job import Job
-from app.names import clean_examiner
-from app.records import ArchivedCall, ArchiveHit, Case, Device, EngineInfo, Review, Suspect
+from app.records import ArchiveHit, Case, Device, EngineInfo, Suspect
 from app.records.findings import Overview
 from app.workspace import Workspace, device_in_use
 from forensics_gui import preferences
@@ -39,10 +37,10 @@ class WindowSession(QObject):
     examiner_changed = Signal()
     call_wanted = Signal(int, object)  # a call's number, and a finding's number or None
     review_wanted = Signal(int)  # a finding's number
-    compare_wanted = Signal(object)  # a recording, or None
+    compare_wanted = Signal(object)  # a recording, a suspect or None
     enrolment_wanted = Signal()
     suspects_listed = Signal()
-    cases_listed = Signal()  # and the archive
+    cases_listed = Signal()
     hits_listed = Signal()
     engine_known = Signal()  # and its calibration
     engine_changed = Signal()  # the workspace must be opened again
@@ -67,7 +65,6 @@ class WindowSession(QObject):
         self.case = last_case(workspace.folder, cases)  # it may not be in the workspace yet
         self.overview: Overview | None = None  # None until it is read, or while the case is new
         self.examiner = ""  # the user's own name if they have given one, or else the case's
-        self.archive: list[ArchivedCall] = []
         self.hits: list[ArchiveHit] = []
         self.engine: EngineInfo | None = None
         self.retention = RetentionState()
@@ -105,12 +102,19 @@ class WindowSession(QObject):
 
     def sign_as(self, examiner: str) -> None:
         """Work under this name from now on. Without one, work goes under the case's examiner."""
-        preferences.settings().setValue("examiner", clean_examiner(examiner))
+        preferences.settings().setValue("examiner", examiner)
         self._sign()
 
-    @property
-    def waiting_hits(self) -> int:
-        return sum(hit.review is Review.WAITING for hit in self.hits)
+    def repeat_signals(self) -> None:
+        """Tell a page that has just been built of everything that was read before it."""
+        self.suspects_listed.emit()
+        self.cases_listed.emit()
+        self.hits_listed.emit()
+        self.retention_listed.emit()
+        self.logged.emit()
+        self.case_changed.emit()
+        if self.engine is not None:
+            self.engine_known.emit()
 
     def list_suspects(self) -> None:
         def read() -> Findable[Suspect]:
@@ -146,13 +150,13 @@ class WindowSession(QObject):
         self._engine.ask(lambda: engine_info(self.workspace), known)
 
     def list_cases(self) -> None:
-        def listed(lists: tuple[list[Case], list[ArchivedCall]]) -> None:
-            self.cases, self.archive = lists
+        def listed(cases: list[Case]) -> None:
+            self.cases = cases
             self._remember_case()
             self._sign()
             self.cases_listed.emit()
 
-        self._cases.ask(lambda: (list_cases(self.workspace), list_archive(self.workspace)), listed)
+        self._cases.ask(lambda: list_cases(self.workspace), listed)
 
     def run(self, title: str, work: Callable[[Job], T], done: Callable[[T], object]) -> Job:
         """Queue a job that writes or runs the engine. The status bar shows its progress."""
@@ -182,8 +186,7 @@ class WindowSession(QObject):
         return next((case for case in self.cases if case.name == self.case), None)
 
     def _remember_case(self) -> None:
-        if case := self._stored_case():
-            remember_case(self.workspace.folder, case)
+        remember_case(self.workspace.folder, self._stored_case())
 
     def _sign(self) -> None:
         case, before = self._stored_case(), self.examiner

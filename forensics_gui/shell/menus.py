@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from app.version import VERSION
 from forensics_gui import theme
-from forensics_gui.shell.page_names import NAMES
+from forensics_gui.shell.places import PLACES
 from forensics_gui.workers.jobs import Jobs
 
 if TYPE_CHECKING:
+    from forensics_gui.shell.manual import Manual
     from forensics_gui.shell.pages import Pages
 
 
@@ -30,7 +31,8 @@ class Menus(QObject):
     def __init__(self, window: QMainWindow, do: WindowActions, casework: Jobs, chosen: str) -> None:
         """`chosen` is the theme in use."""
         super().__init__(window)
-        self._casework = casework
+        self._window, self._casework = window, casework
+        self._manual: Manual | None = None
         self._pages: Pages | None = None
         self._on_pages: list[QAction] = []
         bar = window.menuBar()
@@ -41,9 +43,7 @@ class Menus(QObject):
         self._for_pages(file, "Enrol a &folder…", "Ctrl+Shift+N", lambda p: p.enrol_folder())
         file.addSeparator()
         self._for_pages(file, "Export &PDF…", "Ctrl+E", lambda p: p.export())
-        self._export = self._on_pages[-1]
         self._for_pages(file, "Export pro&tected copy…", "Ctrl+Shift+E", lambda p: p.protect())
-        self._for_pages(file, "&Import a bundle…", "", lambda p: p.import_bundle())
         self._cancel = _add(file, "&Cancel work", "Ctrl+.", casework.cancel)
         file.addSeparator()
         self._open = _add(file, "Open &workspace…", "Ctrl+Shift+O", do.choose_workspace)
@@ -52,13 +52,24 @@ class Menus(QObject):
         self._restore = _add(file, "&Restore a backup…", "", do.restore)
         file.addSeparator()
         _add(file, "&Quit", "Ctrl+Q", window.close)
-        file.aboutToShow.connect(self._offer_export)
-        file.aboutToHide.connect(self._update)
+
+        case = bar.addMenu("Case")  # no Alt key: the places need its letters for their buttons
+        self._for_pages(case, "&Choose…", "Ctrl+K", lambda p: p.bar.choose())
+        self._for_pages(case, "&New…", "Ctrl+Shift+K", lambda p: p.case.page.new_case())
+        self._for_pages(case, "&Details", "Ctrl+I", lambda p: p.toggle_details())
+        self._for_pages(case, "&Stored searches", "", lambda p: p.go(p.case.page.searches))
+        self._for_pages(
+            case, "Your name as e&xaminer", "Ctrl+U", lambda p: p.bar.examiner.setFocus()
+        )
+        case.addSeparator()
+        self._for_pages(case, "Compare two &voices…", "Ctrl+Shift+C", lambda p: p.compare())
+        case.addSeparator()
+        self._for_pages(case, "&Export a bundle…", "", lambda p: p.case.page.bundles.export())
+        self._for_pages(case, "&Import a bundle…", "", lambda p: p.case.page.bundles.choose())
 
         view = bar.addMenu("&View")
-        for number, name in enumerate(NAMES):
-            key = (number + 1) % 10
-            self._for_pages(view, f"&{key} {name}", f"Ctrl+{key}", partial(_go, number))
+        for row, name in enumerate(PLACES):
+            self._for_pages(view, f"&{row + 1} {name}", f"Ctrl+{row + 1}", partial(_go, row))
         view.addSeparator()
         self._for_pages(view, "&Filter the list", "Ctrl+F", lambda p: p.find_in_list())
         self._for_pages(view, "&Refresh", "F5", lambda p: p.refresh())
@@ -79,7 +90,9 @@ class Menus(QObject):
         )
         self._for_pages(listen, "&Switch between them", "F9", lambda p: p.switch_voices())
 
-        _add(bar.addMenu("&Help"), "&About Trident", "", partial(_show_about, window))
+        help_ = bar.addMenu("&Help")
+        _add(help_, "&Manual", "F1", self._show_manual)
+        _add(help_, "&About Trident", "", partial(_show_about, window))
         self._update()
 
     def show_pages(self, pages: "Pages | None") -> None:
@@ -95,8 +108,12 @@ class Menus(QObject):
         for action in self._on_pages:
             action.setEnabled(self._pages is not None)
 
-    def _offer_export(self) -> None:
-        self._export.setEnabled(self._pages is not None and self._pages.exportable is not None)
+    def _show_manual(self) -> None:
+        from forensics_gui.shell.manual import Manual
+
+        self._manual = self._manual or Manual(self._window)
+        self._manual.show()
+        self._manual.activateWindow()
 
     def _for_pages(
         self, menu: QMenu, text: str, keys: str, do: Callable[["Pages"], object]
@@ -111,8 +128,8 @@ def _add(menu: QMenu, text: str, keys: str, do: Callable[[], object]) -> QAction
     return action
 
 
-def _go(number: int, pages: "Pages") -> None:
-    pages.menu.setCurrentRow(number)
+def _go(row: int, pages: "Pages") -> None:
+    pages.stack.setCurrentIndex(row)
     pages.menu.setFocus()
 
 

@@ -1,8 +1,8 @@
-"""The side bar's list of pages, each with the number of things that wait there."""
+"""The side bar's list of places, each with the number of things that wait there."""
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import (
     QListWidget,
@@ -21,10 +21,15 @@ class Navigation(QListWidget):
     def __init__(self, names: Sequence[str]) -> None:
         super().__init__()
         self.setProperty("role", "pages")
-        self.setAccessibleName("Pages")
+        self.setAccessibleName("Places")
         self.setItemDelegate(_Counts(self))
         for name in names:
             QListWidgetItem(name, self).setSizeHint(QSize(0, 2 * self.fontMetrics().height()))
+
+    def show_place(self, row: int | None) -> None:
+        """Mark the row, or none, without asking for it to be shown."""
+        with QSignalBlocker(self):
+            self.setCurrentRow(-1 if row is None else row)
 
     def show_count(self, row: int, count: int) -> None:
         item = self.item(row)
@@ -51,8 +56,8 @@ class _Counts(QStyledItemDelegate):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colours.attention))
+        painter.setBrush(QColor(colours.accent))
         painter.drawRoundedRect(pill, pill.height() / 2, pill.height() / 2)
-        painter.setPen(QColor(colours.card))
+        painter.setPen(QColor(colours.on_accent))
         painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, text)
         painter.restore()

@@ -1,41 +1,49 @@
-"""The pages of one workspace, and the side bar that switches between them."""
+"""The places of one workspace, under the bar of its open case and beside the list of places."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
-from app.bundles.records import SUFFIX
 from app.outcome.numbers import counted
-from app.records import Suspect
+from app.records import Recording, Review, Suspect
 from forensics_gui import theme
-from forensics_gui.dialogs.voice_picker import VoicePicker
-from forensics_gui.pages.archive.page import ArchivePage
-from forensics_gui.pages.batches.page import BatchesPage
-from forensics_gui.pages.batches.state import is_a_batch
-from forensics_gui.pages.cases.page import CasesPage
-from forensics_gui.pages.compare.page import ComparePage
-from forensics_gui.pages.custody.page import CustodyPage
-from forensics_gui.pages.engine.page import EnginePage
-from forensics_gui.pages.identify.page import IdentifyPage
-from forensics_gui.pages.suspects.page import SuspectsPage
-from forensics_gui.pages.validation.page import ValidationPage
-from forensics_gui.pages.workbench.bench import Item
-from forensics_gui.pages.workbench.page import WorkbenchPage
 from forensics_gui.protection.opening import DialogOpener
 from forensics_gui.results.view import ResultView
 from forensics_gui.session.gallery import GalleryActions
 from forensics_gui.session.notice import Remedy
 from forensics_gui.session.state import WindowSession
 from forensics_gui.session.watcher import Watcher
+from forensics_gui.shell.case_bar import CaseBar
+from forensics_gui.shell.earlier import CallsPage
+from forensics_gui.shell.laboratory import Laboratory
+from forensics_gui.shell.lazy import Lazy
 from forensics_gui.shell.navigation import Navigation
-from forensics_gui.shell.page_names import NAMES
+from forensics_gui.shell.places import PLACES
 from forensics_gui.widgets.drops import pass_drops_on
-from forensics_gui.widgets.file_dialogs import choose_recordings
 from forensics_gui.widgets.layout import column, panel, row, stack
 from forensics_gui.widgets.listening import Listening
 from forensics_gui.widgets.table import FilterBox
 from forensics_gui.widgets.text import label
+
+if TYPE_CHECKING:
+    from forensics_gui.dialogs.voice_picker import VoicePicker
+    from forensics_gui.pages.cases.page import CasePage
+    from forensics_gui.pages.people.page import PeoplePage
+    from forensics_gui.pages.report.page import ReportPage
+    from forensics_gui.pages.review.page import ReviewPage
+
+
+@runtime_checkable
+class TakesDrops(Protocol):
+    @property
+    def drop_hint(self) -> str: ...
+
+    def take(self, paths: Sequence[Path]) -> None: ...
 
 
 class Pages(QWidget):
@@ -43,19 +51,18 @@ class Pages(QWidget):
         super().__init__()
         self.session = session
         session.setParent(self)
-        self.watcher, gallery = Watcher(session), GalleryActions(session)
+        self.watcher, self.gallery = Watcher(session), GalleryActions(session)
         self._due = 0
-        self.suspects, self.identify = SuspectsPage(session, gallery), IdentifyPage(session)
-        self.compare, self.archive = ComparePage(session), ArchivePage(session, gallery)
-        self.cases, self.validation = CasesPage(session), ValidationPage(session)
-        self.engine, self.batches = EnginePage(session), BatchesPage(session)
-        self.workbench = WorkbenchPage(session, gallery, self.identify.form)
-        self.custody = CustodyPage(session)
-        self._gallery, self._picker = gallery, VoicePicker(self, session)
+        self._picker: VoicePicker | None = None
         self._protection = DialogOpener(self, session)
-        self.stack = stack(*(getattr(self, name.lower()) for name in NAMES))
-        self.menu = Navigation(NAMES)
-        self.menu.currentRowChanged.connect(self.stack.setCurrentIndex)
+        self.calls = CallsPage(session, self.gallery)
+        self.people, self.review = Lazy(session, self._people), Lazy(session, self._review)
+        self.report, self.case = Lazy(session, self._report), Lazy(session, self._case)
+        self.laboratory = Laboratory(session, self.gallery)
+        places = self.calls, self.people, self.review, self.report, self.laboratory
+        self.stack = stack(*places, self.case)  # the case's details open from the bar
+        self.bar, self.menu = CaseBar(session), Navigation(PLACES)
+        self._last_place: QWidget = self.calls
 
         logo = label()
         logo.setPixmap(theme.icon().pixmap(26))
@@ -66,124 +73,152 @@ class Pages(QWidget):
         badges = self.uncalibrated, self.read_only, self.badge
         side = panel(column(brand, (self.menu, 1), *badges, margin=8), "side")
         side.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 20))
-        self.setLayout(row(side, (column(self.stack, margin=12), 1), spacing=0))
+        main = column(self.bar, (column(self.stack, margin=10), 1), spacing=0)
+        self.setLayout(row(side, (main, 1), spacing=0))
         self.badge.setVisible(session.demo)
         self.read_only.setVisible(session.workspace.read_only)
         self.uncalibrated.hide()
         pass_drops_on(self)
 
-        self.compare.form.share_names(self.identify.form)
-        self.batches.form.share_all(self.identify.form)
-        self.identify.form.share_examiner(self.custody.examiner)
+        self.menu.currentRowChanged.connect(self.stack.setCurrentIndex)
+        self.stack.currentChanged.connect(self._show_place)
+        self.bar.case_wanted.connect(self.open_case)
+        self.bar.new_wanted.connect(lambda: self.case.page.new_case())
+        self.bar.details_wanted.connect(self.toggle_details)
+        self.laboratory.review_wanted.connect(partial(self.open_case, place=self.review))
         self.watcher.changed.connect(self._read_lists)
-        session.retention_listed.connect(self._count_due)
-        self.identify.enrolment_wanted.connect(self.enrol)
-        self.suspects.detail.comparison_wanted.connect(self._compare_with)
-        self.engine.validation_wanted.connect(lambda: self.go(self.validation))
-        self.workbench.cases_wanted.connect(lambda: self.go(self.cases))
-        session.workbench_wanted.connect(self._open_in_workbench)
+        session.call_wanted.connect(self._open_call)
+        session.review_wanted.connect(self._open_finding)
+        session.compare_wanted.connect(self.compare)
+        session.enrolment_wanted.connect(self.enrol)
+        session.workbench_wanted.connect(lambda: self.go(self.calls))
         session.voice_wanted.connect(self._pick_voice)
         session.protection_wanted.connect(self._protection.open)
-        session.hits_listed.connect(self._count_hits)
+        session.retention_listed.connect(self._tell_of_due)
+        for signal in (
+            session.case_opened,
+            session.case_changed,
+            session.hits_listed,
+            session.retention_listed,
+        ):
+            signal.connect(self._show_counts)
         session.engine_known.connect(self._show_engine)
-        self.go(self.identify)
+        self._show_place(0)
         self.refresh()
 
     @property
-    def exportable(self) -> ResultView | ValidationPage | None:
-        """The visible view that can be exported as a PDF, if any."""
-        if self.stack.currentWidget() is self.validation and self.validation.findings:
-            return self.validation
-        return next((v for v in self.findChildren(ResultView) if v.isVisible() and v.shown), None)
+    def shown(self) -> QWidget:
+        """The page in sight: a place, a part of the laboratory, or the case's details."""
+        page = self.stack.currentWidget()
+        if page is self.laboratory:
+            page = self.laboratory.tabs.currentWidget()
+        return page.page if isinstance(page, Lazy) else page
 
     @property
     def drop_hint(self) -> str:
         """The words that say what a drop would do. Empty while it would do nothing."""
-        hints: dict[QWidget | None, str] = {
-            self.suspects: "Drop to enrol a suspect",
-            self.compare: self.compare.drop_hint,
-            self.workbench: "Drop to listen before searching",
-            self.batches: "Drop to search as a batch",
-            self.validation: "" if self.validation.work.job else "Drop to validate",
-            self.engine: "" if self.engine.work.job else "Drop a model's folder to use it",
-        }
-        return hints.get(self.stack.currentWidget(), "Drop to search for the caller")
+        return self.shown.drop_hint if isinstance(self.shown, TakesDrops) else self.calls.drop_hint
 
-    def go(self, page: QWidget) -> None:
-        self.menu.setCurrentRow(self.stack.indexOf(page))
+    def go(self, widget: QWidget) -> None:
+        """Bring a page, or a part of one, into sight."""
+        parent = widget.parentWidget()
+        if parent is None or widget is self:
+            return
+        if isinstance(parent, QStackedWidget):
+            owner = parent.parentWidget()
+            (owner if isinstance(owner, QTabWidget) else parent).setCurrentWidget(widget)
+        self.go(parent)
 
-    def resume(self, before: "Pages") -> None:
+    def open_case(self, name: str, place: QWidget | None = None) -> None:
+        def open_it() -> None:
+            self.session.open_case(name)
+            if place is not None:
+                self.go(place)
+
+        if name == self.session.case:
+            open_it()
+        else:
+            self.calls.workbench.before_leaving(f"Open the case {name}?", "Open it", open_it)
+
+    def toggle_details(self) -> None:
+        self.go(self._last_place if self.case.isVisible() else self.case)
+
+    def resume(self, before: Pages) -> None:
         """Take over the page, case and unsaved edits of the same workspace's earlier pages."""
+        self.session.open_case(before.session.case)
         self.open_at(before)
-        self.identify.form.case.setText(before.identify.form.case.text())
-        self.workbench.resume(before.workbench)
+        self.calls.resume(before.calls)
 
-    def open_at(self, before: "Pages") -> None:
+    def open_at(self, before: Pages) -> None:
         """Show the page that `before` showed, without anything that was typed there."""
-        self.menu.setCurrentRow(before.menu.currentRow())
-        self.custody.tabs.setCurrentIndex(before.custody.tabs.currentIndex())
+        self.laboratory.tabs.setCurrentIndex(before.laboratory.tabs.currentIndex())
+        self.stack.setCurrentIndex(before.stack.currentIndex())
+        if custody := before.laboratory.custody.built:
+            self.laboratory.custody.page.tabs.setCurrentIndex(custody.tabs.currentIndex())
 
     def refresh(self) -> None:
         self.session.list_suspects()
         self._read_lists()
 
     def take(self, paths: Sequence[Path]) -> None:
-        page = self.stack.currentWidget()
+        from app.bundles.records import SUFFIX  # slow to import
+
         if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX:
-            self.go(self.cases)
-            self.cases.bundles.take(paths[0])
-        elif isinstance(
-            page, SuspectsPage | ComparePage | ValidationPage | EnginePage | WorkbenchPage
-        ):
-            page.take(paths)
-        elif page is self.batches or is_a_batch(paths):
-            self.go(self.batches)
-            self.batches.take(paths)
+            self.case.page.bundles.take(paths[0])
+        elif isinstance(self.shown, TakesDrops):
+            self.shown.take(paths)
         else:
-            self.go(self.identify)
-            self.identify.take(paths)
+            self.go(self.calls)
+            self.calls.take(paths)
 
     def open_calls(self) -> None:
-        """Choose calls to search. On the Workbench and Compare pages they are only opened."""
-        page = self.stack.currentWidget()
-        if isinstance(page, WorkbenchPage | ComparePage):
-            choose_recordings(self, "Open recordings", page.take)
-        else:
-            self.go(self.identify)
-            self.identify.choose()
+        self.go(self.calls)
+        self.calls.choose()
 
     def enrol(self) -> None:
-        self.go(self.suspects)
-        self.suspects.choose_clips()
+        """The place in sight stays, so that a call that is dropped next is searched."""
+        self.laboratory.suspects.page.choose_clips()
 
     def enrol_folder(self) -> None:
-        self.go(self.suspects)
-        self.suspects.choose_folder()
+        self.laboratory.suspects.page.choose_folder()
+
+    def compare(self, first: Recording | Suspect | None = None) -> None:
+        from forensics_gui.dialogs.compare import open_comparison
+
+        open_comparison(self, self.session, first)
 
     def export(self) -> None:
-        if self.exportable is not None:
-            self.exportable.export()
+        """Export the validation or the result that is in sight, or else the case's report."""
+        validation = self.laboratory.validation.built
+        results = [
+            view for view in self.findChildren(ResultView) if view.isVisible() and view.shown
+        ]
+        if validation and validation.isVisible() and validation.findings:
+            validation.export()
+        elif results:
+            results[0].export()
+        else:
+            self.go(self.report)
+            self.report.page.export()
 
     def protect(self) -> None:
         """Protect the recording that is shown, or else a file that is yet to be chosen."""
         on_results = [view.protect_button for view in self.findChildren(ResultView)]
-        for offer in (self.workbench.protect_button, *on_results):
+        for offer in (self.calls.workbench.protect_button, *on_results):
             if offer.isVisible():
                 offer.click()
                 return
-        self._protection.open(None, self.identify.form.case.text())
-
-    def import_bundle(self) -> None:
-        self.go(self.cases)
-        self.cases.bundles.choose()
+        self._protection.open(None, self.session.case if self.session.overview else "")
 
     def verify(self) -> None:
-        self._go_in_custody(self.custody.log)
-        self.custody.log.verify()
+        log = self.laboratory.custody.page.log
+        self.go(log)
+        log.verify()
 
     def back_up(self) -> None:
-        self._go_in_custody(self.custody.safekeeping)
-        self.custody.safekeeping.back_up()
+        safekeeping = self.laboratory.custody.page.safekeeping
+        self.go(safekeeping)
+        safekeeping.back_up()
 
     def find_in_list(self) -> None:
         for box in self.findChildren(FilterBox):
@@ -192,23 +227,53 @@ class Pages(QWidget):
                 box.selectAll()
 
     def play_call(self) -> None:
-        if self.workbench.deck.isVisible():
-            self.workbench.deck.toggle()
-        self._play("call")
+        if self.review.isVisible():
+            self.review.page.play_call()
+        elif self.calls.workbench.deck.isVisible():
+            self.calls.workbench.deck.toggle()
+        else:
+            self._play("call")
 
     def play_reference(self) -> None:
-        if self.workbench.deck.isVisible():
-            self.workbench.play_reference()
+        if self.review.isVisible():
+            self.review.page.play_reference()
+        elif self.calls.workbench.deck.isVisible():
+            self.calls.workbench.play_reference()
         else:
             self._play("reference", "linked call")
 
     def switch_voices(self) -> None:
         """Switch playback between the call and the reference. Each keeps its position."""
         calls = [each for each in self.findChildren(Listening) if each.what == "call"]
-        if self.workbench.deck.playing or any(call.playing for call in calls):
+        if self.review.isVisible():
+            self.review.page.switch_voices()
+        elif self.calls.workbench.deck.playing or any(call.playing for call in calls):
             self.play_reference()
         else:
             self.play_call()
+
+    def _people(self) -> PeoplePage:
+        from forensics_gui.pages.people.page import PeoplePage
+
+        return PeoplePage(self.session, self.gallery)
+
+    def _review(self) -> ReviewPage:
+        from forensics_gui.pages.review.page import ReviewPage
+
+        return ReviewPage(self.session)
+
+    def _report(self) -> ReportPage:
+        from forensics_gui.pages.report.page import ReportPage
+
+        return ReportPage(self.session)
+
+    def _case(self) -> CasePage:
+        from forensics_gui.pages.cases.page import CasePage
+
+        page = CasePage(self.session)
+        page.created.connect(partial(self.open_case, place=self.calls))
+        page.bundles.imported.connect(partial(self.open_case, place=self.case))
+        return page
 
     def _read_lists(self) -> None:
         self.session.refresh_case()
@@ -216,21 +281,31 @@ class Pages(QWidget):
         self.session.list_cases()
         self.session.list_retention()
         self.session.ask_engine()
-        self.batches.batches.refresh()
 
-    def _go_in_custody(self, part: QWidget) -> None:
-        self.custody.tabs.setCurrentWidget(part)
-        self.go(self.custody)
+    def _show_place(self, index: int) -> None:
+        details = self.stack.currentWidget() is self.case
+        self.bar.details_button.setChecked(details)
+        self.menu.show_place(None if details else index)
+        if not details:
+            self._last_place = self.stack.currentWidget()
 
-    def _count_due(self) -> None:
+    def _show_counts(self) -> None:
+        session = self.session
+        hits = sum(h.review is Review.WAITING and h.call.case != session.case for h in session.hits)
+        waiting = session.overview.waiting if session.overview else 0
+        self.menu.show_count(self.stack.indexOf(self.review), waiting)
+        self.menu.show_count(self.stack.indexOf(self.laboratory), hits + session.retention.due)
+        self.laboratory.show_counts(hits, session.retention.due)
+
+    def _tell_of_due(self) -> None:
         due, before = self.session.retention.due, self._due
         self._due = due
-        self.menu.show_count(self.stack.indexOf(self.custody), due)
-        if due > before and not self.custody.retention.isVisible():
+        custody = self.laboratory.custody
+        if due > before and not (custody.built and custody.built.retention.isVisible()):
             words = (
                 f"Due for erasure: {counted(due, 'retention date')} passed. Nothing is erased yet."
             )
-            review = Remedy("Review", lambda: self._go_in_custody(self.custody.retention))
+            review = Remedy("Review", lambda: self.go(custody.page.retention))
             self.session.tell(words, tone="attention", remedies=(review,))
 
     def _play(self, *kinds: str) -> None:
@@ -238,21 +313,19 @@ class Pages(QWidget):
             if listening.isVisible() and listening.what in kinds:
                 listening.toggle()
 
-    def _open_in_workbench(self, items: Sequence[Item]) -> None:
-        self.go(self.workbench)
-        self.workbench.open(items)
+    def _open_call(self, number: int, finding: int | None) -> None:
+        self.go(self.calls)
+        self.calls.open_call(number, finding)
+
+    def _open_finding(self, number: int) -> None:
+        self.go(self.review)
+        self.review.page.show_finding(number)
 
     def _pick_voice(self, name: str, clip: Path) -> None:
-        self._picker.ask(
-            clip, f"Which is {name}?", lambda voice: self._gallery.enrol(name, [voice])
-        )
+        from forensics_gui.dialogs.voice_picker import VoicePicker
 
-    def _compare_with(self, suspect: Suspect) -> None:
-        self.go(self.compare)
-        self.compare.offer(suspect)
-
-    def _count_hits(self) -> None:
-        self.menu.show_count(self.stack.indexOf(self.archive), self.session.waiting_hits)
+        self._picker = self._picker or VoicePicker(self, self.session)
+        self._picker.ask(clip, f"Which is {name}?", lambda voice: self.gallery.enrol(name, [voice]))
 
     def _show_engine(self) -> None:
         assert self.session.engine is not None

@@ -141,9 +141,13 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         """Close at once, unless edits are unsaved. `shut_down` then waits for the jobs to stop."""
-        if self.pages is not None and self.pages.workbench.bench.unsaved and not self._quitting:
+        if (
+            self.pages is not None
+            and self.pages.calls.workbench.bench.unsaved
+            and not self._quitting
+        ):
             event.ignore()
-            self.pages.workbench.before_leaving("Quit Trident?", "Quit", self._quit)
+            self.pages.calls.workbench.before_leaving("Quit Trident?", "Quit", self._quit)
             return
         settings().setValue("geometry", self.saveGeometry())
         if self.pages is not None:
@@ -165,7 +169,7 @@ class MainWindow(QMainWindow):
         if self.pages is None:
             go()
         else:
-            self.pages.workbench.before_leaving("Leave this workspace?", "Leave it", go)
+            self.pages.calls.workbench.before_leaving("Leave this workspace?", "Leave it", go)
 
     def _open(
         self, folder: Path, create: bool, passphrase: str | Key | None, job: Job
@@ -217,7 +221,7 @@ class MainWindow(QMainWindow):
         session.engine_changed.connect(lambda: self._reopen(session))
         session.reload_wanted.connect(partial(self._reload, session))
         self.pages, self._folder = Pages(session), workspace.folder
-        self.pages.custody.safekeeping.restore_wanted.connect(self.restore)
+        self.pages.laboratory.restore_wanted.connect(self.restore)
         if before is not None and before.session.workspace.folder == workspace.folder:
             (self.pages.open_at if withdrawn else self.pages.resume)(before)
         self._stack.addWidget(self.pages)

@@ -20,7 +20,7 @@ from app.enrol import enrol
 from app.identify import SearchOptions, identify
 from app.workspace import Workspace
 from forensics_gui.playback import player
-from forensics_gui.shell.pages import NAMES
+from forensics_gui.shell.places import PLACES
 from forensics_gui.shell.window import MainWindow
 from forensics_gui.widgets.form import Form
 from models.audio.decode import decode
@@ -74,9 +74,27 @@ class Analyst:
         QTest.keySequence(self.window.focusWidget() or self.window, QKeySequence(keys))
         self.settle()
 
-    def visit(self, page):
-        self.press(f"Ctrl+{(NAMES.index(page) + 1) % 10}")
-        return self.pages.stack.currentWidget()
+    def visit(self, name):
+        """A place, a part of the laboratory such as "Suspects", or the case's "Details"."""
+        if name in PLACES:
+            self.press(f"Ctrl+{PLACES.index(name) + 1}")
+        elif name == "Details":
+            self.pages.go(self.pages.case.page.file)
+        else:
+            self.pages.go(getattr(self.pages.laboratory, name.lower()))
+        self.settle()
+        return self.pages.shown
+
+    def open_case(self, name):
+        """It needn't exist yet: its first call stores it."""
+        self.pages.session.open_case(name)
+        self.settle()
+
+    @property
+    def cases(self):
+        """The names that the bar offers."""
+        chooser = self.pages.bar.chooser
+        return [chooser.itemText(at) for at in range(chooser.count())]
 
     def dialog(self, kind):
         (shown,) = [dialog for dialog in self.window.findChildren(kind) if dialog.isVisible()]
@@ -134,11 +152,11 @@ class Analyst:
         return [model.index(row, number).data() for row in range(model.rowCount())]
 
     def reopen(self, call):
-        """A stored search of the first case."""
-        page = self.pages.cases
+        """A stored search of the open case."""
+        page = self.pages.case.page.searches
         self.pages.go(page)
         self.settle()
-        page.searches.selectRow(self.column(page.searches, 0).index(call))
+        page.table.selectRow(self.column(page.table, 0).index(call))
         self.settle()
         return page.result
 
@@ -157,7 +175,7 @@ def isolated_settings(tmp_path):
 
 @pytest.fixture(scope="session")
 def casework_folder(tmp_path_factory, engine):
-    """Voices A, B and C with two references each, and a case of two searches. Tests get copies."""
+    """Voices A, B and C with two references each, and two searches in Earlier, which opens."""
     folder = tmp_path_factory.mktemp("window") / "workspace"
     workspace = Workspace(folder, engine=engine)
     for letter in "abc":

@@ -1,1 +1,1 @@
-"""The Archive page."""
+"""The laboratory's archive: every case's voices that matched nobody."""

@@ -28,6 +28,7 @@ class LinksView(QStackedWidget):
     def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self._session = session
+        self._archive: list[ArchivedCall] = []
         self._linked: object = None  # the archive and engine for which the links were computed
         self.outcome = Banner("heading")
         self.groups = Table[LinkedCalls](
@@ -63,7 +64,11 @@ class LinksView(QStackedWidget):
         self.groups.picked.connect(self._show_group)
         self.links.picked.connect(self._show_link)
         self.links.opened.connect(self.call.toggle)
-        session.cases_listed.connect(self._link_if_outdated)
+        session.engine_known.connect(self._link_if_outdated)
+
+    def show_archive(self, archive: list[ArchivedCall]) -> None:
+        self._archive = archive
+        self._link_if_outdated()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._link_if_outdated()
@@ -79,7 +84,7 @@ class LinksView(QStackedWidget):
         self._session.run("Linking calls", work, self._show_linking)
 
     def _link_if_outdated(self) -> None:
-        now = (self._session.archive, self._session.engine)
+        now = (self._archive, self._session.engine)
         if self.isVisible() and now != self._linked:
             self._linked = now
             self.link()

@@ -1,1 +1,1 @@
-"""The Cases page."""
+"""The open case's details and its stored searches."""

@@ -13,7 +13,6 @@ from app.job import Job
 from app.outcome.numbers import counted
 from forensics_gui.dialogs.passphrases import NewPassphrase, unlock
 from forensics_gui.dialogs.senders import ask_to_trust
-from forensics_gui.preferences import examiner
 from forensics_gui.session.notice import Remedy, Tone
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.file_dialogs import choose_file, choose_target
@@ -32,8 +31,8 @@ class Bundles(QObject):
         super().__init__(page)
         self._page, self._session = page, session
 
-    def export(self, case: str) -> None:
-        session, passphrase = self._session, NewPassphrase()
+    def export(self) -> None:
+        session, case, passphrase = self._session, self._session.case, NewPassphrase()
         locked = QCheckBox("Encrypt it under a passphrase of its own")
         fields = {"&Protection": locked, **passphrase.fields}
         jobs = session.threads.casework
@@ -45,7 +44,12 @@ class Bundles(QObject):
 
         def write(typed: str | None, path: Path, overwrite: bool) -> None:
             work = partial(
-                export_case, session.workspace, case, path, examiner=examiner(), overwrite=overwrite
+                export_case,
+                session.workspace,
+                case,
+                path,
+                examiner=session.examiner,
+                overwrite=overwrite,
             )
             form.run(partial(work, passphrase=typed, plain=typed is None), self._tell_of_export)
 
@@ -74,7 +78,7 @@ class Bundles(QObject):
         session = self._session
         try:
             return import_case(
-                session.workspace, path, job, passphrase=passphrase, examiner=examiner()
+                session.workspace, path, job, passphrase=passphrase, examiner=session.examiner
             )
         except CaseExists as error:
             session.post(partial(self._ask_name, path, passphrase, error))
@@ -84,7 +88,7 @@ class Bundles(QObject):
         session, name = self._session, line(hint="Its name in this workspace")
 
         def prepare() -> Task[Imported]:
-            work = partial(import_case, session.workspace, path, examiner=examiner())
+            work = partial(import_case, session.workspace, path, examiner=session.examiner)
             return partial(work, name=name.text(), passphrase=passphrase)
 
         jobs = session.threads.casework

@@ -13,10 +13,10 @@ from app.cases.issued_reports import IssuedReport, list_reports
 from app.output.kept_reports import kept_reports
 from app.privacy.subjects import Subject, case_subject
 from app.workspace import Workspace
-from forensics_gui.dialogs.report import ask_for_report
 from forensics_gui.pages.cases.bundles import Bundles
 from forensics_gui.pages.cases.dialogs import ask_details, ask_exhibit, ask_note
 from forensics_gui.pages.cases.kept_reports import ask_for_copy
+from forensics_gui.pages.cases.limit import LimitDialog
 from forensics_gui.privacy.retention import ManageButton
 from forensics_gui.session.facts import when
 from forensics_gui.session.state import WindowSession
@@ -40,7 +40,7 @@ class _File:
 class CaseFile(QWidget):
     def __init__(self, session: WindowSession, bundles: Bundles) -> None:
         super().__init__()
-        self._session, self._case = session, ""
+        self._session = session
         self._file: _File | None = None
         self._reading = LatestQuery(session.threads.queries)
         self.name, self.facts = ElidedLabel("title"), Facts("The case", "card")
@@ -58,10 +58,8 @@ class CaseFile(QWidget):
         self.exhibits.keep_starts(1)
         self.edit_button = button("&Edit…", self._edit)
         self.manage = ManageButton(session)
-        self.bundle_button = button("Export &bundle…", lambda: bundles.export(self._case))
-        self.report_button = button(
-            "Export PDF…", lambda: ask_for_report(self, session, self._case, None), "primary"
-        )
+        self.bundle_button = button("Export &bundle…", bundles.export)
+        self.limit_button = button("Limit sus&pects…", lambda: LimitDialog(self, session))
         self.exhibit_button = button(
             "&Add…", lambda: ask_exhibit(self, session, self._case, self.read)
         )
@@ -70,7 +68,7 @@ class CaseFile(QWidget):
             "Add a n&ote…", lambda: ask_note(self, session, self._case, self.read)
         )
         self.copy_button = button("&Save a copy…", self._save_copy)
-        actions = self.edit_button, self.manage, self.bundle_button, self.report_button
+        actions = self.edit_button, self.limit_button, self.bundle_button, self.manage
         exhibits = row(label("Exhibits", "heading"), None, self.exhibit_button, self.remove_button)
         notes = row(label("Notes", "heading"), None, self.note_button)
         reports = row(label("Reports", "heading"), None, self.copy_button)
@@ -78,31 +76,43 @@ class CaseFile(QWidget):
         right = column(notes, (self.notes, 3), reports, (self.reports, 2))
         halves = row((left, 1), (right, 1), spacing=16)
         self.setLayout(column(row((self.name, 1), *actions), (halves, 1)))
-        for changing in (self.edit_button, self.exhibit_button, self.note_button):
+        for changing in (
+            self.edit_button,
+            self.limit_button,
+            self.exhibit_button,
+            self.note_button,
+        ):
             changing.setEnabled(not session.workspace.read_only)
 
         self.exhibits.deleted.connect(self._remove_exhibit)
-        session.logged.connect(self.read)
+        session.case_opened.connect(self._forget)
+        session.case_changed.connect(self.read)
         session.retention_listed.connect(lambda: self._show(self._file))
         self._show(None)
 
-    def show_case(self, case: str) -> None:
-        if case != self._case:
-            self._case = case
-            self._show(None)  # or the old case's notes would show under the new name
-            self.read()
+    @property
+    def _case(self) -> str:
+        return self._session.case
 
     def showEvent(self, event: QShowEvent) -> None:
         self.read()
 
     def read(self) -> None:
         self._reading.forget()
-        if self._case and self.isVisible():
+        if self._session.overview and self.isVisible():
             self._reading.ask(partial(_read, self._session.workspace, self._case), self._show)
+
+    def _forget(self) -> None:
+        self._reading.forget()
+        self._show(None)  # or the old case's notes would show under the new name
 
     def _edit(self) -> None:
         assert self._file is not None
-        ask_details(self, self._session, self._file.details, lambda _: self.read())
+        ask_details(self, self._session, self._file.details, lambda _: self._edited())
+
+    def _edited(self) -> None:
+        self._session.list_cases()  # its examiner may be another
+        self._session.refresh_case()
 
     def _save_copy(self) -> None:
         assert self._file is not None
@@ -134,7 +144,7 @@ class CaseFile(QWidget):
             for part in (self.facts, self.notes, self.reports):
                 part.show_facts([])
             return
-        facts = _particulars(file, self._session.retention.sentences(file.subject))
+        facts = _particulars(file, self._session)
         if dict(facts) != self.facts.shown:
             self.facts.show_facts(facts)
         if file != before:  # or a batch would keep scrolling them back to the top
@@ -157,19 +167,21 @@ def _read(workspace: Workspace, case: str) -> _File:
     )
 
 
-def _particulars(file: _File, retention: list[str]) -> list[tuple[str, str]]:
+def _particulars(file: _File, session: WindowSession) -> list[tuple[str, str]]:
     details, origin = file.details, file.origin
+    limit = session.overview.limited_to if session.overview else ()
     facts = {
         "Number": details.number,
         "Examiner": details.examiner,
         "Requester": details.requester,
         "Request": details.request,
+        "Suspects": ", ".join(each.name for each in limit) or "All who are enrolled",
         "Opened": when(details.opened_at),
     }
     if origin:
         facts["Imported"] = f"{when(origin.imported_at)}, from a bundle of the case {origin.case}"
         facts["Sender"] = origin.sender.sentence
-    if retention:
+    if retention := session.retention.sentences(file.subject):
         facts["Retention"] = "\n".join(retention)
     return [(name, value or "Not given") for name, value in facts.items()]
 

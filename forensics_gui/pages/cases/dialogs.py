@@ -9,7 +9,7 @@ from app.cases.details import CaseDetails, add_exhibit, add_note, describe_case
 from app.errors import CaseworkError
 from app.job import Job
 from app.names import clean_name
-from forensics_gui.preferences import examiner
+from forensics_gui import preferences
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.form import Form, Task, line, text_area
 from forensics_gui.workers.jobs import in_one_step
@@ -24,7 +24,7 @@ def ask_details(
     """Edit a case's details or, if `now` is None, open a new case."""
     before = (now.number, now.examiner, now.requester, now.request) if now else ("",) * 4
     name, number, requester = line(), line(before[0]), line(before[2])
-    leader = line(before[1] if now else examiner())
+    leader = line(before[1] if now else preferences.examiner())
     request = text_area(before[3], "What the laboratory was asked")
 
     def prepare() -> Task[CaseDetails]:

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QWidget
 from app.job import Job
 from app.rerun import Rerun, RerunFinding, rerun_search
 from app.rerun.inputs import Obstacle
-from forensics_gui.preferences import examiner
 from forensics_gui.session.notice import Remedy, Tone
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.file_dialogs import choose_file, choose_folder
@@ -26,7 +25,7 @@ def rerun(
     calibration: Path | None = None,
 ) -> None:
     """If the model or the calibration has gone, the notice offers to look for it."""
-    who = examiner()
+    who = session.examiner
 
     def work(job: Job) -> Rerun:
         return rerun_search(

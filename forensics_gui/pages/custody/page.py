@@ -6,9 +6,7 @@ from forensics_gui.pages.custody.audit_log import AuditLogView
 from forensics_gui.pages.custody.safekeeping import SafekeepingView
 from forensics_gui.privacy.retention import RetentionView
 from forensics_gui.session.state import WindowSession
-from forensics_gui.widgets.form import line
-from forensics_gui.widgets.layout import column, panel, row, tabs
-from forensics_gui.widgets.text import label
+from forensics_gui.widgets.layout import column, tabs
 
 
 class CustodyPage(QWidget):
@@ -21,12 +19,5 @@ class CustodyPage(QWidget):
             "Retention and holds": self.retention,
             "Workspace": self.safekeeping,
         }
-        self.tabs = tabs("Parts of custody", parts, "page")
-        self.examiner = line(hint="Your name")
-        self.examiner.setAccessibleName("Examiner")
-        self.examiner.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 24))
-        self.examiner.setToolTip("The audit log enters what you do in the window under this name")
-        corner = panel(row(label("Examiner", "muted"), self.examiner))
-        self.tabs.tabBar().setMinimumHeight(corner.sizeHint().height() + 4)
-        self.tabs.setCornerWidget(corner)
+        self.tabs = tabs("Parts of custody", parts, "part")
         self.setLayout(column(self.tabs))

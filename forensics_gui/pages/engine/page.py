@@ -75,6 +75,10 @@ class EnginePage(QWidget):
         self.work.stopped.connect(lambda: self._options.setEnabled(True))
         session.threads.queries.submit(_bundled_names, self._offer_bundled)
 
+    @property
+    def drop_hint(self) -> str:
+        return "" if self.work.job else "Drop a model's folder to use it"
+
     def take(self, paths: Sequence[Path]) -> None:
         if len(paths) == 1:
             self._offer_folder(paths[0])

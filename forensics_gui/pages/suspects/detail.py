@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -33,8 +32,6 @@ _KEPT = "Searches that were already made keep their results, and nothing is eras
 
 
 class SuspectDetail(QWidget):
-    comparison_wanted = Signal(object)  # the suspect
-
     def __init__(self, session: WindowSession, gallery: GalleryActions) -> None:
         super().__init__()
         self.suspect: Suspect | None = None
@@ -61,7 +58,7 @@ class SuspectDetail(QWidget):
         self.remove_reference_button = button("&Remove reference…", self.remove_reference)
         self.remove_suspect_button = button("Remove &suspect…", self.remove_suspect)
         self.add_button = button("&Add clips…", self.add_clips)
-        self.compare_button = button("&Compare…", lambda: self.comparison_wanted.emit(self.suspect))
+        self.compare_button = button("&Compare…", lambda: session.compare_wanted.emit(self.suspect))
         self.compare_button.setToolTip("Compare a recording with this suspect alone")
         self.accept_button = button("Acce&pt…", self.accept_reference, "primary")
         self.accept_button.setToolTip("Let this clip into the suspect's template")

@@ -22,6 +22,8 @@ from forensics_gui.widgets.text import button, confirm, label
 
 
 class SuspectsPage(QWidget):
+    drop_hint = "Drop to enrol a suspect"
+
     def __init__(self, session: WindowSession, gallery: GalleryActions) -> None:
         super().__init__()
         self._session = session
@@ -43,8 +45,7 @@ class SuspectsPage(QWidget):
             button("Enrol a f&older…", self.choose_folder),
             None,
         )
-        title = row(label("Suspects", "title"), None, self.count)
-        left = column(title, self.filter, self.table, actions)
+        left = column(row((self.filter, 1), self.count), self.table, actions)
         self._full = panel(row((left, 1), (self.detail, 2), spacing=16))
         self.empty = Empty(
             "Nobody is enrolled yet",

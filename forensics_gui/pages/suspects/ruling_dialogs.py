@@ -10,7 +10,6 @@ from app.job import Job
 from app.outcome.excerpts import named_part
 from app.records import Reference, Suspect
 from app.workspace import Workspace
-from forensics_gui.preferences import examiner
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.form import Form, Task, line, text_area
 
@@ -55,7 +54,7 @@ def _ask(
     rule: _Rule,
 ) -> Form:
     reason = text_area(hint="What you know of the clip's origin", lines=3)
-    who = line(examiner())
+    who = line(session.examiner)
     fields = {"&Reason": reason, "&Examiner": who}
     form = Form(parent, session.threads.casework, "Rule on a reference", intro, fields, verb)
 

@@ -64,6 +64,10 @@ class ValidationPage(QWidget):
     def choose_list(self) -> None:
         choose_file(self, "A CSV list of labelled recordings", self.start)
 
+    @property
+    def drop_hint(self) -> str:
+        return "" if self.work.job else "Drop to validate"
+
     def take(self, paths: Sequence[Path]) -> None:
         if len(paths) == 1:
             self.start(paths[0])

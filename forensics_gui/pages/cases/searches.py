@@ -1,0 +1,93 @@
+"""The open case's searches and comparisons as they were made: the evidence under its findings."""
+
+from functools import partial
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from app.batches.export import export_searches
+from app.cases import list_comparisons, list_searches
+from app.outcome import SHORT_TITLES
+from app.outcome.excerpts import titled
+from app.records import Comparison, Search
+from app.workspace import Workspace
+from forensics_gui.pages.cases.rerun import rerun
+from forensics_gui.results.view import ResultView
+from forensics_gui.session.state import WindowSession
+from forensics_gui.widgets.exports import Exports, Writer
+from forensics_gui.widgets.layout import column, row
+from forensics_gui.widgets.rows import Column
+from forensics_gui.widgets.table import Table
+from forensics_gui.widgets.text import button
+from forensics_gui.workers.jobs import LatestQuery
+
+
+class StoredSearches(QWidget):
+    def __init__(self, session: WindowSession) -> None:
+        super().__init__()
+        self._session = session
+        self._listing = LatestQuery(session.threads.queries)
+        self.table = Table[Search | Comparison](
+            "Searches and comparisons of the case",
+            [
+                Column("Call", _subject),
+                Column("Outcome", lambda search: SHORT_TITLES[search.outcome], 12),
+            ],
+            lambda result: (isinstance(result, Search), result.id),
+            "Nothing has been searched yet.",
+        )
+        self.filter = self.table.filter_box("Filter by call")
+        self.result = ResultView(session)
+        self.exports = Exports(session, self._exported)
+        self.rerun_button = button("Rer&un", self._rerun)
+        self.rerun_button.setToolTip("Make this search again as it was made, and compare")
+        self.rerun_button.setEnabled(False)
+        left = column(self.filter, self.table, row(self.rerun_button, self.exports))
+        self.setLayout(row((left, 2), (self.result, 7)))
+
+        session.case_opened.connect(self._forget)
+        session.case_changed.connect(self._list)
+        self.table.picked.connect(self._show_search)
+        self.result.voices.picked.connect(lambda voice: self.table.select((True, voice.id)))
+        self._show_search()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._list()
+
+    def _rerun(self) -> None:
+        if isinstance(search := self.table.current, Search):
+            rerun(self, self._session, search.id)
+
+    def _exported(self) -> tuple[str, Writer]:
+        session = self._session
+        return session.case, partial(export_searches, session.workspace, session.case)
+
+    def _forget(self) -> None:
+        self._listing.forget()
+        self.filter.clear()
+        self.table.fill([])
+
+    def _list(self) -> None:
+        session = self._session
+        if session.overview and self.isVisible():  # or a batch would list it after every call
+            self._listing.ask(partial(_results, session.workspace, session.case), self.table.renew)
+
+    def _show_search(self) -> None:
+        current = self.table.current
+        self.rerun_button.setEnabled(isinstance(current, Search))
+        if current is None:
+            self.result.show_words("", "")
+        elif isinstance(current, Comparison):
+            self.result.show_result(current)
+        else:
+            self.result.show_stored(current.id)
+
+
+def _results(workspace: Workspace, case: str) -> list[Search | Comparison]:
+    return [*list_searches(workspace, case, 1), *list_comparisons(workspace, case)]
+
+
+def _subject(result: Search | Comparison) -> str:
+    if isinstance(result, Search):
+        return titled(result)
+    return f"{result.recording.name} with {result.against}"
