@@ -16,7 +16,7 @@ _PERMISSIVE = (
     *("openjp", "png", "tiff", "xcb", "zstd", "icudata", "icui18n", "icuuc", "omp", "iomp5md"),
     *("openblas", "openblaso-r", "scipy_openblas", "c", "shm", "uv", "iompstubs5md"),
     *("torch", "torch_cpu", "torch_global_deps", "torch_python", "onnxruntime_providers_shared"),
-    *("onnxruntime", "webp", "sharpyuv", "z-ng", "ncurses", "panel"),
+    *("onnxruntime", "webp", "sharpyuv", "z-ng", "ncurses", "panel", "pdfium"),
 )
 _LESSER = (
     *("avcodec", "avdevice", "avfilter", "avformat", "avutil", "swresample", "swscale"),

@@ -19,7 +19,7 @@ from app.report.sections.custody import damage_sentences
 from app.workspace import Workspace
 from database.errors import WorkspaceError
 
-__all__ = ["write_report"]
+__all__ = ["preview_report", "write_report"]
 
 _UNLOGGED = "The workspace is read-only, so the report has no number and isn't in the audit log."
 
@@ -42,15 +42,35 @@ def write_report(
     job, options = job or Job(), options or ReportOptions()
     export = Export(workspace, REPORT, find_case(workspace, case).name, path, overwrite)
     export.target.check_early()
+    pdf, contents, sources = _compose(workspace, case, search_id, options, annex, job)
+    warnings = [*damage_sentences(contents), *[_UNLOGGED] * workspace.read_only]
+    return WrittenReport(
+        *write_and_register(export, contents, pdf, texts_for_erasure(sources)), tuple(warnings)
+    )
+
+
+def preview_report(
+    workspace: Workspace, case: str, job: Job | None = None, *, annex: bool = False
+) -> bytes:
+    """A draft of the case's report as a PDF in memory. Nothing is written, issued or logged."""
+    return _compose(workspace, case, None, ReportOptions(draft=True), annex, job or Job())[0]
+
+
+def _compose(
+    workspace: Workspace,
+    case: str,
+    search_id: int | None,
+    options: ReportOptions,
+    annex: bool,
+    job: Job,
+) -> tuple[bytes, Contents, Contents]:
+    """The PDF, what it was made from, and the texts by which an erasure finds it."""
     issue = next_issue(workspace, case, search_id, options)
     contents = _read(workspace, case, issue, job.part(0, 2))
     check_reviewer(contents)
     shown, sources = masked(workspace, contents, options.include)
     pdf = render(replace(shown, annex=annex), job.part(1, 2))
-    warnings = [*damage_sentences(contents), *[_UNLOGGED] * workspace.read_only]
-    return WrittenReport(
-        *write_and_register(export, contents, pdf, texts_for_erasure(sources)), tuple(warnings)
-    )
+    return pdf, contents, sources
 
 
 def _read(workspace: Workspace, case: str, issue: Issue, job: Job) -> Contents:

@@ -48,7 +48,7 @@ def finding_menu(parent: QWidget, session: WindowSession, finding: Finding) -> Q
                 offer(words, forms.review, finding, verdict, person)
     offer("&Name this voice…", forms.review, finding, Verdict.CONFIRMED, None)
     menu.addSeparator()
-    for role in sorted(KNOWN_ROLES, key=list(Role).index):
+    for role in KNOWN_ROLES:
         offer(f"Mark as &{role}…", forms.mark, finding, role)
     offer("Make a &suspect…", forms.make_suspect, finding)
     menu.addSeparator()
@@ -58,6 +58,12 @@ def finding_menu(parent: QWidget, session: WindowSession, finding: Finding) -> Q
         offer("&Rename the caller…", forms.rename, finding.caller)
     offer("&Compare…", forms.compare, finding)
     return menu
+
+
+def pop_up_menu(under: QWidget, session: WindowSession, finding: Finding) -> None:
+    menu = finding_menu(under, session, finding)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    menu.popup(under.mapToGlobal(under.rect().bottomLeft()))
 
 
 def people_in_question(finding: Finding) -> list[Person]:
@@ -76,7 +82,7 @@ def standing_verdict(finding: Finding, person: Person | None) -> Verdict | None:
 
 def voice_table(name: str, empty: str = "") -> Table[Finding]:
     columns: list[Column[Finding]] = [
-        Column("Voice", voice_title),
+        Column("Voice", voice_title, 14),
         Column("File", lambda finding: finding.file),
         Column("Finding", headline),
     ]

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from app.cases.issued_reports import IssuedReport, ReportOptions, standing_report
 from app.job import Job
-from app.outcome.numbers import counted
 from app.workspace.laboratory import Laboratory, laboratory, set_laboratory
 from forensics_gui.session.facts import when
 from forensics_gui.session.notice import Notice
@@ -21,7 +20,7 @@ from forensics_gui.workers.jobs import in_one_step
 
 
 def ask_for_report(
-    parent: QWidget, session: WindowSession, case: str, search_id: int | None
+    parent: QWidget, session: WindowSession, case: str, search_id: int | None, annex: bool = False
 ) -> None:
     """Open the report dialog. A given search is the default scope: the rest may be private."""
     workspace = session.workspace
@@ -30,7 +29,9 @@ def ask_for_report(
         scopes = dict.fromkeys((search_id, None))
         return laboratory(workspace), {s: standing_report(workspace, case, s) for s in scopes}
 
-    session.threads.queries.submit(read, lambda found: ReportDialog(parent, session, case, *found))
+    session.threads.queries.submit(
+        read, lambda found: ReportDialog(parent, session, case, *found, annex)
+    )
 
 
 class ReportDialog(Form):
@@ -41,13 +42,14 @@ class ReportDialog(Form):
         case: str,
         details: Laboratory,
         standing: dict[int | None, IssuedReport | None],
+        annex: bool,
     ) -> None:
         """`standing` maps a search's id, or None for the case, to the report to be replaced."""
         self.scope = QComboBox()
-        held = sum(c.search_count + c.comparison_count for c in session.cases if c.name == case)
         for search_id in standing:
-            whole = f"The whole case: {counted(held, 'result')}, each with its suspects"
-            self.scope.addItem(whole if search_id is None else "This search", search_id)
+            self.scope.addItem("The whole case" if search_id is None else "This search", search_id)
+        self.annex = QCheckBox("Every search, with its ranking and hashes")
+        self.annex.setChecked(annex)
         self.reviewer = line(hint="Who checked it. Left empty, the report says “Not reviewed”")
         self.amendment = text_area(lines=3)
         self.include = text_area(
@@ -62,6 +64,7 @@ class ReportDialog(Form):
         self.laboratory_button.setEnabled(not session.workspace.read_only)
         fields = {
             "&Covers": self.scope,
+            "Anne&x": self.annex,
             "&Reviewer": self.reviewer,
             "&Amendment": self.amendment,
             "Also &name": self.include,
@@ -86,6 +89,7 @@ class ReportDialog(Form):
 
     def _offer_amendment(self) -> None:
         earlier = self._replaced
+        self.annex.setEnabled(self.scope.currentData() is None)
         self.amendment.setEnabled(earlier is not None)
         self.amendment.setPlaceholderText(
             f"This replaces report {earlier.number} of {when(earlier.issued_at)}. Say why."
@@ -98,20 +102,23 @@ class ReportDialog(Form):
         why = self.amendment.toPlainText() if self._replaced else ""
         include = tuple(filter(str.strip, self.include.toPlainText().splitlines()))
         options = ReportOptions(self.reviewer.text(), why, self.draft.isChecked(), include)
+        how = {"overwrite": overwrite, "annex": self.annex.isChecked()}
 
         def work(job: Job) -> Notice:
             with MATPLOTLIB:
                 from app.report import write_report  # matplotlib is slow to load
 
-                made = write_report(
-                    session.workspace, case, path, job, search_id, options, overwrite=overwrite
-                )
+                made = write_report(session.workspace, case, path, job, search_id, options, **how)
             name = f"Report {made.issued.number}" if made.issued else "The unnumbered report"
             scope = "the whole" if search_id is None else "one search"
             words = f"{name} on {scope} of {case} is saved as {path}"
             return Notice(words, made.warnings, "attention" if made.warnings else "plain", path)
 
-        self.run(work, session.noticed.emit)
+        def written(notice: Notice) -> None:
+            session.noticed.emit(notice)
+            session.refresh_case()
+
+        self.run(work, written)
 
 
 def laboratory_words(details: Laboratory) -> str:

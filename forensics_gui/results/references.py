@@ -13,11 +13,11 @@ from forensics_gui.workers.jobs import LatestQuery
 
 
 class References(Listening):
-    def __init__(self, session: WindowSession) -> None:
+    def __init__(self, session: WindowSession, what: str = "reference") -> None:
         self.choice = QComboBox()
-        self.choice.setAccessibleName("Which reference")
+        self.choice.setAccessibleName(f"Which {what}")
         self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        super().__init__(session, "reference", self.choice)
+        super().__init__(session, what, self.choice)
         self.facts.hide()
         self._listing = LatestQuery(session.threads.queries)
         self._recordings: Sequence[Recording] = ()
@@ -42,7 +42,7 @@ class References(Listening):
         self.choice.addItems([f"{number + 1} of {count}" for number in range(count)])
         self.choice.setVisible(count > 1)
         if not recordings:
-            self.clear("This suspect's references have been removed.")
+            self.clear("There is nothing left to listen to.")
         elif play:
             self.toggle()
 

@@ -183,7 +183,7 @@ class Pages(QWidget):
         self.laboratory.suspects.page.choose_folder()
 
     def compare(self, first: Recording | Suspect | None = None) -> None:
-        from forensics_gui.dialogs.compare import open_comparison
+        from forensics_gui.results.compare_dialog import open_comparison
 
         open_comparison(self, self.session, first)
 
@@ -255,7 +255,7 @@ class Pages(QWidget):
     def _people(self) -> PeoplePage:
         from forensics_gui.pages.people.page import PeoplePage
 
-        return PeoplePage(self.session, self.gallery)
+        return PeoplePage(self.session)
 
     def _review(self) -> ReviewPage:
         from forensics_gui.pages.review.page import ReviewPage
