@@ -1,14 +1,16 @@
 """Synthesise the clips in resources/demo.
 
     pip install piper-tts huggingface_hub      # and sox, with its AMR and GSM formats
-    python tools/make_demo_voices.py
+    python tools/make_demo_voices.py [--only-ring]
 
 Every Piper voice below was made from public-domain recordings; NOTICE gives the credit.
 Piper samples its prosody, so each run gives slightly different clips.
 """
 
+import argparse
 import subprocess
 import tempfile
+from functools import cache
 from itertools import cycle
 from pathlib import Path
 
@@ -71,8 +73,53 @@ STRANGER_CALL = (
     "asleep in our shed, with white paws and a blue collar. You're welcome to come and have "
     "a look this evening."
 )
+VICTIM = "en_US-john-medium"
+# The two-party calls of the demo's case: each turn's voice and words.
+RING = {
+    "1-bank.opus": (
+        (SUSPECTS["a"], "Good morning, this is the security team at your bank. We have stopped "
+         "a large payment from your account."),
+        (VICTIM, "Oh dear, I haven't bought anything all week. How could that have happened? "
+         "Is the rest of my money safe?"),
+        (SUSPECTS["a"], "It will be, if we move it today. My colleague will ring you shortly, "
+         "so please stay near the telephone."),
+        (VICTIM, "All right, I'll wait here in the kitchen. I had better go and find my card "
+         "and my reading glasses first."),
+    ),
+    "2-code.opus": (
+        (STRANGER, "Hello, I believe my colleague spoke to you earlier. I have just sent a code "
+         "to your mobile. Could you read it out?"),
+        (VICTIM, "The message says that I should never share it with anybody. Are you quite "
+         "sure that this is the proper way?"),
+        (STRANGER, "That warning is only meant for strangers. We need the number within five "
+         "minutes, or the account will be closed."),
+        (VICTIM, "Very well, give me a moment. The writing on this little screen is so small "
+         "that I can hardly make it out."),
+    ),
+    "3-courier.amr": (
+        (SUSPECTS["b"], "Good afternoon, I'm calling from the fraud office. Your old card is "
+         "evidence now, so a courier will collect it this evening."),
+        (VICTIM, "Nobody told me about a courier. My daughter is coming at six, and I would "
+         "rather talk it over with her."),
+        (SUSPECTS["b"], "Please don't discuss it with anyone. Just put the card in an envelope, "
+         "and hand it to the driver at the door."),
+        (VICTIM, "I don't like the sound of that at all. I think I shall walk down to the "
+         "branch tomorrow and ask them myself."),
+    ),
+    "4-warning.opus": (
+        (STRANGER, "It's me. He wouldn't give up the card, and he says that he is going to the "
+         "branch in the morning."),
+        (SUSPECTS["a"], "Then leave him alone, and throw that phone away. How much did we move "
+         "before he started asking questions?"),
+        (STRANGER, "Only the first transfer went through. I'll take it out tonight, and meet "
+         "you behind the station as usual."),
+        (SUSPECTS["a"], "Fine, but don't be late this time. I have a new list of numbers, and "
+         "I want to start on it by Friday."),
+    ),
+}  # fmt: skip
 
 
+@cache
 def load_voice(name: str) -> PiperVoice:
     locale, speaker, quality = name.split("-")
     stem = f"en/{locale}/{speaker}/{quality}/{name}.onnx"
@@ -115,7 +162,18 @@ def shift_pitch(samples: np.ndarray, semitones: int) -> np.ndarray:
         return np.asarray(soundfile.read(shifted, dtype="float32")[0])
 
 
-def main() -> None:
+def write_amr(samples: np.ndarray, path: Path) -> None:
+    sox(samples, "-r", "8000", "-C", "7", "-t", "amr-nb", path)
+
+
+def make_ring() -> None:
+    for name, turns in RING.items():
+        samples = np.concatenate([speak(load_voice(voice), text) for voice, text in turns])
+        write = write_amr if name.endswith(".amr") else write_opus
+        write(samples, FOLDER / "ring" / name)
+
+
+def make_single_voices() -> None:
     references, calls = FOLDER / "references", FOLDER / "calls"
     for letter, name in SUSPECTS.items():
         voice, texts = load_voice(name), cycle(REFERENCES)
@@ -124,10 +182,18 @@ def main() -> None:
         call = record(voice, CALLS[letter], calls / f"synthetic-{letter}.opus")
         if letter == "b":
             telephone = calls / "synthetic-b-telephone.amr"
-            sox(speak(voice, TELEPHONE_CALL), "-r", "8000", "-C", "7", "-t", "amr-nb", telephone)
+            write_amr(speak(voice, TELEPHONE_CALL), telephone)
         if letter == "c":
             write_opus(shift_pitch(call, SHIFT), calls / "synthetic-c-pitch-shifted.opus")
     record(load_voice(STRANGER), STRANGER_CALL, calls / "synthetic-stranger.opus")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Synthesise the clips in resources/demo.")
+    parser.add_argument("--only-ring", action="store_true", help="keep the tests' clips")
+    if not parser.parse_args().only_ring:
+        make_single_voices()
+    make_ring()
 
 
 if __name__ == "__main__":
