@@ -78,7 +78,7 @@ def conversations(
             _material(clips[speaker]) * np.float32(10 ** (random.uniform(-3, 3) / 20))
             for speaker in speakers
         ]
-        samples, truth = _turns(material, pauses, equal, random)
+        samples, truth = take_turns(material, pauses, equal, random)
         kinds = (
             "pauses between turns" if pauses else "no pauses",
             "equal shares" if equal else "unequal shares",
@@ -125,7 +125,7 @@ def _material(paths: Sequence[Path]) -> Floats:
     return np.concatenate([samples_of(path) for path in paths])
 
 
-def _turns(
+def take_turns(
     material: list[Floats], pauses: bool, equal: bool, random: np.random.Generator
 ) -> tuple[Floats, np.ndarray]:
     """Three or four turns each, cut wherever they end, even inside a word. Nothing is reused."""
