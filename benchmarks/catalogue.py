@@ -6,6 +6,7 @@ ROWS = (
     "long_call",
     "search",
     "opening",
+    "case",
     "window",
     "help",
     "suspect_list",
