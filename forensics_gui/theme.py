@@ -24,7 +24,7 @@ class Colours:
     on_accent: str
     selected: str
     quiet: str  # for background matter: silence, or a score below the threshold
-    attention: str  # for leads and warnings. Amber and not green, since a lead isn't a success
+    attention: str  # for warnings. A lead has the accent: it is neither a fault nor a success
     attention_wash: str
     error: str
     error_wash: str
@@ -106,7 +106,9 @@ QTableView { background: $card; border: 1px solid $line; border-radius: 6px; out
 QScrollArea { background: transparent; border: 1px solid transparent; }
 QScrollArea[role=bare] { border: none; }
 QScrollArea > QWidget > QFrame[role=""] { background: transparent; }
-QTableView:focus, QScrollArea:focus { border: 1px solid $accent; }
+QTabWidget > QStackedWidget > QTableView { border-color: transparent; }
+QTabWidget > QStackedWidget > QTableView:focus, QTableView:focus, QScrollArea:focus {
+    border: 1px solid $accent; }
 QTableView::item { padding: 0 5px; border: none; }
 QTableView::item:selected { background: $selected; color: $text; }
 QHeaderView { background: transparent; }

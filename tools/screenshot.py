@@ -55,7 +55,7 @@ def work_a_call(window: MainWindow, folder: Path) -> None:
     assert window.pages is not None
     window.pages.session.workbench_wanted.emit([path])
     settle(window)
-    page = window.pages.workbench
+    page = window.pages.calls.workbench
     page.bench.edit("renaming", lambda draft: draft.renamed(1, "Caller").renamed(2, "Victim"))
     page.bench.edit("exclusion", lambda draft: draft.excluding(2, True))
     page.bench.search()

@@ -11,15 +11,16 @@ from app.cases.call_records import clean_number, number_matches
 from app.cases.findings import to_findings
 from app.errors import CaseworkError
 from app.names import DEFAULT_CASE, clean_examiner, clean_line, clean_name
-from app.records.findings import Call, CallDetails, CallPage, Person, Role, Status
+from app.records.findings import Call, CallDetails, CallPage, LinkKind, Person, Role, Status
 from app.sorting import in_order
 from app.workspace import Workspace
 from database.erasure import report_copies
 from database.findings.settling import settle
-from database.queries import case_calls, findings
+from database.queries import case_calls, findings, privacy
 from database.session import Session
 from database.tables.calls import CallRow
 from database.tables.cases import CaseRow
+from database.tables.findings import FindingRow
 
 CallOrder: TypeAlias = Literal["number", "time", "file", "from_number", "to_number", "exhibit"]
 
@@ -116,19 +117,27 @@ def to_details(row: CallRow) -> CallDetails:
 
 
 def move_calls(
-    workspace: Workspace, numbers: Sequence[int], case: str, examiner: str = ""
+    workspace: Workspace,
+    numbers: Sequence[int],
+    case: str,
+    examiner: str = "",
+    source: str = DEFAULT_CASE,
 ) -> list[int]:
-    """Move calls out of "Unfiled", with their findings, reviews and notes. Returns their numbers.
+    """Move calls out of `source`, with their findings, reviews and notes. Returns their numbers.
 
     The case is opened if it is new. The searches stay as they were made. Call `update_case` next.
     """
     case, examiner = clean_name(case, "case"), clean_examiner(examiner)
+    if case == clean_name(source, "case"):
+        raise CaseworkError(f"Those calls are in {case} already. Name another case.")
     if case == DEFAULT_CASE:
-        raise CaseworkError(f"Those calls are in {DEFAULT_CASE} already. Name a case.")
+        raise CaseworkError(f"A call can't go back to {DEFAULT_CASE}. Name a case.")
     with workspace.store.writing() as session:
-        unfiled, target = existing_case(session, DEFAULT_CASE), case_for(session, case, examiner)
-        calls = [existing_call(session, unfiled, number) for number in dict.fromkeys(numbers)]
+        old, target = existing_case(session, source), case_for(session, case, examiner)
+        calls = [existing_call(session, old, number) for number in dict.fromkeys(numbers)]
         rows = findings.of_calls(session, [call.id for call in calls])
+        if old.name != DEFAULT_CASE:
+            _check_free(session, old, {call.id: call.number for call in calls}, rows)
         touched = {row.id for row in findings.of_callers(session, {r.caller_id or 0 for r in rows})}
         for call in calls:
             _move(session, call, target)
@@ -139,9 +148,34 @@ def move_calls(
             row.caller_id, row.linked, row.compared_sha256 = None, False, None
         settle(session, touched)
         who, moved = acting_examiner(workspace, target, examiner), [call.number for call in calls]
-        log_case(session, unfiled, who, "moved to a case", calls=list(dict.fromkeys(numbers)))
-        log_case(session, target, who, f"moved from {DEFAULT_CASE}", calls=moved)
+        log_case(session, old, who, "moved to a case", calls=list(dict.fromkeys(numbers)))
+        log_case(
+            session,
+            target,
+            who,
+            f"moved from {DEFAULT_CASE}" if old.name == DEFAULT_CASE else "moved from another case",
+            calls=moved,
+        )
         return moved
+
+
+def _check_free(
+    session: Session, case: CaseRow, numbers: Mapping[int, int], rows: Sequence[FindingRow]
+) -> None:
+    """A case's people, decisions on them and legal hold are its own, and can't follow a call."""
+    if any((hold.kind, hold.subject_id) == ("case", case.id) for hold in privacy.holds(session)):
+        raise CaseworkError(f"{case.name} is under a legal hold, so its calls stay in it.")
+    ids = {row.id for row in rows}
+    tied = {each.finding_id for each in findings.reviews(session, ids) if each.person_id}
+    for link in findings.links(session, ids):
+        ends = {link.first_id, link.second_id}
+        if link.kind in (LinkKind.ADDED, LinkKind.CUT) and not ends <= ids:
+            tied |= ends
+    if row := next((row for row in rows if row.person_id or row.id in tied), None):
+        raise CaseworkError(
+            f"A voice of call {numbers[row.call_id]} is tied to the people or the other calls of "
+            f"{case.name}, so nothing was moved. Add its file to the other case instead."
+        )
 
 
 def _move(session: Session, call: CallRow, target: CaseRow) -> None:

@@ -30,6 +30,14 @@ def title(result: Result) -> str:
     return TITLES[result.outcome]
 
 
+def named_title(result: Search | Comparison) -> str:
+    """The title, with the name of whom a lead is for."""
+    if result.outcome is not Outcome.LEAD:
+        return title(result)
+    name = result.candidates[0].name if isinstance(result, Search) else result.against
+    return f"{title(result)}: {person(name)}"
+
+
 def sentence(result: Result) -> str:
     """The outcome as plain text, starting with its title. Escape it before use in markup."""
     return f"{title(result)}: {explanation(result)}"

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.outcome.disguise import IMITATED_NOTE
 from app.records import Candidate
-from forensics_gui.widgets.layout import row
+from forensics_gui.widgets.layout import column
 from forensics_gui.widgets.rows import Column
 from forensics_gui.widgets.table import Table
 from forensics_gui.widgets.text import label
@@ -26,4 +26,4 @@ class Imitated(QWidget):
         )
         self.table.setAccessibleDescription(f"{IMITATED_NOTE} Enter plays their voice.")
         self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        self.setLayout(row((self.note, 1), (self.table, 1), margin=8, spacing=12))
+        self.setLayout(column(self.note, (self.table, 1), margin=8))

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import QLineF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from app.outcome.disguise import WHO_SPOKE
@@ -13,7 +13,8 @@ from forensics_gui.theme import colours_of
 from forensics_gui.widgets.rows import Column, Index
 from forensics_gui.widgets.table import Table
 
-_RANK_COLUMN, _NAME_COLUMN, _BAR_COLUMN = 0, 1, 3
+_RANK_COLUMN, _NAME_COLUMN, _BAR_COLUMN, _VERDICT_COLUMN, _WORDS_COLUMN = 0, 1, 3, 4, 6
+_WIDE_LETTERS = 120  # any narrower, and the words would leave the names no room
 
 
 @dataclass(frozen=True)
@@ -47,11 +48,16 @@ class RankingTable(Table[Candidate]):
         super().__init__("Ranked suspects", columns, lambda candidate: candidate.rank)
         self.threshold: float | None = None
         self.scale = BarScale()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
         self.setItemDelegateForColumn(_BAR_COLUMN, _Bars(self))
         self.setAccessibleDescription("Enter plays the selected suspect's reference.")
 
-    def sizeHint(self) -> QSize:
-        return self.minimumSize()  # any more, and the page would scroll before the list does
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        narrow = self.width() < self.fontMetrics().horizontalAdvance("0" * _WIDE_LETTERS)
+        for column in (_VERDICT_COLUMN, _WORDS_COLUMN):
+            self.setColumnHidden(column, narrow)
 
     def show_result(self, result: Search | Comparison) -> None:
         searched = isinstance(result, Search)
@@ -64,9 +70,6 @@ class RankingTable(Table[Candidate]):
         who = WHO_SPOKE if disguised else "Suspect"
         self.rows.retitle(_NAME_COLUMN, who if searched else "Compared with")
         self.setColumnHidden(_RANK_COLUMN, not searched)
-        row = self.verticalHeader().defaultSectionSize()
-        self.setMinimumHeight((min(len(candidates), 3) + 1) * row + 8)
-        self.setMaximumHeight((len(candidates) + 1) * row + 8)
         self.current = None  # so that `picked` fires, even if the same row is selected
         self.fill(candidates)
 
@@ -99,7 +102,7 @@ class _Bars(QStyledItemDelegate):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colours.attention if candidate.lead else colours.quiet))
+        painter.setBrush(QColor(colours.accent if candidate.lead else colours.quiet))
         painter.drawRoundedRect(bar, 3, 3)
         if ranking.threshold is not None:
             x = round(cell.left() + cell.width() * ranking.scale.share(ranking.threshold))

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 from app.outcome.numbers import counted
 from app.records import Recording, Review, Suspect
 from forensics_gui import theme
+from forensics_gui.pages.calls.page import CallsPage
 from forensics_gui.protection.opening import DialogOpener
 from forensics_gui.results.view import ResultView
 from forensics_gui.session.gallery import GalleryActions
@@ -19,7 +20,6 @@ from forensics_gui.session.notice import Remedy
 from forensics_gui.session.state import WindowSession
 from forensics_gui.session.watcher import Watcher
 from forensics_gui.shell.case_bar import CaseBar
-from forensics_gui.shell.earlier import CallsPage
 from forensics_gui.shell.laboratory import Laboratory
 from forensics_gui.shell.lazy import Lazy
 from forensics_gui.shell.navigation import Navigation
@@ -130,15 +130,9 @@ class Pages(QWidget):
         self.go(parent)
 
     def open_case(self, name: str, place: QWidget | None = None) -> None:
-        def open_it() -> None:
-            self.session.open_case(name)
-            if place is not None:
-                self.go(place)
-
-        if name == self.session.case:
-            open_it()
-        else:
-            self.calls.workbench.before_leaving(f"Open the case {name}?", "Open it", open_it)
+        self.session.open_case(name)
+        if place is not None:
+            self.go(place)
 
     def toggle_details(self) -> None:
         self.go(self._last_place if self.case.isVisible() else self.case)
@@ -197,18 +191,21 @@ class Pages(QWidget):
             validation.export()
         elif results:
             results[0].export()
+        elif self.calls.workbench.isVisible() and self.calls.workbench.answer.search:
+            self.calls.workbench.export()
         else:
             self.go(self.report)
             self.report.page.export()
 
     def protect(self) -> None:
         """Protect the recording that is shown, or else a file that is yet to be chosen."""
-        on_results = [view.protect_button for view in self.findChildren(ResultView)]
-        for offer in (self.calls.workbench.protect_button, *on_results):
-            if offer.isVisible():
-                offer.click()
-                return
-        self._protection.open(None, self.session.case if self.session.overview else "")
+        offers = [v.protect_button for v in self.findChildren(ResultView)]
+        if self.calls.workbench.isVisible():
+            self.calls.workbench.protect()
+        elif shown := [offer for offer in offers if offer.isVisible()]:
+            shown[0].click()
+        else:
+            self._protection.open(None, self.session.case if self.session.overview else "")
 
     def verify(self) -> None:
         log = self.laboratory.custody.page.log

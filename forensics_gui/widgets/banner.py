@@ -13,16 +13,18 @@ from forensics_gui.widgets.text import button, label
 
 
 class Banner(QFrame):
-    def __init__(self, role: str, *buttons: QPushButton) -> None:
+    def __init__(self, role: str, *buttons: QPushButton, narrow: bool = False) -> None:
+        """In a `narrow` one, the explanation runs on under the buttons."""
         super().__init__()
         self.setProperty("role", "banner")
         self.headline = label(role=role, wrap=True)
         self.explanation = label(wrap=True)
         self.details = Details()
         actions = row(*buttons)
-        top = row((column(self.headline, self.explanation, spacing=2), 1), actions, spacing=16)
+        beside, below = ([], [self.explanation]) if narrow else ([self.explanation], [])
+        top = row((column(self.headline, *beside, spacing=2), 1), actions, spacing=16)
         top.setAlignment(actions, Qt.AlignmentFlag.AlignTop)
-        layout = column(top, self.details, spacing=4)
+        self.lines = layout = column(top, *below, self.details, spacing=2 if narrow else 4)
         layout.setContentsMargins(12, 8, 10, 8)
         self.setLayout(layout)
 

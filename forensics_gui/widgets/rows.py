@@ -34,6 +34,10 @@ class Rows(QAbstractTableModel, Generic[T]):
         self._findable: Findable[T] | None = None
         self._sorting: tuple[Column[T], bool] | None = None
 
+    @property
+    def is_sorted(self) -> bool:
+        return self._sorting is not None
+
     def fill(self, records: Sequence[T]) -> None:
         """`Findable` records are filtered by their own texts."""
         self.all = records

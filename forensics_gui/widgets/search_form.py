@@ -1,106 +1,63 @@
-"""The case, the examiner and the kind of search, which apply to the next calls."""
+"""The kind of search and its false-lead rate, which apply to the next calls."""
 
-from functools import partial
-
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QPushButton, QWidget
 
 from app.identify import SearchOptions
 from app.outcome.numbers import percent
-from forensics_gui.preferences import settings
 from forensics_gui.session.state import WindowSession
-from forensics_gui.widgets.text import caption, suggest
+from forensics_gui.widgets.form import captioned
+from forensics_gui.widgets.layout import column, row
+from forensics_gui.widgets.text import button, label
 from models.calibration.calibration import MEASURED_AT
 
 
-class SearchForm(QWidget):
-    def __init__(self, session: WindowSession, *buttons: QWidget, one_to_one: bool = False) -> None:
-        super().__init__()
+def rate_choice() -> QComboBox:
+    """The false-lead rates to choose from. Any other would come without measured error rates."""
+    box = QComboBox(maxVisibleItems=len(MEASURED_AT))
+    for rate in MEASURED_AT:
+        box.addItem(percent(rate), rate)
+    box.setCurrentIndex(MEASURED_AT.index(SearchOptions().false_lead_rate))
+    return box
+
+
+class SearchForm(QDialog):
+    def __init__(self, parent: QWidget, session: WindowSession) -> None:
+        super().__init__(parent)
         self._session = session
-        self._usual = SearchOptions()
-        self.case = QLineEdit(placeholderText=self._usual.case)
-        self.examiner = QLineEdit(placeholderText="Your name")
-        self.examiner.setText(str(settings().value("examiner", "")))
-        self.kind = QComboBox()
+        self.setWindowTitle("Search options")
+        self.kind, self.rate = QComboBox(), rate_choice()
         self.kind.addItem("Open set: may be a stranger", False)
         self.kind.addItem("Closed set: rank everyone", True)
-        self.rate = QComboBox()
-        self.rate.setMaxVisibleItems(len(MEASURED_AT))
-        for rate in MEASURED_AT:  # any other rate would come without measured error rates
-            self.rate.addItem(percent(rate), rate)
-        self.rate.setCurrentIndex(MEASURED_AT.index(self._usual.false_lead_rate))
-        self.rate.setToolTip(
-            "<p>How often a whole search may give a lead when the caller isn't enrolled. "
-            "A lower rate misses more callers who are.</p>"
+        advice = label(
+            "These apply to the next searches. The rate is how often a call may give a lead when "
+            "nobody in it is enrolled. A lower rate misses more callers who are.",
+            wrap=True,
         )
-
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setHorizontalSpacing(8)
-        grid.setVerticalSpacing(2)
-        fields = {
-            "&Case": self.case,
-            "E&xaminer": self.examiner,
-            "&Search": self.kind,
-            "False-lead &rate": self.rate,
-        }
-        if one_to_one:
-            del fields["&Search"]
-        for number, (words, field) in enumerate(fields.items()):
-            grid.addWidget(caption(words, field), 0, number)
-            grid.addWidget(field, 1, number)
-        for number, widget in enumerate(buttons, len(fields)):
-            grid.addWidget(widget, 1, number, Qt.AlignmentFlag.AlignBottom)
-        grid.setColumnStretch(0, 1)
-        grid.setColumnStretch(1, 1)
-
-        self.kind.currentIndexChanged.connect(self._offer_rate)
-        self.examiner.textChanged.connect(self._remember_examiner)
-        session.cases_listed.connect(self._suggest_cases)
-        session.sign_as(self.examiner.text())
+        fields = captioned({"&Search": self.kind, "False-lead &rate": self.rate})
+        done = row(None, button("Done", self.accept, "primary"))
+        self.setLayout(column(advice, fields, done, margin=16, spacing=12))
+        self.kind.currentIndexChanged.connect(
+            lambda: self.rate.setEnabled(not self.kind.currentData())
+        )
 
     def options(self) -> SearchOptions:
         return SearchOptions(
-            case=self.case.text().strip() or self._usual.case,
-            examiner=self.examiner.text().strip(),
+            case=self._session.case,
+            examiner=self._session.examiner,
             closed_set=self.kind.currentData(),
             false_lead_rate=self.rate.currentData(),
         )
 
-    def share_names(self, other: "SearchForm") -> None:
-        """Keep the case and examiner in step with another form's."""
-        other.share_case(self.case)
-        other.share_examiner(self.examiner)
+    def opener(self) -> QPushButton:
+        """A new button that opens the form, and says what is chosen in it."""
 
-    def share_all(self, other: "SearchForm") -> None:
-        self.share_names(other)
-        for ours, theirs in ((self.kind, other.kind), (self.rate, other.rate)):
-            ours.currentIndexChanged.connect(theirs.setCurrentIndex)
-            theirs.currentIndexChanged.connect(ours.setCurrentIndex)
+        def show_choice() -> None:
+            closed = self.kind.currentData()
+            made.setText("Closed set…" if closed else f"False leads {self.rate.currentText()}…")
 
-    def share_case(self, field: QLineEdit) -> None:
-        _share(field, self.case)
-
-    def share_examiner(self, field: QLineEdit) -> None:
-        _share(field, self.examiner)
-
-    def _offer_rate(self) -> None:
-        self.rate.setEnabled(not self.kind.currentData())
-
-    def _remember_examiner(self, name: str) -> None:
-        settings().setValue("examiner", name)
-        self._session.sign_as(name)
-
-    def _suggest_cases(self) -> None:
-        suggest(self.case, [case.name for case in self._session.cases])
-
-
-def _share(field: QLineEdit, source: QLineEdit) -> None:
-    field.setText(source.text())
-    field.textChanged.connect(partial(_mirror, source))
-    source.textChanged.connect(partial(_mirror, field))
-
-
-def _mirror(field: QLineEdit, text: str) -> None:
-    if field.text() != text:  # or the field that is being typed in would lose its cursor
-        field.setText(text)
+        made = button("", self.open)
+        made.setToolTip("The options of the next searches")
+        self.kind.currentIndexChanged.connect(show_choice)
+        self.rate.currentIndexChanged.connect(show_choice)
+        show_choice()
+        return made

@@ -1,1 +1,1 @@
-"""The workbench: listen to a recording, say whose voice is where, and search what was chosen."""
+"""The workbench, in which one call is heard, corrected and searched. Calls opens it."""

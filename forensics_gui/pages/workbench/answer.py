@@ -1,79 +1,87 @@
-"""One voice's answer in brief, with the candidates' references to compare by ear."""
+"""The current voice's finding, with the ranking and the figures behind it."""
 
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
-from app.gallery.suspects import searched_references
-from app.outcome import cautions, explanation, title
-from app.outcome.excerpts import choice_sentences
-from app.outcome.rates import error_rates
-from app.outcome.ratios import ratio_number
-from app.records import Candidate, Search
-from forensics_gui.results.references import References
+from app.outcome import cautions, explanation, named_title
+from app.outcome.findings import finding_sentences, headline, review_sentence, voice_title
+from app.outcome.ratios import ratio_sentence
+from app.records import Outcome, Search
+from app.records.findings import Basis, Finding, Status
+from forensics_gui.dialogs.findings import finding_menu
+from forensics_gui.results.evidence import Evidence
+from forensics_gui.session.facts import particulars
 from forensics_gui.session.state import WindowSession
-from forensics_gui.widgets.facts import Facts
-from forensics_gui.widgets.layout import column, panel, row
-from forensics_gui.widgets.rows import Column
-from forensics_gui.widgets.table import Table
-from forensics_gui.widgets.text import label
+from forensics_gui.widgets.banner import Banner
+from forensics_gui.widgets.key_buttons import tool
+from forensics_gui.widgets.layout import column
+
+# The outcome of a search that says all that a finding with this status would.
+_SAME_ANSWER = {
+    Status.LEAD: Outcome.LEAD,
+    Status.UNATTRIBUTED: Outcome.NO_MATCH,
+    Status.CANNOT_ASSESS: Outcome.CANNOT_ASSESS,
+}
 
 
 class Answer(QWidget):
-    def __init__(self, session: WindowSession, in_full: QWidget) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self.search: Search | None = None
-        self._session, self._in_full = session, in_full
-        self.title, self.words = label(role="sentence"), Facts("Answer")
-        self.table = Table[Candidate](
-            "Ranked suspects",
-            [
-                Column("Suspect", lambda c: f"{c.rank}. {c.name}" + " (lead)" * _leads(c)),
-                Column("Score", lambda c: f"{c.score:.3f}", 5, numeric=True),
-                Column("Ratio", lambda c: ratio_number(c.ratio), 12, numeric=True),
-            ],
-            lambda candidate: candidate.rank,
+        self.finding: Finding | None = None
+        self._session = session
+        self._said: object = None
+        self.finding_button = tool(
+            "Decide ▾", self._offer_menu, "Confirm, reject, name, link or compare this voice", "C"
         )
-        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        self.table.setAccessibleDescription("Enter plays the selected suspect's reference.")
-        self.reference = References(session)
-        self.reference.waveform.setMinimumHeight(40)
-        self._ranked = panel(column((self.table, 1), self.reference, spacing=4))
-        said = column(row(self.title, None, in_full, margin=4), (self.words, 1), spacing=0)
-        self.setLayout(row((said, 1), (self._ranked, 1), margin=4, spacing=4))
-        self.table.picked.connect(self._listen)
-        self.table.opened.connect(self.reference.toggle)
+        self.outcome = Banner("sentence", self.finding_button, narrow=True)
+        self.evidence = Evidence(session)
+        self.ranking, self.reference = self.evidence.ranking, self.evidence.reference
+        self.reference.waveform.setFixedHeight(2 * self.fontMetrics().height() + 8)
+        self.setLayout(column(self.outcome, (self.evidence, 1000), self.reference, None, spacing=4))
 
-    def show_search(self, search: Search | None, otherwise: str) -> None:
-        self._ranked.setVisible(bool(search and search.candidates))
-        self._in_full.setVisible(search is not None)
-        self.title.setText(title(search) if search else "No answer")
-        if search is None:
-            self.words.show_facts([], otherwise)
-        if search is self.search:
+    def show_voice(self, search: Search | None, finding: Finding | None, otherwise: str) -> None:
+        """`otherwise` says why the voice has no search."""
+        if self._said == (search, finding, otherwise):
             return
-        self.search = search
-        self.reference.forget()
-        self.table.current = None
-        self.table.fill(search.candidates if search else ())
-        if search is not None:
-            warnings = [f"⚠ {line}" for line in cautions(search)]
-            lines = [explanation(search), *warnings]
-            self.words.show_facts(
-                error_rates(search)[:2] if search.candidates else [],
-                " ".join(choice_sentences(search)),
-                "\n".join(lines),
-            )
+        self._said = search, finding, otherwise
+        self.search, self.finding = search, finding
+        self.finding_button.setVisible(finding is not None)
+        self.evidence.setVisible(search is not None)
+        if search is None:
+            self.evidence.forget()
+            self.outcome.say("plain", "Not searched", otherwise)
+            return
+        title = headline(finding) if finding else named_title(search)
+        self.outcome.say("plain", title, _words(search, finding), cautions(search))
+        if search != self.evidence.shown:
+            self.evidence.show_result(search)
+        self.evidence.details.show_facts([*_finding_facts(finding), *particulars(search)])
 
-    def _listen(self) -> None:
-        search, person, workspace = self.search, self.table.current, self._session.workspace
-        if search is not None and person is not None:
-            self.reference.show_voice(
-                person.name,
-                lambda: [
-                    reference.recording
-                    for reference in searched_references(workspace, search.id, person.suspect_id)
-                ],
-            )
+    def _offer_menu(self) -> None:
+        if self.finding is not None:
+            menu, under = finding_menu(self, self._session, self.finding), self.finding_button
+            menu.aboutToHide.connect(menu.deleteLater)
+            menu.popup(under.mapToGlobal(under.rect().bottomLeft()))
 
 
-def _leads(candidate: Candidate) -> bool:
-    return candidate.lead and candidate.rank == 1
+def _words(search: Search, finding: Finding | None) -> str:
+    """What the search says, after what the finding says if that is something else."""
+    lead = search.outcome is Outcome.LEAD
+    ratio = f" {ratio_sentence(search.candidates[0].ratio)}" if lead else ""
+    said_by_search = explanation(search) + ratio
+    if finding is None or (
+        finding.search_id == search.id
+        and finding.basis in (None, Basis.SEARCH)
+        and _SAME_ANSWER.get(finding.status) is search.outcome
+    ):
+        return said_by_search
+    said = finding_sentences(finding)[: 2 if finding.basis in (Basis.HIT, Basis.POOL) else 1]
+    return " ".join([*said, "In the search below:", said_by_search])
+
+
+def _finding_facts(finding: Finding | None) -> list[tuple[str, str]]:
+    if finding is None:
+        return []
+    said = " ".join([f"{voice_title(finding)}.", *finding_sentences(finding)])
+    reviews = [(f"Review {n}", review_sentence(r)) for n, r in enumerate(finding.reviews, 1)]
+    return [(f"Finding {finding.number}", said), *reviews]

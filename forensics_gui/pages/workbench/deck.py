@@ -53,14 +53,15 @@ class Deck(QFrame):
         fit = tool("Fit", timeline.fit, "Zoom to the selection, or to everything", "F")
         top = row(
             row(self.play_button, self.loop, self.solo, spacing=4),
-            self.time,
-            (row(self.range, self.clear_button, spacing=4), 1),
-            row(self.undo_button, self.redo_button, spacing=4),
+            (self.time, 1),
             row(zoom_out, zoom_in, fit, spacing=4),
             spacing=16,
         )
-        below = column((timeline, 1), timeline.bar, spacing=0)
-        self.setLayout(column(top, (below, 1), margin=6, spacing=4))
+        edits = row(
+            (self.range, 1), self.clear_button, self.undo_button, self.redo_button, spacing=4
+        )
+        middle = column((timeline, 1), timeline.bar, spacing=0)
+        self.setLayout(column(top, (middle, 1), edits, margin=6, spacing=4))
 
         timeline.toggled.connect(self.toggle)
         timeline.sought.connect(self._seek)

@@ -6,17 +6,24 @@ from dataclasses import replace
 from app import records
 from app.intake import Excerpt
 from app.outcome.disguise import disguise_spans
-from app.records import Recording, Search, SearchGroup
+from app.records import Recording, Search
+from app.records.findings import Call, CallNote
 from forensics_gui.pages.workbench.history import History
+from forensics_gui.pages.workbench.stored import StoredVoices
 from forensics_gui.timeline.draft import ChannelTurns, Draft, DraftVoice
 from models.analysis import DisguiseSpan
-from models.selection import Selection, without
+from models.selection import Selection, overlap, without
 from models.signal.speech import LEAST_SPEECH_S
 
 
 class Document:
-    def __init__(self, found: Sequence[Recording], group: SearchGroup | None = None) -> None:
-        """With a `group`, the voices start as they were in those searches."""
+    def __init__(
+        self, case: str, found: Sequence[Recording], stored: StoredVoices | None = None
+    ) -> None:
+        """With `stored`, the voices start as they were searched."""
+        self.case = case
+        self.call: Call | None = None  # None until it has been searched in its case
+        self.notes: Sequence[CallNote] = ()
         self.file = found[0]
         self.found = tuple(found)
         self.channel_count = max(voice.channel or 1 for voice in found)  # corrected on decoding
@@ -27,10 +34,7 @@ class Document:
         self._as_found = Draft()
         for voice in found:
             self._as_found = self._as_found.added([self.learn(voice)])
-        # An old search has no stored choice and took the file for one voice, so show those found.
-        self.history = History(
-            self._as_searched(group) if group and group.best.choice else self._as_found
-        )
+        self.history = History(self._as_searched(stored) if stored else self._as_found)
         self.saved_voices = {
             *self._as_found.voices,
             *self.draft.voices,
@@ -84,17 +88,27 @@ class Document:
     def to_store(self, voice: DraftVoice) -> records.Voice:
         return records.Voice(voice.name, tuple(map(self.selection, voice.parts)), voice.excluded)
 
-    def _as_searched(self, group: SearchGroup) -> Draft:
+    def _as_searched(self, stored: StoredVoices) -> Draft:
         draft = Draft()
-        for search in group.searches:
-            parts = [self.learn(each) for each in search.recordings if self.holds(each)]
-            draft = draft.added(parts, search.label)
-            if any(part.ranges for part in parts):
-                self.answers[draft.voices[-1].parts] = search
-        choice = group.best.choice
-        for voice in choice.excluded if choice else ():
-            parts = [part for each in voice.selections for part in self._parts_of(each)]
-            draft = draft.added(parts, voice.label, excluded=True)
+        barred = [
+            (voice.label, [part for each in voice.selections for part in self._parts_of(each)])
+            for voice in stored.excluded
+        ]
+        earlier: dict[int, Search] = {}  # of voices that were searched before they were excluded
+        for voice in stored.voices:
+            parts = [self.learn(each) for each in voice.recordings if self.holds(each)]
+            within = [at for at, (_, others) in enumerate(barred) if _mostly_in(parts, others)]
+            if within:
+                earlier[within[0]] = voice.search
+            elif any(part.ranges for part in parts):
+                draft = draft.added(parts, voice.label)
+                self.answers[draft.voices[-1].parts] = voice.search
+            else:
+                self.answers[()] = voice.search  # a recording without speech has no lane
+        for at, (label, parts) in enumerate(barred):
+            draft = draft.added(parts, label, excluded=True)
+            if at in earlier:
+                self.answers[draft.voices[-1].parts] = earlier[at]
         for found in self._as_found.voices:  # speech that wasn't searched is shown as excluded
             (part,) = found.parts
             placed = (p for v in draft.voices for p in v.parts if p.channel in (None, part.channel))
@@ -109,6 +123,12 @@ class Document:
         return found or [
             ChannelTurns(selection.channel, selection.ranges or ((0.0, self.file.duration_s),))
         ]
+
+
+def _mostly_in(parts: Sequence[ChannelTurns], others: Sequence[ChannelTurns]) -> bool:
+    pairs = ((a, b) for a in parts for b in others if b.channel in (None, a.channel))
+    shared = sum(end - start for a, b in pairs for start, end in overlap(a.ranges, b.ranges))
+    return shared > sum(end - start for part in parts for start, end in part.ranges) / 2
 
 
 def _part(voice: Recording) -> ChannelTurns:

@@ -1,4 +1,4 @@
-"""The Workbench page."""
+"""The workbench: a call's timeline, voices and notes, with a voice's ranking beside them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -6,39 +6,40 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QSizePolicy, QWidget
 
 from app.intake import Excerpt
 from app.intake.files import files_in
 from app.outcome.numbers import counted
-from app.records import Search
+from app.outcome.quality import worst_findings
+from forensics_gui.dialogs.calls import ask_for_details, ask_to_move, written
 from forensics_gui.dialogs.enrol import VoiceDialog
 from forensics_gui.dialogs.raw_format import FormatQuestions, ask_raw_format
+from forensics_gui.dialogs.report import ask_for_report
 from forensics_gui.pages.workbench.answer import Answer
-from forensics_gui.pages.workbench.bench import Bench, Item
+from forensics_gui.pages.workbench.bench import Bench
 from forensics_gui.pages.workbench.deck import Deck
 from forensics_gui.pages.workbench.document import Document
+from forensics_gui.pages.workbench.notes import Notes
 from forensics_gui.pages.workbench.voices import VoiceList
-from forensics_gui.results.quality import QualityStrip
-from forensics_gui.results.view import ResultView
-from forensics_gui.session.facts import quality_facts
+from forensics_gui.session.facts import GRADE_SIGNS, quality_facts
 from forensics_gui.session.gallery import GalleryActions
 from forensics_gui.session.state import WindowSession
-from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.facts import Facts
 from forensics_gui.widgets.file_dialogs import choose_recordings
 from forensics_gui.widgets.key_buttons import tool
-from forensics_gui.widgets.layout import column, panel, row, stack, tabs
-from forensics_gui.widgets.progress import JobProgress
+from forensics_gui.widgets.layout import column, panel, row, tabs
 from forensics_gui.widgets.search_form import SearchForm
-from forensics_gui.widgets.text import button, caption, confirm
+from forensics_gui.widgets.text import ElidedLabel, confirm
 from models.selection import RawFormat, Selection
 
 _REST_MS = 500  # after the last edit, before the edited voice is measured
 
 
 class WorkbenchPage(QWidget):
-    cases_wanted = Signal()
+    left = Signal()  # for the list of calls
+    stepped = Signal(int)  # to the next call with 1, or the previous with -1
 
     def __init__(self, session: WindowSession, gallery: GalleryActions, form: SearchForm) -> None:
         """Searches take their settings from `form`."""
@@ -47,20 +48,25 @@ class WorkbenchPage(QWidget):
         self._formats = FormatQuestions(self, session)
         bench = self.bench = Bench(session, form.options)
 
-        self.recordings = _choice("Recording", 24)
-        self.channel = _choice("Channel", 11)
-        add = tool("Add…", self.choose, "Open more recordings, to search together as one caller")
-        self.close_button = tool("Close", self._close, "Take this recording away", "Ctrl+W")
-        self.protect_button = tool(
-            "Protect…", self._protect, "Export a copy of the whole file that is harder to clone"
+        self.back_button = tool("← Calls", self.left.emit, "Back to the list", "Alt+Left")
+        self._steps = (
+            tool("‹", partial(self.stepped.emit, -1), "The previous call", "Alt+Up"),
+            tool("›", partial(self.stepped.emit, 1), "The next call", "Alt+Down"),
         )
-        self.protect_button.setAccessibleName("Export protected copy")
-        self.rate_button = tool(
-            "Rate…", self._ask_rate, "State the true sample rate, if it plays too fast or too slow"
+        for step, name in zip(self._steps, ("Previous call", "Next call"), strict=True):
+            step.setAccessibleName(name)
+        self.title, self.particulars = ElidedLabel("heading"), ElidedLabel("muted")
+        self.recordings, self.channel = _choice("Recording", 14), _choice("Channel", 9)
+        self.more_button, more = QPushButton("&More"), QMenu(self)
+        self.more_button.setMenu(more)
+        self._on_call = (
+            more.addAction("&Details…", self._describe),
+            more.addAction("&Move to a case…", self._move),
         )
-        self.case = QLineEdit(placeholderText=form.case.placeholderText())
-        self.case.setToolTip("The examiner and the kind of search are those on the Identify page")
-        form.share_case(self.case)
+        more.addAction("&Add recordings to search together…", self.choose)
+        more.addAction("State the true sample &rate…", self._ask_rate)
+        more.addAction("Export a &protected copy…", self.protect)
+        more.addAction("&Close\tCtrl+W", self.close_recording)
         self.together_button = tool(
             "", bench.search_together, "Pool the one included voice of each recording"
         )
@@ -71,43 +77,35 @@ class WorkbenchPage(QWidget):
             "Ctrl+Shift+Return",
         )
         self.search_button = tool(
-            "", bench.search, "Search each included voice apart", "Ctrl+Return", role="primary"
+            "", bench.search, "Search each included voice apart", "Ctrl+Return"
+        )
+        self.export_button = tool(
+            "Export PDF…", self.export, "A report on this search, or on its case", role="primary"
         )
         searches = self.together_button, self.selection_button, self.search_button
-        on_file = self.channel, add, self.close_button, self.rate_button, self.protect_button
         top = row(
-            (row((self.recordings, 1), *on_file, spacing=4), 3),
-            (row(caption("&Case", self.case), self.case), 2),
-            row(*searches, spacing=4),
-            spacing=16,
+            row(self.back_button, *self._steps, spacing=4),
+            (column(self.title, self.particulars, spacing=0), 1),
+            row(self.recordings, self.channel, self.more_button, form.opener(), spacing=4),
+            row(*searches, self.export_button, spacing=4),
         )
 
         self.enrol_button = tool("Enrol…", self._enrol, "Make this voice a suspect's reference")
         self.deck, self.voices = Deck(session, bench), VoiceList(bench, self.enrol_button)
-        self.strip, self.quality = QualityStrip(), Facts("Quality")
-        self.result_button = tool("Full result", self._show_result, "With its plot, rates and PDF")
-        self.answer = Answer(session, self.result_button)
+        self.notes, self.quality = Notes(session, bench, self.deck.timeline), Facts("Quality")
         self.measure_button = tool("Measure it", bench.measure, "Its quality as it now is")
         self._quality = panel(column((self.quality, 1), row(self.measure_button, None), margin=4))
-        self.tabs = tabs("About the voice", {"Quality": self._quality, "Answer": self.answer})
-        self.tabs.setCornerWidget(self.strip)
-        lower = panel(row((self.voices, 4), (self.tabs, 9)))
-        lower.setMinimumHeight(10 * self.fontMetrics().height())
-        lower.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self._bench_view = panel(column(top, (self.deck, 7), (lower, 5), spacing=6))
+        pages = {"Voices": self.voices, "Notes": self.notes, "Quality": self._quality}
+        self.tabs = tabs("About the call", pages)
+        self.tabs.setMinimumHeight(9 * self.fontMetrics().height())
+        self.tabs.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.answer = Answer(session)
+        self.answer.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        call = column((self.deck, 2), (self.tabs, 1), spacing=4)
+        self.setLayout(column(top, (row((call, 5), (self.answer, 4)), 1), spacing=6))
 
-        self.result = ResultView(session)
-        self.empty = Empty(
-            "Listen before you search",
-            "Drop a recording to see who speaks when and how good it is. Then pick the caller, "
-            "exclude the victim, and search. Drop several to search them together as one caller.",
-            button("Open recordings…", self.choose, "primary"),
-            button("Find a stored search", self.cases_wanted.emit),
-        )
-        self.work = JobProgress(session.threads.casework, "Finding the voices")
-        self.stack = stack(self.empty, self._bench_view, self.result)
-        self.setLayout(column(self.work, (self.stack, 1)))
-
+        QShortcut(QKeySequence("Ctrl+W"), self, self.close_recording)
+        QShortcut(QKeySequence("T"), self, self._note_moment)
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(bench.measure_if_quick)
         session.threads.casework.changed.connect(self._rest.start)
@@ -116,23 +114,16 @@ class WorkbenchPage(QWidget):
         self.voices.table.opened.connect(self.deck.toggle)
         self.deck.loop.toggled.connect(self.answer.reference.set_loop)
         bench.changed.connect(self._show)
-        bench.started.connect(self.work.follow)
-        bench.opened.connect(self._show_bench)
-        bench.answered.connect(lambda: self.tabs.setCurrentWidget(self.answer))
+        bench.opened.connect(self._choose_tab)
         bench.format_wanted.connect(
             lambda path: self._formats.ask(path, partial(self._open_as, path))
         )
 
     def choose(self) -> None:
-        choose_recordings(self, "Open recordings", self.take)
+        choose_recordings(self, "Add recordings", self.take)
 
     def take(self, paths: Sequence[Path]) -> None:
-        self._session.threads.queries.submit(lambda job: files_in(paths), self.open)
-
-    def open(self, items: Sequence[Item]) -> None:
-        if cases := [item.case for item in items if isinstance(item, Search)]:
-            self.case.setText(cases[0])
-        self.bench.open(items)
+        self._session.threads.queries.submit(lambda job: files_in(paths), self.bench.open)
 
     def before_leaving(self, question: str, verb: str, go: Callable[[], None]) -> None:
         """Ask first if edits would be lost."""
@@ -141,76 +132,20 @@ class WorkbenchPage(QWidget):
         else:
             go()
 
-    def resume(self, before: "WorkbenchPage") -> None:
-        """Keep the recordings whose edits would be lost. The others are quick to open again."""
-        self.bench.documents = before.bench.unsaved
-        if self.bench.documents:
-            self.bench.show(self.bench.documents[-1])
-            self._show_bench()
-
     def play_reference(self) -> None:
-        self.tabs.setCurrentWidget(self.answer)
         self.answer.reference.toggle()
 
-    def _show_bench(self) -> None:
-        self.stack.setCurrentWidget(self._bench_view)
-        answered = self.bench.answer(self.bench.voice) is not None
-        self.tabs.setCurrentWidget(self.answer if answered else self._quality)
-        if self.isVisible():
-            self.deck.timeline.setFocus()
+    def export(self) -> None:
+        """A moved call's searches stay in its old case, so then only the case is offered."""
+        search, case = self.answer.search, self._session.case
+        if search is not None:
+            ask_for_report(self, self._session, case, search.id if search.case == case else None)
 
-    def _show(self) -> None:
-        bench, document, draft = self.bench, self.bench.document, self.bench.draft
-        if document is None:
-            self.stack.setCurrentWidget(self.empty)
-            self.answer.show_search(None, "")
-            return
-        names = [each.file.name for each in bench.documents]
-        _fill(self.recordings, names, bench.documents.index(document))
-        channels = [f"Channel {number + 1}" for number in range(document.channel_count)]
-        _fill(self.channel, ["All channels", *channels], draft.channel or 0)
-        self.channel.setVisible(document.channel_count > 1)
-        self.together_button.setText(f"Search {len(names)} together")
-        self.together_button.setVisible(len(names) > 1)
-        self.selection_button.setEnabled(bool(draft.selected))
-        self.search_button.setText(f"Search {counted(len(draft.included), 'voice')}")
-        self.search_button.setEnabled(bool(draft.included))
-        self._show_voice()
-        self._rest.start()
+    def protect(self) -> None:
+        if self.bench.document is not None:
+            self._session.protection_wanted.emit(self.bench.document.file, self._session.case)
 
-    def _show_voice(self) -> None:
-        document, voice = self.bench.document, self.bench.voice
-        assert document is not None
-        if voice is None:
-            analysed = [each for each in document.found if not each.speech_ranges]
-        else:
-            analysed = [
-                document.analysed[part] for part in voice.parts if part in document.analysed
-            ]
-        unmeasured = voice is not None and len(analysed) < len(voice.parts)
-        self.strip.show_recordings([] if unmeasured else analysed)
-        self.measure_button.setVisible(unmeasured)
-        faults = "\n".join(f"⚠ {warning}" for warning in document.file.warnings)
-        if unmeasured:
-            self.quality.show_facts([], "This voice was edited, and isn't measured yet.", faults)
-        else:
-            self.quality.show_facts(quality_facts(analysed), intro=faults)
-        excluded = voice is not None and voice.excluded
-        search = None if excluded else self.bench.answer(voice)
-        why = "is excluded, and won't be searched" if excluded else "hasn't been searched as it is"
-        self.answer.show_search(search, f"This voice {why}.")
-        self.enrol_button.setEnabled(voice is not None and not excluded)
-
-    def _choose_channel(self, index: int) -> None:
-        self.bench.edit("choice of channel", lambda draft: replace(draft, channel=index or None))
-
-    def _show_result(self) -> None:
-        if self.answer.search is not None:
-            self.result.show_result(self.answer.search)
-            self.stack.setCurrentWidget(self.result)
-            self.result.workbench_button.setFocus()
-
-    def _close(self) -> None:
+    def close_recording(self) -> None:
         document = self.bench.document
         if document and document.has_unsaved_edits:
             question = f"Close {document.file.name}?"
@@ -218,9 +153,94 @@ class WorkbenchPage(QWidget):
         else:
             self.bench.close()
 
-    def _protect(self) -> None:
-        assert self.bench.document is not None
-        self._session.protection_wanted.emit(self.bench.document.file, self.case.text())
+    def _choose_tab(self) -> None:
+        """A file's faults are shown before it is searched."""
+        document = self.bench.document
+        faulty = document is not None and document.file.warnings and not document.answers
+        self.tabs.setCurrentWidget(self._quality if faulty else self.voices)
+
+    def _show(self) -> None:
+        bench, document, draft = self.bench, self.bench.document, self.bench.draft
+        if document is None:
+            self.answer.show_voice(None, None, "")
+            return
+        self._show_call(document)
+        names = [each.file.name for each in bench.documents]
+        _fill(self.recordings, names, bench.documents.index(document))
+        channels = [f"Channel {number + 1}" for number in range(document.channel_count)]
+        _fill(self.channel, ["All channels", *channels], draft.channel or 0)
+        self.channel.setVisible(document.channel_count > 1)
+        self.recordings.setVisible(len(names) > 1)
+        self.together_button.setText(f"Search {len(names)} together")
+        self.together_button.setVisible(len(names) > 1)
+        self.selection_button.setVisible(bool(draft.selected))
+        self.search_button.setText(f"Search {counted(len(draft.included), 'voice')}")
+        self.search_button.setEnabled(bool(draft.included))
+        self._show_quality(document)
+        self._show_answer(document)
+        self._rest.start()
+
+    def _show_call(self, document: Document) -> None:
+        call, name, said = document.call, document.file.name, "Not yet a call of the case"
+        if call is not None:
+            held = call.details
+            numbers = f"{held.from_number or '?'} → {held.to_number or '?'}"
+            parts = written(held.time), numbers * bool(held.from_number or held.to_number)
+            said = " · ".join(filter(None, (*parts, held.exhibit)))
+        self.title.setText(f"Call {call.number} · {name}" if call else name)
+        self.particulars.setText(said)
+        self.particulars.setVisible(bool(said))
+        for control in (*self._steps, *self._on_call):
+            control.setEnabled(call is not None)
+        count = f" ({len(document.notes)})" if document.notes else ""
+        self.tabs.setTabText(self.tabs.indexOf(self.notes), f"Notes{count}")
+
+    def _show_quality(self, document: Document) -> None:
+        voice = self.bench.voice
+        if voice is None:
+            analysed = [each for each in document.found if not each.speech_ranges]
+        else:
+            analysed = [document.analysed[p] for p in voice.parts if p in document.analysed]
+        unmeasured = voice is not None and len(analysed) < len(voice.parts)
+        self.measure_button.setVisible(unmeasured)
+        faults = "\n".join(f"⚠ {warning}" for warning in document.file.warnings)
+        if unmeasured:
+            self.quality.show_facts([], "This voice was edited, and isn't measured yet.", faults)
+        else:
+            self.quality.show_facts(quality_facts(analysed), intro=faults)
+        grades = [] if unmeasured else [each.grade for each in worst_findings(analysed)]
+        worst = max(grades, key=list(GRADE_SIGNS).index, default="")
+        self.tabs.setTabText(self.tabs.indexOf(self._quality), f"Quality: {worst}".rstrip(": "))
+
+    def _show_answer(self, document: Document) -> None:
+        voice = self.bench.voice
+        excluded = voice is not None and voice.excluded
+        search = None if excluded else self.bench.answer(voice)
+        why = (
+            "This voice is excluded, and won't be searched."
+            if excluded
+            else "Listen to each voice, correct them if need be, and then search."
+        )
+        if excluded and self.bench.finding(voice):
+            search = self.bench.answer(voice)  # it was searched before it was excluded
+        self.answer.show_voice(search, self.bench.finding(voice), why)
+        self.export_button.setEnabled(search is not None)
+        self.enrol_button.setEnabled(voice is not None and not excluded)
+
+    def _choose_channel(self, index: int) -> None:
+        self.bench.edit("choice of channel", lambda draft: replace(draft, channel=index or None))
+
+    def _note_moment(self) -> None:
+        self.tabs.setCurrentWidget(self.notes)
+        self.notes.add(at_playhead=True)
+
+    def _describe(self) -> None:
+        if self.bench.document and self.bench.document.call:
+            ask_for_details(self, self._session, self.bench.document.call)
+
+    def _move(self) -> None:
+        if self.bench.document and self.bench.document.call:
+            ask_to_move(self, self._session, [self.bench.document.call])
 
     def _enrol(self) -> None:
         document, voice = self.bench.document, self.bench.voice

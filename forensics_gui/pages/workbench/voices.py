@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from app.outcome import short_answer
+from app.outcome.findings import headline
 from forensics_gui.pages.workbench.bench import Bench
 from forensics_gui.timeline.draft import Draft, DraftVoice
 from forensics_gui.widgets.key_buttons import tool
@@ -24,7 +25,7 @@ class VoiceList(QWidget):
         self.table = Table[DraftVoice](
             "Voices",
             [
-                Column("Voice", lambda voice: voice.name),
+                Column("Voice", lambda voice: voice.name, 18),
                 Column("Channel", _channels, 7, numeric=True),
                 Column("Speech", lambda v: f"{sum(b - a for a, b in v.ranges):,.1f} s", 8, True),
                 Column("Answer", self._answer),
@@ -32,7 +33,6 @@ class VoiceList(QWidget):
             lambda voice: voice.key,
             "No voice was found here. You can still select a range and search it.",
         )
-        self.table.setMinimumHeight(3 * self.table.verticalHeader().defaultSectionSize() + 8)
         self.rename_button = tool("Rename…", self._ask_name, "Name this voice", "F2")
         self.exclude_button = tool(
             "Exclude", self._exclude, "Keep this voice out of every search, or let it back in", "X"
@@ -46,13 +46,13 @@ class VoiceList(QWidget):
             "S",
         )
         self.assign_button = tool(
-            "Give selection to voice",
+            "Give selection",
             partial(self._edit, "change of voice", Draft.assigned),
             "The selection is this voice, whoever had it",
             "G",
         )
         self.leave_button = tool(
-            "Leave selection out",
+            "Leave out",
             partial(bench.edit, "leaving out", Draft.left_out),
             "The selection is nobody's voice",
             "Del",
@@ -60,8 +60,8 @@ class VoiceList(QWidget):
         )
         self._others = QMenu(self)
         whole = self.rename_button, self.exclude_button, self.merge_button, self.split_button
-        selected = row(self.assign_button, self.leave_button, spacing=4)
-        self.setLayout(column((self.table, 1), row(*whole, *more, spacing=4), selected, spacing=4))
+        actions = row(*whole, *more, None, self.assign_button, self.leave_button, spacing=4)
+        self.setLayout(column((self.table, 1), actions, margin=4, spacing=4))
 
         self.table.picked.connect(self._pick)
         bench.changed.connect(self._show)
@@ -80,8 +80,10 @@ class VoiceList(QWidget):
             control.setEnabled(voice is not None and bool(draft.selected))
 
     def _answer(self, voice: DraftVoice) -> str:
-        search = self._bench.answer(voice)
-        return "Excluded" if voice.excluded else short_answer(search) if search else "Not searched"
+        search, finding = self._bench.answer(voice), self._bench.finding(voice)
+        if voice.excluded:
+            return "Excluded"
+        return headline(finding) if finding else short_answer(search) if search else "Not searched"
 
     def _pick(self) -> None:
         if self.table.current is not None and not self._filling:

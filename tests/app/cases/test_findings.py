@@ -256,6 +256,15 @@ def test_a_call_leaves_unfiled_with_its_review_and_joins_its_caller(ring, demo, 
     assert (answers(ring, "Unfiled"), list_searches(ring, "Unfiled")) == ([], searched)
 
 
+def test_a_call_moves_between_cases_unless_one_of_the_cases_people_speaks_in_it(ring):
+    mark_voice(ring, K, 2, "Vera", Role.VICTIM)
+    before = answers(ring)
+    with pytest.raises(CaseworkError, match="call 2 is tied to the people"):
+        move_calls(ring, [1, 2], "Other", source=K)
+    assert move_calls(ring, [1], "Other", source=K) == [1]
+    assert (answers(ring, "Other"), answers(ring)) == (before[:1], before[1:])
+
+
 def test_erasure_takes_a_suspects_reasons_and_a_cases_people(ring, d, snapshot):
     enrol_person(ring, K, "Veronika", Role.VICTIM, [d[1]])
     review_finding(ring, K, 1, Verdict.CONFIRMED, "Limping vowels")

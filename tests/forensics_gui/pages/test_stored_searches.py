@@ -60,7 +60,7 @@ def test_disguise_and_a_cuda_failure_show_among_the_warnings(analyst):
 
     warnings = result.outcome.details.lines.text()
     assert "0.93" in warnings and "knn" in warnings and "CUDA failed" in warnings
-    assert result.details.shown["Engine"].endswith("on CPU")
+    assert result.evidence.details.shown["Engine"].endswith("on CPU")
 
 
 def test_only_the_lead_has_a_bar_that_crosses_the_threshold(analyst):
@@ -107,7 +107,7 @@ def test_the_measured_rates_stand_beside_the_ranking_with_their_basis(analyst):
         measured_gallery_size=5,
     )
     result.show_result(replace(result.shown, rates=rates))
-    shown = "\n".join(text.text() for text in result.rates.findChildren(QLabel))
+    shown = "\n".join(text.text() for text in result.evidence.rates.findChildren(QLabel))
     assert "False leads\nA caller who was not enrolled gave a lead in 1.2% " in shown
     assert "Misses\nAn enrolled caller was missed in 25.0% " in shown
     assert "Ranking\nAn enrolled caller ranked first in 87.5% " in shown

@@ -23,7 +23,7 @@ def test_each_candidate_has_a_ratio_in_words_or_says_that_it_is_not_validated(an
         "moderate support for different speakers",
         "not validated",
     ]
-    assert result.scale.shown["100 to 1,000"] == "moderately strong support"
+    assert result.evidence.scale.shown["100 to 1,000"] == "moderately strong support"
 
 
 def test_the_imitated_person_is_listed_apart_and_never_as_a_lead(analyst):
@@ -35,46 +35,48 @@ def test_the_imitated_person_is_listed_apart_and_never_as_a_lead(analyst):
     result.show_result(replace(plain, recording=recording, imitated=(victim,)))
     analyst.settle()
 
-    assert result.ranking.isVisible() and result.imitated.isVisible()
+    evidence = result.evidence
+    assert result.ranking.isVisible()
+    evidence.setCurrentWidget(evidence.imitated)
     assert result.ranking.rows.columns[1].title.startswith("Who spoke")
-    assert result.beside.tabText(result.beside.currentIndex()) == "Whom the voice imitates"
-    assert [analyst.column(result.imitated.table, n) for n in (0, 1)] == [[victim.name], ["0.99"]]
-    assert "no lead" in result.imitated.note.text()
+    assert evidence.isTabVisible(evidence.currentIndex())
+    assert [analyst.column(evidence.imitated.table, n) for n in (0, 1)] == [[victim.name], ["0.99"]]
+    assert "no lead" in evidence.imitated.note.text()
     assert analyst.column(result.ranking, 4) == ["Lead", "", ""]
     assert victim.name not in result.outcome.explanation.text()
-    assert "0.93" in result.rates.shown["Disguise"] and "knn" in result.rates.shown["Disguise"]
+    assert "0.93" in evidence.rates.shown["Disguise"] and "knn" in evidence.rates.shown["Disguise"]
 
-    QTest.keyClick(result.imitated.table, Qt.Key.Key_Return)
+    QTest.keyClick(evidence.imitated.table, Qt.Key.Key_Return)
     analyst.settle()
     assert result.reference.title.text() == f"Imitated? {victim.name}"
 
     result.show_result(plain)
-    assert not result.imitated.isVisible() and not result.beside.isTabVisible(0)
+    assert not evidence.isTabVisible(evidence.indexOf(evidence.imitated))
 
 
 def test_the_plot_follows_the_theme_and_the_selected_candidate(analyst):
     result = analyst.reopen("synthetic-a.opus")
-    result.beside.setCurrentIndex(1)
+    result.evidence.setCurrentWidget(result.evidence.plot_tab)
     for choice, ink in (("dark", DARK), ("light", LIGHT)):
         analyst.window.choose_theme(choice)
         analyst.settle()
-        assert result.plot.image.pixelColor(1, 1) == QColor(ink.card)
-    first = result.plot.image
-    assert abs(first.width() - result.plot.width()) <= 1
+        assert result.evidence.plot.image.pixelColor(1, 1) == QColor(ink.card)
+    first = result.evidence.plot.image
+    assert abs(first.width() - result.evidence.plot.width()) <= 1
 
     result.ranking.selectRow(2)
-    assert result.plot.image is None  # never one person's plot beside another's name
+    assert result.evidence.plot.image is None  # never one person's plot beside another's name
     analyst.settle()
-    assert result.plot.image not in (None, first)
+    assert result.evidence.plot.image not in (None, first)
 
 
 def test_a_plot_waits_for_matplotlib_in_the_background(analyst, qtbot):
     result = analyst.reopen("synthetic-a.opus")
-    result.beside.setCurrentIndex(1)
+    result.evidence.setCurrentWidget(result.evidence.plot_tab)
     analyst.settle()
     with MATPLOTLIB:  # as while a PDF is written
         result.ranking.selectRow(1)
         qtbot.waitUntil(lambda: result.reference.waveform.sound is not None)
-        assert result.plot.image is None
+        assert result.evidence.plot.image is None
     analyst.settle()
-    assert result.plot.image is not None
+    assert result.evidence.plot.image is not None

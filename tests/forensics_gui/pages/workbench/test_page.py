@@ -22,7 +22,7 @@ def share_within(ranges, turns):
 
 
 def drag(analyst, start_s, end_s):
-    timeline = analyst.pages.workbench.deck.timeline
+    timeline = analyst.pages.calls.workbench.deck.timeline
     start, end = (QPoint(round(timeline.scale.x(time_s)), 40) for time_s in (start_s, end_s))
     QTest.mousePress(timeline, Qt.MouseButton.LeftButton, pos=start)
     QTest.mouseMove(timeline, end)
@@ -39,9 +39,10 @@ def rename(analyst, name):
 
 
 def bench_with(analyst, *paths):
-    page = analyst.visit("Workbench")
-    analyst.drop(*paths)
-    return page
+    analyst.open_case("Unfiled")
+    analyst.pages.session.workbench_wanted.emit(list(paths))
+    analyst.settle()
+    return analyst.pages.calls.workbench
 
 
 def searches(analyst, case="Unfiled"):
@@ -52,21 +53,15 @@ def test_a_two_party_case_from_the_drop_to_the_report(
     analyst, conversation, speakers, qtbot, tmp_path
 ):
     call, (caller, victim) = conversation("threat.wav", "ad")
-    analyst.pages.identify.form.case.setText("Harbour 7")
+    analyst.open_case("Harbour 7")
     analyst.drop(call)
-    result = analyst.pages.identify.result
-    tabs = [result.voices.tabText(number) for number in range(result.voices.count())]
-    assert tabs == ["Voice 1 · Lead: Voice A", "Voice 2 · No match"]
-    assert "Net speech" in result.strip.text and "Codec PCM" in result.strip.text
-    result.voices.setCurrentIndex(1)
-    analyst.settle()
-    assert result.outcome.headline.text() == "No match"
-    assert share_within(result.call.waveform.speech, victim) > 0.9
+    page = analyst.pages.calls.workbench
+    assert analyst.column(page.voices.table, 3) == ["Lead: Voice A", "Unattributed"]
+    assert {"Net speech", "Codec"} <= page.quality.shown.keys()
+    analyst.press("Down")
+    assert page.answer.outcome.headline.text() == "Unattributed"
+    assert share_within(page.answer.finding.ranges, victim) > 0.9
 
-    result.workbench_button.click()
-    analyst.settle()
-    page = analyst.pages.workbench
-    assert page.isVisible() and page.bench.voice.name == "Voice 2"
     rename(analyst, "<b>Victim")
     analyst.press("X")
     analyst.press("Up")
@@ -75,6 +70,7 @@ def test_a_two_party_case_from_the_drop_to_the_report(
     analyst.press("Del")
     assert page.bench.voice.ranges[0][0] >= 1.95
     assert analyst.column(page.voices.table, 3) == ["Not searched", "Excluded"]
+    assert not page.answer.finding_button.isVisible()  # the finding is of other speech
     qtbot.waitUntil(lambda: "SNR" in page.quality.shown, timeout=60_000)
 
     analyst.press("Ctrl+Return")
@@ -94,27 +90,23 @@ def test_a_two_party_case_from_the_drop_to_the_report(
     assert page.deck.playing and [each.closed for each in speakers] == [True, True, False]
     assert speakers[2].seconds == pytest.approx(1.5, abs=0.15)
 
-    page.result_button.click()
     analyst.press("Ctrl+E")
     analyst.fill()
     analyst.choose(tmp_path / "report.pdf")
     text = subprocess.check_output(["pdftotext", tmp_path / "report.pdf", "-"], text=True)
     assert "Caller" in text and "<b>Victim" in text and "Voice A" in text
 
-    page.result.workbench_button.click()
-    analyst.settle()
     analyst.press("Ctrl+W")
-    assert page.empty.isVisible()
-    cases = analyst.visit("Cases")
-    cases.table.select("Harbour 7")
-    analyst.settle()
-    cases.searches.select((True, stored.id))
-    analyst.settle()
-    cases.result.workbench_button.click()
-    analyst.settle()
-    assert analyst.column(page.voices.table, 0)[:2] == ["Caller", "<b>Victim"]
-    assert [voice.name for voice in page.bench.draft.included] == ["Caller"]
-    assert analyst.column(page.voices.table, 3)[:2] == ["Lead: Voice A", "Excluded"]
+    assert analyst.pages.calls.table.isVisible()
+    for wanted in (stored, None):  # as that search had the voices, and as the case has them
+        if wanted:
+            analyst.pages.session.workbench_wanted.emit([stored])
+        else:
+            analyst.pages.session.call_wanted.emit(1, None)
+        analyst.settle()
+        assert analyst.column(page.voices.table, 0)[:2] == ["Caller", "<b>Victim"]
+        assert [voice.name for voice in page.bench.draft.included] == ["Caller"]
+        assert analyst.column(page.voices.table, 3)[:2] == ["Lead: Voice A", "Excluded"]
 
 
 def test_a_merge_and_the_engines_split_can_be_undone_and_redone(analyst, conversation):
@@ -142,16 +134,19 @@ def test_edits_that_no_search_has_stored_are_not_lost_unasked(analyst, conversat
     assert not page.bench.unsaved
     analyst.press("Ctrl+Return")
     rename(analyst, "Caller")
-    for leave in (page.close_button.click, window.choose_workspace, window.close):
+    for leave in (page.close_recording, window.choose_workspace, window.close):
         leave()
         assert "talk.wav would be lost" in analyst.dialog(QMessageBox).text()
         analyst.answer("Cancel")
         assert window.isVisible() and page.bench.voice.name == "Caller"
 
+    analyst.open_case("Earlier")
+    assert not page.bench.documents and page.bench.unsaved  # they wait for their own case
+    analyst.open_case("Unfiled")
     analyst.pages.session.engine_changed.emit()
     analyst.settle()
-    assert analyst.pages.workbench is not page
-    page = analyst.pages.workbench
+    assert analyst.pages.calls.workbench is not page
+    page = analyst.pages.calls.workbench
     assert "Caller" in analyst.column(page.voices.table, 0)
     page.search_button.click()
     analyst.settle()
@@ -179,12 +174,12 @@ def test_a_read_only_workspace_opens_its_searches_and_voices(start, casework_fol
     analyst = start(folder)
     analyst.reopen("synthetic-a.opus").workbench_button.click()
     analyst.settle()
-    page = analyst.pages.workbench
+    page = analyst.pages.calls.workbench
     assert analyst.column(page.voices.table, 3) == ["Lead: Voice A"]
     assert page.deck.timeline.sound.duration_s > 5 and not analyst.notice
 
     (call,) = list_archive(analyst.pages.session.workspace)
-    page.open([call.recording])
+    analyst.pages.calls.open([call.recording])
     analyst.settle()
     assert (
         page.recordings.currentText() == "synthetic-stranger.opus" and "SNR" in page.quality.shown
@@ -242,11 +237,8 @@ def test_recordings_are_pooled_only_once_each_has_one_voice_left(analyst, conver
 def test_a_headerless_call_is_previewed_and_then_searched(analyst, tmp_path):
     samples = decode(analyst.calls / "synthetic-b.opus").channels[0][::2]
     soundfile.write(tmp_path / "switch.dat", samples, 8000, "ALAW", format="RAW")
-    page = analyst.pages.identify
+    page = analyst.pages.calls.workbench
     analyst.drop(tmp_path / "switch.dat")
-    analyst.dialog(RawDialog).reject()
-    page.result.format_button.click()
-    analyst.settle()
     dialog = analyst.dialog(RawDialog)
     assert dialog.raw == RawFormat("alaw", 8000)
     right = dialog.timeline.sound
@@ -260,9 +252,8 @@ def test_a_headerless_call_is_previewed_and_then_searched(analyst, tmp_path):
     dialog.use_button.click()
     analyst.settle()
 
-    assert len(page.calls.calls) == 1
-    assert page.result.shown.recording.selection.raw == RawFormat("alaw", 8000)
-    assert page.result.call.waveform.sound.duration_s == pytest.approx(len(samples) / 8000, 0.01)
+    assert page.answer.search.recording.selection.raw == RawFormat("alaw", 8000)
+    assert page.deck.timeline.sound.duration_s == pytest.approx(len(samples) / 8000, 0.01)
 
 
 def test_a_call_that_plays_too_fast_is_heard_and_searched_at_its_true_rate(analyst, tmp_path):
@@ -270,7 +261,7 @@ def test_a_call_that_plays_too_fast_is_heard_and_searched_at_its_true_rate(analy
     seconds = pytest.approx(len(samples) / 16000, abs=0.01)
     soundfile.write(tmp_path / "fast.wav", samples, 32000)
     page = bench_with(analyst, tmp_path / "fast.wav")
-    page.rate_button.click()
+    analyst.manage(page.more_button, "sample rate")
     analyst.settle()
     dialog = analyst.dialog(RawDialog)
     assert dialog.raw == RawFormat("header", 32000)

@@ -1,4 +1,4 @@
-"""The Batches page's state: the batches, the files of the one shown, and the queue to run."""
+"""The open case's batches, the files of the one shown, and the queue to run."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -16,21 +16,16 @@ from forensics_gui.session.state import WindowSession
 from forensics_gui.workers.jobs import LatestQuery, in_one_step
 from models.selection import RawFormat
 
-_MOST_LOOSE_FILES = 20
-
-
-def is_a_batch(paths: Sequence[Path]) -> bool:
-    return len(paths) > _MOST_LOOSE_FILES or any(path.is_dir() for path in paths)
-
 
 class Batches(QObject):
     changed = Signal()  # the list, the batch that is shown, or the queue
     advanced = Signal()  # a file of the shown batch has its result
     started = Signal(object)  # the job
+    stopped = Signal()  # the queue has run out, or was cancelled
 
     def __init__(self, session: WindowSession) -> None:
         super().__init__(session)
-        self.batches: list[Batch] = []
+        self.batches: list[Batch] = []  # of the open case, newest first
         self.shown: int | None = None
         self.files: dict[int, BatchFile] = {}  # of the shown batch; empty while they are read
         self.due: list[int] = []  # the first is running
@@ -40,30 +35,41 @@ class Batches(QObject):
         self._listing, self._reading = (LatestQuery(session.threads.queries) for _ in range(2))
         self._since_asked: dict[int, BatchFile] = {}
         self._reminded = False
+        self._offered: set[int] = set()  # an unfinished batch shows itself, but only once
+        session.case_opened.connect(lambda: self.show(None))
+        session.case_changed.connect(self.refresh)
         session.threads.casework.changed.connect(self._check_ended)
         session.engine_changed.connect(self._stop)
         session.reload_wanted.connect(self._stop)
 
+    @property
+    def batch(self) -> Batch | None:
+        return next((each for each in self.batches if each.id == self.shown), None)
+
     def refresh(self) -> None:
         def listed(batches: list[Batch]) -> None:
-            self.batches = batches
-            unfinished = [batch for batch in batches if batch.waiting]
-            if self.shown is None and batches:
-                self.show((unfinished or batches)[0].id)
-            self._remind(unfinished)
+            before = self.batch
+            self.batches = [each for each in batches if each.options.case == self._session.case]
+            unfinished = [b.id for b in self.batches if b.waiting and b.id not in self._offered]
+            if self.batch is None and unfinished:
+                self._offered.update(unfinished)
+                self.show(unfinished[0])
+            elif before is not None and before != self.batch:
+                self.show(self.shown)
+            self._remind([batch for batch in batches if batch.waiting])
             self.changed.emit()
 
         self._listing.ask(lambda: list_batches(self._session.workspace), listed)
-        if self.shown is not None:
-            self.show(self.shown)
 
-    def show(self, batch_id: int) -> None:
+    def show(self, batch_id: int | None) -> None:
         def read(files: list[BatchFile]) -> None:
             self.files = {file.id: file for file in files} | self._since_asked
             self.changed.emit()
 
         self._since_asked = {}
-        self._reading.ask(lambda: list_files(self._session.workspace, batch_id), read)
+        self._reading.forget()
+        if batch_id is not None:
+            self._reading.ask(partial(list_files, self._session.workspace, batch_id), read)
         if batch_id != self.shown:
             self.shown, self.files = batch_id, {}
             self.changed.emit()
@@ -103,8 +109,8 @@ class Batches(QObject):
 
         def ended(finished: bool) -> None:
             if finished:
-                words = f"Batch {self.due[0]} is finished. Its summary is on the Batches page."
-                session.tell(words)
+                if self.due[0] != self.shown:  # else its totals are in sight
+                    session.tell(f"Batch {self.due[0]} is finished.")
                 self.due, self._pace = self.due[1:], Pace()
 
         def failed(error: Exception) -> None:
@@ -132,8 +138,10 @@ class Batches(QObject):
             self.due, self._pace = [], Pace()
         self._job = None
         self._run_next()
-        self.refresh()
-        self._session.list_cases()
+        if self._job is None:
+            self._session.list_cases()
+            self._session.refresh_case()
+            self.stopped.emit()
 
     def _stop(self) -> None:
         if self._job is not None:
@@ -143,6 +151,7 @@ class Batches(QObject):
         """Tell the analyst of unfinished batches, once, as the workspace opens."""
         if unfinished and not self._reminded and not self._session.workspace.read_only:
             calls = counted(sum(batch.waiting for batch in unfinished), "call")
-            words = f"The queue stopped with {calls} still to search. See the Batches page."
+            cases = ", ".join(dict.fromkeys(batch.options.case for batch in unfinished))
+            words = f"A batch stopped with {calls} still to search. Resume it in {cases}."
             self._session.tell(words)
         self._reminded = True
