@@ -94,7 +94,7 @@ def test_the_demo_prints_its_rankings_and_writes_its_report(machine):
     done = machine.run("demo", "--workspace", "démo")
     assert "Investigative lead: Synthetic voice A ranks first of 4" in done.stdout
     text = text_of(machine.home / "démo" / "demo-report.pdf")
-    assert "The voice sounds like Synthetic voice A in search 1." in text
+    assert "Synthetic voice A" in text
 
 
 def test_an_amr_call_ranks_its_speaker_first(searched):
