@@ -107,10 +107,13 @@ class FindingForms:
         title = f"{_VERBS[verdict]} {person_label(person)}" if person else "Name this voice"
 
         def prepare() -> Task[Finding]:
-            typed, said = name.text(), (verdict, reason.toPlainText(), examiner.text())
-            return lambda job: review_finding(
-                *self._in_case, finding.number, *said, person or find_person(*self._in_case, typed)
-            )
+            typed, why, by = name.text(), reason.toPlainText(), examiner.text()
+
+            def work(job: Job) -> Finding:
+                whom = person or find_person(*self._in_case, typed)
+                return review_finding(*self._in_case, finding.number, verdict, why, by, whom)
+
+            return work
 
         verb = _VERBS[verdict].split()[0]
         self._form(title, _about(finding), fields, verb).ask(prepare, self._show_finding)
@@ -123,8 +126,9 @@ class FindingForms:
         )
 
         def prepare() -> Task[Finding]:
-            given = finding.number, name.text(), role, self._examiner
-            return partial(mark_voice, *self._in_case, *given)
+            return partial(
+                mark_voice, *self._in_case, finding.number, name.text(), role, self._examiner
+            )
 
         form = self._form(f"Mark as {role}", intro, {"&Name": name}, "Mark")
         form.ask(prepare, self._show_finding)
@@ -172,10 +176,10 @@ class FindingForms:
         def prepare() -> Task[str]:
             if (other := table.current) is None:
                 raise CaseworkError("Choose the other voice.")
-            given = finding.number, other.number, reason.text(), self._examiner
+            change, why = add_link if same else cut_link, reason.text()
 
             def work(job: Job) -> str:
-                (add_link if same else cut_link)(*self._in_case, *given)
+                change(*self._in_case, finding.number, other.number, why, self._examiner)
                 state = "is linked with" if same else "is cut from"
                 return f"{voice_title(finding)} {state} {voice_title(other)}."
 

@@ -47,8 +47,8 @@ class StoredVoices(QDialog):
         self._reading = LatestQuery(session.threads.queries)
         self.owners = Table[Case | Suspect](
             "Cases and suspects",
-            [Column("Name", lambda each: each.name), Column("", lambda e: type(e).__name__, 8)],
-            lambda each: (type(each), each.name),
+            [Column("Name", lambda each: each.name), Column("", _kind, 8)],
+            lambda each: (_kind(each), each.name),
         )
         columns: list[Column[_Voice]] = [
             Column("Voice", lambda voice: voice.title),
@@ -66,7 +66,7 @@ class StoredVoices(QDialog):
         self.owners.picked.connect(self._list_voices)
         self.owners.opened.connect(self.voices.setFocus)
         self.voices.opened.connect(self._choose)
-        self.owners.fill([*session.cases, *session.suspects], (Case, session.case))
+        self.owners.fill([*session.cases, *session.suspects], ("Case", session.case))
         self.owners.setFocus()
 
     def _list_voices(self) -> None:
@@ -86,6 +86,10 @@ class StoredVoices(QDialog):
 
         if voice := self.voices.current:
             self._reading.ask(voice.fetch, partial(fetched, f"{voice.title} · {voice.file}"))
+
+
+def _kind(owner: Case | Suspect) -> str:
+    return "Case" if isinstance(owner, Case) else "Suspect"
 
 
 def _of_case(workspace: Workspace, case: str) -> list[_Voice]:

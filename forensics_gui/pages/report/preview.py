@@ -50,10 +50,12 @@ class Preview(QAbstractScrollArea):
                 self.pdf, self.page_count, self._aspect = result
                 self._lay_out()
 
+        def failed(error: Exception) -> None:
+            if job is self._making:
+                self.clear(Notice.of(error).text)
+
         self.clear("Making the pages…")
-        job = self._making = self._session.threads.charts.submit(
-            work, made, lambda error: job is self._making and self.clear(Notice.of(error).text)
-        )
+        job = self._making = self._session.threads.charts.submit(work, made, failed)
 
     def clear(self, placeholder: str) -> None:
         if self._making is not None:

@@ -117,7 +117,7 @@ class ReviewPage(QWidget):
             self._explain_empty()
             return
         self.title.setText(headline(finding))
-        time = finding.time and f"{finding.time:%Y-%m-%d %H:%M}"
+        time = f"{finding.time:%Y-%m-%d %H:%M}" if finding.time else ""
         blind = "Blind second review" * finding.blind
         self.place.setText(
             " · ".join(filter(None, (blind, voice_title(finding), finding.file, time)))

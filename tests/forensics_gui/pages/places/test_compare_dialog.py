@@ -1,6 +1,6 @@
 from PySide6.QtWidgets import QWidget
 
-from app.records import Outcome, Suspect
+from app.records import Outcome
 from forensics_gui.dialogs.stored_voices import StoredVoices
 from forensics_gui.results.compare_dialog import open_comparison
 
@@ -11,7 +11,7 @@ def test_a_stored_voice_is_compared_with_a_suspect_in_the_open_case(desk):
     desk.click(desk.dialog(StoredVoices).use_button)
     assert not dialog.compare_button.isEnabled()
     desk.click(dialog.other.stored_button)
-    desk.dialog(StoredVoices).owners.select((Suspect, "Voice A"))
+    desk.dialog(StoredVoices).owners.select(("Suspect", "Voice A"))
     desk.click(desk.dialog(StoredVoices).use_button)
 
     desk.click(dialog.compare_button)
