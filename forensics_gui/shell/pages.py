@@ -252,7 +252,7 @@ class Pages(QWidget):
     def _people(self) -> PeoplePage:
         from forensics_gui.pages.people.page import PeoplePage
 
-        return PeoplePage(self.session)
+        return PeoplePage(self.session, self.gallery)
 
     def _review(self) -> ReviewPage:
         from forensics_gui.pages.review.page import ReviewPage

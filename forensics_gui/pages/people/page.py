@@ -7,10 +7,12 @@ from PySide6.QtWidgets import QWidget
 
 from app.records.findings import Person
 from forensics_gui.dialogs.voice_picker import VoicePicker
+from forensics_gui.pages.people.across_cases import AcrossCases
 from forensics_gui.pages.people.adding import PersonForm
 from forensics_gui.pages.people.detail import PersonDetail
 from forensics_gui.pages.people.members import Member, read_members
 from forensics_gui.pages.people.pictures import CasePicture, Kind
+from forensics_gui.session.gallery import GalleryActions
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.case_reading import CaseReading
 from forensics_gui.widgets.empty import Empty
@@ -29,7 +31,7 @@ _PICTURES: dict[str, Kind] = {
 class PeoplePage(QWidget):
     drop_hint = "Drop clips of a victim, a witness or an officer"
 
-    def __init__(self, session: WindowSession) -> None:
+    def __init__(self, session: WindowSession, gallery: GalleryActions) -> None:
         super().__init__()
         self._session = session
         self._picker = VoicePicker(self, session)
@@ -54,7 +56,8 @@ class PeoplePage(QWidget):
         people = panel(row((left, 1), (self._views, 2), spacing=16))
         self.pictures = {name: CasePicture(session, name, kind) for name, kind in _PICTURES.items()}
         framed = {name: panel(column(p, margin=8), "card") for name, p in self.pictures.items()}
-        views = {"People": people, **framed}
+        self.across = AcrossCases(session, gallery)
+        views = {"People": people, **framed, "Across cases": self.across}
         self.tabs = tabs("Views of the people", views, "page")
         self.setLayout(column(self.tabs))
 

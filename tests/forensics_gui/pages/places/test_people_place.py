@@ -1,12 +1,15 @@
 from PySide6.QtWidgets import QMessageBox
 
+from app.identify import SearchOptions, identify
 from app.records.findings import Status
+from forensics_gui.dialogs.enrol import CallerDialog
 from forensics_gui.dialogs.findings import finding_menu
 from forensics_gui.pages.people.page import PeoplePage
+from forensics_gui.session.gallery import GalleryActions
 
 
 def show_people(desk):
-    return desk.show(PeoplePage(desk.session))
+    return desk.show(PeoplePage(desk.session, GalleryActions(desk.session)))
 
 
 def people(page):
@@ -72,6 +75,20 @@ def test_the_menu_marks_a_witness_and_names_a_voice(desk):
         (Status.KNOWN, "Wit"),
         (Status.CONFIRMED, "Voice C"),
     ]
+
+
+def test_a_caller_is_linked_across_cases_and_made_a_suspect(desk):
+    identify(desk.workspace, desk.references / "synthetic-d-1.opus", SearchOptions("Later"))
+    page = show_people(desk)
+    page.tabs.setCurrentWidget(page.across)
+    desk.settle()
+    assert {call.case for call in page.across.groups.current.calls} == {"Earlier", "Later"}
+    assert "converter" in page.across.outcome.details.lines.text()
+
+    desk.click(page.across.suspect_button)
+    desk.dialog(CallerDialog).name.setText("Late")
+    desk.click(desk.dialog(CallerDialog).enrol_button)
+    assert desk.finding(4).person.name == "Late"
 
 
 def test_a_picture_is_drawn_only_once_it_is_shown(desk):
