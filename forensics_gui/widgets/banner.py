@@ -19,7 +19,7 @@ class Banner(QFrame):
         self.setProperty("role", "banner")
         self.headline = label(role=role, wrap=True)
         self.explanation = label(wrap=True)
-        self.details = Details()
+        self.details = Details(3 if narrow else 4)
         actions = row(*buttons)
         beside, below = ([], [self.explanation]) if narrow else ([self.explanation], [])
         top = row((column(self.headline, *beside, spacing=2), 1), actions, spacing=16)
@@ -41,10 +41,11 @@ class Banner(QFrame):
 
 
 class Details(QScrollArea):
-    """A list of warnings, which scrolls if it is taller than four lines."""
+    """A list of warnings, which scrolls if it is taller than `most_lines`."""
 
-    def __init__(self) -> None:
+    def __init__(self, most_lines: int = 4) -> None:
         super().__init__(widgetResizable=True)
+        self._most_lines = most_lines
         self.lines = label(wrap=True)
         self.lines.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.setWidget(self.lines)
@@ -65,7 +66,7 @@ class Details(QScrollArea):
     def _fit(self) -> None:
         edges = 2 * self.frameWidth() + self.verticalScrollBar().sizeHint().width()
         needed = self.lines.heightForWidth(self.width() - edges)
-        most = 4 * self.fontMetrics().lineSpacing() + 4
+        most = self._most_lines * self.fontMetrics().lineSpacing() + 4
         self.setFixedHeight(min(max(needed, 0), most) + 2 * self.frameWidth())
 
 

@@ -36,7 +36,7 @@ class Answer(QWidget):
         self.outcome = Banner("sentence", self.finding_button, narrow=True)
         self.evidence = Evidence(session)
         self.ranking, self.reference = self.evidence.ranking, self.evidence.reference
-        self.reference.waveform.setFixedHeight(2 * self.fontMetrics().height() + 8)
+        self.reference.waveform.setFixedHeight(2 * self.fontMetrics().height())
         self.setLayout(column(self.outcome, (self.evidence, 1000), self.reference, None, spacing=4))
 
     def show_voice(self, search: Search | None, finding: Finding | None, otherwise: str) -> None:
@@ -66,17 +66,15 @@ class Answer(QWidget):
 
 def _words(search: Search, finding: Finding | None) -> str:
     """What the search says, after what the finding says if that is something else."""
-    lead = search.outcome is Outcome.LEAD
-    ratio = f" {ratio_sentence(search.candidates[0].ratio)}" if lead else ""
-    said_by_search = explanation(search) + ratio
     if finding is None or (
         finding.search_id == search.id
         and finding.basis in (None, Basis.SEARCH)
         and _SAME_ANSWER.get(finding.status) is search.outcome
     ):
-        return said_by_search
+        leads = search.candidates[:1] if search.outcome is Outcome.LEAD else ()
+        return " ".join([explanation(search), *(ratio_sentence(each.ratio) for each in leads)])
     said = finding_sentences(finding)[: 2 if finding.basis in (Basis.HIT, Basis.POOL) else 1]
-    return " ".join([*said, "In the search below:", said_by_search])
+    return " ".join([*said, "In the search below:", explanation(search)])
 
 
 def _finding_facts(finding: Finding | None) -> list[tuple[str, str]]:
