@@ -1,6 +1,6 @@
 """Build the material of a fraud-ring case, and its true answer, from evaluation lists.
 
-    python -m tools.make_fraud_ring LISTS FOLDER      # needs ffmpeg, and sox with its AMR format
+    PYTHONPATH=. python tools/make_fraud_ring.py LISTS FOLDER    # needs ffmpeg, and sox with AMR
 
 LISTS holds libri.csv, whose readers play the parts. Their words mean nothing.
 No stretch of a clip is used twice. The telephone numbers are Ofcom's for drama.
@@ -24,12 +24,12 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
+from built_calls import take_turns
 
 from benchmarks.scenes.material import LINES, Studio, in_the_room, speech
 from models.trials.lists import REFERENCE, Entry, read_list
 from models.trials.rows import ListError
 from models.units import SAMPLE_RATE, Floats
-from tools.built_calls import take_turns
 
 LATE = "Suspect 9"
 # The caller, their disguise, who answers if anyone does, and the line.

@@ -72,7 +72,7 @@ def draw_graph(
     others = len(busiest(overview.people, numbers, len(overview.people))) - len(people)
     missing = left_out(
         f"{counted(len(every) - len(ties), 'line')} for lack of room" * (len(ties) < len(every)),
-        f"{others:,} of the people, who have no line here" * bool(others),
+        f"anyone without a line here ({others:,})" * bool(others),
         calls_left_out(overview.call_count - len(calls), "outside the selection"),
     )
     key = "A line joins people who share a call, and is thicker for more calls."
