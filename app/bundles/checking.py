@@ -7,15 +7,18 @@ from typing import Any
 from pydantic import ConfigDict, TypeAdapter
 
 from app.bundles.container import Malformed
-from app.bundles.contents import Rows
+from app.bundles.contents import Rows, values_of
 from app.bundles.storing import NewIds
+from app.cases.findings import to_findings
 from app.cases.hits import to_hits
 from app.job import Job
 from app.names import MAX_NAME_LENGTH, printable
 from app.outcome import sentence
 from app.records import Comparison, Outcome, Review, Search
 from app.records.decisions import Decision
+from app.records.findings import LinkKind, Role, Verdict
 from app.records.rows import to_analysis, to_archived_call, to_comparison, to_reference, to_search
+from app.workspace import Workspace
 from database.ranking import RANKING
 from database.session import Session
 from database.tables.gallery import ReferenceRow
@@ -42,6 +45,35 @@ def check_rows(rows: Rows) -> None:
             _check_decision(row)
     for review in rows["reviews"]:
         Review(review["verdict"])
+    _check_casework(rows)
+
+
+def _check_casework(rows: Rows) -> None:
+    """A bundle from before format 3 has no findings, and gets them from its searches."""
+    filed = values_of(rows["finding_inputs"], "input_id")
+    if (rows["calls"] or rows["findings"]) and filed != values_of(rows["search_inputs"]):
+        raise Malformed("its findings don't fit its searches")
+    for name in ("calls", "findings"):
+        last = max(values_of(rows["case_counters"], name), default=0)
+        if not all(0 < row["number"] <= last for row in rows[name]):
+            raise Malformed(f"one of its {name} has an impossible number")
+    if any(Role(row["role"]) is Role.SUSPECT for row in rows["people"]):
+        raise Malformed("one of its people has an impossible role")
+    for row in rows["finding_reviews"]:  # a blind one isn't read back
+        Verdict(row["verdict"])
+    for row in (*rows["findings"], *rows["finding_reviews"]):
+        _adapter(tuple[int, float, float]).validate_python([*map(tuple, row["speech"])])
+    reviewed = {row["id"]: row["finding_id"] for row in rows["finding_reviews"]}
+    firsts = {row["id"]: row["call_id"] for row in rows["call_notes"] if not row["first_id"]}
+    if (
+        any(row["blind"] and row["id"] not in reviewed.values() for row in rows["findings"])
+        or any(r["first_id"] and reviewed[r["first_id"]] != r["finding_id"] for r in rows["finding_reviews"])
+        or any(r["first_id"] and firsts[r["first_id"]] != r["call_id"] for r in rows["call_notes"])
+    ):
+        raise Malformed("one of its reviews or notes follows nothing")
+    for row in rows["links"]:
+        if LinkKind(row["kind"]) in (LinkKind.FOUND, LinkKind.NEAR) and row["score"] is None:
+            raise Malformed("one of its links has no score")
 
 
 def read_back(session: Session, new: NewIds, job: Job) -> None:
@@ -49,6 +81,12 @@ def read_back(session: Session, new: NewIds, job: Job) -> None:
     for record in _records(session, new):
         job.check()
         _check_types(record)
+
+
+def read_findings_back(workspace: Workspace, session: Session, new: NewIds) -> None:
+    """The same for the findings, once they are settled."""
+    for finding in to_findings(workspace, session, list(new["findings"].values())):
+        _check_types(finding)
 
 
 def _check_decision(row: dict[str, Any]) -> None:

@@ -4,6 +4,7 @@ import base64
 import json
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache, partial
@@ -15,7 +16,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, cr
 from app.bundles.container import Malformed, TooLarge
 from database.erased import ERASED, is_erased
 from database.queries import transfer
-from database.queries.transfer import TABLES
+from database.queries.transfer import CASEWORK, TABLES
 from models.audio.source import MAX_BYTES
 
 Rows: TypeAlias = dict[str, list[dict[str, Any]]]  # by table
@@ -52,6 +53,10 @@ class BundleContents:
         return tuple(sorted({row["name"] for row in self.rows["suspects"] if row["id"] > 0}))
 
 
+def values_of(rows: Iterable[dict[str, Any]], column: str = "id") -> set[Any]:
+    return {row[column] for row in rows} - {None}
+
+
 def encoded(contents: BundleContents) -> bytes:
     def written(value: bytes | datetime) -> str:
         return base64.b64encode(value).decode() if isinstance(value, bytes) else value.isoformat()
@@ -65,7 +70,7 @@ def decoded(case: Any) -> BundleContents:
     try:
         _check_count(case["rows"])
         _check_plain(case, _DEEPEST)
-        case["rows"] = {name: [] for name in _SINCE_FORMAT_2} | case["rows"]
+        case["rows"] = {name: [] for name in (*_SINCE_FORMAT_2, *CASEWORK)} | case["rows"]
         if case["rows"].keys() != TABLES.keys():
             raise Malformed("its tables aren't those of a case")
         checked = _schema().model_validate(case)

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from app.bundles.contents import Rows
+from app.bundles.casework import case_rows
+from app.bundles.contents import Rows, values_of
 from app.bundles.masking import mask_names
 from app.outcome.numbers import counted
 from app.privacy.involvement import involved_in
 from app.privacy.masking import MASKED
 from database.erased import ERASED, is_erased
-from database.queries import archive, gallery, imports, privacy, rulings, templates
+from database.queries import gallery, imports, people, privacy, rulings, templates
 from database.queries.templates import Owner
 from database.queries.transfer import TABLES, rows_where
 from database.ranking import RANKING, template_ids
@@ -33,7 +34,7 @@ class Gathered:
 
 def gather(session: Session, case_id: int, also: Collection[str]) -> Gathered:
     """Read and mask the case's rows. `also` names ranked suspects who count as involved."""
-    rows = _results(session, case_id)
+    rows = case_rows(session, case_id)
     ids = {i for search in rows["searches"] for key in _RANKINGS for i in template_ids(search[key])}
     owners = dict(zip(ids, templates.owners(session, list(ids)), strict=True))
     erased = privacy.erased_suspects(session)
@@ -45,7 +46,7 @@ def gather(session: Session, case_id: int, also: Collection[str]) -> Gathered:
     shown = [template for template, (owner, *_) in owners.items() if owner in involved]
     rows["templates"] = rows_where(session, "templates", "id", shown)
     notes = _add_recordings(session, rows, involved)
-    carried = _all(rows["reference_clips"])
+    carried = values_of(rows["reference_clips"])
     rows["rulings"] = rows_where(session, "rulings", "reference_id", carried)
     for row in rows["shared_audio"]:  # the other recording may be an uninvolved suspect's
         row["reference_id"] = row["reference_id"] if row["reference_id"] in carried else None
@@ -55,42 +56,22 @@ def gather(session: Session, case_id: int, also: Collection[str]) -> Gathered:
     _mask_places(rows, owners, involved, erased)
     if changed := mask_names(session, rows, involved):
         notes.append(f"An uninvolved suspect's name was masked in {counted(changed, 'text')}.")
+    if people.limit_of(session, case_id):
+        notes.append(
+            "The case searches only some suspects. That limit stays here, so an earlier lead on "
+            "any other suspect counts again for the receiver."
+        )
     masked = {owner for owner, *_ in owners.values()} - involved - erased
     return Gathered({name: rows[name] for name in TABLES}, len(masked), notes)
 
 
-def _results(session: Session, case_id: int) -> Rows:
-    rows = {"cases": rows_where(session, "cases", "id", [case_id])}
-    for name in ("case_details", "case_notes", "exhibits", "searches", "comparisons", "reports"):
-        rows[name] = rows_where(session, name, "case_id", [case_id])
-    for name in ("search_inputs", "searched_voices"):
-        rows[name] = rows_where(session, name, "search_id", _all(rows["searches"]))
-    groups, compared = _all(rows["searched_voices"], "group_id"), _all(rows["comparisons"])
-    rows["search_groups"] = rows_where(session, "search_groups", "id", groups)
-    rows["comparison_inputs"] = rows_where(session, "comparison_inputs", "comparison_id", compared)
-    archived = rows_where(session, "archive", "case_id", [case_id])
-    hits = archive.hits(session, case_id)
-    known = archive.of_known_people(session) - {hit.archive_id for hit in hits}
-    archived = [row for row in archived if row["id"] not in known]
-    rows["archive"] = [row for row in archived if not session.get(ErasedCallRow, row["id"])]
-    listed = (hit.id for hit in hits)
-    rows["hits"] = rows_where(session, "hits", "id", listed)
-    rows["reviews"] = rows_where(session, "reviews", "hit_id", _all(rows["hits"]))
-    results = {"search_id": "searches", "comparison_id": "comparisons", "hit_id": "hits"}
-    rows["shared_audio"] = [
-        row
-        for column, name in results.items()
-        for row in rows_where(session, "shared_audio", column, _all(rows[name]))
-    ]
-    return rows
-
-
 def _add_recordings(session: Session, rows: Rows, involved: set[int]) -> list[str]:
     """Add the case's files and the references behind its results. Returns notes."""
-    analysed = _all([*rows["search_inputs"], *rows["comparison_inputs"]], "analysis_id")
-    excerpts = _all(rows_where(session, "analyses", "id", analysed), "excerpt_id")
-    own = _all([*rows_where(session, "excerpts", "id", excerpts), *rows["exhibits"]], "sha256")
-    revisions = _all([*rows["searches"], *rows["hits"]], "gallery_revision")
+    used_by = [*rows["search_inputs"], *rows["comparison_inputs"], *rows["person_references"]]
+    analysed = values_of(used_by, "analysis_id")
+    excerpts = values_of(rows_where(session, "analyses", "id", analysed), "excerpt_id")
+    own = values_of([*rows_where(session, "excerpts", "id", excerpts), *rows["exhibits"]], "sha256")
+    revisions = values_of([*rows["searches"], *rows["hits"]], "gallery_revision")
 
     def of_another(sha256: str) -> bool:
         return not is_erased(sha256) and bool(gallery.owners_of_file(session, sha256) - involved)
@@ -104,15 +85,15 @@ def _add_recordings(session: Session, rows: Rows, involved: set[int]) -> list[st
             row["added_in"] <= each < last and not rulings.is_set_aside(rulings.up_to(clip, each))
             for each in revisions
         )
-        if excerpt.id in excerpts or used:
+        if excerpt.id in excerpts or used or (excerpt.sha256 in own and not row["removed_in"]):
             if excerpt.sha256 not in own and of_another(excerpt.sha256):
                 left_out += 1
             else:
                 rows["reference_clips"].append(row)
-    analysed |= _all(rows["reference_clips"], "analysis_id")
+    analysed |= values_of(rows["reference_clips"], "analysis_id")
     rows["analyses"] = rows_where(session, "analyses", "id", analysed)
-    rows["excerpts"] = rows_where(session, "excerpts", "id", _all(rows["analyses"], "excerpt_id"))
-    hashes = own | _all(rows["excerpts"], "sha256")
+    rows["excerpts"] = rows_where(session, "excerpts", "id", values_of(rows["analyses"], "excerpt_id"))
+    hashes = own | values_of(rows["excerpts"], "sha256")
     rows["recordings"] = rows_where(session, "recordings", "sha256", hashes)
 
     notes = []
@@ -168,10 +149,6 @@ def _mask_places(
             ranked = enumerate(template_ids(search[key]))
             entries["template"] = [template((key, rank), real) for rank, real in ranked]
             search[key] = entries.tobytes()
-    for row in (*rows["comparisons"], *rows["hits"]):
-        if row["suspect_id"] is not None and row["suspect_id"] not in involved:
-            row["suspect_id"] = suspect(("erased", row["suspect_id"]), ERASED)
-
-
-def _all(rows: Iterable[dict[str, Any]], column: str = "id") -> set[Any]:
-    return {row[column] for row in rows} - {None}
+    for row in (*rows["comparisons"], *rows["hits"], *rows["finding_reviews"]):
+        if (id_ := row["suspect_id"]) is not None and id_ not in involved:
+            row["suspect_id"] = suspect(("erased", id_), ERASED)

@@ -9,7 +9,7 @@ from pathlib import Path
 from safetensors import SafetensorError
 
 from app.bundles import container
-from app.bundles.checking import check_rows, read_back
+from app.bundles.checking import check_rows, read_back, read_findings_back
 from app.bundles.container import Malformed, TooLarge
 from app.bundles.contents import BundleContents, decoded
 from app.bundles.records import CaseExists, Imported, Origin, spaced
@@ -22,7 +22,8 @@ from app.outcome.numbers import counted
 from app.workspace import Workspace
 from database import audit
 from database.findings.filing import file_stored
-from database.queries import cases, imports
+from database.findings.settling import settle
+from database.queries import archive, cases, imports
 from database.session import Session
 from database.tables.imports import (
     ImportedSearchRow,
@@ -68,7 +69,7 @@ def import_case(
             reader.finish()
             with store.writing(staged) as session:
                 _check_new(session, path, sha256, case)
-                row = _store(session, contents, sha256, case, job)
+                row = _store(workspace, session, contents, sha256, case, job)
                 signer = fingerprint_of(reader.signer) if reader.signer else None
                 if signer:
                     session.add(ImportSignatureRow(import_id=row.id, fingerprint=signer))
@@ -82,8 +83,9 @@ def import_case(
                     damages_at_source=contents.damages or None,
                 )
                 origin = _to_origin(session, row)
+                archived = sum(each.case_id == row.case_id for each in archive.entries(session))
     counts = len(contents.rows["searches"]), len(contents.rows["comparisons"]), len(sizes)
-    notes = _cautions(contents, origin, reader.encrypted and not workspace.encrypted)
+    notes = _cautions(contents, origin, archived, reader.encrypted and not workspace.encrypted)
     return Imported(case, origin, *counts, contents.involved, notes)
 
 
@@ -134,7 +136,7 @@ def _check_new(session: Session, path: Path, sha256: str, case: str) -> None:
 
 
 def _store(
-    session: Session, contents: BundleContents, sha256: str, case: str, job: Job
+    workspace: Workspace, session: Session, contents: BundleContents, sha256: str, case: str, job: Job
 ) -> ImportRow:
     with _as_malformed():
         new = store_rows(session, contents.rows, case)
@@ -156,6 +158,8 @@ def _store(
             session.add(ImportedSearchRow(search_id=here, import_id=row.id, source_id=there))
         read_back(session, new, job)
         file_stored(session)
+        settle(session, new["findings"].values())
+        read_findings_back(workspace, session, new)
     return row
 
 
@@ -174,7 +178,7 @@ def _to_origin(session: Session, row: ImportRow) -> Origin:
     )
 
 
-def _cautions(contents: BundleContents, origin: Origin, now_plain: bool) -> tuple[str, ...]:
+def _cautions(contents: BundleContents, origin: Origin, archived: int, now_plain: bool) -> tuple[str, ...]:
     notes = []
     if origin.sender.fingerprint is None:
         notes.append("Ask its sender for the bundle's SHA-256, and compare the two.")
@@ -184,11 +188,13 @@ def _cautions(contents: BundleContents, origin: Origin, now_plain: bool) -> tupl
         notes.append(
             "The bundle was encrypted, but this workspace isn't, so the case is plain now."
         )
-    if calls := len(contents.rows["archive"]):
+    if archived:
         notes.append(
-            f"{counted(calls, 'unmatched call')} joined the archive, "
+            f"{counted(archived, 'unmatched call')} joined the archive, "
             "with which later enrolments are compared."
         )
+    if blind := sum(row["blind"] for row in contents.rows["findings"]):
+        notes.append(f"The sender asks for a blind second review of {counted(blind, 'finding')}.")
     return tuple(notes)
 
 

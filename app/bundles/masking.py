@@ -10,6 +10,7 @@ from database.session import Session
 _TYPED = ("number", "requester", "request", "text", "label", "description", "note", "amendment")
 _KINDS = {
     **dict.fromkeys(_TYPED, TextKind.TYPED),
+    **dict.fromkeys(("exhibit", "from_number", "to_number"), TextKind.TYPED),
     **dict.fromkeys(("warnings", "reason"), TextKind.GENERATED),
     "file_name": TextKind.FILE_NAME,
 }
@@ -40,8 +41,8 @@ def _edit(rows: Rows, edit: Callable[[str, TextKind], str]) -> None:
         for column in row.keys() & _KINDS.keys():
             if not isinstance(row[column], int):  # a report's number
                 row[column] = edited(row[column], _KINDS[column])
-    for case in rows["cases"]:
-        case["name"] = edit(case["name"], TextKind.TYPED)
+    for row in (*rows["cases"], *rows["people"]):
+        row["name"] = edit(row["name"], TextKind.TYPED)
     for group in rows["search_groups"]:
         voices = group["chosen"]["excluded"]
         excluded = [[edit(label, TextKind.TYPED), parts] for label, parts in voices]

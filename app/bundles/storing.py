@@ -8,6 +8,7 @@ import numpy as np
 
 from app.bundles.container import Malformed
 from app.bundles.contents import Rows
+from app.cases.calls import instant_of
 from app.privacy.masking import MASKED
 from database.erased import ERASED
 from database.queries import gallery, transfer
@@ -73,6 +74,8 @@ def _prepare(name: str, row: dict[str, Any], old: dict[str, Any], new: NewIds) -
     elif name == "searches":
         for key in ("ranking", "imitated"):
             row[key] = _ranking(row[key], new["templates"])
+    elif name == "calls":
+        row["instant"] = instant_of(datetime.fromisoformat(row["time"])) if row["time"] else None
     elif name == "suspects":
         row["folded_name"] = gallery.fold(row["name"])
     # Nobody could ask for a mask's erasure, so it must hold nothing of a person.

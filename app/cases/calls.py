@@ -56,8 +56,8 @@ def list_calls(
             session,
             existing_case(session, case).id,
             order,
-            since=_instant(wanted.since),
-            until=_instant(wanted.until),
+            since=instant_of(wanted.since),
+            until=instant_of(wanted.until),
             exhibit=wanted.exhibit.strip(),
             file=wanted.file.strip(),
             statuses=wanted.statuses,
@@ -105,7 +105,7 @@ def store_details(
             outdated += filter(None, lost)
             for key, value in new.items():
                 setattr(call, key, value)
-            call.instant = _instant(given.time)
+            call.instant = instant_of(given.time)
     if changed:
         report_copies.note_outdated(session, case.id, outdated)
         log_case(session, case, examiner, "changed", details_of_calls=changed)
@@ -204,7 +204,7 @@ def _cleaned(details: CallDetails) -> dict[str, str | None]:
     }
 
 
-def _instant(time: datetime | None) -> datetime | None:
+def instant_of(time: datetime | None) -> datetime | None:
     try:
         return time and (time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC))
     except OverflowError:

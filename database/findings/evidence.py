@@ -10,13 +10,13 @@ import numpy as np
 from sqlalchemy import LargeBinary, func, select
 
 from database.findings.speech import Speech, speech_of
-from database.queries import findings, people, rulings, templates
+from database.queries import findings, imports, people, rulings, templates
 from database.queries.common import among
 from database.ranking import RANKING
 from database.session import Session
 from database.tables.findings import FindingInputRow, FindingReviewRow, FindingRow, RecognitionRow
 from database.tables.gallery import ReferenceRow
-from database.tables.imports import ImportedSearchRow
+from database.tables.imports import ImportedSearchRow, ImportedSuspectRow, ImportRow
 from database.tables.recordings import AnalysisRow, ExcerptRow
 from database.tables.results import (
     HitRow,
@@ -32,6 +32,7 @@ _RANKS = 20  # more leads than this aren't offered one by one
 _CHANNEL = AnalysisRow.details["channel"].as_integer()
 _TRIES = (
     findings.INPUTS.add_columns(
+        FindingRow.case_id,
         SearchRow.id.label("search_id"),
         *(SearchRow.outcome, SearchRow.reason, SearchRow.closed_set, SearchRow.searched_at),
         *(SearchRow.gallery_revision, SearchRow.gallery_size, SearchRow.model_sha256),
@@ -112,8 +113,8 @@ def read_evidence(session: Session, ids: Collection[int]) -> dict[int, Evidence]
     for id_, recognition in people.recognitions(session, ids).items():
         found[id_].recognition = recognition
     references = _references(session, {row.sha256 for row in rows})
-    for each in found.values():
-        each.references = references[each.tries[-1].sha256]
+    for row in rows:
+        found[row.id].references = [*references[row.sha256, None], *references[row.sha256, row.case_id]]
     return found
 
 
@@ -163,13 +164,19 @@ def _members(session: Session, search_ids: set[int]) -> dict[int, set[int]]:
     return found
 
 
-def _references(session: Session, hashes: set[str]) -> dict[str, list[tuple[int, Speech]]]:
+def _references(session: Session, hashes: set[str]) -> dict[tuple[str, int | None], list[tuple[int, Speech]]]:
+    """By file, and by the case of an imported suspect, who counts in no other."""
     query = select(ExcerptRow.sha256, ReferenceRow.suspect_id, _CHANNEL, AnalysisRow.speech_ranges)
     query = query.join_from(ReferenceRow, AnalysisRow).join(ExcerptRow)
-    in_use = ReferenceRow.removed_in.is_(None) & ~rulings.set_aside(ReferenceRow.id.expression)
+    query = query.add_columns(ImportRow.case_id).outerjoin(
+        ImportedSuspectRow, ImportedSuspectRow.suspect_id == ReferenceRow.suspect_id
+    )
+    query = query.outerjoin(ImportRow, ImportRow.id == ImportedSuspectRow.import_id)
+    imported = ReferenceRow.removed_in.in_(imports.closing_revisions().correlate(None))
+    in_use = (ReferenceRow.removed_in.is_(None) | imported) & ~rulings.set_aside(ReferenceRow.id.expression)
     found = defaultdict(list)
-    for sha256, suspect_id, channel, ranges in session.execute(
+    for sha256, suspect_id, channel, ranges, case_id in session.execute(
         query.where(among(ExcerptRow.sha256, hashes), in_use)
     ):
-        found[sha256].append((suspect_id, speech_of(channel, ranges)))
+        found[sha256, case_id].append((suspect_id, speech_of(channel, ranges)))
     return found

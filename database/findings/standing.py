@@ -37,10 +37,16 @@ class Standing:
     def _references_hold(self, suspect_id: int, revision_id: int) -> bool:
         """Whether every reference behind a score of that time is still in use."""
         session, latest = self._session, gallery.latest_revision(self._session)
-        if (latest and latest.id == revision_id) or session.get(ImportedSuspectRow, suspect_id):
+        if latest and latest.id == revision_id:
             return True
         then = gallery.references_at(session, suspect_id, revision_id)
-        now = gallery.references(session, privacy.survivor(session, suspect_id))
+        last = session.get_one(SuspectRow, privacy.survivor(session, suspect_id))
+        if not session.get(ImportedSuspectRow, suspect_id):
+            now = gallery.references(session, last.id)
+        elif last.id == suspect_id and last.removed_in:  # as they were when the bundle was made
+            now = gallery.references_at(session, last.id, last.removed_in - 1)
+        else:
+            return True  # a bundle lacks the references that a merger moved
         return {row.analysis.excerpt_id for row in then} <= {r.analysis.excerpt_id for r in now}
 
     def person(self, person_id: int, case_id: int) -> PersonRow | None:

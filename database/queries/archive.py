@@ -31,6 +31,10 @@ def entries(session: Session) -> Sequence[ArchiveRow]:
     return session.scalars(select(ArchiveRow).where(_LISTED).order_by(ArchiveRow.id.desc())).all()
 
 
+def erased_entries(session: Session) -> set[int]:
+    return set(session.scalars(select(ErasedCallRow.archive_id)))
+
+
 def of_known_people(session: Session) -> set[int]:
     return set(session.scalars(OF_KNOWN_PEOPLE))
 

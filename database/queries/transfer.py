@@ -12,14 +12,34 @@ from database.session import Session
 from database.tables.base import Row
 from database.tables.recordings import AnalysisRow, RecordingRow
 
+# Since bundle format 3.
+CASEWORK = (
+    *("case_counters", "conclusions", "people", "person_references", "calls", "call_notes"),
+    *("findings", "finding_inputs", "recognitions", "links", "finding_reviews"),
+)
 # Each table follows those that it refers to. A change to their columns needs a new bundle format.
 _NAMES = (
     *("cases", "case_details", "case_notes", "recordings", "exhibits", "excerpts", "analyses"),
     *("suspects", "former_names", "merges", "reference_clips", "rulings", "templates"),
     *("searches", "search_inputs", "search_groups", "searched_voices"),
     *("comparisons", "comparison_inputs", "archive", "hits", "reviews", "reports", "shared_audio"),
+    *CASEWORK,
 )
 TABLES = {name: Row.metadata.tables[name] for name in _NAMES}
+# The receiver works these out again, so they neither name a masked suspect nor are taken on trust.
+_DERIVED = {
+    "calls": {"instant"},
+    "findings": {
+        *("status", "basis", "suspect_id", "other_id", "person_id", "search_id", "hit_id"),
+        *("strength", "searches", "rate_of_tries", "asked_rate", "model_sha256", "usable"),
+        *("outdated", "disputed", "waits"),
+    },
+}
+
+
+def columns(name: str) -> list[Column[Any]]:
+    """Those that a bundle carries."""
+    return [each for each in TABLES[name].columns if each.name not in _DERIVED.get(name, ())]
 
 
 def column_types(name: str) -> dict[str, tuple[type, bool]]:
@@ -30,12 +50,12 @@ def column_types(name: str) -> dict[str, tuple[type, bool]]:
             return datetime
         return dict if isinstance(column.type, JSON) else column.type.python_type
 
-    return {each.name: (python_type(each), bool(each.nullable)) for each in TABLES[name].columns}
+    return {each.name: (python_type(each), bool(each.nullable)) for each in columns(name)}
 
 
 def foreign_keys(name: str) -> dict[str, str]:
     """The table that each referring column points to."""
-    return {key.parent.name: key.column.table.name for key in TABLES[name].foreign_keys}
+    return {each.name: key.column.table.name for each in columns(name) for key in each.foreign_keys}
 
 
 def rows_where(
@@ -43,8 +63,8 @@ def rows_where(
 ) -> list[dict[str, Any]]:
     """The rows that have one of these values in the column, by primary key."""
     table = TABLES[name]
-    query = select(table).where(among(table.c[column], values)).order_by(*table.primary_key)
-    return [dict(row) for row in session.execute(query).mappings()]
+    query = select(*columns(name)).where(among(table.c[column], values))
+    return [dict(row) for row in session.execute(query.order_by(*table.primary_key)).mappings()]
 
 
 def add_row(session: Session, name: str, row: dict[str, Any]) -> Any:

@@ -15,6 +15,7 @@ from app.errors import Cancelled, CaseworkError
 from app.gallery.suspects import list_suspects
 from app.job import Job
 from app.outcome import sentence
+from database.queries import transfer
 from database.queries.transfer import TABLES
 
 
@@ -72,10 +73,10 @@ def test_it_is_an_ordinary_tar_file(bundle, entries):
         assert name == f"evidence/{hashlib.sha256(data).hexdigest()}"
 
 
-def test_the_columns_are_those_of_format_2():
+def test_the_columns_are_those_of_format_3():
     """If this fails, raise `container.FORMAT` and keep reading the old columns."""
-    columns = [f"{name}.{c.name}" for name, table in TABLES.items() for c in table.columns]
-    assert (container.FORMAT, len(columns)) == (2, 160)
+    columns = [column for name in TABLES for column in transfer.columns(name)]
+    assert (container.FORMAT, len(columns)) == (3, 232)
 
 
 def test_any_changed_byte_is_caught(bundle, refused):
@@ -127,7 +128,7 @@ def test_an_odd_entry_is_refused(entries, refused, changes):
 def test_other_files_and_newer_bundles_are_named_as_such(entries, refused, workspace, tmp_path):
     for content in (b"", b"PK\3\4" + bytes(2000)):
         refused(content, "is not a case bundle")
-    refused(tar(opening(entries, format=3)), r"newer Trident \(bundle format 3\)")
+    refused(tar(opening(entries, format=4)), r"newer Trident \(bundle format 4\)")
     with pytest.raises(CaseworkError, match="is a folder"):
         import_case(workspace, tmp_path)
     with pytest.raises(CaseworkError, match="absent can't be read"):
