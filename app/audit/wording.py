@@ -9,10 +9,11 @@ from database.audit import Action
 from database.erased import is_erased
 from database.queries import log
 from database.session import Session
+from database.tables.calls import CallNoteRow, CallRow
 from database.tables.cases import ExhibitRow
-from database.tables.findings import FindingReviewRow, FindingRow
+from database.tables.findings import FindingReviewRow, FindingRow, Verdict
 from database.tables.gallery import ReferenceRow, SuspectRow
-from database.tables.people import PersonReferenceRow, PersonRow
+from database.tables.people import PersonReferenceRow, PersonRow, Role
 from database.tables.recordings import ExcerptRow
 from database.tables.results import ComparisonRow
 from database.tables.settings import CalibrationRow
@@ -36,6 +37,7 @@ _VERBS = {
     "added",
     "adopted",
     "changed",
+    "limited",
     "marked",
     "queued",
     "removed",
@@ -123,22 +125,49 @@ def _comparison(session: Session, ids: list[int]) -> list[str]:
     return [f"comparison {ids[0]}" + (f" of {' with '.join(sides)}" if sides else "")]
 
 
+def _numbered(noun: str) -> _Phrase:
+    return lambda session, ids: [f"{noun}{'s' * (len(ids) > 1)} {', '.join(map(str, ids))}"]
+
+
+def _people(session: Session, ids: list[int]) -> list[str]:
+    rows = {id_: session.get(PersonRow, id_) for id_ in ids}
+    return [
+        f"{'caller' if row.role == Role.UNKNOWN else row.role} {row.name}"
+        if row
+        else f"person #{id_}"
+        for id_, row in rows.items()
+    ]
+
+
+def _call_note(session: Session, ids: list[int]) -> list[str]:
+    note = session.get(CallNoteRow, ids[0])
+    call = session.get(CallRow, note.call_id) if note else None
+    return [f"note {ids[0]}" + (f" on call {call.number}" if call else "")]
+
+
 def _review(session: Session, ids: list[int]) -> list[str]:
     """The verdict is looked up, so that it stays hidden from a blind second examiner."""
     row = session.get(FindingReviewRow, ids[0])
-    if row is None:
+    finding = session.get(FindingRow, row.finding_id) if row else None
+    if row is None or finding is None:
         return [f"review #{ids[0]}"]
-    finding = session.get_one(FindingRow, row.finding_id)
     if finding.blind:
         return [f"reviewed finding {finding.number}, which waits for a blind second review"]
     named = _PHRASES["suspect" if row.suspect_id else "person"]
     whom = named(session, list(filter(None, [row.suspect_id or row.person_id])))
-    return [f"{row.verdict} finding {finding.number}{', blind' * bool(row.first_id)}", *whom]
+    verb = "withdrew the decision on" if row.verdict == Verdict.WITHDRAWN else row.verdict
+    return [f"{verb} finding {finding.number}{', blind' * bool(row.first_id)}", *whom]
 
 
 _PHRASES: Mapping[str, _Phrase] = {
     "review": _review,
-    "person": _named("person", PersonRow, "name"),
+    "person": _people,
+    "people": _people,
+    "findings": _numbered("finding"),
+    "calls": _numbered("call"),
+    "details_of_calls": _numbered("the details of call"),
+    "call_note": _call_note,
+    "conclusion": lambda session, ids: ["the conclusion"],
     "person_references": _named("clip", PersonReferenceRow, "file_name"),
     "only": _named("to suspect", SuspectRow, "name"),
     "search": _searches,

@@ -7,7 +7,7 @@ from functools import partial
 from app.privacy.scope import archived_calls
 from database import audit
 from database.erased import ERASED
-from database.erasure import blanking, occurrences, report_copies, scrubbing, uses
+from database.erasure import blanking, casework, occurrences, report_copies, scrubbing, uses
 from database.erasure.history import ErasedText, ErasureHistory
 from database.erasure.mentions import Mentions
 from database.erasure.scope import Scope
@@ -18,6 +18,7 @@ from database.tables.audit import EntryRow
 from database.tables.batches import BatchFileRow
 from database.tables.cases import ReportRow
 from database.tables.gallery import SuspectRow
+from database.tables.people import PersonRow
 from database.tables.recordings import AnalysisRow, RecordingRow
 from database.tables.results import ArchiveRow
 from database.texts import Change
@@ -28,7 +29,8 @@ class ErasedAgain:
     suspects: int = 0
     calls: int = 0  # of the archive
     files: int = 0
-    mentions_left: int = 0  # of those suspects' names
+    mentions_left: int = 0  # of those suspects' and people's names
+    people: int = 0  # of cases
 
 
 def erase_again(store: Store, later: Sequence[ErasureHistory], examiner: str) -> list[ErasedAgain]:
@@ -45,15 +47,16 @@ def _blank(session: Session, erased: ErasureHistory, examiner: str) -> ErasedAga
     scope, queued = _scope(session, erased), erased.still_in(session, BatchFileRow)
     chosen = [change for cell in erased.texts for change in _as_erased(session, cell)]
     reports = [session.get_one(ReportRow, id_) for id_ in erased.still_in(session, ReportRow)]
-    if not any((scope.suspects, scope.files, scope.uses, scope.calls, queued, chosen, reports)):
+    reached = scope.suspects, scope.people, scope.files, scope.uses, scope.calls
+    if not any((*reached, queued, chosen, reports)):
         return None
-    own = blanking.own_texts(session, scope)
+    own, people = blanking.own_texts(session, scope), casework.names_of(session, scope.people)
     report_copies.erase(session, reports)
     blanking.change_texts(session, chosen)
     blanking.blank_batch_files(session, queued)
     session.flush()
-    names = Mentions(privacy.names_of(session, scope.suspects))
-    scrubbing.spare_others(session, names, scope.suspects)
+    names = Mentions([*privacy.names_of(session, scope.suspects), *people])
+    scrubbing.spare_others(session, names, scope.suspects, people)
     certain, left = occurrences.find(session, names, own)
     blanking.blank(session, scope, occurrences.changes(session, certain))
     audit.record(
@@ -62,15 +65,17 @@ def _blank(session: Session, erased: ErasureHistory, examiner: str) -> ErasedAga
         examiner=examiner,
         what="made again after a restore",
         suspects=sorted(scope.suspects) or None,
+        people=sorted(scope.people) or None,
         calls=scope.calls or None,
         files=len(scope.files),
     )
     counts = len(scope.suspects), len(scope.calls), len(scope.files), len(left)
-    return ErasedAgain(*counts)
+    return ErasedAgain(*counts, len(scope.people))
 
 
 def _scope(session: Session, erased: ErasureHistory) -> Scope:
     scope = Scope(erased.still_in(session, SuspectRow), case_id=None)
+    scope.people = erased.still_in(session, PersonRow)
     by_file = uses.by_file(session)
     tables = {use.table for of_file in by_file.values() for use in of_file}
     blanked = {table: erased.still_in(session, table) for table in tables}

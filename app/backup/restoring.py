@@ -116,8 +116,9 @@ def _check_sizes(backup: Backup, files: dict[str, str]) -> None:
 
 def _of_erasures(erased: Sequence[ErasedAgain]) -> Iterator[str]:
     for each in erased:
+        people = f"{each.people:,} of the cases' own people, " if each.people else ""
         yield (
-            f"Erased again: {counted(each.suspects, 'suspect')}, "
+            f"Erased again: {counted(each.suspects, 'suspect')}, {people}"
             f"{counted(each.calls, 'archived call')} and {counted(each.files, 'recording')}."
         )
         if each.mentions_left:

@@ -59,7 +59,9 @@ def _add_hits(session: Session, rows: Rows, case_id: int) -> None:
     entries = rows_where(session, "archive", "id", ids)
     last = {row["excerpt_id"]: row for row in entries}
     entry_of = {row["id"]: last[row["excerpt_id"]]["id"] for row in entries}
-    rows["archive"] = [row | {"case_id": case_id} for row in entries if row["id"] in entry_of.values()]
+    rows["archive"] = [
+        row | {"case_id": case_id} for row in entries if row["id"] in entry_of.values()
+    ]
 
     listed = (hit.id for hit in archive.hits(session) if hit.archive_id in ids)
     hits = rows_where(session, "hits", "id", listed)

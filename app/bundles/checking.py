@@ -67,7 +67,10 @@ def _check_casework(rows: Rows) -> None:
     firsts = {row["id"]: row["call_id"] for row in rows["call_notes"] if not row["first_id"]}
     if (
         any(row["blind"] and row["id"] not in reviewed.values() for row in rows["findings"])
-        or any(r["first_id"] and reviewed[r["first_id"]] != r["finding_id"] for r in rows["finding_reviews"])
+        or any(
+            r["first_id"] and reviewed[r["first_id"]] != r["finding_id"]
+            for r in rows["finding_reviews"]
+        )
         or any(r["first_id"] and firsts[r["first_id"]] != r["call_id"] for r in rows["call_notes"])
     ):
         raise Malformed("one of its reviews or notes follows nothing")

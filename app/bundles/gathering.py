@@ -92,7 +92,9 @@ def _add_recordings(session: Session, rows: Rows, involved: set[int]) -> list[st
                 rows["reference_clips"].append(row)
     analysed |= values_of(rows["reference_clips"], "analysis_id")
     rows["analyses"] = rows_where(session, "analyses", "id", analysed)
-    rows["excerpts"] = rows_where(session, "excerpts", "id", values_of(rows["analyses"], "excerpt_id"))
+    rows["excerpts"] = rows_where(
+        session, "excerpts", "id", values_of(rows["analyses"], "excerpt_id")
+    )
     hashes = own | values_of(rows["excerpts"], "sha256")
     rows["recordings"] = rows_where(session, "recordings", "sha256", hashes)
 

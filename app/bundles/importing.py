@@ -136,7 +136,12 @@ def _check_new(session: Session, path: Path, sha256: str, case: str) -> None:
 
 
 def _store(
-    workspace: Workspace, session: Session, contents: BundleContents, sha256: str, case: str, job: Job
+    workspace: Workspace,
+    session: Session,
+    contents: BundleContents,
+    sha256: str,
+    case: str,
+    job: Job,
 ) -> ImportRow:
     with _as_malformed():
         new = store_rows(session, contents.rows, case)
@@ -178,7 +183,9 @@ def _to_origin(session: Session, row: ImportRow) -> Origin:
     )
 
 
-def _cautions(contents: BundleContents, origin: Origin, archived: int, now_plain: bool) -> tuple[str, ...]:
+def _cautions(
+    contents: BundleContents, origin: Origin, archived: int, now_plain: bool
+) -> tuple[str, ...]:
     notes = []
     if origin.sender.fingerprint is None:
         notes.append("Ask its sender for the bundle's SHA-256, and compare the two.")

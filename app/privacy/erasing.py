@@ -8,18 +8,19 @@ from app.errors import CaseworkError
 from app.names import clean_examiner, clean_name, file_name, printable
 from app.privacy import wording
 from app.privacy.holds import blocking
-from app.privacy.mentions import Mention, mention_id, to_mention
+from app.privacy.mentions import Mention, mention_id, spellings, to_mention
 from app.privacy.namesakes import Namesake, namesakes_of
 from app.privacy.scope import scope_of
 from app.privacy.subjects import Subject, SubjectKind, existing_subject, log_fields
 from app.workspace import Workspace
 from database import audit
-from database.erasure import blanking, occurrences, report_copies, scrubbing
+from database.erasure import blanking, casework, occurrences, report_copies, scrubbing
 from database.erasure.mentions import Mentions
 from database.erasure.scope import Scope
 from database.files.private import delete
 from database.queries import privacy, recordings
 from database.session import Session
+from database.tables.people import PersonRow
 from database.tables.results import ArchiveRow
 from database.texts import Change
 
@@ -35,7 +36,9 @@ class Plan:
     shared_exhibits: int  # files that a case has too, for which `with_exhibits` decides
     with_exhibits: bool = False
     other_names: tuple[str, ...] = ()
-    mentions: tuple[Mention, ...] = ()  # of those names, in texts that aren't the subject's
+    mentions: tuple[
+        Mention, ...
+    ] = ()  # of its names and numbers, in texts that aren't the subject's
     namesakes: tuple[Namesake, ...] = ()  # removed or imported suspects of the same name
 
     @property
@@ -126,9 +129,13 @@ def _prepare(
     of_suspect = subject.kind is SubjectKind.SUSPECT
     namesakes = namesakes_of(session, subject.id, chosen_namesakes) if of_suspect else ()
     scope = scope_of(session, subject, with_exhibits, [n.id for n in namesakes if n.chosen])
-    names = list(dict.fromkeys([*privacy.names_of(session, scope.suspects), *other_names]))
+    people, numbers = (
+        casework.names_of(session, scope.people),
+        casework.telephone_numbers(session, scope),
+    )
+    names = [*privacy.names_of(session, scope.suspects), *people, *other_names, *spellings(numbers)]
     finder = Mentions(names)
-    alike = scrubbing.spare_others(session, finder, scope.suspects) if names else ([], [])
+    alike = scrubbing.spare_others(session, finder, scope.suspects, people) if names else ([], [])
     own = blanking.own_texts(session, scope)
     places, found = occurrences.find(session, finder, own) if names else ([], [])
     mentions = tuple(to_mention(session, each, mention_id(each) in chosen) for each in found)
@@ -136,14 +143,18 @@ def _prepare(
     places += [place for each in picked for place in each.places]
 
     cases = {use.case_id for use in scope.uses if use.case_id} | {scope.case_id or 0}
+    cases |= {session.get_one(PersonRow, id_).case_id for id_ in scope.people}
     sharing = {use.case_id for others in scope.kept.values() for use in others if use.case_id}
     touched = scrubbing.owners_in(session, "cases", (place.row_key for place in places))
     touched |= {session.get_one(ArchiveRow, call).case_id for call in scope.calls}
-    touched |= set() if scope.case_id else sharing  # another case loses nothing by a case's erasure
+    if subject.kind in (SubjectKind.SUSPECT, SubjectKind.CALL):
+        touched |= sharing  # by any other erasure, a case that shares a file loses nothing
     changes = occurrences.changes(session, places)
     reports = {*report_copies.in_scope(session, scope), *report_copies.quoting(session, changes)}
     touched |= {report.case_id for report in reports}
-    blocked = blocking(session, scope.suspects, cases, touched)
+    blocked = blocking(
+        session, scope.suspects, casework.people_reached(session, scope), cases, touched
+    )
 
     strays, backups = len(_strays(workspace, session, subject)), len(workspace.store.backups())
     goes = wording.what_goes(session, subject, scope, len(picked), strays, backups, reports)

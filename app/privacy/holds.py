@@ -1,4 +1,4 @@
-"""Legal holds, which block the erasure of a suspect or of a case's recordings."""
+"""Legal holds, which block the erasure of a suspect, a person or a case's recordings."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -28,8 +28,10 @@ class Hold:
 def place_hold(workspace: Workspace, subject: Subject, reason: str, examiner: str = "") -> Hold:
     """A subject may have several holds, and each blocks by itself."""
     reason, examiner = clean_line(reason), clean_examiner(examiner)
-    if subject.kind not in (SubjectKind.SUSPECT, SubjectKind.CASE):
-        raise CaseworkError("A hold is on a suspect or a case. To keep a call, hold its case.")
+    if subject.kind not in (SubjectKind.SUSPECT, SubjectKind.PERSON, SubjectKind.CASE):
+        raise CaseworkError(
+            "A hold is on a suspect, a person or a case. To keep a call, hold its case."
+        )
     if not reason:
         raise CaseworkError("A hold needs a reason, such as the number of the court's order.")
     with workspace.store.writing() as session:
@@ -59,9 +61,13 @@ def list_holds(
 
 
 def blocking(
-    session: Session, suspects: Collection[int], cases: Collection[int], touched: Collection[int]
+    session: Session,
+    suspects: Collection[int],
+    people: Collection[int],
+    cases: Collection[int],
+    touched: Collection[int],
 ) -> list[str]:
-    """Why these suspects, or recordings of these cases, can't be erased.
+    """Why these suspects or people, or recordings of these cases, can't be erased.
 
     `touched` are further cases of which the erasure would change something.
     """
@@ -71,13 +77,14 @@ def blocking(
     reasons = []
     for hold in holds:
         id_, on_case = hold.subject.id, hold.subject.kind is SubjectKind.CASE
-        if id_ in (cases if on_case else suspects):
+        on_person = hold.subject.kind is SubjectKind.PERSON
+        if id_ in (cases if on_case else people if on_person else suspects):
             link = ""
         elif on_case and not uses.pointed_to(session, id_).isdisjoint(suspects):
             link = ", in which the suspect is a lead, ranked first, a hit or compared"
         elif on_case and id_ in touched:
-            link = ", which has the suspect's name or one of these recordings"
-        elif not on_case and id_ in pointed:
+            link = ", which has the name or one of these recordings"
+        elif not (on_case or on_person) and id_ in pointed:
             link = ", to whom a result in the case points"
         else:
             continue

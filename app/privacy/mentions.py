@@ -1,21 +1,24 @@
-"""Places outside a person's own records where their name seems to stand."""
+"""Places outside a person's own records where their name or number seems to stand."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from app.names import printable
 from database.erasure import scrubbing
 from database.erasure.occurrences import Occurrence, Within
 from database.session import Session
+from database.tables.calls import CallRow
 from database.tables.cases import CaseRow
 from database.tables.gallery import SuspectRow
 
 _CONTEXT = 50  # characters on either side of the name
+_LEAST_DIGITS = 6  # of a telephone number that is looked for
 _TITLES = {
     "batches": "A batch's name",
     "batch_files": "A batch's file",
-    "call_notes": "A note on a call",
-    "calls": "A call's details",
+    "call_notes": "A note",
+    "calls": "A number or an exhibit",
     "case_details": "A detail",
     "case_notes": "A note",
     "cases": "The name",
@@ -52,6 +55,12 @@ class Mention:
         return f"{self.where}: {self.before}[{self.name}]{self.after}"
 
 
+def spellings(numbers: Iterable[str]) -> set[str]:
+    """Telephone numbers as they were typed, and run together. A word such as "Withheld" is none."""
+    digits = {number: "".join(filter(str.isdigit, number)) for number in numbers}
+    return {form for both in digits.items() if len(both[1]) >= _LEAST_DIGITS for form in both}
+
+
 def mention_id(occurrence: Occurrence) -> str:
     first = occurrence.places[0]
     cell = (*first.row_key, first.column.name) if occurrence.within is Within.TEXT else ()
@@ -71,6 +80,8 @@ def _where(session: Session, occurrence: Occurrence) -> str:
     title = "A file's or folder's name"
     if occurrence.within is Within.TEXT:
         title = _TITLES.get(occurrence.places[0].column.table, "A text")
+        if len(calls := scrubbing.owners_in(session, "calls", [occurrence.places[0].row_key])) == 1:
+            title += f", in call {session.get_one(CallRow, calls.pop()).number}"
     rows = {place.row_key for place in occurrence.places}
     clips = {row for row in rows if row[0] == "reference_clips"}
     cases = sorted(scrubbing.owners_in(session, "cases", rows))

@@ -1,4 +1,4 @@
-"""Until when a suspect, a case's recordings or an archived call may be kept.
+"""Until when a suspect, a person, a case's recordings or a call may be kept.
 
 Nothing is erased because a date has passed: it is listed as due, and an analyst erases it.
 Meanwhile a suspect gives no lead: see `app.gallery.expiry`.
@@ -43,7 +43,7 @@ def set_retention(
     """
     examiner = clean_examiner(examiner)
     if subject.kind in (SubjectKind.LOOSE, SubjectKind.TEXT):
-        raise CaseworkError("A retention date is for a suspect, a case or an archived call.")
+        raise CaseworkError("A retention date is for a suspect, a person, a case or a call.")
     with workspace.store.writing() as session:
         subject = existing_subject(session, subject)
         row = retention.find(session, subject.kind, subject.id)

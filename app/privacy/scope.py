@@ -1,15 +1,17 @@
 """Which rows and files an erasure reaches, and which it must leave to somebody else."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from app.intake import shared_speech
 from app.privacy.subjects import Subject, SubjectKind
 from app.records.rows import to_analysis
-from database.erasure import uses
+from database.erasure import casework, uses
 from database.erasure.scope import Scope
 from database.erasure.uses import Use
-from database.queries import archive, privacy, recordings
+from database.queries import archive, case_calls, people, privacy, recordings
 from database.session import Session
+from database.tables.people import PersonReferenceRow, PersonRow
 from database.tables.recordings import AnalysisRow, ExcerptRow
 from database.tables.results import ArchiveRow, SearchInputRow
 
@@ -20,12 +22,14 @@ def scope_of(
     session: Session, subject: Subject, with_exhibits: bool, namesakes: Iterable[int]
 ) -> Scope:
     """`namesakes` are the ids of further suspects whom the analyst takes for the same person."""
-    people = (subject.id, *namesakes) if subject.kind is SubjectKind.SUSPECT else ()
+    suspects = (subject.id, *namesakes) if subject.kind is SubjectKind.SUSPECT else ()
     by_file: dict[str, list[Use]] = uses.by_file(session)
     scope = Scope(
-        suspects={same for each in people for same in privacy.merged_with(session, each)},
+        suspects={same for each in suspects for same in privacy.merged_with(session, each)},
         case_id=subject.id if subject.kind is SubjectKind.CASE else None,
     )
+    if scope.case_id:
+        scope.people = casework.named_people(session, scope.case_id)
     if subject.kind is SubjectKind.LOOSE:
         scope.files = dict.fromkeys(sorted(recordings.kept_hashes(session) - by_file.keys()), "")
 
@@ -33,8 +37,17 @@ def scope_of(
         excerpt = session.get_one(ExcerptRow, session.get_one(ArchiveRow, subject.id).excerpt_id)
         by_file = {excerpt.sha256: by_file[excerpt.sha256]}
 
+    own_in: Callable[[list[Use]], list[Use]] = partial(_own, session, subject, scope)
+    if subject.kind is SubjectKind.CASE_CALL:
+        ((call, _, sha256, _),) = case_calls.with_files(session, [subject.id])
+        by_file = {sha256: by_file[sha256]}
+        own_in = partial(_of_case, call.case_id)
+    if subject.kind is SubjectKind.PERSON:
+        person = _Person(session, subject.id)
+        scope.people, own_in = person.ids, person.own_in
+
     for sha256, of_file in by_file.items():
-        own = _own(session, subject, scope, of_file)
+        own = own_in(of_file)
         if not own:
             continue
         others = [use for use in of_file if use not in own]
@@ -60,7 +73,7 @@ def _own(session: Session, subject: Subject, scope: Scope, of_file: list[Use]) -
     if subject.kind is SubjectKind.SUSPECT:
         return [use for use in of_file if use.suspect_id in scope.suspects]
     if subject.kind is SubjectKind.CASE:
-        return [use for use in of_file if use.case_id == subject.id]
+        return _of_case(subject.id, of_file)
     if subject.kind in (SubjectKind.LOOSE, SubjectKind.TEXT):
         return []
     entry = session.get_one(ArchiveRow, subject.id)
@@ -72,17 +85,53 @@ def _own(session: Session, subject: Subject, scope: Scope, of_file: list[Use]) -
     ]
 
 
+def _of_case(case_id: int, of_file: list[Use]) -> list[Use]:
+    return [use for use in of_file if use.case_id == case_id]
+
+
+class _Person:
+    """One of a case's own people, with any earlier marking under the same name."""
+
+    def __init__(self, session: Session, person_id: int) -> None:
+        row = session.get_one(PersonRow, person_id)
+        unmarked = (r.id for r in people.called(session, row.case_id, row.name) if r.removed_at)
+        self.ids = {row.id, *unmarked}
+        self._session, self._case_id = session, row.case_id
+        self._voices = casework.voices_of_people(session, self.ids)
+        self._of_others = casework.current_voices(session, row.case_id) - self._voices
+
+    def own_in(self, of_file: list[Use]) -> list[Use]:
+        """Their references and voices, and that speech in comparisons and replaced searches."""
+        owners = {use: self._is_theirs(use) for use in _of_case(self._case_id, of_file)}
+        speech = _analyses(self._session, (use for use, theirs in owners.items() if theirs))
+
+        def overlaps(use: Use) -> bool:
+            return any(_same_speech(a, b) for a in speech for b in _analyses(self._session, [use]))
+
+        return [
+            use for use, theirs in owners.items() if theirs or (theirs is None and overlaps(use))
+        ]
+
+    def _is_theirs(self, use: Use) -> bool | None:
+        """None if it is nobody's in particular."""
+        if use.table is PersonReferenceRow:
+            return self._session.get_one(PersonReferenceRow, use.id).person_id in self.ids
+        if use.table is SearchInputRow and (use.id in self._voices or use.id in self._of_others):
+            return use.id in self._voices
+        return None
+
+
 def _voiceprints(
     session: Session, subject: Subject, own: Sequence[Use], others: Sequence[Use]
 ) -> list[AnalysisRow]:
     """The analyses of the erased speech in a file that stays, except any that others need."""
-    due = [use for use in others if use.suspect_id or subject.kind is SubjectKind.CASE]
+    whole = subject.kind in (SubjectKind.CASE, SubjectKind.CASE_CALL)
+    of_one_case = whole or subject.kind is SubjectKind.PERSON
+    due = [use for use in others if use.suspect_id or of_one_case]
     spared = {row.excerpt_id for row in _analyses(session, due)}
     speech, every = _analyses(session, own), recordings.analyses_of(session, own[0].sha256)
     reached = {
-        row.excerpt_id
-        for row in every
-        if subject.kind is SubjectKind.CASE or any(_same_speech(row, each) for each in speech)
+        row.excerpt_id for row in every if whole or any(_same_speech(row, each) for each in speech)
     }
     return [row for row in every if row.excerpt_id in reached - spared]
 

@@ -5,14 +5,17 @@ from enum import StrEnum
 from typing import Any
 
 from app.cases import existing_case
+from app.cases.calls import existing_call
 from app.errors import CaseworkError
 from app.names import clean_name
 from app.records.lookup import existing_row
 from app.workspace import Workspace
-from database.queries import imports, privacy
+from database.queries import imports, people, privacy
 from database.session import Session
+from database.tables.calls import CallRow
 from database.tables.cases import CaseRow
 from database.tables.gallery import SuspectRow
+from database.tables.people import PersonRow
 from database.tables.privacy import ErasedCallRow, ErasedSuspectRow
 from database.tables.results import ArchiveRow
 
@@ -21,6 +24,8 @@ class SubjectKind(StrEnum):
     SUSPECT = "suspect"
     CASE = "case"
     CALL = "call"  # in the archive
+    CASE_CALL = "case call"  # with all its voices, in one case
+    PERSON = "person"  # a victim, witness, officer or unknown caller of one case
     LOOSE = "loose"  # the recordings that are neither a reference nor in a case
     TEXT = "text"  # nothing but the chosen mentions of a name
 
@@ -29,13 +34,16 @@ class SubjectKind(StrEnum):
 class Subject:
     kind: SubjectKind
     id: int
-    name: str
+    name: str  # of a case's call, its number
+    case: str = ""  # of a person, or of a case's call
 
     def __str__(self) -> str:
         return {
             SubjectKind.SUSPECT: f"the suspect {self.name}",
             SubjectKind.CASE: f"the case {self.name}",
             SubjectKind.CALL: f"archived call {self.id}",
+            SubjectKind.CASE_CALL: f"call {self.name} of the case {self.case}",
+            SubjectKind.PERSON: f"{self.name}, of the case {self.case}",
             SubjectKind.LOOSE: "the recordings in no case",
             SubjectKind.TEXT: "a name in texts",
         }[self.kind]
@@ -93,6 +101,25 @@ def call_subject(workspace: Workspace, call_id: int) -> Subject:
         return existing_subject(session, Subject(SubjectKind.CALL, call_id, ""))
 
 
+def case_call_subject(workspace: Workspace, case: str, number: int) -> Subject:
+    with workspace.store.reading() as session:
+        call = existing_call(session, existing_case(session, case), number)
+        return subject_of(session, SubjectKind.CASE_CALL, call.id)
+
+
+def person_subject(workspace: Workspace, case: str, name: str) -> Subject:
+    """One of the case's own people, who may have been unmarked."""
+    name = clean_name(name, "person")
+    with workspace.store.reading() as session:
+        row = existing_case(session, case)
+        if not (called := people.called(session, row.id, name)):
+            raise CaseworkError(
+                f"No victim, witness, officer or unknown caller of {row.name} is or was "
+                f"called {name}. Check the case's people."
+            )
+        return subject_of(session, SubjectKind.PERSON, called[0].id)
+
+
 def list_removed(workspace: Workspace) -> list[Subject]:
     """Those who have left the gallery, but whose name, audio and voiceprints are still kept."""
     with workspace.store.reading() as session:
@@ -105,8 +132,20 @@ def subject_of(session: Session, kind: str, subject_id: int) -> Subject:
     if kind == SubjectKind.SUSPECT:
         suspect = session.get_one(SuspectRow, privacy.survivor(session, subject_id))
         return Subject(SubjectKind.SUSPECT, suspect.id, suspect.name)
-    name = session.get_one(CaseRow, subject_id).name if kind == SubjectKind.CASE else ""
+    if kind == SubjectKind.PERSON:
+        person = session.get_one(PersonRow, subject_id)
+        return Subject(SubjectKind.PERSON, person.id, person.name, _case(session, person.case_id))
+    if kind == SubjectKind.CASE_CALL:
+        call = session.get_one(CallRow, subject_id)
+        return Subject(
+            SubjectKind.CASE_CALL, call.id, str(call.number), _case(session, call.case_id)
+        )
+    name = _case(session, subject_id) if kind == SubjectKind.CASE else ""
     return Subject(SubjectKind(kind), subject_id, name)
+
+
+def _case(session: Session, case_id: int) -> str:
+    return session.get_one(CaseRow, case_id).name
 
 
 def existing_subject(session: Session, subject: Subject) -> Subject:
@@ -117,6 +156,8 @@ def existing_subject(session: Session, subject: Subject) -> Subject:
         SubjectKind.SUSPECT: SuspectRow,
         SubjectKind.CASE: CaseRow,
         SubjectKind.CALL: ArchiveRow,
+        SubjectKind.CASE_CALL: CallRow,
+        SubjectKind.PERSON: PersonRow,
     }[subject.kind]
     existing_row(session, table, subject.id, subject.kind, "the list")
     erased = {SubjectKind.SUSPECT: ErasedSuspectRow, SubjectKind.CALL: ErasedCallRow}.get(
@@ -131,5 +172,10 @@ def log_fields(session: Session, subject: Subject) -> dict[str, Any]:
     """The fields by which the audit log refers to the subject: ids, never names."""
     if subject.kind is SubjectKind.CALL:
         return {"case_id": session.get_one(ArchiveRow, subject.id).case_id, "call": subject.id}
+    if subject.kind is SubjectKind.CASE_CALL:
+        call = session.get_one(CallRow, subject.id)
+        return {"case_id": call.case_id, "calls": [call.number]}
+    if subject.kind is SubjectKind.PERSON:
+        return {"case_id": session.get_one(PersonRow, subject.id).case_id, "person": subject.id}
     key = {SubjectKind.SUSPECT: "suspect", SubjectKind.CASE: "case_id"}.get(subject.kind)
     return {key: subject.id} if key else {}

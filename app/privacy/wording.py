@@ -1,6 +1,7 @@
 """What an erasure takes and what it leaves, in sentences."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
 from app.outcome.numbers import and_more, counted
 from app.privacy.subjects import Subject, SubjectKind, origin_of
@@ -12,6 +13,7 @@ from database.queries import batches, cases, privacy
 from database.session import Session
 from database.tables.cases import CaseRow, ReportRow
 from database.tables.gallery import SuspectRow
+from database.tables.people import PersonRow
 
 _NAMED = 8  # items of a list; the rest are counted
 
@@ -56,8 +58,7 @@ def what_goes(
     of_case = (row for row in batches.list_batches(session) if row.case_id == scope.case_id)
     if queued := sorted(row.id for row in of_case if row.name != ERASED):
         goes.append(f"The file names and paths of batch {_listed(map(str, queued))}.")
-    if goes and (typed := casework.what_is_typed(session, scope)):
-        goes.append(f"The {' and the '.join(typed)}.")
+    goes += _typed(session, scope)
     if chosen:
         goes.append(f"{counted(chosen, 'mention')} of the name that you chose.")
     of_cases = sorted((session.get_one(CaseRow, r.case_id).name, r.number) for r in reports)
@@ -67,6 +68,23 @@ def what_goes(
     if goes and backups:
         goes.append("The workspace's copy of its database from before an upgrade of its format.")
     return goes
+
+
+def _typed(session: Session, scope: Scope) -> Iterator[str]:
+    counts: Counter[str] = Counter()
+    for each in casework.typed_cells(session, scope):
+        counts[each.noun] += len(each.ids)
+    if counts["name"]:
+        names = (session.get_one(PersonRow, id_).name for id_ in sorted(scope.people))
+        yield f"From the case's people: {_listed(n for n in names if n != ERASED)}."
+    if numbers := counts["telephone number"]:
+        yield f"{counted(numbers, 'telephone number')}, of both parties to each erased voice's call."
+    if counts["note"]:
+        yield f"{counted(counts['note'], 'version')} of notes on the erased calls."
+    if counts["reason"]:
+        yield f"{counted(counts['reason'], 'reason')} for a review or a link. The verdicts stay."
+    if counts["conclusion"]:
+        yield "The case's conclusion, in every version."
 
 
 def what_stays(
@@ -91,6 +109,13 @@ def what_stays(
                 f"The calls of the cases whose results point to the suspect ({names}), which may "
                 "hold the same voice. To erase those, erase each case's recordings."
             )
+    if subject.kind is SubjectKind.PERSON and (
+        both := casework.shared_with_suspects(session, scope.people)
+    ):
+        stays.append(
+            f"The voice of finding {_listed(map(str, both))}, which points to a suspect too. "
+            "To erase it, reject that suspect first, or erase the call."
+        )
     if unchosen:
         stays.append(f"{counted(unchosen, 'mention')} of the name that you haven't chosen.")
     if suspects:
@@ -98,7 +123,10 @@ def what_stays(
     if staff:
         stays.append(f"The name of an examiner or a setting, though it is alike: {_listed(staff)}.")
     if subject.kind is SubjectKind.CASE:
-        stays.append("The case, with its details, notes and list of exhibits, and every suspect.")
+        stays.append(
+            "The case, with its details, its own notes, its exhibits' labels and its calls' times, "
+            "and every suspect."
+        )
     if subject.kind not in (SubjectKind.LOOSE, SubjectKind.TEXT):
         stays.append(f'Earlier results and the audit log, with their scores. They show "{ERASED}".')
     if foreign:

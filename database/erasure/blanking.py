@@ -69,13 +69,19 @@ def own_texts(session: Session, scope: Scope) -> OwnTexts:
     ]
     clips = (session.get_one(ReferenceRow, use.id) for use in used if use.table is ReferenceRow)
     reviews = select(ReviewRow.id).join(HitRow).where(HitRow.suspect_id.in_(scope.suspects))
-    holds = select(HoldRow.id).filter_by(kind="suspect")
-    holds = holds.where(HoldRow.subject_id.in_(scope.suspects))
+    holds = select(HoldRow.id).where(
+        ((HoldRow.kind == "suspect") & HoldRow.subject_id.in_(scope.suspects))
+        | ((HoldRow.kind == "person") & HoldRow.subject_id.in_(scope.people))
+    )
     blanked = {
         *((use.table.__tablename__, use.id) for use in used),
         *(("analyses", row.id) for row in scope.analyses),
         *(("reviews", id_) for id_ in session.scalars(reviews)),
-        *(("finding_reviews", id_) for id_ in casework.own_reviews(session, scope)),
+        *(
+            (f"{each.column.table.name}.{each.column.name}", id_)
+            for each in casework.typed_cells(session, scope)
+            for id_ in each.ids
+        ),
         *(("rulings", ruling.id) for clip in clips for ruling in clip.rulings),
         *(("searched_voices", search.id) for search in searches),
         *(("search_groups", search.voice.group_id) for search in searches if search.voice),
@@ -84,7 +90,12 @@ def own_texts(session: Session, scope: Scope) -> OwnTexts:
     }
     about = {("holds", id_) for id_ in session.scalars(holds)}
     file_names = {each.name for each in used} | {file.name for file in files}
-    return OwnTexts(blanked, about, file_names, privacy.shared_names(session, scope.suspects))
+    # A warning names only suspects, so there a person's name is a namesake's.
+    shared = {
+        *privacy.shared_names(session, scope.suspects),
+        *casework.names_of(session, scope.people),
+    }
+    return OwnTexts(blanked, about, file_names, shared)
 
 
 def blank(session: Session, scope: Scope, changes: list[Change]) -> None:
@@ -97,6 +108,8 @@ def blank(session: Session, scope: Scope, changes: list[Change]) -> None:
     erasure = session.insert(ErasureRow(files=sorted(scope.files)))
     session.add_all(ErasedCallRow(archive_id=id_, erasure_id=erasure.id) for id_ in scope.calls)
     _end_retention(session, "call", set(scope.calls))
+    _end_retention(session, "case call", set(session.scalars(casework.erased_calls(scope))))
+    _end_retention(session, "person", scope.people)
     if scope.suspects:
         _blank_suspects(session, scope.suspects, erasure)
     if scope.case_id:

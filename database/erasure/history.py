@@ -20,7 +20,7 @@ from database.tables.base import Row
 from database.tables.batches import BatchFileRow, BatchRow
 from database.tables.cases import CaseRow, ExhibitRow, ReportCopyRow, ReportRow
 from database.tables.gallery import ReferenceRow, SuspectRow
-from database.tables.people import PersonReferenceRow
+from database.tables.people import PersonReferenceRow, PersonRow
 from database.tables.privacy import ErasedCallRow, ErasedSuspectRow
 from database.tables.recordings import AnalysisRow, ExcerptRow, RecordingRow
 from database.tables.results import (
@@ -49,6 +49,10 @@ _TABLES: dict[type[Row], tuple[Select[int, datetime], Any]] = {
     ReferenceRow: (
         select(ReferenceRow.id, ReferenceRow.added_at),
         ReferenceRow.analysis_id.in_(_OF_ERASED_FILE),
+    ),
+    PersonRow: (
+        select(PersonRow.id, PersonRow.added_at),
+        (PersonRow.name == ERASED) & PersonRow.removed_at.is_not(None),
     ),
     PersonReferenceRow: (
         select(PersonReferenceRow.id, PersonReferenceRow.added_at),

@@ -53,7 +53,7 @@ class Occurrence:
 class OwnTexts:
     """What belongs to the subject of an erasure."""
 
-    blanked: Collection[RowKey]  # rows that lose all of their text anyway
+    blanked: Collection[RowKey]  # rows, or cells as "table.column", that lose their text anyway
     about: Collection[RowKey]  # rows that stay, and in which the name means the subject
     file_names: Collection[str]
     shared_names: Collection[str]  # which even in a warning may mean a namesake
@@ -66,7 +66,9 @@ def find(
     texts = [
         (column, row, text)
         for column, row, text in scrubbing.texts(session)
-        if (column.table, row) not in own.blanked and mentions.occur_in(text)
+        if (column.table, row) not in own.blanked
+        and (f"{column.table}.{column.name}", row) not in own.blanked
+        and mentions.occur_in(text)
     ]
     kept = {text for column, _, text in texts if column.name == "file_name"}
     kept |= {

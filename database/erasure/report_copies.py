@@ -9,6 +9,7 @@ from database.erasure.scope import Scope
 from database.queries import cases, privacy, templates
 from database.session import Session
 from database.tables.cases import ReportCopyRow, ReportRow
+from database.tables.people import PersonRow
 from database.texts import Change
 
 
@@ -22,9 +23,10 @@ def kept(session: Session, case_id: int | None = None) -> list[tuple[ReportRow, 
 
 
 def in_scope(session: Session, scope: Scope) -> list[ReportRow]:
-    """The kept reports that name one of the scope's suspects or recordings."""
+    """The kept reports that name one of the scope's suspects, people or recordings."""
     shared = privacy.shared_names(session, scope.suspects)
     anywhere = {*privacy.names_of(session, scope.suspects), *scope.files} - shared.keys()
+    people = [session.get_one(PersonRow, id_) for id_ in scope.people]
     found = []
     for report, copy in kept(session):
         # A file that stays for another case goes only from the reports of this one.
@@ -32,6 +34,8 @@ def in_scope(session: Session, scope: Scope) -> list[ReportRow]:
         namesakes = {id_ for name in shared.keys() & copy.quoted for id_ in shared[name]}
         if (
             report.case_id == scope.case_id
+            # A person may have had another name then.
+            or any(p.case_id == report.case_id and p.added_at < report.issued_at for p in people)
             or not (anywhere | here).isdisjoint(copy.quoted)
             or (namesakes and _may_name(session, report.case_id, scope.suspects, namesakes))
         ):

@@ -12,6 +12,7 @@ class Scope:
 
     suspects: set[int]
     case_id: int | None  # if it is of a whole case
+    people: set[int] = field(default_factory=set)  # of a case: known ones and unknown callers
     files: dict[str, str] = field(default_factory=dict)  # to be deleted: hash and name
     kept: dict[str, list[Use]] = field(default_factory=dict)  # files that stay, and for whom
     shared_exhibits: int = 0  # files that go or stay as the analyst chooses

@@ -38,15 +38,16 @@ _GENERATED = {"warnings", "searches.reason", "comparisons.reason", "batch_files.
 
 
 def spare_others(
-    session: Session, mentions: Mentions, suspect_ids: set[int]
+    session: Session, mentions: Mentions, suspect_ids: set[int], people: Iterable[str]
 ) -> tuple[list[str], list[str]]:
     """Keep `mentions` from matching other people whose names contain this person's.
 
     Returns those names: first of other suspects, and then of the laboratory and its staff. A
-    namesake's very name isn't spared, since it may mean either of them.
+    namesake's very name isn't spared, since it may mean either of them. `people` are the names of
+    a case's own people who are being erased.
     """
-    shared = privacy.shared_names(session, suspect_ids)
-    others = (name for id_, name in privacy.every_name(session) if id_ not in suspect_ids)
+    others = [name for id_, name in privacy.every_name(session) if id_ not in suspect_ids]
+    shared = {*privacy.shared_names(session, suspect_ids), *set(people).intersection(others)}
     suspects = (name for name in others if name not in shared)
     of_lab = (column for column in cells.text_columns(session) if column.among(_STAFF | _LAB))
     staff = {value for column in of_lab for _, value in cells.values(session, column)}

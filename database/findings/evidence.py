@@ -114,7 +114,10 @@ def read_evidence(session: Session, ids: Collection[int]) -> dict[int, Evidence]
         found[id_].recognition = recognition
     references = _references(session, {row.sha256 for row in rows})
     for row in rows:
-        found[row.id].references = [*references[row.sha256, None], *references[row.sha256, row.case_id]]
+        found[row.id].references = [
+            *references[row.sha256, None],
+            *references[row.sha256, row.case_id],
+        ]
     return found
 
 
@@ -164,7 +167,9 @@ def _members(session: Session, search_ids: set[int]) -> dict[int, set[int]]:
     return found
 
 
-def _references(session: Session, hashes: set[str]) -> dict[tuple[str, int | None], list[tuple[int, Speech]]]:
+def _references(
+    session: Session, hashes: set[str]
+) -> dict[tuple[str, int | None], list[tuple[int, Speech]]]:
     """By file, and by the case of an imported suspect, who counts in no other."""
     query = select(ExcerptRow.sha256, ReferenceRow.suspect_id, _CHANNEL, AnalysisRow.speech_ranges)
     query = query.join_from(ReferenceRow, AnalysisRow).join(ExcerptRow)
@@ -173,7 +178,9 @@ def _references(session: Session, hashes: set[str]) -> dict[tuple[str, int | Non
     )
     query = query.outerjoin(ImportRow, ImportRow.id == ImportedSuspectRow.import_id)
     imported = ReferenceRow.removed_in.in_(imports.closing_revisions().correlate(None))
-    in_use = (ReferenceRow.removed_in.is_(None) | imported) & ~rulings.set_aside(ReferenceRow.id.expression)
+    in_use = (ReferenceRow.removed_in.is_(None) | imported) & ~rulings.set_aside(
+        ReferenceRow.id.expression
+    )
     found = defaultdict(list)
     for sha256, suspect_id, channel, ranges, case_id in session.execute(
         query.where(among(ExcerptRow.sha256, hashes), in_use)

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import or_, select
 
+from database.erased import is_erased
 from database.findings import callers, claims, speech
 from database.findings.claims import Claim
 from database.findings.evidence import Evidence, Try, read_evidence
@@ -105,11 +106,16 @@ def _settle(
         claims.claims_on(row, evidence, own, pools), row.case_id, standing
     )
     held = [replace(each, suspect_id=standing.suspect(each.suspect_id) or 0) for each in held]
-    answer = _answer(row, evidence, verdicts, known, held, latest)
+    erased = is_erased(latest.sha256)  # a lead stays as a result, but nobody can listen any more
+    answer = _answer(
+        row, evidence, verdicts, known, [c for c in held if c.lead or not erased], latest
+    )
     if row.blind or verdicts.disputed:
         answer = replace(answer, waits=_SECOND_OPINION)
     answer = replace(answer, search_id=answer.search_id or latest.search_id)
-    for column, value in asdict(replace(answer, waits=None) if row.retired else answer).items():
+    for column, value in asdict(
+        replace(answer, waits=None) if row.retired or erased else answer
+    ).items():
         setattr(row, column, value)
     of_hit = (
         answer.strength["threshold"]["false_lead_rate"] if answer.hit_id and answer.strength else 0

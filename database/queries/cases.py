@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, Select, func, select
 
+from database.queries import findings
 from database.ranking import template_ids
 from database.session import Session
 from database.tables.cases import CaseNoteRow, CaseRow, ExhibitRow
-from database.tables.results import ComparisonRow, SearchedVoiceRow, SearchRow
+from database.tables.findings import FindingRow
+from database.tables.results import ComparisonRow, SearchedVoiceRow, SearchInputRow, SearchRow
 
 _OfCase = TypeVar("_OfCase", ExhibitRow, CaseNoteRow, SearchRow, ComparisonRow)
 
@@ -53,6 +55,17 @@ class StoredRanking(NamedTuple):
     imitated: list[int]
 
 
+def searches_with_moved(session: Session, case_id: int) -> Sequence[SearchRow]:
+    """The case's searches, and those that its calls brought with them, oldest first."""
+    return session.scalars(select(SearchRow).where(_of_case(case_id)).order_by(SearchRow.id)).all()
+
+
+def _of_case(case_id: int) -> ColumnElement[bool]:
+    searches = findings.INPUTS.with_only_columns(SearchInputRow.search_id)
+    moved = searches.where(FindingRow.case_id == case_id)
+    return (SearchRow.case_id == case_id) | SearchRow.id.in_(moved)
+
+
 def rankings(session: Session, case_id: int) -> list[StoredRanking]:
     leads = SearchRow.decision["leads"].as_integer()
     query = select(
@@ -61,7 +74,7 @@ def rankings(session: Session, case_id: int) -> list[StoredRanking]:
     return [
         StoredRanking(outcome, reason, count or 0, template_ids(ranking), template_ids(imitated))
         for outcome, reason, count, ranking, imitated in session.execute(
-            query.filter_by(case_id=case_id)
+            query.where(_of_case(case_id))
         )
     ]
 

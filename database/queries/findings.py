@@ -46,7 +46,7 @@ ARCHIVED = INPUTS.join(
     ArchiveRow,
     (ArchiveRow.search_id == SearchInputRow.search_id) & (ArchiveRow.excerpt_id == ExcerptRow.id),
 )
-_OWN_SPEECH = SearchInputRow.search_id == FindingRow.voice_search_id
+OWN_SPEECH = SearchInputRow.search_id == FindingRow.voice_search_id
 
 
 def numbered(session: Session, case_id: int, number: int) -> FindingRow | None:
@@ -148,7 +148,7 @@ def with_context(session: Session, ids: Iterable[int]) -> Sequence[Any]:
 def speech_inputs(session: Session, finding_id: int) -> Sequence[SearchInputRow]:
     """The recordings that the voice consists of: one, unless it is on several channels."""
     ids = INPUTS.with_only_columns(SearchInputRow.id).where(FindingRow.id == finding_id)
-    query = select(SearchInputRow).where(SearchInputRow.id.in_(ids.where(_OWN_SPEECH)))
+    query = select(SearchInputRow).where(SearchInputRow.id.in_(ids.where(OWN_SPEECH)))
     return session.scalars(query.order_by(SearchInputRow.id)).all()
 
 
@@ -184,7 +184,7 @@ def _parts(session: Session, model_sha256: str, scope: ColumnElement[bool]) -> l
         own.voiceprint.is_not(None),
     )
     query = INPUTS.add_columns(ExcerptRow.id, SearchInputRow.file_name, embedded.scalar_subquery())
-    query = query.where(scope, CURRENT, FindingRow.usable, _OWN_SPEECH)
+    query = query.where(scope, CURRENT, FindingRow.usable, OWN_SPEECH)
     return [VoicePart(*row) for row in session.execute(query.order_by(SearchInputRow.id))]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import delete, func, select
 
+from database.queries import gallery
 from database.queries.common import among
 from database.session import Session
 from database.tables.findings import FindingRow, RecognitionRow
@@ -21,6 +22,12 @@ def of_case(session: Session, case_id: int) -> Sequence[PersonRow]:
     """Its known people and unknown callers, oldest first."""
     query = select(PersonRow).filter_by(case_id=case_id).where(_PRESENT)
     return session.scalars(query.order_by(PersonRow.id)).all()
+
+
+def called(session: Session, case_id: int, name: str) -> list[PersonRow]:
+    """The case's person of that name, and then those of that name who were unmarked."""
+    query = select(PersonRow).filter_by(case_id=case_id).order_by(~_PRESENT, PersonRow.id)
+    return [row for row in session.scalars(query) if gallery.fold(row.name) == gallery.fold(name)]
 
 
 def references(session: Session, case_id: int) -> Sequence[PersonReferenceRow]:

@@ -9,7 +9,8 @@ import click
 
 from app.cli.commands.cases.findings import update_findings
 from app.cli.options import case_name, examiner_option, json_option, row_number, workspace_option
-from app.cli.output import echo_listing
+from app.cli.output import echo_listing, warn
+from app.errors import CaseworkError
 from app.names import DEFAULT_CASE
 
 
@@ -27,6 +28,17 @@ from app.names import DEFAULT_CASE
     "--move-to", metavar="CASE", callback=case_name, help=f"File it, from {DEFAULT_CASE}."
 )
 @click.option(
+    "--records",
+    metavar="FILE.csv",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Take the calls' times, numbers and exhibits from call records.",
+)
+@click.option(
+    "--date-order",
+    type=click.Choice(["day-first", "month-first", "year-first"]),
+    help="How the dates of --records or --time are written, if they don't show it.",
+)
+@click.option(
     "--sort",
     type=click.Choice(["number", "time", "file", "exhibit"]),
     default="number",
@@ -42,6 +54,8 @@ def calls_command(
     at_s: float | None,
     correct: int | None,
     move_to: str | None,
+    records: Path | None,
+    date_order: str | None,
     sort: Any,
     examiner: str,
     as_json: bool,
@@ -56,16 +70,25 @@ def calls_command(
         raise click.UsageError("--note goes with either --at or --correct.")
     if move_to and case != DEFAULT_CASE:
         raise click.UsageError(f"Only a call of {DEFAULT_CASE} can be moved.")
+    if records and number is not None:
+        raise click.UsageError("--records describes the whole case. Leave out the call's number.")
+    if date_order and not (records or "time" in given):
+        raise click.UsageError("--date-order goes with --records or --time.")
 
     from app.cases import calls, notes
-    from app.cases.call_records import parse_time
+    from app.cases.call_records import DateOrder, parse_time
+    from app.cases.importing_records import import_call_records
     from app.cli.output.findings import call_lines
     from app.outcome import findings_json
+    from app.outcome.numbers import counted
     from app.workspace import Workspace
 
+    order, matching = DateOrder(date_order) if date_order else None, None
     if "time" in given:
-        given["time"] = parse_time(given["time"]) if given["time"].strip() else None
+        given["time"] = parse_time(given["time"], order) if given["time"].strip() else None
     with Workspace(workspace, create=False) as opened:
+        if records:
+            matching = import_call_records(opened, case, records.expanduser(), order, examiner)
         if number is None:
             shown = calls.list_calls(opened, case, order=sort).calls
         else:
@@ -86,3 +109,8 @@ def calls_command(
     items = (findings_json.call(call, written[call.number]) for call in shown)
     lines = (line for call in shown for line in call_lines(call, written[call.number]))
     echo_listing(as_json, items, lines, "The case has no calls.")
+    if matching:
+        warn([problem.message for problem in matching.problems])
+        if not matching.records:
+            raise CaseworkError("No record matched a call, so nothing was changed.")
+        click.echo(f"The records describe {counted(len(matching.records), 'call')}.", err=True)

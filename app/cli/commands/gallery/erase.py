@@ -92,18 +92,18 @@ def erase_command(
     workspace: Path,
     **options: Any,
 ) -> None:
-    """Erase a suspect, an archived call or a case's recordings for good.
+    """Erase a suspect, a case's person, a call or a case's recordings for good.
 
     It first says what will go and what will stay. A removed suspect can be erased too.
     Where the name stands in other texts, such as notes, you choose each mention, and
     likewise each removed or imported suspect of the same name.
     """
-    given = count_given(name, case, call, loose, due)
+    given = count_given(name, call, loose, due) + (case is not None and not count_given(name, call))
     if given > 1 or not (given or options["also"]):
-        raise click.UsageError("Give one of a suspect's name, --case, --call, --loose and --due.")
+        raise click.UsageError("Give one of a name, --case, --call, --loose and --due.")
     if (options["also"] or options["mentions"]) and (due or loose):
         raise click.UsageError("--also and --mention can't go with --due or --loose.")
-    if (suspect_id or options["namesakes"]) and name is None:
+    if (suspect_id or options["namesakes"]) and (name is None or case is not None):
         raise click.UsageError("--id and --namesake go with a suspect's name.")
 
     from app.privacy.subjects import LOOSE_RECORDINGS, NAME_IN_TEXTS

@@ -53,8 +53,8 @@ def retention_command(
     A suspect who is past their date gives no lead until it is extended. Nothing is erased by
     itself: `trident erase --due` erases what is past its date.
     """
-    if count_given(name, case, call) > 1:
-        raise click.UsageError("Give only one of a suspect's name, --case and --call.")
+    if count_given(name, call) > 1:
+        raise click.UsageError("Give only one of a name and --call.")
     if count_given(until, clear, due) > 1:
         raise click.UsageError("Give only one of --until, --clear and --due.")
     if (until or clear) and not count_given(name, case, call):
@@ -106,8 +106,8 @@ def hold_command(
 
     A hold is placed only with --reason. Without it, the holds on NAME or the case are listed.
     """
-    if count_given(name, case, release) > 1:
-        raise click.UsageError("Give only one of a suspect's name, --case and --release.")
+    if release and count_given(name, case):
+        raise click.UsageError("--release goes with neither a name nor --case.")
     if reason is not None and not count_given(name, case):
         raise click.UsageError("--reason goes with a suspect's name or --case.")
 
