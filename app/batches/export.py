@@ -8,10 +8,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from app.batches import finding_columns
 from app.batches.files import list_files
 from app.batches.queue import get_batch
 from app.batches.spreadsheet import Cell, to_csv
-from app.cases import find_case, list_groups
+from app.cases import existing_case, find_case, grouped
 from app.errors import CaseworkError
 from app.job import Job
 from app.outcome import json_lines, sentence
@@ -19,7 +20,9 @@ from app.output.exports import CSV, JSON, Export
 from app.privacy.masked_records import OwnKinds, masked_records
 from app.privacy.masking import TextKind
 from app.records import Failure, Outcome, Search, SearchGroup
+from app.records.rows import to_search
 from app.workspace import Workspace
+from database.queries import cases
 from models.selection import format_range
 
 _COLUMNS = (
@@ -28,6 +31,7 @@ _COLUMNS = (
     *("false_lead_rate", "measured_false_lead_rate", "measured_miss_rate", "gallery_size"),
     *("duration_s", "net_speech_s", "disguise_probability", "summary", "warnings"),
     *("case", "examiner", "search", "searched_at", "model", "model_sha256", "version"),
+    *finding_columns.COLUMNS,
 )
 _KINDS = {".csv": CSV, ".json": JSON}
 _WAITING = "This call has not been searched yet. Resume its batch."
@@ -39,7 +43,7 @@ class _Entry:
     result: SearchGroup | Failure | None  # None while it waits
 
 
-_OWN_KINDS: OwnKinds = {_Entry: {"name": TextKind.FILE_NAME}}
+_OWN_KINDS: OwnKinds = {_Entry: {"name": TextKind.FILE_NAME}, **finding_columns.OWN_KINDS}
 
 
 def export_batch(
@@ -57,7 +61,7 @@ def export_batch(
     export = _export(workspace, case, path, overwrite)
     files = list_files(workspace, batch_id, top or None)
     entries = [_Entry(file.name, file.result) for file in files]
-    content = _content(masked_records(workspace, case, entries, include, _OWN_KINDS)[0], path)
+    content = _content(workspace, case, entries, include, path)
     (job or Job()).check()
     export.write(content, batch=batch_id)
 
@@ -74,11 +78,13 @@ def export_searches(
 ) -> None:
     """Export the case's searches, oldest first. Comparisons have other fields, and are left out."""
     export = _export(workspace, find_case(workspace, case).name, path, overwrite)
-    groups = list_groups(workspace, case, top or None)
+    with workspace.store.reading() as session:
+        rows = cases.searches_with_moved(session, existing_case(session, case).id)
+        groups = grouped(to_search(session, row, top or None) for row in rows)
     if not groups:
         raise CaseworkError(f"The case {case} has no searches to export. Search for a call first.")
     entries = [_Entry(group.best.recording.name, group) for group in groups]
-    content = _content(masked_records(workspace, case, entries, include, _OWN_KINDS)[0], path)
+    content = _content(workspace, case, entries, include, path)
     (job or Job()).check()
     export.write(content)
 
@@ -100,15 +106,26 @@ def to_json(name: str, result: SearchGroup | Failure | None) -> json_lines.Json:
     return json_lines.group(name, result, 0)
 
 
-def _content(entries: Sequence[_Entry], path: Path) -> bytes:
-    if path.suffix.lower() == ".json":
+def _content(
+    workspace: Workspace, case: str, entries: Sequence[_Entry], include: Collection[str], path: Path
+) -> bytes:
+    as_json = path.suffix.lower() == ".json"
+    stored = entries, [] if as_json else finding_columns.read_findings(workspace, case)
+    (entries, findings), _ = masked_records(workspace, case, stored, include, _OWN_KINDS)
+    if as_json:
         lines = ",\n".join(json.dumps(to_json(each.name, each.result)) for each in entries)
         return f"[\n{lines}\n]\n".encode()
-    rows = ([row.get(c) for c in _COLUMNS] for e in entries for row in _rows(e.name, e.result))
+    groups = (each.result for each in entries if isinstance(each.result, SearchGroup))
+    found = finding_columns.by_search(findings, [s for group in groups for s in group.searches])
+    rows = (
+        [row.get(c) for c in _COLUMNS] for e in entries for row in _rows(e.name, e.result, found)
+    )
     return to_csv([_COLUMNS, *rows])
 
 
-def _rows(name: str, result: SearchGroup | Failure | None) -> Iterator[dict[str, Cell]]:
+def _rows(
+    name: str, result: SearchGroup | Failure | None, findings: dict[int, dict[str, Cell]]
+) -> Iterator[dict[str, Cell]]:
     if result is None:
         yield {"file": name, "summary": _WAITING}
     elif isinstance(result, Failure):
@@ -123,6 +140,7 @@ def _rows(name: str, result: SearchGroup | Failure | None) -> Iterator[dict[str,
                 "voices": voices,
                 **_voice(search),
                 **_found(search),
+                **findings.get(search.id, {}),
             }
 
 

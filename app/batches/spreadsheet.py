@@ -13,6 +13,11 @@ Cell: TypeAlias = str | int | float | None
 _FORMULA = re.compile(r'(^|[;\t\r\n])(?=[\s"]*[-=+@－＝＋＠])')
 
 
+def as_text(cell: str) -> str:
+    """Keep a spreadsheet from reading a telephone number or a label as a number or a date."""
+    return f"'{cell}" if re.match(r"[(.,$£€]?\d", cell) else cell
+
+
 def to_csv(rows: Iterable[Sequence[Cell]]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)

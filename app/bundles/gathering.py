@@ -1,8 +1,7 @@
 """Reading a case's rows for a bundle, with nothing of the suspects who aren't involved."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -19,7 +18,6 @@ from database.queries.transfer import TABLES, rows_where
 from database.ranking import RANKING, template_ids
 from database.session import Session
 from database.tables.gallery import ReferenceRow
-from database.tables.privacy import ErasedCallRow
 from database.tables.recordings import AnalysisRow
 
 _RANKINGS = ("ranking", "imitated")

@@ -90,12 +90,13 @@ def _of_case(case_id: int, of_file: list[Use]) -> list[Use]:
 
 
 class _Person:
-    """One of a case's own people, with any earlier marking under the same name."""
+    """One of a case's own people, with their earlier markings and their name as a caller."""
 
     def __init__(self, session: Session, person_id: int) -> None:
         row = session.get_one(PersonRow, person_id)
         unmarked = (r.id for r in people.called(session, row.case_id, row.name) if r.removed_at)
         self.ids = {row.id, *unmarked}
+        self.ids |= casework.earlier_callers(session, self.ids)
         self._session, self._case_id = session, row.case_id
         self._voices = casework.voices_of_people(session, self.ids)
         self._of_others = casework.current_voices(session, row.case_id) - self._voices

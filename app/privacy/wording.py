@@ -78,7 +78,7 @@ def _typed(session: Session, scope: Scope) -> Iterator[str]:
         names = (session.get_one(PersonRow, id_).name for id_ in sorted(scope.people))
         yield f"From the case's people: {_listed(n for n in names if n != ERASED)}."
     if numbers := counts["telephone number"]:
-        yield f"{counted(numbers, 'telephone number')}, of both parties to each erased voice's call."
+        yield f"{counted(numbers, 'telephone number')}: both parties', in those calls."
     if counts["note"]:
         yield f"{counted(counts['note'], 'version')} of notes on the erased calls."
     if counts["reason"]:

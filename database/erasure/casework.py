@@ -146,6 +146,15 @@ def _of_people(person_ids: Collection[int]) -> ColumnElement[bool]:
     return known | (FindingRow.linked & among(FindingRow.caller_id, person_ids))
 
 
+def earlier_callers(session: Session, person_ids: Collection[int]) -> set[int]:
+    """The named callers whose voices have all turned out to be these people's."""
+    callers = select(FindingRow.caller_id).where(FindingRow.caller_id.is_not(None))
+    theirs = select(FindingRow.id).where(_of_people(person_ids)).correlate(None)
+    others = callers.where(FindingRow.id.not_in(theirs), findings.CURRENT)
+    own = PersonRow.id.in_(callers.where(FindingRow.id.in_(theirs))) & PersonRow.id.not_in(others)
+    return set(session.scalars(select(PersonRow.id).where(own, _NAMED)))
+
+
 def voices_of_people(session: Session, person_ids: Collection[int]) -> set[int]:
     """The ids of the searches' inputs that are these people's voices, and point to no suspect."""
     query = findings.INPUTS.with_only_columns(SearchInputRow.id)

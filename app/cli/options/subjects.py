@@ -1,4 +1,4 @@
-"""The options by which `erase`, `retention` and `hold` name a suspect, a person, a case or a call."""
+"""The options by which `erase`, `retention` and `hold` name their subject."""
 
 from typing import TYPE_CHECKING, Any
 

@@ -163,7 +163,10 @@ def laboratory_command(examiner: str, as_json: bool, workspace: Path, **given: s
 def export_command(
     case: str | None, batch: int | None, output: Path, top: int, workspace: Path, **options: Any
 ) -> None:
-    """Write the searches of a case or a batch as CSV or JSON. Uninvolved suspects are masked."""
+    """Write a case's or a batch's searches as JSON, or as CSV with their findings.
+
+    Uninvolved suspects are masked.
+    """
     if (case is None) == (batch is None):
         raise click.UsageError("Give either a CASE or --batch N.")
 
