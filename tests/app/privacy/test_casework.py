@@ -192,7 +192,7 @@ def test_erasing_a_call_a_suspect_and_then_the_case(lab, left):
     assert left(lab, "900111", "Limping", "a-d.wav", "Weeping") == ["Weeping"]
     assert answers(lab) == ANSWERS and waiting_findings(lab, K) == []
     erase(lab, plan_erasure(lab, case_subject(lab, K)))
-    assert left(lab, "Veronika", "Bigboss", "9002", "Weeping", "Whistles", "swindled") == []
+    assert left(lab, "Veronika", "Bigboss", "900222", "Weeping", "Whistles", "swindled") == []
     assert [each.person.name for each in case_overview(lab, K).people] == ["A"]
 
 
