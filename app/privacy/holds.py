@@ -83,7 +83,7 @@ def blocking(
         elif on_case and not uses.pointed_to(session, id_).isdisjoint(suspects):
             link = ", in which the suspect is a lead, ranked first, a hit or compared"
         elif on_case and id_ in touched:
-            link = ", which has the name or one of these recordings"
+            link = ", which has the suspect's name or one of these recordings"
         elif not (on_case or on_person) and id_ in pointed:
             link = ", to whom a result in the case points"
         else:
