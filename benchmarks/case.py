@@ -95,7 +95,7 @@ def _fill(workspace: Workspace, calls: int, people: int) -> None:
 
             suspect, other = 1 + call % each_side, chance.randint(1, each_side)
             reviewed = chance.random() > 0.1
-            answers = (
+            answers: tuple[dict[str, object], ...] = (
                 {"status": Status.CONFIRMED if reviewed else Status.LEAD, "suspect_id": suspect}
                 | {"waits": None if reviewed else 1, "strength": _STRENGTH},
                 {"status": Status.KNOWN, "person_id": other, "strength": _STRENGTH}
