@@ -1,21 +1,23 @@
-"""Stored recordings as samples, for the waveform, the spectrogram and playback."""
+"""Stored recordings as samples, for the waveform, the spectrogram and playback.
+
+The decoders are imported on first use, since FFmpeg would delay the window's start.
+"""
 
 from collections.abc import Sequence
 from contextlib import closing, nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from app.intake import source_name
 from app.records import Recording
 from app.workspace import Workspace
-from models.audio.channels import to_signal
-from models.audio.decode import Audio, decode
-from models.audio.file import AudioFile
-from models.audio.raw import preview
-from models.audio.reader import Reader
 from models.selection import FROM_HEADER, RawFormat
 from models.units import SAMPLE_RATE, Floats, Range
+
+if TYPE_CHECKING:
+    from models.audio.file import AudioFile
 
 _HALF_PRECISION_FROM_S = 70 * 60  # twelve hours then take 1.4 GB; 11 bits are plenty to listen to
 _WINDOW = np.hanning(384).astype(np.float32)  # 24 ms: a voice's harmonics show, and so do syllables
@@ -30,6 +32,10 @@ def load_channels(
 
     With none given, it is the file's distinct channels together.
     """
+    from models.audio.channels import to_signal
+    from models.audio.decode import decode
+    from models.audio.file import AudioFile
+
     # Decoding here is safe, since the worker has decoded the same bytes, and it may be busy.
     stored = workspace.store.evidence.source(recording.sha256, recording.name)
     with stored.open("rb") as file:
@@ -41,6 +47,11 @@ def load_channels(
 
 def preview_source(workspace: Workspace, source: Path | Recording, raw: RawFormat) -> Floats:
     """The start of a file as `raw` reads it, so that the analyst can judge it."""
+    from models.audio.channels import to_signal
+    from models.audio.decode import Audio
+    from models.audio.raw import preview
+    from models.audio.reader import Reader
+
     name, stored = source_name(source), workspace.store.evidence.source
     path = source if isinstance(source, Path) else stored(source.sha256, name)
     with nullcontext(path) if isinstance(path, Path) else path.open("rb") as file:
@@ -50,7 +61,14 @@ def preview_source(workspace: Workspace, source: Path | Recording, raw: RawForma
             return to_signal(Audio(next(blocks), raw.rate, "")).samples
 
 
-def _summed(source: AudioFile, channels: Sequence[int]) -> tuple[Floats, int]:
+def likely_formats(file: Path) -> tuple[RawFormat, ...]:
+    """The encodings in which a file without a header looks like sound, best first."""
+    from models.audio import raw
+
+    return raw.likely_formats(file)
+
+
+def _summed(source: "AudioFile", channels: Sequence[int]) -> tuple[Floats, int]:
     long = source.duration_s > _HALF_PRECISION_FROM_S
     kind: type = np.float16 if long else np.float32
     samples: Floats = np.zeros(round(source.duration_s * SAMPLE_RATE), kind)

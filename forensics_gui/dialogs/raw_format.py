@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QGridLayout, QSpinBox, QWidget
 
 from app.intake import source_name
-from app.intake.listening import preview_source
+from app.intake.listening import likely_formats, preview_source
 from app.records import Recording
 from forensics_gui.dialogs.queue import DialogQueue
 from forensics_gui.playback.sound import Sound, to_sound
@@ -18,7 +18,6 @@ from forensics_gui.timeline.widget import Timeline
 from forensics_gui.widgets.layout import column, row
 from forensics_gui.widgets.text import button, caption, label
 from forensics_gui.workers.jobs import LatestQuery
-from models.audio.raw import likely_formats
 from models.selection import (
     ENCODINGS,
     FROM_HEADER,

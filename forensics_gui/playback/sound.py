@@ -8,10 +8,9 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from app.intake import Source
-from app.intake.listening import load_channels
+from app.intake.listening import likely_formats, load_channels
 from app.records import Recording
 from app.workspace import Workspace
-from models.audio.raw import likely_formats
 from models.errors import AudioError
 from models.units import SAMPLE_RATE, Floats, Range, Seconds
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImage, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtGui import QImage, QTextCharFormat, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 import resources
@@ -68,24 +68,37 @@ class Manual(QDialog):
     def _show(self, page: Path, heading: str = "") -> None:
         self._page = page
         self.reader.setSearchPaths([str(page.parent)])
-        self.reader.setMarkdown(page.read_text("utf-8"))
-        document = self.reader.document()
-        document.setDocumentMargin(16)
-        for frame in document.rootFrame().childFrames():
-            if isinstance(frame, QTextTable):
-                style = frame.format()
-                style.setCellPadding(5)
-                frame.setFormat(style)
-        for block in map(document.findBlockByNumber, range(document.blockCount())):
-            if block.blockFormat().headingLevel() and _anchor(block.text()) == heading:
-                self.reader.setTextCursor(QTextCursor(block))
-                top = document.documentLayout().blockBoundingRect(block).top()
-                self.reader.verticalScrollBar().setValue(round(top))
+        self.reader.setDocument(_laid_out(page, self.reader))
+        self.reader.scrollToAnchor(heading)
 
     def _find(self) -> None:
         if not self.reader.find(self.finder.text()):
             self.reader.moveCursor(QTextCursor.MoveOperation.Start)
             self.reader.find(self.finder.text())
+
+
+def _laid_out(page: Path, reader: QWidget) -> QTextDocument:
+    """Qt's Markdown leaves no room around headings and cells, and gives headings no anchors."""
+    document = QTextDocument(reader)
+    document.setMarkdown(page.read_text("utf-8"))
+    document.setDocumentMargin(16)
+    for frame in document.rootFrame().childFrames():
+        if isinstance(frame, QTextTable):
+            table = frame.format()
+            table.setCellPadding(5)
+            frame.setFormat(table)
+    for block in map(document.findBlockByNumber, range(document.blockCount())):
+        if (spacing := block.blockFormat()).headingLevel():
+            cursor, anchor = QTextCursor(block), QTextCharFormat()
+            spacing.setTopMargin(18)
+            cursor.setBlockFormat(spacing)
+            cursor.movePosition(
+                QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor
+            )
+            anchor.setAnchor(True)
+            anchor.setAnchorNames([_anchor(block.text())])
+            cursor.mergeCharFormat(anchor)
+    return document
 
 
 def _is_chapter(page: Path) -> bool:

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logit
 
 from models.calibration.conditions import LEAST_CALLS, LEAST_SPEAKERS
 from models.calibration.labelled_pairs import LabelledPairs, distinct
@@ -94,8 +93,8 @@ def _fit_suspicion(
 
 
 def _predictors(pairs: Pairs) -> np.ndarray:
-    odds = logit(
-        np.clip(pairs.call["disguise"].astype(float), _PROBABILITY_FLOOR, 1 - _PROBABILITY_FLOOR)
-    )
+    disguise = pairs.call["disguise"].astype(float)
+    chance = np.clip(disguise, _PROBABILITY_FLOOR, 1 - _PROBABILITY_FLOOR)
+    odds = np.log(chance / (1 - chance))
     seconds = pairs.call["inverse_seconds"]
     return np.array([np.ones(len(odds)), odds, pairs.timbre, seconds, pairs.score]).T

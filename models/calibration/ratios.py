@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from models.calibration.conditions import KEYS, LEAST_SPEAKERS
 from models.calibration.labelled_pairs import LabelledPairs, distinct, speaker_pairs
@@ -58,6 +57,8 @@ def logistic_weights(predictors: np.ndarray, same: np.ndarray) -> np.ndarray:
 
     The logarithm is the natural one. The first predictor must be the constant 1.
     """
+    from scipy.special import expit  # slow to import, and only fitting needs it
+
     means, deviations = predictors[:, 1:].mean(axis=0), predictors[:, 1:].std(axis=0)
     deviations[deviations < 1e-6] = np.inf  # a constant predictor gets no weight
     x = np.column_stack([predictors[:, 0], (predictors[:, 1:] - means) / deviations])
