@@ -39,18 +39,16 @@ def _actions(workspace: Path) -> dict[str, list[float]]:
     _mark_stopped(window)
     pages = window.pages
     assert pages is not None
-    table, bar = pages.suspects.table, pages.suspects.table.verticalScrollBar()
-    spans = {"Open the Suspects page": _timed([partial(pages.go, pages.suspects)])}
+    spans = {"Open the Suspects page": _timed([partial(pages.go, pages.laboratory.suspects)])}
+    suspects = pages.laboratory.suspects.page
+    table, bar = suspects.table, suspects.table.verticalScrollBar()
     _mark_stopped(window)
     places = range(0, bar.maximum(), max(bar.maximum() // 50, 1))
     spans["Drag the scroll bar"] = _timed([partial(bar.setValue, place) for place in places])
     spans["Page down"] = _timed([partial(QTest.keyClick, table, Qt.Key.Key_PageDown)] * 3)
-    spans["Type in the filter"] = _typing(pages.suspects.filter)
-    spans["Clear the filter"] = _timed([pages.suspects.filter.clear])
+    spans["Type in the filter"] = _typing(suspects.filter)
+    spans["Clear the filter"] = _timed([suspects.filter.clear])
     spans["Take in a changed list"] = _timed([pages.session.suspects_listed.emit] * 3)
-    pages.go(pages.compare)
-    _mark_stopped(window)
-    spans["Type a name to compare with"] = _typing(pages.compare.suspect)
     spans["Open the enrolment dialog"] = _timed([pages.enrol])
     (dialog,) = window.findChildren(EnrolDialog)
     spans["Type a name to enrol"] = _typing(dialog.name)

@@ -1,7 +1,8 @@
 """From starting `trident` to its window, beside an empty PySide6 window.
 
-The window is "shown" once it has been painted, and "usable" once every page's list is filled. Most
-of the time between goes to imports and to styling. The engine starts later, and isn't counted.
+The window is "shown" once it has been painted, and "usable" once the open case and the
+suspects have been read. Most of the time between goes to imports and to styling. The engine starts
+later, and isn't counted.
 """
 
 import statistics
@@ -59,7 +60,8 @@ def measure(setup: Setup) -> Iterator[Figure]:
     shown, usable, empty = map(statistics.median, zip(*rounds[1:], strict=True))
     beside = "An empty PySide6 window"
     yield Figure("The window is shown", shown, beside, empty, at_most=3)
-    yield Figure(f"The window is usable, with {_SUSPECTS} suspects listed", usable, beside, empty)
+    words = f"The window is usable, with {_SUSPECTS} suspects listed"
+    yield Figure(words, usable, beside, empty, at_most=8)
 
 
 def _seconds(setup: Setup, program: str, *arguments: str) -> tuple[float, float]:

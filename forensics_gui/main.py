@@ -4,12 +4,9 @@ import gc
 import signal
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from forensics_gui.shell.window import MainWindow
-
-_START_MS = 3000
 
 
 def run(workspace: Path, passphrase: str | None = None) -> int:
@@ -19,8 +16,8 @@ def run(workspace: Path, passphrase: str | None = None) -> int:
     # Python's own handler would only run at the next event. Every write is a transaction.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.disable()  # the start makes many objects and no garbage, so collecting would only delay it
-    QTimer.singleShot(_START_MS, gc.enable)
     window = MainWindow(workspace, passphrase)
+    window.opened.connect(gc.enable)
     window.show()
     try:
         return application.exec()

@@ -27,8 +27,10 @@ def files(root):
     return {p.relative_to(root) for p in paths if p.is_file() and "__pycache__" not in p.parts}
 
 
-def test_the_wheel_holds_every_file_of_the_packages_and_the_notices(unpacked):
-    assert files(unpacked) == files(ROOT)
+def test_the_wheel_holds_every_file_of_the_packages_the_manual_and_the_notices(unpacked):
+    pages = (path for path in (ROOT / "docs").rglob("*") if path.is_file())
+    manual = {"resources" / path.relative_to(ROOT) for path in pages}
+    assert files(unpacked) == files(ROOT) | manual
     notices = {path.name for path in unpacked.glob("*.dist-info/licenses/*")}
     assert {"LICENSE", "NOTICE"} <= notices
 

@@ -56,7 +56,7 @@ class Laboratory(QWidget):
         from forensics_gui.pages.archive.page import ArchivePage
 
         page = ArchivePage(self._session, self._gallery)
-        page.voices.review_wanted.connect(self.review_wanted)
+        page.review_wanted.connect(self.review_wanted)
         return page
 
     def _engine(self) -> EnginePage:

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSize, QTimer
+from PySide6.QtCore import QByteArray, QSize, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QPaintEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QWidget
 
@@ -50,6 +50,8 @@ def open_folder(folder: Path, create: bool, passphrase: str | Key | None) -> Wor
 
 
 class MainWindow(QMainWindow):
+    opened = Signal()  # a workspace's pages are built
+
     def __init__(self, workspace: Path, passphrase: str | Key | None = None) -> None:
         super().__init__()
         self.pages: Pages | None = None
@@ -235,6 +237,7 @@ class MainWindow(QMainWindow):
         if workspace.erasure_notice:
             self.notices.tell(Notice(workspace.erasure_notice, tone="attention"))
         self.setWindowTitle("Trident demo (synthetic voices)" if demo else "Trident")
+        self.opened.emit()
 
     def _reopen(self, session: WindowSession) -> None:
         assert self.pages is not None

@@ -245,7 +245,7 @@ def test_the_window_shows_each_page_and_quits(window, display):
     search = ("search", "--onlyvisible", "--name", "^Trident$")
     shown = wait_for("it was shown", lambda: xdotool(*search), window)
     seen = set()
-    for digit in "1234567890":
+    for digit in "12345":
         picture = wait_for(f"page {digit}", lambda key=f"ctrl+{digit}": new_page(key), window)
         if folder := os.environ.get("TRIDENT_SCREENSHOTS"):
             Path(folder).mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""A case's own particulars: number, people, exhibits, notes, reports and where it came from."""
+"""A case's own particulars: number, people, exhibits, notes, and where it came from."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -9,13 +9,10 @@ from PySide6.QtWidgets import QWidget
 from app.bundles import case_origin
 from app.bundles.records import Origin
 from app.cases.details import CaseDetails, Exhibit, case_details, remove_exhibit
-from app.cases.issued_reports import IssuedReport, list_reports
-from app.output.kept_reports import kept_reports
 from app.privacy.subjects import Subject, case_subject
 from app.workspace import Workspace
 from forensics_gui.pages.cases.bundles import Bundles
 from forensics_gui.pages.cases.dialogs import ask_details, ask_exhibit, ask_note
-from forensics_gui.pages.cases.kept_reports import ask_for_copy
 from forensics_gui.pages.cases.limit import LimitDialog
 from forensics_gui.privacy.retention import ManageButton
 from forensics_gui.session.facts import when
@@ -32,9 +29,7 @@ from forensics_gui.workers.jobs import LatestQuery, in_one_step
 class _File:
     details: CaseDetails
     subject: Subject
-    reports: list[IssuedReport]
     origin: Origin | None
-    kept: list[int]  # the numbers of the reports that can be saved again
 
 
 class CaseFile(QWidget):
@@ -44,7 +39,7 @@ class CaseFile(QWidget):
         self._file: _File | None = None
         self._reading = LatestQuery(session.threads.queries)
         self.name, self.facts = ElidedLabel("title"), Facts("The case", "card")
-        self.notes, self.reports = Facts("Notes", "card"), Facts("Reports", "card")
+        self.notes = Facts("Notes", "card")
         self.exhibits = Table[Exhibit](
             "Exhibits",
             [
@@ -67,13 +62,11 @@ class CaseFile(QWidget):
         self.note_button = button(
             "Add a n&ote…", lambda: ask_note(self, session, self._case, self.read)
         )
-        self.copy_button = button("&Save a copy…", self._save_copy)
         actions = self.edit_button, self.limit_button, self.bundle_button, self.manage
         exhibits = row(label("Exhibits", "heading"), None, self.exhibit_button, self.remove_button)
         notes = row(label("Notes", "heading"), None, self.note_button)
-        reports = row(label("Reports", "heading"), None, self.copy_button)
         left = column((self.facts, 1), exhibits, (self.exhibits, 1))
-        right = column(notes, (self.notes, 3), reports, (self.reports, 2))
+        right = column(notes, (self.notes, 1))
         halves = row((left, 1), (right, 1), spacing=16)
         self.setLayout(column(row((self.name, 1), *actions), (halves, 1)))
         for changing in (
@@ -114,11 +107,6 @@ class CaseFile(QWidget):
         self._session.list_cases()  # its examiner may be another
         self._session.refresh_case()
 
-    def _save_copy(self) -> None:
-        assert self._file is not None
-        kept = [each for each in self._file.reports if each.number in self._file.kept]
-        ask_for_copy(self, self._session, self._case, kept)
-
     def _remove_exhibit(self) -> None:
         session, case, exhibit = self._session, self._case, self.exhibits.current
         if exhibit is None:
@@ -139,9 +127,8 @@ class CaseFile(QWidget):
         self.exhibits.renew(file.details.exhibits if file else ())
         writable = not self._session.workspace.read_only
         self.remove_button.setEnabled(writable and self.exhibits.current is not None)
-        self.copy_button.setEnabled(bool(file and file.kept))
         if file is None:
-            for part in (self.facts, self.notes, self.reports):
+            for part in (self.facts, self.notes):
                 part.show_facts([])
             return
         facts = _particulars(file, self._session)
@@ -153,17 +140,13 @@ class CaseFile(QWidget):
                 for note in reversed(file.details.notes)
             ]
             self.notes.show_facts(notes, "" if notes else "None yet.")
-            reports = [(f"Report {each.number}", _issue(each)) for each in reversed(file.reports)]
-            self.reports.show_facts(reports, "" if reports else "None has been issued.")
 
 
 def _read(workspace: Workspace, case: str) -> _File:
     return _File(
         case_details(workspace, case),
         case_subject(workspace, case),
-        list_reports(workspace, case),
         case_origin(workspace, case),
-        kept_reports(workspace, case),
     )
 
 
@@ -184,9 +167,3 @@ def _particulars(file: _File, session: WindowSession) -> list[tuple[str, str]]:
     if retention := session.retention.sentences(file.subject):
         facts["Retention"] = "\n".join(retention)
     return [(name, value or "Not given") for name, value in facts.items()]
-
-
-def _issue(report: IssuedReport) -> str:
-    review = f"Reviewed by {report.reviewer}." if report.reviewer else "Not reviewed."
-    replaces = f"Replaces report {report.replaces}. {report.amendment}" if report.replaces else ""
-    return f"{when(report.issued_at)}, on {report.scope}. {review} {replaces}".strip()

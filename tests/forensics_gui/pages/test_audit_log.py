@@ -14,7 +14,7 @@ from forensics_gui.pages.custody.log import PAGE
 
 
 def filtered(analyst, **typed):
-    view = analyst.pages.custody.log
+    view = analyst.pages.laboratory.custody.page.log
     for name in ("text", "who", "case", "since", "until"):
         getattr(view, name).setText(typed.get(name, ""))
     view.action.setCurrentIndex(max(view.action.findData(typed.get("action")), 0))
@@ -87,9 +87,8 @@ def test_verify_names_a_changed_file_and_an_edited_row(analyst, elsewhere):
 
 def test_what_is_done_in_the_window_is_logged_under_the_examiners_name(analyst):
     page = analyst.visit("Custody")
-    page.examiner.setText("Unit 7")
-    assert analyst.pages.identify.form.examiner.text() == "Unit 7"
-    analyst.pages.suspects.detail.remove_suspect()
+    analyst.pages.bar.examiner.setText("Unit 7")
+    analyst.pages.laboratory.suspects.page.detail.remove_suspect()
     analyst.answer("Remove suspect")
     analyst.look()
     newest = page.log.table.rows.shown[0]
@@ -104,7 +103,11 @@ def test_the_window_sees_what_other_programs_change_without_being_asked(analyst,
     subprocess.run([sys.executable, "-c", script, *command], check=True, capture_output=True)
 
     def seen():
-        assert analyst.column(pages.suspects.table, 0) == ["Voice A", "Voice B", "Voice Z"]
-        assert analyst.column(pages.cases.table, 0) == ["From a script", "Earlier"]
+        assert analyst.column(pages.laboratory.suspects.page.table, 0) == [
+            "Voice A",
+            "Voice B",
+            "Voice Z",
+        ]
+        assert analyst.cases == ["From a script", "Earlier", "Unfiled"]
 
     analyst.qtbot.waitUntil(seen, timeout=60_000)

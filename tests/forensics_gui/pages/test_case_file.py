@@ -3,21 +3,19 @@ import subprocess
 from app.bundles import export_case, list_senders, renew_key
 from app.cases.details import case_details
 from app.cases.issued_reports import list_reports
-from app.report import write_report
 
 
 def case_file(analyst):
-    page = analyst.visit("Cases")
-    page.tabs.setCurrentWidget(page.file)
-    analyst.settle()
-    return page.file
+    return analyst.visit("Details").file
 
 
 def test_a_new_case_gets_its_details_exhibits_and_notes(analyst, elsewhere):
-    page = analyst.visit("Cases")
-    page.new_button.click()
+    analyst.press("Ctrl+Shift+K")
     assert "already" in analyst.fill(Name="Earlier", Number="2026/7", Requester="<b>Unit</b>")
     analyst.fill(Name="Later")
+    assert analyst.pages.calls.isVisible() and analyst.pages.session.case == "Later"
+    analyst.press("Ctrl+I")
+    page = analyst.pages.shown
     assert page.file.isVisible() and page.file.name.text() == "Later"
     assert page.file.facts.shown["Requester"] == "<b>Unit</b>"
 
@@ -52,8 +50,7 @@ def test_an_exhibit_is_tied_to_a_recording_of_the_case(analyst):
 def test_a_report_names_its_laboratory_and_reviewer_and_says_why_it_is_amended(
     analyst, elsewhere, tmp_path
 ):
-    file = case_file(analyst)
-    file.report_button.click()
+    analyst.press("Ctrl+E")
     assert not analyst.form.amendment.isEnabled()
     analyst.form.laboratory_button.click()
     analyst.fill(Name="Laboratory North")
@@ -63,7 +60,7 @@ def test_a_report_names_its_laboratory_and_reviewer_and_says_why_it_is_amended(
     analyst.fill(Reviewer="Unit 5")
     analyst.choose(tmp_path / "first.pdf")
 
-    file.report_button.click()
+    analyst.press("Ctrl+E")
     assert "replaces report 1" in analyst.form.amendment.placeholderText()
     analyst.fill(Reviewer="Unit 6", Amendment="A wrong date")
     analyst.choose(tmp_path / "second.pdf")
@@ -71,18 +68,16 @@ def test_a_report_names_its_laboratory_and_reviewer_and_says_why_it_is_amended(
     text = subprocess.check_output(["pdftotext", tmp_path / "second.pdf", "-"], text=True)
     assert "Laboratory North" in text and "Unit 6" in text and "A wrong date" in text
     assert [each.replaces for each in list_reports(elsewhere, "Earlier")] == [None, 1]
-    analyst.look()
-    assert "A wrong date" in file.reports.shown["Report 2"]
 
 
 def test_a_rerun_says_that_it_is_the_same_or_why_it_cant(analyst, elsewhere):
     call = analyst.reopen("synthetic-a.opus").shown.recording
-    analyst.pages.cases.rerun_button.click()
+    analyst.pages.case.page.searches.rerun_button.click()
     analyst.settle()
     assert "same" in analyst.notice and analyst.window.notices.notice.tone == "plain"
 
     elsewhere.store.evidence.discard(call.sha256)
-    analyst.pages.cases.rerun_button.click()
+    analyst.pages.case.page.searches.rerun_button.click()
     analyst.settle()
     assert "missing" in analyst.notice and analyst.window.notices.notice.tone == "attention"
 
@@ -100,9 +95,9 @@ def test_a_locked_bundle_is_imported_under_another_name(analyst, tmp_path):
     analyst.fill(Passphrase=words)
     analyst.fill(Case="Copy")
 
-    page = analyst.pages.cases
-    assert page.table.current.name == "Copy" and len(page.searches.rows.all) == 2
-    assert "Earlier" in page.file.facts.shown["Imported"]
+    session = analyst.pages.session
+    assert session.case == "Copy" and session.overview.call_count == 2
+    assert "Earlier" in analyst.pages.shown.file.facts.shown["Imported"]
 
 
 def test_a_bundles_sender_is_unknown_until_trusted(analyst, elsewhere, tmp_path):
@@ -115,7 +110,7 @@ def test_a_bundles_sender_is_unknown_until_trusted(analyst, elsewhere, tmp_path)
     assert "is not a fingerprint" in analyst.fill(Fingerprint="12", Name="North")
     analyst.fill(Fingerprint=fingerprint)
     analyst.look()
-    assert analyst.pages.cases.file.facts.shown["Sender"].startswith("Signed by North")
+    assert analyst.pages.shown.file.facts.shown["Sender"].startswith("Signed by North")
     custody = analyst.visit("Custody")
     custody.tabs.setCurrentWidget(custody.safekeeping)
     analyst.settle()
@@ -127,36 +122,17 @@ def test_a_bundles_sender_is_unknown_until_trusted(analyst, elsewhere, tmp_path)
 
 def test_a_damaged_bundle_is_refused(analyst, tmp_path):
     (tmp_path / "bad.tridentcase").write_bytes(b"not a bundle" * 50)
-    analyst.visit("Cases").import_button.click()
+    analyst.pages.case.page.bundles.choose()
     analyst.choose(tmp_path / "bad.tridentcase")
     assert "bad.tridentcase" in analyst.notice and "fault of its own" not in analyst.notice
-    assert analyst.column(analyst.pages.cases.table, 0) == ["Earlier"]
+    assert analyst.cases == ["Earlier", "Unfiled"]
 
 
 def test_the_window_asks_before_it_replaces_a_file(analyst, tmp_path):
-    page, theirs = analyst.visit("Cases"), tmp_path / "theirs.csv"
+    page, theirs = analyst.pages.case.page.searches, tmp_path / "theirs.csv"
     theirs.write_text("caller,callee")
     for answer, start in (("Cancel", "caller"), ("Replace it", '"file"')):
         page.exports.csv_button.click()
         analyst.choose(theirs.with_suffix(""))
         analyst.answer(answer)
         assert theirs.read_text("utf-8-sig").startswith(start)
-
-
-def test_an_issued_report_is_saved_again(analyst, elsewhere, tmp_path, monkeypatch):
-    monkeypatch.setattr("app.report.render", lambda told, job: f"%PDF {told.written_at}".encode())
-    page = analyst.visit("Cases")
-    page.tabs.setCurrentWidget(page.file)
-    analyst.settle()
-    assert not page.file.copy_button.isEnabled()
-    for name in ("first.pdf", "second.pdf"):
-        write_report(elsewhere, "Earlier", tmp_path / name)
-    analyst.look()
-
-    page.file.copy_button.click()
-    analyst.form.fields["Report"].setCurrentIndex(1)
-    analyst.fill()
-    analyst.choose(tmp_path / "again.pdf")
-
-    assert (tmp_path / "again.pdf").read_bytes() == (tmp_path / "first.pdf").read_bytes()
-    assert "Report 1 of Earlier is saved" in analyst.notice

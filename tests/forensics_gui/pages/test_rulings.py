@@ -2,7 +2,7 @@ from forensics_gui.widgets.form import Form
 
 
 def test_a_clip_that_is_set_aside_is_accepted_and_vouched_for(analyst):
-    page = analyst.pages.suspects
+    page = analyst.pages.laboratory.suspects.page
     analyst.pages.go(page)
     analyst.settle()
     detail = page.detail

@@ -19,14 +19,14 @@ def backed_up(analyst, parent):
 
 def test_an_encrypted_workspace_asks_for_its_present_passphrase(analyst, start, tmp_path):
     folder = analyst.pages.session.workspace.folder
-    analyst.pages.custody.safekeeping.key_button.click()
+    analyst.pages.laboratory.custody.page.safekeeping.key_button.click()
     assert analyst.fill(New_passphrase="short", Again="short")
     analyst.fill(New_passphrase=FIRST, Again=FIRST)
     assert b"Voice A" not in (folder / "trident.db").read_bytes()
     assert "encrypted" in analyst.window.status.words.text()
     assert analyst.reopen("synthetic-a.opus").call.waveform.sound is not None
 
-    analyst.pages.custody.safekeeping.key_button.click()
+    analyst.pages.laboratory.custody.page.safekeeping.key_button.click()
     analyst.fill(New_passphrase=SECOND, Again=SECOND)
 
     later = start(folder)
@@ -35,7 +35,10 @@ def test_an_encrypted_workspace_asks_for_its_present_passphrase(analyst, start, 
     later.follow("Unlock")
     assert "passphrase" in later.fill(Passphrase=FIRST) and later.pages is None
     later.fill(Passphrase=SECOND)
-    assert later.column(later.pages.suspects.table, 0) == EVERYONE and later.notice == ""
+    assert (
+        later.column(later.pages.laboratory.suspects.page.table, 0) == EVERYONE
+        and later.notice == ""
+    )
 
     backup = backed_up(later, tmp_path / "backups")
     later.window.restore()
@@ -56,7 +59,7 @@ def test_a_database_that_is_damaged_while_open_is_restored_in_its_place(analyst,
     assert analyst.fill() == ""
 
     assert analyst.pages.session.workspace.folder == folder and "restored" in analyst.notice
-    assert analyst.column(analyst.pages.suspects.table, 0) == EVERYONE
+    assert analyst.column(analyst.pages.laboratory.suspects.page.table, 0) == EVERYONE
     kept = [path for path in tmp_path.glob("*/trident.db") if path.read_bytes()[:3] == b"not"]
     assert len(kept) == 1 and str(kept[0].parent) in analyst.notice
 
@@ -82,14 +85,17 @@ def test_a_newer_workspace_is_left_alone_and_another_is_offered(analyst, start, 
     assert "newer" in second.notice.replace(str(newer), "") and snapshot(newer) == before
     second.follow("Open another")
     second.choose(analyst.pages.session.workspace.folder)
-    assert second.column(second.pages.suspects.table, 0) == EVERYONE and second.notice == ""
+    assert (
+        second.column(second.pages.laboratory.suspects.page.table, 0) == EVERYONE
+        and second.notice == ""
+    )
 
 
 def test_a_full_disk_keeps_what_was_typed_for_another_try(analyst, elsewhere, monkeypatch):
     add_note(elsewhere, "Earlier", "語" * 1000)  # a second one needs another page
     with elsewhere.store.connection() as database:
         database.execute("VACUUM")
-    page, connect = analyst.visit("Cases"), sqlite3.connect
+    page, connect = analyst.visit("Details"), sqlite3.connect
 
     def connect_to_full_disk(*args, **options):
         connection = connect(*args, **options)

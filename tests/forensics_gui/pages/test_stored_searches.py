@@ -12,11 +12,9 @@ from forensics_gui.theme import colours_of
 from models.voiceprint import Disguise
 
 
-def test_the_archive_reopens_the_search_that_matched_nobody(analyst):
-    page = analyst.visit("Archive").calls
-    assert analyst.column(page.table, 0) == ["synthetic-stranger.opus"]
-    assert page.result.outcome.headline.text() == "No match"
-    assert analyst.column(page.result.ranking, 4) == ["", "", ""]
+def test_a_search_that_matched_nobody_is_reopened(analyst):
+    result = analyst.reopen("synthetic-stranger.opus")
+    assert result.outcome.headline.text() == "No match"
 
 
 def test_the_reference_follows_the_selected_candidate(analyst):

@@ -13,9 +13,9 @@ AWKWARD = '<b>O\'Néil</b> & "李" $x$ 100% محمد'
 
 def test_an_awkward_name_is_enrolled_by_a_drop_and_stays_text_everywhere(newcomer, tmp_path):
     pages = newcomer.pages
-    assert pages.identify.no_suspects.isVisible()
+    assert pages.calls.listing.no_suspects.isVisible()
     (tmp_path / "broken.wav").touch()
-    newcomer.press("Ctrl+1")
+    newcomer.visit("Suspects")
     newcomer.drop(newcomer.references / "synthetic-d-1.opus", tmp_path / "broken.wav")
     dialog = newcomer.dialog(EnrolDialog)
     assert not dialog.enrol_button.isEnabled()
@@ -23,24 +23,24 @@ def test_an_awkward_name_is_enrolled_by_a_drop_and_stays_text_everywhere(newcome
     QTest.keyClick(dialog.name, Qt.Key.Key_Return)
     newcomer.settle()
 
-    assert newcomer.column(pages.suspects.table, 0) == [AWKWARD]
-    assert newcomer.column(pages.suspects.detail.table, 0) == ["synthetic-d-1.opus"]
+    assert newcomer.column(pages.laboratory.suspects.page.table, 0) == [AWKWARD]
+    assert newcomer.column(pages.laboratory.suspects.page.detail.table, 0) == ["synthetic-d-1.opus"]
     assert "broken.wav is empty" in newcomer.notice
 
-    pages.suspects.detail.add_button.click()
+    pages.laboratory.suspects.page.detail.add_button.click()
     newcomer.choose(newcomer.references / "synthetic-d-2.opus")
-    assert newcomer.column(pages.suspects.table, 1) == ["2"]
+    assert newcomer.column(pages.laboratory.suspects.page.table, 1) == ["2"]
 
-    newcomer.press("Ctrl+2")
-    pages.identify.form.case.setText(AWKWARD)
+    newcomer.visit("Calls")
+    newcomer.open_case(AWKWARD)
     newcomer.drop(newcomer.calls / "synthetic-d.opus")
-    assert newcomer.column(pages.identify.result.ranking, 1) == [AWKWARD]
-    assert newcomer.column(pages.cases.table, 0) == [AWKWARD]
+    assert newcomer.column(pages.calls.workbench.answer.ranking, 1) == [AWKWARD]
+    assert newcomer.cases == [AWKWARD, "Unfiled"]
 
-    pages.suspects.detail.remove_suspect()
+    pages.laboratory.suspects.page.detail.remove_suspect()
     assert AWKWARD in newcomer.dialog(QMessageBox).text()
     naming = [text for text in newcomer.window.findChildren(QLabel) if AWKWARD in text.text()]
-    assert len(naming) >= 5
+    assert len(naming) >= 4
     assert {text.textFormat() for text in naming} == {Qt.TextFormat.PlainText}
 
 
@@ -54,7 +54,7 @@ def test_a_folder_enrols_one_suspect_for_each_subfolder_with_its_warnings(analys
     for name, clip in {"Voice D": "synthetic-d-1.opus", "Alias": "synthetic-a-3.opus"}.items():
         (tmp_path / "gallery" / name).mkdir(parents=True)
         shutil.copy(analyst.references / clip, tmp_path / "gallery" / name)
-    page = analyst.pages.suspects
+    page = analyst.pages.laboratory.suspects.page
     analyst.pages.go(page)
 
     analyst.drop(tmp_path / "gallery")
@@ -74,8 +74,8 @@ def test_a_folder_enrols_one_suspect_for_each_subfolder_with_its_warnings(analys
 
 
 def test_the_filter_ignores_case_and_accents_and_the_selection_follows_it(analyst):
-    page = analyst.pages.suspects
-    analyst.press("Ctrl+1")
+    page = analyst.pages.laboratory.suspects.page
+    analyst.visit("Suspects")
     analyst.press("Ctrl+F")
     QTest.keyClicks(analyst.window.focusWidget(), "ICE c")
     analyst.settle()
@@ -91,7 +91,7 @@ def test_the_filter_ignores_case_and_accents_and_the_selection_follows_it(analys
 
 
 def test_removal_asks_first_and_earlier_searches_keep_their_ranking(analyst):
-    page = analyst.pages.suspects
+    page = analyst.pages.laboratory.suspects.page
     analyst.pages.go(page)
     QTest.keyClick(page.table, Qt.Key.Key_Delete)
     QTest.keyClick(analyst.dialog(QMessageBox), Qt.Key.Key_Return)  # the default declines

@@ -84,11 +84,11 @@ def test_a_labs_engine_ranks_but_gives_no_leads_and_the_default_comes_back(own_w
     analyst.drop(folder)
     analyst.answer("Change the engine")
 
-    page = analyst.pages.engine
+    page = analyst.pages.laboratory.engine.page
     assert page.isVisible() and analyst.pages.uncalibrated.isVisible()
     assert "gives no leads until it is calibrated" in page.state.headline.text()
     assert page.facts.shown["Source"] == str(folder)
-    result = analyst.visit("Identify").result
+    result = analyst.visit("Calls").workbench.answer
     analyst.drop(analyst.calls / "synthetic-b.opus")
     assert analyst.column(result.ranking, 1)[0] == "Voice B"
     assert analyst.column(result.ranking, 4) == ["", "", ""]

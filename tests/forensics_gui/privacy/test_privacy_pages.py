@@ -61,7 +61,7 @@ def test_a_merger_gives_the_references_to_the_suspect_who_stays(analyst):
 
 def test_an_erasure_leaves_nothing_on_screen_or_in_the_player(analyst, speakers):
     analyst.reopen("synthetic-a.opus")
-    analyst.pages.identify.form.case.setText("About Voice A")
+    analyst.open_case("About Voice A")
     page = analyst.visit("Suspects")
     page.detail.listening.toggle()
     assert "Voice A" in every_word(analyst) and not speakers[0].closed
@@ -73,7 +73,8 @@ def test_an_erasure_leaves_nothing_on_screen_or_in_the_player(analyst, speakers)
     analyst.fill(Consent=True)
 
     assert "erasure is done" in analyst.notice and speakers[0].closed
-    assert analyst.pages.suspects.isVisible()
+    assert analyst.pages.laboratory.suspects.page.isVisible()
+    analyst.open_case("Earlier")
     assert analyst.column(analyst.reopen("synthetic-a.opus").ranking, 1)[0] == "erased"
     analyst.visit("Custody")
     words = every_word(analyst)
@@ -125,7 +126,7 @@ def test_an_erasure_by_another_program_clears_the_window_too(analyst, elsewhere)
     erase(elsewhere, plan_erasure(elsewhere, suspect_subject(elsewhere, "Voice A")))
     analyst.look()
     assert "erased" in analyst.notice and "Voice A" not in every_word(analyst)
-    assert analyst.pages.cases.isVisible()
+    assert analyst.pages.case.isVisible()
 
 
 def test_no_preference_keeps_a_folder_that_is_named_after_someone(analyst, tmp_path):
@@ -152,7 +153,7 @@ def test_a_hold_blocks_an_erasure_until_it_is_released(analyst):
     assert not analyst.form.sure.isEnabled()
     analyst.form.reject()
 
-    analyst.pages.custody.retention.release_button.click()
+    analyst.pages.laboratory.custody.page.retention.release_button.click()
     analyst.answer("Release")
     analyst.manage(detail.manage, "Erase")
     assert analyst.form.sure.isEnabled() and not detail.retention.isVisible()
@@ -176,20 +177,22 @@ def test_a_date_that_has_passed_is_announced_and_leads_to_the_erasure(analyst, e
     analyst.look()
     assert "1 retention date" in analyst.notice
     analyst.follow("Review")
-    view = analyst.pages.custody.retention
+    view = analyst.pages.laboratory.custody.page.retention
     assert view.isVisible() and analyst.column(view.dates, 2) == ["⚠ Due", "Kept"]
 
     view.dates.selectRow(0)
     view.due_button.click()
     analyst.fill(Consent=True)
     assert [suspect.name for suspect in list_suspects(elsewhere)] == ["Voice A", "Voice C"]
-    assert analyst.column(analyst.pages.custody.retention.dates, 0) == ["Suspect Voice A"]
+    assert analyst.column(analyst.pages.laboratory.custody.page.retention.dates, 0) == [
+        "Suspect Voice A"
+    ]
 
 
 def test_a_removed_suspect_can_still_be_erased(analyst):
     analyst.visit("Suspects").detail.remove_suspect()
     analyst.answer("Remove suspect")
-    view = analyst.pages.custody.retention
+    view = analyst.pages.laboratory.custody.page.retention
     assert analyst.column(view.removed, 0) == ["Voice A"]
     view.removed_button.click()
     analyst.fill(Consent=True)

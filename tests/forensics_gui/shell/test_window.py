@@ -6,24 +6,35 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractButton
 
-from forensics_gui.shell.pages import NAMES
+from forensics_gui.dialogs.enrol import EnrolDialog
+from forensics_gui.shell.lazy import Lazy
+from forensics_gui.shell.places import PLACES
 from forensics_gui.theme import DARK, LIGHT, colours_of
 
+PAGES = (*PLACES[:-1], "Suspects", "Archive", "Engine", "Validation", "Custody", "Details")
 
-def test_every_empty_page_says_what_to_do_first(newcomer):
+
+def test_a_page_is_built_when_first_shown_and_says_what_to_do_first(newcomer):
     pages = newcomer.pages
-    empties = {
-        "Suspects": pages.suspects.empty,
-        "Identify": pages.identify.no_suspects,
-        "Compare": pages.compare.empty,
-        "Archive": pages.archive.empty,
-        "Cases": pages.cases.empty,
-        "Validation": pages.validation.empty,
-    }
-    for name, empty in empties.items():
-        newcomer.visit(name)
-        assert [each for each in empties.values() if each.isVisible()] == [empty]
+    assert pages.calls.listing.no_suspects.isVisible() and newcomer.cases == ["Unfiled"]
+    assert not any(lazy.built for lazy in pages.findChildren(Lazy))
+    for name in ("Suspects", "Validation", "Details"):
+        assert newcomer.visit(name).empty.isVisible()
     assert not pages.badge.isVisible()
+
+
+def test_a_newcomer_enrols_drops_a_call_and_exports_without_changing_place(newcomer, tmp_path):
+    newcomer.press("Ctrl+N")
+    dialog = newcomer.dialog(EnrolDialog)
+    dialog.name.setText("Voice A")
+    newcomer.drop(newcomer.references / "synthetic-a-1.opus", on=dialog)
+    dialog.enrol_button.click()
+    newcomer.settle()
+    newcomer.drop(newcomer.calls / "synthetic-a.opus")
+    ranking = newcomer.pages.calls.workbench.answer.ranking
+    assert ranking.isVisible() and newcomer.column(ranking, 1) == ["Voice A"]
+    newcomer.press("Ctrl+E")
+    assert newcomer.form.scope.currentText().startswith("This search")
 
 
 def test_another_workspace_replaces_the_pages(analyst, tmp_path):
@@ -34,8 +45,8 @@ def test_another_workspace_replaces_the_pages(analyst, tmp_path):
     assert list((tmp_path / "other").iterdir()) == []
     analyst.answer("Start a workspace")
     assert analyst.pages.session.workspace.folder == tmp_path / "other"
-    assert analyst.column(analyst.pages.suspects.table, 0) == []
-    assert analyst.column(analyst.pages.cases.table, 0) == []
+    assert analyst.column(analyst.visit("Suspects").table, 0) == []
+    assert analyst.cases == ["Unfiled"]
 
 
 def test_only_the_default_workspace_is_started_unasked(start, shared_worker, tmp_path, monkeypatch):
@@ -58,7 +69,7 @@ def test_a_damaged_workspace_is_reported_and_the_open_one_stays(analyst, start, 
     analyst.settle()
     assert "damaged" in analyst.notice and "fault of its own" not in analyst.notice
     assert analyst.pages.isEnabled()
-    assert len(analyst.column(analyst.pages.suspects.table, 0)) == 3
+    assert len(analyst.column(analyst.visit("Suspects").table, 0)) == 3
 
     second = start(tmp_path / "damaged")
     assert second.window.no_workspace.isVisible()
@@ -67,11 +78,10 @@ def test_a_damaged_workspace_is_reported_and_the_open_one_stays(analyst, start, 
 
 def test_tab_reaches_every_control_and_each_has_a_name(analyst):
     window = analyst.window
-    result = analyst.reopen("synthetic-a.opus")
-    for name in (*NAMES, None):
+    for name in (*PAGES, None):
         if name is None:
-            result.workbench_button.click()
-        analyst.visit(name or "Workbench")
+            analyst.pages.session.call_wanted.emit(1, None)
+        analyst.visit(name or "Calls")
         reached = set()
         while window.focusWidget() not in reached:
             reached.add(window.focusWidget())
@@ -86,8 +96,9 @@ def test_tab_reaches_every_control_and_each_has_a_name(analyst):
 
 
 def test_every_page_fits_a_small_screen(analyst):
-    analyst.reopen("synthetic-a.opus").workbench_button.click()
-    for name in NAMES:
+    analyst.reopen("synthetic-a.opus")
+    analyst.pages.session.call_wanted.emit(1, None)
+    for name in PAGES:
         analyst.visit(name)
     least = analyst.window.minimumSizeHint()
     assert least.width() <= 1280 and least.height() <= 680  # 1366×768, less title and task bars
@@ -99,11 +110,11 @@ def test_the_chosen_appearance_overrides_the_system_and_is_remembered(
     newcomer.window.choose_theme("dark")
     qapp.styleHints().colorSchemeChanged.emit(Qt.ColorScheme.Light)
     newcomer.settle()
-    assert colours_of(newcomer.pages.suspects.table) is DARK
+    assert colours_of(newcomer.pages.menu) is DARK
     assert start(tmp_path / "second").window.theme.choice == "dark"
     newcomer.window.choose_theme("light")
     newcomer.settle()
-    assert colours_of(newcomer.pages.suspects.table) is LIGHT
+    assert colours_of(newcomer.pages.menu) is LIGHT
 
 
 @pytest.mark.parametrize("ink", [LIGHT, DARK])
@@ -136,7 +147,7 @@ timer = QTimer(interval=20)
 windows = application.topLevelWidgets
 timer.timeout.connect(lambda: [w.close() for w in windows() if getattr(w, "ready", False)])
 timer.start()
-slow = {"torch", "matplotlib", "scipy.signal", "app.protect"}
+slow = {"torch", "matplotlib", "scipy", "av", "pydantic", "app.protect"}
 print(run(Path(sys.argv[1], "workspace")), slow & set(sys.modules))
 """
     done = subprocess.run(
