@@ -11,19 +11,14 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
-import soundfile
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication, QWidget
 
-import resources
 from app.demo import build_demo, claim_folder
 from app.workspace import Workspace
 from forensics_gui.protection.dialog import ProtectDialog
-from forensics_gui.shell.pages import NAMES
+from forensics_gui.shell.places import PLACES
 from forensics_gui.shell.window import MainWindow
-from models.audio.decode import decode
-from models.units import SAMPLE_RATE
 
 PICTURES = Path(__file__).parents[1] / "docs" / "images"
 SIZE = (1366, 700)  # a 1366×768 screen, less its title bar and task bar
@@ -44,22 +39,26 @@ def save(window: MainWindow, path: Path, dialog: QWidget | None = None) -> None:
         raise SystemExit(f"{path} can't be written.")
 
 
-def work_a_call(window: MainWindow, folder: Path) -> None:
-    """Two of the demo's voices take turns. One is excluded, and the other is searched."""
-    calls = resources.FOLDER / "demo" / "calls"
-    clips = [decode(calls / f"synthetic-{name}.opus").channels[0] for name in ("a", "stranger")]
-    turns = [np.array_split(clip, 2)[half] for half in (0, 1) for clip in clips]
-    path = folder / "synthetic-two-voices.wav"
-    paused = [np.pad(turn, (0, SAMPLE_RATE // 2)) for turn in turns]
-    soundfile.write(path, np.concatenate(paused), SAMPLE_RATE)
+def open_a_call(window: MainWindow) -> None:
+    """The first call of the demo's case that waits for a review."""
     assert window.pages is not None
-    window.pages.session.workbench_wanted.emit([path])
-    settle(window)
-    page = window.pages.calls.workbench
-    page.bench.edit("renaming", lambda draft: draft.renamed(1, "Caller").renamed(2, "Victim"))
-    page.bench.edit("exclusion", lambda draft: draft.excluding(2, True))
-    page.bench.search()
-    page.deck.timeline.chosen.emit(page.bench.draft.voices[0].ranges[1:2])
+    session = window.pages.session
+    assert session.overview is not None
+    session.call_wanted.emit(min(n for each in session.overview.people for n in each.unreviewed), None)
+
+
+def save_every_page(window: MainWindow, folder: Path, choice: str) -> None:
+    pages = window.pages
+    assert pages is not None
+    window.choose_theme(choice)
+    named = {name.lower(): pages.stack.widget(at) for at, name in enumerate(PLACES[:-1])}
+    tabs = pages.laboratory.tabs
+    named |= {tabs.tabText(at).split()[0].lower(): tabs.widget(at) for at in range(tabs.count())}
+    named |= {"details": pages.case.page.file, "searches": pages.case.page.searches}
+    for name, page in named.items():
+        assert page is not None
+        pages.go(page)
+        save(window, folder / f"{name}-{choice}.png")
 
 
 def protect_the_call(window: MainWindow) -> ProtectDialog:
@@ -79,7 +78,7 @@ def protect_the_call(window: MainWindow) -> ProtectDialog:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     which = parser.add_mutually_exclusive_group()
-    which.add_argument("--only", choices=("identify", "workbench", "protect"))
+    which.add_argument("--only", choices=("calls", "workbench", "protect"))
     which.add_argument("--all", type=Path, metavar="FOLDER")
     asked = parser.parse_args()
     everything, folder = asked.all, asked.all or PICTURES
@@ -94,9 +93,9 @@ def main() -> None:
         window.resize(*SIZE)
         window.show()
         settle(window)
-        if asked.only in (None, "identify"):
-            save(window, folder / ("start.png" if everything else "identify.png"))
-        work_a_call(window, Path(scratch))
+        if asked.only in (None, "calls"):
+            save(window, folder / "calls.png")
+        open_a_call(window)
         if asked.only in (None, "workbench"):
             save(window, folder / "workbench.png")
         if asked.only in (None, "protect"):
@@ -109,11 +108,9 @@ def main() -> None:
         assert window.pages is not None
         if everything:
             window.pages.verify()
-        for choice in ("light", "dark") if everything else ():
-            window.choose_theme(choice)
-            for number, name in enumerate(NAMES):
-                window.pages.menu.setCurrentRow(number)
-                save(window, everything / f"{name.lower()}-{choice}.png")
+            window.pages.calls.show_list()
+            for choice in ("light", "dark"):
+                save_every_page(window, everything, choice)
         window.close()
         window.shut_down()
         application.quit()
