@@ -4,6 +4,7 @@ import gc
 import signal
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from forensics_gui.shell.window import MainWindow
@@ -17,9 +18,14 @@ def run(workspace: Path, passphrase: str | None = None) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.disable()  # the start makes many objects and no garbage, so collecting would only delay it
     window = MainWindow(workspace, passphrase)
-    window.opened.connect(gc.enable)
+    window.loaded.connect(_collect_again, Qt.ConnectionType.SingleShotConnection)
     window.show()
     try:
         return application.exec()
     finally:
         window.shut_down()
+
+
+def _collect_again() -> None:
+    gc.freeze()  # the imported modules stay for good, and needn't be searched for garbage
+    gc.enable()

@@ -158,8 +158,9 @@ def icon() -> QIcon:
 class Theme(QObject):
     """Styles the application, and follows the system's theme until the analyst chooses one."""
 
-    def __init__(self, choice: str, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, choice: str, window: QWidget) -> None:
+        super().__init__(window)
+        self._window = window
         self.choose(choice)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
 
@@ -173,15 +174,16 @@ class Theme(QObject):
         system_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
         dark = system_dark if self.choice == "system" else self.choice == "dark"
         chosen = DARK if dark else LIGHT
-        if not application.styleSheet():
+        if application.font().families()[:1] != ["Noto Sans"]:
             application.setStyle("Fusion")  # the one style that obeys a palette on every system
             application.setFont(_font(application.font()))
         size = application.font().pointSizeF()
         style = _STYLE.substitute(asdict(chosen), title=round(size * 1.6), large=round(size * 1.25))
-        if application.styleSheet() == style:
+        if self._window.styleSheet() == style:
             return
         application.setPalette(_palette(chosen))
-        application.setStyleSheet(style)
+        # On the application, it would restyle a page each time that a part is put into another.
+        self._window.setStyleSheet(style)
 
 
 def _font(system: QFont) -> QFont:

@@ -44,7 +44,9 @@ def open_a_call(window: MainWindow) -> None:
     assert window.pages is not None
     session = window.pages.session
     assert session.overview is not None
-    session.call_wanted.emit(min(n for each in session.overview.people for n in each.unreviewed), None)
+    session.call_wanted.emit(
+        min(n for each in session.overview.people for n in each.unreviewed), None
+    )
 
 
 def save_every_page(window: MainWindow, folder: Path, choice: str) -> None:

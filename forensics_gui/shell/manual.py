@@ -50,7 +50,7 @@ class Manual(QDialog):
         self._page = resources.MANUAL / next(iter(CHAPTERS))
         self.setLayout(row(self.chapters, (column(self.finder, self.reader), 1), margin=12))
         self.resize(1020, 660)
-        self.chapters.currentRowChanged.connect(self._show_chapter)
+        self.chapters.chosen.connect(self._show_chapter)
         self.reader.anchorClicked.connect(self.follow)
         self.finder.returnPressed.connect(self._find)
         self.chapters.setCurrentRow(0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import (
     QListWidget,
@@ -18,18 +18,30 @@ COUNT = Qt.ItemDataRole.UserRole
 
 
 class Navigation(QListWidget):
+    chosen = Signal(int)
+
     def __init__(self, names: Sequence[str]) -> None:
         super().__init__()
+        self._marking = False
         self.setProperty("role", "pages")
         self.setAccessibleName("Places")
         self.setItemDelegate(_Counts(self))
         for name in names:
             QListWidgetItem(name, self).setSizeHint(QSize(0, 2 * self.fontMetrics().height()))
+        self.itemSelectionChanged.connect(self._choose)
 
     def show_place(self, row: int | None) -> None:
         """Mark the row, or none, without asking for it to be shown."""
-        with QSignalBlocker(self):
-            self.setCurrentRow(-1 if row is None else row)
+        self._marking = True
+        if row is None:
+            self.clearSelection()  # without a current row, Qt would pick the first on focus
+        else:
+            self.setCurrentRow(row)
+        self._marking = False
+
+    def _choose(self) -> None:
+        if not self._marking and (selected := self.selectedIndexes()):
+            self.chosen.emit(selected[0].row())
 
     def show_count(self, row: int, count: int) -> None:
         item = self.item(row)

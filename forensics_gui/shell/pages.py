@@ -80,7 +80,7 @@ class Pages(QWidget):
         self.uncalibrated.hide()
         pass_drops_on(self)
 
-        self.menu.currentRowChanged.connect(self.stack.setCurrentIndex)
+        self.menu.chosen.connect(self.stack.setCurrentIndex)
         self.stack.currentChanged.connect(self._show_place)
         self.bar.case_wanted.connect(self.open_case)
         self.bar.new_wanted.connect(lambda: self.case.page.new_case())

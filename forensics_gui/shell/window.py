@@ -50,7 +50,7 @@ def open_folder(folder: Path, create: bool, passphrase: str | Key | None) -> Wor
 
 
 class MainWindow(QMainWindow):
-    opened = Signal()  # a workspace's pages are built
+    loaded = Signal()  # the storage's modules are imported
 
     def __init__(self, workspace: Path, passphrase: str | Key | None = None) -> None:
         super().__init__()
@@ -179,10 +179,11 @@ class MainWindow(QMainWindow):
         self._painted.wait(_PAINT_WAIT_S)  # imports on this thread would hold the painting up
         self._painted.set()
         job.check()
-        workspace = open_folder(folder, create or is_default_workspace(folder), passphrase)
-        self._opened.append(workspace)
         from app.cases import list_cases
 
+        self.loaded.emit()
+        workspace = open_folder(folder, create or is_default_workspace(folder), passphrase)
+        self._opened.append(workspace)
         return workspace, workspace.is_demo, list_cases(workspace)
 
     def _not_opened(self, folder: Path, passphrase: str | Key | None, error: Exception) -> None:
@@ -237,7 +238,6 @@ class MainWindow(QMainWindow):
         if workspace.erasure_notice:
             self.notices.tell(Notice(workspace.erasure_notice, tone="attention"))
         self.setWindowTitle("Trident demo (synthetic voices)" if demo else "Trident")
-        self.opened.emit()
 
     def _reopen(self, session: WindowSession) -> None:
         assert self.pages is not None

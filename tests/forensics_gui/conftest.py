@@ -79,7 +79,8 @@ class Analyst:
         if name in PLACES:
             self.press(f"Ctrl+{PLACES.index(name) + 1}")
         elif name == "Details":
-            self.pages.go(self.pages.case.page.file)
+            self.pages.go(self.pages.case)
+            self.pages.case.page.tabs.setCurrentIndex(0)
         else:
             self.pages.go(getattr(self.pages.laboratory, name.lower()))
         self.settle()

@@ -37,6 +37,17 @@ def test_a_newcomer_enrols_drops_a_call_and_exports_without_changing_place(newco
     assert newcomer.form.scope.currentText().startswith("This search")
 
 
+def test_the_details_stay_when_the_list_of_places_gets_the_focus(newcomer):
+    pages = newcomer.pages
+    newcomer.visit("Review")
+    newcomer.press("Ctrl+I")
+    pages.bar.chooser.setFocus()
+    pages.menu.setFocus()
+    assert pages.case.isVisible() and not pages.calls.isVisible()
+    newcomer.press("Ctrl+I")
+    assert pages.review.isVisible() and pages.menu.selectedItems()[0].text() == "Review"
+
+
 def test_another_workspace_replaces_the_pages(analyst, tmp_path):
     analyst.reopen("synthetic-a.opus")
     (tmp_path / "other").mkdir()
