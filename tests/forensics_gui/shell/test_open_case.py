@@ -31,11 +31,12 @@ def test_the_last_case_opens_again_though_the_settings_hold_no_name(
     assert "last_case" in saved and "Earlier" not in saved
 
 
-def test_erasing_the_open_case_opens_no_other_named_case(analyst, elsewhere):
+def test_erasing_the_open_case_empties_it_and_opens_no_other(analyst, elsewhere):
     open_case(elsewhere, "Newer")
     analyst.manage(analyst.visit("Details").file.manage, "Erase")
     analyst.fill(Consent=True)
-    assert analyst.pages.session.case == "Unfiled" and "Earlier" not in analyst.cases
+    assert analyst.pages.session.case == "Earlier" and analyst.pages.case.isVisible()
+    assert "erasure is done" in analyst.notice and analyst.pages.session.overview.waiting == 0
 
 
 def test_limiting_the_suspects_takes_away_the_lead_for_another(analyst, elsewhere):
