@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from app.compare import compare
 from app.errors import CaseworkError
@@ -14,7 +14,6 @@ from app.identify import SearchOptions
 from app.job import Job
 from app.names import file_name
 from app.outcome.excerpts import named_part
-from app.outcome.numbers import percent
 from app.records import Comparison, Failure, Recording, Suspect
 from forensics_gui.dialogs.stored_voices import StoredVoices
 from forensics_gui.dialogs.voice_picker import VoicePicker
@@ -25,8 +24,8 @@ from forensics_gui.widgets.file_dialogs import choose_file
 from forensics_gui.widgets.form import captioned
 from forensics_gui.widgets.layout import column, row
 from forensics_gui.widgets.progress import JobProgress
+from forensics_gui.widgets.search_form import rate_choice
 from forensics_gui.widgets.text import button, caption, tooltip
-from models.calibration.calibration import MEASURED_AT
 
 
 def open_comparison(
@@ -80,10 +79,7 @@ class CompareDialog(QDialog):
         self._picker = VoicePicker(self, session)
         self.call = VoiceSlot(session, "Questioned voice", takes_suspects=False)
         self.other = VoiceSlot(session, "Other voice", takes_suspects=True)
-        self.rate = QComboBox()
-        for rate in MEASURED_AT:  # any other rate would come without measured error rates
-            self.rate.addItem(percent(rate), rate)
-        self.rate.setCurrentIndex(MEASURED_AT.index(SearchOptions().false_lead_rate))
+        self.rate = rate_choice()
         self.compare_button = button("Co&mpare", self.start, "primary")
         self.work, self.view = (
             JobProgress(session.threads.casework, "Comparing"),
