@@ -77,7 +77,9 @@ class BatchBar(QWidget):
 
     def _exported(self) -> tuple[str, Writer] | None:
         batch = self._batches.batch
-        return batch and (batch.name, partial(export_batch, self._session.workspace, batch.id))
+        if batch is None:
+            return None
+        return batch.name, partial(export_batch, self._session.workspace, batch.id)
 
     def _show(self) -> None:
         batch, files = self._batches.batch, list(self._batches.files.values())

@@ -56,7 +56,7 @@ class CallsPage(QWidget):
         bench = self.workbench.bench
         bench.started.connect(self.work.follow)
         bench.opened.connect(self._show_workbench)
-        bench.changed.connect(lambda: bench.document or self.show_list())
+        bench.changed.connect(lambda: None if bench.document else self.show_list())
         self.workbench.left.connect(self.show_list)
         self.workbench.stepped.connect(lambda by: self.table.read_all(partial(self._step, by)))
         self.table.opened.connect(self._open_current)
@@ -150,7 +150,7 @@ class CallsPage(QWidget):
                 session.post(partial(self._refused, source, options, found, sound))
             else:
                 call = find_call(session.workspace, options.case, found.best.recording.sha256)
-                session.post(partial(searched, found.best, call and call.number))
+                session.post(partial(searched, found.best, call.number if call else None))
 
         def searched(best: Search, number: int | None) -> None:
             session.device_known.emit(best.device)

@@ -69,7 +69,7 @@ class Bench(QObject):
 
     def finding(self, voice: DraftVoice | None) -> Finding | None:
         """The voice's finding. An edited voice has none until it is searched."""
-        search, call = self.answer(voice), self.document and self.document.call
+        search, call = self.answer(voice), self.document.call if self.document else None
         if search is None or call is None:
             return None
         turns = voice.ranges if voice else ()
