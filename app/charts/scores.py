@@ -16,7 +16,6 @@ from app.outcome.numbers import percent
 from app.records import Comparison, Outcome, Search
 from models.calibration import Distributions, Threshold
 
-_NAMED = 5  # suspects with a row each; the rest share one
 _NAME_COLUMNS = 30
 _ROW_IN, _CURVE_ROWS = 0.17, 5
 _VISIBLE = 0.002  # of the peak density; flatter tails would only squeeze the rest
@@ -28,16 +27,19 @@ class _Mark(NamedTuple):
     lead: bool
 
 
-def score_figure(result: Search | Comparison, palette: Palette = PAPER) -> Figure:
-    """Plot a result that has a score. Without a calibration there is no threshold or curve."""
+def score_figure(result: Search | Comparison, palette: Palette = PAPER, named: int = 5) -> Figure:
+    """Plot a result that has a score. Without a calibration there is no threshold or curve.
+
+    The first `named` suspects have a row each, and the rest share one.
+    """
     marks = _marks(result)
-    rows = min(len(marks), _NAMED + 1)
+    rows = min(len(marks), named + 1)
     heights = [rows, _CURVE_ROWS] if result.distributions else [rows]
     figure = blank_figure(palette, 0.65 + _ROW_IN * sum(heights))
     panels = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
     for axes in panels:
         _style_panel(axes, palette)
-    _draw_suspects(panels[0], marks, palette)
+    _draw_suspects(panels[0], marks, named, palette)
     if result.distributions:
         _draw_distributions(panels[1], result.distributions, marks[0], palette)
     panels[-1].set_xlabel("Score (higher is more alike)", **text_style(palette.muted))
@@ -55,8 +57,8 @@ def _marks(result: Search | Comparison) -> list[_Mark]:
     return [_Mark(result.against, result.score, result.outcome is Outcome.LEAD)]
 
 
-def _draw_suspects(axes: Axes, marks: Sequence[_Mark], palette: Palette) -> None:
-    named = marks if len(marks) <= _NAMED + 1 else marks[:_NAMED]
+def _draw_suspects(axes: Axes, marks: Sequence[_Mark], most: int, palette: Palette) -> None:
+    named = marks if len(marks) <= most + 1 else marks[:most]
     labels = [label_text(mark.name, _NAME_COLUMNS) for mark in named]
     for row, mark in enumerate(named):
         colour, marker = (palette.attention, "D") if mark.lead else (palette.accent, "o")

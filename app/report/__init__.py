@@ -1,5 +1,6 @@
 """The PDF report on a case. docs/guide.md describes its pages."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from app.report.contents.texts import texts_for_erasure
 from app.report.document import render
 from app.report.issuing import check_reviewer, next_issue, write_and_register
 from app.report.sections.custody import damage_sentences
+from app.report.sections.summary.page import WITHHELD
 from app.workspace import Workspace
 from database.errors import WorkspaceError
 
@@ -44,6 +46,7 @@ def write_report(
     export.target.check_early()
     pdf, contents, sources = _compose(workspace, case, search_id, options, annex, job)
     warnings = [*damage_sentences(contents), *[_UNLOGGED] * workspace.read_only]
+    warnings += [WITHHELD] * contents.casework.withheld
     return WrittenReport(
         *write_and_register(export, contents, pdf, texts_for_erasure(sources)), tuple(warnings)
     )
@@ -66,16 +69,20 @@ def _compose(
 ) -> tuple[bytes, Contents, Contents]:
     """The PDF, what it was made from, and the texts by which an erasure finds it."""
     issue = next_issue(workspace, case, search_id, options)
-    contents = _read(workspace, case, issue, job.part(0, 2))
+    contents = _read(workspace, case, issue, options.include, job.part(0, 2))
     check_reviewer(contents)
     shown, sources = masked(workspace, contents, options.include)
+    # Without a finding to tell, or on one search, the searches themselves are the report.
+    annex = annex or search_id is not None or not contents.casework.findings
     pdf = render(replace(shown, annex=annex), job.part(1, 2))
     return pdf, contents, sources
 
 
-def _read(workspace: Workspace, case: str, issue: Issue, job: Job) -> Contents:
+def _read(
+    workspace: Workspace, case: str, issue: Issue, include: Collection[str], job: Job
+) -> Contents:
     try:
-        return gather(workspace, case, issue, job)
+        return gather(workspace, case, issue, include, job)
     except (Cancelled, *EXPECTED):
         raise
     except Exception as error:

@@ -1,27 +1,28 @@
 """Puts the sections of a case report in order, and renders them."""
 
-from reportlab.platypus import Flowable
+from reportlab.platypus import CondPageBreak, Flowable
 
 from app.job import Job
-from app.records import Search
-from app.report.contents import Contents, named_suspect
-from app.report.contents.tries import Result, questioned
-from app.report.pdf.blocks import Fact
-from app.report.pdf.pages import Bookmark, chapter, lay_out, section
-from app.report.sections import titles
+from app.report.contents import Contents
+from app.report.pdf.pages import Bookmark, chapter, lay_out, section, whole_section
+from app.report.sections import annex, titles
+from app.report.sections.callers import people_page
+from app.report.sections.calls import call_page, has_page, other_calls
 from app.report.sections.custody import custody_page
-from app.report.sections.exhibits import exhibits_page, fault_lines
+from app.report.sections.exhibits import exhibits_page, recordings
 from app.report.sections.hits import hits_page
 from app.report.sections.method import method_and_limits
 from app.report.sections.references import references
-from app.report.sections.results import comparison_page, search_page
+from app.report.sections.results import comparison_page
 from app.report.sections.signatures import signatures_page
 from app.report.sections.summary.page import summary
 from app.report.sections.titles import UNREVIEWED
-from app.report.sections.tries import tries_in_brief, tries_page
-from app.report.sections.validation import validation_page
+from app.report.sections.tries import tries_page
+from app.report.sections.validation import validation_page, versions
 
-_MOST_PLOTTED = 50  # searches; a plot takes ten times as long as all the rest of one
+# Points. The first page never has this much left, but a page onto which it runs over does.
+_AFTER_SUMMARY = 520
+_CLOSING_ROOM = 130
 
 
 def render(contents: Contents, job: Job) -> bytes:
@@ -31,7 +32,7 @@ def render(contents: Contents, job: Job) -> bytes:
     status += [] if contents.intact else ["Damage was found: see page 1"]
     return lay_out(
         lambda: _story(contents, job),
-        "Speaker search report",
+        titles.REPORT,
         case.name,
         case.examiner,
         ". ".join(status) + ".",
@@ -39,56 +40,62 @@ def render(contents: Contents, job: Job) -> bytes:
 
 
 def _story(contents: Contents, job: Job) -> list[Flowable]:
-    searches, comparisons = contents.searches, contents.comparisons
-    count = len(contents.results)
-    parts: dict[str, str] = {}
-    story: list[Flowable] = []
-    worth = [
-        each for each in searches if len(searches) <= _MOST_PLOTTED or named_suspect(each.search)
-    ]
-    plots = {each.number for each in worth[:_MOST_PLOTTED]}
-    for index, entry in enumerate(searches):
+    parts: dict[str, str] = {}  # the table of contents
+    halves = 2 if contents.annex else 1
+    story = _main(contents, parts, job.part(0, halves))
+    story += _annex(contents, parts, job.part(1, 2)) if contents.annex else []
+    first = [Bookmark(titles.RESULT, job.part(0, 100)), *summary(contents, parts)]
+    return [*first, CondPageBreak(_AFTER_SUMMARY), *story]
+
+
+def _main(contents: Contents, parts: dict[str, str], job: Job) -> list[Flowable]:
+    calls = [call for call in contents.casework.calls if has_page(contents, call)]
+    count = len(calls) + len(contents.comparisons) + 1
+    story = _sections({titles.PEOPLE: people_page(contents)}, parts, job.part(0, count))
+    for index, call in enumerate(calls):
         job.check()
-        title = titles.of_search(entry.number, len(searches))
-        parts.setdefault("Each search, with its error rates", title)
-        plotted = entry.number in plots
-        page = search_page(entry.search, _custody(contents, entry.search), entry.since, plotted)
-        story += (section if index else chapter)(title, page, job.part(index, count))
-    for index, comparison in enumerate(comparisons):
+        title = f"Call {call.number}"
+        parts.setdefault("Each call with a finding", title)
+        story += whole_section(title, call_page(contents, call), job.part(index, count))
+    for index, comparison in enumerate(contents.comparisons):
         job.check()
-        title = titles.of_comparison(index + 1, len(comparisons))
+        title = titles.of_comparison(index + 1, len(contents.comparisons))
         parts.setdefault("Each comparison", title)
-        page = comparison_page(comparison, _custody(contents, comparison))
-        story += (section if story else chapter)(
-            title, page, job.part(len(searches) + index, count)
-        )
-    closing = [
-        (titles.EXHIBITS, exhibits_page(contents)),
-        (titles.TRIES, tries_page(contents)),
-        (titles.HITS, hits_page(contents.hits, contents.hit_references)),
-        (titles.REFERENCES, references(searches)),
-        (titles.METHOD, method_and_limits(contents)),
-        (titles.VALIDATION, validation_page(contents)),
-        (titles.CUSTODY, custody_page(contents)),
-        (titles.SIGNATURES, signatures_page(contents)),
-    ]
-    for title, body in closing:
-        parts |= {title: title} if body else {}
-        story += section(title, body, job.part(count, count))
-    return [Bookmark(titles.RESULT, job.part(0, count)), *summary(contents, parts), *story]
+        page = comparison_page(comparison, annex.custody_rows(contents, comparison))
+        story += whole_section(title, page, job.part(len(calls) + index, count))
+    paged = {call.sha256 for call in calls}
+    closing = {
+        titles.OTHER_CALLS: other_calls(contents),
+        titles.EXHIBITS: exhibits_page(contents, paged),
+        titles.METHOD: [*method_and_limits(contents), *versions(contents)],
+        titles.CUSTODY: custody_page(contents),
+        titles.SIGNATURES: signatures_page(contents),
+    }
+    return story + _sections(closing, parts, job.part(count, count))
 
 
-def _custody(contents: Contents, result: Result) -> list[Fact]:
-    files = dict.fromkeys(each.sha256 for each in questioned(result))
-    rows: list[Fact] = [
-        ("Evidence", lines) for sha256 in files if (lines := fault_lines(contents, sha256))
+def _annex(contents: Contents, parts: dict[str, str], job: Job) -> list[Flowable]:
+    count = len(contents.searches)
+    if not count:
+        return []
+    parts[titles.ANNEX] = titles.ANNEX
+    story = chapter(titles.ANNEX, annex.search_list(contents), job.part(0, count))
+    for index, (title, page) in enumerate(annex.search_pages(contents)):
+        job.check()
+        story += section(title, page, job.part(index, count))
+    closing = {
+        titles.RECORDINGS: recordings(contents),
+        titles.TRIES: tries_page(contents),
+        titles.HITS: hits_page(contents.hits, contents.hit_references),
+        titles.REFERENCES: references(contents.searches),
+        titles.VALIDATION: validation_page(contents),
+    }
+    return story + _sections(closing, parts, job.part(count, count))
+
+
+def _sections(bodies: dict[str, list[Flowable]], parts: dict[str, str], job: Job) -> list[Flowable]:
+    """Those that aren't empty, each entered in the table of contents."""
+    parts |= {title: title for title, body in bodies.items() if body}
+    return [
+        each for title, body in bodies.items() for each in section(title, body, job, _CLOSING_ROOM)
     ]
-    if isinstance(result, Search) and (hits := contents.hits_of(result)):
-        reviews = ", ".join(dict.fromkeys(hit.review for hit in hits))
-        rows.append(
-            ("Later", f"This voice has since given a hit ({reviews}). See “{titles.HITS}”.")
-        )
-    if isinstance(result, Search) and contents.origin and result.id in contents.origin.records:
-        there = contents.origin.records[result.id]
-        rows.append(("Imported", f"It was made in another workspace, as record {there}."))
-    return [*rows, ("Other tries", tries)] if (tries := tries_in_brief(contents, result)) else rows

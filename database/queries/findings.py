@@ -256,9 +256,10 @@ def pools(session: Session, finding_ids: Iterable[int]) -> Sequence[SearchRow]:
     return session.scalars(query.order_by(SearchRow.id)).all()
 
 
-def named_suspects(session: Session, case_id: int) -> set[int]:
+def named_suspects(session: Session, case_id: int, blind_too: bool = True) -> set[int]:
     """The suspects whom a finding of the case names, or on whom its examiner has decided."""
     named = select(FindingRow.suspect_id).filter_by(case_id=case_id)
     named = named.where(CURRENT, FindingRow.status.in_([Status.LEAD, Status.CONFIRMED]))
     reviewed = select(FindingReviewRow.suspect_id).join(FindingRow).filter_by(case_id=case_id)
+    reviewed = reviewed if blind_too else reviewed.filter_by(blind=False)
     return set(filter(None, session.scalars(named.union(reviewed))))

@@ -6,6 +6,7 @@ from sqlalchemy import Select, select, union
 from sqlalchemy.orm import Session
 
 from database.tables.batches import SEARCHED, BatchFileRow, BatchRow
+from database.tables.calls import CallRow
 from database.tables.cases import CaseRow, ReportRow
 from database.tables.recordings import AnalysisRow, ExcerptRow
 from database.tables.results import ComparisonInputRow, ComparisonRow, SearchInputRow, SearchRow
@@ -40,6 +41,9 @@ def _analyses(case: str) -> Select[int]:
     """The analyses of any part of the case's files, by any model."""
     searched = select(SearchInputRow.analysis_id).join(SearchRow).join(CaseRow)
     compared = select(ComparisonInputRow.analysis_id).join(ComparisonRow).join(CaseRow)
-    own = union(searched.where(CaseRow.name == case), compared.where(CaseRow.name == case))
+    moved = select(SearchInputRow.analysis_id).join(CallRow, CallRow.input_id == SearchInputRow.id)
+    own = union(
+        *(each.where(CaseRow.name == case) for each in (searched, compared, moved.join(CaseRow)))
+    )
     files = select(ExcerptRow.sha256).join(AnalysisRow).where(AnalysisRow.id.in_(own))
     return select(AnalysisRow.id).join(ExcerptRow).where(ExcerptRow.sha256.in_(files))

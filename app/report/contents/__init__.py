@@ -10,9 +10,14 @@ from app.bundles.records import Origin
 from app.cases.details import CaseDetails
 from app.cases.issued_reports import IssuedReport, last_on
 from app.records import ArchiveHit, Candidate, Case, Comparison, Outcome, Reference, Search
+from app.records.findings import Finding
+from app.report.contents.findings import Casework
 from app.report.contents.tries import FileTries, Result, questioned
 from app.workspace.laboratory import Laboratory
+from database.findings.evidence import AUTOMATIC_REVIEWER
 from models.calibration import Calibration
+
+_FEW_CALLS = 2
 
 
 @dataclass(frozen=True)
@@ -74,7 +79,24 @@ class Contents:
     hit_references: Mapping[int, Sequence[Reference]] = field(default_factory=dict)  # by hit
     calibrations: Mapping[str, Calibration] = field(default_factory=dict)  # by SHA-256
     issue: Issue = field(default_factory=Issue)
+    casework: Casework = field(default_factory=Casework)
+    # Searches on which a finding rests, but which a report on another search doesn't list.
+    unlisted: Sequence[NumberedSearch] = ()
+    included: Sequence[str] = ()  # suspects whom the examiner asked to have named
     annex: bool = False
+
+    @property
+    def short(self) -> bool:
+        """Whether the calls are so few that each gets a page, and each ranking a plot."""
+        return len(self.casework.calls) <= _FEW_CALLS
+
+    def entry_of(self, finding: Finding) -> NumberedSearch:
+        """The search behind a finding's status."""
+        return self._entries[finding.search_id]
+
+    @cached_property
+    def _entries(self) -> dict[int, NumberedSearch]:
+        return {each.search.id: each for each in (*self.searches, *self.unlisted)}
 
     @property
     def results(self) -> list[Search | Comparison]:
@@ -83,6 +105,13 @@ class Contents:
     @property
     def examiners(self) -> list[str]:
         names = [self.case.examiner, *(result.examiner for result in self.results)]
+        # A blind second examiner did none of the work, and so may be the report's reviewer.
+        reviews = (each for finding in self.casework.findings for each in finding.reviews)
+        names += (
+            r.examiner for r in reviews if r.agrees is None and r.examiner != AUTOMATIC_REVIEWER
+        )
+        overview = self.casework.overview
+        names += [overview.conclusion.examiner] if overview and overview.conclusion else []
         return list(dict.fromkeys(filter(None, names)))
 
     @property

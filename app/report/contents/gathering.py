@@ -1,6 +1,7 @@
 """Reads everything that a report says from the workspace, before any of it is laid out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from app.audit.verify import verify
@@ -12,8 +13,10 @@ from app.cases.hits import hit_references, list_hits
 from app.errors import CaseworkError
 from app.gallery.suspects import searched_references
 from app.job import Job
+from app.names import clean_name
 from app.records import Comparison, Recording, Search
 from app.report.contents import Contents, Issue, NumberedSearch, Unsearched, named_suspect
+from app.report.contents.findings import Casework, read_casework
 from app.report.contents.since import changes_since, shared_since
 from app.report.contents.tries import find_tries, questioned
 from app.workspace import Workspace
@@ -25,19 +28,24 @@ from database.queries import reports
 _PLOTTED = 200  # suspects read for each search
 
 
-def gather(workspace: Workspace, case: str, issue: Issue, job: Job) -> Contents:
+def gather(
+    workspace: Workspace, case: str, issue: Issue, include: Collection[str], job: Job
+) -> Contents:
     search_id = issue.search_id
     job.part(0, 3).report("Reading the case")
     found = find_case(workspace, case)
-    searches = list_searches(workspace, found.name, top=_PLOTTED)
+    casework = read_casework(workspace, found.name, search_id, include)
+    searches = _searches(workspace, found.name, casework)
     comparisons = list_comparisons(workspace, found.name)
-    hits = list_hits(workspace, case=found.name)
+    behind = {each.search_id for each in casework.findings} - {search_id}
+    unlisted = [search for search in searches if search_id is not None and search.id in behind]
     if search_id is not None:
         searches, comparisons = [search for search in searches if search.id == search_id], []
         if not searches:
             raise CaseworkError(f"The case {found.name} has no search with record {search_id}.")
-        parts = {(each.sha256, each.selection) for each in searches[0].recordings}
-        hits = [h for h in hits if (h.call.recording.sha256, h.call.recording.selection) in parts]
+    tried = {id_ for each in casework.findings for id_ in each.searches}
+    tried |= {search.id for search in searches}
+    hits = [hit for hit in list_hits(workspace) if hit.call.search_id in tried]
     results: list[Search | Comparison] = [*searches, *comparisons]
     if not results:
         raise CaseworkError(f"The case {found.name} has no search to report. Search a call first.")
@@ -76,9 +84,22 @@ def gather(workspace: Workspace, case: str, issue: Issue, job: Job) -> Contents:
         hit_references=behind_hits,
         calibrations={each: held for each in used if (held := find_calibration(workspace, each))},
         issue=issue,
+        casework=casework,
+        unlisted=[_entry(workspace, 0, search, origin, job) for search in unlisted],
+        included=[clean_name(name, "suspect") for name in include],
         # Verify last, so that the log's head covers everything that was read.
         verification=verify(workspace, job.part(2, 3), evidence=False),
     )
+
+
+def _searches(workspace: Workspace, case: str, casework: Casework) -> list[Search]:
+    """Oldest first. A call that was moved into the case has left its searches where they were."""
+    searches = list_searches(workspace, case, top=_PLOTTED)
+    own = {search.id for search in searches}
+    for id_ in {id_ for each in casework.findings for id_ in each.searches} - own:
+        moved = get_search(workspace, id_)
+        searches.append(replace(moved, candidates=moved.candidates[:_PLOTTED]))
+    return sorted(searches, key=lambda search: search.id)
 
 
 def _entry(

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from app.privacy.masked_records import OwnKinds, masked_records
 from app.privacy.masking import TextKind
+from app.records.findings import Call, CallDetails, Finding, FindingReview, VoiceLink
 from app.report.contents import Contents, Unsearched
 from app.workspace import Workspace
 
@@ -16,5 +17,12 @@ def masked(
     The copy keeps each text as it is stored, so that an erasure can find the kept report by it.
     `include` names further suspects to show.
     """
-    own: OwnKinds = {Unsearched: {"name": TextKind.FILE_NAME}}
+    own: OwnKinds = {
+        Unsearched: {"name": TextKind.FILE_NAME},
+        Call: {"file": TextKind.FILE_NAME},
+        CallDetails: {"exhibit": TextKind.TYPED},
+        Finding: {"file": TextKind.FILE_NAME, "voice": TextKind.TYPED},
+        FindingReview: {"reason": TextKind.TYPED},
+        VoiceLink: {"reason": TextKind.TYPED},
+    }
     return masked_records(workspace, contents.case.name, contents, include, own)

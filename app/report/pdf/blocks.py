@@ -74,8 +74,8 @@ def side_by_side(pairs: Sequence[tuple[Flowable, Flowable]]) -> Table:
 
 
 def paragraphs(text: str, style: Style = CELL) -> list[Flowable]:
-    """A `Text` has no line breaks, so each line of a note is one."""
-    return [Text(style, line) for line in text.split("\n")]
+    """A `Text` has no line breaks, so each line of a note is one. A blank line leaves a gap."""
+    return [Text(style, line) if line else Spacer(0, style.size / 2) for line in text.split("\n")]
 
 
 def hash_text(sha256: str) -> Flowable:

@@ -33,10 +33,37 @@ def chapter(title: str, body: list[Flowable], job: Job) -> list[Flowable]:
     return [PageBreak(), Bookmark(title, job), Text(CHAPTER, title), *body] if body else []
 
 
-def section(title: str, body: list[Flowable], job: Job) -> list[Flowable]:
-    """A chapter that starts on the present page, if enough of that is left."""
-    start = [CondPageBreak(_SECTION_ROOM), Bookmark(title, job)]
+def section(
+    title: str, body: list[Flowable], job: Job, room: float = _SECTION_ROOM
+) -> list[Flowable]:
+    """A chapter that starts on the present page, if `room` points of that are left."""
+    start = [CondPageBreak(room), Bookmark(title, job)]
     return [*start, Text(replace(CHAPTER, before=18), title), *body] if body else []
+
+
+def whole_section(title: str, body: list[Flowable], job: Job) -> list[Flowable]:
+    """A chapter that starts on the present page only if all of it fits there."""
+    return together(section(title, body, job, room=0))
+
+
+def together(story: list[Flowable]) -> list[Flowable]:
+    """Starts a new page unless all of `story` fits. Unlike KeepTogether, it can be nested."""
+    return [_RoomFor(story), *story]
+
+
+class _RoomFor(CondPageBreak):
+    def __init__(self, story: list[Flowable]) -> None:
+        super().__init__(0)
+        self._story = [each for each in story if not isinstance(each, CondPageBreak)]
+
+    def wrap(self, width: float, height: float) -> tuple[float, float]:
+        page = _TOP - _BOTTOM
+        needed = sum(
+            each.wrap(width, page)[1] + each.getSpaceBefore() + each.getSpaceAfter()
+            for each in self._story
+        )
+        self.height = min(needed, page - 1)
+        return super().wrap(width, height)
 
 
 def lay_out(

@@ -1,6 +1,6 @@
 """The section on the case and its exhibits: who asked for what, and which files were examined."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from reportlab.platypus import Flowable
 
@@ -11,14 +11,15 @@ from app.report.contents import Contents
 from app.report.contents.tries import questioned
 from app.report.pdf.blocks import Cell, facts, hash_text, heading, listing, paragraphs
 from app.report.pdf.text import BODY, CELL, LABEL, NUMBER, STRONG, Text
-from app.report.sections.titles import NOT_RECORDED, numbered
+from app.report.sections.titles import numbered
 
 
-def exhibits_page(contents: Contents) -> list[Flowable]:
+def exhibits_page(contents: Contents, paged: Collection[str]) -> list[Flowable]:
+    """`paged` holds the SHA-256 of each call whose own page describes its exhibit."""
+    exhibits = [each for each in contents.details.exhibits if each.sha256 not in paged]
     return [
         _particulars(contents),
-        *_exhibits(contents),
-        *_recordings(contents),
+        *_exhibits(contents, exhibits),
         *_unsearched(contents),
         *_notes(contents),
     ]
@@ -35,13 +36,12 @@ def _particulars(contents: Contents) -> Flowable:
         ("Case opened", utc(contents.case.opened_at)),
         ("Requested by", details.requester),
         ("Request", details.request),
-        *(("Examiner", name) for name in contents.examiners or [""]),
+        *(("Examiner", name) for name in contents.examiners),
     ]
-    return facts([(label, value or NOT_RECORDED) for label, value in rows])
+    return facts([(label, value) for label, value in rows if value])
 
 
-def _exhibits(contents: Contents) -> list[Flowable]:
-    exhibits = contents.details.exhibits
+def _exhibits(contents: Contents, exhibits: Sequence[Exhibit]) -> list[Flowable]:
     if not exhibits:
         return []
     examined = {each.sha256 for result in contents.results for each in questioned(result)}
@@ -65,7 +65,7 @@ def fault_lines(contents: Contents, sha256: str) -> list[Flowable]:
     return [Text(STRONG, f"Warning: the stored copy {fault}.")] if fault else []
 
 
-def _recordings(contents: Contents) -> list[Flowable]:
+def recordings(contents: Contents) -> list[Flowable]:
     copies: dict[str, dict[str, Recording]] = {}  # by SHA-256, then by name
     uses: dict[str, dict[str, list[int]]] = {}
     for result in contents.results:
@@ -81,7 +81,7 @@ def _recordings(contents: Contents) -> list[Flowable]:
         for sha256, used in uses.items()
     ]
     columns = [("File and SHA-256", None), ("Size", 84), ("Used in", 78)]
-    return [*heading("Recordings examined"), listing(columns, rows, {1})]
+    return [listing(columns, rows, {1})]
 
 
 def _recording(

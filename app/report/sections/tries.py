@@ -7,6 +7,7 @@ from app.outcome import title
 from app.outcome.excerpts import heard_in
 from app.outcome.numbers import counted, percent, utc
 from app.records import Comparison, Search
+from app.records.findings import Call
 from app.report.contents import Contents, named_suspect
 from app.report.contents.tries import FileTries, Result, made_at, questioned
 from app.report.pdf.blocks import Cell, hash_text, heading, listing
@@ -46,10 +47,28 @@ def tries_in_brief(contents: Contents, result: Result) -> str:
     if not tried:
         return ""
     others = max(each.count for each in tried) - 1
-    see = f" See “{titles.TRIES}”." if any(map(contents.is_repeated, tried)) else ""
+    listed = contents.annex and contents.searches and any(map(contents.is_repeated, tried))
+    see = f" See “{titles.TRIES}”." if listed else ""
     if not others:
         return f"None in this workspace.{see}"
     return f"{others:,} more in this workspace.{see}"
+
+
+def tries_elsewhere(contents: Contents, call: Call) -> list[str]:
+    """A sentence, if a call's file has had tries that its findings don't count."""
+    tried, own = contents.tries.get(call.sha256), {id_ for f in call.findings for id_ in f.searches}
+    others = [
+        result
+        for result in (tried.results if tried else ())
+        if not (isinstance(result, Search) and result.id in own)
+    ]
+    if not others:
+        return []
+    searches = sum(isinstance(result, Search) for result in others)
+    return [
+        f"This recording was also in {titles.extent(searches, len(others) - searches)}, in this "
+        "case or another. Each is a further chance of a false lead."
+    ]
 
 
 def _row(contents: Contents, tried: FileTries, result: Result) -> list[Cell]:

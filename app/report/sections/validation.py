@@ -40,7 +40,25 @@ _CLLR = (
 )
 
 
+def versions(contents: Contents) -> list[Flowable]:
+    """Each model and calibration that was used."""
+    story: list[Flowable] = []
+    for (_, sha256), results in _by_method(contents).items():
+        story += heading("Model: ", results[0].model_name, room=100)
+        story.append(_versions(results, contents.calibrations.get(sha256)))
+    return story
+
+
 def validation_page(contents: Contents) -> list[Flowable]:
+    story: list[Flowable] = [Text(BODY, _METHOD)]
+    for (_, sha256), results in _by_method(contents).items():
+        story += heading(results[0].model_name, f", calibration {sha256[:12] or 'none'}", room=150)
+        story += [*_rates(results), *_ratios(contents.calibrations.get(sha256))]
+    return story
+
+
+def _by_method(contents: Contents) -> dict[tuple[str, str], list[Result]]:
+    """The results, by the SHA-256 of their model and their calibration."""
     by_method: dict[tuple[str, str], list[Result]] = {}
     # What couldn't be assessed used no calibration, though its model may have one.
     scored = {result.model_sha256 for result in contents.results if _is_scored(result)}
@@ -49,12 +67,7 @@ def validation_page(contents: Contents) -> list[Flowable]:
             continue
         sha256 = result.calibration.sha256 if result.calibration else ""
         by_method.setdefault((result.model_sha256, sha256), []).append(result)
-    story: list[Flowable] = [Text(BODY, _METHOD)]
-    for (_, sha256), results in by_method.items():
-        calibration = contents.calibrations.get(sha256)
-        story += [*heading(results[0].model_name, room=150), _versions(results, calibration)]
-        story += [*_rates(results), *_ratios(calibration)]
-    return story
+    return by_method
 
 
 def _is_scored(result: Result) -> bool:

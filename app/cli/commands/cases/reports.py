@@ -31,7 +31,7 @@ from app.names import indented, printable
     "--search",
     metavar="RECORD",
     type=int,
-    help="Report only this search of the case, by its record number.",
+    help="Report only this search of the case, by its record number, with the annex.",
 )
 @click.option(
     "--reviewer",
@@ -42,12 +42,19 @@ from app.names import indented, printable
 @click.option(
     "--amendment", metavar="WHY", default="", help="Why it replaces the case's earlier report."
 )
+@click.option("--annex", is_flag=True, help="Add every search, with its ranking and hashes.")
 @include_option
 @click.option("--draft", is_flag=True, help="Give it no number, and let the earlier report stand.")
 @overwrite_option
 @workspace_option
 def report_command(
-    case: str, output: Path, search: int | None, overwrite: bool, workspace: Path, **given: Any
+    case: str,
+    output: Path,
+    search: int | None,
+    annex: bool,
+    overwrite: bool,
+    workspace: Path,
+    **given: Any,
 ) -> None:
     """Write the PDF report on a case. It replaces the one that was issued before."""
     from app.cases.issued_reports import ReportOptions
@@ -57,7 +64,14 @@ def report_command(
     options = ReportOptions(**given)
     with Workspace(workspace, create=False) as opened, progress_bar() as job:
         written = write_report(
-            opened, case, output.expanduser(), job, search, options, overwrite=overwrite
+            opened,
+            case,
+            output.expanduser(),
+            job,
+            search,
+            options,
+            overwrite=overwrite,
+            annex=annex,
         )
     click.echo(f"The report is saved as {printable(str(output))}")
     if issued := written.issued:

@@ -68,6 +68,8 @@ def _material(contents: Contents) -> str:
     material = f"{counted(len(files), 'recording')}, in {work}"
     if contents.issue.search_id is not None and contents.case.search_count > 1:
         material += f" of the case's {contents.case.search_count:,}"
+    if voices := len(contents.casework.findings):
+        material += f", with {counted(voices, 'voice')}"
     return material + (". The case was imported from another workspace" if contents.origin else "")
 
 

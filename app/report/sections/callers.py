@@ -1,0 +1,68 @@
+"""The section on the case's people: its unknown callers, and who speaks in which call."""
+
+from collections import defaultdict
+
+from reportlab.platypus import Flowable
+
+from app.outcome.findings import LINK_CAUTION, link_sentence
+from app.outcome.numbers import counted
+from app.records.findings import Finding, LinkKind, Person, VoiceLink
+from app.report.contents import Contents
+from app.report.pdf.blocks import Cell, heading, listing, paragraphs
+from app.report.pdf.text import BODY, CELL, STRONG, Text
+from app.report.sections.titles import calls_listed, listed
+
+_INTRODUCTION = "These voices recur in several calls, and match no suspect or known person."
+
+
+def people_page(contents: Contents) -> list[Flowable]:
+    return [*_unknown_callers(contents)]
+
+
+def _unknown_callers(contents: Contents) -> list[Flowable]:
+    voices: dict[Person, list[Finding]] = defaultdict(list)
+    for finding in contents.casework.findings:
+        if finding.caller:
+            voices[finding.caller].append(finding)
+    rows: list[list[Cell]] = [
+        [
+            Text(STRONG, caller.name),
+            Text(CELL, listed([each.call for each in found])),
+            [*_links(contents, found), *_named(caller, found)],
+        ]
+        for caller, found in voices.items()
+        if any(caller in each.speakers for each in found)
+    ]
+    if not rows or contents.casework.overview is None:
+        return []
+    return [
+        *heading("Unknown callers"),
+        Text(BODY, f"{_INTRODUCTION} {LINK_CAUTION}"),
+        listing([("Caller", 100), ("Calls", 90), ("What links them", None)], rows),
+    ]
+
+
+def _links(contents: Contents, found: list[Finding]) -> list[Flowable]:
+    numbers = {each.number for each in found}
+    touching = [link for link in contents.casework.links if numbers & set(link.findings)]
+    decided = [link for link in touching if link.kind in (LinkKind.ADDED, LinkKind.CUT)]
+    scored = [link for link in touching if link not in decided and numbers >= set(link.findings)]
+    lines = [line for link in decided for line in paragraphs(link_sentence(link))]
+    return [Text(CELL, _scores(scored)), *lines] if scored else lines
+
+
+def _scores(links: list[VoiceLink]) -> str:
+    scores = sorted(link.score or 0 for link in links)
+    span = " to ".join(dict.fromkeys(f"{score:.3f}" for score in (scores[0], scores[-1])))
+    disguised = " Some are disguised, and may share only a converter."
+    return (
+        f"{counted(len(links), 'pair')} of voices above the threshold for a link, scoring {span}."
+        + disguised * any(link.disguised for link in links)
+    )
+
+
+def _named(caller: Person, found: list[Finding]) -> list[Flowable]:
+    """A linked voice that has been given a name of its own is listed under that name."""
+    calls = [each.call for each in found if caller not in each.speakers]
+    said = f"The voice is counted under a name in {calls_listed(calls)}."
+    return [Text(CELL, said)] if calls else []
