@@ -28,8 +28,8 @@ _LISTED_COLUMNS = 66  # of a name in the list; the search's own page gives it wh
 _INTRODUCTION = (
     "These are the searches as they were stored, with the names of that day. They are the evidence "
     "beneath the findings, and not the answer: a voice may have several, and an examiner may have "
-    "rejected a lead. Where a suspect reads “erased”, their name, audio and voiceprints were erased "
-    "after the search."
+    "rejected a lead. Where a suspect reads “erased”, their name, audio and voiceprints were "
+    "erased after the search."
 )
 
 

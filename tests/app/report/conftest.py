@@ -10,7 +10,9 @@ from app.audit.verify import Verification
 from app.cases.details import CaseDetails
 from app.identify import SearchOptions, identify
 from app.job import Job
-from app.records import Case
+from app.records import Case, Outcome
+from app.records.findings import Basis, Call, CallDetails, Finding, Person, Role, Status, Strength
+from app.report.contents.findings import Casework
 from app.report import write_report
 from app.report.contents import Contents, NumberedSearch
 from app.report.document import render
@@ -37,15 +39,47 @@ def with_names(lead):
     return make
 
 
+def call_of(number, search):
+    """A call with one voice, whose finding is what this search alone would make it."""
+    first = search.candidates[0] if search.outcome is Outcome.LEAD else None
+    status = Status.UNATTRIBUTED if search.candidates else Status.CANNOT_ASSESS
+    recording = search.recording
+    finding = Finding(
+        **dict.fromkeys(("time", "channel", "known_as", "caller", "also_like", "hit_id")),
+        **dict.fromkeys(("waits", "blind", "disputed", "outdated"), False),
+        number=number,
+        call=number,
+        file=recording.name,
+        voice=search.label,
+        ranges=recording.speech_ranges,
+        status=Status.LEAD if first else status,
+        person=first and Person(Role.SUSPECT, first.suspect_id, first.name),
+        basis=first and Basis.SEARCH,
+        strength=first and Strength(first.score, first.ratio, search.threshold),
+        reason=search.reason,
+        search_id=search.id,
+        searches=(search.id,),
+        rate_of_tries=search.threshold.false_lead_rate if search.threshold else 0,
+        reviews=(),
+        agreed_by=(),
+    )
+    file = recording.name, recording.sha256, recording.duration_s
+    return Call(number, *file, CallDetails(), (finding,), 0)
+
+
 @pytest.fixture
 def lay_out():
-    def pages(*searches, case="Harbour", hears_disguise=False, details=None):
+    """Lays out searches as a call each. `edit` changes the casework first."""
+
+    def pages(*searches, case="Harbour", hears_disguise=False, details=None, annex=False, edit=None):
         now = datetime.now(UTC)
-        entries = [NumberedSearch(n, search, ()) for n, search in enumerate(searches, 1)]
+        entries = [NumberedSearch(n, replace(s, id=n), ()) for n, s in enumerate(searches, 1)]
+        casework = Casework(tuple(call_of(each.number, each.search) for each in entries))
         with_detector = frozenset(search.model_sha256 for search in searches if hears_disguise)
         details = details or CaseDetails(case, "", "", "", "", now, (), ())
         facts = Case(case, "", now, len(entries)), entries, now, details, Verification(())
-        contents = Contents(*facts, with_detector=with_detector)
+        casework = edit(casework) if edit else casework
+        contents = Contents(*facts, with_detector=with_detector, casework=casework, annex=annex)
         pdf = render(contents, Job())
         return PdfReader(BytesIO(pdf)).pages
 

@@ -47,14 +47,14 @@ def test_the_laboratory_request_exhibits_and_notes_are_given(searched, call, rea
     assert "Laboratory Audio laboratory Case Harbour, number 31/7" in first
     assert "Request Unit 12: Say who speaks." in first
     assert "The voice sounds like B" in first
-    for expected in (request.strip(), f"EX-1 An intercept {sha256(call)}", "No file is", "courier"):
+    for expected in (request.strip(), "Exhibit EX-1 An intercept", "No file is", "courier"):
         assert expected in " ".join(rest)
 
 
 def test_a_recording_that_was_tried_once_is_said_to_be(searched, demo, read):
     identify(searched, demo / "calls" / "synthetic-a.opus", SearchOptions(case="Elsewhere"))
-    text = " ".join(read(searched))
-    assert "Other tries None in this workspace." in text
+    text = " ".join(read(searched, annex=True))
+    assert "1 try of this voice" in text and "Other tries None in this workspace." in text
     assert "Elsewhere" not in text
 
 
@@ -64,10 +64,11 @@ def test_tries_in_other_cases_and_with_other_settings_are_listed(searched, call,
     identify(searched, renamed, SearchOptions("Elsewhere", closed_set=True))
     identify(searched, call, SearchOptions("Lenient", false_lead_rate=0.05))
     compare(searched, call, find_suspect(searched, "A"), SearchOptions("Paired"))
-    first, details, *rest = read(searched)
-    assert "Searched or compared more than once: 1 recording. See" in first
-    assert "Other tries 3 more in this workspace." in details
+    first, details, *rest = read(searched, annex=True)
+    assert "Searched or compared more than once: 1 recording." in first
+    assert "This recording was also in 2 searches and 1 comparison" in details
     listed = " ".join(rest)
+    assert "Other tries 3 more in this workspace." in listed
     assert listed.count("Not in this report") == 3
     assert "Elsewhere The whole recording Closed set of 3 suspects" in listed
     assert "Lenient The whole recording Open set of 3 suspects, 5% false leads" in listed
@@ -82,7 +83,7 @@ def test_reporting_the_better_of_two_tries_shows_that_the_other_disagrees(enroll
     first = read(enrolled, search_id=lead.id)[0]
     assert "1 recording, in 1 search of the case's 2" in first
     assert "The voice sounds like D" in first
-    assert "Another try disagrees with search 1." in first
+    assert "Another try gave a different answer: call 1." in first
 
 
 def test_a_batchs_unreadable_file_is_not_passed_over(searched, tmp_path, read):
@@ -115,7 +116,7 @@ def test_a_changed_reference_is_reported_on_every_page_and_to_the_caller(
 def test_an_edited_row_or_a_broken_chain_heads_the_result(searched, read, statement):
     tamper(searched, statement)
     pages = read(searched)
-    assert "Result Warning: the workspace's records or its audit log are damaged" in pages[0]
+    assert "Warning: the workspace's records or its audit log are damaged" in pages[0]
     assert "No damage was found" not in " ".join(pages)
 
 
@@ -129,10 +130,10 @@ def test_an_erased_suspect_is_shown_as_erased_and_is_no_damage(searched, demo, r
     rename_suspect(searched, find_suspect(searched, "B").id, "Quillon")
     assert "This suspect is now called Quillon." in read(searched)[0]
     erase(searched, plan_erasure(searched, suspect_subject(searched, "Quillon")))
-    pages = read(searched)
+    pages = read(searched, annex=True)
     text = " ".join(pages)
-    assert "The voice sounds like an erased suspect." in pages[0]
-    assert "1 erased 3 " in pages[1]
+    assert "It gave a lead to an erased suspect" in pages[0]
+    assert "1 erased 3 " in text
     for gone in ("Quillon", "synthetic-b-1", sha256(demo / "references" / "synthetic-b-1.opus")):
         assert gone not in text
     assert "erased-" not in text and "Damage was found" not in text

@@ -27,17 +27,25 @@ def sha256(path):
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
-def test_a_report_holds_what_is_needed_to_check_its_search(enrolled, demo, target, words):
+def test_one_call_gets_a_short_report_with_its_ranking_plotted(searched, demo, read):
+    first, call, *rest = read(searched)
+    assert "The voice sounds like B. That is a lead, and not proof." in first
+    assert "Status B 1 Not recorded" in first and "B ranks first of 3 suspects" in first
+    assert sha256(demo / "calls" / "synthetic-b.opus") in call
+    assert "B Rank 2 Rank 3" in call and "1 try of this voice" in call
+    assert len(rest) <= 2 and "Signatures" in rest[-1]
+
+
+def test_the_annex_holds_what_is_needed_to_check_its_search(enrolled, demo, target, words):
     call = demo / "calls" / "synthetic-b.opus"
     search = identify(enrolled, call, OPTIONS)
-    write_report(enrolled, "Harbour", target)
+    write_report(enrolled, "Harbour", target, annex=True)
 
     pages = PdfReader(target).pages
-    first, details = map(words, pages[:2])
-    closing = words(*pages[2:])
+    first, closing = words(pages[0]), words(*pages[1:])
+    details = closing.partition("Search 1 of 1")[2]
     assert "Case Harbour Examiner Examiner 7" in first
-    assert "The voice sounds like B. That is a lead, and not proof." in first
-    assert "Investigative lead B ranks first of 3 suspects" in first
+    assert "Investigative lead B ranks first of 3 suspects" in details
     assert f"File synthetic-b.opus SHA-256 {sha256(call)}" in details
     assert f"Model SHA-256 {sha256(enrolled.model.weights)}" in details
     assert f"Net speech {search.recording.net_speech_s:.1f} s" in details
@@ -67,7 +75,7 @@ def test_the_first_page_of_a_no_match_names_nobody(enrolled, demo, target, words
     search = identify(enrolled, demo / "calls" / "synthetic-stranger.opus", OPTIONS)
     write_report(enrolled, "Harbour", target)
     pages = PdfReader(target).pages
-    assert "No match Nobody in the gallery of 3 suspects" in words(pages[0])
+    assert "No match. Nobody in the gallery of 3 suspects" in words(pages[0])
     assert f"{search.candidates[0].name} ranks first" not in words(*pages)
     assert "References of the suspects" not in words(*pages)
 
@@ -75,13 +83,14 @@ def test_the_first_page_of_a_no_match_names_nobody(enrolled, demo, target, words
 def test_a_search_of_an_empty_gallery_is_reported_with_its_reason(workspace, demo, target, words):
     identify(workspace, demo / "calls" / "synthetic-a.opus", OPTIONS)
     write_report(workspace, "Harbour", target)
-    assert "Cannot assess Nobody is enrolled" in words(PdfReader(target).pages[0])
+    assert "Nobody is enrolled" in words(PdfReader(target).pages[0])
 
 
 def test_a_removed_suspect_is_reported_as_searched(searched, demo, target, words):
     remove_suspect(searched, find_suspect(searched, "B").id)
-    write_report(searched, "Harbour", target)
+    write_report(searched, "Harbour", target, annex=True)
     text = words(*PdfReader(target).pages)
+    assert "sounds like B" not in text and "has since been removed" in text
     assert "B ranks first of 3" in text
     assert sha256(demo / "references" / "synthetic-b-1.opus") in text
 
@@ -139,6 +148,9 @@ def test_the_command_writes_the_report_or_says_why_not(searched, target, words):
     assert run("Harbour", "-o", target).exit_code == 1
     assert run("Harbour", "-o", target, "--overwrite").exit_code == 0
     assert "B ranks first" in words(PdfReader(target).pages[0])
+    assert "Annex" not in words(PdfReader(target).pages[0])
+    assert run("Harbour", "-o", target, "--annex").exit_code == 0
+    assert "Annex: every search" in words(PdfReader(target).pages[0])
 
 
 def test_a_report_names_evidence_that_has_changed(searched, demo, target, words):
@@ -167,17 +179,16 @@ def test_a_reviewed_hit_is_reported_with_its_calls_case(enrolled, demo, target, 
     identify(enrolled, demo / "calls" / "synthetic-d.opus", OPTIONS)
     (hit,) = enrol(enrolled, "D", sorted(demo.glob("references/synthetic-d-*"))).hits
     review_hit(enrolled, hit.id, Review.DISMISSED, "Examiner 8", "In custody <then>")
-    write_report(enrolled, "Harbour", target)
+    write_report(enrolled, "Harbour", target, annex=True)
     text = words(*PdfReader(target).pages)
-    assert "hits in the archive (1 dismissed)" in text
-    assert "Confirmed as a lead" not in text
+    assert "Rejected: not D" in text and "sounds like D" not in text
     assert sha256(demo / "references" / "synthetic-d-1.opus") in text
     assert "Dismissed by Examiner 8" in text and "Note: In custody <then>" in text
 
 
 def test_a_disguised_call_has_two_lists(enrolled, imitating, target, words):
     identify(enrolled, imitating("calls/synthetic-a.opus"), OPTIONS)
-    write_report(enrolled, "Harbour", target)
-    details = words(PdfReader(target).pages[1])
+    write_report(enrolled, "Harbour", target, annex=True)
+    details = words(*PdfReader(target).pages)
     assert "Who spoke: 3 suspects" in details
     assert "Whom the voice imitates Rank Suspect Likeness 1 A" in details
