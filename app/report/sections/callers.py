@@ -1,22 +1,51 @@
 """The section on the case's people: its unknown callers, and who speaks in which call."""
 
 from collections import defaultdict
+from collections.abc import Callable
 
+from matplotlib.figure import Figure
 from reportlab.platypus import Flowable
 
+from app.charts.case import draw_graph, draw_matrix, draw_timeline
+from app.charts.palette import PAPER
 from app.outcome.findings import LINK_CAUTION, link_sentence
 from app.outcome.numbers import counted
 from app.records.findings import Finding, LinkKind, Person, VoiceLink
 from app.report.contents import Contents
-from app.report.pdf.blocks import Cell, heading, listing, paragraphs
+from app.report.pdf.blocks import WIDTH, Cell, heading, listing, paragraphs
+from app.report.pdf.figure import Chart
+from app.report.pdf.pages import together
 from app.report.pdf.text import BODY, CELL, STRONG, Text
 from app.report.sections.titles import calls_listed, listed
 
+_TALL_IN, _GRAPH_IN = 8.5, 3.9
+_WORTH_DRAWING = 3  # pairs who talk, or calls with a time
 _INTRODUCTION = "These voices recur in several calls, and match no suspect or known person."
 
 
 def people_page(contents: Contents) -> list[Flowable]:
-    return [*_unknown_callers(contents)]
+    """Empty in a report on one search, and where the first page's table says it all."""
+    overview, calls = contents.casework.overview, contents.casework.calls
+    if overview is None:
+        return []
+
+    def picture(title: str, draw: Callable[..., None], most_height_in: float) -> list[Flowable]:
+        def make() -> Figure:
+            figure = Figure((WIDTH / 72, most_height_in), facecolor=PAPER.background)
+            draw(figure, overview, calls, trim=True)
+            return figure
+
+        return together([*heading(title, room=0), Chart(make)])
+
+    story = _unknown_callers(contents)
+    found = {call for each in overview.people for call in each.calls}
+    if found and not contents.short:
+        story += picture("People and calls", draw_matrix, _TALL_IN)
+    if len(overview.contacts) >= _WORTH_DRAWING:
+        story += picture("Who talks with whom", draw_graph, _GRAPH_IN)
+    if sum(bool(call.details.time) for call in calls if call.number in found) >= _WORTH_DRAWING:
+        story += picture("Along time", draw_timeline, _TALL_IN)
+    return story
 
 
 def _unknown_callers(contents: Contents) -> list[Flowable]:
@@ -33,7 +62,7 @@ def _unknown_callers(contents: Contents) -> list[Flowable]:
         for caller, found in voices.items()
         if any(caller in each.speakers for each in found)
     ]
-    if not rows or contents.casework.overview is None:
+    if not rows:
         return []
     return [
         *heading("Unknown callers"),

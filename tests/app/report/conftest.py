@@ -12,9 +12,9 @@ from app.identify import SearchOptions, identify
 from app.job import Job
 from app.records import Case, Outcome
 from app.records.findings import Basis, Call, CallDetails, Finding, Person, Role, Status, Strength
-from app.report.contents.findings import Casework
 from app.report import write_report
 from app.report.contents import Contents, NumberedSearch
+from app.report.contents.findings import Casework
 from app.report.document import render
 from app.workspace import Workspace
 
@@ -71,7 +71,9 @@ def call_of(number, search):
 def lay_out():
     """Lays out searches as a call each. `edit` changes the casework first."""
 
-    def pages(*searches, case="Harbour", hears_disguise=False, details=None, annex=False, edit=None):
+    def pages(
+        *searches, case="Harbour", hears_disguise=False, details=None, annex=False, edit=None
+    ):
         now = datetime.now(UTC)
         entries = [NumberedSearch(n, replace(s, id=n), ()) for n, s in enumerate(searches, 1)]
         casework = Casework(tuple(call_of(each.number, each.search) for each in entries))
@@ -81,6 +83,7 @@ def lay_out():
         casework = edit(casework) if edit else casework
         contents = Contents(*facts, with_detector=with_detector, casework=casework, annex=annex)
         pdf = render(contents, Job())
+        open(f"/tmp/report/lay{len(searches)}.pdf", "wb").write(pdf)  # LOOK
         return PdfReader(BytesIO(pdf)).pages
 
     return pages

@@ -7,7 +7,20 @@ import pytest
 
 from app.cases.details import CaseDetails, Note
 from app.records import Device, Outcome
-from app.records.findings import Basis, CallDetails, CallNote, Contact, FindingReview, Overview, Person, PersonCalls, Role, Status, Verdict, Version
+from app.records.findings import (
+    Basis,
+    CallDetails,
+    CallNote,
+    Contact,
+    FindingReview,
+    Overview,
+    Person,
+    PersonCalls,
+    Role,
+    Status,
+    Verdict,
+    Version,
+)
 from app.report.contents.findings import _without_hints
 from models.voiceprint import SYNTHETIC, Disguise
 
@@ -93,9 +106,7 @@ def test_the_limits_are_those_of_the_model_that_ran(lead, lay_out, words, hears)
 @pytest.mark.parametrize(
     "name", ["O'Neil <b>$5 & 9%$", "Ζωή Иванова Nguyễn", "王小明 やまだ 김민수", "अर्जुन त्रिपाठी"]
 )
-def test_a_name_can_be_copied_from_its_finding_and_its_plot(
-    with_names, lay_out, words, name
-):
+def test_a_name_can_be_copied_from_its_finding_and_its_plot(with_names, lay_out, words, name):
     details = words(lay_out(with_names([name, "B"]))[1])
     lane, finding, plot = re.split("Speech|Tries", details.replace(" ", ""))[:3]
     assert all(name.replace(" ", "") in part for part in (lane, finding, plot))
@@ -200,7 +211,9 @@ def as_a_ring(casework):
         time = now + timedelta(hours=17 * n)
         suspect = Person(Role.SUSPECT, n % 12, f"Suspect {n % 12 + 1:02}")
         victim = Person(Role.VICTIM, n % 8, f"Victim {n % 8 + 1}")
-        review = FindingReview(Verdict.CONFIRMED, suspect, "E-1", "The same lisp.", now, None, False)
+        review = FindingReview(
+            Verdict.CONFIRMED, suspect, "E-1", "The same lisp.", now, None, False
+        )
         decided = {"status": Status.CONFIRMED, "reviews": (review,)} if n % 5 else {}
         first = replace(lead, voice="Voice 1", time=time, person=suspect, **decided)
         known = {"status": Status.KNOWN, "basis": Basis.RECOGNITION, "person": victim}
@@ -209,12 +222,19 @@ def as_a_ring(casework):
         calls.append(replace(call, details=details, findings=(first, second), note_count=1))
         notes.append(CallNote(n, n, 3.0, (Version("Asks for a code.\n\nHangs up.", "E-1", now),)))
     people = sorted({f.person for call in calls for f in call.findings}, key=lambda p: p.name)
-    held = {p: tuple(c.number for c in calls if p in [f.person for f in c.findings]) for p in people}
+    held = {
+        p: tuple(c.number for c in calls if p in [f.person for f in c.findings]) for p in people
+    }
     overview = Overview(
         *("Harbour", "E-1", len(calls), {}),
         tuple(PersonCalls(person, numbers, ()) for person, numbers in held.items()),
         tuple(Contact(tuple(f.person for f in c.findings), (c.number,)) for c in calls),
-        *(0, 0, (), Version("One ring made these calls. " * 12 + "\n\nIt has twelve members.", "E-1", now)),
+        *(
+            0,
+            0,
+            (),
+            Version("One ring made these calls. " * 12 + "\n\nIt has twelve members.", "E-1", now),
+        ),
     )
     return replace(casework, calls=tuple(calls), notes=tuple(notes), overview=overview)
 
