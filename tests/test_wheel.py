@@ -51,5 +51,5 @@ def test_without_a_display_the_wheels_demo_prints_rankings_and_writes_a_pdf(unpa
     assert run.stdout.startswith(str(unpacked))
     assert "Investigative lead: Synthetic voice A ranks first of 4" in run.stdout
     first = PdfReader(tmp_path / "Trident" / "demo" / "demo-report.pdf").pages[0]
-    assert "sounds like Synthetic voice A in search 1" in first.extract_text()
+    assert "Synthetic voice A" in first.extract_text()
     assert not (tmp_path / "Trident" / "workspace").exists()

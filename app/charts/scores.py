@@ -17,7 +17,7 @@ from app.records import Comparison, Outcome, Search
 from models.calibration import Distributions, Threshold
 
 _NAME_COLUMNS = 30
-_ROW_IN, _CURVE_ROWS = 0.17, 5
+_ROW_IN = 0.17
 _VISIBLE = 0.002  # of the peak density; flatter tails would only squeeze the rest
 
 
@@ -27,14 +27,17 @@ class _Mark(NamedTuple):
     lead: bool
 
 
-def score_figure(result: Search | Comparison, palette: Palette = PAPER, named: int = 5) -> Figure:
+def score_figure(
+    result: Search | Comparison, palette: Palette = PAPER, named: int = 5, curve_rows: int = 5
+) -> Figure:
     """Plot a result that has a score. Without a calibration there is no threshold or curve.
 
-    The first `named` suspects have a row each, and the rest share one.
+    The first `named` suspects have a row each, and the rest share one. The curves are as high
+    as `curve_rows` of those.
     """
     marks = _marks(result)
     rows = min(len(marks), named + 1)
-    heights = [rows, _CURVE_ROWS] if result.distributions else [rows]
+    heights = [rows, curve_rows] if result.distributions else [rows]
     figure = blank_figure(palette, 0.65 + _ROW_IN * sum(heights))
     panels = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
     for axes in panels:

@@ -3,10 +3,11 @@
 from reportlab.platypus import CondPageBreak, Flowable
 
 from app.job import Job
+from app.records.findings import Call
 from app.report.contents import Contents
 from app.report.pdf.pages import Bookmark, chapter, lay_out, section, whole_section
 from app.report.sections import annex, titles
-from app.report.sections.callers import people_page
+from app.report.sections.callers import further_pictures, people_page
 from app.report.sections.calls import call_page, has_page, other_calls
 from app.report.sections.custody import custody_page
 from app.report.sections.exhibits import exhibits_page, recordings
@@ -23,6 +24,8 @@ from app.report.sections.validation import validation_page, versions
 # Points. The first page never has this much left, but a page onto which it runs over does.
 _AFTER_SUMMARY = 520
 _CLOSING_ROOM = 130
+# With more pages of calls, the graph and the timeline move to the annex, to keep the report short.
+_MOST_WITH_PICTURES = 18
 
 
 def render(contents: Contents, job: Job) -> bytes:
@@ -42,16 +45,22 @@ def render(contents: Contents, job: Job) -> bytes:
 def _story(contents: Contents, job: Job) -> list[Flowable]:
     parts: dict[str, str] = {}  # the table of contents
     halves = 2 if contents.annex else 1
-    story = _main(contents, parts, job.part(0, halves))
-    story += _annex(contents, parts, job.part(1, 2)) if contents.annex else []
+    calls = [call for call in contents.casework.calls if has_page(contents, call)]
+    people, pictures = people_page(contents), further_pictures(contents)
+    if len(calls) <= _MOST_WITH_PICTURES:
+        people, pictures = people + pictures, []
+    story = _sections({titles.PEOPLE: people}, parts, job.part(0, 100))
+    story += _main(contents, calls, parts, job.part(0, halves))
+    if contents.annex:
+        story += _annex(contents, parts, job.part(1, 2))
+        story += _sections({titles.PICTURES: pictures}, parts, job.part(1, 1))
     first = [Bookmark(titles.RESULT, job.part(0, 100)), *summary(contents, parts)]
     return [*first, CondPageBreak(_AFTER_SUMMARY), *story]
 
 
-def _main(contents: Contents, parts: dict[str, str], job: Job) -> list[Flowable]:
-    calls = [call for call in contents.casework.calls if has_page(contents, call)]
+def _main(contents: Contents, calls: list[Call], parts: dict[str, str], job: Job) -> list[Flowable]:
     count = len(calls) + len(contents.comparisons) + 1
-    story = _sections({titles.PEOPLE: people_page(contents)}, parts, job.part(0, count))
+    story: list[Flowable] = []
     for index, call in enumerate(calls):
         job.check()
         title = f"Call {call.number}"

@@ -42,8 +42,12 @@ def section(
 
 
 def whole_section(title: str, body: list[Flowable], job: Job) -> list[Flowable]:
-    """A chapter that starts on the present page only if all of it fits there."""
-    return together(section(title, body, job, room=0))
+    """A chapter that starts on the present page only if all of it fits there.
+
+    It also starts on a page that the last chapter barely ran onto, which would else stay empty.
+    """
+    story = section(title, body, job, room=0)
+    return [_RoomFor(story, follows_on=True), *story]
 
 
 def together(story: list[Flowable]) -> list[Flowable]:
@@ -52,8 +56,9 @@ def together(story: list[Flowable]) -> list[Flowable]:
 
 
 class _RoomFor(CondPageBreak):
-    def __init__(self, story: list[Flowable]) -> None:
+    def __init__(self, story: list[Flowable], follows_on: bool = False) -> None:
         super().__init__(0)
+        self._follows_on = follows_on
         self._story = [each for each in story if not isinstance(each, CondPageBreak)]
 
     def wrap(self, width: float, height: float) -> tuple[float, float]:
@@ -62,7 +67,8 @@ class _RoomFor(CondPageBreak):
             each.wrap(width, page)[1] + each.getSpaceBefore() + each.getSpaceAfter()
             for each in self._story
         )
-        self.height = min(needed, page - 1)
+        run_over = self._follows_on and self.canv.continued
+        self.height = min(needed, 0.75 * page if run_over else page - 1)
         return super().wrap(width, height)
 
 

@@ -18,34 +18,47 @@ from app.report.pdf.pages import together
 from app.report.pdf.text import BODY, CELL, STRONG, Text
 from app.report.sections.titles import calls_listed, listed
 
-_TALL_IN, _GRAPH_IN = 8.5, 3.9
+_FRAME, _ROW, _TALLEST = 105, 12, 640  # points: a picture's axes and key, a person, and the whole
 _WORTH_DRAWING = 3  # pairs who talk, or calls with a time
 _INTRODUCTION = "These voices recur in several calls, and match no suspect or known person."
 
 
 def people_page(contents: Contents) -> list[Flowable]:
     """Empty in a report on one search, and where the first page's table says it all."""
-    overview, calls = contents.casework.overview, contents.casework.calls
+    overview = contents.casework.overview
     if overview is None:
         return []
-
-    def picture(title: str, draw: Callable[..., None], most_height_in: float) -> list[Flowable]:
-        def make() -> Figure:
-            figure = Figure((WIDTH / 72, most_height_in), facecolor=PAPER.background)
-            draw(figure, overview, calls, trim=True)
-            return figure
-
-        return together([*heading(title, room=0), Chart(make)])
-
-    story = _unknown_callers(contents)
-    found = {call for each in overview.people for call in each.calls}
-    if found and not contents.short:
-        story += picture("People and calls", draw_matrix, _TALL_IN)
-    if len(overview.contacts) >= _WORTH_DRAWING:
-        story += picture("Who talks with whom", draw_graph, _GRAPH_IN)
-    if sum(bool(call.details.time) for call in calls if call.number in found) >= _WORTH_DRAWING:
-        story += picture("Along time", draw_timeline, _TALL_IN)
+    story, rows = _unknown_callers(contents), sum(bool(each.calls) for each in overview.people)
+    if rows and not contents.short:
+        story += _picture(contents, "People and calls", draw_matrix, rows)
     return story
+
+
+def further_pictures(contents: Contents) -> list[Flowable]:
+    """The graph and the timeline, if they have enough to show."""
+    overview, story = contents.casework.overview, []
+    if overview is None:
+        return []
+    rows = sum(bool(each.calls) for each in overview.people)
+    found = {call for each in overview.people for call in each.calls}
+    dated = sum(bool(c.details.time) for c in contents.casework.calls if c.number in found)
+    if len(overview.contacts) >= _WORTH_DRAWING:
+        story += _picture(contents, "Who talks with whom", draw_graph, rows)
+    if dated >= _WORTH_DRAWING:
+        story += _picture(contents, "Along time", draw_timeline, rows)
+    return story
+
+
+def _picture(
+    contents: Contents, title: str, draw: Callable[..., None], people: int
+) -> list[Flowable]:
+    def make() -> Figure:
+        height = min(_FRAME + _ROW * people, _TALLEST)
+        figure = Figure((WIDTH / 72, height / 72), facecolor=PAPER.background)
+        draw(figure, contents.casework.overview, contents.casework.calls, trim=True)
+        return figure
+
+    return together([*heading(title, room=0), Chart(make)])
 
 
 def _unknown_callers(contents: Contents) -> list[Flowable]:

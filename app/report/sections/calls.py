@@ -1,6 +1,7 @@
 """The page of one call, and the list of the calls that need none."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from reportlab.platypus import Flowable
 
@@ -12,12 +13,12 @@ from app.outcome.numbers import counted, utc
 from app.records import Outcome
 from app.records.findings import Call, CallNote, Finding, Status
 from app.report.contents import Contents
-from app.report.pdf.blocks import Cell, Fact, facts, hash_text, heading, listing, paragraphs
+from app.report.pdf.blocks import Cell, Fact, facts, hash_text, listing, paragraphs
 from app.report.pdf.lanes import Lane, Lanes
 from app.report.pdf.text import BODY, CELL, LABEL, NOTE, NUMBER, STRONG, Text
 from app.report.sections import titles
 from app.report.sections.exhibits import fault_lines
-from app.report.sections.findings import finding_part, qualifiers, try_count
+from app.report.sections.findings import LABEL_WIDTH, finding_part, qualifiers, try_count
 from app.report.sections.tries import tries_elsewhere
 from models.selection import format_time
 
@@ -45,7 +46,7 @@ def has_page(contents: Contents, call: Call) -> bool:
 
 def call_page(contents: Contents, call: Call) -> list[Flowable]:
     """The call, then each voice with its evidence, and then what the examiner has added."""
-    story: list[Flowable] = [facts(_particulars(contents, call))]
+    story: list[Flowable] = [facts(_particulars(contents, call), LABEL_WIDTH)]
     if lanes := [_lane(each) for each in call.findings if each.ranges]:
         story.append(Lanes(lanes, call.duration_s))
     for finding in sorted(call.findings, key=lambda each: each.status in _NOBODY_SOUGHT):
@@ -105,7 +106,8 @@ def _particulars(contents: Contents, call: Call) -> list[Fact]:
         for each in contents.details.exhibits
         if each.sha256 == call.sha256
     ]
-    searches = (contents.entry_of(each).search for each in call.findings)
+    # Each finding states its own threshold, so the sentences on sharing the rate are left out.
+    searches = (replace(contents.entry_of(each).search, rates=None) for each in call.findings)
     chosen = (f"{text} " for each in searches if not each.pooled for text in choice_sentences(each))
     if sentences := list(dict.fromkeys(chosen)):
         rows.append(("Voices", Text(CELL, *sentences)))
@@ -122,12 +124,12 @@ def _notes(contents: Contents, call: Call) -> list[Flowable]:
     notes: Sequence[CallNote] = [n for n in contents.casework.notes if n.call == call.number]
     if not notes:
         return [Text(NOTE, _WITHHELD)] if call.note_count else []
-    return [*heading("Notes", room=50), facts([_note(note) for note in notes])]
+    return [facts([_note(note) for note in notes], LABEL_WIDTH)]
 
 
 def _note(note: CallNote) -> Fact:
     last, corrections = note.versions[-1], len(note.versions) - 1
     by = [last.examiner, ", "] if last.examiner else []
     corrected = f", after {counted(corrections, 'correction')}" if corrections else ""
-    place = "Whole call" if note.at_s is None else f"At {format_time(round(note.at_s, 1))}"
+    place = "Note" if note.at_s is None else f"Note at {format_time(round(note.at_s, 1))}"
     return place, [*paragraphs(note.text), Text(LABEL, *by, utc(last.written_at), corrected)]

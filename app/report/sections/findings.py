@@ -20,7 +20,7 @@ from app.outcome.findings import (
 )
 from app.outcome.numbers import counted, measured_percent, utc
 from app.outcome.quality import quality_in_brief
-from app.outcome.rates import error_rates, key_rate
+from app.outcome.rates import key_rate
 from app.outcome.references import standing
 from app.records import Candidate, Outcome, Search
 from app.records.findings import Basis, Finding, Status
@@ -33,7 +33,9 @@ from database.erased import ERASED
 
 POINTING = (Status.LEAD, Status.CONFIRMED)
 _SEARCHED = (Basis.SEARCH, Basis.POOL)
-_TURNS = 8
+LABEL_WIDTH = 68
+_LOW_CURVE_ROWS = 4  # so that two findings and their plots fit a page
+_TURNS = 6
 _ORDINALS = {1: "first", 2: "second", 3: "third"}
 _CLOSED = (
     "The suspects were only put in order of likeness. Someone comes first even if the caller is "
@@ -45,10 +47,11 @@ def finding_part(contents: Contents, finding: Finding) -> list[Flowable]:
     """It is kept on one page, so that a plot is never taken for another finding's."""
     search = contents.entry_of(finding).search
     rows = [*_speech(finding, search), *_evidence(contents, finding), *_reviews(finding)]
-    story = [_answer(contents, finding), facts(rows)]
+    story = [_answer(contents, finding), facts(rows, LABEL_WIDTH)]
     if plotted := _plotted(contents, finding):
-        named = 5 if contents.short else _rank(finding, plotted)
-        story.append(Chart(lambda: score_figure(plotted, named=named)))
+        roomy = contents.short and len(contents.casework.findings) <= 2
+        low = {} if roomy else {"named": _rank(finding, plotted), "curve_rows": _LOW_CURVE_ROWS}
+        story.append(Chart(lambda: score_figure(plotted, PAPER, **low)))
     return together(story)
 
 
@@ -117,8 +120,11 @@ def _answer(contents: Contents, finding: Finding) -> Flowable:
     unnamed = finding.status is Status.WORTH_LISTENING and finding.person is None
     in_rows = {strength_sentence(finding), tries_sentence(finding), agreement_sentence(finding)}
     said = [f"{each} " for each in finding_sentences(finding, unnamed) if each not in in_rows]
+    if finding.status in (Status.CONFIRMED, Status.KNOWN):
+        said = said[1:]  # the first only repeats the headline
     voice = [finding.voice, ". "] if finding.voice else []
-    lines = [Text(title_style(finding), *voice, headline(finding, unnamed)), Text(CELL, *said)]
+    lines = [Text(title_style(finding), *voice, headline(finding, unnamed))]
+    lines += [Text(CELL, *said)] if said else []
     return box([*lines, *cautions(contents.entry_of(finding).search)], finding.status in POINTING)
 
 
@@ -157,21 +163,19 @@ def _evidence(contents: Contents, finding: Finding) -> list[Fact]:
 def _rates(finding: Finding, search: Search) -> str:
     if finding.strength is None:
         return key_rate(search) if bears_out(finding, search) else ""
-    if finding.basis in _SEARCHED:
-        rates = error_rates(search)
-        return " ".join(
-            f"{label}: {text}" if text.startswith("Not") else text
-            for label, text in rates
-            if label not in ("Threshold", "Ranking")
-        )
     measured = finding.strength.threshold
-    if measured.measured_false_lead_rate is None or measured.miss_rate is None:
+    rates = {
+        "a wrong voice passed in {} of searches": measured.measured_false_lead_rate,
+        "the right one was missed in {}": measured.miss_rate,
+        "an innocent suspect who was imitated passed in {}": measured.imitated_lead_rate,
+    }
+    known = [text.format(measured_percent(r)) for text, r in rates.items() if r is not None]
+    if not known:
         return f"Not measured for this kind of call ({measured.condition}) at this setting."
-    return (
-        f"In tests ({measured.condition}), a wrong voice passed in "
-        f"{measured_percent(measured.measured_false_lead_rate)} of searches, and the right one "
-        f"was missed in {measured_percent(measured.miss_rate)}."
-    )
+    calls = counted(measured.measured_calls, "call") if measured.measured_calls else "calls"
+    size = measured.measured_gallery_size
+    among = f", each searched among {size:,}" if size else ""
+    return f"In tests on {calls} of this kind ({measured.condition}){among}: {'; '.join(known)}."
 
 
 def _reviews(finding: Finding) -> list[Fact]:

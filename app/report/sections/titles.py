@@ -9,6 +9,7 @@ from app.outcome.numbers import counted
 REPORT = "Speaker search report"
 RESULT = "Result"
 PEOPLE = "Who speaks in which call"
+PICTURES = "The case in pictures"
 OTHER_CALLS = "Other calls"
 ANNEX = "Annex: every search"
 RECORDINGS = "Recordings examined"

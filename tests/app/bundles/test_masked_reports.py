@@ -23,7 +23,7 @@ def report(sender, tmp_path):
 
     def report(**options):
         path = tmp_path / "report.pdf"
-        write_report(sender, CASE, path, options=ReportOptions(**options))
+        write_report(sender, CASE, path, options=ReportOptions(**options), annex=True)
         pdf = PdfReader(path)
         texts = [page.extract_text() for page in pdf.pages] + [str(pdf.metadata), str(pdf.outline)]
         return " ".join(" ".join(texts).split())

@@ -92,7 +92,7 @@ def test_the_imported_case_reads_as_it_did(sender, bundle, enrolled, demo):
 
 def test_the_imported_case_can_be_reported_and_handed_on(bundle, workspace, engine, tmp_path):
     import_case(workspace, bundle)
-    write_report(workspace, CASE, tmp_path / "case.pdf")
+    write_report(workspace, CASE, tmp_path / "case.pdf", annex=True)
     text = " ".join(page.extract_text() for page in PdfReader(tmp_path / "case.pdf").pages)
     assert "Alma Lead" in text and "Masked suspect" in text and "Bystander" not in text
 

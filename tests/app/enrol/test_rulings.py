@@ -165,7 +165,7 @@ def test_an_overruled_detector_gives_the_lead_back_and_is_reported(
     assert searched_references(workspace, withheld.id, suspect.id)[0].natural is None
     assert rerun_search(workspace, lead.id).finding is RerunFinding.SAME
 
-    write_report(workspace, "Harbour", tmp_path / "report.pdf")
+    write_report(workspace, "Harbour", tmp_path / "report.pdf", annex=True)
     pages = PdfReader(tmp_path / "report.pdf").pages
     text = " ".join(word for page in pages for word in page.extract_text().split())
     assert "detector was overruled by Examiner 7" in text and origin in text

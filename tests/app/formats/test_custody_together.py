@@ -41,7 +41,7 @@ def test_it_verifies_after_each_step_and_an_erasure_reaches_them_all(
         return done.output
 
     def report(case, *options):
-        do("report", case, "-o", tmp_path / "case.pdf", "--overwrite", *options)
+        do("report", case, "-o", tmp_path / "case.pdf", "--overwrite", "--annex", *options)
         pages = PdfReader(tmp_path / "case.pdf").pages
         return " ".join(word for page in pages for word in page.extract_text().split())
 

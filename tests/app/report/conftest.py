@@ -83,7 +83,6 @@ def lay_out():
         casework = edit(casework) if edit else casework
         contents = Contents(*facts, with_detector=with_detector, casework=casework, annex=annex)
         pdf = render(contents, Job())
-        open(f"/tmp/report/lay{len(searches)}.pdf", "wb").write(pdf)  # LOOK
         return PdfReader(BytesIO(pdf)).pages
 
     return pages

@@ -42,7 +42,7 @@ def table(people: dict[Person, list[Finding]]) -> Flowable:
         )
         style = strong if person.role is Role.SUSPECT else plain
         rows.append([Text(style, name), *(Text(plain, text) for text in cells)])
-    columns = [("Person", None), ("Calls", 62), ("Times", 108 if roomy else 98)]
+    columns = [("Person", None), ("Calls", 62), ("Times", 112 if roomy else 104)]
     suspects = [row for row, person in enumerate(people) if person.role is Role.SUSPECT]
     return listing([*columns, ("Strength", 104), ("Status", 104)], rows, marked=suspects)
 

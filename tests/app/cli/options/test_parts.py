@@ -128,7 +128,7 @@ def test_enroll_and_compare_offer_the_voices_and_take_the_choice(run_json, two_p
 
 def test_text_and_report_give_each_voice_with_its_quality_first(run, two_party, tmp_path):
     text = run("identify", "--verbose", two_party("stranger", "b")).stdout
-    assert run("report", "Unfiled", "-o", tmp_path / "case.pdf").exit_code == 0
+    assert run("report", "Unfiled", "--annex", "-o", tmp_path / "case.pdf").exit_code == 0
     summary, *pages = (page.extract_text() for page in PdfReader(tmp_path / "case.pdf").pages)
     assert "stranger-b.wav, Voice 2" in summary
     for shown in text.partition("Voice 2")[2], "".join(pages).partition("Search 2 of 2")[2]:

@@ -42,17 +42,19 @@ def measured(lead):
 def test_measured_rates_are_given_with_what_they_rest_on(measured, lay_out, words):
     first, details, *_ = map(words, lay_out(measured))
     assert "not enrolled gave a lead in 1.2% of searches" in first
-    assert "was missed in 34.0% of test searches" in details
+    assert "passed in 1.2% of searches; the right one was missed in 34.0%" in details
     annex = words(*lay_out(measured, annex=True))
     assert "first in 90.0% of test searches, and among the first five in 97.5%" in annex
-    assert "200 such calls, against galleries of 40 suspects" in details
+    assert "In tests on 200 calls" in details and "each searched among 40" in details
 
 
 def test_an_unmeasured_or_extrapolated_rate_is_called_so(lead, lay_out, words):
-    rates = replace(lead.rates, extrapolated=True, **dict.fromkeys(MEASURED))
+    rates = replace(
+        lead.rates, extrapolated=True, **dict.fromkeys([*MEASURED, "imitated_lead_rate"])
+    )
     first, details, *_ = map(words, lay_out(replace(lead, rates=rates)))
     assert "No error rate was measured" in first
-    assert "False leads: Not measured" in details
+    assert "Error rates Not measured" in details
     assert "extrapolated" in details
 
 
@@ -204,7 +206,7 @@ def test_a_voice_that_is_only_worth_listening_to_is_not_named(with_names, lay_ou
 
 
 def as_a_ring(casework):
-    """Gives each call a time, a victim, a review and a note. Twelve suspects share the calls."""
+    """Gives each call a time, a victim, a review and a note. The last four have two suspects."""
     calls, notes, now = [], [], datetime(2031, 3, 2, 9, 30)
     for call in casework.calls:
         n, (lead,) = call.number, call.findings
@@ -218,6 +220,13 @@ def as_a_ring(casework):
         first = replace(lead, voice="Voice 1", time=time, person=suspect, **decided)
         known = {"status": Status.KNOWN, "basis": Basis.RECOGNITION, "person": victim}
         second = replace(lead, number=100 + n, voice="Voice 2", time=time, **known)
+        second = (
+            replace(
+                first, number=100 + n, voice="Voice 2", person=Person(Role.SUSPECT, 0, "Suspect 01")
+            )
+            if n > 16
+            else second
+        )
         details = CallDetails(time, "0100 200", "0100 300", f"EX-{n}")
         calls.append(replace(call, details=details, findings=(first, second), note_count=1))
         notes.append(CallNote(n, n, 3.0, (Version("Asks for a code.\n\nHangs up.", "E-1", now),)))
@@ -249,4 +258,4 @@ def test_twenty_calls_fit_25_pages_and_the_first_has_everyone(measured, lay_out,
     assert "Confirmed: 3. Lead: 15" in pages[0]
     for n in range(1, 21):
         (page,) = (each for each in pages if f"Exhibit: EX-{n}." in each)
-        assert "Scores in tests" in page and "Hangs up." in page
+        assert page.count("Scores in tests") == 1 + (n > 16) and "Hangs up." in page
