@@ -171,9 +171,15 @@ def _references(
     session: Session, hashes: set[str]
 ) -> dict[tuple[str, int | None], list[tuple[int, Speech]]]:
     """By file, and by the case of an imported suspect, who counts in no other."""
-    query = select(ExcerptRow.sha256, ReferenceRow.suspect_id, _CHANNEL, AnalysisRow.speech_ranges)
+    query = select(
+        ExcerptRow.sha256,
+        ReferenceRow.suspect_id,
+        _CHANNEL,
+        AnalysisRow.speech_ranges,
+        ImportRow.case_id,
+    )
     query = query.join_from(ReferenceRow, AnalysisRow).join(ExcerptRow)
-    query = query.add_columns(ImportRow.case_id).outerjoin(
+    query = query.outerjoin(
         ImportedSuspectRow, ImportedSuspectRow.suspect_id == ReferenceRow.suspect_id
     )
     query = query.outerjoin(ImportRow, ImportRow.id == ImportedSuspectRow.import_id)
