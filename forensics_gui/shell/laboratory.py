@@ -30,7 +30,7 @@ class Laboratory(QWidget):
         self.suspects, self.archive = Lazy(session, self._suspects), Lazy(session, self._archive)
         self.engine, self.validation = Lazy(session, self._engine), Lazy(session, self._validation)
         self.custody = Lazy(session, self._custody)
-        parts = {
+        parts: dict[str, QWidget] = {
             "Suspects": self.suspects,
             "Archive": self.archive,
             "Engine": self.engine,

@@ -62,7 +62,7 @@ class Pages(QWidget):
         places = self.calls, self.people, self.review, self.report, self.laboratory
         self.stack = stack(*places, self.case)  # the case's details open from the bar
         self.bar, self.menu = CaseBar(session), Navigation(PLACES)
-        self._last_place: QWidget = self.calls
+        self._last_place = 0
 
         logo = label()
         logo.setPixmap(theme.icon().pixmap(26))
@@ -112,6 +112,7 @@ class Pages(QWidget):
         page = self.stack.currentWidget()
         if page is self.laboratory:
             page = self.laboratory.tabs.currentWidget()
+        assert page is not None
         return page.page if isinstance(page, Lazy) else page
 
     @property
@@ -135,7 +136,8 @@ class Pages(QWidget):
             self.go(place)
 
     def toggle_details(self) -> None:
-        self.go(self._last_place if self.case.isVisible() else self.case)
+        details = self.stack.indexOf(self.case)
+        self.stack.setCurrentIndex(self._last_place if self.case.isVisible() else details)
 
     def resume(self, before: Pages) -> None:
         """Take over the page, case and unsaved edits of the same workspace's earlier pages."""
@@ -284,7 +286,7 @@ class Pages(QWidget):
         self.bar.details_button.setChecked(details)
         self.menu.show_place(None if details else index)
         if not details:
-            self._last_place = self.stack.currentWidget()
+            self._last_place = index
 
     def _show_counts(self) -> None:
         session = self.session
