@@ -187,7 +187,7 @@ def _references(
     in_use = (ReferenceRow.removed_in.is_(None) | imported) & ~rulings.set_aside(
         ReferenceRow.id.expression
     )
-    found = defaultdict(list)
+    found: dict[tuple[str, int | None], list[tuple[int, Speech]]] = defaultdict(list)
     for sha256, suspect_id, channel, ranges, case_id in session.execute(
         query.where(among(ExcerptRow.sha256, hashes), in_use)
     ):
