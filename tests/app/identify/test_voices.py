@@ -63,7 +63,7 @@ def test_what_was_examined_is_not_embedded_again(enrolled, engine, two_party, mo
     best = identify(enrolled, call)
     assert (best.label, best.candidates[0].name, best.recording) == ("Voice 2", "B", voices[1])
     assert identify(enrolled, voices[0]).recording == voices[0]
-    monkeypatch.undo()  # an enrolment may embed some turns, to judge them
+    monkeypatch.setattr(engine, "odd_turns", lambda *_: ())  # a trimmed clip is a new one
     assert enrol(enrolled, "S", [Excerpt(call, voice=1)]).added[0].recording == voices[0]
 
 

@@ -1,3 +1,4 @@
+import json
 import subprocess
 
 from app.bundles import export_case, list_senders, renew_key
@@ -136,3 +137,7 @@ def test_the_window_asks_before_it_replaces_a_file(analyst, tmp_path):
         analyst.choose(theirs.with_suffix(""))
         analyst.answer(answer)
         assert theirs.read_text("utf-8-sig").startswith(start)
+    page.exports.json_button.click()
+    analyst.choose(tmp_path / "case")
+    lines = json.loads((tmp_path / "case.json").read_text())
+    assert [line["outcome"] for line in lines] == ["lead", "no_match"]

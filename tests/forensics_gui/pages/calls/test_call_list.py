@@ -112,3 +112,26 @@ def test_an_open_call_is_decided_and_noted_and_the_next_is_a_key_away(analyst):
     analyst.press("Alt+Left")
     assert analyst.column(page.table, 6)[0] == "Confirmed: Voice A"
     assert analyst.column(page.table, 7) == ["1", ""] and page.table.current.number == 2
+
+
+def test_the_buttons_act_on_the_voice_in_sight_and_never_on_another(analyst, conversation):
+    analyst.drop(conversation("talk.wav", "ad")[0])
+    bench = analyst.pages.calls.workbench
+    analyst.press("Down")
+    analyst.press("C")
+    menu = QApplication.activePopupWidget()
+    menu.setActiveAction(next(a for a in menu.actions() if "witness" in a.text()))
+    QTest.keyClick(menu, Qt.Key.Key_Return)
+    assert not analyst.fill(Name="Wit")
+    findings = list_calls(analyst.pages.session.workspace, "Earlier").calls[-1].findings
+    assert [each.person.name for each in findings] == ["Voice A", "Wit"]
+    assert bench.answer.finding.number == findings[1].number
+
+    analyst.pages.go(stored := analyst.pages.case.page.searches)
+    analyst.settle()
+    stored.table.select((True, findings[0].searches[0]))
+    analyst.settle()
+    stored.result.voices.setCurrentIndex(1)
+    analyst.settle()
+    assert stored.table.current.id == stored.result.shown.id  # which Rerun takes
+    assert stored.table.current.id in findings[1].searches

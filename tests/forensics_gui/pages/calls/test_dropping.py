@@ -18,7 +18,7 @@ def test_a_dropped_call_puts_its_speaker_first_in_the_window_and_in_the_pdf(anal
     analyst.pages.session.sign_as("Unit 9")
     analyst.open_case("Harbour 7")
 
-    drop = analyst.drop(call)
+    drop = analyst.drop(call, on=analyst.pages.bar.examiner)  # a text field mustn't swallow it
 
     assert drop.dropAction() == Qt.DropAction.CopyAction  # a move would delete the evidence
     answer, timeline = page.workbench.answer, page.workbench.deck.timeline

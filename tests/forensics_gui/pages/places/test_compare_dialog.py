@@ -31,3 +31,7 @@ def test_two_files_are_compared_and_a_bad_one_says_why(desk, tmp_path):
     assert dialog.view.shown is None
     desk.click(dialog.compare_button)
     assert "is empty" in dialog.view.outcome.explanation.text()
+
+    dialog.take(sorted(desk.references.glob("synthetic-a-*")))
+    assert "one or two recordings" in dialog.view.outcome.explanation.text()
+    assert dialog.call.source.name == "broken.wav"

@@ -3,9 +3,11 @@ from io import BytesIO
 from pypdf import PdfReader
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
-from app.cases.issued_reports import list_reports
+from app.cases.issued_reports import ReportOptions, list_reports
 from app.cases.notes import conclusion_versions
+from app.report import write_report
 from forensics_gui.pages.report.conclusion import Conclusion
+from forensics_gui.pages.report.issued import IssuedReports
 from forensics_gui.pages.report.page import ReportPage
 
 
@@ -48,3 +50,21 @@ def test_the_preview_issues_nothing_and_an_export_first_stores_the_conclusion(de
     desk.click(page.issued.copy_button)
     save_as(desk, tmp_path / "copy.pdf")
     assert (tmp_path / "copy.pdf").read_bytes() == (tmp_path / "first.pdf").read_bytes()
+
+
+def test_the_chosen_one_of_the_issued_reports_is_saved_again(desk, tmp_path, monkeypatch):
+    monkeypatch.setattr("app.report.render", lambda told, job: f"%PDF {told.written_at}".encode())
+    issued = desk.show(IssuedReports(desk.session))
+    assert not issued.copy_button.isEnabled()
+    write_report(desk.workspace, "Earlier", tmp_path / "first.pdf")
+    amended = ReportOptions(amendment="A wrong date")
+    write_report(desk.workspace, "Earlier", tmp_path / "second.pdf", options=amended)
+    desk.session.refresh_case()
+    desk.settle()
+    assert "Replaces report 1. A wrong date" in issued.about.text()
+
+    issued.table.select(1)
+    desk.click(issued.copy_button)
+    save_as(desk, tmp_path / "again.pdf")
+
+    assert (tmp_path / "again.pdf").read_bytes() == (tmp_path / "first.pdf").read_bytes()

@@ -7,12 +7,13 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QInputDialog, QMessageBox
 
-from app.cases import list_searches
+from app.cases import list_cases, list_searches
 from app.cases.archive import list_archive
 from app.gallery.suspects import find_suspect, list_references
 from forensics_gui.dialogs.enrol import EnrolDialog, VoiceDialog
 from forensics_gui.dialogs.raw_format import RawDialog
 from forensics_gui.dialogs.voice_picker import PickDialog
+from forensics_gui.results.compare_dialog import CompareDialog
 from models.audio.decode import decode
 from models.selection import RawFormat, overlap
 
@@ -113,6 +114,8 @@ def test_a_merge_and_the_engines_split_can_be_undone_and_redone(analyst, convers
     call, turns = conversation("talk.wav", "ab")
     page = bench_with(analyst, call)
     found = page.bench.draft
+    workspace = analyst.pages.session.workspace  # opening a file searches and archives nothing
+    assert (len(list_cases(workspace)), len(list_archive(workspace))) == (1, 1)
 
     analyst.press("M")
     QTest.keyClick(QApplication.activePopupWidget(), Qt.Key.Key_Return)
@@ -322,11 +325,19 @@ def test_a_voice_on_the_bench_can_become_a_reference(analyst, conversation):
 
 def test_a_comparison_asks_which_of_two_voices_is_meant(analyst, conversation):
     call, (_, second) = conversation("talk.wav", "da")
-    page = analyst.visit("Compare")
-    analyst.drop(call)
-    page.suspect.setText("Voice A")
-    page.compare_button.click()
+    analyst.visit("Suspects").detail.compare_button.click()
+    dialog = analyst.dialog(CompareDialog)
+    assert dialog.other.field.text() == "Voice A" and not dialog.compare_button.isEnabled()
+    analyst.drop(call, on=dialog)
+    dialog.compare_button.click()
     analyst.settle()
     analyst.dialog(PickDialog).pick_buttons[1].click()
     analyst.settle()
-    assert share_within(page.result.shown.recording.speech_ranges, second) > 0.9
+    shown = dialog.view.shown
+    assert share_within(shown.recording.speech_ranges, second) > 0.9
+    assert "Ranking" not in dialog.view.evidence.rates.shown
+    dialog.reject()
+    analyst.pages.go(listing := analyst.pages.case.page.searches)
+    analyst.settle()
+    listing.table.select((False, shown.id))
+    assert listing.result.shown == shown
