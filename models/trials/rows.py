@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -88,7 +89,8 @@ def read_lines(path: Path, largest_bytes: int = _LARGEST_BYTES) -> list[str]:
     try:
         if path.stat().st_size > largest_bytes:
             raise ListError(f"{path} is over {largest_bytes // 10**6} MB. Split the list.")
-        return list(io.StringIO(path.read_text(encoding="utf-8-sig")))
+        content = path.read_bytes()  # UTF-8, or the UTF-16 of Excel's "Unicode text"
+        return list(io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content)))
     except UnicodeDecodeError:
         raise ListError(f"{path} isn't UTF-8 text. Save it as 'CSV UTF-8'.") from None
     except OSError as error:

@@ -74,10 +74,10 @@ def test_a_faulty_list_names_the_line_and_the_cause(saved, text, message):
         read_list(saved(text))
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
-def test_another_encoding_is_refused_with_the_way_out(saved, encoding):
+def test_utf_16_is_read_and_a_code_page_is_refused_with_the_way_out(saved):
+    assert read_list(saved(CLEAN, "utf-16")) == read_list(saved(CLEAN))
     with pytest.raises(ListError, match="Save it as 'CSV UTF-8'"):
-        read_list(saved(CLEAN, encoding))
+        read_list(saved(CLEAN, "cp1252"))
 
 
 def test_a_cohort_is_the_catalogue_rows_with_that_role(saved):

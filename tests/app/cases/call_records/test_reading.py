@@ -85,8 +85,13 @@ def test_a_bad_file_gets_its_cause(read, text, cause):
         read(text)
 
 
+def test_excels_unicode_text_is_read(read):
+    text = "file\ttime\tfrom\tto\texhibit\r\nü.wav\t2024-03-25 14:05\t004420\t0161\tAB/1\r\n"
+    assert read(text, "utf-16") == (replace(RECORD, file="ü.wav"),)
+
+
 def test_files_that_are_not_read(read):
     with pytest.raises(CaseworkError, match="CSV UTF-8"):
-        read("file,time\n", "utf-16")
+        read("file,time\nü.wav,\n", "cp1252")
     with pytest.raises(CaseworkError, match="over 5 MB"):
         read("x" * (LARGEST_BYTES + 1))
