@@ -13,7 +13,7 @@ from app.names import clean_examiner, printable
 from app.workspace import Workspace
 from database import audit
 from database.audit import Action as Action
-from database.queries import gallery, log
+from database.queries import findings, gallery, log
 from database.session import Session
 from database.store import Store
 from database.tables.audit import EntryRow
@@ -120,6 +120,8 @@ def _to_entry(session: Session, row: EntryRow) -> Entry:
     action, details = printable(str(row.action)), log.details_of(row)
     if details is None:
         details = {"what": "this entry is damaged"}
+    elif action == Action.REVIEW and findings.hit_is_blind(session, details.get("hit")):
+        details |= {"what": "hidden until a blind second review"}
     return Entry(
         number=row.id,
         at=_time(row),

@@ -1,7 +1,6 @@
 """Reading a case's people, calls and findings for a bundle, and the results that they rest on."""
 
 from app.bundles.contents import Rows, values_of
-from app.errors import CaseworkError
 from database.queries import archive, findings
 from database.queries.transfer import rows_where
 from database.session import Session
@@ -37,15 +36,8 @@ def case_rows(session: Session, case_id: int) -> Rows:
 def _add_searches(session: Session, rows: Rows, case_id: int) -> None:
     """A call that was moved here brings the searches that were made before the move."""
     inputs = values_of(rows["finding_inputs"], "input_id")
-    own = rows_where(session, "search_inputs", "id", inputs)
-    ids = values_of(own, "search_id")
-    rows["search_inputs"] = rows_where(session, "search_inputs", "search_id", ids)
-    if others := [row for row in rows["search_inputs"] if row["id"] not in inputs]:
-        raise CaseworkError(
-            f"No bundle was written, because search {others[0]['search_id']} pools a call of this "
-            f"case with {others[0]['file_name']}, which is in another. Move both into one case, "
-            "or hand over a report."
-        )
+    rows["search_inputs"] = rows_where(session, "search_inputs", "id", inputs)
+    ids = values_of(rows["search_inputs"], "search_id")
     searches = rows_where(session, "searches", "id", ids)
     rows["searches"] = [row | {"case_id": case_id} for row in searches]
     rows["searched_voices"] = rows_where(session, "searched_voices", "search_id", ids)

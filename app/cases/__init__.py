@@ -58,9 +58,15 @@ def get_group(workspace: Workspace, search_id: int) -> SearchGroup:
         return SearchGroup(tuple(to_search(session, row) for row in rows))
 
 
-def list_groups(workspace: Workspace, case: str, top: int | None = None) -> list[SearchGroup]:
-    """`list_searches`, with the voices of each recording together."""
-    return grouped(list_searches(workspace, case, top))
+def list_groups(
+    workspace: Workspace, case: str, top: int | None = None, automatic: bool = False
+) -> list[SearchGroup]:
+    """The searches that were asked for, with the voices of each recording together.
+
+    `automatic` adds those that Trident made to keep the findings current.
+    """
+    searches = list_searches(workspace, case, top)
+    return grouped(s for s in searches if automatic or not (s.choice and s.choice.automatic))
 
 
 def grouped(searches: Iterable[Search]) -> list[SearchGroup]:
@@ -115,5 +121,5 @@ def existing_case(session: Session, name: str) -> CaseRow:
 
 
 def _to_case(session: Session, row: CaseRow) -> Case:
-    counts = cases.count_of(session, row, SearchRow), cases.count_of(session, row, ComparisonRow)
+    counts = cases.count_asked_searches(session, row), cases.count_of(session, row, ComparisonRow)
     return Case(row.name, row.examiner, row.opened_at, *counts)

@@ -44,6 +44,11 @@ def get_archived_call(workspace: Workspace, call_id: int) -> ArchivedCall:
             raise CaseworkError(f"The archive has no call {call_id}. Check the archive's list.")
         if session.get(ErasedCallRow, call_id):
             raise CaseworkError(f"Archived call {call_id} has been erased.")
+        if call_id in archive.of_known_people(session):
+            raise CaseworkError(
+                f"Archived call {call_id} has left the archive: it is the voice of a victim, "
+                "a witness or an officer."
+            )
         return to_archived_call(row, archive.enrolled_as(session))
 
 

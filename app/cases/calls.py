@@ -138,6 +138,11 @@ def move_calls(
         rows = findings.of_calls(session, [call.id for call in calls])
         if old.name != DEFAULT_CASE:
             _check_free(session, old, {call.id: call.number for call in calls}, rows)
+        if others := findings.calls_pooled_with(session, [call.id for call in calls]):
+            raise CaseworkError(
+                f"Nothing was moved, because a search pooled it with call{'s' * (len(others) > 1)} "
+                f"{', '.join(map(str, others))}. Move them together, or add the file to {case}."
+            )
         touched = {row.id for row in findings.of_callers(session, {r.caller_id or 0 for r in rows})}
         for call in calls:
             _move(session, call, target)

@@ -49,9 +49,14 @@ _ONLY_SHARED = "shares audio with a reference or another call. With that left ou
 def list_hits(
     workspace: Workspace, review: Review | None = None, case: str | None = None
 ) -> list[ArchiveHit]:
-    """The hits that wait for review, then the rest, each newest first."""
+    """The hits that wait for review, then the rest, each newest first.
+
+    Those on a victim, witness or officer are left out, unless they were reviewed.
+    """
     with workspace.store.reading() as session:
-        hits = to_hits(session, archive.hits(session))
+        known = findings.hits_on_known_people(session)
+        rows = [row for row in archive.hits(session) if row.reviews or row.id not in known]
+        hits = to_hits(session, rows)
     wanted = [hit for hit in hits if review in (None, hit.review) and case in (None, hit.call.case)]
     return sorted(wanted, key=lambda hit: hit.review is not Review.WAITING)
 

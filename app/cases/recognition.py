@@ -73,6 +73,8 @@ class KnownPeople:
         stored, changed = people.recognitions(self._session, (v.finding.id for v in voices)), []
         for voice in voices:
             old, new = stored.get(voice.finding.id), self.recognise(voice.parts)
+            if not (new or self._in_use):
+                continue  # without thresholds, a model can't undo what another recognised
             if new != (old and Recognition(old.person_id, old.strength)):
                 changed.append(voice.finding)
                 if new:

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from app.cases import acting_examiner, case_for
 from app.cases.archive import own_speech
 from app.cases.calls import CallFilter, list_calls
-from app.cases.findings import finding_recordings
+from app.cases.findings import finding_recordings, get_finding
 from app.cases.people import (
     add_references,
     check_known,
@@ -24,7 +24,7 @@ from app.job import Job
 from app.names import clean_examiner, clean_name
 from app.outcome.disguise import reference_warning
 from app.records import Enrolment
-from app.records.findings import Person, PersonEnrolment, PersonReference, Role
+from app.records.findings import Person, PersonEnrolment, PersonReference, Role, Status
 from app.shared_audio.finder import SharedAudioFinder
 from app.workspace import Workspace
 from database.queries import cases
@@ -89,6 +89,12 @@ def enrol_findings(
     workspace: Workspace, case: str, name: str, numbers: Sequence[int], job: Job | None = None
 ) -> Enrolment:
     """Make these findings' voices the references of a suspect, new or not."""
+    for number in numbers:
+        finding = get_finding(workspace, case, number)
+        if known := finding.person if finding.status is Status.KNOWN else finding.known_as:
+            raise CaseworkError(
+                f"Finding {number} is taken for {known.name}, who is no suspect. Reject that first."
+            )
     voices = [
         own_speech(workspace, voice, f"Finding {number}")
         for number in numbers

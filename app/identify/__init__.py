@@ -5,10 +5,10 @@ and a rerun the first two. `request` runs them, and `updating` keeps the finding
 """
 
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 
-from app.errors import Cancelled, CaseworkError
+from app.errors import CaseworkError
 from app.identify.probe import Probe
 from app.identify.request import KEPT_CANDIDATES as KEPT_CANDIDATES
 from app.identify.request import OnStored as OnStored
@@ -79,9 +79,7 @@ def identify_voices(
             )
     except (WorkspaceError, ModelError) as error:
         return _not_searched(call, error)
-    # The search is stored by now. Whatever this leaves undone waits for `update_case`.
-    with suppress(Cancelled, WorkspaceError, ModelError):
-        follow_up(workspace, filed, job.silent())
+    follow_up(workspace, filed, job.silent())
     return found
 
 
@@ -115,12 +113,13 @@ def identify_together(
                 as_excerpt(calls[0]).selection, any(map(_declared, calls)), together=True
             )
             pooled = [pooled_probe(finder, usable, warnings)]
-            found, _ = finder.run(
+            found, filed = finder.run(
                 lambda: search_probes(workspace, pooled, choice, options, job, finder)
             )
-            return replace(found, left_out=failures)
     except (WorkspaceError, ModelError) as error:
         return _not_searched(calls[0], error)
+    follow_up(workspace, filed, job.silent())
+    return replace(found, left_out=failures)
 
 
 def checked_options(options: SearchOptions) -> SearchOptions:

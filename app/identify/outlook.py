@@ -14,6 +14,7 @@ from database.findings.claims import REAL_SUPPORT
 from database.queries import findings, gallery, people, privacy
 from database.ranking import Ranking, template_ids
 from database.session import Session
+from database.tables.findings import Status
 from database.tables.results import SearchRow
 from models.calibration.pairs import RIVALS
 from models.voiceprint import pool
@@ -62,7 +63,8 @@ class Outlook:
         if person & decided:
             return False
         named = row.status not in findings.UNNAMED
-        if first.suspect_id in (row.suspect_id, row.other_id):
+        rival = None if row.status == Status.LEAD else row.other_id  # it may now rank first
+        if first.suspect_id in (row.suspect_id, rival):
             return first.lead and not named
         return first.lead or not named
 

@@ -5,7 +5,7 @@ A search is stored only if it can change a finding, and each one counts among th
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 
 from app.cases import existing_case
@@ -63,34 +63,28 @@ def update_case(workspace: Workspace, case: str, job: Job | None = None) -> list
     """
     job = job or Job()
     with workspace.store.reading() as session:
-        row, in_use = existing_case(session, case), calibration_in_use(workspace, session)
+        row = existing_case(session, case)
     embed_known_people(workspace, row.id, job)
-    warnings = embed_voices(workspace, row.id, job.part(0, 4))
+    warnings = embed_voices(workspace, row.id, job.part(0, 2))
     finder = SharedAudioFinder(workspace, job.silent())
     finder.run(lambda: _recognise(finder, row.id))
-    if in_use:
-        warnings += _search_again(workspace, row, in_use, job.part(1, 4))
-        link_voices(workspace, in_use.calibration, row.id, job.part(2, 4))
-        warnings += _pool(workspace, row, in_use, job.part(3, 4))
-    return warnings
+    return warnings + _search_and_link(workspace, row, job.part(1, 2))
 
 
 def update_cases(
     workspace: Workspace, job: Job | None = None, suspect_id: int | None = None
 ) -> list[str]:
-    """`update_case` for every case. Given a suspect, it only follows up their new references."""
+    """`update_case` for every case. Given a suspect, it only follows up a change to them."""
     job, warnings = job or Job(), []
     with workspace.store.reading() as session:
         cases = [session.get_one(CaseRow, id_) for id_ in findings.cases_with_voices(session)]
-        in_use = calibration_in_use(workspace, session) if cases else None
     for done, case in enumerate(cases):
         part = job.part(done, len(cases))
         try:
             if suspect_id is None:
                 warnings += update_case(workspace, case.name, part)
-            elif in_use:
-                warnings += _search_again(workspace, case, in_use, part, suspect_id)
-                warnings += _pool(workspace, case, in_use, part, suspect_id=suspect_id)
+            else:
+                warnings += _search_and_link(workspace, case, part, suspect_id)
         except (WorkspaceError, ModelError) as error:
             warnings.append(f"The findings of {case.name} aren't all up to date. {error}")
     return warnings
@@ -105,17 +99,31 @@ def after_new_references(workspace: Workspace, suspect_id: int, job: Job) -> lis
 
 
 def follow_up(workspace: Workspace, rows: Sequence[FindingRow], job: Job) -> None:
-    """Link the voices that have just been searched, and pool their callers' calls."""
+    """Link the voices that have just been searched, and pool their callers' calls.
+
+    Their search is stored by now, so whatever this leaves undone waits for `update_case`.
+    """
     if not (ids := [row.id for row in rows if row.status in findings.UNNAMED]):
         return
+    with suppress(Cancelled, WorkspaceError, ModelError):
+        with workspace.store.reading(routine=True) as session:
+            case = session.get_one(CaseRow, rows[0].case_id)
+            in_use = calibration_in_use(workspace, session)
+        if in_use:
+            link_voices(workspace, in_use.calibration, case.id, job, ids)
+            _pool(workspace, case, in_use, job, ids)
+
+
+def _search_and_link(
+    workspace: Workspace, case: CaseRow, job: Job, suspect_id: int | None = None
+) -> list[str]:
     with workspace.store.reading(routine=True) as session:
-        case, in_use = (
-            session.get_one(CaseRow, rows[0].case_id),
-            calibration_in_use(workspace, session),
-        )
-    if in_use:
-        link_voices(workspace, in_use.calibration, case.id, job, ids)
-        _pool(workspace, case, in_use, job, ids)
+        in_use = calibration_in_use(workspace, session)
+    if in_use is None:
+        return []
+    warnings = _search_again(workspace, case, in_use, job.part(0, 3), suspect_id)
+    link_voices(workspace, in_use.calibration, case.id, job.part(1, 3))
+    return warnings + _pool(workspace, case, in_use, job.part(2, 3), suspect_id=suspect_id)
 
 
 def _recognise(finder: SharedAudioFinder, case_id: int) -> None:

@@ -90,6 +90,19 @@ def holding(claims: Sequence[Claim], case_id: int, standing: Standing) -> tuple[
     return held, bool(fallen)
 
 
+def rate_of_hit(evidence: Evidence, hit_id: int | None, standing: Standing) -> float:
+    """The hit's rate, or more if the archive has had more enrolments to face than it has voices.
+
+    Each enrolment since the voice was archived was a look, with this voice's share of that rate.
+    """
+    hit = next((each for each in evidence.hits if each.id == hit_id), None)
+    if hit is None:
+        return 0.0
+    archived = next(each for each in evidence.tries if each.search_id == hit.call.search_id)
+    looks = standing.enrolments(archived.revision, hit.gallery_revision)
+    return hit.false_hit_rate * max(1.0, looks / max(hit.archive_size, 1))
+
+
 def rate_of_tries(tries: Sequence[Try]) -> float:
     """At most this chance that any of these searches gives a stranger a lead: their rates' sum.
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations, groupby
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from database.findings import speech
 from database.findings.evidence import AUTOMATIC_REVIEWER
@@ -19,6 +19,7 @@ from database.tables.findings import (
     FindingRow,
     LinkKind,
     LinkRow,
+    RecognitionRow,
     Verdict,
 )
 from database.tables.results import ArchiveRow, HitRow, ReviewRow, SearchInputRow, SearchRow
@@ -134,6 +135,7 @@ def _file_call(
         if not voice.pooled:
             if not speech.same(row.speech, voice.speech):
                 touched |= findings.drop_found_links(session, row.id)
+                session.execute(delete(RecognitionRow).filter_by(finding_id=row.id))
                 row.compared_sha256 = None
             row.speech, row.voice_search_id = voice.speech, voice.search.id
         session.add_all(FindingInputRow(input_id=i.id, finding_id=row.id) for i in voice.inputs)

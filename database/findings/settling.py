@@ -15,7 +15,7 @@ from database.findings.verdicts import Verdicts, verdicts_on
 from database.queries import findings, privacy
 from database.queries.common import among
 from database.session import Session
-from database.tables.findings import Basis, FindingReviewRow, FindingRow, Status
+from database.tables.findings import Basis, FindingReviewRow, FindingRow, LinkKind, LinkRow, Status
 from database.tables.gallery import ReferenceRow
 from database.tables.people import KNOWN_ROLES, Role
 from database.tables.recordings import AnalysisRow, ExcerptRow
@@ -54,7 +54,10 @@ def settle(session: Session, ids: Iterable[int]) -> None:
         if not (row.retired or known[row.id])
         and (Role.UNKNOWN, row.caller_id) not in verdicts[row.id].rejected
     ]
-    groups = callers.grouped(unknown, links)
+    by_id = {row.id: row for row in rows}
+    groups = callers.grouped(
+        unknown, [link for link in links if not _lapsed(link, by_id, evidence)]
+    )
     callers.name_callers(session, rows, groups)
     for row in rows:
         caller = groups.get(row.id, set())
@@ -76,6 +79,16 @@ def settle_suspects(session: Session, suspect_ids: Collection[int]) -> None:
         findings.INPUTS.where(ExcerptRow.sha256.in_(files)),
     )
     settle(session, set(session.scalars(queries[0].union(*queries[1:]))))
+
+
+def _lapsed(link: LinkRow, rows: dict[int, FindingRow], evidence: dict[int, Evidence]) -> bool:
+    """An examiner's link lapses as a review does, if either voice has become other speech."""
+    for end in (link.first_id, link.second_id) if link.kind == LinkKind.ADDED else ():
+        earlier = [each for each in evidence[end].tries if each.searched_at <= link.made_at]
+        heard = [each for each in earlier if not each.pooled][-1:] or earlier[:1]
+        if heard and not speech.same(heard[0].speech, rows[end].speech):
+            return True
+    return False
 
 
 def _known(
@@ -117,15 +130,15 @@ def _settle(
         replace(answer, waits=None) if row.retired or erased else answer
     ).items():
         setattr(row, column, value)
-    of_hit = (
-        answer.strength["threshold"]["false_lead_rate"] if answer.hit_id and answer.strength else 0
-    )
+    of_hit = claims.rate_of_hit(evidence, answer.hit_id, standing)
     row.rate_of_tries = round(min(claims.rate_of_tries(evidence.tries) + of_hit, 1.0), 12)
     row.searches = [each.search_id for each in evidence.tries]
     row.usable = latest.heard and latest.assessed
     row.asked_rate = _asked_rate(evidence.tries) if row.usable and not latest.imported else None
     row.model_sha256, row.disputed = latest.model_sha256, verdicts.disputed
-    row.outdated = not row.retired and (fallen or not (own or pools))
+    # A known voice has left the archive, so a search must say whether its hit is a lead.
+    left_archive = bool(known and answer.hit_id and answer.status is Status.LEAD)
+    row.outdated = not row.retired and (fallen or left_archive or not (own or pools))
 
 
 def _asked_rate(tries: Sequence[Try]) -> float | None:
@@ -152,11 +165,24 @@ def _answer(
         waits = _LEAD if rival and rival.made_at > decided_at else None
         return replace(answer, other_id=rival.suspect_id if rival else None, waits=waits)
     if suspect_id := _enrolled_as(row, evidence, verdicts):
-        rivals = (each.suspect_id for each in leads if each.suspect_id != suspect_id)
-        return _Answer(Status.CONFIRMED, Basis.REFERENCE, suspect_id, next(rivals, None), person_id)
+        rival_id = _rival(leads, suspect_id)
+        return _Answer(Status.CONFIRMED, Basis.REFERENCE, suspect_id, rival_id, person_id)
+    if leads and known and _settled_by_ear(verdicts, leads):
+        return replace(known, other_id=leads[0].suspect_id)
     if leads:
-        return replace(_naming(Status.LEAD, leads[0].suspect_id, leads, person_id), waits=_LEAD)
+        answer = _naming(Status.LEAD, leads[0].suspect_id, leads, person_id)
+        return replace(answer, other_id=_rival(leads, leads[0].suspect_id), waits=_LEAD)
     return known or _unnamed(row, verdicts, held, open_[0] if open_ else None, latest)
+
+
+def _rival(leads: Sequence[Claim], suspect_id: int) -> int | None:
+    return next((each.suspect_id for each in leads if each.suspect_id != suspect_id), None)
+
+
+def _settled_by_ear(verdicts: Verdicts, leads: Sequence[Claim]) -> bool:
+    """Whether the examiner confirmed a known person with all these leads in sight."""
+    decided = (r.reviewed_at for (role, _), r in verdicts.confirmed.items() if role in KNOWN_ROLES)
+    return any(at > max(each.made_at for each in leads) for at in decided)
 
 
 def _unnamed(

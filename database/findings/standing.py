@@ -1,6 +1,6 @@
 """Whether the people and references that a search or a review named still count."""
 
-from functools import cache
+from functools import cache, partial
 
 from database.queries import gallery, people, privacy
 from database.session import Session
@@ -17,6 +17,7 @@ class Standing:
         self._session = session
         self.suspect = cache(self._suspect)
         self.references_hold = cache(self._references_hold)
+        self.enrolments = cache(partial(gallery.count_enrolments, session))
         self._limit = cache(lambda case_id: people.limit_of(session, case_id))
 
     def _suspect(self, suspect_id: int) -> int | None:

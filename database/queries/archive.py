@@ -7,15 +7,20 @@ from sqlalchemy import select
 from database.queries import findings, imports, privacy, rulings
 from database.queries.common import among
 from database.session import Session
+from database.tables.findings import FindingRow
 from database.tables.gallery import ReferenceRow, SuspectRow
 from database.tables.privacy import ErasedCallRow
 from database.tables.recordings import AnalysisRow, ExcerptRow
 from database.tables.results import ArchiveRow, HitRow, SearchInputRow, SearchRow
 
 NOT_ERASED = ArchiveRow.id.not_in(select(ErasedCallRow.archive_id))
-# A victim, witness or officer is out of the archive for as long as their voice is known.
-OF_KNOWN_PEOPLE = findings.ARCHIVED.with_only_columns(ArchiveRow.id).where(findings.KNOWN)
-_LISTED = NOT_ERASED & ArchiveRow.id.not_in(OF_KNOWN_PEOPLE)
+# A victim, witness or officer is out of the archive for as long as their voice is known. So are the
+# voices that a correction of their call replaced, which may hold their speech.
+_THEIR_CALLS = select(FindingRow.call_id).where(findings.KNOWN).correlate(None)
+_OF_KNOWN_PEOPLE = findings.ARCHIVED.with_only_columns(ArchiveRow.id).where(
+    findings.KNOWN | (FindingRow.retired & FindingRow.call_id.in_(_THEIR_CALLS))
+)
+_LISTED = NOT_ERASED & ArchiveRow.id.not_in(_OF_KNOWN_PEOPLE)
 
 
 def add(session: Session, search: SearchRow) -> None:
@@ -36,7 +41,7 @@ def erased_entries(session: Session) -> set[int]:
 
 
 def of_known_people(session: Session) -> set[int]:
-    return set(session.scalars(OF_KNOWN_PEOPLE))
+    return set(session.scalars(_OF_KNOWN_PEOPLE))
 
 
 def entries_of_files(session: Session, hashes: Iterable[str]) -> Sequence[ArchiveRow]:

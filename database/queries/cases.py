@@ -10,7 +10,13 @@ from database.ranking import template_ids
 from database.session import Session
 from database.tables.cases import CaseNoteRow, CaseRow, ExhibitRow
 from database.tables.findings import FindingRow
-from database.tables.results import ComparisonRow, SearchedVoiceRow, SearchInputRow, SearchRow
+from database.tables.results import (
+    ComparisonRow,
+    SearchedVoiceRow,
+    SearchGroupRow,
+    SearchInputRow,
+    SearchRow,
+)
 
 _OfCase = TypeVar("_OfCase", ExhibitRow, CaseNoteRow, SearchRow, ComparisonRow)
 
@@ -35,6 +41,13 @@ def rows_of(session: Session, case: CaseRow, table: type[_OfCase]) -> Sequence[_
 
 def count_of(session: Session, case: CaseRow, table: type[_OfCase]) -> int:
     return session.execute(select(func.count()).where(table.case_id == case.id)).scalar_one()
+
+
+def count_asked_searches(session: Session, case: CaseRow) -> int:
+    """Without the searches that Trident made to keep the findings current."""
+    query = select(func.count(SearchRow.id)).outerjoin(SearchedVoiceRow).outerjoin(SearchGroupRow)
+    asked = SearchGroupRow.chosen["automatic"].as_string().is_(None)
+    return session.execute(query.where(SearchRow.case_id == case.id, asked)).scalar_one()
 
 
 def group_of(session: Session, search: SearchRow) -> Sequence[SearchRow]:

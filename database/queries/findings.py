@@ -46,6 +46,7 @@ ARCHIVED = INPUTS.join(
     ArchiveRow,
     (ArchiveRow.search_id == SearchInputRow.search_id) & (ArchiveRow.excerpt_id == ExcerptRow.id),
 )
+_HIT_IDS = ARCHIVED.join(HitRow, HitRow.archive_id == ArchiveRow.id).with_only_columns(HitRow.id)
 OWN_SPEECH = SearchInputRow.search_id == FindingRow.voice_search_id
 
 
@@ -212,6 +213,17 @@ def undecided_entries(session: Session) -> set[int]:
     return set(session.scalars(query))
 
 
+def hit_is_blind(session: Session, hit_id: object) -> bool:
+    """Whether the hit's finding waits for a second examiner. A damaged log may give any id."""
+    return hit_id in session.scalars(_HIT_IDS.where(FindingRow.blind)).all()
+
+
+def hits_on_known_people(session: Session) -> set[int]:
+    """The ids of the hits on their voices, except any that a finding still rests on."""
+    spent = KNOWN & FindingRow.hit_id.is_distinct_from(HitRow.id)
+    return set(session.scalars(_HIT_IDS.where(spent)))
+
+
 def cut_entries(session: Session) -> set[frozenset[int]]:
     """The pairs of the archive's entries whose voices an examiner has cut apart."""
     ids = set(session.scalars(select(LinkRow.first_id).filter_by(kind=LinkKind.CUT)))
@@ -254,6 +266,16 @@ def pools(session: Session, finding_ids: Iterable[int]) -> Sequence[SearchRow]:
     query = select(SearchRow).join(SearchedVoiceRow).join(SearchGroupRow)
     query = query.where(SearchRow.id.in_(ids), SearchGroupRow.chosen["together"].as_boolean())
     return session.scalars(query.order_by(SearchRow.id)).all()
+
+
+def calls_pooled_with(session: Session, call_ids: Collection[int]) -> Sequence[int]:
+    """The numbers of the other calls that a search held together with any of these."""
+    own = among(FindingRow.call_id, call_ids)
+    searches = INPUTS.with_only_columns(SearchInputRow.search_id).where(own)
+    others = INPUTS.with_only_columns(FindingRow.call_id)
+    others = others.where(SearchInputRow.search_id.in_(searches), ~own)
+    query = select(CallRow.number).where(CallRow.id.in_(others))
+    return session.scalars(query.order_by(CallRow.number)).all()
 
 
 def named_suspects(session: Session, case_id: int, blind_too: bool = True) -> set[int]:

@@ -164,6 +164,13 @@ def references(session: Session, suspect_id: int) -> Sequence[ReferenceRow]:
     return session.scalars(_REFERENCES, {"suspect": suspect_id}).all()
 
 
+def count_enrolments(session: Session, after: int, until: int) -> int:
+    """How often a suspect got references between two revisions, the second included."""
+    query = select(ReferenceRow.suspect_id, ReferenceRow.added_in).distinct()
+    query = query.where(ReferenceRow.added_in > after, ReferenceRow.added_in <= until)
+    return session.execute(select(func.count()).select_from(query.subquery())).scalar_one()
+
+
 def references_at(session: Session, suspect_id: int, revision_id: int) -> Sequence[ReferenceRow]:
     query = select(ReferenceRow).where(
         ReferenceRow.suspect_id == suspect_id,

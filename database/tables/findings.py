@@ -66,7 +66,7 @@ class FindingRow(NumberedRow):
     status: Mapped[str] = mapped_column(default=Status.UNATTRIBUTED)
     basis: Mapped[str | None]
     suspect_id: Mapped[int | None] = mapped_column(ForeignKey("suspects.id"), index=True)
-    # A second suspect to listen for, beside a confirmed person or an unknown caller.
+    # A second suspect to listen for, beside whoever the finding names.
     other_id: Mapped[int | None] = mapped_column(ForeignKey("suspects.id"), index=True)
     # The known person whose voice it is or, in a rejected finding, isn't.
     person_id: Mapped[int | None] = mapped_column(ForeignKey("people.id"))

@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 import pytest
 
@@ -10,7 +11,7 @@ from app.audit import list_entries
 from app.audit.verify import verify
 from app.bundles import export_case, import_case
 from app.cases import get_search, list_searches
-from app.cases.archive import list_archive
+from app.cases.archive import get_archived_call, list_archive
 from app.cases.callers import add_link, cut_link, list_links
 from app.cases.calls import CallFilter, describe_calls, get_call, list_calls, move_calls
 from app.cases.findings import get_finding, list_findings, waiting_findings
@@ -26,7 +27,7 @@ from app.cases.overview import case_overview
 from app.cases.people import find_person, limit_suspects, mark_voice, remove_person, rename_person
 from app.cases.reviews import ask_second_review, review_finding
 from app.enrol import enrol
-from app.enrol.people import enrol_person
+from app.enrol.people import enrol_findings, enrol_person
 from app.errors import CaseworkError
 from app.gallery.suspects import (
     find_suspect,
@@ -307,3 +308,95 @@ def test_the_commands(ring, run, run_json, d):
     assert (call["time"], len(call["notes"])) == ("2031-03-04T17:05:00+01:00", 1)
     assert "A rang Vera" in run("case", K, "--conclusion", "A rang Vera", **at).stdout
     assert "Confirmed finding 1; suspect A" in run("log", **at).stdout
+
+
+def test_a_hits_decision_is_hidden_in_the_log_during_a_blind_review(ring, d):
+    hit = next(h for h in enrol(ring, "D", d[1:]).hits if "d.opus" in h.call.recording.name)
+    review_hit(ring, hit.id, Review.CONFIRMED, "E-1")
+    ask_second_review(ring, K, [2])
+    assert "onfirmed" not in repr(list_entries(ring))
+    review_finding(ring, K, 2, Verdict.REJECTED, "Too deep", "E-2")
+    assert [e.details["what"] for e in list_entries(ring) if e.action == "review"] == ["confirmed"]
+
+
+def test_a_confirmed_victim_is_no_lead_until_a_later_one_comes(ring, d):
+    for number, name in ((1, "Anna"), (2, "Vera")):
+        person = mark_voice(ring, K, number, name, Role.VICTIM)
+        review_finding(ring, K, number, Verdict.CONFIRMED, "Met", "", person.known_as)
+    first = get_finding(ring, K, 1)
+    assert (headline(first), first.also_like.name) == ("Known: Anna (victim)", "A")
+    with pytest.raises(CaseworkError, match="Vera, who is no suspect"):
+        enrol_findings(ring, K, "D", [3])
+    with pytest.raises(CaseworkError, match="left the archive"):
+        get_archived_call(ring, 1)
+    assert enrol(ring, "D", d[1:]).hits == ()
+    assert answers(ring)[1] == "Lead: D, or Vera (victim)"
+
+
+def test_a_second_lead_is_shown_and_every_late_enrolment_counts_as_a_look(enrolled, demo, d):
+    identify(enrolled, demo / "calls/synthetic-d.opus", IN_K)
+    enrol(enrolled, "Other", [demo / "calls/synthetic-stranger.opus"])
+    enrol(enrolled, "D", d[:1])
+    lead = get_finding(enrolled, K, 1)
+    assert (lead.basis, lead.rate_of_tries) == ("hit", 0.03)  # its search, and two enrolments
+    enrol(enrolled, "Twin", d[1:])
+    lead = get_finding(enrolled, K, 1)
+    assert {lead.person.name, lead.also_like.name} == {"D", "Twin"}
+
+
+def test_a_victim_stays_known_while_the_engine_has_no_calibration(ring, d, monkeypatch):
+    enrol_person(ring, K, "Vera", Role.VICTIM, [d[1]])
+    monkeypatch.setattr("app.cases.recognition.calibration_in_use", lambda *_: None)
+    update_case(ring, K)
+    assert answers(ring)[1:3] == ["Known: Vera (victim)"] * 2
+
+
+def test_a_victims_replaced_voice_leaves_the_archive_with_her(enrolled, demo):
+    call = demo / "calls/synthetic-d.opus"
+    for part in ((0, 4), (4, 8), (0, 8)):
+        identify(enrolled, Excerpt(call, Selection(ranges=(part,)), one_voice=True), IN_K)
+    (voice,) = list_findings(enrolled, K)
+    assert len(list_archive(enrolled)) == 3
+    mark_voice(enrolled, K, voice.number, "Vera", Role.VICTIM)
+    assert list_archive(enrolled) == []
+
+
+def test_an_added_link_lapses_with_the_speech_that_was_heard(ring, demo):
+    add_link(ring, K, 3, 4)
+    call = demo / "calls/synthetic-stranger.opus"
+    identify(ring, call, IN_K)
+    assert answers(ring)[3] == "Linked: Unknown 1"
+    identify(ring, Excerpt(call, Selection(ranges=((0, 4),)), one_voice=True), IN_K)
+    assert answers(ring)[1:] == ["Linked: Unknown 1", "Linked: Unknown 1", "Unattributed"]
+
+
+def test_pooled_calls_move_together_so_that_both_cases_can_be_handed_over(ring, run, tmp_path):
+    move = partial(run, "calls", K, 2, "--move-to", "K-2", workspace=ring.folder)
+    assert "pooled it with call 3" in move().stderr
+    assert move("--with", 3).exit_code == 0
+    assert answers(ring, "K-2") == ["Linked: Unknown 1"] * 2
+    for case in (K, "K-2"):
+        export_case(ring, case, tmp_path / f"{case}.tridentcase", plain=True)
+
+
+def test_a_case_lists_and_counts_only_the_searches_that_were_asked_for(ring, run_json):
+    listed = partial(run_json, "cases", workspace=ring.folder)
+    assert listed()[1]["searches"] == len(listed(K)[1:]) == 4
+    assert len(listed(K, "--all")[1:]) == 5
+
+
+@pytest.mark.parametrize("command", ["remove", "erase"])
+def test_the_calls_of_a_suspect_who_is_gone_are_linked(ring, run, d, command):
+    enrol(ring, "D", d[2:])
+    identify(ring, d[1], IN_K)
+    assert answers(ring)[4] == "Lead: D"
+    assert run(command, "D", "--yes", workspace=ring.folder).exit_code == 0
+    assert answers(ring)[4] == "Linked: Unknown 1"
+
+
+def test_a_victim_who_is_marked_after_a_hit_is_searched_instead(ring, d):
+    assert len(enrol(ring, "D", d[2:]).hits) == 2
+    enrol_person(ring, K, "Vera", Role.VICTIM, [d[1]])
+    finding = get_finding(ring, K, 2)
+    assert (headline(finding), finding.basis) == ("Lead: D, or Vera (victim)", "search")
+    assert (list_hits(ring), case_overview(ring, K).pending) == ([], 0)

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from app.cli.commands.starting import open_or_start
+from app.cli.commands.updating import update_findings
 from app.cli.options import (
     count_given,
     json_option,
@@ -62,6 +63,8 @@ def engine_command(
             else:
                 choose_engine(opened, model, job)
     with Workspace(workspace, create=False) as opened:
+        if adopted or restore:
+            update_findings(opened)
         info = engine_info(opened)
     origin = info.folder or ("bundled" if info.chosen else "the bundled default")
     lines = [

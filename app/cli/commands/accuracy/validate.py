@@ -10,6 +10,7 @@ import click
 
 from app.cli.commands.accuracy import measuring
 from app.cli.commands.starting import open_or_start_default
+from app.cli.commands.updating import update_findings
 from app.cli.options import (
     output_option,
     overwrite_option,
@@ -61,6 +62,7 @@ def validate_command(
         adopted = False
         if adopt and found.calibration and not unreadable:
             adopt_calibration(opened, found.calibration, file_name(found.source))
+            update_findings(opened)
             adopted = True
     left_out = measuring.name_left_out(found.source.name, found.left_out)
     measuring.say_notes(found.notes)

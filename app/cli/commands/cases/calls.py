@@ -7,11 +7,10 @@ from typing import Any
 
 import click
 
-from app.cli.commands.cases.findings import update_findings
+from app.cli.commands.updating import update_findings
 from app.cli.options import case_name, examiner_option, json_option, row_number, workspace_option
 from app.cli.output import echo_listing, warn
 from app.errors import CaseworkError
-from app.names import DEFAULT_CASE
 
 
 @click.command()
@@ -24,8 +23,9 @@ from app.names import DEFAULT_CASE
 @click.option("--note", metavar="TEXT", help="Add a note on the call.")
 @click.option("--at", "at_s", metavar="SECONDS", type=float, help="The moment of that note.")
 @click.option("--correct", metavar="NOTE", type=row_number, help="--note is its new version.")
+@click.option("--move-to", metavar="CASE", callback=case_name, help="Move it to another case.")
 @click.option(
-    "--move-to", metavar="CASE", callback=case_name, help=f"File it, from {DEFAULT_CASE}."
+    "--with", "others", metavar="M", type=row_number, multiple=True, help="Move this call too."
 )
 @click.option(
     "--records",
@@ -54,6 +54,7 @@ def calls_command(
     at_s: float | None,
     correct: int | None,
     move_to: str | None,
+    others: tuple[int, ...],
     records: Path | None,
     date_order: str | None,
     sort: Any,
@@ -68,8 +69,8 @@ def calls_command(
         raise click.UsageError("Give the number of the call, as `trident calls CASE` lists it.")
     if (at_s is not None or correct) and (note is None or (correct and at_s is not None)):
         raise click.UsageError("--note goes with either --at or --correct.")
-    if move_to and case != DEFAULT_CASE:
-        raise click.UsageError(f"Only a call of {DEFAULT_CASE} can be moved.")
+    if others and not move_to:
+        raise click.UsageError("--with goes with --move-to.")
     if records and number is not None:
         raise click.UsageError("--records describes the whole case. Leave out the call's number.")
     if date_order and not (records or "time" in given):
@@ -100,7 +101,8 @@ def calls_command(
             elif note is not None:
                 notes.add_call_note(opened, case, number, note, at_s, examiner)
             if move_to:
-                case, (number,) = move_to, calls.move_calls(opened, [number], move_to, examiner)
+                moved = calls.move_calls(opened, [number, *others], move_to, examiner, case)
+                case, number = move_to, moved[0]
                 update_findings(opened, case)
             shown = (calls.get_call(opened, case, number),)
         written = defaultdict(list)

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from app.cli.commands.cases.findings import update_findings
 from app.cli.commands.starting import open_or_start_default
+from app.cli.commands.updating import update_findings
 from app.cli.options import checked_by, json_option, top_option, verbose_option, workspace_option
 from app.cli.output import echo_listing
 from app.errors import CaseworkError
@@ -25,12 +25,19 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("case", required=False)
 @click.option("--comparisons", is_flag=True, help="List the case's 1:1 comparisons instead.")
+@click.option("--all", "everything", is_flag=True, help="List the searches that Trident added too.")
 @top_option
 @verbose_option
 @json_option
 @workspace_option
 def cases_command(
-    case: str | None, comparisons: bool, top: int, verbose: bool, as_json: bool, workspace: Path
+    case: str | None,
+    comparisons: bool,
+    everything: bool,
+    top: int,
+    verbose: bool,
+    as_json: bool,
+    workspace: Path,
 ) -> None:
     """List the cases, or the stored searches of one."""
     if comparisons and case is None:
@@ -57,7 +64,7 @@ def cases_command(
             listed = (json_lines.comparison(each.recording.name, each) for each in made)
             echo_listing(as_json, listed, lines, "The case has no comparisons.")
         else:
-            groups = list_groups(opened, case)
+            groups = list_groups(opened, case, automatic=everything)
             lines = (
                 result_text(f"{utc(each.searched_at)}  {each.recording.name}", each, top, verbose)
                 for group in groups

@@ -1,10 +1,10 @@
 """`trident findings`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from app.cli.commands.updating import update_findings
 from app.cli.options import (
     checked_by,
     count_given,
@@ -13,11 +13,8 @@ from app.cli.options import (
     row_number,
     workspace_option,
 )
-from app.cli.output import echo_listing, progress_bar, warn
+from app.cli.output import echo_listing, warn
 from app.names import clean_note, indented
-
-if TYPE_CHECKING:
-    from app.workspace import Workspace
 
 
 @click.command()
@@ -115,10 +112,3 @@ def findings_command(
     echo_listing(as_json, map(findings_json.finding, shown), lines, "The case has no calls.")
     if pending:
         warn([f"{counted(pending, 'voice')} must be searched or linked again. Add --update."])
-
-
-def update_findings(workspace: "Workspace", case: str) -> None:
-    from app.identify.updating import update_case
-
-    with progress_bar() as job:
-        warn(update_case(workspace, case, job))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from app.cli.commands.updating import update_findings
 from app.cli.options import (
     count_given,
     examiner_option,
@@ -144,6 +145,7 @@ def _erase_due(workspace: "Workspace", options: _Options) -> None:
 
 def _erase(workspace: "Workspace", subject: "Subject", options: _Options) -> None:
     from app.privacy.erasing import erase, plan_erasure
+    from app.privacy.subjects import SubjectKind
 
     planned = partial(plan_erasure, workspace, subject, other_names=options.also)
     plan = planned(
@@ -174,6 +176,8 @@ def _erase(workspace: "Workspace", subject: "Subject", options: _Options) -> Non
         if not (options.yes or plan.blocked or click.confirm(question, err=True)):
             raise CaseworkError("Nothing was erased.")
         erase(workspace, plan, options.examiner)
+        if subject.kind is SubjectKind.SUSPECT:
+            update_findings(workspace, suspect_id=subject.id)
     if options.as_json:
         facts = {"goes": plan.goes, "stays": plan.stays, "blocked": plan.blocked, "erased": wanted}
         offered = {

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from app.cli.commands.updating import update_findings
 from app.cli.options import count_given, examiner_option, json_option, row_number, workspace_option
 from app.cli.options.subjects import (
     call_option,
@@ -62,6 +63,7 @@ def retention_command(
 
     from app.outcome.archive import hit_sentence
     from app.privacy.retention import list_retention, set_retention
+    from app.privacy.subjects import SubjectKind
     from app.workspace import Workspace
 
     with Workspace(workspace, create=False) as opened:
@@ -70,6 +72,8 @@ def retention_command(
             hits, notes = set_retention(opened, subject, until.date() if until else None, examiner)
             for line in (*map(hit_sentence, hits), *notes):
                 click.echo(line, err=True)
+            if subject.kind is SubjectKind.SUSPECT:
+                update_findings(opened, suspect_id=subject.id)
         dates = list_retention(opened, subject, due)
     items = (
         {"subject": subject_json(d.subject), "until": str(d.until), "due": d.due} for d in dates

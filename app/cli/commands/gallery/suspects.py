@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from app.cli.commands.updating import update_findings
 from app.cli.options import (
     examiner_option,
     json_option,
@@ -133,7 +134,7 @@ def remove_command(name: str, clip: int | None, yes: bool, workspace: Path) -> N
             remove_suspect(opened, suspect.id)
         else:
             remove_reference(opened, clip)
-            _update_findings(opened, suspect.id)
+        update_findings(opened, suspect_id=suspect.id)
     click.echo(f"Removed {what} from the gallery.")
 
 
@@ -172,19 +173,12 @@ def merge_command(name: str, into: str, yes: bool, examiner: str, workspace: Pat
         if not yes and merged.id != kept.id:
             click.confirm(f"Merge {merged.name} into {kept.name} for good?", abort=True, err=True)
         kept = merge_suspects(opened, merged.id, kept.id, examiner)
-        _update_findings(opened, kept.id)
+        update_findings(opened, suspect_id=kept.id)
     references = counted(kept.reference_count, "reference")
     click.echo(f"Merged {merged.name} into {kept.name}, who now has {references}.")
     if kept.set_aside_count:
         aside = counted(kept.set_aside_count, "clip")
         click.echo(f"Set aside, as unlike the others: {aside}. `trident suspects NAME` lists them.")
-
-
-def _update_findings(workspace: "Workspace", suspect_id: int) -> None:
-    from app.identify.updating import update_cases
-
-    with progress_bar() as job:
-        warn(update_cases(workspace, job, suspect_id))
 
 
 def _clip_name(workspace: "Workspace", suspect: "Suspect", clip: int) -> str:
