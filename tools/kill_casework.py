@@ -29,7 +29,7 @@ from database.tables.privacy import ErasureRow
 from models.analysis import Analysis
 from models.audio.decode import decode
 from models.model import Model, bundled_model, for_synthetic_voices
-from models.units import SAMPLE_RATE
+from models.units import SAMPLE_RATE, Range
 
 OPERATIONS = ("enrolment", "search", "erasure", "re-embedding")
 _VOICES = "abc"
@@ -50,6 +50,9 @@ class Replay(EngineProcess):
 
     def voices(self, path: Any, name: str, *_: Any, **__: Any) -> tuple[Analysis, ...]:
         return (self.analyse(path, name),)
+
+    def odd_turns(self, *_: Any, **__: Any) -> tuple[Range, ...]:
+        return ()  # each clip has one voice
 
 
 class Clips:
