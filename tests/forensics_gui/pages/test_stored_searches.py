@@ -73,7 +73,7 @@ def test_only_the_lead_has_a_bar_that_crosses_the_threshold(analyst):
         )
 
     threshold = ends(1, ink.text, 0)
-    assert ends(1, ink.quiet, 0) < threshold < ends(0, ink.attention, 0)
+    assert ends(1, ink.quiet, 0) < threshold < ends(0, ink.accent, 0)
 
 
 @pytest.mark.parametrize("scores", [[0.9, 0.6], [14.0, -3.0], [-0.2, -0.5], [0.0]])
