@@ -182,7 +182,9 @@ def _agreed_by(
     if status not in (Status.CONFIRMED, Status.REJECTED, Status.KNOWN):
         return ()
     holds = Verdict.REJECTED if status == Status.REJECTED else Verdict.CONFIRMED
-    last = {each.examiner: each for each in reviews if each.examiner and not each.lapsed}
+    # Ruling somebody else out takes nothing back.
+    bearing = (r for r in reviews if r.person in (person, None) or r.verdict is Verdict.CONFIRMED)
+    last = {each.examiner: each for each in bearing if each.examiner and not each.lapsed}
     return tuple(
         who for who, each in last.items() if (each.verdict, each.person) == (holds, person)
     )

@@ -319,6 +319,13 @@ def test_a_hits_decision_is_hidden_in_the_log_during_a_blind_review(ring, d):
     assert [e.details["what"] for e in list_entries(ring) if e.action == "review"] == ["confirmed"]
 
 
+def test_a_confirmation_stands_when_its_examiner_rules_out_somebody_else(ring):
+    review_finding(ring, K, 1, Verdict.CONFIRMED, "His lisp", "E-1")
+    other = find_person(ring, K, "B")
+    finding = review_finding(ring, K, 1, Verdict.REJECTED, "Too deep", "E-1", other)
+    assert (headline(finding), finding.agreed_by) == ("Confirmed: A", ("E-1",))
+
+
 def test_a_confirmed_victim_is_no_lead_until_a_later_one_comes(ring, d):
     for number, name in ((1, "Anna"), (2, "Vera")):
         person = mark_voice(ring, K, number, name, Role.VICTIM)
