@@ -55,6 +55,7 @@ def finding_sentences(finding: Finding, for_report: bool = False) -> list[str]:
     said = [
         _answer(finding, for_report),
         _BASES.get(finding.basis) if finding.basis else None,
+        "Its score is under the threshold, and was no lead." * confirmed_under_threshold(finding),
         finding.known_as and f"The voice is also taken for {person_label(finding.known_as)}.",
         caller and f"It is linked with the other calls of {caller.name}.",
         other and f"It is also like {other.name}, so listen to both.",
@@ -65,6 +66,11 @@ def finding_sentences(finding: Finding, for_report: bool = False) -> list[str]:
         NO_IDENTIFICATION * (finding.status is Status.LEAD),
     ]
     return [each for each in said if each]
+
+
+def confirmed_under_threshold(finding: Finding) -> bool:
+    strength = finding.strength if finding.status is Status.CONFIRMED else None
+    return strength is not None and strength.score < strength.threshold.value
 
 
 def _answer(finding: Finding, for_report: bool) -> str:

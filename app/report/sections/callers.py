@@ -19,6 +19,7 @@ from app.report.pdf.text import BODY, CELL, STRONG, Text
 from app.report.sections.titles import calls_listed, listed
 
 _FRAME, _ROW, _TALLEST = 105, 12, 640  # points: a picture's axes and key, a person, and the whole
+_TIME_AXIS_ROWS = 3
 _WORTH_DRAWING = 3  # pairs who talk, or calls with a time
 _INTRODUCTION = "These voices recur in several calls, and match no suspect or known person."
 
@@ -45,7 +46,7 @@ def further_pictures(contents: Contents) -> list[Flowable]:
     if len(overview.contacts) >= _WORTH_DRAWING:
         story += _picture(contents, "Who talks with whom", draw_graph, rows)
     if dated >= _WORTH_DRAWING:
-        story += _picture(contents, "Along time", draw_timeline, rows)
+        story += _picture(contents, "Along time", draw_timeline, rows + _TIME_AXIS_ROWS)
     return story
 
 

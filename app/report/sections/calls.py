@@ -115,7 +115,10 @@ def _particulars(contents: Contents, call: Call) -> list[Fact]:
 
 
 def _lane(finding: Finding) -> Lane:
-    who = shortened(headline(finding, for_report=True), 34)
+    who = headline(finding, for_report=True)
+    if finding.person and finding.known_as:  # the status would leave no room for both names
+        who = f"{finding.person.name} or {finding.known_as.name}"
+    who = shortened(who, 34)
     label = f"{shortened(finding.voice, 14)}. {who}" if finding.voice else who
     return Lane(label, finding.ranges, _COLOURS.get(finding.status, PAPER.quiet))
 

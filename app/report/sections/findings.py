@@ -118,6 +118,8 @@ def search_outcome(contents: Contents, finding: Finding) -> list[str]:
 
 def _answer(contents: Contents, finding: Finding) -> Flowable:
     unnamed = finding.status is Status.WORTH_LISTENING and finding.person is None
+    if not any(finding.caller in each.speakers for each in contents.casework.findings):
+        finding = replace(finding, caller=None)  # all its voices have names, so no table lists it
     in_rows = {strength_sentence(finding), tries_sentence(finding), agreement_sentence(finding)}
     said = [f"{each} " for each in finding_sentences(finding, unnamed) if each not in in_rows]
     if finding.status in (Status.CONFIRMED, Status.KNOWN):
@@ -164,10 +166,11 @@ def _rates(finding: Finding, search: Search) -> str:
     if finding.strength is None:
         return key_rate(search) if bears_out(finding, search) else ""
     measured = finding.strength.threshold
+    imitated = None if finding.basis is Basis.RECOGNITION else measured.imitated_lead_rate
     rates = {
         "a wrong voice passed in {} of searches": measured.measured_false_lead_rate,
         "the right one was missed in {}": measured.miss_rate,
-        "an innocent suspect who was imitated passed in {}": measured.imitated_lead_rate,
+        "an innocent suspect who was imitated passed in {}": imitated,
     }
     known = [text.format(measured_percent(r)) for text, r in rates.items() if r is not None]
     if not known:

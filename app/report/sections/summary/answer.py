@@ -8,7 +8,7 @@ from reportlab.platypus import Flowable
 from app.charts.fonts import BOLD, shortened
 from app.outcome import person, recordings_of, warnings_of
 from app.outcome.disguise import disguise_word
-from app.outcome.findings import headline, strength_sentence, voice_title
+from app.outcome.findings import confirmed_under_threshold, headline, strength_sentence, voice_title
 from app.outcome.numbers import counted
 from app.outcome.quality import quality_in_brief
 from app.outcome.rates import key_rate
@@ -70,6 +70,7 @@ def asides(contents: Contents) -> list[Flowable]:
         "Warnings apply": [each for each, search in searches if warnings_of(search)],
     }
     always = {
+        "Confirmed with a score under the threshold": [*filter(confirmed_under_threshold, listed)],
         "Another try gave a different answer": [f for f, s in searches if contents.contradicted(s)],
         "Changed since its search": [f for f in listed if contents.entry_of(f).since],
         "Not yet searched with today's references and engine": [f for f in findings if f.outdated],

@@ -98,5 +98,5 @@ def _status_in(person: Person, finding: Finding) -> str:
         "awaits second review": finding.blind,
     }
     agreed = len(finding.agreed_by) if status is finding.status else 0
-    title = STATUS_TITLES[status] + (f" by {agreed}" if agreed > 1 else "")
+    title = STATUS_TITLES[status] + (f" by {agreed} examiners" if agreed > 1 else "")
     return ", ".join([title, *(words for words, holds in asides.items() if holds)])
