@@ -15,7 +15,7 @@ from forensics_gui.dialogs.calls import import_records
 from forensics_gui.dialogs.raw_format import FormatQuestions
 from forensics_gui.pages.calls.batches import Batches
 from forensics_gui.pages.calls.listing import Listing
-from forensics_gui.pages.workbench.bench import Item
+from forensics_gui.pages.workbench.opening import Item
 from forensics_gui.pages.workbench.page import WorkbenchPage
 from forensics_gui.playback.sound import looks_like_sound
 from forensics_gui.session.gallery import GalleryActions
@@ -52,10 +52,11 @@ class CallsPage(QWidget):
         self.work = JobProgress(session.threads.casework, "Reading the call")
         self.stack = stack(self.listing, self.workbench)
         self.setLayout(column(self.work, (self.stack, 1)))
+        self.setFocusProxy(self.table)
 
-        bench = self.workbench.bench
-        bench.started.connect(self.work.follow)
-        bench.opened.connect(self._show_workbench)
+        bench, opener = self.workbench.bench, self.workbench.opener
+        opener.started.connect(self.work.follow)
+        opener.opened.connect(self._show_workbench)
         bench.changed.connect(lambda: None if bench.document else self.show_list())
         self.workbench.left.connect(self.show_list)
         self.workbench.stepped.connect(lambda by: self.table.read_all(partial(self._step, by)))
@@ -101,30 +102,33 @@ class CallsPage(QWidget):
         """Open files, recordings or stored searches in the workbench, without searching."""
         if cases := [item.case for item in items if isinstance(item, Search)]:
             self._session.open_case(cases[0])
-        self.workbench.bench.open(items, alone=True)
+        self.workbench.opener.open(items, alone=True)
 
     def open_call(self, number: int, finding: int | None = None) -> None:
-        self.workbench.bench.open_call(number, finding)
+        self.workbench.opener.open_call(number, finding)
 
     def show_list(self) -> None:
         if self.stack.currentWidget() is not self.listing:
             self.stack.setCurrentWidget(self.listing)
-            if self.isVisible():
-                self.table.setFocus()
+            self._start_at(self.table)
 
     def resume(self, before: "CallsPage") -> None:
         """Take over the search options and unsaved edits of the same workspace's earlier page."""
         self.form.kind.setCurrentIndex(before.form.kind.currentIndex())
         self.form.rate.setCurrentIndex(before.form.rate.currentIndex())
-        self.workbench.bench.resume(before.workbench.bench)
+        self.workbench.opener.resume(before.workbench.bench)
 
     def _show_workbench(self) -> None:
         document = self.workbench.bench.document
         if document and document.call and self._row_of(document.call.number) is not None:
             self.table.select(document.call.number)
         self.stack.setCurrentWidget(self.workbench)
+        self._start_at(self.workbench.deck.timeline)
+
+    def _start_at(self, widget: QWidget) -> None:
+        self.setFocusProxy(widget)
         if self.isVisible():
-            self.workbench.deck.timeline.setFocus()
+            widget.setFocus()
 
     def _row_of(self, number: int) -> int | None:
         return next((n for n, c in enumerate(self.table.rows.shown) if c.number == number), None)

@@ -1,41 +1,30 @@
-"""The workbench's state and actions, without widgets."""
+"""The workbench's open recordings, and the edits and searches of their voices."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
-from typing import TypeAlias
 
 from PySide6.QtCore import QObject, Signal
 
 from app import records
-from app.cases import get_group
 from app.errors import CaseworkError
 from app.identify import SearchOptions, identify_together, identify_voices
 from app.intake import Excerpt
-from app.job import Job
 from app.outcome.numbers import counted
 from app.records import Failure, Recording, Search, SearchGroup
-from app.records.findings import Call, Finding, Status
+from app.records.findings import Finding
 from app.voices import examine
 from forensics_gui.pages.workbench.document import Document
-from forensics_gui.pages.workbench.stored import CallFile, StoredVoices, read_file, read_voices
-from forensics_gui.session.notice import Notice
+from forensics_gui.pages.workbench.stored import CallFile, read_file
 from forensics_gui.session.state import WindowSession
 from forensics_gui.timeline.draft import ChannelTurns, Draft, DraftVoice
 from forensics_gui.workers.jobs import LatestQuery
-from models.selection import Selection, overlap
+from models.selection import overlap
 
-Item: TypeAlias = Path | Excerpt | Recording | Search
-
-MOST_RECORDINGS = 50
 _QUICK_S = 600
 
 
 class Bench(QObject):
     changed = Signal()
-    started = Signal(object)  # the job that examines recordings
-    opened = Signal()
-    format_wanted = Signal(object)  # the path of a file without a header
 
     def __init__(self, session: WindowSession, options: Callable[[], SearchOptions]) -> None:
         super().__init__(session)
@@ -45,10 +34,9 @@ class Bench(QObject):
         self._key = 0
         self._measured: tuple[Document, DraftVoice] | None = None
         self._of_other_cases: list[Document] = []  # with edits, until their case is open again
-        self._opening = LatestQuery(session.threads.queries)
         self._filing = LatestQuery(session.threads.queries)
-        session.case_opened.connect(lambda: self._keep(self.unsaved))
-        session.case_changed.connect(self._read_file)
+        session.case_opened.connect(lambda: self.keep(self.unsaved))
+        session.case_changed.connect(self.read_call)
 
     @property
     def draft(self) -> Draft:
@@ -79,55 +67,37 @@ class Bench(QObject):
             default=None,
         )
 
-    def open(self, items: Sequence[Item], alone: bool = False) -> None:
-        """Open recordings beside the others, or `alone`. One that is open keeps its edits."""
-        if len(items) + len(self.unsaved if alone else self.documents) > MOST_RECORDINGS:
-            self._refuse(f"The workbench holds {MOST_RECORDINGS} recordings. Close some first.")
-            return
-        case = self._session.case
-
-        def work(job: Job) -> None:
-            for index, item in enumerate(items):
-                self._examine(case, item, job.part(index, len(items)))
-
-        self._opening.forget()
-        if alone:
-            self._keep(self.unsaved)
-        self.started.emit(self._session.run("Finding the voices", work, lambda _: None))
-
-    def open_call(self, number: int, finding: int | None = None) -> None:
-        """Open a call of the case at this finding, or else at the one that matters most."""
-        workspace, case = self._session.workspace, self._session.case
-
-        def read(found: tuple[Call, StoredVoices]) -> None:
-            call, stored = found
-            file = stored.voices[0].recordings[0]
-
-            def show(voices: Sequence[Recording] | Failure) -> None:
-                if isinstance(voices, Failure):  # as in a read-only workspace
-                    voices = [each for voice in stored.voices for each in voice.recordings]
-                self._add_call(Document(case, voices, stored), call, finding)
-
-            if stored.as_found:
-                show(stored.as_found)
-            else:
-                work = partial(examine, workspace, _whole_file(file))
-                self.started.emit(self._session.run("Finding the voices", work, show))
-
-        self._opening.ask(partial(read_voices, workspace, case, number), read)
-
-    def resume(self, before: "Bench") -> None:
-        """Keep the recordings whose edits would be lost. The others are quick to open again."""
-        self._keep(before.unsaved)
-        if self.documents:
-            self.show(self.documents[-1])
-            self.opened.emit()
-
     def show(self, document: Document | None, key: int = 0) -> None:
         other, self.document, self._key = document is not self.document, document, key
         self.changed.emit()
         if other:
-            self._read_file()
+            self.read_call()
+
+    def keep(self, documents: Sequence[Document]) -> None:
+        """Close all other recordings, and show none."""
+        self.documents = [each for each in documents if each.case == self._session.case]
+        self._of_other_cases = [each for each in documents if each not in self.documents]
+        self.show(None)
+
+    def read_call(self) -> None:
+        """Read the open recording's call, findings and notes again."""
+        document, session = self.document, self._session
+        if document is None or session.overview is None:
+            self._filing.forget()
+            return
+
+        def read(found: CallFile | None) -> None:
+            moved_away = found is None and document.call is not None
+            document.call, document.notes = (found.call, found.notes) if found else (None, ())
+            for parts, search in document.answers.items():
+                document.answers[parts] = found.newer.get(search.id, search) if found else search
+            if moved_away and not document.has_unsaved_edits:
+                self.close()
+            else:
+                self.changed.emit()
+
+        shown, sha256 = {each.id for each in document.answers.values()}, document.file.sha256
+        self._filing.ask(partial(read_file, session.workspace, document.case, sha256, shown), read)
 
     def close(self) -> None:
         self.documents = [each for each in self.documents if each is not self.document]
@@ -281,97 +251,6 @@ class Bench(QObject):
         self._session.refresh_case()
         self.changed.emit()
 
-    def _examine(self, case: str, item: Item, job: Job) -> None:
-        """Find the item's voices. This runs in the background."""
-        session = self._session
-        if isinstance(item, Search):
-            group = get_group(session.workspace, item.id)
-            # An old search has no stored choice and took the file for one voice: show those found.
-            searched = StoredVoices.of_group(group) if group.best.choice else None
-            for file in {each.sha256: each for each in reversed(item.recordings)}.values():
-                found = examine(session.workspace, _whole_file(file), job)
-                if isinstance(
-                    found, Failure
-                ):  # as in a read-only workspace: show the stored voices
-                    stored = (voice for search in group.searches for voice in search.recordings)
-                    found = tuple(voice for voice in stored if voice.sha256 == file.sha256)
-                session.post(partial(self._add, Document(case, found, searched), item))
-            return
-        source = _whole_file(item) if isinstance(item, Recording) else item
-        found = examine(session.workspace, source, job)
-        if isinstance(item, Recording) and session.workspace.read_only:
-            found = (item,)
-        if not isinstance(found, Failure):
-            session.post(partial(self._add, Document(case, found), item))
-        elif found.headerless and isinstance(source, Path):
-            session.post(partial(self.format_wanted.emit, source))
-        else:
-            session.post(partial(session.noticed.emit, Notice(found.reason, tone="error")))
-
-    def _keep(self, documents: Sequence[Document]) -> None:
-        """Close all other recordings, and show none."""
-        self._opening.forget()
-        self.documents = [each for each in documents if each.case == self._session.case]
-        self._of_other_cases = [each for each in documents if each not in self.documents]
-        self.show(None)
-
-    def _add_call(self, new: Document, call: Call, wanted: int | None) -> None:
-        """The other recordings are closed, unless they have edits to lose."""
-        if new.case != self._session.case:
-            return
-        self.documents = [each for each in self.documents if each.has_unsaved_edits]
-        document = self._merged(new)
-        document.call, self.document = call, document
-
-        def urgency(voice: DraftVoice) -> tuple[bool, bool, int]:
-            finding = self.finding(voice)
-            place = list(Status).index(finding.status) if finding else len(Status)
-            return not (finding and finding.number == wanted), voice.excluded, place
-
-        first = min(document.draft.shown, key=urgency, default=None)
-        self.show(document, first.key if first else 0)
-        self._read_file()
-        self.opened.emit()
-
-    def _read_file(self) -> None:
-        """Read the open recording's call, findings and notes again."""
-        document, session = self.document, self._session
-        if document is None or session.overview is None:
-            self._filing.forget()
-            return
-
-        def read(found: CallFile | None) -> None:
-            moved_away = found is None and document.call is not None
-            document.call, document.notes = (found.call, found.notes) if found else (None, ())
-            for parts, search in document.answers.items():
-                document.answers[parts] = found.newer.get(search.id, search) if found else search
-            if moved_away and not document.has_unsaved_edits:
-                self.close()
-            else:
-                self.changed.emit()
-
-        shown, sha256 = {each.id for each in document.answers.values()}, document.file.sha256
-        self._filing.ask(partial(read_file, session.workspace, document.case, sha256, shown), read)
-
-    def _merged(self, new: Document) -> Document:
-        """Add the recording, or add what is known of it to the one that is open already."""
-        document = next((each for each in self.documents if each.holds(new.file)), new)
-        if document is new:
-            self.documents.append(new)
-        document.analysed |= new.analysed
-        document.answers |= new.answers
-        document.saved_voices |= new.saved_voices
-        return document
-
-    def _add(self, new: Document, item: Item) -> None:
-        if new.case != self._session.case:
-            return
-        document = self._merged(new)
-        if new.answers and not _searched_in(document, item):
-            document.history.do("return to the search's voices", new.draft)
-        self.show(document, _searched_in(document, item))
-        self.opened.emit()
-
     def _edit(self, document: Document, what: str, change: Callable[[Draft], Draft]) -> None:
         try:
             document.history.do(what, change(document.draft))
@@ -381,16 +260,3 @@ class Bench(QObject):
 
     def _refuse(self, why: str) -> None:
         self._session.tell(why, tone="attention")
-
-
-def _whole_file(voice: Recording) -> Excerpt:
-    return Excerpt(voice, Selection(raw=voice.selection.raw))
-
-
-def _searched_in(document: Document, item: Item) -> int:
-    """The key of the voice whose answer this is, or 0."""
-    for voice in document.draft.shown:
-        answer = document.answers.get(voice.parts)
-        if answer and isinstance(item, Search) and answer.id == item.id:
-            return voice.key
-    return 0

@@ -22,6 +22,7 @@ from forensics_gui.pages.workbench.bench import Bench
 from forensics_gui.pages.workbench.deck import Deck
 from forensics_gui.pages.workbench.document import Document
 from forensics_gui.pages.workbench.notes import Notes
+from forensics_gui.pages.workbench.opening import Opener
 from forensics_gui.pages.workbench.voices import VoiceList
 from forensics_gui.session.facts import GRADE_SIGNS, quality_facts
 from forensics_gui.session.gallery import GalleryActions
@@ -47,6 +48,7 @@ class WorkbenchPage(QWidget):
         self._session, self._gallery = session, gallery
         self._formats = FormatQuestions(self, session)
         bench = self.bench = Bench(session, form.options)
+        self.opener = Opener(session, bench)
 
         self.back_button = tool("← Calls", self.left.emit, "Back to the list", "Alt+Left")
         self._steps = (
@@ -114,8 +116,8 @@ class WorkbenchPage(QWidget):
         self.voices.table.opened.connect(self.deck.toggle)
         self.deck.loop.toggled.connect(self.answer.reference.set_loop)
         bench.changed.connect(self._show)
-        bench.opened.connect(self._choose_tab)
-        bench.format_wanted.connect(
+        self.opener.opened.connect(self._choose_tab)
+        self.opener.format_wanted.connect(
             lambda path: self._formats.ask(path, partial(self._open_as, path))
         )
 
@@ -123,7 +125,7 @@ class WorkbenchPage(QWidget):
         choose_recordings(self, "Add recordings", self.take)
 
     def take(self, paths: Sequence[Path]) -> None:
-        self._session.threads.queries.submit(lambda job: files_in(paths), self.bench.open)
+        self._session.threads.queries.submit(lambda job: files_in(paths), self.opener.open)
 
     def before_leaving(self, question: str, verb: str, go: Callable[[], None]) -> None:
         """Ask first if edits would be lost."""
@@ -256,12 +258,12 @@ class WorkbenchPage(QWidget):
         def reopen(raw: RawFormat) -> None:
             if document is self.bench.document and not document.has_unsaved_edits:
                 self.bench.close()
-            self.bench.open([Excerpt(document.file, Selection(raw=raw))])
+            self.opener.open([Excerpt(document.file, Selection(raw=raw))])
 
         ask_raw_format(self, self._session, document.file, reopen)
 
     def _open_as(self, path: Path, raw: RawFormat) -> None:
-        self.bench.open([Excerpt(path, Selection(raw=raw))])
+        self.opener.open([Excerpt(path, Selection(raw=raw))])
 
 
 def _loss(documents: Sequence[Document]) -> str:
