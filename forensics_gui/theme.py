@@ -98,6 +98,8 @@ QPushButton:focus { border: 2px solid $accent; padding: 4px 11px; }
 QPushButton[role=primary] { background: $accent; color: $on_accent; border-color: $accent; }
 QPushButton[role=primary]:focus { border-color: $text; }
 QPushButton:disabled { background: $page; color: $quiet; border-color: $line; }
+QCheckBox::indicator:unchecked, QListWidget::indicator:unchecked { background: $card;
+    border: 1px solid $muted; border-radius: 2px; width: 12px; height: 12px; }
 QLineEdit { background: $card; border: 1px solid $line; border-radius: 5px; padding: 4px 6px; }
 QLineEdit:focus { border-color: $accent; }
 QLineEdit:disabled, QPlainTextEdit[role=field]:disabled { background: $page; }

@@ -1,15 +1,15 @@
-"""Retention dates, legal holds and removed suspects: one subject's, and the whole workspace's."""
+"""Retention dates, legal holds and removed suspects of the whole workspace."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtWidgets import QLayout, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QLayout, QPushButton, QWidget
 
 from app.privacy.holds import Hold
 from app.privacy.retention import Retention
 from app.privacy.subjects import LOOSE_RECORDINGS, NAME_IN_TEXTS, Subject
-from forensics_gui.privacy.dialogs import ask_hold, ask_release, ask_retention
+from forensics_gui.privacy.dialogs import ask_release, ask_retention
 from forensics_gui.privacy.erasure_dialog import ErasureDialog
 from forensics_gui.session.facts import when
 from forensics_gui.session.state import WindowSession
@@ -19,28 +19,6 @@ from forensics_gui.widgets.table import Table
 from forensics_gui.widgets.text import button, label
 
 T = TypeVar("T")
-
-
-class ManageButton(QPushButton):
-    """The Manage menu of the suspect or case that is shown."""
-
-    def __init__(self, session: WindowSession, **first: Callable[[], object]) -> None:
-        super().__init__("&Manage")
-        self.subject: Subject | None = None
-        self._session = session
-        menu = QMenu(self)
-        for words, do in first.items():
-            menu.addAction(f"&{words.capitalize()}…").triggered.connect(lambda _=False, do=do: do())
-        menu.addSeparator()
-        asks = {"Re&tention date…": ask_retention, "Legal &hold…": ask_hold}
-        for words, ask in {**asks, "&Erase…": ErasureDialog}.items():
-            menu.addAction(words).triggered.connect(partial(self._ask, ask))
-        self.setMenu(menu)
-        self.setEnabled(not session.workspace.read_only)
-
-    def _ask(self, ask: Callable[[QWidget, WindowSession, Subject], object], *_: object) -> None:
-        if self.subject is not None:
-            ask(self, self._session, self.subject)
 
 
 class RetentionView(QWidget):
@@ -55,7 +33,7 @@ class RetentionView(QWidget):
                 Column("State", self._state, 10),
             ],
             lambda each: (each.subject.kind, each.subject.id),
-            "Set a date with Manage, on a suspect or a case.",
+            "Set a date with Manage, on a suspect, case, person or call.",
         )
         self.holds = Table[Hold](
             "Legal holds",
@@ -66,7 +44,7 @@ class RetentionView(QWidget):
                 Column("Placed", lambda hold: when(hold.placed_at), 17),
             ],
             lambda hold: hold.id,
-            "Place a hold with Manage, on a suspect or a case.",
+            "Place a hold with Manage, on a suspect, case, person or call.",
         )
         self.holds.keep_starts(1)
         self.removed = Table[Subject](

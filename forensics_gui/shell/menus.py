@@ -38,7 +38,7 @@ class Menus(QObject):
         bar = window.menuBar()
 
         file = bar.addMenu("&File")
-        self._for_pages(file, "&Open calls…", "Ctrl+O", lambda p: p.open_calls())
+        self._for_pages(file, "&Add calls…", "Ctrl+O", lambda p: p.open_calls())
         self._for_pages(file, "&Enrol a suspect…", "Ctrl+N", lambda p: p.enrol())
         self._for_pages(file, "Enrol a &folder…", "Ctrl+Shift+N", lambda p: p.enrol_folder())
         file.addSeparator()
@@ -130,7 +130,8 @@ def _add(menu: QMenu, text: str, keys: str, do: Callable[[], object]) -> QAction
 
 def _go(row: int, pages: "Pages") -> None:
     pages.stack.setCurrentIndex(row)
-    pages.menu.setFocus()
+    start = pages.shown.focusProxy()  # where the work on that page begins
+    (start if start and start.isVisible() else pages.menu).setFocus()
 
 
 def _show_about(window: QMainWindow) -> None:

@@ -5,6 +5,7 @@ from datetime import date
 from typing import TypeAlias, TypeVar
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from app.errors import EXPECTED, CaseworkError
@@ -53,6 +54,10 @@ class Form(QDialog):
         parts = self.intro, self._fields, self.problem, self.work, None, actions
         self._column = column(*parts, margin=16, spacing=12)
         self.setLayout(self._column)
+        # Tab and Enter after the last field must store what was typed, and not throw it away.
+        self.setTabOrder(self.go_button, self.cancel_button)
+        for keys in ("Ctrl+Return", "Ctrl+Enter"):  # in a text area, Enter starts a line
+            QShortcut(QKeySequence(keys), self).activated.connect(self.go_button.click)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 72))
         self.intro.setVisible(bool(intro))
         self.problem.hide()

@@ -151,6 +151,9 @@ class Table(QTableView, Generic[T]):
             self.opened.emit()
         elif event.key() == Qt.Key.Key_Delete:
             self.deleted.emit()
+        elif event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):  # Qt would move within the row
+            row = 0 if event.key() == Qt.Key.Key_Home else len(self.rows.shown) - 1
+            self.setCurrentIndex(self.rows.index(row, 0))
         else:
             super().keyPressEvent(event)
 

@@ -44,6 +44,7 @@ class ArchivePage(QWidget):
             lambda call: call.id,
             "A voice that matches nobody is kept here, and compared with each later enrolment.",
         )
+        self.table.keep_starts(0)
         self.filter = self.table.filter_box("Filter by call, case or suspect")
         self.call = Listening(session, "call")
         self.review_button = button("&Review in its case", self._review, "primary")

@@ -19,8 +19,9 @@ def chip_text(finding: Finding) -> str:
     """A known or linked voice needs no status: "Ann Lee (victim)" and "Unknown 2" say it."""
     if finding.person and finding.status in (Status.KNOWN, Status.LINKED):
         return person_label(finding.person)
-    also = f" · {finding.caller.name}" if finding.caller else ""
-    return headline(finding) + also
+    if finding.caller and finding.status is not Status.CONFIRMED:
+        return f"{headline(finding)} · {finding.caller.name}"
+    return headline(finding)
 
 
 class Chips(QStyledItemDelegate):

@@ -3,15 +3,17 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
 
 from app.batches.export import export_searches
 from app.errors import CaseworkError
 from app.outcome.numbers import counted
+from app.privacy.subjects import case_call_subject
 from forensics_gui.dialogs.calls import ask_for_details, ask_to_move, import_records
 from forensics_gui.pages.calls.batch_bar import BatchBar, batch_title
 from forensics_gui.pages.calls.batches import Batches
 from forensics_gui.pages.calls.table import CallTable
+from forensics_gui.privacy.manage import ManageButton
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.exports import Exports
@@ -47,13 +49,15 @@ class Listing(QWidget):
             "Details…", self._describe, "Type time, numbers and exhibit", "F2"
         )
         self.move_button = button("&Move to a case…", self._move)
+        self.manage_button = ManageButton(session)
+        self.manage_button.setText("Mana&ge")
         self.records_button = button("Import call &records…", self._choose_records)
         self.records_button.setToolTip("A CSV file with each call's time, numbers and exhibit")
         self.exports = Exports(
             session,
             lambda: (session.case, partial(export_searches, session.workspace, session.case)),
         )
-        on_call = self.open_button, self.details_button, self.move_button
+        on_call = self.open_button, self.details_button, self.move_button, self.manage_button
         actions = row(*on_call, None, self.records_button, label("Export", "muted"), self.exports)
         self._filled = panel(column(filters, (table, 1), actions))
 
@@ -63,8 +67,10 @@ class Listing(QWidget):
             "One to three clips of a suspect's voice are enough.",
             button("Enrol a suspect…", session.enrolment_wanted.emit, "primary"),
         )
-        self.no_calls = Empty("Drop calls here", "", button("Open calls…", choose, "primary"))
+        self.no_calls = Empty("Drop calls here", "", button("Add calls…", choose, "primary"))
         self._views = stack(self._filled, self.no_calls, self.no_suspects)
+        # A batch's totals and a long notice mustn't make the window taller than the screen.
+        self._views.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         top = row((self.heading, 1), self.batches_button, *ways)
         self.setLayout(column(top, self.batch, (self._views, 1)))
 
@@ -72,6 +78,7 @@ class Listing(QWidget):
             changed.connect(self._show)
         table.selectionModel().selectionChanged.connect(self._offer)
         batches.changed.connect(self._list_batches)
+        batches.changed.connect(self._show)
         self.batch.advanced.connect(table.read)
         session.case_opened.connect(self._clear_days)
         self._list_batches()
@@ -87,14 +94,20 @@ class Listing(QWidget):
             f"{session.case}. Drop one recording, several, or a whole folder."
         )
         empty = self.no_calls if session.suspects else self.no_suspects
-        self._views.setCurrentWidget(empty if total == 0 else self._filled)
+        self._views.setCurrentWidget(
+            empty if total == 0 and not self._batches.due else self._filled
+        )
         self._offer()
 
     def _offer(self) -> None:
-        chosen = len(self.table.chosen)
-        self.open_button.setEnabled(chosen == 1)
-        self.details_button.setEnabled(chosen == 1)
-        self.move_button.setEnabled(chosen > 0)
+        chosen, workspace, case = self.table.chosen, self._session.workspace, self._session.case
+        self.open_button.setEnabled(len(chosen) == 1)
+        self.details_button.setEnabled(len(chosen) == 1)
+        self.move_button.setEnabled(bool(chosen))
+        self.manage_button.setEnabled(len(chosen) == 1 and not workspace.read_only)
+        if chosen:
+            number = chosen[0].number
+            self.manage_button.look_up = partial(case_call_subject, workspace, case, number)
 
     def _list_batches(self) -> None:
         self._batch_menu.clear()

@@ -40,7 +40,7 @@ class CallTable(Table[Call]):
     listed = Signal()
 
     def __init__(self, session: WindowSession) -> None:
-        super().__init__("Calls", _columns(), lambda call: call.number, "No call has these dates.")
+        super().__init__("Calls", _columns(), lambda call: call.number)
         self.total: int | None = None  # of the case's calls; None until they are read
         self._session = session
         self._reading = LatestQuery(session.threads.queries)
@@ -94,6 +94,7 @@ class CallTable(Table[Call]):
     def keep_days(self, first: date | None, last: date | None) -> None:
         """Show only the calls from `first` to `last`, by the dates that their rows show."""
         self._days = first, last
+        self.say_when_empty("No call has these dates." if first or last else "")
         self._fill()
         self.read_all()
 

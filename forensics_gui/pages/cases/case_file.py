@@ -14,7 +14,7 @@ from app.workspace import Workspace
 from forensics_gui.pages.cases.bundles import Bundles
 from forensics_gui.pages.cases.dialogs import ask_details, ask_exhibit, ask_note
 from forensics_gui.pages.cases.limit import LimitDialog
-from forensics_gui.privacy.retention import ManageButton
+from forensics_gui.privacy.manage import ManageButton
 from forensics_gui.session.facts import when
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.facts import Facts

@@ -4,14 +4,17 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from app.cases.archive import list_archive
+from app.cases.calls import find_call
 from app.cases.links import link_calls
 from app.errors import CaseworkError
 from app.job import Job
 from app.outcome.archive import link_count
 from app.outcome.excerpts import named_part
+from app.outcome.findings import voice_title
 from app.outcome.numbers import counted
 from app.outcome.rates import link_rates
 from app.records import ArchivedCall, CallLink, LinkedCalls, Linking
+from app.workspace import Workspace
 from forensics_gui.dialogs.enrol import CallerDialog
 from forensics_gui.session.gallery import GalleryActions
 from forensics_gui.session.state import WindowSession
@@ -31,13 +34,12 @@ class AcrossCases(QStackedWidget):
         self._session, self._gallery = session, gallery
         self._archive = LatestQuery(session.threads.queries)
         self._linked: object = None  # the archive and engine for which the links were computed
+        self._titles: dict[int, str] = {}  # of the linked calls, by their ids in the archive
         self.outcome = Banner("heading")
         self.groups = Table[LinkedCalls](
             "Groups of linked calls",
             [
-                Column(
-                    "Group, by its first call", lambda group: named_part(group.calls[0].recording)
-                ),
+                Column("Group, by its first call", lambda group: self._titles[group.calls[0].id]),
                 Column("Calls", lambda group: f"{len(group.calls):,}", 5, numeric=True),
             ],
             lambda group: group.calls[0].id,
@@ -45,8 +47,8 @@ class AcrossCases(QStackedWidget):
         self.links = Table[CallLink](
             "Links of the group",
             [
-                Column("Call", lambda link: _named(link.first)),
-                Column("Linked with", lambda link: _named(link.second)),
+                Column("Call", lambda link: self._titles[link.first.id]),
+                Column("Linked with", lambda link: self._titles[link.second.id]),
                 Column("Score", lambda link: f"{link.score:.3f}", 6, numeric=True),
                 Column("Threshold", _threshold, 18, numeric=True),
                 Column("", lambda link: "⚠ May share a converter" * link.disguised, 22),
@@ -71,11 +73,15 @@ class AcrossCases(QStackedWidget):
         self._link_if_outdated()
 
     def link(self) -> None:
-        def work(job: Job) -> Linking | CaseworkError:
+        workspace = self._session.workspace
+
+        def work(job: Job) -> tuple[Linking, dict[int, str]] | CaseworkError:
             try:
-                return link_calls(self._session.workspace, job=job)
+                linking = link_calls(workspace, job=job)
             except CaseworkError as error:
                 return error
+            calls = (call for group in linking.groups for call in group.calls)
+            return linking, {call.id: _title(workspace, call) for call in calls}
 
         self._say("Linked calls", "They show here once every archived call has been compared.")
         self._session.run("Linking calls", work, self._show_linking)
@@ -94,10 +100,12 @@ class AcrossCases(QStackedWidget):
         self.empty.advice.setText(words)
         self.setCurrentWidget(self.empty)
 
-    def _show_linking(self, linking: Linking | CaseworkError) -> None:
-        if isinstance(linking, CaseworkError):
-            self._say("Calls can't be linked", str(linking))
+    def _show_linking(self, found: tuple[Linking, dict[int, str]] | CaseworkError) -> None:
+        if isinstance(found, CaseworkError):
+            self._say("Calls can't be linked", str(found))
             return
+        linking, titles = found
+        self._titles |= titles
         self.groups.fill(linking.groups)
         if linking.groups:
             self.setCurrentWidget(self._full)
@@ -113,8 +121,8 @@ class AcrossCases(QStackedWidget):
 
     def _show_link(self) -> None:
         if (link := self.links.current) is not None:
-            self.call.show_recording(link.first.recording, named_part(link.first.recording))
-            self.reference.show_recording(link.second.recording, named_part(link.second.recording))
+            self.call.show_recording(link.first.recording, self._titles[link.first.id])
+            self.reference.show_recording(link.second.recording, self._titles[link.second.id])
 
     def _want_suspect(self) -> None:
         if self.groups.current is not None:
@@ -128,5 +136,8 @@ def _threshold(link: CallLink) -> str:
     return f"{link.threshold:.3f}" + ", extrapolated" * link.extrapolated
 
 
-def _named(call: ArchivedCall) -> str:
-    return f"{named_part(call.recording)} ({call.case})"
+def _title(workspace: Workspace, archived: ArchivedCall) -> str:
+    """Such as "Call 3, Voice 2 (Heron)". A voice that its case no longer holds goes by its file."""
+    call = find_call(workspace, archived.case, archived.recording.sha256)
+    voices = (f for f in (call.findings if call else ()) if archived.search_id in f.searches)
+    return f"{next(map(voice_title, voices), named_part(archived.recording))} ({archived.case})"

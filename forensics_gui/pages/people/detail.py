@@ -1,17 +1,20 @@
 """One person of the case: their calls, their links, and what can be done about them."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.cases.people import person_references, remove_person, remove_person_reference
 from app.job import Job
 from app.outcome.findings import LINK_CAUTION, headline, link_sentence, voice_title
 from app.outcome.numbers import counted
+from app.privacy.subjects import person_subject
 from app.records.findings import KNOWN_ROLES, LinkKind, Role
 from forensics_gui.dialogs.findings import FindingForms, pop_up_menu, voice_table
 from forensics_gui.pages.people.members import Link, Member
+from forensics_gui.privacy.manage import ManageButton
 from forensics_gui.results.voice_pair import VoicePair
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.layout import column, panel, row
@@ -38,6 +41,7 @@ class PersonDetail(QWidget):
         self.reference_button = button("Remove reference…", self._remove_reference)
         self.remove_button = button("&Remove…", self._remove)
         self.suspect_button = button("Make a &suspect…", self._make_suspect)
+        self.manage_button = ManageButton(session)
         self.more_button = button("This v&oice…", self._offer_more)
         self.calls = voice_table("Their calls", "They aren't heard in any call so far.")
         columns: list[Column[Link]] = [
@@ -47,6 +51,8 @@ class PersonDetail(QWidget):
             Column("Score", _score, 6, numeric=True),
         ]
         self.links = Table("Links", columns, _link_key, "None, and none is near.")
+        for table in (self.calls, self.links):  # or the links would take most of the height
+            table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.link_words = label(role="muted", wrap=True)
         self.link_button = button("", self._turn_link)
         self.add_button = button("A&dd a link…", self._add_link)
@@ -54,12 +60,12 @@ class PersonDetail(QWidget):
 
         names = column(self.name, self.about, spacing=0)
         own = self.clips_button, self.rename_button, self.reference_button, self.remove_button
-        top = row((names, 1), *own, self.suspect_button)
+        top = row((names, 1), *own, self.suspect_button, self.manage_button)
         hint = label("Enter opens the call.", "muted")
         under_calls = row(hint, None, self.more_button)
         under_links = row((self.link_words, 1), self.link_button, self.add_button)
         self._linking = panel(column(self.links, under_links))
-        self.setLayout(column(top, (self.calls, 4), under_calls, (self._linking, 5), self.voices))
+        self.setLayout(column(top, (self.calls, 1), under_calls, (self._linking, 1), self.voices))
 
         self.calls.picked.connect(self._show_voice)
         self.calls.clicked.connect(self._show_voice)
@@ -78,17 +84,20 @@ class PersonDetail(QWidget):
         self.links.renew(member.links)
         self.calls.renew(member.voices)
         known, unnamed = role in KNOWN_ROLES, role in (Role.UNKNOWN, None)
-        self._linking.setVisible(unnamed or bool(member.links))
+        self._linking.setVisible(unnamed or (bool(member.links) and not known))
         shown = {
             self.clips_button: known,
             self.rename_button: known or role is Role.UNKNOWN,
             self.reference_button: known,
             self.remove_button: known,
             self.suspect_button: unnamed,
+            self.manage_button: known or role is Role.UNKNOWN,
             self.add_button: True,
         }
         for control, applies in shown.items():
             control.setVisible(applies and not self._session.workspace.read_only)
+        in_case = self._session.workspace, self._session.case
+        self.manage_button.look_up = partial(person_subject, *in_case, member.name)
         self.more_button.setEnabled(bool(member.voices))
         self._show_link()
         self._show_voice()

@@ -25,6 +25,7 @@ class ReportPage(QWidget):
         left = column((self.conclusion, 3), (self.issued, 2), spacing=16)
         top = row(label("Preview", "heading"), (self.waiting, 1), self.annex, self.export_button)
         self.setLayout(row((left, 2), (column(top, (self.preview, 1)), 3), spacing=16))
+        self.setFocusProxy(self.conclusion.editor)
 
         self.annex.toggled.connect(self._show_case)
         session.case_opened.connect(self._show_case)

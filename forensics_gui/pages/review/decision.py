@@ -36,6 +36,7 @@ class Decision(QWidget):
         )
         self.who.setMinimumContentsLength(16)
         self.examiner = line(hint="Your name")
+        self.examiner.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 20))
         self._second = panel(row(caption("Second e&xaminer", self.examiner), self.examiner))
         self.problem = label(role="problem", wrap=True)
         self._work = JobProgress(session.threads.casework, "Storing the review")
@@ -49,7 +50,7 @@ class Decision(QWidget):
             self.who,
             caption("Reas&on", self.reason),
             (self.reason, 2),
-            (self._second, 1),
+            self._second,
         )
         actions = row(self.confirm_button, self.reject_button, *buttons, None)
         self.setLayout(column(self._work, self.problem, fields, actions))

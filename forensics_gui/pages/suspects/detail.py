@@ -15,7 +15,7 @@ from app.privacy.subjects import Subject, SubjectKind
 from app.records import Confusion, Reference, Suspect
 from forensics_gui.pages.suspects.ruling_dialogs import ask_about_disguise, ask_to_accept
 from forensics_gui.privacy.dialogs import ask_merge, ask_new_name
-from forensics_gui.privacy.retention import ManageButton
+from forensics_gui.privacy.manage import ManageButton
 from forensics_gui.session.facts import when
 from forensics_gui.session.gallery import GalleryActions
 from forensics_gui.session.state import WindowSession
