@@ -92,7 +92,8 @@ def test_what_is_done_in_the_window_is_logged_under_the_examiners_name(analyst):
     analyst.answer("Remove suspect")
     analyst.look()
     newest = [(entry.action, entry.examiner) for entry in page.log.table.rows.shown[:2]]
-    assert newest == [(Action.FINDING, "Unit 7"), (Action.REMOVAL, "Unit 7")]  # its lead fell
+    # The voice that lost its lead is then looked for in the other calls.
+    assert newest == [(Action.FINDING, "Unit 7"), (Action.REMOVAL, "Unit 7")]
 
 
 def test_the_window_sees_what_other_programs_change_without_being_asked(analyst, elsewhere):
