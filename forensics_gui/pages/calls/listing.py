@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from app.batches.export import export_searches
 from app.errors import CaseworkError
@@ -69,8 +69,6 @@ class Listing(QWidget):
         )
         self.no_calls = Empty("Drop calls here", "", button("Add calls…", choose, "primary"))
         self._views = stack(self._filled, self.no_calls, self.no_suspects)
-        # A batch's totals and a long notice mustn't make the window taller than the screen.
-        self._views.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         top = row((self.heading, 1), self.batches_button, *ways)
         self.setLayout(column(top, self.batch, (self._views, 1)))
 

@@ -99,7 +99,7 @@ class WorkbenchPage(QWidget):
         self._quality = panel(column((self.quality, 1), row(self.measure_button, None), margin=4))
         pages = {"Voices": self.voices, "Notes": self.notes, "Quality": self._quality}
         self.tabs = tabs("About the call", pages)
-        self.tabs.setMinimumHeight(9 * self.fontMetrics().height())
+        self.tabs.setMinimumHeight(7 * self.fontMetrics().height())
         self.tabs.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.answer = Answer(session)
         self.answer.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
