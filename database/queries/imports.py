@@ -39,7 +39,8 @@ def case_of_suspect(session: Session, suspect_id: int) -> str | None:
 
 def closing_revisions() -> Select:
     """Each import's last revision, which removes its suspects so that no search ranks them."""
-    return select(SuspectRow.removed_in).join(ImportedSuspectRow).distinct()
+    imported = select(ImportedSuspectRow.suspect_id).correlate(None)  # a join scans all suspects
+    return select(SuspectRow.removed_in).where(SuspectRow.id.in_(imported)).distinct()
 
 
 def closing_revision_ids(session: Session) -> set[int]:

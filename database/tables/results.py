@@ -93,7 +93,7 @@ class ArchiveRow(NumberedRow):
 
     case_id: Mapped[int] = mapped_column(ForeignKey("cases.id"))
     excerpt_id: Mapped[int] = mapped_column(ForeignKey("excerpts.id"))
-    search_id: Mapped[int] = mapped_column(ForeignKey("searches.id"))
+    search_id: Mapped[int] = mapped_column(ForeignKey("searches.id"), index=True)
 
     search: Mapped[SearchRow] = relationship(lazy="joined", innerjoin=True)
 
@@ -104,7 +104,7 @@ class HitRow(NumberedRow):
     __tablename__ = "hits"
     __table_args__ = (UniqueConstraint("suspect_id", "archive_id"),)
 
-    archive_id: Mapped[int] = mapped_column(ForeignKey("archive.id"))
+    archive_id: Mapped[int] = mapped_column(ForeignKey("archive.id"), index=True)
     suspect_id: Mapped[int] = mapped_column(ForeignKey("suspects.id"))
     gallery_revision: Mapped[int] = mapped_column(ForeignKey("revisions.id"))
     found_at: Mapped[datetime] = mapped_column(default=now)

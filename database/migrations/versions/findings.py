@@ -14,6 +14,8 @@ def upgrade() -> None:
     _calls()
     _findings()
     _reviews_and_links()
+    op.create_index("ix_archive_search_id", "archive", ["search_id"])
+    op.create_index("ix_hits_archive_id", "hits", ["archive_id"])
 
 
 def _people() -> None:
