@@ -23,6 +23,9 @@ SYNTHETIC = "synthetic"  # speech that was made from text, and has nobody behind
 class Disguise:
     probability: float
     family: str  # of converters, or "unknown", or `SYNTHETIC`
+    # A voice changer's estimated shifts, in semitones. None if no changer was undone.
+    pitch_shift: float | None = None
+    formant_shift: float | None = None
 
     @property
     def synthetic(self) -> bool:

@@ -31,7 +31,16 @@ def disguise_sentence(disguise: Disguise | None) -> str:
     chance = f"probability of disguise {shown}"
     if disguise.probability < DISGUISED_FROM:
         return f"No disguise was detected ({chance})."
-    return f"The voice appears to be disguised ({chance}; family: {disguise.family})."
+    found = f"The voice appears to be disguised ({chance}; family: {disguise.family})."
+    return f"{found} {shift_sentence(disguise)}".rstrip()
+
+
+def shift_sentence(disguise: Disguise | None) -> str:
+    """A voice changer's estimated shift. Empty if there is none."""
+    if disguise is None or disguise.pitch_shift is None or not disguise_word(disguise):
+        return ""
+    pitch, formants = disguise.pitch_shift, disguise.formant_shift
+    return f"Estimated shift: pitch {pitch:+z.1f} semitones, formants {formants:+z.1f}."
 
 
 def disguise_spans(recording: Recording) -> tuple[DisguiseSpan, ...]:

@@ -207,7 +207,7 @@ class Search:
     model_sha256: str
     device: Device
     software_version: str
-    # Whom a disguised voice sounds like, best first. Empty unless a disguise was detected.
+    # Whom a disguised voice sounds like, best first, without the leads. Empty unless disguised.
     imitated: tuple[Candidate, ...] = ()
     distributions: Distributions | None = None
     calibration: CalibrationInfo | None = None

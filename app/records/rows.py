@@ -185,6 +185,9 @@ def to_search(
         pool = Voiceprint.from_bytes(voice.pooled)
         recording = replace(recording, narrowband=pool.narrowband, disguise=pool.disguise)
     decision = decision or Decision.from_json(row.decision, row.outcome, row.reason)
+    ranking, imitated = (np.frombuffer(each, RANKING) for each in (row.ranking, row.imitated))
+    # A changed voice still sounds most like its own speaker, who imitates nobody by that.
+    imitated = imitated[~np.isin(imitated["template"], ranking["template"][: decision.leads])]
     return Search(
         id=row.id,
         case=row.case.name,
@@ -196,14 +199,14 @@ def to_search(
         warnings=tuple(row.warnings),
         closed_set=row.closed_set,
         gallery_size=row.gallery_size,
-        candidates=to_candidates(session, np.frombuffer(row.ranking, RANKING)[:top], decision),
+        candidates=to_candidates(session, ranking[:top], decision),
         rates=decision.threshold,
         impostor_cdf=decision.impostor_cdf,
         model_name=row.model_name,
         model_sha256=row.model_sha256,
         device=Device(searched.analysis.device, searched.analysis.device_notice),
         software_version=row.software_version,
-        imitated=to_candidates(session, np.frombuffer(row.imitated, RANKING)[:top]),
+        imitated=to_candidates(session, imitated[:top]),
         distributions=decision.distributions,
         calibration=decision.calibration,
         label=voice.label if voice else "",

@@ -101,6 +101,8 @@ class TridentEngine:
                 both = (self._who_spoke(p, disguise, kind_logits) for p in (parts, sounds_like))
                 queries = np.mean(list(both), axis=0, keepdims=True)
             else:
+                (shift,) = likely_shifts(encoding.shifts, (0.0,))
+                disguise = replace(disguise, pitch_shift=shift.pitch, formant_shift=shift.formants)
                 undone = (self._parts(windows, each) for each in restored)
                 queries = np.stack([_weighted(each, self._blend.restored) for each in undone])
                 queries += _weighted(parts, self._blend.unrestored)

@@ -37,7 +37,9 @@ def test_a_disguised_call_searches_the_gallery_once(enrolled, demo, monkeypatch)
     searches, knn = [], faiss.knn
     monkeypatch.setattr(faiss, "knn", lambda *given: searches.append(given) or knn(*given))
     found = identify(enrolled, demo / "calls/synthetic-c-pitch-shifted.opus")
-    assert (len(searches), len(found.imitated)) == (1, len(found.candidates))
+    assert len(searches) == 1
+    others = {each.name for each in found.candidates if not each.lead}
+    assert found.candidates[0].lead and {each.name for each in found.imitated} == others
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Windows keeps no connection")

@@ -26,3 +26,10 @@ def test_only_a_reference_that_is_not_natural_has_a_warning():
     assert "same converter" in reference_warning(Disguise(0.5, "knn"))
     assert reference_warning(Disguise(0.49, SYNTHETIC)) is None
     assert reference_warning(None) is None
+
+
+def test_a_voice_changer_is_given_with_its_shift_where_that_was_stored():
+    assert disguise_sentence(Disguise(0.9, "changer", 4.26, -0.01)).endswith(
+        "changer). Estimated shift: pitch +4.3 semitones, formants +0.0."
+    )
+    assert disguise_sentence(Disguise(0.9, "changer")).endswith("changer).")

@@ -25,5 +25,7 @@ def test_a_disguise_is_shown_where_the_engine_hears_one(search):
     assert json_lines.result("call", search, 1)["disguise"] == {
         "probability": 0.93,
         "family": "knn",
+        "pitch_shift": None,
+        "formant_shift": None,
     }
     assert "appears to be disguised" in result_text("call", search, 1, verbose=True)

@@ -163,4 +163,7 @@ def test_a_conversion_beneath_a_changer_is_not_taken_for_the_speaker(
     monkeypatch.setattr(Encoder, "encode", lambda *_: restored)
     found = engine.voiceprint(Speech(np.ones(SAMPLE_RATE, np.float32)), encoding(-9, pitch={5: 1}))
     assert (found.disguise.family, len(found.queries)) == (family, queries)
+    stored = Voiceprint.from_bytes(found.to_bytes()).disguise
+    shift = (pytest.approx(5), pytest.approx(0, abs=1e-6)) if family == "changer" else (None, None)
+    assert (stored.pitch_shift, stored.formant_shift) == shift
     assert found.imitated.any() == (family == "changer")  # otherwise it is the restored voice's
