@@ -35,7 +35,8 @@ def lead(enrolled, demo):
 def test_a_search_repeats_with_the_gallery_of_its_day_and_only_the_log_grows(enrolled, lead, demo):
     remove_suspect(enrolled, find_suspect(enrolled, "A").id)
     enrol(enrolled, "Newcomer", [demo / "references/synthetic-a-1.opus"])
-    before = list_entries(enrolled)
+    before, searches = list_entries(enrolled), list_searches(enrolled, "Case")
+    assert searches[0] == lead  # the enrolment searched the call again
     rerun = rerun_search(enrolled, lead.id, examiner="Examiner 2")
     assert rerun.sentence == (
         f"Record {lead.id} gives the same result: investigative lead. "
@@ -46,7 +47,7 @@ def test_a_search_repeats_with_the_gallery_of_its_day_and_only_the_log_grows(enr
     assert rest == before
     assert (entry.action, entry.examiner, entry.case) == ("rerun", "Examiner 2", "Case")
     assert entry.details == {"search": lead.id, "finding": "same"}
-    assert list_searches(enrolled, "Case") == [lead]
+    assert list_searches(enrolled, "Case") == searches
 
 
 def test_every_kind_of_search_repeats(enrolled, demo, two_party, write_wav, afresh):
