@@ -10,6 +10,7 @@ from models.errors import SelectionError
 from models.units import Range, Seconds
 
 MAX_CHANNELS = 32
+MOST_SPEAKERS = 20  # that the analyst can ask for
 SAMPLE_ENCODINGS = {  # the others are codecs, which hold one channel
     "mulaw": "G.711 µ-law",
     "alaw": "G.711 A-law",

@@ -61,7 +61,8 @@ def identify_voices(
     set_by_hand = [] if voices is None else tidied(voices, excerpt.selection.raw)
     wanted = [voice for voice in set_by_hand if not voice.excluded]
     excluded = tuple(voice for voice in set_by_hand if voice.excluded)
-    choice = PendingChoice(excerpt.selection, bool(wanted) or _declared(call), excluded=excluded)
+    by_analyst, speakers = bool(wanted) or _declared(call), None if wanted else excerpt.speakers
+    choice = PendingChoice(excerpt.selection, by_analyst, excluded=excluded, speakers=speakers)
     parts = [selection for voice in wanted for selection in voice.selections]
     try:
         with ExitStack() as staging:

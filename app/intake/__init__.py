@@ -8,6 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TypeAlias
 
+from app.errors import CaseworkError
 from app.job import Job
 from app.names import file_name
 from app.outcome.excerpts import listed
@@ -26,7 +27,7 @@ from models.analysis import Analysis
 from models.audio.source import MAX_BYTES
 from models.errors import AudioError, UnknownFormatError
 from models.model import Model
-from models.selection import WHOLE, Selection, overlap
+from models.selection import MOST_SPEAKERS, WHOLE, Selection, overlap
 from models.signal.speech import LEAST_SPEECH_S, SHORT_SPEECH_S
 from models.units import Seconds
 
@@ -49,6 +50,13 @@ class Excerpt:
     selection: Selection = WHOLE
     voice: int | None = None  # of the voices found in the selection, counted from 1
     one_voice: bool = False  # the selection is known to be one person, so look for no more
+    speakers: int | None = None  # how many people speak in the selection, if the analyst knows
+
+    def __post_init__(self) -> None:
+        if self.speakers is not None and not 1 <= self.speakers <= MOST_SPEAKERS:
+            raise CaseworkError(f"The number of speakers must be from 1 to {MOST_SPEAKERS}.")
+        if self.speakers and self.one_voice:
+            raise CaseworkError("Give either the number of speakers, or say that it is one voice.")
 
 
 # A file, a voice in evidence that the workspace holds, or a part of either.
@@ -124,6 +132,7 @@ def take_voices(
     """
     engine = engine or workspace.engine
     name, excerpt = source_name(source), as_excerpt(source)
+    count = count or excerpt.speakers
     with ExitStack() as stack:
         staged = None
         result: list[Intake] | Failure

@@ -81,6 +81,8 @@ def choice_sentences(search: Search) -> list[str]:
             f"{percent(search.threshold.false_lead_rate)}, to keep the recording's rate within "
             f"{percent(choice.false_lead_rate)}."
         )
+    if choice.speakers:
+        said.append(f"The analyst gave the number of speakers: {choice.speakers}.")
     if choice.by_analyst:
         said.append("The analyst set who speaks when.")
     return said + [f"Excluded, and not searched: {_excluded(each)}." for each in choice.excluded]

@@ -107,6 +107,7 @@ def _choice(choice: Choice) -> Json:
         "voices": choice.voice_count,
         "false_lead_rate": choice.false_lead_rate,
         "by_analyst": choice.by_analyst,
+        "speakers": choice.speakers,
         "together": choice.together,
         "excluded": excluded,
     }

@@ -181,6 +181,7 @@ class Choice:
     excluded: tuple[Voice, ...]  # the voices that were left unsearched
     known_voices: int = 0  # of the case's known people, who take no share of the rate
     automatic: bool = False  # Trident made it, to keep a finding current
+    speakers: int | None = None  # the number of speakers, if the analyst gave it
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ class PendingChoice:
     excluded: tuple[Voice, ...] = ()
     known_voices: int = 0
     automatic: tuple[int, ...] = ()  # the ids of the excerpts, in a search that Trident makes
+    speakers: int | None = None
 
     def to_row(
         self,
@@ -30,6 +31,7 @@ class PendingChoice:
         rare = {
             "known_voices": self.known_voices,
             "automatic": list(self.automatic),
+            "speakers": self.speakers,
             "only": sorted(only or ()),
         }
         excluded = [[each.label, [part.text for part in each.selections]] for each in self.excluded]
@@ -63,6 +65,7 @@ def to_choice(row: SearchGroupRow) -> Choice:
         excluded=excluded,
         known_voices=chosen.get("known_voices", 0),
         automatic=bool(chosen.get("automatic")),
+        speakers=chosen.get("speakers"),
     )
 
 

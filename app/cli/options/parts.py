@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Command = Callable[..., Any]
 
 _RAW_ARGUMENTS = ("raw_format", "raw_rate", "raw_channels")
-_PART_ARGUMENTS = ("channel", "range", "voice", "one_voice", *_RAW_ARGUMENTS)
+_PART_ARGUMENTS = ("channel", "range", "voice", "one_voice", "speakers", *_RAW_ARGUMENTS)
 
 
 @dataclass(frozen=True)
@@ -29,16 +29,17 @@ class PartOptions:
     selection: "Selection"
     voice: int | None
     one_voice: bool
+    speakers: int | None
 
     def of(self, source: "Path | Recording") -> "Excerpt":
         from app.intake import Excerpt
 
-        return Excerpt(source, self.selection, self.voice, self.one_voice)
+        return Excerpt(source, self.selection, self.voice, self.one_voice, self.speakers)
 
     def within(self, voice: "Recording") -> "Excerpt | Recording":
         """The stored voice as it is or, if the options choose a part, that part of its file."""
         chosen = self.selection
-        if not (chosen.channel or chosen.ranges or self.voice or self.one_voice):
+        if not (chosen.channel or chosen.ranges or self.voice or self.one_voice or self.speakers):
             return voice
         if not (chosen.channel or chosen.ranges):
             chosen = voice.selection
@@ -97,6 +98,7 @@ def part_options(side: str = "") -> Callable[[Command], Command]:
         click.option(
             f"--{flag}one-voice", is_flag=True, help=f"Take all the speech{of} as one person's."
         ),
+        click.option(f"--{flag}speakers", **number, help=f"Divide the speech{of} among N people."),
     ]
 
     def decorate(command: Command) -> Command:
@@ -114,15 +116,24 @@ def part_options(side: str = "") -> Callable[[Command], Command]:
 
 
 def _part(
-    channel: int | None, ranges: tuple[str, ...], voice: int | None, one_voice: bool, *raw: Any
+    channel: int | None,
+    ranges: tuple[str, ...],
+    voice: int | None,
+    one_voice: bool,
+    speakers: int | None,
+    *raw: Any,
 ) -> PartOptions:
-    from models.selection import Selection, parse_range
+    from models.selection import MOST_SPEAKERS, Selection, parse_range
 
     if voice and one_voice:
         raise click.UsageError("Give either --voice or --one-voice.")
+    if speakers and one_voice:
+        raise click.UsageError("Give either --speakers or --one-voice.")
+    if speakers and speakers > MOST_SPEAKERS:
+        raise click.UsageError(f"--speakers must be from 1 to {MOST_SPEAKERS}.")
     with _as_usage_error():
         selection = Selection(channel, tuple(map(parse_range, ranges)), to_raw(*raw))
-    return PartOptions(selection, voice, one_voice)
+    return PartOptions(selection, voice, one_voice, speakers)
 
 
 @contextmanager

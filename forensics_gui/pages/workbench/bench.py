@@ -1,6 +1,7 @@
 """The workbench's open recordings, and the edits and searches of their voices."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -144,6 +145,26 @@ class Bench(QObject):
 
         source = Excerpt(document.file, document.selection(voice.parts[0]))
         self._session.run("Splitting", lambda job: examine(workspace, source, job, 2), divide)
+
+    def divide_among(self, speakers: int) -> None:
+        """Find the voices again, given how many people speak."""
+        if (document := self.document) is None:
+            return
+        source = replace(document.whole(), speakers=speakers)
+
+        def take(found: tuple[Recording, ...] | Failure) -> None:
+            if isinstance(found, Failure):
+                self._refuse(found.reason)
+                return
+            draft = document.with_voices(found, source.selection.channel)
+            self._edit(document, "number of speakers", lambda _: draft)
+            if len(found) != speakers:
+                self._refuse(
+                    f"The speech divides into {counted(len(found), 'voice')}, not {speakers}."
+                )
+
+        work = partial(examine, self._session.workspace, source)
+        self._session.run("Finding the voices", work, take)
 
     def measure_if_quick(self) -> None:
         """Measure a short recording's edited voice unasked: only when idle, and only once."""

@@ -1,5 +1,6 @@
 """A recording that is open in the workbench: the voices found in it, and the analyst's edits."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -87,6 +88,19 @@ class Document:
 
     def to_store(self, voice: DraftVoice) -> records.Voice:
         return records.Voice(voice.name, tuple(map(self.selection, voice.parts)), voice.excluded)
+
+    def with_voices(self, found: Sequence[Recording], channel: int | None) -> Draft:
+        """The draft with these voices in place of all on the channel, or on every channel.
+
+        One whose speech was mostly excluded stays excluded, to protect a victim.
+        """
+        before = self.draft
+        barred = [part for voice in before.voices if voice.excluded for part in voice.parts]
+        cleared = replace(before, channel=channel, selected=((0.0, math.inf),)).left_out()
+        draft = replace(cleared, channel=before.channel)
+        for part in map(self.learn, found):
+            draft = draft.added([part], excluded=_mostly_in([part], barred))
+        return draft
 
     def _as_searched(self, stored: StoredVoices) -> Draft:
         draft = Draft()

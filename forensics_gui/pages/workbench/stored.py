@@ -58,9 +58,8 @@ def read_voices(workspace: Workspace, case: str, number: int) -> tuple[Call, Sto
         last, choice = group.best, group.best.choice
         if choice and not (choice.automatic or choice.together):
             whole = choice.selection == Selection(raw=choice.selection.raw)
-            current = (
-                whole and not choice.by_analyst and last.model_sha256 == workspace.model.sha256
-            )
+            unaided = not (choice.by_analyst or choice.speakers)
+            current = whole and unaided and last.model_sha256 == workspace.model.sha256
             found = [each.recording for each in group.searches]
             complete = current and found == [r for each in voices for r in each.recordings]
             return call, StoredVoices(voices, choice.excluded, found if complete else ())

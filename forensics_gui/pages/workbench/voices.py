@@ -14,6 +14,7 @@ from forensics_gui.widgets.key_buttons import tool
 from forensics_gui.widgets.layout import column, row
 from forensics_gui.widgets.rows import Column
 from forensics_gui.widgets.table import Table
+from models.selection import MOST_SPEAKERS
 
 
 class VoiceList(QWidget):
@@ -45,6 +46,9 @@ class VoiceList(QWidget):
             "With nothing selected, Trident divides it in two",
             "S",
         )
+        self.speakers_button = tool(
+            "Speakers…", self._ask_speakers, "Say how many people speak, and find them again", "#"
+        )
         self.assign_button = tool(
             "Give selection",
             partial(self._edit, "change of voice", Draft.assigned),
@@ -60,7 +64,15 @@ class VoiceList(QWidget):
         )
         self._others = QMenu(self)
         whole = self.rename_button, self.exclude_button, self.merge_button, self.split_button
-        actions = row(*whole, *more, None, self.assign_button, self.leave_button, spacing=4)
+        actions = row(
+            *whole,
+            self.speakers_button,
+            *more,
+            None,
+            self.assign_button,
+            self.leave_button,
+            spacing=4,
+        )
         self.setLayout(column((self.table, 1), actions, margin=4, spacing=4))
 
         self.table.picked.connect(self._pick)
@@ -74,6 +86,7 @@ class VoiceList(QWidget):
         self.table.setColumnHidden(1, document is None or document.channel_count < 2)
         for control in (self.rename_button, self.exclude_button, self.split_button):
             control.setEnabled(voice is not None)
+        self.speakers_button.setEnabled(voice is not None)
         self.exclude_button.setText("Include" if voice and voice.excluded else "Exclude")
         self.merge_button.setEnabled(len(draft.shown) > 1)
         for control in (self.assign_button, self.leave_button):
@@ -108,6 +121,16 @@ class VoiceList(QWidget):
         dialog.textValueSelected.connect(
             lambda name: self._edit("renaming", lambda draft, key: draft.renamed(key, name))
         )
+        dialog.open()
+
+    def _ask_speakers(self) -> None:
+        dialog = QInputDialog(self)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setWindowTitle("Number of speakers")
+        dialog.setLabelText("How many people speak? Their voices replace those in the list.")
+        dialog.setIntRange(1, MOST_SPEAKERS)
+        dialog.setIntValue(len(self._bench.draft.shown))
+        dialog.intValueSelected.connect(self._bench.divide_among)
         dialog.open()
 
     def _offer_merge(self) -> None:

@@ -17,8 +17,10 @@ from app.identify import identify, identify_together, identify_voices
 from app.intake import Excerpt
 from app.job import Job
 from app.names import DEFAULT_CASE
+from app.outcome.excerpts import choice_sentences
 from app.outcome.false_leads import rate_for_each
 from app.records import Failure, Outcome, Voice
+from app.rerun import RerunFinding, rerun_search
 from app.voices import examine
 from database.queries import recordings
 from models.calibration import Calibration
@@ -65,6 +67,22 @@ def test_what_was_examined_is_not_embedded_again(enrolled, engine, two_party, mo
     assert identify(enrolled, voices[0]).recording == voices[0]
     monkeypatch.setattr(engine, "odd_turns", lambda *_: ())  # a trimmed clip is a new one
     assert enrol(enrolled, "S", [Excerpt(call, voice=1)]).added[0].recording == voices[0]
+
+
+def test_the_number_of_speakers_is_stored_and_a_rerun_repeats_it(enrolled, two_party, run_json):
+    call = two_party("a", "b")
+    _, line = run_json("identify", call, "--speakers", "3")
+    (group,) = list_groups(enrolled, DEFAULT_CASE)
+    assert (len(line["speakers"]), line["chosen"]["speakers"]) == (3, 3)
+    assert "The analyst gave the number of speakers: 3." in choice_sentences(group.best)
+    assert rerun_search(enrolled, group.best.id).finding == RerunFinding.SAME
+    assert len(examine(enrolled, call)) == 2
+
+
+@pytest.mark.parametrize("said", [{"speakers": 0}, {"speakers": 2, "one_voice": True}])
+def test_an_impossible_number_of_speakers_is_refused(tmp_path, said):
+    with pytest.raises(CaseworkError, match="number of speakers"):
+        Excerpt(tmp_path / "call.wav", **said)
 
 
 def test_the_analysts_voices_are_searched_and_stored(enrolled, two_party):

@@ -73,8 +73,10 @@ def enroll_command(
         raise click.UsageError(f"--role {role} needs a --case, and takes a NAME, not --folder.")
     if (name or archived) if folder else not (name and (clips or archived)):
         raise click.UsageError("Give a NAME and at least one CLIP or --archived, or else --folder.")
-    if folder and (part.voice or part.one_voice):
-        raise click.UsageError("--voice and --one-voice are for one suspect's clips, not --folder.")
+    if folder and (part.voice or part.one_voice or part.speakers):
+        raise click.UsageError(
+            "--speakers, --voice and --one-voice are for one suspect's clips, not --folder."
+        )
     if part.voice and len(clips) + len(archived) > 1:
         raise click.UsageError("--voice takes one clip at a time: each numbers its own voices.")
 

@@ -131,6 +131,25 @@ def test_a_merge_and_the_engines_split_can_be_undone_and_redone(analyst, convers
     assert analyst.column(page.voices.table, 0) == ["Voice 2"]
 
 
+def test_the_number_of_speakers_replaces_the_voices_and_keeps_an_exclusion(analyst, conversation):
+    call, turns = conversation("talk.wav", "ab")
+    page = bench_with(analyst, call)
+    analyst.press("X")
+    before = page.bench.draft
+
+    analyst.press("#")
+    dialog = analyst.dialog(QInputDialog)
+    dialog.setIntValue(3)
+    dialog.accept()
+    analyst.settle()
+
+    voices = page.bench.draft.voices
+    assert len(voices) == 3
+    assert [v.excluded for v in voices] == [share_within(v.ranges, turns[0]) > 0.5 for v in voices]
+    analyst.press("Ctrl+Z")
+    assert page.bench.draft == before
+
+
 def test_edits_that_no_search_has_stored_are_not_lost_unasked(analyst, conversation):
     page, window = bench_with(analyst, conversation("talk.wav", "ad")[0]), analyst.window
     drag(analyst, 0, 2)
