@@ -3,14 +3,18 @@
 The recordings are a demo call, repeated, with two voices' lanes and the disguise along time.
 """
 
+import statistics
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import QEventLoop
+from PySide6.QtWidgets import QApplication
 
 import resources
 from app.intake.listening import spectrogram
+from app.intake.phonetics import WIDE_HZ, tracks
 from benchmarks.figures import Figure, Setup, in_turns
 from benchmarks.screens import start_qt
 from forensics_gui.playback.sound import to_sound
@@ -59,10 +63,27 @@ def _frames(seconds: int, jobs: Jobs) -> dict[str, float]:
         timeline.look_at(view)
         timeline.grab()
 
+    def scroll_with_tracks() -> float:
+        """Each step is drawn with the tracks of its own view."""
+        timeline.show_tracks(True)
+        took = []
+        for start in np.linspace(0, seconds - 10, _FRAMES).tolist():
+            look_at(whole.showing((start, start + 10)))
+            while jobs.pending:
+                QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+            began = time.thread_time()
+            look_at(timeline.view)
+            took.append(time.thread_time() - began)
+        return statistics.median(took)
+
     return {
         "Redraw, everything in sight": _median(partial(look_at, whole)),
         "Redraw, 10 s in sight": _median(partial(look_at, whole.showing((20, 30)))),
         "Move the playhead": _median(timeline.grab),
+        "Scroll with pitch and formants, 10 s in sight": scroll_with_tracks(),
+        "Pitch and formants, in the background": _median(
+            partial(tracks, sound.samples, (20, 30), WIDE_HZ)
+        ),
         "Spectrogram, in the background": _median(
             partial(spectrogram, sound.samples, (0, seconds), timeline.scale.width)
         ),

@@ -17,6 +17,7 @@ class ReportOptions:
     amendment: str = ""  # why it replaces the standing report
     draft: bool = False  # gets no number, and replaces nothing
     include: tuple[str, ...] = ()  # uninvolved suspects of its rankings who aren't to be masked
+    side_by_side: bool = False  # picture each lead and confirmed voice beside a reference
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from app.report.contents import Contents, Issue
 from app.report.contents.gathering import gather
 from app.report.contents.masking import masked
 from app.report.contents.texts import texts_for_erasure
+from app.report.contents.voices import measure_pairs, pictured_pairs
 from app.report.document import render
 from app.report.issuing import check_reviewer, next_issue, write_and_register
 from app.report.sections.custody import damage_sentences
@@ -53,10 +54,16 @@ def write_report(
 
 
 def preview_report(
-    workspace: Workspace, case: str, job: Job | None = None, *, annex: bool = False
+    workspace: Workspace,
+    case: str,
+    job: Job | None = None,
+    *,
+    annex: bool = False,
+    side_by_side: bool = False,
 ) -> bytes:
     """A draft of the case's report as a PDF in memory. Nothing is written, issued or logged."""
-    return _compose(workspace, case, None, ReportOptions(draft=True), annex, job or Job())[0]
+    options = ReportOptions(draft=True, side_by_side=side_by_side)
+    return _compose(workspace, case, None, options, annex, job or Job())[0]
 
 
 def _compose(
@@ -69,12 +76,16 @@ def _compose(
 ) -> tuple[bytes, Contents, Contents]:
     """The PDF, what it was made from, and the texts by which an erasure finds it."""
     issue = next_issue(workspace, case, search_id, options)
-    contents = _read(workspace, case, issue, options.include, job.part(0, 2))
+    contents = _read(workspace, case, issue, options.include, job.part(0, 3))
     check_reviewer(contents)
+    asked = contents.casework.findings if options.side_by_side else ()
+    # The pairs are part of the contents, so that masking covers them and an erasure finds them.
+    contents = replace(contents, pictured=pictured_pairs(workspace, case, asked, job))
+    profiles = measure_pairs(workspace, contents.pictured, job.part(1, 3))
     shown, sources = masked(workspace, contents, options.include)
     # Without a finding to tell, or on one search, the searches themselves are the report.
     annex = annex or search_id is not None or not contents.casework.findings
-    pdf = render(replace(shown, annex=annex), job.part(1, 2))
+    pdf = render(replace(shown, annex=annex, profiles=profiles), job.part(2, 3))
     return pdf, contents, sources
 
 

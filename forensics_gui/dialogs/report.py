@@ -20,7 +20,12 @@ from forensics_gui.workers.jobs import in_one_step
 
 
 def ask_for_report(
-    parent: QWidget, session: WindowSession, case: str, search_id: int | None, annex: bool = False
+    parent: QWidget,
+    session: WindowSession,
+    case: str,
+    search_id: int | None,
+    annex: bool = False,
+    side_by_side: bool = False,
 ) -> None:
     """Open the report dialog. A given search is the default scope: the rest may be private."""
     workspace = session.workspace
@@ -30,7 +35,7 @@ def ask_for_report(
         return laboratory(workspace), {s: standing_report(workspace, case, s) for s in scopes}
 
     session.threads.queries.submit(
-        read, lambda found: ReportDialog(parent, session, case, *found, annex)
+        read, lambda found: ReportDialog(parent, session, case, *found, annex, side_by_side)
     )
 
 
@@ -43,6 +48,7 @@ class ReportDialog(Form):
         details: Laboratory,
         standing: dict[int | None, IssuedReport | None],
         annex: bool,
+        side_by_side: bool,
     ) -> None:
         """`standing` maps a search's id, or None for the case, to the report to be replaced."""
         self.scope = QComboBox()
@@ -50,6 +56,8 @@ class ReportDialog(Form):
             self.scope.addItem("The whole case" if search_id is None else "This search", search_id)
         self.annex = QCheckBox("Every search, with its ranking and hashes")
         self.annex.setChecked(annex)
+        self.side_by_side = QCheckBox("Picture each lead and confirmed voice beside a reference")
+        self.side_by_side.setChecked(side_by_side)
         self.reviewer = line(hint="Who checked it. Left empty, the report says “Not reviewed”")
         self.amendment = text_area(lines=3)
         self.include = text_area(
@@ -65,6 +73,7 @@ class ReportDialog(Form):
         fields = {
             "&Covers": self.scope,
             "Anne&x": self.annex,
+            "Side &by side": self.side_by_side,
             "&Reviewer": self.reviewer,
             "&Amendment": self.amendment,
             "Also &name": self.include,
@@ -101,7 +110,13 @@ class ReportDialog(Form):
         session, case, search_id = self._session, self._case, self.scope.currentData()
         why = self.amendment.toPlainText() if self._replaced else ""
         include = tuple(filter(str.strip, self.include.toPlainText().splitlines()))
-        options = ReportOptions(self.reviewer.text(), why, self.draft.isChecked(), include)
+        options = ReportOptions(
+            self.reviewer.text(),
+            why,
+            self.draft.isChecked(),
+            include,
+            self.side_by_side.isChecked(),
+        )
         how = {"overwrite": overwrite, "annex": self.annex.isChecked()}
 
         def work(job: Job) -> Notice:

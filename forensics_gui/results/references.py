@@ -32,10 +32,18 @@ class References(Listening):
         self._whose = whose
         self._listing.ask(fetch, partial(self._show_recordings, play))
 
+    def show_like(self, other: "References") -> None:
+        """Offer the same recordings as `other`, and start with the one that it shows."""
+        self.forget()
+        self._whose = other._whose
+        self._show_recordings(False, other._recordings)
+        self.choice.setCurrentIndex(other.choice.currentIndex())
+
     def forget(self) -> None:
         self._listing.forget()
-        self.choice.clear()
+        self._recordings = ()
         self.clear("")
+        self.choice.clear()
 
     def _show_recordings(self, play: bool, recordings: Sequence[Recording]) -> None:
         self._recordings, count = recordings, len(recordings)

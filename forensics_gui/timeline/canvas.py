@@ -17,7 +17,7 @@ from forensics_gui.timeline.painting import (
     paint_wave,
     voice_colour,
 )
-from forensics_gui.timeline.spectrogram import Spectrogram, paint_frequencies
+from forensics_gui.timeline.spectrogram import Spectrogram
 from forensics_gui.timeline.viewport import Viewport
 from forensics_gui.widgets.text import paint_placeholder
 from forensics_gui.workers.jobs import Jobs
@@ -50,8 +50,8 @@ class Canvas(QWidget):
         self.selected: Ranges = ()
         self.position_s: Seconds = 0.0
         self.placeholder = ""
-        self._spectrogram = Spectrogram(jobs, self)
-        self._spectrogram.ready.connect(self.redraw)
+        self.spectrogram = Spectrogram(jobs, self)
+        self.spectrogram.ready.connect(self.redraw)
         self._kept: tuple[tuple[QSize, Colours, float], QPixmap] | None = None
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(400, 10 * self.fontMetrics().height())
@@ -69,15 +69,21 @@ class Canvas(QWidget):
         fixed = [*[line] * len(voices), line + 8 if self.disguise else 0]
         spare = self.height() - line - sum(fixed) - _GAP * (len(fixed) + 2) - 2
         areas, top = [], 0
-        for height in (line, spare * 2 // 5, spare - spare * 2 // 5, *fixed):
+        wave = spare // 5 if self.spectrogram.tracked else spare * 2 // 5
+        for height in (line, wave, spare - wave, *fixed):
             areas.append(QRect(scale.left, top, scale.width, height))
             top += height + _GAP
         lanes = tuple(zip(voices, areas[3:-1], strict=True))
         return RowAreas(areas[0], areas[1], areas[2], lanes, areas[-1])
 
+    def show_tracks(self, shown: bool) -> None:
+        """Draw pitch and formants on the spectrogram, which then takes more of the height."""
+        self.spectrogram.tracked = shown
+        self.redraw()
+
     def redraw(self) -> None:
         if self.sound is None:
-            self._spectrogram.forget()
+            self.spectrogram.forget()
         self._kept = None
         self.update()
 
@@ -120,13 +126,15 @@ class Canvas(QWidget):
         with QPainter(picture) as painter:
             painter.setFont(self.font())
             paint_axis(painter, scale, rows.axis, colours)
-            paint_frequencies(painter, self._beside(rows.spectrum))
             tints = [
                 (v.ranges, voice_colour(v.key, colours)) for v in self.voices if not v.excluded
             ]
             tints = tints if self.voices else [(((0.0, sound.duration_s),), QColor(colours.accent))]
             paint_wave(painter, scale, rows.wave, sound, tints, colours)
-            self._spectrogram.paint(painter, scale, rows.spectrum, sound)
+            painter.setPen(QColor(colours.muted))
+            self.spectrogram.paint(
+                painter, scale, rows.spectrum, self._beside(rows.spectrum), sound
+            )
             for voice, area in rows.lanes:
                 self._paint_lane(painter, voice, area, colours)
             if self.disguise:

@@ -5,10 +5,12 @@ from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QScrollBar, QToolTip
 
 from app.outcome.numbers import probability_words
+from app.outcome.phonetics import AIDS_ONLY, TRACKS_KEY
 from forensics_gui.playback.sound import Sound
 from forensics_gui.timeline.canvas import Canvas
 from forensics_gui.timeline.draft import DraftVoice, Ranges
 from forensics_gui.timeline.painting import precise_clock
+from forensics_gui.timeline.tracks import tracks_at
 from forensics_gui.timeline.viewport import Viewport
 from forensics_gui.widgets.text import tooltip
 from forensics_gui.workers.jobs import Jobs
@@ -200,6 +202,10 @@ class Timeline(Canvas):
             here = [span.probability for span in self.disguise if span.start <= time_s <= span.end]
             chance = f"Probability of disguise {probability_words(max(here))}. " if here else ""
             return chance + SHORT_SPANS_CAUTION
+        picture = self.spectrogram.picture
+        if picture and picture.tracks and self.rows.spectrum.contains(place):
+            said = f"{precise_clock(time_s, 2)}. {tracks_at(picture.tracks, time_s)}."
+            return f"{said} {TRACKS_KEY} {AIDS_ONLY}"
         return precise_clock(time_s, 2)
 
     def _voice_at(self, place: QPoint) -> DraftVoice | None:

@@ -35,8 +35,10 @@ class Listening(QFrame):
         self.facts.setToolTip("The shaded parts of the waveform")
         self.waveform = Waveform()
         self.waveform.setAccessibleName(f"Waveform of the {what}")
-        top = row(self.play_button, (self.title, 1), *extras, self.facts, self.time, spacing=10)
-        self.setLayout(column(top, (self.waveform, 1), margin=8, spacing=6))
+        self._top = row(
+            self.play_button, (self.title, 1), *extras, self.facts, self.time, spacing=10
+        )
+        self.setLayout(column(self._top, (self.waveform, 1), margin=8, spacing=6))
 
         self.waveform.toggled.connect(self.toggle)
         self.waveform.sought.connect(self._seek)
@@ -47,6 +49,9 @@ class Listening(QFrame):
     @property
     def playing(self) -> bool:
         return self._player.is_playing(self.waveform.sound)
+
+    def add_tool(self, control: QWidget) -> None:
+        self._top.addWidget(control)
 
     def show_recording(self, recording: Recording, title: str) -> None:
         if recording.erased:

@@ -33,7 +33,8 @@ def _resampled(samples: Floats, rate: int) -> Floats:
     """By cutting the spectrum. A filter's slope below the new limit would attract a formant."""
     seconds = len(samples) // SAMPLE_RATE + 1
     spectrum = np.fft.rfft(samples.astype(np.float32), seconds * SAMPLE_RATE)
-    return np.fft.irfft(spectrum, seconds * rate)[: len(samples) * rate // SAMPLE_RATE]
+    signal = np.fft.irfft(spectrum, seconds * rate).astype(np.float32)
+    return signal[: len(samples) * rate // SAMPLE_RATE]
 
 
 def _burg(frames: Floats, order: int) -> Floats:

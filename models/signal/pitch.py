@@ -37,7 +37,7 @@ def pitch_track(samples: Floats) -> Floats:
 
 def _autocorrelation(frames: Floats) -> Floats:
     values = np.fft.irfft(np.abs(np.fft.rfft(frames, 1280)) ** 2)[..., : _WIDTH // 3 + 2]
-    return values / np.maximum(values[..., :1], 1e-20)
+    return (values / np.maximum(values[..., :1], 1e-20)).astype(np.float32)
 
 
 def _candidates(frames: Floats) -> tuple[Floats, Floats]:
@@ -49,7 +49,7 @@ def _candidates(frames: Floats) -> tuple[Floats, Floats]:
     peak = (at > before) & (at >= after)
     # A parabola through three lags places a peak between them.
     shift = np.where(peak, (after - before) / np.maximum(4 * at - 2 * (before + after), 1e-9), 0)
-    hertz = SAMPLE_RATE / (shortest + 1 + np.arange(at.shape[1]) + shift)
+    hertz = (SAMPLE_RATE / (shortest + 1 + np.arange(at.shape[1]) + shift)).astype(np.float32)
     height = at + (after - before) * shift / 4
     height = np.minimum(height, 1 / np.maximum(height, 1))  # above 1 is the window's artefact
     strength = np.where(peak, height - _OCTAVE_COST * np.log2(HIGHEST_HZ / hertz), -np.inf)

@@ -9,10 +9,12 @@ from app.audit.verify import Verification
 from app.bundles.records import Origin
 from app.cases.details import CaseDetails
 from app.cases.issued_reports import IssuedReport, last_on
+from app.intake.phonetics import VoiceProfile
 from app.records import ArchiveHit, Candidate, Case, Comparison, Outcome, Reference, Search
 from app.records.findings import Finding
 from app.report.contents.findings import Casework
 from app.report.contents.tries import FileTries, Result, questioned
+from app.report.contents.voices import PicturedPair
 from app.workspace.laboratory import Laboratory
 from database.findings.evidence import AUTOMATIC_REVIEWER
 from models.calibration import Calibration
@@ -84,6 +86,9 @@ class Contents:
     unlisted: Sequence[NumberedSearch] = ()
     included: Sequence[str] = ()  # suspects whom the examiner asked to have named
     annex: bool = False
+    # The voices to show side by side and their measures, by the finding's number.
+    pictured: Mapping[int, PicturedPair | None] = field(default_factory=dict)
+    profiles: Mapping[int, tuple[VoiceProfile, VoiceProfile]] = field(default_factory=dict)
 
     @property
     def short(self) -> bool:

@@ -15,7 +15,9 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.transforms import Transform
+from PIL import Image
 from reportlab.lib.colors import Color
+from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable
 
@@ -24,6 +26,7 @@ from app.report.pdf.glyphs import draw_line
 from app.report.pdf.shaping import Run, letters_of, shape_line, width_of
 
 _ASCENT_EM, _DESCENT_EM = 0.76, 0.24
+_PIXELS_A_POINT = 2.5
 
 
 class Chart(Flowable):
@@ -63,7 +66,7 @@ class _FigureCanvas(FigureCanvasBase):
 
 
 class _Renderer(RendererBase):
-    """Draws paths and plain text, which is all that our charts hold."""
+    """Draws paths, images and plain text, which is all that our charts hold."""
 
     def __init__(self, canvas: Canvas, figure: Figure) -> None:
         super().__init__()
@@ -98,6 +101,16 @@ class _Renderer(RendererBase):
         colour = to_hex(gc.get_rgb())
         draw_line(self._canvas, _runs(s), 0, 0, prop.get_size_in_points(), colour)
         self._canvas.restoreState()
+
+    def get_image_magnification(self) -> float:
+        return _PIXELS_A_POINT
+
+    def draw_image(
+        self, gc: GraphicsContextBase, x: float, y: float, im: Any, transform: Any = None
+    ) -> None:
+        image = Image.fromarray(im[::-1, :, :3])  # matplotlib's first row is the lowest
+        width, height = (side / _PIXELS_A_POINT for side in image.size)
+        self._canvas.drawImage(ImageReader(image), x, y, width, height)
 
     def draw_path(
         self, gc: GraphicsContextBase, path: Path, transform: Transform, rgbFace: Any = None

@@ -20,6 +20,7 @@ from app.report.sections import titles
 from app.report.sections.exhibits import fault_lines
 from app.report.sections.findings import LABEL_WIDTH, finding_part, qualifiers, try_count
 from app.report.sections.tries import tries_elsewhere
+from app.report.sections.voices import side_by_side
 from models.selection import format_time
 
 _COLOURS = {Status.LEAD: PAPER.attention, Status.CONFIRMED: PAPER.attention}
@@ -50,7 +51,7 @@ def call_page(contents: Contents, call: Call) -> list[Flowable]:
     if lanes := [_lane(each) for each in call.findings if each.ranges]:
         story.append(Lanes(lanes, call.duration_s))
     for finding in sorted(call.findings, key=lambda each: each.status in _NOBODY_SOUGHT):
-        story += finding_part(contents, finding)
+        story += [*finding_part(contents, finding), *side_by_side(contents, finding)]
     return [*story, *_notes(contents, call)]
 
 

@@ -21,23 +21,31 @@ class ReportPage(QWidget):
         self.preview, self.waiting = Preview(session), ElidedLabel("muted")
         self.annex = QCheckBox("With the &annex")
         self.annex.setToolTip("Every search, with its ranking and hashes")
+        self.side_by_side = QCheckBox("Voices side &by side")
+        self.side_by_side.setToolTip("Picture each lead and confirmed voice beside a reference")
         self.export_button = button("Export PDF…", self.export, "primary")
         left = column((self.conclusion, 3), (self.issued, 2), spacing=16)
-        top = row(label("Preview", "heading"), (self.waiting, 1), self.annex, self.export_button)
+        extras = row(self.side_by_side, self.annex)
+        top = row(label("Preview", "heading"), (self.waiting, 1), extras, self.export_button)
         self.setLayout(row((left, 2), (column(top, (self.preview, 1)), 3), spacing=16))
         self.setFocusProxy(self.conclusion.editor)
 
+        self.side_by_side.toggled.connect(self._show_case)
         self.annex.toggled.connect(self._show_case)
         session.case_opened.connect(self._show_case)
         session.case_changed.connect(self._show_case)
 
     def export(self) -> None:
-        session, case, annex = self._session, self._session.case, self.annex.isChecked()
-        self.conclusion.save(lambda: ask_for_report(self, session, case, None, annex))
+        session, case, extras = self._session, self._session.case, self._extras
+        self.conclusion.save(lambda: ask_for_report(self, session, case, None, *extras))
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
             self._show_case()
+
+    @property
+    def _extras(self) -> tuple[bool, bool]:
+        return self.annex.isChecked(), self.side_by_side.isChecked()
 
     def _show_case(self) -> None:
         overview = self._session.overview
@@ -47,4 +55,4 @@ class ReportPage(QWidget):
         if overview is None:
             self.preview.clear("The report appears here once the case has a call.")
         elif self.isVisible():
-            self.preview.make(self.annex.isChecked())
+            self.preview.make(*self._extras)

@@ -31,7 +31,7 @@ class Preview(QAbstractScrollArea):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.viewport().setAutoFillBackground(False)
 
-    def make(self, annex: bool) -> None:
+    def make(self, annex: bool, side_by_side: bool) -> None:
         workspace, case = self._session.workspace, self._session.case
 
         def work(job: Job) -> tuple[bytes, int, float]:
@@ -40,7 +40,7 @@ class Preview(QAbstractScrollArea):
             with MATPLOTLIB:
                 from app.report import preview_report
 
-                pdf = preview_report(workspace, case, job, annex=annex)
+                pdf = preview_report(workspace, case, job, annex=annex, side_by_side=side_by_side)
             with pypdfium2.PdfDocument(pdf) as document:
                 width, height = document.get_page_size(0)
                 return pdf, len(document), height / width

@@ -15,6 +15,7 @@ from app.workspace import Workspace
 from forensics_gui.dialogs.findings import pop_up_menu
 from forensics_gui.pages.review.decision import Decision
 from forensics_gui.pages.review.evidence import Evidence
+from forensics_gui.results.side_by_side import SideBySide
 from forensics_gui.results.voice_pair import VoicePair
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.case_reading import CaseReading
@@ -50,6 +51,9 @@ class ReviewPage(QWidget):
 
         self.title, self.place = ElidedLabel("title"), ElidedLabel("muted")
         self.call_button = button("Open the call", self._open_call)
+        self.beside_button = tool(
+            "Side by side", self._show_beside, "Pictures of both voices", "Ctrl+B"
+        )
         self.more_button = button("&More…", self._offer_more)
         self.voices, self.evidence = VoicePair(session), Evidence(session)
         self.next_button = tool(
@@ -58,7 +62,7 @@ class ReviewPage(QWidget):
         self.second_button = button("", self._toggle_second_review)
         self.decision = Decision(session, self.next_button, self.second_button)
         names = column(self.title, self.place, spacing=0)
-        top = row((names, 1), self.call_button, self.more_button)
+        top = row((names, 1), self.beside_button, self.call_button, self.more_button)
         keys = label(_KEYS, "muted")
         self._detail = panel(column(top, self.voices, keys, (self.evidence, 1), self.decision))
         self.empty = Empty("", "")
@@ -144,6 +148,12 @@ class ReviewPage(QWidget):
 
     def _listen(self) -> None:
         self.voices.show_voices(self.table.current, self.decision.person)
+        self.beside_button.setEnabled(self.decision.person is not None)
+
+    def _show_beside(self) -> None:
+        dialog = SideBySide(self, self._session)
+        dialog.voices.show_voices(self.table.current, self.decision.person)
+        dialog.open()
 
     def _step(self, by: int) -> None:
         if shown := self.table.rows.shown:

@@ -1,7 +1,10 @@
 """The current voice's finding, with the ranking and the figures behind it."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
+from app.cases.findings import finding_recordings
 from app.outcome import cautions, explanation, named_title
 from app.outcome.findings import finding_sentences, headline, review_sentence, voice_title
 from app.outcome.ratios import ratio_sentence
@@ -9,6 +12,7 @@ from app.records import Outcome, Search
 from app.records.findings import Basis, Finding, Status
 from forensics_gui.dialogs.findings import finding_menu
 from forensics_gui.results.evidence import Evidence
+from forensics_gui.results.side_by_side import SideBySide
 from forensics_gui.session.facts import particulars
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.banner import Banner
@@ -37,6 +41,10 @@ class Answer(QWidget):
         self.evidence = Evidence(session)
         self.ranking, self.reference = self.evidence.ranking, self.evidence.reference
         self.reference.waveform.setFixedHeight(2 * self.fontMetrics().height())
+        self.beside_button = tool(
+            "Side by side", self._show_beside, "Pictures of this voice and the reference", "Ctrl+B"
+        )
+        self.reference.add_tool(self.beside_button)
         self.setLayout(column(self.outcome, (self.evidence, 1000), self.reference, None, spacing=4))
 
     def show_voice(self, search: Search | None, finding: Finding | None, otherwise: str) -> None:
@@ -56,6 +64,20 @@ class Answer(QWidget):
         if search != self.evidence.shown:
             self.evidence.show_result(search)
         self.evidence.details.show_facts([*_finding_facts(finding), *particulars(search)])
+
+    def _show_beside(self) -> None:
+        session, search, finding = self._session, self.search, self.finding
+        assert search is not None
+        dialog = SideBySide(self, session)
+        if finding is None:
+            dialog.voices.call.show_voice(search.label or "The call", lambda: search.recordings)
+        else:
+            dialog.voices.call.show_voice(
+                voice_title(finding),
+                partial(finding_recordings, session.workspace, session.case, finding.number),
+            )
+        dialog.voices.reference.show_like(self.reference)
+        dialog.open()
 
     def _offer_menu(self) -> None:
         if self.finding is not None:

@@ -46,6 +46,8 @@ class Deck(QFrame):
         self.clear_button = tool("Deselect", partial(self._select, ()), "Select nothing", "D")
         self.undo_button = tool("Undo", bench.undo, "Undo", "Ctrl+Z")
         self.redo_button = tool("Redo", bench.redo, "Redo", "Ctrl+Shift+Z", "Ctrl+Y")
+        self.tracks = option("Pitch", "Show pitch and formants: aids to the ear, not evidence", "I")
+        self.tracks.toggled.connect(timeline.show_tracks)
         zoom_out = tool("−", partial(timeline.zoom, 0.5), "Zoom out", "-")
         zoom_in = tool("+", partial(timeline.zoom, 2), "Zoom in", "+", "=")
         zoom_out.setAccessibleName("Zoom out")
@@ -54,7 +56,7 @@ class Deck(QFrame):
         top = row(
             row(self.play_button, self.loop, self.solo, spacing=4),
             (self.time, 1),
-            row(zoom_out, zoom_in, fit, spacing=4),
+            row(self.tracks, zoom_out, zoom_in, fit, spacing=4),
             spacing=16,
         )
         edits = row(

@@ -111,3 +111,22 @@ def test_a_looped_playlist_skips_the_gaps_and_starts_again():
     assert [looped.moment(played) for played in (0.5, 1, 3.5, 401)] == [6.5, 1, 5.5, 1]
     once = Playlist(seconds, 9, [(1, 3), (5, 7)], loop=False)
     assert [once.moment(played) for played in (0, 3.5, 4)] == [1, 6.5, None]
+
+
+def test_a_telephone_call_fills_the_spectrogram_and_is_tracked_from_close_up(timeline, qtbot):
+    phases = 2 * np.pi * 200 * np.arange(1_600_000) / 16000
+    timeline.show_sound(to_sound((np.sin(2 * phases) + np.sin(3 * phases)).astype(np.float32)))
+    timeline.show_tracks(True)
+
+    def picture(view):
+        timeline.look_at(view)
+        with qtbot.waitSignal(timeline.spectrogram.ready):
+            timeline.grab()
+        return timeline.spectrogram.picture
+
+    far = picture(timeline.view)
+    assert far.band_hz == 4000 and far.image.height() == 129 and far.tracks is None
+    assert picture(timeline.view.showing((50, 52))).tracks.times_s[-1] < 53
+    shown, area = timeline.grab().toImage(), timeline.rows.spectrum
+    line = [y for y in range(area.top(), area.bottom()) if shown.pixel(400, y) == 0xFF4DE8FF]
+    assert (area.bottom() - np.mean(line)) / area.height() == pytest.approx(0.523, abs=0.02)

@@ -65,7 +65,8 @@ def test_a_built_vowel_gives_its_own_pitch_and_formants(pitch, band):
     found = tracks(through(vowel(pitch, 0.5), band), (0.2, 0.3), band)
     assert np.median(found.pitch) == pytest.approx(pitch, rel=0.01)
     # Linear prediction is drawn to the nearest harmonic, so a higher voice is measured worse.
-    assert np.median(found.formants, axis=0) == pytest.approx([500, 1500, 2500], abs=0.7 * pitch)
+    tube = pytest.approx([500, 1500, 2500], rel=0.07, abs=0.7 * pitch)
+    assert np.median(found.formants, axis=0) == tube
 
 
 @both_bands

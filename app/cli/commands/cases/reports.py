@@ -43,6 +43,9 @@ from app.names import indented, printable
     "--amendment", metavar="WHY", default="", help="Why it replaces the case's earlier report."
 )
 @click.option("--annex", is_flag=True, help="Add every search, with its ranking and hashes.")
+@click.option(
+    "--side-by-side", is_flag=True, help="Picture each lead and confirmed voice beside a reference."
+)
 @include_option
 @click.option("--draft", is_flag=True, help="Give it no number, and let the earlier report stand.")
 @overwrite_option

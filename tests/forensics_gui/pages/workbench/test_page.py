@@ -14,6 +14,7 @@ from forensics_gui.dialogs.enrol import EnrolDialog, VoiceDialog
 from forensics_gui.dialogs.raw_format import RawDialog
 from forensics_gui.dialogs.voice_picker import PickDialog
 from forensics_gui.results.compare_dialog import CompareDialog
+from forensics_gui.results.side_by_side import SideBySide
 from models.audio.decode import decode
 from models.selection import RawFormat, overlap
 
@@ -178,6 +179,22 @@ def test_edits_that_no_search_has_stored_are_not_lost_unasked(analyst, conversat
     assert not window.close()
     analyst.answer("Quit")
     assert not window.isVisible()
+
+
+def test_an_open_call_is_pictured_beside_the_reference_in_sight(analyst):
+    analyst.open_case("Earlier")
+    analyst.pages.session.call_wanted.emit(1, 1)
+    analyst.settle()
+    bench = analyst.pages.calls.workbench
+    bench.answer.reference.choice.setCurrentIndex(1)
+    bench.deck.timeline.setFocus()
+    analyst.press("I")
+    assert bench.deck.timeline.spectrogram.tracked
+    analyst.press("Ctrl+B")
+    dialog = analyst.dialog(SideBySide)
+    assert dialog.voices.reference.recording == bench.answer.reference.recording
+    assert dialog.chart.image is not None
+    dialog.reject()
 
 
 def test_a_files_faults_are_shown_before_the_search(analyst, conversation):
