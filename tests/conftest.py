@@ -9,8 +9,11 @@ import soundfile
 
 import resources
 from app.enrol import enrol
+from app.identify import SearchOptions, identify_voices
 from app.job import Job
 from app.shared_audio.finder import SharedAudioFinder
+from app.transcripts.making import transcribe_calls
+from app.transcripts.model import choose_model
 from app.workspace import Workspace
 from database.files import keys
 from database.store import Store
@@ -83,6 +86,26 @@ def enrolled_folder(tmp_path_factory, engine, demo):
 def enrolled(tmp_path, engine, enrolled_folder):
     """A workspace with the suspects A, B and C: the demo's voices a, b and c, three clips each."""
     return Workspace(shutil.copytree(enrolled_folder, tmp_path / "enrolled"), engine=engine)
+
+
+@pytest.fixture(scope="session")
+def transcribed_folder(tmp_path_factory, engine, demo, enrolled_folder):
+    """The original of a case "Parcel". In its call A speaks from 2 s, and a stranger from 20 s."""
+    from huggingface_hub import snapshot_download
+
+    folder = tmp_path_factory.mktemp("transcribed")
+    sound = np.zeros((2, 40 * SAMPLE_RATE), np.float32)
+    for leg, (name, start_s) in enumerate((("a", 2), ("d", 20))):
+        turn = decode(demo / f"calls/synthetic-{name}.opus").channels[0]
+        sound[leg, start_s * SAMPLE_RATE :][: len(turn)] = turn
+    soundfile.write(folder / "call.wav", sound.T, SAMPLE_RATE)
+    workspace = Workspace(shutil.copytree(enrolled_folder, folder / "workspace"), engine=engine)
+    identify_voices(workspace, folder / "call.wav", SearchOptions("Parcel"))
+    snapshot_download("openai/whisper-tiny", allow_patterns=["*.json", "*.txt", "*.safetensors"])
+    choose_model(workspace, "openai/whisper-tiny")
+    transcribe_calls(workspace, "Parcel", [1])
+    workspace.close()
+    return workspace.folder
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ from app.workspace import Workspace
 from database.errors import WorkspaceError
 from database.files import keys
 from database.files.chunks import read_chunks
-from database.queries import cases, reports
+from database.queries import cases, reports, transcripts
 
 
 def export_case(
@@ -55,6 +55,7 @@ def export_case(
             raise CaseworkError(f"The case {case} has just been erased.")
         gathered = gather(session, row.id, [clean_name(name, "suspect") for name in include])
         elsewhere = sum(each.case_id != row.id for each in reports.searches_of_files(session, case))
+        transcribed = bool(transcripts.transcribed_calls(session, row.id))
     who = examiner or workspace.store.examiner
     now, head_hash = datetime.now(UTC), head.sha256 if head else ""
     contents = BundleContents(now, who, head_hash, len(damages), gathered.rows)
@@ -88,6 +89,8 @@ def export_case(
             f"Its recordings were also searched in other cases ({elsewhere:,} in all). Those "
             "searches aren't in the bundle, so hand over a report too, which lists them."
         )
+    if transcribed:
+        notes.append("The case's transcripts, and their corrections, aren't in the bundle.")
     if damages:
         notes.append(f"The workspace doesn't verify, and the bundle says so. {damages[0].text}")
     if workspace.read_only:

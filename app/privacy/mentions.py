@@ -37,6 +37,7 @@ _TITLES = {
     "search_groups": "A voice's label",
     "searched_voices": "A voice's label",
     "searches": "A search's warning",
+    "transcript_lines": "A machine-made transcript",
 }
 
 

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from app.outcome.numbers import and_more, counted
 from app.privacy.subjects import Subject, SubjectKind, origin_of
 from database.erased import ERASED
-from database.erasure import casework, uses
+from database.erasure import casework, transcripts, uses
 from database.erasure.scope import Scope
 from database.erasure.uses import Use
 from database.queries import batches, cases, privacy
+from database.queries.transcripts import any_lines
 from database.session import Session
 from database.tables.cases import CaseRow, ReportRow
 from database.tables.gallery import SuspectRow
@@ -59,6 +60,8 @@ def what_goes(
     if queued := sorted(row.id for row in of_case if row.name != ERASED):
         goes.append(f"The file names and paths of batch {_listed(map(str, queued))}.")
     goes += _typed(session, scope)
+    if lines := len(transcripts.in_scope(session, scope).lines):
+        goes.append(f"What the erased voices say: {counted(lines, 'line')} of transcripts.")
     if chosen:
         goes.append(f"{counted(chosen, 'mention')} of the name that you chose.")
     of_cases = sorted((session.get_one(CaseRow, r.case_id).name, r.number) for r in reports)
@@ -118,6 +121,8 @@ def what_stays(
         )
     if unchosen:
         stays.append(f"{counted(unchosen, 'mention')} of the name that you haven't chosen.")
+    if (scope.suspects or scope.people or subject.kind is SubjectKind.TEXT) and any_lines(session):
+        stays.append("The name in other voices' transcripts, if it is spelt otherwise there.")
     if suspects:
         stays.append(f"The name of another suspect, though it is alike: {_listed(suspects)}.")
     if staff:

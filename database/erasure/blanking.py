@@ -12,7 +12,7 @@ from sqlalchemy import Select, delete, select, update
 
 from database import audit
 from database.erased import ERASED
-from database.erasure import casework, report_copies, scrubbing
+from database.erasure import casework, report_copies, scrubbing, transcripts
 from database.erasure.occurrences import OwnTexts
 from database.erasure.scope import Scope
 from database.erasure.uses import Use
@@ -85,6 +85,7 @@ def own_texts(session: Session, scope: Scope) -> OwnTexts:
         *(("rulings", ruling.id) for clip in clips for ruling in clip.rulings),
         *(("searched_voices", search.id) for search in searches),
         *(("search_groups", search.voice.group_id) for search in searches if search.voice),
+        *(("transcript_lines", id_) for id_ in transcripts.in_scope(session, scope).lines),
         *(("batches", id_) for id_ in batches),
         *(("batch_files", file.id) for file in files),
     }
@@ -105,6 +106,7 @@ def blank(session: Session, scope: Scope, changes: list[Change]) -> None:
     """
     report_copies.erase(session, report_copies.in_scope(session, scope))
     change_texts(session, changes)
+    transcripts.erase(session, transcripts.in_scope(session, scope))
     erasure = session.insert(ErasureRow(files=sorted(scope.files)))
     session.add_all(ErasedCallRow(archive_id=id_, erasure_id=erasure.id) for id_ in scope.calls)
     _end_retention(session, "call", set(scope.calls))

@@ -36,7 +36,7 @@ class TypedCells(NamedTuple):
 
 def typed_cells(session: Session, scope: Scope) -> Iterator[TypedCells]:
     """It gives the same before the recordings are blanked as after."""
-    voices, calls = _voices(scope), erased_calls(scope)
+    voices, calls = erased_voices(scope), erased_calls(scope)
     reviews = (
         among(FindingReviewRow.suspect_id, scope.suspects)
         | among(FindingReviewRow.person_id, scope.people)
@@ -87,7 +87,7 @@ def _forget_people(session: Session, scope: Scope) -> set[int]:
         people.forget_recognitions(session, id_)
         touched.update(people.findings_of(session, id_))
     # An examiner's link would make a new unknown caller of the erased voices.
-    theirs = _voices(scope).where(among(FindingRow.id, touched))
+    theirs = erased_voices(scope).where(among(FindingRow.id, touched))
     links = delete(LinkRow).where(_touching(theirs), LinkRow.kind == LinkKind.ADDED)
     ends = session.execute(links.returning(LinkRow.first_id, LinkRow.second_id)).all()
     callers = update(FindingRow).where(among(FindingRow.caller_id, scope.people))
@@ -105,7 +105,7 @@ def _inputs(scope: Scope) -> ColumnElement[bool]:
     return among(SearchInputRow.id, (u.id for u in scope.uses if u.table is SearchInputRow))
 
 
-def _voices(scope: Scope) -> Select[int]:
+def erased_voices(scope: Scope) -> Select[int]:
     """The ids of the findings whose own speech is erased."""
     return findings.INPUTS.where(_inputs(scope), findings.OWN_SPEECH)
 
@@ -136,7 +136,9 @@ def telephone_numbers(session: Session, scope: Scope) -> list[str]:
     of_suspects = select(FindingRow.id).where(
         among(FindingRow.suspect_id, scope.suspects), _OF_A_SUSPECT
     )
-    theirs = FindingRow.id.in_(_voices(scope)) | FindingRow.id.in_(of_suspects.correlate(None))
+    theirs = FindingRow.id.in_(erased_voices(scope)) | FindingRow.id.in_(
+        of_suspects.correlate(None)
+    )
     query = select(CallRow.from_number, CallRow.to_number).join(FindingRow).where(theirs)
     return sorted({number for both in session.execute(query) for number in both} - {""})
 
@@ -179,6 +181,6 @@ def people_reached(session: Session, scope: Scope) -> set[int]:
         PersonReferenceRow.id, (u.id for u in scope.uses if u.table is PersonReferenceRow)
     )
     reached = {*scope.people, *session.scalars(select(PersonReferenceRow.person_id).where(clips))}
-    for row in findings.by_ids(session, set(session.scalars(_voices(scope)))):
+    for row in findings.by_ids(session, set(session.scalars(erased_voices(scope)))):
         reached |= {row.person_id or 0, (row.caller_id or 0) * row.linked}
     return reached - {0}

@@ -32,7 +32,7 @@ _TECHNICAL = {
     *("grounds", "key", "kind", "model_name", "model_sha256", "outcome", "selection"),
     *("software_version", "state", "suspect_name", "token", "verdict", "version_num"),
     *("files", "chain_head", "records", "fingerprint", "quoted"),
-    *("basis", "role", "searches", "speech", "status", "strength", "time"),
+    *("basis", "language", "role", "searches", "speech", "status", "strength", "time"),
 }
 _GENERATED = {"warnings", "searches.reason", "comparisons.reason", "batch_files.reason"}
 

@@ -9,7 +9,7 @@ from database.errors import NewerWorkspaceError, WorkspaceError
 from database.sqlite.connections import damaged
 
 # Every migration, oldest first. Listed here so that opening a workspace needn't import Alembic.
-FORMATS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007", "0008", "0009")
+FORMATS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007", "0008", "0009", "0010")
 MIGRATIONS = Path(__file__).parents[1] / "migrations"
 
 _migrating = threading.Lock()  # Alembic keeps its context in a global

@@ -17,4 +17,5 @@ from database.tables import (  # noqa: F401
     recordings,
     results,
     settings,
+    transcripts,
 )

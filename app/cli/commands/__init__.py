@@ -47,6 +47,7 @@ GROUPS = {
         "case": ("cases.details", "Show or change a case's details, exhibits and notes."),
         "findings": ("cases.findings", "List who speaks in a case's calls, or review a finding."),
         "calls": ("cases.calls", "List a case's calls, or give one its details and notes."),
+        "transcript": ("cases.transcript", "Make, print, search or correct calls' transcripts."),
         "report": ("cases.reports", "Write the PDF report on a case."),
         "reports": ("cases.reports", "List a case's issued reports, or save one again."),
         "laboratory": ("cases.reports", "Show or set the laboratory that reports name."),
