@@ -22,7 +22,7 @@ from forensics_gui.widgets.waveform import clock
 from forensics_gui.workers.jobs import LatestQuery
 from models.errors import SelectionError
 from models.selection import format_range, format_time, merged, overlap, parse_range
-from models.units import Seconds
+from models.units import Range, Seconds
 
 
 class Deck(QFrame):
@@ -85,6 +85,13 @@ class Deck(QFrame):
             self._player.stop()
         else:
             self._play()
+
+    def play_stretch(self, stretch: Range) -> None:
+        """Play it once, whatever is selected."""
+        if self.timeline.sound is not None:
+            self._playing = self._wanted
+            _, _, *aids = self._playing
+            self._player.play(self.timeline.sound, stretch[0], [stretch], False, *aids)
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self.playing and not event.spontaneous():

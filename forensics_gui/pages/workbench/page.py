@@ -23,6 +23,7 @@ from forensics_gui.pages.workbench.deck import Deck
 from forensics_gui.pages.workbench.document import Document
 from forensics_gui.pages.workbench.notes import Notes
 from forensics_gui.pages.workbench.opening import Opener
+from forensics_gui.pages.workbench.transcript.tab import Transcript
 from forensics_gui.pages.workbench.voices import VoiceList
 from forensics_gui.session.facts import GRADE_SIGNS, quality_facts
 from forensics_gui.session.gallery import GalleryActions
@@ -99,6 +100,8 @@ class WorkbenchPage(QWidget):
         self._quality = panel(column((self.quality, 1), row(self.measure_button, None), margin=4))
         pages = {"Voices": self.voices, "Notes": self.notes, "Quality": self._quality}
         self.tabs = tabs("About the call", pages)
+        self.transcript = Transcript(session, bench, self.deck.play_stretch)
+        self.tabs.insertTab(1, self.transcript, "Transcript")
         self.tabs.setMinimumHeight(7 * self.fontMetrics().height())
         self.tabs.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.answer = Answer(session)
@@ -106,6 +109,7 @@ class WorkbenchPage(QWidget):
         call = column((self.deck, 2), (self.tabs, 1), spacing=4)
         self.setLayout(column(top, (row((call, 5), (self.answer, 4)), 1), spacing=6))
 
+        QShortcut(QKeySequence("W"), self, self._read_transcript)
         QShortcut(QKeySequence("Ctrl+W"), self, self.close_recording)
         QShortcut(QKeySequence("T"), self, self._note_moment)
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
@@ -160,6 +164,12 @@ class WorkbenchPage(QWidget):
         document = self.bench.document
         faulty = document is not None and document.file.warnings and not document.answers
         self.tabs.setCurrentWidget(self._quality if faulty else self.voices)
+        if self.transcript.seeking:
+            self._read_transcript()
+
+    def _read_transcript(self) -> None:
+        self.tabs.setCurrentWidget(self.transcript)
+        self.transcript.setFocus()
 
     def _show(self) -> None:
         bench, document, draft = self.bench, self.bench.document, self.bench.draft

@@ -1,0 +1,1 @@
+"""The open call's transcript, with the dialogs that make, search and compare transcripts."""
