@@ -37,7 +37,7 @@ def find_words(lines: list[Line], words: str) -> list[Match]:
     """Where a voice says this, from the start of a word, whatever its case, accents and spacing."""
     if not (wanted := plain(words)):
         raise CaseworkError("There is nothing to search for. Type a word or a number.")
-    voices = defaultdict(list)
+    voices: dict[tuple[int, int | None], list[tuple[str, Line, int]]] = defaultdict(list)
     for line in lines:
         said = enumerate(map(plain, words_of(line.text)))
         voices[line.call, line.finding] += [(word, line, at) for at, word in said if word]

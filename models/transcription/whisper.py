@@ -33,7 +33,7 @@ class Whisper:
         try:
             # The weights are read here, so that no file of the folder can name a pickle instead.
             weights = {name: each for file in files for name, each in load_file(file).items()}
-            network, loading = transformers.WhisperForConditionalGeneration.from_pretrained(
+            loaded: Any = transformers.WhisperForConditionalGeneration.from_pretrained(
                 None,
                 config=transformers.WhisperConfig.from_json_file(folder / "config.json"),
                 state_dict=weights,
@@ -41,13 +41,13 @@ class Whisper:
                 attn_implementation="eager",  # the only kind that gives its attention out
                 output_loading_info=True,
             )
-            self._network: Any = network
+            self._network, loading = loaded
             self._settings: Any = transformers.GenerationConfig.from_pretrained(folder)
             self._tokenizer = transformers.WhisperTokenizer.from_pretrained(folder)
             self._features = transformers.WhisperFeatureExtractor.from_pretrained(folder)
         except Exception as error:
             raise ModelError(f"{folder} can't be loaded ({error}). Get the model again.") from None
-        if loading["missing_keys"] or len(self._tokenizer) < network.config.eos_token_id:
+        if loading["missing_keys"] or len(self._tokenizer) < self._network.config.eos_token_id:
             raise ModelError(f"{folder} lacks some weights or its tokenizer. Get the model again.")
         if not getattr(self._settings, "alignment_heads", None):
             raise ModelError(

@@ -90,8 +90,7 @@ class Deck(QFrame):
         """Play it once, whatever is selected."""
         if self.timeline.sound is not None:
             self._playing = self._wanted
-            _, _, *aids = self._playing
-            self._player.play(self.timeline.sound, stretch[0], [stretch], False, *aids)
+            self._player.play(self.timeline.sound, stretch[0], [stretch], False, *self._playing[2:])
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self.playing and not event.spontaneous():
