@@ -18,7 +18,7 @@ NEVER = [
     *("reports K", "laboratory", "export K -o k.csv", "bundle export K -o k.tridentcase"),
     *("bundle key", "bundle senders", f"bundle trust {'A' * 40} --name North"),
     *(f"bundle forget {'A' * 40}", "log", "verify", "rerun 1", "backup copy", "encrypt"),
-    *("passphrase", "engine", "engine --default", "calls K", "findings K"),
+    *("passphrase", "engine", "engine --default", "calls K", "findings K", "transcript K"),
 ]
 ONLY_THE_DEFAULT = [
     *("compare call.opus call.opus", "protect call.opus -o copy.wav", "validate ."),
