@@ -77,6 +77,8 @@ def _check_casework(rows: Rows) -> None:
     for row in rows["links"]:
         if LinkKind(row["kind"]) in (LinkKind.FOUND, LinkKind.NEAR) and row["score"] is None:
             raise Malformed("one of its links has no score")
+        if row["kind"] == LinkKind.LAPSED:
+            raise Malformed("one of its links is of a kind that is never stored")
 
 
 def read_back(session: Session, new: NewIds, job: Job) -> None:

@@ -7,7 +7,8 @@ from app.names import clean_note
 from app.records.findings import LinkKind, Status, VoiceLink
 from app.workspace import Workspace
 from database import audit
-from database.findings.settling import settle
+from database.findings.evidence import read_evidence
+from database.findings.settling import lapsed, settle
 from database.queries import findings
 from database.tables.findings import FindingRow, LinkRow
 
@@ -24,24 +25,26 @@ def list_links(workspace: Workspace, case: str, finding: int | None = None) -> l
         links = findings.links(session, own)
         ends = {end for link in links for end in (link.first_id, link.second_id)} & set(ids)
         voices = {each[0].id: each[:2] for each in findings.with_context(session, ends)}
+        links = [link for link in links if {link.first_id, link.second_id} <= ends]
+        added = {e for k in links if k.kind == LinkKind.ADDED for e in (k.first_id, k.second_id)}
+        rows, evidence = {id_: voices[id_][0] for id_ in added}, read_evidence(session, added)
     found = []
     for link in sorted(links, key=lambda link: -(link.score or 0)):
-        if {link.first_id, link.second_id} <= ends:
-            (first, its_call), (second, other_call) = voices[link.first_id], voices[link.second_id]
-            if link.kind != LinkKind.NEAR or _open_question(first, second):
-                found.append(
-                    VoiceLink(
-                        findings=(first.number, second.number),
-                        calls=(its_call, other_call),
-                        kind=LinkKind(link.kind),
-                        score=link.score,
-                        threshold=link.threshold,
-                        disguised=link.disguised,
-                        examiner=link.examiner,
-                        reason=link.note,
-                        made_at=link.made_at,
-                    )
+        (first, its_call), (second, other_call) = voices[link.first_id], voices[link.second_id]
+        if link.kind != LinkKind.NEAR or _open_question(first, second):
+            found.append(
+                VoiceLink(
+                    findings=(first.number, second.number),
+                    calls=(its_call, other_call),
+                    kind=LinkKind.LAPSED if lapsed(link, rows, evidence) else LinkKind(link.kind),
+                    score=link.score,
+                    threshold=link.threshold,
+                    disguised=link.disguised,
+                    examiner=link.examiner,
+                    reason=link.note,
+                    made_at=link.made_at,
                 )
+            )
     return found
 
 

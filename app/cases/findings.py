@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -21,9 +22,10 @@ from app.records.findings import (
 from app.records.rows import to_recording
 from app.workspace import Workspace
 from database.findings import speech
+from database.findings.former_leads import former_leads
 from database.findings.standing import Standing
 from database.findings.verdicts import agree
-from database.queries import findings, people, privacy
+from database.queries import findings, follow_ups, people, privacy
 from database.session import Session
 from database.tables.cases import CaseRow
 from database.tables.findings import FindingReviewRow, FindingRow
@@ -99,24 +101,31 @@ def to_findings(workspace: Workspace, session: Session, ids: Sequence[int]) -> l
     reviewed = [review for each in reviews.values() for review in each]
     suspects = {review.suspect_id for review in reviewed if review.suspect_id}
     survivors = {id_: privacy.survivor(session, id_) for id_ in suspects}
+    former = former_leads(session, rows)
+    named = [id_ for row in rows for id_ in (row.suspect_id, row.other_id)]
     names = Names(
         session,
-        [*(id_ for row in rows for id_ in (row.suspect_id, row.other_id)), *survivors.values()],
+        [*named, *survivors.values(), *former.values()],
         [*(row.caller_id for row in rows), *(row.person_id for row in (*rows, *reviewed))],
     )
     names.suspects |= {id_: names.suspects[last] for id_, last in survivors.items()}
     standing, model = Standing(session), workspace.model.sha256
-    return [
-        _to_finding(
-            found[id_], names, _to_reviews(found[id_][0], reviews[id_], names, standing), model
+    unchecked = {id_ for id_ in {row.case_id for row in rows} if follow_ups.of_case(session, id_)}
+    pools = findings.pooled_among(session, {s for r in rows if is_known(r) for s in r.searches})
+
+    def read(row: FindingRow) -> Finding:
+        its_reviews = _to_reviews(row, reviews[row.id], names, standing)
+        return replace(
+            _to_finding(found[row.id], names, its_reviews),
+            outdated=is_outdated(row, model, row.case_id in unchecked),
+            spent_pools=tuple(id_ for id_ in row.searches if is_known(row) and id_ in pools),
+            former_lead=names.suspects.get(former.get(row.id)),
         )
-        for id_ in ids
-    ]
+
+    return [read(found[id_][0]) for id_ in ids]
 
 
-def _to_finding(
-    found: Sequence[Any], names: Names, reviews: tuple[FindingReview, ...], model_sha256: str
-) -> Finding:
+def _to_finding(found: Sequence[Any], names: Names, reviews: tuple[FindingReview, ...]) -> Finding:
     row, call, time, file, label, reason = found
     suspect, known = names.suspects.get(row.suspect_id), names.others.get(row.person_id)
     caller = names.others[row.caller_id] if row.linked else None
@@ -146,12 +155,19 @@ def _to_finding(
         waits=row.waits is not None,
         blind=row.blind,
         disputed=row.disputed,
-        outdated=is_outdated(row, model_sha256),
+        outdated=row.outdated,
     )
 
 
-def is_outdated(row: FindingRow, model_sha256: str) -> bool:
-    return row.asked_rate is not None and (row.outdated or row.model_sha256 != model_sha256)
+def is_outdated(row: FindingRow, model_sha256: str, unchecked: bool = False) -> bool:
+    """`unchecked` says that its case has yet to be checked against changed references."""
+    stale = row.outdated or unchecked or row.model_sha256 != model_sha256
+    return row.asked_rate is not None and stale
+
+
+def is_known(row: FindingRow) -> bool:
+    """Whether the voice is taken for a victim's, a witness's or an officer's."""
+    return row.person_id is not None and row.status != Status.REJECTED
 
 
 def _to_strength(stored: dict[str, Any]) -> Strength:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, permutations
 
 from app.cases import existing_case
 from app.cases.findings import Names
@@ -19,7 +19,8 @@ def case_overview(workspace: Workspace, case: str) -> Overview:
         row = existing_case(session, case)
         tallies, limit = findings.tallies(session, row.id), people.limit_of(session, row.id) or ()
         own = people.of_case(session, row.id)
-        names = Names(session, [*(each[1] for each in tallies), *limit], (each.id for each in own))
+        suspects = [*(id_ for each in tallies for id_ in each[1:3]), *limit]
+        names = Names(session, suspects, (each.id for each in own))
         pending = findings.count_pending(session, row.id, workspace.model.sha256)
         if pending and calibration_in_use(workspace, session) is None:
             pending = 0  # without thresholds there is nothing to work out
@@ -31,13 +32,15 @@ def case_overview(workspace: Workspace, case: str) -> Overview:
         each: set() for each in names.others.values() if each.role is not Role.UNKNOWN
     }
     settled: dict[Person, set[int]] = defaultdict(set)
-    for status, suspect_id, person_id, caller_id, count, waits, numbers in tallies:
+    for status, suspect_id, second_id, person_id, caller_id, count, waits, numbers in tallies:
         counts[Status(status)] += count
         waiting += waits
         named = [names.suspects.get(suspect_id), names.others.get(person_id)]
         if status in (Status.REJECTED, Status.WORTH_LISTENING) or not any(named):
             named = [names.others.get(caller_id)]
         its_calls = set(map(int, numbers.split(",")))
+        if second_id:
+            calls.setdefault(names.suspects[second_id], set()).update(its_calls)
         for person in filter(None, named):
             calls.setdefault(person, set()).update(its_calls)
             if not (status == Status.LEAD and person.role is Role.SUSPECT):
@@ -62,11 +65,11 @@ def case_overview(workspace: Workspace, case: str) -> Overview:
 
 
 def _one_voice(tallies: Sequence[tuple], names: Names) -> dict[tuple[Person, Person], set[int]]:
-    """The calls in which one voice passes for a suspect and a known person, who thus don't talk."""
+    """The calls in which one voice passes for two people, who thus don't talk."""
     found: dict[tuple[Person, Person], set[int]] = defaultdict(set)
-    for _, suspect_id, person_id, *_, numbers in tallies:
-        if suspect_id and person_id:
-            pair = names.suspects[suspect_id], names.others[person_id]
+    for _, suspect_id, second_id, person_id, *_, numbers in tallies:
+        named = *map(names.suspects.get, (suspect_id, second_id)), names.others.get(person_id)
+        for pair in permutations(filter(None, named), 2):
             found[pair].update(map(int, numbers.split(",")))
     return dict(found)
 

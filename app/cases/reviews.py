@@ -18,6 +18,7 @@ from database.queries import findings, gallery, privacy
 from database.session import Session
 from database.tables.findings import FindingReviewRow, FindingRow, RecognitionRow
 from database.tables.gallery import SuspectRow
+from database.tables.people import PersonRow
 from database.tables.results import ReviewRow
 
 _OF_A_HIT = {
@@ -117,22 +118,29 @@ def _check_person(session: Session, row: FindingRow, person: Person, verdict: Ve
             raise CaseworkError("That suspect has been erased.")
         if confirmed and (expired := why_expired(session, session.get_one(SuspectRow, suspect_id))):
             raise CaseworkError(f"Finding {row.number} can't be confirmed. {expired}")
+        if confirmed and (owner := _owner(session, row, standing)):
+            raise _still_a_reference(row, owner)
     elif not standing.person(person.id, row.case_id):
         raise CaseworkError(f"{person.name} isn't one of this case's people.")
     elif person.role is Role.UNKNOWN and person.id != row.caller_id:
         raise CaseworkError(
             f"Finding {row.number} isn't linked with {person.name}. Link it with a call of theirs."
         )
-    elif not confirmed and _is_reference(session, row, person):
-        raise CaseworkError(
-            f"Finding {row.number} is a reference of {person.name}, who would still be recognised "
-            "by it. Remove that reference, or the person."
-        )
+    elif not confirmed and (owner := _owner(session, row, standing)) and owner.id == person.id:
+        raise _still_a_reference(row, owner)
 
 
-def _is_reference(session: Session, row: FindingRow, person: Person) -> bool:
+def _owner(session: Session, row: FindingRow, standing: Standing) -> PersonRow | None:
+    """The known person whose reference this very voice is."""
     found = session.get(RecognitionRow, row.id)
-    return found is not None and found.person_id == person.id and found.strength is None
+    return standing.person(found.person_id, row.case_id) if found and not found.strength else None
+
+
+def _still_a_reference(row: FindingRow, owner: PersonRow) -> CaseworkError:
+    return CaseworkError(
+        f"Finding {row.number} is a reference of {owner.name}, who would still be recognised "
+        "by it. Remove that reference, or the person."
+    )
 
 
 def add_review(

@@ -28,12 +28,16 @@ class _Mark(NamedTuple):
 
 
 def score_figure(
-    result: Search | Comparison, palette: Palette = PAPER, named: int = 5, curve_rows: int = 5
+    result: Search | Comparison,
+    palette: Palette = PAPER,
+    named: int = 5,
+    curve_rows: int = 5,
+    errors: str = "false leads",
 ) -> Figure:
     """Plot a result that has a score. Without a calibration there is no threshold or curve.
 
     The first `named` suspects have a row each, and the rest share one. The curves are as high
-    as `curve_rows` of those.
+    as `curve_rows` of those. `errors` is what the threshold's rate counts.
     """
     marks = _marks(result)
     rows = min(len(marks), named + 1)
@@ -48,7 +52,7 @@ def score_figure(
     panels[-1].set_xlabel("Score (higher is more alike)", **text_style(palette.muted))
     panels[-1].tick_params(bottom=True)
     if result.threshold:
-        _mark_threshold(list(panels), result.threshold, palette)
+        _mark_threshold(list(panels), result.threshold, errors, palette)
     return figure
 
 
@@ -103,7 +107,9 @@ def _draw_distributions(axes: Axes, curves: Distributions, best: _Mark, palette:
     ).get_title().set_color(palette.muted)
 
 
-def _mark_threshold(panels: list[Axes], threshold: Threshold, palette: Palette) -> None:
+def _mark_threshold(
+    panels: list[Axes], threshold: Threshold, errors: str, palette: Palette
+) -> None:
     value = threshold.value
     for axes in panels:
         axes.axvline(value, color=palette.attention, linewidth=0.9, linestyle="--")
@@ -112,7 +118,7 @@ def _mark_threshold(panels: list[Axes], threshold: Threshold, palette: Palette) 
         axes.axvspan(value, high, color=palette.attention_wash, linewidth=0, zorder=0)
         axes.set_xlim(low, high)
     panels[0].set_title(
-        f"Threshold {value:.3f}, for {percent(threshold.false_lead_rate)} false leads",
+        f"Threshold {value:.3f}, for {percent(threshold.false_lead_rate)} {errors}",
         x=min(max((value - low) / (high - low), 0.25), 0.75),  # so that it stays over the plot
         pad=4,
         **text_style(palette.attention),

@@ -30,7 +30,7 @@ from app.shared_audio.finder import SharedAudioFinder
 from app.shared_audio.wording import left_out
 from app.workspace import Workspace
 from database import audit
-from database.queries import gallery
+from database.queries import follow_ups, gallery
 from database.session import Session
 from models.selection import WHOLE, Selection
 
@@ -152,6 +152,7 @@ def _add_references(
             )
         set_aside_outliers(finder, session, revision, suspect.id, added)
         renew_template(session, revision, suspect, workspace.model)
+        follow_ups.mark(session, suspect.id, revision.id)
     references = tuple(to_reference(row) for row in added)
     enrolled = _suspect(session, name)
     notes = [f"{each.recording.name}: {SET_ASIDE}" for each in references if each.set_aside]

@@ -15,7 +15,7 @@ from app.records.rows import to_reference
 from app.shared_audio.finder import SharedAudioFinder
 from app.workspace import Workspace
 from database import audit
-from database.queries import gallery, rulings
+from database.queries import follow_ups, gallery, rulings
 from database.queries.rulings import RulingKind
 from database.session import Session
 from database.tables.gallery import ReferenceRow
@@ -84,6 +84,7 @@ def _rule(
             revision = gallery.new_revision(session)
             gallery.add_ruling(session, revision, reference, kind, examiner, reason)
             renew_template(session, revision, suspect, workspace.model)
+            follow_ups.mark(session, suspect.id, revision.id)
             hits, notes = find_hits(workspace, session, suspect, finder)
             audit.record(
                 session,

@@ -21,7 +21,7 @@ from app.workspace import Workspace
 from app.workspace.calibrations import calibration_in_use
 from database import audit
 from database.findings.settling import settle_suspects
-from database.queries import gallery, privacy, retention, rulings
+from database.queries import follow_ups, gallery, privacy, retention, rulings
 from database.session import Session
 from database.tables.gallery import ReferenceRow, SuspectRow
 from database.tables.results import SearchRow
@@ -147,6 +147,7 @@ def _merge(
         aside = set_aside_outliers(finder, session, revision, into.id, in_use)
         renew_template(session, revision, into, workspace.model)
         settle_suspects(session, [into.id])
+        follow_ups.mark(session, into.id, revision.id)
         audit.record(
             session,
             audit.Action.MERGER,

@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 
 from app.cases import existing_case
-from app.cases.findings import is_outdated
+from app.cases.findings import is_known, is_outdated
 from app.cases.linking import link_voices
 from app.cases.recognition import KnownPeople, embed_known_people
 from app.cases.voices import CaseVoice, embed_voices, voices_of
@@ -24,14 +24,14 @@ from app.names import DEFAULT_CASE
 from app.outcome.false_leads import FALSE_LEAD_RATES, rate_for_each
 from app.records import Failure
 from app.records.choices import PendingChoice
-from app.records.findings import Basis, Status
+from app.records.findings import Basis
 from app.shared_audio.calls import EarlierCalls
 from app.shared_audio.finder import SharedAudioFinder
 from app.workspace import Workspace
 from app.workspace.calibrations import NamedCalibration, calibration_in_use
 from database import audit
 from database.errors import WorkspaceError
-from database.queries import findings, people
+from database.queries import findings, follow_ups, people
 from database.session import Session
 from database.tables.cases import CaseRow
 from database.tables.findings import FindingRow
@@ -64,11 +64,14 @@ def update_case(workspace: Workspace, case: str, job: Job | None = None) -> list
     job = job or Job()
     with workspace.store.reading() as session:
         row = existing_case(session, case)
+        marks = follow_ups.of_case(session, row.id)
     embed_known_people(workspace, row.id, job)
     warnings = embed_voices(workspace, row.id, job.part(0, 2))
     finder = SharedAudioFinder(workspace, job.silent())
     finder.run(lambda: _recognise(finder, row.id))
-    return warnings + _search_and_link(workspace, row, job.part(1, 2))
+    failed = _search_and_link(workspace, row, job.part(1, 2))
+    _clear(workspace, [] if failed else marks)
+    return warnings + failed
 
 
 def update_cases(
@@ -78,16 +81,29 @@ def update_cases(
     job, warnings = job or Job(), []
     with workspace.store.reading() as session:
         cases = [session.get_one(CaseRow, id_) for id_ in findings.cases_with_voices(session)]
+        marks = {case.id: follow_ups.of_case(session, case.id, suspect_id) for case in cases}
+    checked: list[str] = []
     for done, case in enumerate(cases):
         part = job.part(done, len(cases))
         try:
             if suspect_id is None:
                 warnings += update_case(workspace, case.name, part)
+            elif failed := _search_and_link(workspace, case, part, suspect_id):
+                warnings += failed
             else:
-                warnings += _search_and_link(workspace, case, part, suspect_id)
+                checked += marks[case.id]
         except (WorkspaceError, ModelError) as error:
             warnings.append(f"The findings of {case.name} aren't all up to date. {error}")
+    with suppress(WorkspaceError):  # the cases then stay pending, and say so
+        _clear(workspace, checked)
     return warnings
+
+
+def _clear(workspace: Workspace, marks: Sequence[str]) -> None:
+    if marks:
+        with workspace.store.writing(routine=True) as session:
+            follow_ups.clear(session, marks)
+            audit.record(session, audit.Action.FINDING, what="checked against changed references")
 
 
 def after_new_references(workspace: Workspace, suspect_id: int, job: Job) -> list[str]:
@@ -147,23 +163,19 @@ def _search_again(
         outlook = Outlook(workspace, session, case.id, by, suspect_id)
         voices = voices_of(session, workspace.model, case.id)
         every = Counter(voice.finding.call_id for voice in voices)
-        unknown = Counter(voice.finding.call_id for voice in voices if not _known(voice.finding))
+        unknown = Counter(voice.finding.call_id for voice in voices if not is_known(voice.finding))
         due = []
         for voice in voices if outlook.has_suspects else ():
             job.check()
             row = voice.finding
             if row.asked_rate is None:
                 continue
-            rate = rate_for_each(row.asked_rate, (every if _known(row) else unknown)[row.call_id])
+            rate = rate_for_each(row.asked_rate, (every if is_known(row) else unknown)[row.call_id])
             stale = row.outdated if suspect_id else is_outdated(row, workspace.model.sha256)
             if stale or outlook.would_change([voice], rate, row.voice_search_id):
                 searched = session.get(SearchedVoiceRow, row.voice_search_id)
                 due.append(_Due([voice], rate, searched.label if searched else ""))
     return _search(workspace, case, due, job)
-
-
-def _known(row: FindingRow) -> bool:
-    return row.person_id is not None and row.status != Status.REJECTED
 
 
 def _pool(

@@ -20,6 +20,7 @@ LINK_CAUTION = (
     "A link is a reason to listen, not an identification. Callers who share a line or a voice "
     "changer can sound alike."
 )
+_UNNAMED = (Status.WORTH_LISTENING, Status.LINKED, Status.UNATTRIBUTED, Status.CANNOT_ASSESS)
 _BASES = {
     Basis.HIT: "The suspect was enrolled later, and found in the archive.",
     Basis.POOL: "This rests on the caller's linked calls, searched together, and so on the links.",
@@ -42,15 +43,17 @@ def voice_title(finding: Finding) -> str:
 def headline(finding: Finding, for_report: bool = False) -> str:
     """The status and the name, for a chip or a row. A report names nobody who is merely ranked."""
     title, person = STATUS_TITLES[finding.status], finding.person
+    fallen = " (was a lead)" if finding.former_lead and finding.status in _UNNAMED else ""
     if person is None or (for_report and finding.status is Status.WORTH_LISTENING):
-        return title
-    both = f", or {person_label(finding.known_as)}" if finding.known_as else ""
-    return f"{title}: {'not ' * (finding.status is Status.REJECTED)}{person_label(person)}{both}"
+        return title + fallen
+    others = finding.second_lead, finding.known_as
+    names = ", or ".join(map(person_label, filter(None, (person, *others))))
+    return f"{title}: {'not ' * (finding.status is Status.REJECTED)}{names}{fallen}"
 
 
 def finding_sentences(finding: Finding, for_report: bool = False) -> list[str]:
     """What the finding says and rests on. `review_sentence` words each of its reviews."""
-    other = None if for_report else finding.also_like
+    former = finding.former_lead
     caller = finding.caller if finding.caller != finding.person else None
     said = [
         _answer(finding, for_report),
@@ -58,7 +61,8 @@ def finding_sentences(finding: Finding, for_report: bool = False) -> list[str]:
         "Its score is under the threshold, and was no lead." * confirmed_under_threshold(finding),
         finding.known_as and f"The voice is also taken for {person_label(finding.known_as)}.",
         caller and f"It is linked with the other calls of {caller.name}.",
-        other and f"It is also like {other.name}, so listen to both.",
+        _other_suspect(finding, for_report),
+        former and f"It was a lead to {former.name} under an earlier engine, and no longer is.",
         strength_sentence(finding),
         tries_sentence(finding),
         agreement_sentence(finding),
@@ -66,6 +70,16 @@ def finding_sentences(finding: Finding, for_report: bool = False) -> list[str]:
         NO_IDENTIFICATION * (finding.status is Status.LEAD),
     ]
     return [each for each in said if each]
+
+
+def _other_suspect(finding: Finding, for_report: bool) -> str:
+    if (other := finding.also_like) is None:
+        return ""
+    if finding.second_lead:
+        return f"It also passes the threshold for {other.name}: a second lead, still to review."
+    if finding.also_passes:
+        return f"It also passed the threshold for {other.name}."
+    return "" if for_report else f"It is also like {other.name}, so listen to both."
 
 
 def confirmed_under_threshold(finding: Finding) -> bool:
@@ -94,23 +108,26 @@ def strength_sentence(finding: Finding) -> str:
     if finding.strength is None:
         return ""
     threshold = finding.strength.threshold
-    error = {Basis.HIT: "false hits", Basis.RECOGNITION: "false recognitions"}
     return (
         f"It scores {finding.strength.score:.3f}. The threshold is {threshold.value:.3f}"
         f"{', extrapolated' * threshold.extrapolated}, for {percent(threshold.false_lead_rate)} "
-        f"{error.get(finding.basis or Basis.SEARCH, 'false leads')}. "
-        f"{ratio_sentence(finding.strength.ratio)}"
+        f"{errors_of(finding)}. {ratio_sentence(finding.strength.ratio)}"
     )
+
+
+def errors_of(finding: Finding) -> str:
+    """What the rate of its threshold counts."""
+    errors = {Basis.HIT: "false hits", Basis.RECOGNITION: "false recognitions"}
+    return errors.get(finding.basis or Basis.SEARCH, "false leads")
 
 
 def tries_sentence(finding: Finding) -> str:
     """Empty for a voice that was tried once, since its threshold's rate then says it all."""
-    tries = len(finding.searches) + (finding.hit_id is not None)
-    if tries < 2 or not finding.rate_of_tries:
+    if finding.tries < 2 or not finding.rate_of_tries:
         return ""
     rate = percent(float(f"{finding.rate_of_tries:.3g}"))
     return (
-        f"The voice was tried {counted(tries, 'time')}. "
+        f"The voice was tried {counted(finding.tries, 'time')}. "
         f"Together the tries allow a false-lead rate of up to {rate}."
     )
 
@@ -140,10 +157,11 @@ def review_sentence(review: FindingReview) -> str:
 
 def link_sentence(link: VoiceLink) -> str:
     ends = " and ".join(f"{f} (call {c})" for f, c in zip(link.findings, link.calls, strict=True))
-    if link.kind in (LinkKind.ADDED, LinkKind.CUT):
-        verb = "linked" if link.kind is LinkKind.ADDED else "cut apart"
+    if link.score is None:
+        verb = "cut apart" if link.kind is LinkKind.CUT else "linked"
+        lapse = " That has lapsed: a voice was corrected since." * (link.kind is LinkKind.LAPSED)
         reason = f" Reason: {link.reason}" if link.reason else ""
-        return f"Findings {ends} were {verb} by {link.examiner or 'an examiner'}.{reason}"
+        return f"Findings {ends} were {verb} by {link.examiner or 'an examiner'}.{lapse}{reason}"
     how = "under the threshold, but near it"
     if link.threshold is not None:
         how = f"above the threshold of {link.threshold:.3f}"

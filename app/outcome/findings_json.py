@@ -32,6 +32,8 @@ def finding(record: Finding) -> Json:
         "known_as": _name(record.known_as),
         "caller": _name(record.caller),
         "also_like": _name(record.also_like),
+        "also_passes": record.also_passes,
+        "former_lead": _name(record.former_lead),
         "basis": record.basis,
         "score": strength and strength.score,
         "threshold": strength and strength.threshold.value,

@@ -57,7 +57,7 @@ class Finding:
     person: Person | None
     known_as: Person | None  # the known person for whom a suspect's voice passes as well
     caller: Person | None  # the unknown caller with whose other calls it is linked
-    also_like: Person | None  # a second suspect to listen for, whom a report doesn't name
+    also_like: Person | None  # a second suspect to listen for
     basis: Basis | None
     strength: Strength | None
     reason: str | None  # why its search couldn't assess it, or withheld a lead
@@ -71,13 +71,31 @@ class Finding:
     blind: bool  # it waits for a second examiner, and reads as if nobody had reviewed it
     disputed: bool  # the second examiner disagreed, so neither verdict holds
     outdated: bool  # `update_case` will search it again
+    spent_pools: tuple[int, ...] = ()  # its searches as an unknown caller, now that it is known
+    former_lead: Person | None = None  # under an earlier engine, and not under the latest
+
+    @property
+    def tries(self) -> int:
+        """How many of its searches and hits could give it a lead."""
+        return len(self.searches) - len(self.spent_pools) + (self.hit_id is not None)
+
+    @property
+    def also_passes(self) -> bool:
+        """Whether `also_like` passed the threshold. If not, they are only worth listening to."""
+        return self.also_like is not None and self.person != self.caller
+
+    @property
+    def second_lead(self) -> Person | None:
+        """A second suspect who passed the threshold, until a review settles the voice."""
+        unsettled = self.status is Status.LEAD or (self.status is Status.CONFIRMED and self.waits)
+        return self.also_like if self.also_passes and unsettled else None
 
     @property
     def speakers(self) -> tuple[Person, ...]:
         """Under whom the case counts this voice."""
         if self.status in (Status.REJECTED, Status.WORTH_LISTENING):
             return (self.caller,) if self.caller else ()
-        return tuple(filter(None, (self.person, self.known_as)))
+        return tuple(filter(None, (self.person, self.second_lead, self.known_as)))
 
 
 @dataclass(frozen=True)

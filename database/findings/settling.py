@@ -55,9 +55,7 @@ def settle(session: Session, ids: Iterable[int]) -> None:
         and (Role.UNKNOWN, row.caller_id) not in verdicts[row.id].rejected
     ]
     by_id = {row.id: row for row in rows}
-    groups = callers.grouped(
-        unknown, [link for link in links if not _lapsed(link, by_id, evidence)]
-    )
+    groups = callers.grouped(unknown, [link for link in links if not lapsed(link, by_id, evidence)])
     callers.name_callers(session, rows, groups)
     for row in rows:
         caller = groups.get(row.id, set())
@@ -81,7 +79,7 @@ def settle_suspects(session: Session, suspect_ids: Collection[int]) -> None:
     settle(session, set(session.scalars(queries[0].union(*queries[1:]))))
 
 
-def _lapsed(link: LinkRow, rows: dict[int, FindingRow], evidence: dict[int, Evidence]) -> bool:
+def lapsed(link: LinkRow, rows: dict[int, FindingRow], evidence: dict[int, Evidence]) -> bool:
     """An examiner's link lapses as a review does, if either voice has become other speech."""
     for end in (link.first_id, link.second_id) if link.kind == LinkKind.ADDED else ():
         earlier = [each for each in evidence[end].tries if each.searched_at <= link.made_at]
@@ -101,6 +99,8 @@ def _known(
     person = standing.person(found.person_id, row.case_id) if found else None
     if not (found and person) or (person.role, person.id) in verdicts.rejected:
         return None
+    if found.strength and verdicts.confirmed_as(Role.SUSPECT):
+        return None  # the examiner's ear outranks a score, though not the person's own reference
     basis = Basis.RECOGNITION if found.strength else Basis.REFERENCE
     return _Answer(Status.KNOWN, basis, person_id=person.id, strength=found.strength)
 
@@ -131,7 +131,9 @@ def _settle(
     ).items():
         setattr(row, column, value)
     of_hit = claims.rate_of_hit(evidence, answer.hit_id, standing)
-    row.rate_of_tries = round(min(claims.rate_of_tries(evidence.tries) + of_hit, 1.0), 12)
+    # A known voice is no unknown caller's, so its pools can no longer give it a lead.
+    counted = [each for each in evidence.tries if not (known and each.pooled)]
+    row.rate_of_tries = round(min(claims.rate_of_tries(counted) + of_hit, 1.0), 12)
     row.searches = [each.search_id for each in evidence.tries]
     row.usable = latest.heard and latest.assessed
     row.asked_rate = _asked_rate(evidence.tries) if row.usable and not latest.imported else None

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, SQLColumnExpression, func, select
 
 from database.queries.common import among
-from database.queries.findings import CURRENT, INPUTS
+from database.queries.findings import CURRENT, INPUTS, SECOND_LEAD
 from database.session import Session
 from database.tables.calls import CallNoteRow, CallRow, CaseCountersRow, ConclusionRow
 from database.tables.findings import FindingRow, Status
@@ -104,7 +104,7 @@ def _of_voice(
     wanted: list[ColumnElement[bool]] = [FindingRow.status.in_(statuses)] if statuses else []
     if suspect_id is not None:
         named = FindingRow.status.in_([Status.LEAD, Status.CONFIRMED])
-        wanted.append(named & (FindingRow.suspect_id == suspect_id))
+        wanted.append(named & ((FindingRow.suspect_id == suspect_id) | (suspect_id == SECOND_LEAD)))
     if person_id is not None:
         known = (FindingRow.person_id == person_id) & (FindingRow.status != Status.REJECTED)
         wanted.append(known | ((FindingRow.caller_id == person_id) & FindingRow.linked))

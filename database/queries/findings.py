@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, delete, func, select
+from sqlalchemy import ColumnElement, case, delete, func, select
 from sqlalchemy.orm import aliased
 
+from database.queries import follow_ups
 from database.queries.common import among
 from database.session import Session
 from database.tables.calls import CallRow
@@ -31,6 +32,9 @@ from database.tables.results import (
 CURRENT = ~FindingRow.retired
 KNOWN = FindingRow.person_id.is_not(None) & (FindingRow.status != Status.REJECTED)
 UNNAMED = (Status.UNATTRIBUTED, Status.WORTH_LISTENING, Status.REJECTED, Status.LINKED)
+_UNSETTLED = (FindingRow.status == Status.LEAD) | FindingRow.waits.is_not(None)
+# A second suspect who passed the threshold, until a review settles the voice.
+SECOND_LEAD = case((FindingRow.suspect_id.is_not(None) & _UNSETTLED, FindingRow.other_id))
 
 # Each finding with its searches' inputs, to take any of those tables' columns from.
 INPUTS = (
@@ -106,6 +110,7 @@ def ids_to_link(
 def count_pending(session: Session, case_id: int, model_sha256: str) -> int:
     """How many voices wait to be searched again, or for their links to be looked for."""
     stale = FindingRow.outdated | (FindingRow.model_sha256 != model_sha256)
+    stale |= bool(follow_ups.of_case(session, case_id))
     due = (FindingRow.asked_rate.is_not(None) & stale) | _unlinked(model_sha256)
     query = select(func.count()).where(FindingRow.case_id == case_id, CURRENT, due)
     return session.execute(query).scalar_one()
@@ -117,13 +122,14 @@ def cases_with_voices(session: Session) -> Sequence[int]:
 
 
 def tallies(session: Session, case_id: int) -> Sequence[Any]:
-    """(status, suspect, person, caller if linked, findings, those that wait, calls' numbers).
+    """(status, suspect, second lead, person, caller if linked, findings, waiting, calls' numbers).
 
     There is a row for each kind of finding, and its calls' numbers are joined by commas.
     """
     kind = (
         FindingRow.status,
         FindingRow.suspect_id,
+        SECOND_LEAD,
         FindingRow.person_id,
         func.nullif(FindingRow.caller_id * FindingRow.linked, 0),
     )
@@ -268,6 +274,22 @@ def pools(session: Session, finding_ids: Iterable[int]) -> Sequence[SearchRow]:
     return session.scalars(query.order_by(SearchRow.id)).all()
 
 
+def pooled_among(session: Session, search_ids: Collection[int]) -> set[int]:
+    """Those of these searches that held several findings' voices."""
+    query = select(SearchInputRow.search_id).join(FindingInputRow)
+    query = query.where(among(SearchInputRow.search_id, search_ids))
+    several = func.count(FindingInputRow.finding_id.distinct()) > 1
+    query = query.group_by(SearchInputRow.search_id).having(several)
+    return set(session.scalars(query)) if search_ids else set()
+
+
+def tried_by_other_models(session: Session, finding_ids: Iterable[int]) -> Sequence[int]:
+    """Those of these findings that were searched by a model other than their latest."""
+    query = INPUTS.join(SearchRow, SearchRow.id == SearchInputRow.search_id).distinct()
+    query = query.where(SearchRow.model_sha256 != FindingRow.model_sha256)
+    return session.scalars(query.where(among(FindingRow.id, finding_ids))).all()
+
+
 def calls_pooled_with(session: Session, call_ids: Collection[int]) -> Sequence[int]:
     """The numbers of the other calls that a search held together with any of these."""
     own = among(FindingRow.call_id, call_ids)
@@ -282,6 +304,7 @@ def named_suspects(session: Session, case_id: int, blind_too: bool = True) -> se
     """The suspects whom a finding of the case names, or on whom its examiner has decided."""
     named = select(FindingRow.suspect_id).filter_by(case_id=case_id)
     named = named.where(CURRENT, FindingRow.status.in_([Status.LEAD, Status.CONFIRMED]))
+    second = named.with_only_columns(FindingRow.other_id).where(FindingRow.suspect_id.is_not(None))
     reviewed = select(FindingReviewRow.suspect_id).join(FindingRow).filter_by(case_id=case_id)
     reviewed = reviewed if blind_too else reviewed.filter_by(blind=False)
-    return set(filter(None, session.scalars(named.union(reviewed))))
+    return set(filter(None, session.scalars(named.union(second, reviewed))))

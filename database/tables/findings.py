@@ -44,6 +44,7 @@ class LinkKind(StrEnum):
     NEAR = "near"  # under the engine's threshold, so it joins nothing
     ADDED = "added"  # by the examiner
     CUT = "cut"  # by the examiner
+    LAPSED = "lapsed"  # stored as added, but one of the voices has since become other speech
 
 
 class FindingRow(NumberedRow):

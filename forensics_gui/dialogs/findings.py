@@ -71,7 +71,7 @@ def people_in_question(finding: Finding) -> list[Person]:
     hinted = finding.waits and finding.status in (Status.LINKED, Status.CONFIRMED)
     first = finding.also_like if hinted else None
     named = first, finding.person, finding.known_as, finding.also_like, finding.caller
-    return list(dict.fromkeys(filter(None, named)))
+    return list(dict.fromkeys(filter(None, (*named, finding.former_lead))))
 
 
 def standing_verdict(finding: Finding, person: Person | None) -> Verdict | None:

@@ -4,8 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta, timezone
+from itertools import pairwise
 
+import numpy as np
 from matplotlib.figure import Figure
+from scipy.optimize import isotonic_regression
 
 from app.charts.case.marks import busiest, calls_left_out, left_out, marks_of, people_left_out
 from app.charts.case.sheet import LINE, MARGIN, Sheet, text_width
@@ -13,7 +16,7 @@ from app.charts.palette import PAPER, Palette
 from app.outcome.numbers import counted
 from app.records.findings import Call, Overview
 
-_TOP = MARGIN + 2 * LINE  # the calls' numbers and ticks lie above the rows
+_TOP = MARGIN + 2 * LINE + 6  # the calls' numbers and ticks lie above the rows
 _AXIS = 2 * LINE
 _MOST_JOINED = 100  # calls; more lines than that would hide the marks
 _TICK_WIDTH = 56
@@ -56,7 +59,7 @@ def draw_timeline(
 
     across = {number: place(at_s) for number, at_s in seconds.items()}
     few, speakers = len(across) <= _MOST_JOINED, defaultdict(list)
-    _draw_calls(sheet, across, left, numbered=few)
+    _draw_calls(sheet, across, left, right)
     for each, y in zip(people, heights, strict=True):
         for number, mark in marks_of(each, across).items():
             sheet.mark(across[number], y, mark)
@@ -72,14 +75,26 @@ def draw_timeline(
     return sheet.finish(bottom + _AXIS, [clock, joined, missing], 6 if few else 4)
 
 
-def _draw_calls(sheet: Sheet, across: dict[int, float], left: float, numbered: bool) -> None:
-    """A tick for every call, and its number if no other tick could be taken for it."""
+def _draw_calls(sheet: Sheet, across: dict[int, float], left: float, right: float) -> None:
+    """A tick for every call, with a line to its number if the numbers all fit side by side."""
     sheet.text(left - 4, _TOP - LINE / 2, "Call", muted=True, ha="right")
     sheet.lines((((x, _TOP - 9), (x, _TOP - 3)) for x in across.values()), sheet.palette.muted)
-    for number, x in across.items() if numbered else ():
-        room = text_width(str(max(across))) + 1
-        if all(abs(x - other) >= room for n, other in across.items() if n != number):
-            sheet.text(x, _TOP - 10, str(number), ha="center", va="bottom")
+    ticks, room = sorted((x, n) for n, x in across.items()), text_width(str(max(across))) + 3
+    if len(ticks) * room > right - left:  # number only those that no other could be taken for
+        near = {n for a, b in pairwise(ticks) if b[0] - a[0] < room for _, n in (a, b)}
+        ticks = [tick for tick in ticks if tick[1] not in near]
+    places = _spread([x for x, _ in ticks], room, left + room / 2, right - room / 2)
+    leaders = (((x, _TOP - 9), (at, _TOP - 16)) for (x, _), at in zip(ticks, places, strict=True))
+    sheet.lines(leaders, sheet.palette.muted)
+    for (_, number), at in zip(ticks, places, strict=True):
+        sheet.text(at, _TOP - 16, str(number), ha="center", va="bottom")
+
+
+def _spread(wanted: Sequence[float], room: float, low: float, high: float) -> list[float]:
+    """The places nearest to these rising ones that are `room` apart, and within the bounds."""
+    steps = room * np.arange(len(wanted))
+    packed = isotonic_regression(np.array(wanted) - steps).x
+    return list(packed.clip(low, high - room * (len(wanted) - 1)) + steps)
 
 
 def _on_one_clock(times: dict[int, datetime]) -> tuple[dict[int, float], str]:

@@ -18,7 +18,8 @@ from models.selection import format_time
 def finding_lines(finding: Finding, verbose: bool) -> Iterator[str]:
     """One line, and the reasons if they are asked for or the finding names a suspect."""
     yield f"Finding {finding.number}. {voice_title(finding)}, {finding.file}. {headline(finding)}"
-    if verbose or finding.waits or finding.reviews or finding.status is Status.CANNOT_ASSESS:
+    notable = finding.waits or finding.reviews or finding.former_lead
+    if verbose or notable or finding.status is Status.CANNOT_ASSESS:
         yield f"  {' '.join(finding_sentences(finding))}"
         yield from (indented(f"  {review_sentence(each)}") for each in finding.reviews)
 

@@ -60,6 +60,6 @@ def _without_hints(finding: Finding, named: Collection[str]) -> Finding:
     person, other = finding.person, finding.also_like
     if finding.status is Status.WORTH_LISTENING and person and person.name.casefold() not in named:
         person = None
-    if other and other.name.casefold() not in named:
+    if other and not finding.also_passes and other.name.casefold() not in named:
         other = None
     return replace(finding, person=person, also_like=other)

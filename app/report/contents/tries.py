@@ -4,7 +4,7 @@ Whoever searches a call several times, and reports the try that suits them, has 
 false lead than the stated rate allows.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeAlias
@@ -29,6 +29,10 @@ class FileTries:
     def count(self) -> int:
         """The number of tries. The voices of one request share its false-lead rate, so are one."""
         return len({_request(result) for result in self.results})
+
+    def without(self, search_ids: Collection[int]) -> "FileTries":
+        kept = [r for r in self.results if not (isinstance(r, Search) and r.id in search_ids)]
+        return FileTries(self.recording, kept)
 
     def contradicts(self, search: Search) -> bool:
         """Whether another open-set search of the same speech had another lead, or none."""

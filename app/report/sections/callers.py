@@ -10,7 +10,7 @@ from app.charts.case import draw_graph, draw_matrix, draw_timeline
 from app.charts.palette import PAPER
 from app.outcome.findings import LINK_CAUTION, link_sentence
 from app.outcome.numbers import counted
-from app.records.findings import Finding, LinkKind, Person, VoiceLink
+from app.records.findings import Finding, Person, VoiceLink
 from app.report.contents import Contents
 from app.report.pdf.blocks import WIDTH, Cell, heading, listing, paragraphs
 from app.report.pdf.figure import Chart
@@ -88,7 +88,7 @@ def _unknown_callers(contents: Contents) -> list[Flowable]:
 def _links(contents: Contents, found: list[Finding]) -> list[Flowable]:
     numbers = {each.number for each in found}
     touching = [link for link in contents.casework.links if numbers & set(link.findings)]
-    decided = [link for link in touching if link.kind in (LinkKind.ADDED, LinkKind.CUT)]
+    decided = [link for link in touching if link.score is None]
     scored = [link for link in touching if link not in decided and numbers >= set(link.findings)]
     lines = [line for link in decided for line in paragraphs(link_sentence(link))]
     return [Text(CELL, _scores(scored)), *lines] if scored else lines

@@ -39,6 +39,7 @@ def has_page(contents: Contents, call: Call) -> bool:
             each.status not in _NOBODY_SOUGHT
             or each.reviews
             or each.blind
+            or each.former_lead
             or contents.entry_of(each).search.outcome is Outcome.LEAD
             for each in call.findings
         )
@@ -117,8 +118,8 @@ def _particulars(contents: Contents, call: Call) -> list[Fact]:
 
 def _lane(finding: Finding) -> Lane:
     who = headline(finding, for_report=True)
-    if finding.person and finding.known_as:  # the status would leave no room for both names
-        who = f"{finding.person.name} or {finding.known_as.name}"
+    if len(finding.speakers) > 1:  # the status would leave no room for the names
+        who = " or ".join(each.name for each in finding.speakers)
     who = shortened(who, 34)
     label = f"{shortened(finding.voice, 14)}. {who}" if finding.voice else who
     return Lane(label, finding.ranges, _COLOURS.get(finding.status, PAPER.quiet))

@@ -12,6 +12,7 @@ from app.outcome.disguise import disguise_sentence, disguise_word
 from app.outcome.excerpts import turns
 from app.outcome.findings import (
     agreement_sentence,
+    errors_of,
     finding_sentences,
     headline,
     review_sentence,
@@ -50,14 +51,14 @@ def finding_part(contents: Contents, finding: Finding) -> list[Flowable]:
     story = [_answer(contents, finding), facts(rows, LABEL_WIDTH)]
     if plotted := _plotted(contents, finding):
         roomy = contents.short and len(contents.casework.findings) <= 2
-        low = {} if roomy else {"named": _rank(finding, plotted), "curve_rows": _LOW_CURVE_ROWS}
-        story.append(Chart(lambda: score_figure(plotted, PAPER, **low)))
+        rows_named = max(_rank(finding, plotted), 1 + finding.also_passes)
+        low = {} if roomy else {"named": rows_named, "curve_rows": _LOW_CURVE_ROWS}
+        story.append(Chart(lambda: score_figure(plotted, PAPER, errors=errors_of(finding), **low)))
     return together(story)
 
 
 def try_count(finding: Finding) -> str:
-    count = len(finding.searches) + (finding.hit_id is not None)
-    return "1 try" if count == 1 else f"{count:,} tries"
+    return "1 try" if finding.tries == 1 else f"{finding.tries:,} tries"
 
 
 def qualifiers(contents: Contents, finding: Finding) -> list[str]:
@@ -206,6 +207,8 @@ def _plotted(contents: Contents, finding: Finding) -> Search | None:
     if not search.candidates or not (strength or (contents.short and finding.basis is None)):
         return None
     names = {each.rank: each.name for each in search.candidates if each.name in contents.included}
+    other = finding.also_like
+    names |= {c.rank: other.name for c in search.candidates if other and c.suspect_id == other.id}
     names |= {_rank(finding, search): person.name} if strength and person else {}
     ranked = (replace(c, name=names.get(c.rank, f"Rank {c.rank}")) for c in search.candidates)
     return replace(search, candidates=tuple(ranked))

@@ -22,8 +22,13 @@ from forensics_gui.widgets.rows import Column
 from forensics_gui.widgets.table import Table
 from forensics_gui.widgets.text import ElidedLabel, button, confirm, label
 
-_KINDS = {LinkKind.NEAR: "Near", LinkKind.ADDED: "Added", LinkKind.CUT: "Cut"}
-_APART = (LinkKind.NEAR, LinkKind.CUT)
+_KINDS = {
+    LinkKind.NEAR: "Near",
+    LinkKind.ADDED: "Added",
+    LinkKind.CUT: "Cut",
+    LinkKind.LAPSED: "Lapsed",
+}
+_APART = (LinkKind.NEAR, LinkKind.CUT, LinkKind.LAPSED)
 
 
 class PersonDetail(QWidget):
@@ -45,7 +50,7 @@ class PersonDetail(QWidget):
         self.more_button = button("This v&oice…", self._offer_more)
         self.calls = voice_table("Their calls", "They aren't heard in any call so far.")
         columns: list[Column[Link]] = [
-            Column("Link", lambda link: _KINDS.get(link.stored.kind, "Found"), 6),
+            Column("Link", lambda link: _KINDS.get(link.stored.kind, "Found"), 7),
             Column("Voice", lambda link: voice_title(link.own), 14),
             Column("With", lambda link: f"{voice_title(link.other)} · {headline(link.other)}"),
             Column("Score", _score, 6, numeric=True),

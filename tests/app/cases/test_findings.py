@@ -47,6 +47,7 @@ from app.records import Review
 from app.records.findings import CallDetails, Role, Status, Verdict
 from app.rerun import rerun_search
 from app.workspace import Workspace
+from database.tables.results import SearchRow
 from models.selection import Selection
 
 K = "K-1"
@@ -348,7 +349,14 @@ def test_a_second_lead_is_shown_and_every_late_enrolment_counts_as_a_look(enroll
     assert (lead.basis, lead.rate_of_tries) == ("hit", 0.03)  # its search, and two enrolments
     enrol(enrolled, "Twin", d[1:])
     lead = get_finding(enrolled, K, 1)
-    assert {lead.person.name, lead.also_like.name} == {"D", "Twin"}
+    first, second = lead.person, lead.second_lead
+    assert {first.name, second.name} == {"D", "Twin"}
+    assert headline(lead) == f"Lead: {first.name}, or {second.name}"
+    overview = case_overview(enrolled, K)
+    assert [each.unreviewed for each in overview.people] == [(1,), (1,)] and not overview.contacts
+    settled = review_finding(enrolled, K, 1, Verdict.CONFIRMED, "His lisp", person=second)
+    assert (settled.speakers, settled.also_like, settled.waits) == ((second,), first, False)
+    assert [each.person for each in case_overview(enrolled, K).people] == [second]
 
 
 def test_a_victim_stays_known_while_the_engine_has_no_calibration(ring, d, monkeypatch):
@@ -375,6 +383,7 @@ def test_an_added_link_lapses_with_the_speech_that_was_heard(ring, demo):
     assert answers(ring)[3] == "Linked: Unknown 1"
     identify(ring, Excerpt(call, Selection(ranges=((0, 4),)), one_voice=True), IN_K)
     assert answers(ring)[1:] == ["Linked: Unknown 1", "Linked: Unknown 1", "Unattributed"]
+    assert [link.kind for link in list_links(ring, K, 4) if link.score is None] == ["lapsed"]
 
 
 def test_pooled_calls_move_together_so_that_both_cases_can_be_handed_over(ring, run, tmp_path):
@@ -407,3 +416,50 @@ def test_a_victim_who_is_marked_after_a_hit_is_searched_instead(ring, d):
     finding = get_finding(ring, K, 2)
     assert (headline(finding), finding.basis) == ("Lead: D, or Vera (victim)", "search")
     assert (list_hits(ring), case_overview(ring, K).pending) == ([], 0)
+
+
+def test_confirming_a_suspect_takes_the_victim_out_of_that_call(ring, d):
+    mark_voice(ring, K, 3, "Vera", Role.VICTIM)
+    suspect = find_person(ring, K, "B")
+    assert answers(ring)[1] == "Known: Vera (victim)"
+    confirmed = review_finding(ring, K, 2, Verdict.CONFIRMED, "His lisp", person=suspect)
+    assert (headline(confirmed), confirmed.speakers) == ("Confirmed: B", (suspect,))
+    calls = {each.person.name: each.calls for each in case_overview(ring, K).people}
+    assert calls == {"A": (1,), "B": (2,), "Vera": (3,)}
+    with pytest.raises(CaseworkError, match="a reference of Vera"):
+        review_finding(ring, K, 3, Verdict.CONFIRMED, "His lisp", person=suspect)
+    review_finding(ring, K, 2, Verdict.WITHDRAWN, "Unsure", person=suspect)
+    assert answers(ring)[1] == "Known: Vera (victim)"
+
+
+def test_the_pools_of_a_caller_who_turns_out_to_be_a_victim_are_no_tries(ring):
+    vera = mark_voice(ring, K, 3, "Vera", Role.VICTIM).person
+    known = get_finding(ring, K, 2)
+    assert (len(known.searches), known.tries, known.rate_of_tries) == (2, 1, 0.01)
+    remove_person(ring, K, vera)
+    unknown = get_finding(ring, K, 2)
+    assert (unknown.tries, unknown.rate_of_tries) == (2, 0.012)
+
+
+def test_findings_stay_pending_until_an_enrolment_has_been_followed_up(ring, d, monkeypatch):
+    with monkeypatch.context() as killed:
+        killed.setattr("app.enrol.after_new_references", lambda *_: [])
+        enrol(ring, "D", d[1:])
+    enrol(ring, "E", [d[0].with_name("synthetic-c-1.opus")])  # whose follow-up isn't D's
+    assert case_overview(ring, K).pending == 4 and get_finding(ring, K, 1).outdated
+    update_case(ring, K)
+    assert case_overview(ring, K).pending == 0 and not get_finding(ring, K, 1).outdated
+    assert verify(ring).damages == ()
+
+
+def test_a_lead_that_a_new_engine_drops_is_told_until_it_is_reviewed(ring, demo):
+    with ring.store.writing() as session:  # as if an earlier engine had given the stranger a lead
+        old = session.get_one(SearchRow, get_finding(ring, K, 4).search_id)
+        old.model_sha256, old.outcome, old.decision = "0" * 64, "lead", old.decision | {"leads": 1}
+    name = identify(ring, demo / "calls/synthetic-stranger.opus", IN_K).candidates[0].name
+    fallen = get_finding(ring, K, 4)
+    assert headline(fallen) == "Unattributed (was a lead)"
+    said = f"It was a lead to {name} under an earlier engine, and no longer is."
+    assert said in finding_sentences(fallen)
+    reviewed = review_finding(ring, K, 4, Verdict.REJECTED, "Too deep", person=fallen.former_lead)
+    assert reviewed.former_lead is None

@@ -138,3 +138,10 @@ def test_no_text_meets_another_or_leaves_the_picture(draw, calls, people):
     if calls == 20:
         assert all(name in words(figure) for name in NAMES[:3])
     assert ("Left out" in words(figure)) == (calls == 1000)
+
+
+def test_the_timeline_numbers_calls_that_are_minutes_apart():
+    times = [NOON, NOON + timedelta(minutes=1), NOON + timedelta(days=30)]
+    texts = drawn(draw_timeline, small_case(times)).axes[0].texts
+    places = {text.get_text(): text.get_position()[0] for text in texts}
+    assert places["1"] + 4 < places["2"] < places["3"]

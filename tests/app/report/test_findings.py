@@ -1,11 +1,13 @@
 """The main report tells a case's findings. A, B and C are enrolled, and d isn't."""
 
 import shutil
+from dataclasses import replace
 from datetime import datetime
 
 import pytest
 
 from app.cases.calls import describe_calls, move_calls
+from app.cases.findings import get_finding
 from app.cases.issued_reports import ReportOptions
 from app.cases.notes import add_call_note, correct_note, write_conclusion
 from app.cases.people import find_person, mark_voice
@@ -14,7 +16,8 @@ from app.enrol import enrol
 from app.errors import CaseworkError
 from app.gallery.suspects import find_suspect, rename_suspect
 from app.identify import SearchOptions, identify
-from app.records.findings import CallDetails, Role, Verdict
+from app.records.findings import CallDetails, Role, Status, Verdict
+from app.report.contents.findings import _without_hints
 from app.workspace import Workspace
 
 CASE = "Harbour"
@@ -96,3 +99,16 @@ def test_a_call_that_was_moved_brings_its_searches(enrolled, demo, read):
     move_calls(enrolled, [1], CASE)
     first, details, *_ = read(enrolled)
     assert "The voice sounds like B" in first and "was also in 1 search," in details
+
+
+def test_a_second_lead_is_named_and_a_second_likeness_is_not(ring, demo, read):
+    references = sorted(demo.glob("references/synthetic-d-[23]*"))
+    enrol(ring, "Dora", references[:1])
+    enrol(ring, "Twin", references[1:])
+    first, *rest = read(ring)
+    assert "Dora 2, 3" in first and "Twin 2, 3" in first and "Second lead" in first
+    assert "a second lead, still to review" in " ".join(rest)
+
+    linked = get_finding(ring, CASE, 2)
+    hinted = replace(linked, status=Status.LINKED, person=linked.caller)
+    assert _without_hints(hinted, ()).also_like is None

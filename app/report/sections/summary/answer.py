@@ -45,7 +45,8 @@ def headlines(contents: Contents) -> list[Flowable]:
     calls = counted(len(contents.casework.calls), "call")
     if not named:
         return [Text(_HEADLINE, f"No suspect was found in {calls}. That does not clear anyone.")]
-    suspects = counted(len({each.person for each in named}), "suspect")
+    people = {who for each in named for who in (each.person, each.second_lead) if who}
+    suspects = counted(len(people), "suspect")
     held = len({each.call for each in named})
     return [
         Text(_HEADLINE, f"Voices in {held:,} of {calls} point to {suspects}. That is not proof.")
@@ -72,6 +73,7 @@ def asides(contents: Contents) -> list[Flowable]:
     always = {
         "Confirmed with a score under the threshold": [*filter(confirmed_under_threshold, listed)],
         "Another try gave a different answer": [f for f, s in searches if contents.contradicted(s)],
+        "A lead under an earlier engine, and no longer": [f for f in findings if f.former_lead],
         "Changed since its search": [f for f in listed if contents.entry_of(f).since],
         "Not yet searched with today's references and engine": [f for f in findings if f.outdated],
     }
@@ -80,7 +82,9 @@ def asides(contents: Contents) -> list[Flowable]:
     if contents.unsearched:
         files = counted(len(contents.unsearched), "file")
         said.append(f"Not searched: {files} of the case's batches. See “{titles.EXHIBITS}”.")
-    if again := sum(tried.count > 1 for tried in contents.tries.values()):
+    spent = {id_ for each in findings for id_ in each.spent_pools}
+    spent -= {id_ for each in findings for id_ in each.searches if id_ not in each.spent_pools}
+    if again := sum(tried.without(spent).count > 1 for tried in contents.tries.values()):
         said.append(f"Searched or compared more than once: {counted(again, 'recording')}.")
     return [Text(_ASIDE, " ".join(filter(None, said)))] if any(said) else []
 
@@ -131,7 +135,10 @@ def _plain_answer(contents: Contents, finding: Finding, several: bool) -> Flowab
         Status.LINKED: [f"{appears} is that of an unknown caller, ", name, "."],
         Status.CANNOT_ASSESS: [f"{appears} could not be assessed. That says nothing about anyone."],
     }
-    return Text(_HEADLINE, *subject, *said.get(finding.status, [f"{appears} {nobody}"]))
+    answer = said.get(finding.status, [f"{appears} {nobody}"])
+    if second := finding.second_lead:
+        answer += [" It also sounds like ", shortened(second.name, _NAME_COLUMNS), "."]
+    return Text(_HEADLINE, *subject, *answer)
 
 
 def _box(contents: Contents, finding: Finding) -> Flowable:

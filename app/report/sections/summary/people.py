@@ -72,6 +72,7 @@ def _strength(person: Person, found: Sequence[Finding], in_words: bool) -> str:
         said += f" ({' to '.join(words)})"
     others = [_UNSCORED[f.basis] for f in own if f.basis in _UNSCORED]
     others += ["No validated ratio"] * (len(valued) < len(ratios))
+    others += ["Above the threshold" for each in found if each.second_lead == person]
     unscored = "Linked by voice" if person.role is Role.UNKNOWN else "Also taken for a suspect"
     first, *rest = dict.fromkeys(filter(None, (said, *others))) or [unscored]
     return "; ".join([first, *map(str.lower, rest)])
@@ -90,9 +91,12 @@ def _status_in(person: Person, finding: Finding) -> str:
     status = finding.status
     if person == finding.known_as:
         return "Known, or a suspect"
+    if person == finding.second_lead:
+        return "Second lead"
     if status in (Status.REJECTED, Status.WORTH_LISTENING):  # that is said of somebody else
         status = Status.LINKED
     asides = {
+        "or another suspect": finding.second_lead is not None,
         "or a known person": finding.known_as is not None,
         "disputed": finding.disputed,
         "awaits second review": finding.blind,
