@@ -230,15 +230,12 @@ class Analyser:
         network = self._engine.ge2e if isinstance(self._engine, TridentEngine) else self._ge2e
         with mixed_precision(network.linear.weight.device):
             windows = network.embed_windows(speech.samples)
-        embeddings = BlockEmbeddings.of(speech, windows, network)
-        return embeddings.with_rescoring(speech, self._plain_voice), windows
-
-    def _plain_voice(self, samples: Floats) -> Floats:
-        """Always by the bundled Trident, so that diarisation is the same under every engine."""
-        return self._bundled_trident.plain_voice(samples)
+        plain_voices = self._bundled_trident.plain_voices
+        return BlockEmbeddings.of(speech, windows, network, plain_voices), windows
 
     @cached_property
     def _bundled_trident(self) -> TridentEngine:
+        """Diarisation always uses it, so that the voices are the same under every engine."""
         model = bundled_model("trident")
         # On CUDA a separate copy is loaded, because the card may fail later.
         own = model.sha256 == self.model.sha256 and not self._on_cuda

@@ -10,24 +10,35 @@ import numpy as np
 import torch
 
 from models.audio.decode import decode
-from models.signal import codecs
+from models.signal import codecs, lines
 from models.signal.speech import at_level
 from models.signal.vocoder import track_pitch
 from models.trials.lists import Entry
 from models.units import SAMPLE_RATE, Floats
 
-NOBODY = -1
+NOBODY, SEVERAL = -1, -2
 _TURN_S, _MINOR_TURN_S, _MAJOR_TURN_S = (1, 8), (1, 3), (4, 8)
 _PAUSE_S = (0.2, 0.8)
 _LEAST_MATERIAL_S = 10
 _QUESTION_S, _ANSWER_S = 3, 8
 _HIGH_HZ = 160
+# A hard call's kind: its speakers, its turns, and the limits of a turn's seconds.
+_HARD = {
+    "two alike, short turns": (2, 14, (0.7, 2.5)),
+    "two alike, long turns": (2, 5, (2, 7)),
+    "three people": (3, 9, (1, 5)),
+    "four people": (4, 10, (1, 5)),
+    "six people, one turn each": (6, 6, (3, 6)),
+}
+_HARD_LINES = ("G.711", "GSM-FR", "room", "Opus 24k", "room+G.711", "noise+GSM-FR")
+_HARD_GAP_S = (-0.6, 0.7)  # between turns; below 0 they overlap
+_MONOLOGUE_S = (8, 30)
 
 
 @dataclass(frozen=True, eq=False)
 class Call:
     samples: Floats
-    truth: np.ndarray  # (time,): an index of `speakers`, or NOBODY between turns
+    truth: np.ndarray  # (time,): an index of `speakers`, NOBODY between turns, or SEVERAL at once
     speakers: tuple[str, ...]
     kinds: tuple[str, ...]  # the rows of the table in which it counts
 
@@ -115,6 +126,40 @@ def questions(
         samples = np.concatenate([question, pause, answer])
         truth = np.repeat([0, NOBODY, 1], [len(question), len(pause), len(answer)])
         yield Call(_over_gsm(samples) if index % 2 else samples, truth, speakers, ())
+
+
+def hard_calls(
+    clips: dict[str, list[Path]], number: int, random: np.random.Generator
+) -> Iterator[Call]:
+    """Calls whose turns may overlap, and whose speakers all share one room or line."""
+    for index in range(number):
+        kind = list(_HARD)[index % len(_HARD)]
+        size, turns, limits = _HARD[kind]
+        pool = random.permutation(list(clips)).tolist()
+        if size == 2:
+            high = _is_high(clips[pool[0]][0])
+            pool.sort(key=lambda who: _is_high(clips[who][0]) != high)
+        material = [_material(clips[who]) for who in pool[:size]]
+        samples = np.zeros(turns * round(limits[1] + 1) * SAMPLE_RATE, np.float32)
+        truth, start, end = np.full(len(samples), NOBODY, np.int8), 0, 0
+        for turn in range(turns):
+            who, length = turn % size, int(random.uniform(*limits) * SAMPLE_RATE)
+            piece, material[who] = np.split(material[who], [length])
+            here = slice(start, start + len(piece))
+            samples[here] += piece
+            truth[here] = np.where(truth[here] == NOBODY, who, SEVERAL)
+            end = max(end, here.stop)
+            start = max(here.stop + int(random.uniform(*_HARD_GAP_S) * SAMPLE_RATE), start)
+        sent = lines.through(random.choice(_HARD_LINES), samples[:end], random)
+        yield Call(sent, truth[: len(sent)], tuple(pool[:size]), (kind,))
+
+
+def monologues(clips: dict[str, list[Path]], random: np.random.Generator) -> Iterator[Call]:
+    """Some of each speaker's clips end to end, over one of the hard calls' lines."""
+    for speaker, paths in clips.items():
+        samples = _material(paths)[: int(random.uniform(*_MONOLOGUE_S) * SAMPLE_RATE)]
+        sent = lines.through(random.choice(_HARD_LINES), samples, random)
+        yield Call(sent, np.zeros(len(sent), np.int8), (speaker,), ("over a hard call's line",))
 
 
 def _over_gsm(samples: Floats) -> Floats:

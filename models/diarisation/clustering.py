@@ -1,29 +1,26 @@
 """Dividing one leg among its speakers, by agglomerative clustering with resegmentation.
 
-The segments start in too many clusters. Then two steps alternate until all clusters differ: each
-segment moves to the cluster that fits it best, and the two most similar clusters are merged.
+The segments start in too many clusters. Then two steps alternate: each segment moves to the cluster
+that fits it best, and the two most similar clusters are merged. The likeliest step is kept.
 """
 
-import math
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from models.diarisation.embeddings import SEGMENT_S, BlockEmbeddings
-from models.diarisation.lone_turns import lone_turn
 from models.diarisation.merging import ClusterStatistics
 from models.diarisation.timeline import divide, snapped
 from models.selection import merged
 from models.units import Floats, Range
 from models.voiceprint import unit
 
-_CHANGE_COST, _CHANGE_COST_AT_PAUSE = 0.45, 0.05  # in the units of `_scores`
+_CHANGE_COST, _CHANGE_COST_AT_PAUSE = 0.6, 0.07  # in the units of `_scores`
 _SNAP_S = 0.25  # a change of speaker this near a pause is moved onto it
 _RUN, _RUN_STRIDE = 4, 2  # segments: the first clusters are found among runs of this length
-# A block starts with a cluster for every 4 s, and at most 16.
-_FIRST_CLUSTER_S, _MOST_FIRST_CLUSTERS = 4, 16
+# A block starts with a cluster for every 2.5 s, and at most 16.
+_FIRST_CLUSTER_S, _MOST_FIRST_CLUSTERS = 2.5, 16
 # Each block keeps extra clusters until all are linked, or a speaker who says little would be lost.
 _SPARE_CLUSTERS = 5
 
@@ -36,11 +33,9 @@ def find_voices(blocks: _Blocks, count: int | None = None) -> list[tuple[Range, 
     labels = [_first_clusters(block, count) for block in blocks]
     if len(blocks) > 1:
         spare = (count or 0) + _SPARE_CLUSTERS
-        labels = [_agglomerate([b], [own], spare)[0] for b, own in zip(blocks, labels, strict=True)]
+        labels = [_merged_to([b], [own], spare)[0] for b, own in zip(blocks, labels, strict=True)]
         labels = _link_blocks(blocks, labels, 2 * spare)
-    labels = _agglomerate(blocks, labels, count or 1, count or math.inf)
-    if count is None and len(blocks) == 1 and _cluster_count(labels) == 1:
-        labels = labels if (split := lone_turn(blocks[0])) is None else [split]
+    labels = _merged_to(blocks, labels, count) if count else _likeliest(blocks, labels)
     voices: list[list[Range]] = [[] for _ in range(_cluster_count(labels))]
     for block, own in zip(blocks, labels, strict=True):
         changes = np.flatnonzero(np.diff(own)) + 1
@@ -66,28 +61,43 @@ def _first_clusters(block: BlockEmbeddings, count: int | None) -> np.ndarray:
     return _renumbered([scores.argmax(axis=1) if count else _viterbi(scores, block.pauses())])[0]
 
 
-def _agglomerate(blocks: _Blocks, labels: _Labels, least: int, most: float = math.inf) -> _Labels:
-    """Resegment and merge until the clusters differ, and there are `least` to `most` of them."""
-    while _cluster_count(labels) > 1:
-        resegmented = _resegment(blocks, labels)
-        if _cluster_count(resegmented) >= least:
-            labels = resegmented
-        count = _cluster_count(labels)
-        if count == 1:
-            break
-        pairs = zip(blocks, labels, strict=True)
+def _likeliest(blocks: _Blocks, labels: _Labels) -> _Labels:
+    """Merge down to one cluster, and return the step that the merges' log-odds favour most.
+
+    All the merges count together, because two clusters that each mix several people are alike.
+    """
+    best, lead = labels, 0.0  # the log-odds of the current step over the best so far
+    for step, statistics in _steps(blocks, labels, 1):
+        if lead >= 0:
+            best, lead = step, 0.0
+        if len(statistics.seconds) > 1:
+            lead += statistics.next_merge()[1]
+        if len(statistics.seconds) == 2:
+            lead += statistics.monologue_prior()
+    return best
+
+
+def _merged_to(blocks: _Blocks, labels: _Labels, count: int) -> _Labels:
+    *_, (last, _) = _steps(blocks, labels, count)
+    return last
+
+
+def _steps(
+    blocks: _Blocks, labels: _Labels, least: int
+) -> Iterator[tuple[_Labels, ClusterStatistics]]:
+    """Resegment and merge in turn, until `least` clusters are left and none is spurious."""
+    while True:
+        if _cluster_count(labels) > 1:
+            resegmented = _resegment(blocks, labels)
+            labels = resegmented if _cluster_count(resegmented) >= least else labels
+        count, pairs = _cluster_count(labels), zip(blocks, labels, strict=True)
         first, *rest = (ClusterStatistics.of(block, own, count) for block, own in pairs)
         statistics = sum(rest, first)
-        new_labels, same = statistics.next_merge()
-        if not statistics.spurious.any():
-            if count <= least:
-                break
-            if count == 2 <= most and len(blocks) == 1 and (rescore := blocks[0].rescore):
-                same = same and statistics.confirms_last_merge(partial(rescore, labels[0]))
-            if count <= most and not same:
-                break
+        yield labels, statistics
+        if count == 1 or (count <= least and not statistics.spurious.any()):
+            return
+        new_labels, _ = statistics.next_merge()
         labels = [new_labels[own] for own in labels]
-    return labels
 
 
 def _link_blocks(blocks: _Blocks, labels: _Labels, least: int) -> _Labels:
@@ -105,8 +115,8 @@ def _link_blocks(blocks: _Blocks, labels: _Labels, least: int) -> _Labels:
         added = ClusterStatistics.of(block, own + before, count)
         so_far = added + so_far.relabelled(np.arange(before), count) if so_far else added
         while count > least:
-            new_labels, same = so_far.next_merge()
-            if not same:
+            new_labels, log_odds = so_far.next_merge()
+            if log_odds < 0:
                 break
             count -= 1
             so_far, linked = so_far.relabelled(new_labels, count), new_labels[linked]
@@ -125,7 +135,7 @@ def _resegment(blocks: _Blocks, labels: _Labels) -> _Labels:
 
 
 def _scores(embeddings: Sequence[Floats], centroids: Sequence[Floats]) -> Floats:
-    """(segment, cluster): the similarity to each centroid, summed over the two networks."""
+    """(segment, cluster): the similarity to each centroid, summed over the networks."""
     return np.hstack(embeddings) @ np.hstack([unit(own) for own in centroids]).T
 
 

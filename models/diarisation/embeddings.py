@@ -1,7 +1,7 @@
-"""Speaker embeddings along a block of speech, by GE2E and by the frame encoder."""
+"""Speaker embeddings along a block of speech, by GE2E, the frame encoder and Trident."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -17,8 +17,6 @@ _SEGMENT = 20  # mel frames
 SEGMENT_S = _SEGMENT * HOP / SAMPLE_RATE
 _SEGMENTS_IN_STEP, _SEGMENTS_IN_WINDOW = STEP // _SEGMENT, WINDOW // _SEGMENT
 _LEAST_STEPS = 2  # a prefix with fewer steps says more about the words than about the speaker
-_LONGEST_RESCORED_BLOCK_S = 140
-_RESCORED_SAMPLES = 12 * SAMPLE_RATE  # the most of each cluster that is rescored
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,37 +32,26 @@ class BlockEmbeddings:
     window_starts: np.ndarray  # (window,), in segments
     prefixes: np.ndarray  # (window, step, dimension): GE2E's embedding of each prefix
     by_frame_encoder: np.ndarray  # (segment, dimension)
-    # Takes each segment's cluster, 0 or 1, and gives the cosine of the two clusters' plain voices
-    # by the Trident network, which tells speakers apart better than GE2E but is slower.
-    rescore: Callable[[np.ndarray], float] | None = None
-    narrowband: bool = False  # measured only for a block that can be rescored
+    by_trident: np.ndarray  # (segment, dimension): the plain voice of it and its neighbours
+    narrowband: bool
 
     @classmethod
-    def of(cls, speech: Speech, windows: WindowEmbeddings, ge2e: Ge2e) -> "BlockEmbeddings":
+    def of(
+        cls,
+        speech: Speech,
+        windows: WindowEmbeddings,
+        ge2e: Ge2e,
+        plain_voices: Callable[[Floats, int], Floats],
+    ) -> "BlockEmbeddings":
         starts = np.round(windows.starts / _SEGMENT).astype(int)
         prefixes = ge2e.whiten(windows.embeddings).astype(np.float16)
         length = max(round(speech.seconds / SEGMENT_S), 1)
         in_segment = round(SEGMENT_S / EMBEDDING_S)
         rows = np.arange(length * in_segment).reshape(length, in_segment)
         sums = bundled_frame_encoder().embed(speech.samples).take(rows, 0, mode="clip").sum(axis=1)
-        return cls(speech.ranges, starts, prefixes, unit(sums).astype(np.float16))
-
-    def with_rescoring(
-        self, speech: Speech, embed: Callable[[Floats], Floats]
-    ) -> "BlockEmbeddings":
-        """A copy whose `rescore` embeds each cluster's samples with `embed`.
-
-        That keeps the samples in memory, so a long block goes without. It also needs it least.
-        """
-
-        def rescore(labels: np.ndarray) -> float:
-            clusters = labels.take(np.arange(len(speech.samples)) // (_SEGMENT * HOP), mode="clip")
-            first, second = (speech.samples[clusters == k][:_RESCORED_SAMPLES] for k in (0, 1))
-            return float(embed(first) @ embed(second))
-
-        if speech.seconds > _LONGEST_RESCORED_BLOCK_S:
-            return self
-        return replace(self, rescore=rescore, narrowband=speech.narrowband)
+        by_trident = plain_voices(speech.samples, _SEGMENT)[:length].astype(np.float16)
+        by_frames = unit(sums).astype(np.float16)
+        return cls(speech.ranges, starts, prefixes, by_frames, by_trident, speech.narrowband)
 
     @property
     def length(self) -> int:
@@ -90,8 +77,8 @@ class BlockEmbeddings:
         return sums[: self.length]
 
     def by_network(self) -> list[Floats]:
-        """Both embeddings of the segments. GE2E's tell speakers apart better, but blur turns."""
-        return [self.by_ge2e, self.by_frame_encoder.astype(np.float32)]
+        """The segments' embeddings. The frame encoder's are the weakest, but blur turns least."""
+        return [self.by_ge2e, self.by_frame_encoder.astype("f"), self.by_trident.astype("f")]
 
     def pauses(self) -> np.ndarray:
         """The seconds of speech before each pause in the recording."""

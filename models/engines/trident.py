@@ -72,6 +72,10 @@ class TridentEngine:
         """The target branch's unit embedding: whom the speech sounds like."""
         return self._encoder.plain_voice(samples)
 
+    def plain_voices(self, samples: Floats, step: int) -> Floats:
+        """The plain voice over time: a unit embedding for every `step` mel frames."""
+        return self._encoder.plain_voices(samples, step)
+
     def embed_by_window(
         self, speech: Speech, ge2e_windows: WindowEmbeddings | None = None
     ) -> tuple[Voiceprint, list[float]]:

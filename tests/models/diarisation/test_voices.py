@@ -10,7 +10,6 @@ from models.analyser import Analyser
 from models.audio.decode import decode
 from models.diarisation import timeline
 from models.diarisation.echoes import is_echo
-from models.diarisation.embeddings import BlockEmbeddings
 from models.diarisation.timeline import seconds_in
 from models.engines.ge2e import Ge2e
 from models.model import bundled_model, for_synthetic_voices
@@ -82,6 +81,12 @@ def test_three_voices_are_found_over_gsm(plain, said):
     assert min(purities([voice.ranges for voice in voices], truth)) > 0.85
 
 
+def test_people_who_each_speak_once_are_told_apart(plain, said):
+    samples, truth = call(said, "abcd", turns=1)
+    voices = plain.turns(wav(samples), "call")
+    assert min(purities([voice.ranges for voice in voices], truth)) > 0.85
+
+
 def test_a_voice_keeps_its_identity_from_block_to_block(plain, said, monkeypatch):
     monkeypatch.setattr(timeline, "_LONGEST_BLOCK_S", 9)
     samples, truth = call(said, "ab")
@@ -143,9 +148,7 @@ def test_one_person_on_two_microphones_is_one_voice(plain, said):
 def test_an_echo_needs_the_same_words_and_not_only_the_same_voice(plain, said):
     def embedded(samples):
         speech = plain.detector.find(samples)
-        return [
-            BlockEmbeddings.of(speech, plain._ge2e.embed_windows(speech.samples), plain._ge2e)
-        ], speech.ranges
+        return [plain._embed_block(speech)[0]], speech.ranges
 
     first, second = said["a"][: 7 * RATE], said["a"][7 * RATE : 14 * RATE]
     assert is_echo(*embedded(first), *embedded(far_microphone(first)))
