@@ -89,8 +89,9 @@ def confirmed_under_threshold(finding: Finding) -> bool:
 
 def _answer(finding: Finding, for_report: bool) -> str:
     name = person_label(finding.person) if finding.person else ""
+    waits = "" if finding.blind else ", and waits for review"  # a later sentence says for which
     return {
-        Status.LEAD: f"The voice passes the threshold for {name}, and waits for review.",
+        Status.LEAD: f"The voice passes the threshold for {name}{waits}.",
         Status.WORTH_LISTENING: (
             f"{'A suspect' if for_report else name} ranks first with some support, but is no lead."
         ),

@@ -27,6 +27,7 @@ class ResultView(QWidget):
 
     def __init__(self, session: WindowSession) -> None:
         super().__init__()
+        self.title_of = titled  # a page that knows the calls may name a search better
         self.shown: Search | Comparison | None = None
         self._session = session
         self._stored = LatestQuery(session.threads.queries)
@@ -91,7 +92,7 @@ class ResultView(QWidget):
         self.quality.show_facts(quality_facts(recordings))
         self.evidence.setTabVisible(self.evidence.indexOf(self.quality), bool(self.quality.shown))
         self.call.show_recording(
-            result.recording, titled(search) if search else result.recording.name
+            result.recording, self.title_of(search) if search else result.recording.name
         )
         self.evidence.show_result(result)
         self.changed.emit()

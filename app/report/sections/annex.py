@@ -69,6 +69,7 @@ def custody_rows(contents: Contents, result: Result) -> list[Fact]:
 
 def search_list(contents: Contents) -> list[Flowable]:
     searches = contents.searches
+    calls = {call.sha256: call.number for call in contents.casework.calls}
     rows: list[list[Cell]] = []
     for entry in searches:
         search, suspect = entry.search, named_suspect(entry.search)
@@ -78,7 +79,10 @@ def search_list(contents: Contents) -> list[Flowable]:
         rows.append(
             [
                 Text(NUMBER, str(entry.number)),
-                [Text(CELL, shortened(search.recording.name, _LISTED_COLUMNS)), *_voice(entry)],
+                [
+                    Text(CELL, shortened(search.recording.name, _LISTED_COLUMNS)),
+                    *_voice(entry, calls),
+                ],
                 outcome,
                 Text(CELL, shortened(suspect.name, _LISTED_COLUMNS) if suspect else "–"),
                 Text(LABEL, key_rate_cell(search)),
@@ -89,18 +93,22 @@ def search_list(contents: Contents) -> list[Flowable]:
         ("No.", 30),
         ("Recording", None),
         ("Outcome", 98),
-        ("Suspect", 106),
-        ("Measured in tests", 86),
+        ("Suspect", 90),
+        ("Measured in tests", 84),
         ("Page", 34),
     ]
     leads = [row for row, entry in enumerate(searches) if entry.search.outcome is Outcome.LEAD]
     return [Text(BODY, _INTRODUCTION), listing(columns, rows, numbers={0, 5}, marked=leads)]
 
 
-def _voice(entry: NumberedSearch) -> list[Flowable]:
+def _voice(entry: NumberedSearch, calls: dict[str, int]) -> list[Flowable]:
+    """`calls` has the calls' numbers, by their files' hashes."""
     search = entry.search
+    own = sorted({calls[each.sha256] for each in search.recordings if each.sha256 in calls})
+    call = f"Call{'s' * (len(own) > 1)} {titles.listed(own)}" if own else ""
+    voice = ", ".join(filter(None, (call, search.label)))
     pool = f"Pooled with {len(search.pooled) - 1:,} more" if search.pooled else ""
-    return [Text(LABEL, shortened(text, _LISTED_COLUMNS)) for text in (search.label, pool) if text]
+    return [Text(LABEL, shortened(text, _LISTED_COLUMNS)) for text in (voice, pool) if text]
 
 
 def _flags(contents: Contents, entry: NumberedSearch) -> list[str]:

@@ -5,7 +5,6 @@ from functools import partial
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from app.batches.export import export_batch
 from app.batches.files import BatchFile
 from app.batches.queue import Batch
 from app.batches.summary import chance_sentence, summarise, tally
@@ -76,6 +75,8 @@ class BatchBar(QWidget):
             dialog.finished.connect(lambda: self._ask_about(batch, rest))
 
     def _exported(self) -> tuple[str, Writer] | None:
+        from app.batches.export import export_batch  # the window's start needn't wait for it
+
         batch = self._batches.batch
         if batch is None:
             return None

@@ -46,12 +46,13 @@ class StoredSearches(QWidget):
         )
         self.filter = self.table.filter_box("Filter by call or person")
         self.result = ResultView(session)
+        self.result.title_of = lambda search: self._labels.get(_key(search), [titled(search)])[0]
         self.exports = Exports(session, self._exported)
         self.rerun_button = button("Rer&un", self._rerun)
         self.rerun_button.setToolTip("Make this search again as it was made, and compare")
         self.rerun_button.setEnabled(False)
         left = column(self.filter, self.table, row(self.rerun_button, self.exports))
-        self.setLayout(row((left, 2), (self.result, 3)))
+        self.setLayout(row((left, 6), (self.result, 11)))
 
         session.case_opened.connect(self._forget)
         session.case_changed.connect(self._list)
