@@ -157,7 +157,7 @@ class Analyst:
         page = self.pages.case.page.searches
         self.pages.go(page)
         self.settle()
-        page.table.selectRow(self.column(page.table, 0).index(call))
+        page.table.selectRow([each.recording.name for each in page.table.rows.shown].index(call))
         self.settle()
         return page.result
 

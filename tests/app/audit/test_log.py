@@ -67,7 +67,8 @@ def test_every_other_use_case_says_what_it_did(worked, demo, tmp_path):
     choose_engine(worked, None)
     export_searches(worked, "2031-007", tmp_path / "case.csv")
     assert actions(worked, after=start) == [
-        *("import", "examination", "case", "search", "enrolment", "review", "archive-search"),
+        *("import", "examination", "case", "search", "enrolment"),
+        *("finding", "review", "archive-search"),  # the findings were checked against C
         *("removal", "calibration", "calibration", "setting"),
         *("search", "export"),  # the lead on A rested on the removed reference
     ]

@@ -1,5 +1,6 @@
 """The main report tells a case's findings. A, B and C are enrolled, and d isn't."""
 
+import re
 import shutil
 from dataclasses import replace
 from datetime import datetime
@@ -108,6 +109,7 @@ def test_a_second_lead_is_named_and_a_second_likeness_is_not(ring, demo, read):
     first, *rest = read(ring)
     assert "Dora 2, 3" in first and "Twin 2, 3" in first and "Second lead" in first
     assert "a second lead, still to review" in " ".join(rest)
+    assert re.search(r"Threshold [\d.]+, for \S+ false hits", " ".join(rest))  # above a plot
 
     linked = get_finding(ring, CASE, 2)
     hinted = replace(linked, status=Status.LINKED, person=linked.caller)

@@ -74,11 +74,8 @@ def test_a_report_names_its_laboratory_and_reviewer_and_says_why_it_is_amended(
 def test_a_rerun_says_that_it_is_the_same_or_why_it_cant(analyst, elsewhere):
     call = analyst.reopen("synthetic-a.opus").shown.recording
     table = analyst.pages.case.page.searches.table
-    assert [each.text(table.current) for each in table.rows.columns] == [
-        "Call 1",
-        "Lead: A",
-        "Lead",
-    ]
+    labels = [each.text(table.current) for each in table.rows.columns]
+    assert labels == ["Call 1", "Lead: Voice A", "Lead"]
     analyst.pages.case.page.searches.rerun_button.click()
     analyst.settle()
     assert "same" in analyst.notice and analyst.window.notices.notice.tone == "plain"
