@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from forensics_gui.playback.aids import Aids, PlayedVoice, aided
 from forensics_gui.playback.output import AudioOutput, NoSoundError
 from forensics_gui.playback.playlist import Playlist
 from forensics_gui.playback.sound import Sound
@@ -20,24 +21,31 @@ class Player(QObject):
         self.sound: Sound | None = None  # the one that is playing
         self._output: AudioOutput | None = None
         self._playlist: Playlist | None = None
+        self._speed = 1.0
         self._timer = QTimer(self, interval=30)
         self._timer.timeout.connect(self._advance)
 
     def play(
-        self, sound: Sound, start_s: Seconds, ranges: Sequence[Range] = (), loop: bool = False
+        self,
+        sound: Sound,
+        start_s: Seconds,
+        ranges: Sequence[Range] = (),
+        loop: bool = False,
+        aids: Aids | None = None,
+        voice: PlayedVoice | None = None,
     ) -> None:
         """With `ranges`, only those are heard, one straight after the other."""
         self.stop()
         playlist = Playlist(sound.samples, start_s, ranges, loop)
-        pieces = playlist.pieces()
+        aids = aids or Aids()
+        pieces = aided(playlist.pieces(), sound.samples, aids, voice or PlayedVoice())
         try:
             self._output = AudioOutput(next(pieces))
         except NoSoundError as error:
             self.failed.emit(str(error))
             return
-        if ranges or loop:
-            self._output.follow_with(pieces)
-        self.sound, self._playlist = sound, playlist
+        self._output.follow_with(pieces)
+        self.sound, self._playlist, self._speed = sound, playlist, aids.speed
         self._timer.start()
         self.changed.emit()
 
@@ -54,7 +62,7 @@ class Player(QObject):
     def _advance(self) -> None:
         assert self._output is not None and self._playlist is not None
         try:
-            now = self._playlist.moment(self._output.feed())
+            now = self._playlist.moment(self._output.feed() * self._speed)
         except NoSoundError as error:
             self.stop()
             self.failed.emit(str(error))

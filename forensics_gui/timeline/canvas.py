@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from forensics_gui.playback.sound import Sound
 from forensics_gui.theme import Colours, colours_of
 from forensics_gui.timeline.draft import DraftVoice, Ranges
+from forensics_gui.timeline.markers import Marker, paint_markers
 from forensics_gui.timeline.painting import (
     Scale,
     paint_axis,
@@ -47,6 +48,7 @@ class Canvas(QWidget):
         self.voices: Sequence[DraftVoice] = ()
         self.current: int | None = None  # a voice's key
         self.disguise: Sequence[DisguiseSpan] = ()
+        self.markers: Sequence[Marker] = ()
         self.selected: Ranges = ()
         self.position_s: Seconds = 0.0
         self.placeholder = ""
@@ -141,6 +143,7 @@ class Canvas(QWidget):
                 painter.fillRect(rows.disguise, QColor(colours.page))
                 self._name(painter, "Disguise", rows.disguise, QColor(colours.muted))
                 paint_disguise(painter, scale, rows.disguise, self.disguise, colours)
+            paint_markers(painter, scale, rows.wave.united(rows.spectrum), self.markers, colours)
         return picture
 
     def _paint_lane(

@@ -9,6 +9,7 @@ from app.outcome.phonetics import AIDS_ONLY, TRACKS_KEY
 from forensics_gui.playback.sound import Sound
 from forensics_gui.timeline.canvas import Canvas
 from forensics_gui.timeline.draft import DraftVoice, Ranges
+from forensics_gui.timeline.markers import notes_near
 from forensics_gui.timeline.painting import precise_clock
 from forensics_gui.timeline.tracks import tracks_at
 from forensics_gui.timeline.viewport import Viewport
@@ -196,6 +197,8 @@ class Timeline(Canvas):
 
     def _words_at(self, place: QPoint) -> str:
         time_s, area = self.scale.time(place.x()), self.rows.disguise
+        if notes := notes_near(self.scale, place.x(), self.markers):
+            return notes
         if voice := self._voice_at(place):
             return f"{voice.name}. Double-click a turn to select it, or the name for every turn."
         if area.top() <= place.y() <= area.bottom():

@@ -1,10 +1,12 @@
 """A card that shows a recording's waveform and plays it."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from app.outcome.disguise import disguise_spans
 from app.records import Recording
+from forensics_gui.playback.aids import Aids, PlayedVoice
 from forensics_gui.playback.sound import Sound, load_sound
 from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import WindowSession
@@ -16,6 +18,8 @@ from models.units import Seconds
 
 
 class Listening(QFrame):
+    disguise_known = Signal(object)  # of the recording that is now shown, or None
+
     def __init__(self, session: WindowSession, what: str, *extras: QWidget) -> None:
         """`what` names it for a screen reader; `extras` go beside the title."""
         super().__init__()
@@ -25,7 +29,7 @@ class Listening(QFrame):
         self._loading = loading = LatestQuery(session.threads.sounds)
         self.destroyed.connect(lambda: loading.forget())
         self._play_when_loaded = False
-        self._loop = False
+        self._loop, self._aids = False, Aids()
         self._shared: Sound | None = None
 
         self.play_button = button("Pause", self.toggle)
@@ -59,6 +63,7 @@ class Listening(QFrame):
         elif recording != self.recording:
             shared = self.waveform.sound  # kept alive, so that the same file isn't decoded again
             self.clear("Reading the recording…")
+            self.disguise_known.emit(recording.disguise)
             self._shared = shared
             self.recording = recording
             self.play_button.setEnabled(True)
@@ -79,6 +84,7 @@ class Listening(QFrame):
         self._pause()
         self._loading.forget()
         self.recording = self._shared = None
+        self.disguise_known.emit(None)
         self.waveform.clear(placeholder)
         for text in (self.title, self.facts, self.time):
             text.setText("")
@@ -95,8 +101,11 @@ class Listening(QFrame):
 
     def set_loop(self, loop: bool) -> None:
         self._loop = loop
-        if self.playing and self.waveform.sound is not None:
-            self._play(self.waveform.sound)
+        self._seek(self.waveform.position_s)
+
+    def set_aids(self, aids: Aids) -> None:
+        self._aids = aids
+        self._seek(self.waveform.position_s)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._load()
@@ -107,8 +116,10 @@ class Listening(QFrame):
 
     def _play(self, sound: Sound) -> None:
         """Play only the selected ranges, since the rest may be someone else."""
-        turns = self.recording.selection.ranges if self.recording else ()
-        self._player.play(sound, self.waveform.position_s, turns, self._loop)
+        shown = self.recording
+        turns = shown.selection.ranges if shown else ()
+        voice = PlayedVoice(shown.speech_ranges, shown.disguise) if shown else None
+        self._player.play(sound, self.waveform.position_s, turns, self._loop, self._aids, voice)
 
     def _pause(self) -> None:
         self._play_when_loaded = False

@@ -18,6 +18,7 @@ from forensics_gui.pages.review.evidence import Evidence
 from forensics_gui.results.side_by_side import SideBySide
 from forensics_gui.results.voice_pair import VoicePair
 from forensics_gui.session.state import WindowSession
+from forensics_gui.widgets.aids import AidControls
 from forensics_gui.widgets.case_reading import CaseReading
 from forensics_gui.widgets.empty import Empty
 from forensics_gui.widgets.key_buttons import tool
@@ -63,7 +64,8 @@ class ReviewPage(QWidget):
         self.decision = Decision(session, self.next_button, self.second_button)
         names = column(self.title, self.place, spacing=0)
         top = row((names, 1), self.beside_button, self.call_button, self.more_button)
-        keys = label(_KEYS, "muted")
+        self.aids = AidControls()
+        keys = row(self.aids, (label(_KEYS, "muted", wrap=True), 1))
         self._detail = panel(column(top, self.voices, keys, (self.evidence, 1), self.decision))
         self.empty = Empty("", "")
         self._views = stack(self.empty, self._detail)
@@ -72,6 +74,9 @@ class ReviewPage(QWidget):
         self.setFocusProxy(self.table)
 
         QShortcut(QKeySequence("Ctrl+Up"), self).activated.connect(partial(self._step, -1))
+        self.aids.changed.connect(self.voices.call.set_aids)
+        self.aids.changed.connect(self.voices.reference.set_aids)
+        self.voices.call.disguise_known.connect(self.aids.show_disguise)
         self.lists.currentChanged.connect(lambda: self._fill())
         self.table.picked.connect(self._show_current)
         self.table.opened.connect(self.decision.reason.setFocus)

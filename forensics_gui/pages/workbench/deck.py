@@ -9,12 +9,15 @@ from PySide6.QtWidgets import QFrame, QLineEdit
 
 from forensics_gui.pages.workbench.bench import Bench
 from forensics_gui.pages.workbench.document import Document
+from forensics_gui.playback.aids import Aids, PlayedVoice
 from forensics_gui.playback.sound import Sound, load_sound
 from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import WindowSession
 from forensics_gui.timeline.draft import Ranges
+from forensics_gui.timeline.markers import Marker
 from forensics_gui.timeline.painting import precise_clock
 from forensics_gui.timeline.widget import Timeline
+from forensics_gui.widgets.aids import AidControls
 from forensics_gui.widgets.key_buttons import option, tool
 from forensics_gui.widgets.layout import column, row
 from forensics_gui.widgets.text import label, tooltip
@@ -23,6 +26,7 @@ from forensics_gui.workers.jobs import LatestQuery
 from models.errors import SelectionError
 from models.selection import format_range, format_time, merged, overlap, parse_range
 from models.units import Range, Seconds
+from models.voiceprint import Disguise
 
 
 class Deck(QFrame):
@@ -32,7 +36,7 @@ class Deck(QFrame):
         self._session, self._bench, self._player = session, bench, session.player
         self._loading = LatestQuery(session.threads.sounds)
         self._loaded: tuple[Document, list[int]] | None = None
-        self._playing: tuple[Ranges, bool] = ((), False)
+        self._playing: tuple[Ranges, bool, Aids, PlayedVoice | None] = (), False, Aids(), None
         self._resume = False  # whether to play on once another channel has been decoded
 
         timeline = self.timeline = Timeline(session.threads.sounds)
@@ -40,6 +44,7 @@ class Deck(QFrame):
         self.play_button.setFixedWidth(self.fontMetrics().horizontalAdvance("Pause") + 32)
         self.loop = option("Loop", "Play it again and again", "L")
         self.solo = option("This voice only", "Skip everyone else's turns", "O")
+        self.aids = AidControls()
         self.time = label()
         self.range = QLineEdit(placeholderText="Drag to select, or type 1:05-1:30")
         self.range.setAccessibleName("Selection")
@@ -59,9 +64,8 @@ class Deck(QFrame):
             row(self.tracks, zoom_out, zoom_in, fit, spacing=4),
             spacing=16,
         )
-        edits = row(
-            (self.range, 1), self.clear_button, self.undo_button, self.redo_button, spacing=4
-        )
+        steps = self.clear_button, self.undo_button, self.redo_button
+        edits = row(self.aids, (self.range, 1), *steps, spacing=4)
         middle = column((timeline, 1), timeline.bar, spacing=0)
         self.setLayout(column(top, (middle, 1), edits, margin=6, spacing=4))
 
@@ -72,6 +76,7 @@ class Deck(QFrame):
         self.range.returnPressed.connect(self._read_range)
         self.loop.toggled.connect(self._restart_if_changed)
         self.solo.toggled.connect(self._restart_if_changed)
+        self.aids.changed.connect(self._restart_if_changed)
         self._player.changed.connect(self._label_button)
         self._player.moved.connect(self._follow)
         bench.changed.connect(self._show)
@@ -97,11 +102,23 @@ class Deck(QFrame):
             self._player.stop()
 
     @property
-    def _wanted(self) -> tuple[Ranges, bool]:
-        ranges, voice = self._bench.draft.selected, self._bench.voice
-        if self.solo.isChecked() and voice is not None:
+    def _wanted(self) -> tuple[Ranges, bool, Aids, PlayedVoice | None]:
+        """A restored voice plays alone, since the others would be shifted with it."""
+        ranges, voice, aids = self._bench.draft.selected, self._bench.voice, self.aids.aids
+        if (self.solo.isChecked() or aids.restored) and voice is not None:
             ranges = overlap(voice.ranges, ranges) or voice.ranges
-        return ranges, self.loop.isChecked()
+        speech = (overlap(voice.ranges, ranges) or ranges or voice.ranges) if voice else ranges
+        played = PlayedVoice(speech, self._disguise) if aids.matched or aids.restored else None
+        return ranges, self.loop.isChecked(), aids, played
+
+    @property
+    def _disguise(self) -> Disguise | None:
+        """That of the current voice's longest part. An edited part has none until measured."""
+        document, voice = self._bench.document, self._bench.voice
+        if document is None or voice is None:
+            return None
+        measured = [document.analysed[part] for part in voice.parts if part in document.analysed]
+        return max(measured, key=lambda each: each.net_speech_s).disguise if measured else None
 
     def _play(self) -> None:
         if self.timeline.sound is not None:
@@ -118,7 +135,10 @@ class Deck(QFrame):
         timeline.voices, timeline.selected = draft.shown, draft.selected
         timeline.current = voice.key if voice else None
         timeline.disguise = document.disguise if document else ()
+        notes = document.notes if document else ()
+        timeline.markers = [Marker(note.at_s, note.text) for note in notes if note.at_s is not None]
         timeline.redraw()
+        self.aids.show_disguise(self._disguise)
         if not (self.range.hasFocus() and self.range.isModified()):
             self.range.setText("; ".join(map(format_range, draft.selected)))
             self.range.setCursorPosition(0)

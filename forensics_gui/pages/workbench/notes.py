@@ -19,6 +19,8 @@ from forensics_gui.widgets.rows import Column
 from forensics_gui.widgets.table import Table
 from forensics_gui.workers.jobs import in_one_step
 
+_JUST_PASSED_S = 1.0  # while playing, a jump back skips a marker that is this recent
+
 
 class Notes(QWidget):
     def __init__(self, session: WindowSession, bench: Bench, timeline: Timeline) -> None:
@@ -60,6 +62,18 @@ class Notes(QWidget):
                 session.workspace, case, call.number, text, at_s, session.examiner
             ),
         )
+
+    def jump(self, later: bool) -> bool:
+        """Move the playhead to the next marker or the previous, if there is one."""
+        now = self._timeline.position_s
+        if not later and self._session.player.is_playing(self._timeline.sound):
+            now -= _JUST_PASSED_S
+        moments = {note.at_s: note for note in self.table.rows.all if note.at_s is not None}
+        if beyond := [at_s for at_s in moments if (at_s > now if later else at_s < now)]:
+            at_s = min(beyond) if later else max(beyond)
+            self.table.select(moments[at_s].id)
+            self._timeline.seek(at_s)
+        return bool(beyond)
 
     def _correct(self) -> None:
         session, note, case = self._session, self.table.current, self._session.case

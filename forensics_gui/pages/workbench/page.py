@@ -112,6 +112,8 @@ class WorkbenchPage(QWidget):
         QShortcut(QKeySequence("W"), self, self._read_transcript)
         QShortcut(QKeySequence("Ctrl+W"), self, self.close_recording)
         QShortcut(QKeySequence("T"), self, self._note_moment)
+        QShortcut(QKeySequence("J"), self, partial(self._jump, True))
+        QShortcut(QKeySequence("Shift+J"), self, partial(self._jump, False))
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(bench.measure_if_quick)
         session.threads.casework.changed.connect(self._rest.start)
@@ -119,6 +121,7 @@ class WorkbenchPage(QWidget):
         self.channel.activated.connect(self._choose_channel)
         self.voices.table.opened.connect(self.deck.toggle)
         self.deck.loop.toggled.connect(self.answer.reference.set_loop)
+        self.deck.aids.changed.connect(self.answer.reference.set_aids)
         bench.changed.connect(self._show)
         self.opener.opened.connect(self._choose_tab)
         self.opener.format_wanted.connect(
@@ -245,6 +248,10 @@ class WorkbenchPage(QWidget):
     def _note_moment(self) -> None:
         self.tabs.setCurrentWidget(self.notes)
         self.notes.add(at_playhead=True)
+
+    def _jump(self, later: bool) -> None:
+        if self.notes.jump(later):
+            self.tabs.setCurrentWidget(self.notes)
 
     def _describe(self) -> None:
         if self.bench.document and self.bench.document.call:
