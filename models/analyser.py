@@ -17,7 +17,7 @@ from models.diarisation.embeddings import BlockEmbeddings
 from models.diarisation.legs import Leg, find_legs
 from models.diarisation.odd_turns import odd_turns, phrases_of
 from models.diarisation.vad import SpeechDetector
-from models.diarisation.voices import diarise
+from models.diarisation.voices import diarise, without_overlap
 from models.engines.base import Engine
 from models.engines.ge2e import Ge2e, WindowEmbeddings, bundled_ge2e
 from models.engines.loading import load_engine
@@ -78,7 +78,7 @@ class Analyser:
 
         `count` asks for that many voices, as far as the speech allows. Unless it is 1, two legs
         (see `models.diarisation`) are never one voice. A lone voice gets exactly what `analyse`
-        gives.
+        gives. Speech in which several of a leg's voices are heard at once goes to none of them.
         """
         if count is not None and count < 1:
             raise ValueError("the number of voices must be at least 1")
@@ -87,8 +87,8 @@ class Analyser:
         if count == 1 or not spoken:
             return (self._as_one(file, legs),)
         blocks_of_leg, windows_of_leg = zip(*(self._embed_leg(leg) for leg in spoken), strict=True)
-        analyses = []
-        for index, ranges in (found := diarise(blocks_of_leg, count)):
+        found, analyses = without_overlap(diarise(blocks_of_leg, count), blocks_of_leg), []
+        for index, ranges in found:
             leg, voice = spoken[index], file
             if len(found) > 1 or len(spoken) > 1:
                 voice = replace(file, selection=Selection(leg.channel, ranges, file.selection.raw))
@@ -96,9 +96,11 @@ class Analyser:
             analyses.append(self._analyse_voice(voice, leg, ranges, windows))
         return tuple(analyses)
 
-    def turns(self, path: Path | BinaryIO, name: str | None = None) -> tuple[Selection, ...]:
+    def turns(
+        self, path: Path | BinaryIO, name: str | None = None, count: int | None = None
+    ) -> tuple[Selection, ...]:
         """Who speaks when, as `voices` finds it, without the cost of their voiceprints."""
-        return self._turns(self._open(path, name, None)[1])
+        return self._turns(self._open(path, name, None)[1], count)
 
     def odd_turns(
         self, path: Path | BinaryIO, name: str, selection: Selection
@@ -115,7 +117,7 @@ class Analyser:
         recording = AudioFile(path, name, raw)
         found = find_legs(recording, self.detector)
         brief = [leg.channel for leg in found.legs if 0 < leg.seconds < LEAST_SPEECH_S]
-        return survey(recording, self._turns(found.legs), found.copies, brief)
+        return survey(recording, self._turns(found.legs, whole=True), found.copies, brief)
 
     def fit(
         self, speech: Floats, strength: Strength, progress: Callable[[float], None]
@@ -147,9 +149,14 @@ class Analyser:
         )
         return file, found.legs
 
-    def _turns(self, legs: Sequence[Leg]) -> tuple[Selection, ...]:
+    def _turns(
+        self, legs: Sequence[Leg], count: int | None = None, whole: bool = False
+    ) -> tuple[Selection, ...]:
+        """If `whole`, overlapping speech goes to one of its speakers."""
         legs = [leg for leg in legs if leg.seconds >= LEAST_SPEECH_S]
-        found = diarise([self._embed_leg(leg)[0] for leg in legs])
+        blocks = [self._embed_leg(leg)[0] for leg in legs]
+        found = diarise(blocks, count)
+        found = found if whole else without_overlap(found, blocks)
         return tuple(Selection(legs[index].channel, ranges) for index, ranges in found)
 
     def _as_one(self, file: Analysis, legs: Sequence[Leg]) -> Analysis:
@@ -230,8 +237,8 @@ class Analyser:
         network = self._engine.ge2e if isinstance(self._engine, TridentEngine) else self._ge2e
         with mixed_precision(network.linear.weight.device):
             windows = network.embed_windows(speech.samples)
-        plain_voices = self._bundled_trident.plain_voices
-        return BlockEmbeddings.of(speech, windows, network, plain_voices), windows
+        by_segment = self._bundled_trident.by_segment
+        return BlockEmbeddings.of(speech, windows, network, by_segment), windows
 
     @cached_property
     def _bundled_trident(self) -> TridentEngine:

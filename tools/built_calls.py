@@ -14,6 +14,7 @@ from models.signal import codecs, lines
 from models.signal.speech import at_level
 from models.signal.vocoder import track_pitch
 from models.trials.lists import Entry
+from models.trials.rows import cell_path, read_rows
 from models.units import SAMPLE_RATE, Floats
 
 NOBODY, SEVERAL = -1, -2
@@ -32,7 +33,6 @@ _HARD = {
 }
 _HARD_LINES = ("G.711", "GSM-FR", "room", "Opus 24k", "room+G.711", "noise+GSM-FR")
 _HARD_GAP_S = (-0.6, 0.7)  # between turns; below 0 they overlap
-_MONOLOGUE_S = (8, 30)
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,12 +154,19 @@ def hard_calls(
         yield Call(sent, truth[: len(sent)], tuple(pool[:size]), (kind,))
 
 
-def monologues(clips: dict[str, list[Path]], random: np.random.Generator) -> Iterator[Call]:
-    """Some of each speaker's clips end to end, over one of the hard calls' lines."""
-    for speaker, paths in clips.items():
-        samples = _material(paths)[: int(random.uniform(*_MONOLOGUE_S) * SAMPLE_RATE)]
-        sent = lines.through(random.choice(_HARD_LINES), samples, random)
-        yield Call(sent, np.zeros(len(sent), np.int8), (speaker,), ("over a hard call's line",))
+def annotated(turns: Path) -> Iterator[Call]:
+    """Real recordings, from a list of their turns."""
+    of_path = defaultdict(list)
+    for _, row in read_rows(turns, ("path", "start", "end", "speaker")):
+        of_path[row["path"]].append(row)
+    for path, rows in of_path.items():
+        samples = decode(cell_path(turns, path)).channels[0]
+        speakers = tuple(sorted({row["speaker"] for row in rows}))
+        truth = np.full(len(samples), NOBODY, np.int8)
+        for row in rows:
+            here = slice(*(round(float(row[edge]) * SAMPLE_RATE) for edge in ("start", "end")))
+            truth[here] = np.where(truth[here] == NOBODY, speakers.index(row["speaker"]), SEVERAL)
+        yield Call(samples, truth, speakers, ())
 
 
 def _over_gsm(samples: Floats) -> Floats:

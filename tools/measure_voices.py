@@ -12,6 +12,7 @@ import click
 import numpy as np
 import soundfile
 from built_calls import Call
+from scipy.optimize import linear_sum_assignment
 
 from models.analyser import Analyser
 from models.evaluation.markdown import markdown_table
@@ -24,6 +25,9 @@ from models.voiceprint import scores, template
 
 _LEAST_PURITY = 0.7  # of a voice that counts as found
 _NEAR_S = 0.2  # of speech, between a change of speaker and where it is placed
+_TIMED = "% of time"  # in the name of a row whose trials are moments
+_MOMENT = SAMPLE_RATE // 100  # samples
+_LEAST_MOMENTS = 130  # of a speaker alone, for them to count in the number of speakers
 _WORDS = {2: "Two", 3: "Three", 4: "Four"}
 # How the first rows start. The others follow as they come.
 _ORDER = (
@@ -38,19 +42,25 @@ _ORDER = (
     "both",
 )
 
-_Trial = tuple[str, bool]  # a row of the table, and whether this trial counts in it
+_Trial = tuple[str, bool | np.ndarray]  # a row of the table, and which trials count in it
 
 
 @click.command(help=__doc__)
 @click.argument("lists", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--conversations",
+    type=click.Path(exists=True, path_type=Path),
+    help="Real recordings' turns: a CSV file of path, start, end and speaker.",
+)
 @click.option("--half", type=click.Choice(["held-out", "tuning"]), default="held-out")
-@click.option("--calls", default=32, show_default=True, help="Of two speakers, for each list.")
+@click.option("--calls", default=16, show_default=True, help="Of two speakers, for each list.")
 @click.option("--seed", default=1, show_default=True, help="Of the calls. Tuning used 0.")
 @click.option("--write", type=click.Path(exists=True, path_type=Path), help="Replace its table.")
 @click.option("--every", default=1, show_default=True, help="Take every nth of the single clips.")
 @click.option("--jobs", default=1, show_default=True, help="Processes.")
 def main(
     lists: Sequence[Path],
+    conversations: Path | None,
     half: str,
     calls: int,
     seed: int,
@@ -67,10 +77,13 @@ def main(
             chosen = [entry for entry in entries if entry.speaker in speakers]
             parts.append((path.stem, pool.submit(_run, _several, chosen, calls, seed)))
             parts.append((path.stem, pool.submit(_run, _alone, chosen, every)))
+            parts.append((path.stem, pool.submit(_run, _hard, chosen, calls, seed)))
+        if conversations:
+            parts.append(("", pool.submit(_run, _real, conversations)))
         for name, part in parts:
             for row, counts in part.result():
-                table[row][name].append(counts)
-                table[row]["All"].append(counts)
+                table[row][name] += np.ravel(counts).tolist()
+                table[row]["All"] += np.ravel(counts).tolist()
             click.echo(_markdown(table, [name]), err=True)
     text = _markdown(table, [*(path.stem for path in lists), "All"])
     click.echo(text)
@@ -104,6 +117,53 @@ def _several(
     for call in built_calls.questions(clips, calls // 4, random):
         voices = analyser.turns(_as_file(call), "call")
         yield "**A question of 3 s, then an answer, both found**", _found_exactly(call, voices)
+
+
+def _hard(analyser: Analyser, entries: Sequence[Entry], calls: int, seed: int) -> Iterator[_Trial]:
+    random, clips = np.random.default_rng(seed), built_calls.clips_by_speaker(entries)
+    for call in built_calls.hard_calls(clips, calls, random):
+        yield from _by_time(analyser, call, "Hard calls")
+
+
+def _real(analyser: Analyser, turns: Path) -> Iterator[_Trial]:
+    for call in built_calls.annotated(turns):
+        yield from _by_time(analyser, call, "Real conversations")
+
+
+def _by_time(analyser: Analyser, call: Call, kind: str) -> Iterator[_Trial]:
+    """How much of the speech that was detected is in the right voice, if each speaker gets one."""
+    detected = _voice_at(call, [Selection(ranges=analyser.detector.find(call.samples).ranges)])
+    spoken = detected != built_calls.NOBODY
+    truth = call.truth[::_MOMENT][spoken]
+    alone = truth >= 0
+
+    def right(found: np.ndarray) -> np.ndarray:
+        voices, speakers = np.arange(found.max() + 1), np.arange(len(call.speakers))
+        shared = (found == voices[:, None]).astype(int) @ (truth[:, None] == speakers)
+        pairs = zip(*linear_sum_assignment(shared, maximize=True), strict=True)
+        return np.any([(found == voice) & (truth == who) for voice, who in pairs], axis=0)[alone]
+
+    found = _voice_at(call, analyser.turns(_as_file(call), "call"))[spoken]
+    yield f"**{kind}: one speaker's speech in the right voice, {_TIMED}**", right(found)
+    yield from ((f"– {each}, {_TIMED}", right(found)) for each in call.kinds)
+    count = max(int(np.sum(np.bincount(truth[alone]) >= _LEAST_MOMENTS)), 1)
+    told = _voice_at(call, analyser.turns(_as_file(call), "call", count))[spoken]
+    yield f"– {kind.lower()}, given the number of speakers, {_TIMED}", right(told)
+    left_out = found[truth == built_calls.SEVERAL] == built_calls.NOBODY
+    yield f"– {kind.lower()}, overlap in no voice, {_TIMED}", left_out
+
+
+def _voice_at(call: Call, voices: Sequence[Selection]) -> np.ndarray:
+    """(moment,): an index of the voices, or NOBODY."""
+    return _by_sample(call, voices)[::_MOMENT]
+
+
+def _by_sample(call: Call, voices: Sequence[Selection]) -> np.ndarray:
+    found = np.full(len(call.truth), built_calls.NOBODY, np.int8)
+    for index, voice in enumerate(voices):
+        for start, end in voice.ranges:
+            found[round(start * SAMPLE_RATE) : round(end * SAMPLE_RATE)] = index
+    return found
 
 
 def _alone(analyser: Analyser, entries: Sequence[Entry], every: int) -> Iterator[_Trial]:
@@ -174,16 +234,15 @@ def _found_exactly(call: Call, voices: Sequence[Selection]) -> bool:
 
 def _changes_placed(call: Call, voices: Sequence[Selection]) -> Iterator[bool]:
     """For each true change, whether one was found near it, counting only the speech between."""
-    found = np.full(len(call.truth), built_calls.NOBODY, np.int8)
-    for index, voice in enumerate(voices):
-        for start, end in voice.ranges:
-            found[round(start * SAMPLE_RATE) : round(end * SAMPLE_RATE)] = index
+    found = _by_sample(call, voices)
     spoken = (found != built_calls.NOBODY) & (call.truth != built_calls.NOBODY)
     true, placed = (np.flatnonzero(np.diff(who[spoken])) for who in (call.truth, found))
     return (bool((abs(placed - change) <= _NEAR_S * SAMPLE_RATE).any()) for change in true)
 
 
-def _share(trials: list[bool]) -> str:
+def _share(row: str, trials: list[bool]) -> str:
+    if trials and _TIMED in row:
+        return f"{np.mean(trials):.1%}"
     return f"{sum(trials)}/{len(trials)} ({np.mean(trials):.1%})" if trials else ""
 
 
@@ -191,7 +250,7 @@ def _markdown(table: dict[str, dict[str, list[bool]]], columns: list[str]) -> st
     rows = sorted(
         table, key=lambda row: [row.lstrip("*– ").startswith(s) for s in _ORDER], reverse=True
     )
-    cells = ([row, *(_share(table[row][column]) for column in columns)] for row in rows)
+    cells = ([row, *(_share(row, table[row][column]) for column in columns)] for row in rows)
     return markdown_table(["Recordings", *columns], cells) + "\n"
 
 

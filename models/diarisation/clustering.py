@@ -71,9 +71,7 @@ def _likeliest(blocks: _Blocks, labels: _Labels) -> _Labels:
         if lead >= 0:
             best, lead = step, 0.0
         if len(statistics.seconds) > 1:
-            lead += statistics.next_merge()[1]
-        if len(statistics.seconds) == 2:
-            lead += statistics.monologue_prior()
+            lead += statistics.next_merge()[1] + statistics.prior()
     return best
 
 

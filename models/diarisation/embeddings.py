@@ -3,20 +3,26 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
 from models.diarisation.frame_encoder import EMBEDDING_S, bundled_frame_encoder
+from models.diarisation.overlap import overlap_odds
+from models.diarisation.timeline import divide
 from models.engines.ge2e import STEP, WINDOW, Ge2e, WindowEmbeddings
+from models.selection import merged
 from models.signal.mel import HOP
 from models.signal.speech import Speech
 from models.units import SAMPLE_RATE, Floats, Range
 from models.voiceprint import unit
 
-_SEGMENT = 20  # mel frames
-SEGMENT_S = _SEGMENT * HOP / SAMPLE_RATE
-_SEGMENTS_IN_STEP, _SEGMENTS_IN_WINDOW = STEP // _SEGMENT, WINDOW // _SEGMENT
+SEGMENT = 20  # mel frames
+SEGMENT_S = SEGMENT * HOP / SAMPLE_RATE
+_SEGMENTS_IN_STEP, _SEGMENTS_IN_WINDOW = STEP // SEGMENT, WINDOW // SEGMENT
 _LEAST_STEPS = 2  # a prefix with fewer steps says more about the words than about the speaker
+
+TridentSegments: TypeAlias = Callable[[Floats, int], tuple[Floats, Floats]]  # its `by_segment`
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +40,7 @@ class BlockEmbeddings:
     by_frame_encoder: np.ndarray  # (segment, dimension)
     by_trident: np.ndarray  # (segment, dimension): the plain voice of it and its neighbours
     narrowband: bool
+    overlap: Floats  # (segment,): the log-odds that several people speak at once
 
     @classmethod
     def of(
@@ -41,17 +48,17 @@ class BlockEmbeddings:
         speech: Speech,
         windows: WindowEmbeddings,
         ge2e: Ge2e,
-        plain_voices: Callable[[Floats, int], Floats],
+        trident: TridentSegments,
     ) -> "BlockEmbeddings":
-        starts = np.round(windows.starts / _SEGMENT).astype(int)
+        starts = np.round(windows.starts / SEGMENT).astype(int)
         prefixes = ge2e.whiten(windows.embeddings).astype(np.float16)
         length = max(round(speech.seconds / SEGMENT_S), 1)
         in_segment = round(SEGMENT_S / EMBEDDING_S)
         rows = np.arange(length * in_segment).reshape(length, in_segment)
         sums = bundled_frame_encoder().embed(speech.samples).take(rows, 0, mode="clip").sum(axis=1)
-        by_trident = plain_voices(speech.samples, _SEGMENT)[:length].astype(np.float16)
-        by_frames = unit(sums).astype(np.float16)
-        return cls(speech.ranges, starts, prefixes, by_frames, by_trident, speech.narrowband)
+        voices, features = (each[:length] for each in trident(speech.samples, SEGMENT))
+        embeddings = prefixes, unit(sums).astype(np.float16), voices.astype(np.float16)
+        return cls(speech.ranges, starts, *embeddings, speech.narrowband, overlap_odds(features))
 
     @property
     def length(self) -> int:
@@ -83,6 +90,12 @@ class BlockEmbeddings:
     def pauses(self) -> np.ndarray:
         """The seconds of speech before each pause in the recording."""
         return np.cumsum([end - start for start, end in self.ranges[:-1]])
+
+    def overlapping(self) -> tuple[Range, ...]:
+        """Where in the recording several people seem to speak at once."""
+        several = np.r_[False, self.overlap > 0]
+        edges = np.flatnonzero(np.diff(several)) * SEGMENT_S
+        return merged(span for part in divide(self.ranges, edges.tolist())[1::2] for span in part)
 
     def exclusive_sums(self, labels: np.ndarray, count: int) -> Floats:
         """(cluster, dimension): sums of GE2E embeddings that heard only that cluster's speech.

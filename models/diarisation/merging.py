@@ -12,28 +12,29 @@ from models.signal.speech import LEAST_SPEECH_S
 from models.units import Floats
 from models.voiceprint import unit
 
-# The regression's weights were fitted on built calls of the tuning speakers, and on real meetings
-# (docs/data/voices.md). They suit the bundled networks: measure again if those change.
-_CONSTANT, _TRIDENT, _GE2E = -13.2, 9.6, 9.0  # the last two weigh each network's cosine
-_BREVITY, _AMPLE_S = 7.5, 15  # a few words embed poorly, which lowers their cosines
+# The weights were fitted, and then adjusted, on built calls of the tuning speakers and on real
+# meetings (docs/data/voices.md). They suit the bundled networks: measure again if those change.
+_CONSTANT, _TRIDENT, _GE2E = -12.6, 9.6, 9.0  # the last two weigh each network's cosine
+_BREVITY, _AMPLE_S = 6.5, 15  # a few words embed poorly, which lowers their cosines
 _SHARE = -4.2  # of the smaller cluster in the pair: a speaker's odd passage is a small share
 _NARROWBAND = -1.1  # a telephone line raises everyone's cosines
 # The rest are set by hand. A long monologue has more odd passages, so _MONOLOGUE is added each time
 # the larger cluster grows by a factor of e beyond both _MONOLOGUE_S and four times the smaller.
 _MONOLOGUE, _MONOLOGUE_S = 0.7, 120
-_CHANGES, _MONOLOGUE_PRIORS = (3, 5), (1.1, -0.6)  # the prior at so many changes of speaker
+_CHANGES, _MONOLOGUE_PRIORS = (3, 5), (1.6, -0.2)  # the prior at so many changes of speaker
+_TWO_PARTY_PRIOR = 1.3
 # In a long call, both parties' breaths and hesitations form a cluster of many very short turns.
 _MANY_TURNS, _SHORT_TURN_S = 10, 0.8
-# This much of GE2E's sum by segment is added to its exclusive sum, which would otherwise be empty
-# for a cluster of very short turns.
-_BY_SEGMENT_WEIGHT = 0.05
+# An embedding that also heard a neighbouring turn makes two speakers seem alike. It still counts
+# this much, or a cluster of very short turns would have none.
+_BLURRED_WEIGHT = 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class ClusterStatistics:
     """Sums over each cluster, so merging two clusters adds their rows."""
 
-    by_ge2e: Floats  # (cluster, dimension): of the embeddings that heard nothing but this cluster
+    by_ge2e: Floats  # (cluster, dimension)
     by_trident: Floats  # (cluster, dimension)
     seconds: np.ndarray  # (cluster,)
     changes: np.ndarray  # (cluster, cluster): how often one follows the other, in either order
@@ -44,9 +45,11 @@ class ClusterStatistics:
         follows = np.bincount(labels[:-1] * count + labels[1:], minlength=count**2)
         follows = follows.reshape(count, count)
         members = (labels == np.arange(count)[:, None]).astype(np.float32)
+        around = np.pad(labels, 1, "edge")
+        inner = np.where((around[:-2] == labels) & (around[2:] == labels), 1, _BLURRED_WEIGHT)
         return cls(
-            block.exclusive_sums(labels, count) + _BY_SEGMENT_WEIGHT * members @ block.by_ge2e,
-            members @ block.by_trident.astype(np.float32),
+            block.exclusive_sums(labels, count) + _BLURRED_WEIGHT * members @ block.by_ge2e,
+            (members * inner).astype(np.float32) @ block.by_trident.astype(np.float32),
             members.sum(axis=1) * SEGMENT_S,
             follows + follows.T,
             block.narrowband,
@@ -114,9 +117,12 @@ class ClusterStatistics:
         odds = np.inf if spurious.any() else float(log_odds[dropped, kept])
         return np.unique(labels, return_inverse=True)[1], odds
 
-    def monologue_prior(self) -> float:
-        """Of the last two clusters: the log-odds of one speaker, before their sound is compared.
+    def prior(self) -> float:
+        """The log-odds of one speaker fewer than there are clusters, before any sound is compared.
 
-        One speaker's sessions and moods differ too, but they seldom take turns.
+        One speaker's sessions and moods differ too, but they seldom take turns. And most calls have
+        two parties.
         """
+        if len(self.seconds) != 2:
+            return _TWO_PARTY_PRIOR * (len(self.seconds) == 3)
         return float(np.interp(self.changes[0, 1], _CHANGES, _MONOLOGUE_PRIORS))

@@ -7,6 +7,8 @@ from models.diarisation.clustering import find_voices
 from models.diarisation.echoes import is_echo
 from models.diarisation.embeddings import BlockEmbeddings
 from models.diarisation.timeline import seconds_in
+from models.selection import without
+from models.signal.speech import LEAST_SPEECH_S
 from models.units import Range
 
 _Legs = Sequence[Sequence[BlockEmbeddings]]
@@ -26,6 +28,20 @@ def diarise(legs: _Legs, count: int | None = None) -> list[LegVoice]:
         if count is not None and count != len(voices):
             voices = _with_count(legs, [voice.leg for voice in voices], count)
     return sorted(voices, key=lambda voice: voice.ranges[0])
+
+
+def without_overlap(voices: Sequence[LegVoice], legs: _Legs) -> list[LegVoice]:
+    """The voices without the speech in which several are heard at once on their leg.
+
+    A leg's only voice stays whole, and so does one that would be left with too little to search.
+    """
+    result = []
+    for leg, ranges in voices:
+        if sum(voice.leg == leg for voice in voices) > 1:
+            alone = without(ranges, [span for block in legs[leg] for span in block.overlapping()])
+            ranges = alone if seconds_in(alone) > LEAST_SPEECH_S else ranges
+        result.append(LegVoice(leg, ranges))
+    return result
 
 
 def _without_echoes(legs: _Legs) -> list[LegVoice]:

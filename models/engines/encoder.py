@@ -22,7 +22,7 @@ from models.voiceprint import unit
 # 20 s. Longer speech is encoded in stretches, whose results are averaged, so that memory stays
 # bounded.
 _WINDOWS_IN_STRETCH = 10
-_STEPS_AT_ONCE = 32
+_SEGMENTS_AT_ONCE = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,26 +107,31 @@ class Encoder(nn.Module):
         return unit(torch.cat(voices).mean(dim=0).cpu().numpy())
 
     @torch.inference_mode()
-    def plain_voices(self, samples: Floats, step: int) -> Floats:
-        """(step, dimension): the target branch's unit embedding of each step and its neighbours.
+    def by_segment(self, samples: Floats, length: int) -> tuple[Floats, Floats]:
+        """For each segment: the plain voice of it and its neighbours, and its input features.
 
-        `step` is in mel frames, and divides a window. Each window passes through the trunk alone,
-        so that it hears nothing of those who speak elsewhere.
+        `length` is in mel frames, and divides a window. Each window passes through the trunk alone,
+        so that it hears nothing of those who speak elsewhere. The features are
+        (segment, frame, feature), at half their rate and precision.
         """
         device, network = self.methods.device, self.network
         power = self.mel(torch.from_numpy(at_level(samples, LEVEL_DBFS)).to(device))
         windows = power[torch.arange(len(power) + -len(power) % WINDOW) % len(power)]
-        voices = []
+        inputs, parts, voices = [], [], []
         with mixed_precision(device):
-            stretches = windows.unflatten(0, (-1, WINDOW)).split(_WINDOWS_IN_STRETCH)
-            frames = torch.cat([network.trunk(network.features(some)) for some in stretches])
-            steps = frames.view(len(windows) // step, -1, frames.shape[-1])
-            around = torch.arange(len(steps))[:, None] + torch.arange(-1, 2)
-            for rows in around.clamp(0, len(steps) - 1).split(_STEPS_AT_ONCE):
-                heard = steps[rows].flatten(1, 2)
+            for some in windows.unflatten(0, (-1, WINDOW)).split(_WINDOWS_IN_STRETCH):
+                features, shape = network.features(some), (WINDOW // length, -1)
+                inputs.append(
+                    F.avg_pool2d(features, (2, 1)).unflatten(1, shape).flatten(0, 1).half()
+                )
+                parts.append(network.trunk(features).unflatten(1, shape).flatten(0, 1))
+            frames = torch.cat(parts)  # (segment, frame, channel)
+            around = torch.arange(len(frames))[:, None] + torch.arange(-1, 2)
+            for rows in around.clamp(0, len(frames) - 1).split(_SEGMENTS_AT_ONCE):
+                heard = frames[rows].flatten(1, 2)
                 pooled = network.target_pooling(heard, statistics(heard, 1 / heard.shape[1]))
                 voices.append(network.target_head(pooled))
-        return unit(torch.cat(voices).cpu().numpy())
+        return unit(torch.cat(voices).cpu().numpy()), torch.cat(inputs).cpu().numpy()
 
     def _stretches(self, samples: Floats) -> Iterator[Tensor]:
         """The network's input features for each stretch: (window, frame, feature)."""

@@ -72,9 +72,9 @@ class TridentEngine:
         """The target branch's unit embedding: whom the speech sounds like."""
         return self._encoder.plain_voice(samples)
 
-    def plain_voices(self, samples: Floats, step: int) -> Floats:
-        """The plain voice over time: a unit embedding for every `step` mel frames."""
-        return self._encoder.plain_voices(samples, step)
+    def by_segment(self, samples: Floats, length: int) -> tuple[Floats, Floats]:
+        """The plain voice and the network's input features, for every `length` mel frames."""
+        return self._encoder.by_segment(samples, length)
 
     def embed_by_window(
         self, speech: Speech, ge2e_windows: WindowEmbeddings | None = None

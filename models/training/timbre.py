@@ -57,23 +57,30 @@ def _speakers(manifest: Path) -> list[Tensor]:
 
     The first third of each speaker's speech goes through GSM.
     """
+    banks, found = [filter_bank(warp) for warp in _WARPS], []
+    for samples in training_speech(manifest, np.random.default_rng(0)):
+        third = len(samples) // 3
+        coded = codecs.telephone(samples[: third + 2], "GSM610")[:third]
+        power = spectra(np.concatenate([coded, samples[third:]]))
+        if len(power) >= _LEAST_FRAMES:
+            found += [(power @ one).bfloat16() for one in banks]
+    if not found:
+        raise ListError(f"{manifest} has no training speaker with {_LEAST_S} s of speech.")
+    return found
+
+
+def training_speech(
+    manifest: Path, random: np.random.Generator, about: int | None = None
+) -> Iterator[Floats]:
+    """Each training speaker's speech without its pauses, or that of `about` so many speakers."""
     rows = defaultdict(list)
     for line, row in read_rows(manifest, ("path", "speaker", "role", "seconds")):
         if known_role(manifest, line, row["role"]) == "train":
             rows[row["speaker"]].append(row)
-    random, banks, found = np.random.default_rng(0), [filter_bank(warp) for warp in _WARPS], []
-    for own in rows.values():
-        if sum(float(row["seconds"]) for row in own) >= _LEAST_S:
-            paths = [cell_path(manifest, own[k]["path"]) for k in random.permutation(len(own))]
-            samples = np.concatenate(list(_clips(paths)))
-            third = len(samples) // 3
-            coded = codecs.telephone(samples[: third + 2], "GSM610")[:third]
-            power = spectra(np.concatenate([coded, samples[third:]]))
-            if len(power) >= _LEAST_FRAMES:
-                found += [(power @ one).bfloat16() for one in banks]
-    if not found:
-        raise ListError(f"{manifest} has no training speaker with {_LEAST_S} s of speech.")
-    return found
+    enough = [own for own in rows.values() if sum(float(row["seconds"]) for row in own) >= _LEAST_S]
+    for own in enough[:: max(len(enough) // about, 1) if about else 1]:
+        paths = [cell_path(manifest, own[k]["path"]) for k in random.permutation(len(own))]
+        yield np.concatenate(list(_clips(paths)))
 
 
 def _clips(paths: list[Path]) -> Iterator[Floats]:

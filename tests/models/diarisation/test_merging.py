@@ -26,13 +26,18 @@ def is_one_speaker(cosine, changes=5, seconds=(30.0, 10.0), narrowband=False):
     sums = np.array([[1, 0], [cosine, np.sqrt(1 - cosine**2)]], np.float32)
     turns = np.array([[0, changes], [changes, 0]])
     pair = ClusterStatistics(sums, sums, np.array(seconds), turns, narrowband)
-    return pair.next_merge()[1] + pair.monologue_prior() > 0
+    return pair.next_merge()[1] + pair.prior() > 0
 
 
 def test_a_doubtful_pair_is_two_speakers_only_if_they_take_turns_and_both_say_enough():
     assert not is_one_speaker(0.6)
     assert is_one_speaker(0.6, changes=1)
     assert is_one_speaker(0.6, seconds=(30.0, 2.0))
+
+
+def test_a_third_party_needs_more_evidence_than_a_fourth():
+    three, four = (unlike([10.0] * n, np.ones((n, n))).prior() for n in (3, 4))
+    assert three > four
 
 
 def test_two_voices_may_be_more_alike_over_the_telephone():

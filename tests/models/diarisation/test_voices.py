@@ -87,6 +87,20 @@ def test_people_who_each_speak_once_are_told_apart(plain, said):
     assert min(purities([voice.ranges for voice in voices], truth)) > 0.85
 
 
+def test_overlap_is_left_out_of_the_voices_but_is_still_protected(plain, said):
+    a, b = (plain.detector.find(said[name]).samples for name in "ab")
+    both = a[4 * RATE : 7 * RATE] + b[4 * RATE : 7 * RATE]
+    samples = np.concatenate([a[: 4 * RATE], b[: 4 * RATE], both, a[7 * RATE : 10 * RATE]])
+
+    voices = plain.voices(wav(samples), "call", count=2)
+    whole = plain._turns(plain._open(wav(samples), "call", None)[1], 2, whole=True)
+
+    kept = [span for voice in voices for span in voice.speech_ranges]
+    assert seconds_in(overlap(kept, [(8, 11)])) < 1.5
+    assert seconds_in(overlap(kept, [(0, 8), (11, 14)])) > 9.5
+    assert sum(seconds_in(overlap(voice.ranges, [(8, 11)])) for voice in whole) > 2.8
+
+
 def test_a_voice_keeps_its_identity_from_block_to_block(plain, said, monkeypatch):
     monkeypatch.setattr(timeline, "_LONGEST_BLOCK_S", 9)
     samples, truth = call(said, "ab")
