@@ -121,8 +121,9 @@ def _several(
 
 def _hard(analyser: Analyser, entries: Sequence[Entry], calls: int, seed: int) -> Iterator[_Trial]:
     random, clips = np.random.default_rng(seed), built_calls.clips_by_speaker(entries)
-    for call in built_calls.hard_calls(clips, calls, random):
-        yield from _by_time(analyser, call, "Hard calls")
+    made = built_calls.hard_calls(clips, calls, random)
+    trials = [trial for call in made for trial in _by_time(analyser, call, "Hard calls")]
+    yield from sorted(trials, key=lambda trial: "hard calls" in trial[0])  # the kinds' rows first
 
 
 def _real(analyser: Analyser, turns: Path) -> Iterator[_Trial]:
