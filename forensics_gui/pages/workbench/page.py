@@ -21,6 +21,7 @@ from forensics_gui.pages.workbench.answer import Answer
 from forensics_gui.pages.workbench.bench import Bench
 from forensics_gui.pages.workbench.deck import Deck
 from forensics_gui.pages.workbench.document import Document
+from forensics_gui.pages.workbench.extracts import ExtractMenu
 from forensics_gui.pages.workbench.notes import Notes
 from forensics_gui.pages.workbench.opening import Opener
 from forensics_gui.pages.workbench.transcript.tab import Transcript
@@ -68,6 +69,8 @@ class WorkbenchPage(QWidget):
         )
         more.addAction("&Add recordings to search together…", self.choose)
         more.addAction("State the true sample &rate…", self._ask_rate)
+        self.extracts = ExtractMenu(self, session, bench)
+        more.addMenu(self.extracts)
         more.addAction("Export a &protected copy…", self.protect)
         more.addAction("&Close\tCtrl+W", self.close_recording)
         self.together_button = tool(

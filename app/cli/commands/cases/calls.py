@@ -8,7 +8,14 @@ from typing import Any
 import click
 
 from app.cli.commands.updating import update_findings
-from app.cli.options import case_name, examiner_option, json_option, row_number, workspace_option
+from app.cli.options import (
+    case_name,
+    examiner_option,
+    json_option,
+    overwrite_option,
+    row_number,
+    workspace_option,
+)
 from app.cli.output import echo_listing, warn
 from app.errors import CaseworkError
 
@@ -44,6 +51,16 @@ from app.errors import CaseworkError
     default="number",
     help="The list's order.",
 )
+@click.option(
+    "--save",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Save its turns as .rttm or .TextGrid, or a part of it as .wav.",
+)
+@click.option("--finding", metavar="M", type=row_number, help="Save this finding's voice.")
+@click.option("--range", "ranges", metavar="FROM-TO", multiple=True, help="Save this time.")
+@click.option("--without-victim", is_flag=True, help="Save only the other voices, in their times.")
+@overwrite_option
 @examiner_option
 @json_option
 @workspace_option
@@ -58,6 +75,11 @@ def calls_command(
     records: Path | None,
     date_order: str | None,
     sort: Any,
+    save: Path | None,
+    finding: int | None,
+    ranges: tuple[str, ...],
+    without_victim: bool,
+    overwrite: bool,
     examiner: str,
     as_json: bool,
     workspace: Path,
@@ -65,10 +87,12 @@ def calls_command(
 ) -> None:
     """List a case's calls, or give call N its time, numbers, exhibit and notes."""
     given = {key: value for key, value in details.items() if value is not None}
-    if number is None and (given or note is not None or move_to):
+    if number is None and (given or note is not None or move_to or save):
         raise click.UsageError("Give the number of the call, as `trident calls CASE` lists it.")
     if (at_s is not None or correct) and (note is None or (correct and at_s is not None)):
         raise click.UsageError("--note goes with either --at or --correct.")
+    if sum(map(bool, (finding, ranges, without_victim))) > bool(save):
+        raise click.UsageError("--save goes with one of --finding, --range and --without-victim.")
     if others and not move_to:
         raise click.UsageError("--with goes with --move-to.")
     if records and number is not None:
@@ -79,6 +103,7 @@ def calls_command(
     from app.cases import calls, notes
     from app.cases.call_records import DateOrder, parse_time
     from app.cases.importing_records import import_call_records
+    from app.cli.commands.cases.saving import save_call
     from app.cli.output.findings import call_lines
     from app.outcome import findings_json
     from app.outcome.numbers import counted
@@ -94,6 +119,8 @@ def calls_command(
             shown = calls.list_calls(opened, case, order=sort).calls
         else:
             held = calls.get_call(opened, case, number).details
+            if save:
+                save_call(opened, case, number, save, finding, ranges, without_victim, overwrite)
             if given:
                 calls.describe_calls(opened, case, {number: replace(held, **given)}, examiner)
             if note is not None and correct:

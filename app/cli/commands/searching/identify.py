@@ -37,6 +37,12 @@ if TYPE_CHECKING:
 @closed_set_option
 @rate_option("--false-lead-rate", "How often a caller who isn't enrolled may give a lead")
 @click.option("--together", is_flag=True, help="Pool the calls as one caller, in one search.")
+@click.option(
+    "--turns",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Take the call's voices from this RTTM or TextGrid.",
+)
 @part_options()
 @top_option
 @verbose_option
@@ -45,6 +51,7 @@ if TYPE_CHECKING:
 def identify_command(
     calls: tuple[str, ...],
     together: bool,
+    turns: Path | None,
     part: PartOptions,
     top: int,
     verbose: bool,
@@ -54,10 +61,12 @@ def identify_command(
 ) -> None:
     """Search the gallery for each voice in each call. A CALL may be a folder of them."""
     from app.cli.output.results import result_text
-    from app.identify import SearchOptions, identify_together
+    from app.extracts.importing import read_turns
+    from app.identify import SearchOptions, identify_together, identify_voices
     from app.identify.lookahead import Lookahead
     from app.outcome import json_lines, sentence
     from app.records import Failure
+    from app.voices import examine
     from app.workspace import Workspace
 
     def show(call: str, found: "SearchGroup | Failure") -> None:
@@ -71,6 +80,9 @@ def identify_command(
 
     options = SearchOptions(**settings, keep=top or None)
     files, refused = _expanded(calls)
+    chosen = part.selection.channel or part.selection.ranges or part.voice or part.one_voice
+    if turns and (len(files) > 1 or together or chosen):
+        raise click.UsageError("--turns goes with one whole call.")
     try:
         opened = Workspace(workspace, create=False)
     except EXPECTED as error:  # a script still gets its line for each call
@@ -81,6 +93,15 @@ def identify_command(
 
     failed = False
     with opened, progress_bar() as job:
+        if turns:
+            call = part.of(Path(files[0]))
+            heard = examine(opened, call, job)
+            if isinstance(heard, Failure):
+                show(files[0], heard)
+                sys.exit(1)
+            group = identify_voices(opened, call, options, job, read_turns(turns, heard))
+            show(files[0], group)
+            sys.exit(1 if isinstance(group, Failure) else 0)
         if together:
             pooled = identify_together(opened, [part.of(Path(f)) for f in files], options, job)
             show(_first_used(files, pooled), pooled)

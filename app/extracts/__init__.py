@@ -1,0 +1,1 @@
+"""Parts of a call as files: its sound as WAV, and its turns as RTTM or TextGrid."""
