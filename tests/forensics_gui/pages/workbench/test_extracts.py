@@ -1,12 +1,10 @@
-from functools import partial
-
 import numpy as np
 import soundfile
 from click.testing import CliRunner
 
 from app.audit import list_entries
-from app.cli import main
-from app.workspace import Workspace
+from app.cli import trident
+from app.worker.process import EngineProcess
 from models.selection import overlap
 
 
@@ -40,10 +38,13 @@ def test_a_call_is_saved_without_its_victim_and_its_turns_come_back(
         assert [(voice.parts, voice.excluded) for voice in page.bench.draft.voices] == before
         assert page.bench.draft.voices[1].name == name
 
-    monkeypatch.setattr("app.workspace.Workspace", partial(Workspace, engine=engine))
+    monkeypatch.setattr("app.workspace.EngineProcess", lambda model: engine)
+    monkeypatch.setattr(EngineProcess, "close", lambda self: None)
 
     def command(*words):
-        result = CliRunner().invoke(main, [*map(str, words), "--workspace", str(workspace.folder)])
+        result = CliRunner().invoke(
+            trident, [*map(str, words), "--workspace", str(workspace.folder)]
+        )
         assert result.exit_code == 0, result.output
 
     command("calls", "Earlier", "3", "--save", tmp_path / "part.wav", "--range", "1-2.5")
