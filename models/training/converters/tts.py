@@ -1,4 +1,4 @@
-"""Text-to-speech, by espeak-ng and Piper."""
+"""Text-to-speech, by espeak-ng, Piper and Kokoro."""
 
 import io
 import json
@@ -22,9 +22,16 @@ PIPER_VOICES = {
     "john": "en/en_US/john/medium/en_US-john-medium.onnx",
     "bryce": "en/en_US/bryce/medium/en_US-bryce-medium.onnx",
     "norman": "en/en_US/norman/medium/en_US-norman-medium.onnx",
+    "cori": "en/en_GB/cori/high/en_GB-cori-high.onnx",
 }
+LARGE_PIPER_VOICE = "cori"  # its vocoder is several times the size of the others'
 PIPER_RATE, PIPER_HOP = 22_050, 256  # the hop is the samples of one latent frame
 
+_KOKORO, _KOKORO_RATE, _KOKORO_STYLE = "onnx-community/Kokoro-82M-v1.0-ONNX", 24_000, 256
+_KOKORO_VOICES = (
+    *("af_heart", "af_bella", "af_nicole", "af_sarah", "bf_emma", "bf_isabella"),
+    *("am_adam", "am_michael", "am_eric", "bm_george", "bm_lewis", "bm_daniel"),
+)
 _ESPEAK_ACCENTS = ("en-us", "en-gb", "en-gb-scotland", "en-029", "de", "es", "fr")
 _ESPEAK_VARIANTS = ("m1", "m2", "m3", "m4", "m7", "f1", "f2", "f3", "f4", "klatt", "klatt3", "Andy")
 # The names of three tensors inside a Piper voice's ONNX graph.
@@ -65,6 +72,26 @@ def _session(model: bytes | str) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+
+
+class Kokoro:
+    """Kokoro, with a random one of its voices for each sentence."""
+
+    def __init__(self) -> None:
+        tokenizer = json.loads(download(_KOKORO, "tokenizer.json").read_text("utf-8"))
+        self._ids = tokenizer["model"]["vocab"]
+        self._network = _session(str(download(_KOKORO, "onnx/model.onnx")))
+
+    def speak(self, text: str, random: Generator) -> Floats:
+        ids = [self._ids[symbol] for symbol in phonemes(text) if symbol in self._ids]
+        voice = download(_KOKORO, f"voices/{random.choice(_KOKORO_VOICES)}.bin")
+        styles = np.fromfile(voice, np.float32).reshape(-1, 1, _KOKORO_STYLE)  # by sentence length
+        inputs = {
+            "input_ids": np.array([[0, *ids, 0]]),
+            "style": styles[len(ids)],
+            "speed": np.array([random.uniform(0.85, 1.15)], np.float32),
+        }
+        return soxr.resample(self._network.run(None, inputs)[0].ravel(), _KOKORO_RATE, SAMPLE_RATE)
 
 
 class Piper:

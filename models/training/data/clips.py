@@ -10,7 +10,7 @@ keeps its speaker and utterance, and so the two are a pair.
 | `natural` | Pieces of the other lists' speech |
 | `listed_lines`, `natural_lines` | Some of those again, through poor lines |
 | A family of converters | Our conversions of `natural` |
-| `synthetic` | Speech made from text |
+| `synthetic`, `synthetic_large` | Speech made from text, by small models and by large ones |
 """
 
 from collections import defaultdict
@@ -39,6 +39,7 @@ from models.units import SAMPLE_RATE, Floats
 
 LISTED, NATURAL = "listed", "natural"
 LISTED_LINES, NATURAL_LINES = "listed_lines", "natural_lines"
+SYNTHETIC_LARGE = "synthetic_large"
 
 _PIECE_S, _LONGEST_S = 5.5, 12  # the usual length of a `natural` clip, and the most of any other
 _MOST_SESSIONS = 3  # of each speaker
@@ -117,14 +118,14 @@ class WholeClips:
             return self._net(clip for clips in self._listed for clip in speech_lists.sounds(clips))
         if name == NATURAL:
             return (lines.send(piece, 0, random) for piece in self._natural(random))
-        if name == SYNTHETIC:
-            made = self._net(self._synthetic(random))
+        if name in _SYNTHESISERS:
+            made = self._net(_SYNTHESISERS[name](random))
         else:
             made = _evenly(self.shard(LISTED if name == LISTED_LINES else NATURAL), random)
         made = _first_hours(made, self._amounts.hours[name])
         if name in (LISTED_LINES, NATURAL_LINES):
             return (lines.send(piece, 1, random) for piece in made)
-        if name != SYNTHETIC:
+        if name not in _SYNTHESISERS:
             made = (self.converters.convert(name, piece, random) for piece in made)
         return (lines.send(piece, lines.CONVERTED_POOR_SHARE, random) for piece in made)
 
@@ -157,13 +158,28 @@ class WholeClips:
                 for number, piece in enumerate(np.array_split(samples, count)):
                     yield replace(label, utterance=f"{label.session} {number}"), piece
 
-    def _synthetic(self, random: Generator) -> Iterator[Piece]:
-        for name, voice in cycle([(name, tts.Piper(name)) for name in tts.PIPER_VOICES]):
-            sound = voice.speak(random.choice(tts.sentences()), random)
-            yield Label(f"piper/{name}", SYNTHETIC, session=f"Piper {name}"), sound
-            if random.random() < 0.25:
-                text = random.choice(tts.sentences())
-                yield Label("espeak", SYNTHETIC, session="espeak-ng"), tts.espeak(text, random)
+
+def _by_small_models(random: Generator) -> Iterator[Piece]:
+    names = [name for name in tts.PIPER_VOICES if name != tts.LARGE_PIPER_VOICE]
+    for name, voice in cycle([(name, tts.Piper(name)) for name in names]):
+        yield _piper_label(name), voice.speak(random.choice(tts.sentences()), random)
+        if random.random() < 0.25:
+            text = random.choice(tts.sentences())
+            yield Label("espeak", SYNTHETIC, session="espeak-ng"), tts.espeak(text, random)
+
+
+def _by_large_models(random: Generator) -> Iterator[Piece]:
+    kokoro = Label("kokoro", SYNTHETIC, session="Kokoro"), tts.Kokoro()
+    piper = _piper_label(tts.LARGE_PIPER_VOICE), tts.Piper(tts.LARGE_PIPER_VOICE)
+    for label, voice in cycle([kokoro, kokoro, piper]):
+        yield label, voice.speak(random.choice(tts.sentences()), random)
+
+
+def _piper_label(name: str) -> Label:
+    return Label(f"piper/{name}", SYNTHETIC, session=f"Piper {name}")
+
+
+_SYNTHESISERS = {SYNTHETIC: _by_small_models, SYNTHETIC_LARGE: _by_large_models}
 
 
 def _evenly(shard: Shard, random: Generator) -> Iterator[Piece]:
