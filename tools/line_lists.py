@@ -7,6 +7,7 @@ from one session, and their calls from the others if there are any.
 lines.csv    Clean references. Calls of 2 s to 3 minutes, clean and over each poor line.
 rooms.csv    Three groups of speakers. A group's references and calls share one room.
 shared.csv   Likewise, with a shared noise, speakerphone or codec.
+babble.csv   Likewise, in two groups, each over the talk of four speakers who are left out.
 """
 
 import csv
@@ -24,7 +25,7 @@ from tqdm import tqdm
 
 from models.audio.channels import to_signal
 from models.audio.decode import decode
-from models.signal.lines import through, through_together
+from models.signal.lines import through, through_together, with_babble
 from models.trials.rows import cell_path, read_rows
 from models.units import SAMPLE_RATE, Floats
 
@@ -32,9 +33,11 @@ _POOR_LINES = (
     *("AMR 4.75", "G.723.1", "Opus 8k", "MP3 8k", "Codec 2"),
     *("room", "speakerphone", "denoiser"),
 )
+_BABBLE, _TALKERS, _BABBLE_SNR_DB = "babble", 4, 10
 _SHARED = {
     "rooms.csv": {f"shared room {number}": "room+Opus 24k" for number in (1, 2, 3)},
     "shared.csv": {f"shared {line}": line for line in ("noise", "speakerphone", "AMR 4.75")},
+    "babble.csv": {f"shared babble {number}": _BABBLE for number in (1, 2)},
 }
 _USUAL_LINE = "Opus 24k"
 _CALL_S = 23.0  # about 20 s of speech
@@ -87,12 +90,16 @@ def _sharing(
     names = np.array_split(random.permutation(list(speakers)), len(groups))
     references_s = cycle(((3, 10), (12, 12), (30, 6), (180,), (8, 8)))
     for (condition, line), group in zip(groups.items(), names, strict=True):
-        clips = []
-        for name in group.tolist():
+        crowd, clips = group[:_TALKERS].tolist() if line == _BABBLE else [], []
+        for name in group[len(crowd) :].tolist():
             references, probes = _recordings(speakers[name], next(references_s), (4, 11, _CALL_S))
             clips += [Clip(name, "reference", condition, samples) for samples in references]
             clips += [Clip(name, "probe", condition, samples) for samples in probes]
-        sent = through_together(line, [clip.samples for clip in clips], random)
+        if crowd:
+            talkers = [_joined(iter(speakers[name][-1]), 60) for name in crowd]
+            sent = [with_babble(clip.samples, talkers, _BABBLE_SNR_DB, random) for clip in clips]
+        else:
+            sent = through_together(line, [clip.samples for clip in clips], random)
         yield from (replace(clip, samples=each) for clip, each in zip(clips, sent, strict=True))
 
 

@@ -57,6 +57,15 @@ def noisy(samples: Floats, random: Generator) -> Floats:
     return at_level(samples, LEVEL_DBFS) + at_level(noise, LEVEL_DBFS - random.uniform(8, 22))
 
 
+def with_babble(
+    samples: Floats, talkers: Sequence[Floats], snr_db: float, random: Generator
+) -> Floats:
+    """The speech over other people's, who all talk at once."""
+    turned = (np.roll(at_level(each, LEVEL_DBFS), random.integers(len(each))) for each in talkers)
+    babble = np.sum([np.resize(each, len(samples)) for each in turned], axis=0)
+    return below_full_scale(at_level(samples, LEVEL_DBFS) + at_level(babble, LEVEL_DBFS - snr_db))
+
+
 def denoised(samples: Floats, random: Generator) -> Floats:
     """Noise, and then the spectral subtraction with which phones and editors remove it."""
     noise = at_level(background(len(samples), random), LEVEL_DBFS - random.uniform(8, 25))

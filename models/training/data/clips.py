@@ -9,6 +9,7 @@ keeps its speaker and utterance, and so the two are a pair.
 | `listed` | The rows of the lists that hold converted audio, genuine ones too |
 | `natural` | Pieces of the other lists' speech |
 | `listed_lines`, `natural_lines` | Some of those again, through poor lines |
+| `natural_babble` | Some of `natural` again, over other speakers' |
 | A family of converters | Our conversions of `natural` |
 | `synthetic`, `synthetic_large` | Speech made from text, by small models and by large ones |
 """
@@ -27,6 +28,7 @@ from torch import Tensor
 from tqdm import tqdm
 
 from models.diarisation.vad import SpeechDetector
+from models.signal.lines import with_babble
 from models.signal.speech import LEAST_SPEECH_S
 from models.training.converters import tts
 from models.training.converters.families import Converters
@@ -39,7 +41,7 @@ from models.units import SAMPLE_RATE, Floats
 
 LISTED, NATURAL = "listed", "natural"
 LISTED_LINES, NATURAL_LINES = "listed_lines", "natural_lines"
-SYNTHETIC_LARGE = "synthetic_large"
+NATURAL_BABBLE, SYNTHETIC_LARGE = "natural_babble", "synthetic_large"
 
 _PIECE_S, _LONGEST_S = 5.5, 12  # the usual length of a `natural` clip, and the most of any other
 _MOST_SESSIONS = 3  # of each speaker
@@ -125,6 +127,8 @@ class WholeClips:
         made = _first_hours(made, self._amounts.hours[name])
         if name in (LISTED_LINES, NATURAL_LINES):
             return (lines.send(piece, 1, random) for piece in made)
+        if name == NATURAL_BABBLE:
+            return _over_babble(made, self.shard(NATURAL), random)
         if name not in _SYNTHESISERS:
             made = (self.converters.convert(name, piece, random) for piece in made)
         return (lines.send(piece, lines.CONVERTED_POOR_SHARE, random) for piece in made)
@@ -180,6 +184,15 @@ def _piper_label(name: str) -> Label:
 
 
 _SYNTHESISERS = {SYNTHETIC: _by_small_models, SYNTHETIC_LARGE: _by_large_models}
+
+
+def _over_babble(pieces: Iterable[Piece], crowd: Shard, random: Generator) -> Iterator[Piece]:
+    for label, samples in pieces:
+        others = [take for take in crowd.takes if take.label.speaker != label.speaker]
+        chosen = random.integers(len(others), size=random.integers(3, 9))
+        talkers = [crowd.read(others[index]) for index in chosen]
+        mixed = with_babble(samples, talkers, random.uniform(6, 16), random)
+        yield replace(label, line="babble"), mixed
 
 
 def _evenly(shard: Shard, random: Generator) -> Iterator[Piece]:
