@@ -3,7 +3,7 @@
 A voiceprint holds *parts*, which are averaged into a suspect's template, and *queries*, which
 search templates. The engine writes its weighting of the parts into the queries, so a score is just
 the best inner product of a query with a template. That is what FAISS computes, so one exact index
-serves every engine.
+serves every engine. A template that has the call's very words then loses some of that score.
 """
 
 import json
@@ -13,10 +13,13 @@ from dataclasses import asdict, dataclass
 import numpy as np
 import safetensors.numpy
 
+from models.same_words import SameWords
 from models.units import Floats, Seconds
 
 DISGUISED_FROM = 0.5  # a voice counts as disguised from this probability
 SYNTHETIC = "synthetic"  # speech that was made from text, and has nobody behind it
+
+_SAME_WORDS = "same_words."  # begins the stored names of those arrays
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class Voiceprint:
     imitated: Floats | None = None  # (dimension,): the query for whom the voice sounds like
     # An estimate of 1 − the cosine with a clean recording of the same speech.
     degradation: float = 0.0
+    same_words: SameWords | None = None  # None where the engine doesn't hear pronunciation
 
     @property
     def synthetic(self) -> bool:
@@ -64,12 +68,15 @@ class Voiceprint:
         }
         if self.imitated is not None:
             tensors["imitated"] = np.ascontiguousarray(self.imitated)
+        if self.same_words:
+            tensors |= {_SAME_WORDS + name: rows for name, rows in vars(self.same_words).items()}
         return safetensors.numpy.save(tensors)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Voiceprint":
         tensors = safetensors.numpy.load(data)
         facts = json.loads(tensors["facts"].tobytes())
+        words = {k[len(_SAME_WORDS) :]: v for k, v in tensors.items() if k.startswith(_SAME_WORDS)}
         return cls(
             model=facts["model"],
             parts=tuple(np.split(tensors["parts"], np.cumsum(facts["sizes"])[:-1])),
@@ -79,6 +86,7 @@ class Voiceprint:
             disguise=facts["disguise"] and Disguise(**facts["disguise"]),
             imitated=tensors.get("imitated"),
             degradation=facts.get("degradation", 0.0),  # release 0.1.0 didn't measure it
+            same_words=SameWords(**words) if words else None,
         )
 
 
@@ -117,6 +125,7 @@ def pool(voiceprints: Sequence[Voiceprint]) -> Voiceprint:
     most = max(len(voiceprint.queries) for voiceprint in voiceprints)
     queries = [v.queries[np.arange(most) * len(v.queries) // most] for v in voiceprints]
     imitated = [v.imitated for v in voiceprints if v.imitated is not None]
+    words = [v.same_words for v in voiceprints if v.same_words]
     return Voiceprint(
         model=voiceprints[0].model,
         parts=tuple(mean([np.concatenate(voiceprint.parts) for voiceprint in voiceprints])),
@@ -126,6 +135,7 @@ def pool(voiceprints: Sequence[Voiceprint]) -> Voiceprint:
         disguise=_pooled_disguise([voiceprint.disguise for voiceprint in voiceprints], shares),
         imitated=np.concatenate(mean(imitated)) if len(imitated) == len(voiceprints) else None,
         degradation=float(shares @ [voiceprint.degradation for voiceprint in voiceprints]),
+        same_words=SameWords.pooled(words, shares) if len(words) == len(voiceprints) else None,
     )
 
 
@@ -140,7 +150,8 @@ def _pooled_disguise(disguises: Sequence[Disguise | None], shares: np.ndarray) -
 
 def scores(voiceprint: Voiceprint, templates: Floats) -> Floats:
     """The voiceprint's score against each of (template, dimension). Higher is more alike."""
-    return (templates @ voiceprint.queries.T).max(axis=1)
+    best = (templates @ voiceprint.queries.T).max(axis=1)
+    return best - voiceprint.same_words.losses(templates) if voiceprint.same_words else best
 
 
 def query(parts: Sequence[Floats], weights: Sequence[float]) -> Floats:

@@ -102,6 +102,9 @@ class Pairs:
         products = np.concatenate([voiceprint.queries for voiceprint in voiceprints]) @ templates.T
         # A voiceprint may have several queries, and its best one counts.
         score = timbre = np.maximum.reduceat(products, counts.cumsum() - counts)
+        for row, voiceprint in zip(score, voiceprints, strict=True):
+            if voiceprint.same_words:
+                row -= voiceprint.same_words.losses(templates)
         sounds = [v.imitated for v in voiceprints if v.imitated is not None]
         if len(sounds) == len(voiceprints):
             timbre = np.array(sounds) @ templates.T

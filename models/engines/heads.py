@@ -1,6 +1,6 @@
-"""A model's heads: pronunciation, the speech classifier and the back end.
+"""A model's heads: pronunciation, the script, the speech classifier and the back end.
 
-The first two need wav2vec2, which costs four times as much as everything else in a search. So
+The first three need wav2vec2, which costs four times as much as everything else in a search. So
 wav2vec2 is run on only a few windows of long speech.
 """
 
@@ -16,10 +16,12 @@ from models.engines.encoder import Encoding
 from models.network import back_end, wav2vec2
 from models.network.classifier import SpeechClassifier, statistics_of
 from models.network.pronunciation import Pronunciation, PronunciationSize, Sums
+from models.network.script import Script
 from models.units import SAMPLE_RATE, Floats
 
 PREFIX = "heads."  # begins the names of these weights in a model's file
 FIRST_WINDOWS = 3  # wav2vec2 is run on up to this many windows of any speech
+PRONUNCIATION, SCRIPT = 3, 4  # their places among a voiceprint's parts
 
 _WINDOW = 12 * SAMPLE_RATE  # the most samples in one of those windows
 _COHORT_DEVIATION = 0.11  # the standard deviation to which each call's cohort scores are scaled
@@ -31,12 +33,13 @@ class HeadsSize:
     statistics: int  # the length of `Encoding.statistics`
     embeddings: Sequence[int]  # the dimensions of the three timbre embeddings
     cohort: int  # the number of speakers
+    script: int = 0  # the script's dimension; 0 for a model without one
 
     @property
     def dimension(self) -> int:
-        """The length of a template: three voices, the pronunciation and the surroundings."""
+        """The length of a template: the parts that `Heads.parts` lists."""
         voices = len(self.embeddings) * back_end.VOICE
-        return voices + self.pronunciation.dimension + back_end.SURROUNDINGS
+        return voices + self.pronunciation.dimension + self.script + back_end.SURROUNDINGS
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,7 @@ class WindowSummary:
     """What is kept of wav2vec2's features of one window."""
 
     sums: Sums  # for the pronunciation
+    script: Tensor
     statistics: Tensor  # for the speech classifier
 
 
@@ -56,6 +60,7 @@ class Heads(nn.Module):
         super().__init__()
         self.size = size
         self.pronunciation = Pronunciation(size.pronunciation)
+        self.script = Script(size.script) if size.script else None
         self.classifier = SpeechClassifier(size.statistics)
         self.back_end = back_end.BackEnd(size.statistics, size.embeddings)
         self.degradation = nn.Linear(size.statistics, 1)
@@ -70,7 +75,8 @@ class Heads(nn.Module):
         for index in sorted(range(len(pieces)), key=lambda k: f"{k:08b}"[::-1]):
             features = self.features(pieces[index])
             projected = features[:, wav2vec2.CHANNELS :].float() @ self.pronunciation.directions
-            yield WindowSummary(self.pronunciation.sums(projected), statistics_of(features))
+            script = self.script.sum(projected) if self.script else projected.new_zeros(0)
+            yield WindowSummary(self.pronunciation.sums(projected), script, statistics_of(features))
 
     def classify(self, windows: Sequence[WindowSummary], encoding: Encoding) -> Floats:
         """The speech classifier's logit for each kind of speech."""
@@ -81,12 +87,15 @@ class Heads(nn.Module):
         return self.classify(list(islice(self.windows(samples), FIRST_WINDOWS)), encoding)
 
     def parts(self, windows: Sequence[WindowSummary], encoding: Encoding) -> tuple[Floats, ...]:
-        """A voiceprint's unit vectors: three voices, the pronunciation and the surroundings."""
+        """A voiceprint's unit vectors: three voices, pronunciation, any script, surroundings."""
         sums = zip(*(window.sums for window in windows), strict=True)
         total = Sums(*(torch.stack(each).sum(dim=0) for each in sums))
         statistics = self._tensor(encoding.statistics)
         voices = self.back_end(self._tensor(np.concatenate(encoding.voices)), statistics)
-        parts = *voices, self.pronunciation.embed(total), self.back_end.surroundings(statistics)
+        parts = [*voices, self.pronunciation.embed(total)]
+        if self.script:
+            parts.append(self.script.embed(torch.stack([w.script for w in windows]).sum(dim=0)))
+        parts.append(self.back_end.surroundings(statistics))
         return tuple(part.cpu().numpy() for part in parts)
 
     def degradation_of(self, encoding: Encoding) -> float:

@@ -13,13 +13,22 @@ from models.engines.blend import Blend
 from models.engines.disguise import CHANGER, DisguiseDetector
 from models.engines.encoder import Encoder, Encoding
 from models.engines.ge2e import Ge2e, WindowEmbeddings
-from models.engines.heads import FIRST_WINDOWS, PREFIX, Heads, HeadsSize, WindowSummary
+from models.engines.heads import (
+    FIRST_WINDOWS,
+    PREFIX,
+    PRONUNCIATION,
+    SCRIPT,
+    Heads,
+    HeadsSize,
+    WindowSummary,
+)
 from models.engines.restoration import likely_shifts, undo
 from models.model import Model
 from models.network.classifier import LEAKING, STRONG
 from models.network.packing import pack
 from models.network.pronunciation import PronunciationSize
 from models.network.trident import Size
+from models.same_words import SameWords
 from models.signal.speech import Speech
 from models.units import SAMPLE_RATE, Floats
 from models.voiceprint import Disguise, Voiceprint, query
@@ -119,7 +128,19 @@ class TridentEngine:
             disguise=disguise,
             imitated=self._with_penalty(_weighted(sounds_like, self._blend.sounds_like), parts),
             degradation=self.heads.degradation_of(encoding) if self.heads else 0.0,
+            same_words=self._same_words(parts, queries[0], speech),
         )
+
+    def _same_words(
+        self, parts: Sequence[Floats], asked: Floats, speech: Speech
+    ) -> SameWords | None:
+        """`asked` is the query for who spoke, whose weight on pronunciation sets the loss."""
+        if not (self.heads and self.heads.script):
+            return None
+        pronunciation, script = (
+            query(parts, row) for row in np.eye(len(parts))[[PRONUNCIATION, SCRIPT]]
+        )
+        return SameWords.of(script, speech.seconds, float(asked @ pronunciation))
 
     def _windows(self, samples: Floats, encoding: Encoding) -> list[WindowSummary]:
         """wav2vec2's windows. Speech that may be converted gets more: its pronunciation decides."""

@@ -15,9 +15,9 @@ _TAIL_RATE = 0.05  # the tail's slope is fitted to at least this share of the hi
 _SHAPE_SEEN_AT = 0.01  # the data must reach this rate before the lighter tail is trusted
 # Margins are fitted at this rate, the rarest that a few dozen speakers can show.
 _MARGIN_RATE = 0.02
-# A converted call rarely gives a true lead, and a stranger who says its very words scores far above
-# the rest. So its margin keeps out all but this share of the impostors that were seen.
-_CONVERTED_MARGIN_RATE = 0.001
+# A converted call rarely gives a true lead. For its leads to be right more often than wrong, its
+# margin keeps out all but this share of the impostors that were seen.
+_CONVERTED_MARGIN_RATE = 0.005
 _RIDGE = 2.0  # the prior that a predictor has no effect weighs as much as this many callers
 # A margin that lowers the threshold is shrunk towards 0: by half with this many callers.
 _LOWERING_CALLERS = 20

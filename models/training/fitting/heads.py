@@ -9,12 +9,14 @@ from tqdm import tqdm
 from models.engines.encoder import Encoding
 from models.engines.heads import Heads, HeadsSize
 from models.errors import TrainingError
+from models.network import script
 from models.network.classifier import statistics_of
 from models.network.pronunciation import PronunciationSize
 from models.training.data.clips import WholeClip
 from models.training.fitting.back_end import fit_back_end
 from models.training.fitting.classifiers import fit_classifier
 from models.training.fitting.pronunciation import fit_pronunciation
+from models.training.fitting.script import fit_script
 from models.training.speech.shard import GENUINE
 
 _COHORT = 400  # the most clips in the cohort, each of another speaker
@@ -42,10 +44,12 @@ def fit_heads(
         )
     sizes = [each.shape[1] for each in embeddings]
 
-    heads = Heads(HeadsSize(size, statistics.shape[1], sizes, len(cohort)))
+    heads = Heads(HeadsSize(size, statistics.shape[1], sizes, len(cohort), script.DIMENSION))
     heads.features = clips[0].extract_features
     heads.back_end, heads.degradation = fit_back_end(clips, embeddings, statistics)
     heads.pronunciation = fit_pronunciation(clips, size)
+    assert heads.script
+    fit_script(heads.script, clips, heads.pronunciation.directions)
     both = torch.cat([_wav2vec2_statistics(clips), statistics], dim=1)
     fitted = fit_classifier(both, [clip.label for clip in clips])
     heads.classifier.load_state_dict(fitted.state_dict())
