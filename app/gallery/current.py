@@ -24,7 +24,7 @@ class CurrentGallery:
         self, workspace: Workspace, session: Session, only: Collection[int] | None = None
     ) -> None:
         """`only` are the suspects to whom a case is limited."""
-        self._index, self._session = workspace.index, session
+        self._index, self.session = workspace.index, session
         self._model, self.only = workspace.model.sha256, only
         self.expired = [each for each in expired_suspects(session) if each in (only or [each])]
         self._left_out = templates.current_ids(session, self.expired) if self.expired else []
@@ -37,19 +37,19 @@ class CurrentGallery:
         if self.only:
             return [self._rank_only(queries, count) for queries, count in requests]
         wider = [(queries, count and count + len(self.expired)) for queries, count in requests]
-        found = zip(self._index.rank_each(self._session, wider), requests, strict=True)
+        found = zip(self._index.rank_each(self.session, wider), requests, strict=True)
         return [self._without_expired(ranking, count) for ranking, (_, count) in found]
 
     def unranked(self) -> Ranking:
         """An empty ranking with the gallery's size, for a voice that can't be scored."""
         if self.only:
             return Ranking(np.empty(0, RANKING), self._revision, len(self._only_templates))
-        return self._without_expired(self._index.unranked(self._session), 0)
+        return self._without_expired(self._index.unranked(self.session), 0)
 
     @cached_property
     def _only_templates(self) -> dict[int, bytes]:
         asked = self._model, self._revision or 0, self.expired, None, self.only
-        return dict(row for rows in templates.gallery_at(self._session, *asked) for row in rows)
+        return dict(row for rows in templates.gallery_at(self.session, *asked) for row in rows)
 
     def _rank_only(self, queries: np.ndarray, count: int | None) -> Ranking:
         entries = templates.scored(self._only_templates, queries)

@@ -1,7 +1,7 @@
 """Step 1: rank a gallery by its scores against a voiceprint."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,7 +13,11 @@ from database.ranking import RANKING, Ranking, best_first, template_ids
 from database.session import Session
 from database.tables.imports import ImportedSearchRow
 from database.tables.results import SearchRow
+from models.same_words import SameWords
 from models.voiceprint import Voiceprint
+
+_SPARE = 8  # templates that are ranked besides, since those with the call's words drop back
+_READ_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class PastGallery:
     """The gallery of a stored search. It doesn't use the index, so a rerun checks the index too."""
 
     def __init__(self, session: Session, search: SearchRow) -> None:
-        self._session, self._search = session, search
+        self.session, self._search = session, search
         self.imported = session.get(ImportedSearchRow, search.id) is not None
         self.erased = 0  # templates that the last ranking had to do without
 
@@ -40,7 +44,7 @@ class PastGallery:
         id_range = (min(ids), max(ids)) if self.imported else None
         revision, expired = search.gallery_revision or 0, expired_in(search)
         batches = templates.gallery_at(
-            self._session, search.model_sha256, revision, expired, id_range, only_in(search)
+            self.session, search.model_sha256, revision, expired, id_range, only_in(search)
         )
         parts, self.erased = [np.empty(0, RANKING)], 0
         for rows in batches:
@@ -61,9 +65,28 @@ def rank(
 ) -> Rankings:
     """The best `keep` suspects as the speaker, and `keep_imitated` as the imitated person.
 
-    None keeps everyone. Both rankings come from one search of the gallery.
+    None keeps everyone. Both rankings come from one search of the gallery, unless many
+    references have the call's words.
     """
-    requests: list[Request] = [(voiceprint.queries, keep)]
+    words = voiceprint.same_words
+    asked = keep + _SPARE if keep and words else keep
+    requests: list[Request] = [(voiceprint.queries, asked)]
     if voiceprint.imitated is not None and keep_imitated != 0:
         requests.append((voiceprint.imitated[None], keep_imitated))
-    return Rankings(*suspects.rank_each(requests))
+    speaker, *imitated = suspects.rank_each(requests)
+    while words and len(found := speaker.entries):
+        best = _less_losses(suspects.session, found, words)[:keep]
+        # A loss only lowers a score, so no template that wasn't found can beat the last that was.
+        if not asked or len(found) < asked or best["score"][-1] >= found["score"][-1]:
+            return Rankings(replace(speaker, entries=best), *imitated)
+        asked *= 4
+        (speaker,) = suspects.rank_each([(voiceprint.queries, asked)])
+    return Rankings(speaker, *imitated)
+
+
+def _less_losses(session: Session, entries: np.ndarray, words: SameWords) -> np.ndarray:
+    entries = entries.copy()
+    for start in range(0, len(entries), _READ_AT_ONCE):
+        some = entries[start : start + _READ_AT_ONCE]
+        some["score"] -= words.losses(templates.contents(session, some["template"].tolist())[0])
+    return best_first(entries)
