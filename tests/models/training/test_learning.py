@@ -94,10 +94,10 @@ def with_heads(lab, tmp_path_factory):
         return train([lab / "speech.csv"], recipe, validation, folder / "model", folder)
 
 
-def test_a_model_with_heads_loads_and_gives_five_parts(with_heads, demo):
+def test_a_model_with_heads_loads_and_gives_six_parts(with_heads, demo):
     voiceprint = Analyser(with_heads).analyse(demo / "calls/synthetic-a.opus").voiceprint
-    assert [len(part) for part in voiceprint.parts] == [128, 128, 128, 32 + 8, 16]
-    assert voiceprint.queries.shape[1] == with_heads.dimension == 440
+    assert [len(part) for part in voiceprint.parts] == [128, 128, 128, 32 + 8, 384, 16]
+    assert voiceprint.queries.shape[1] == with_heads.dimension == 824
     assert with_heads.calibration.exists()
 
 
