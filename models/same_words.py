@@ -12,11 +12,11 @@ import numpy as np
 
 from models.units import Floats, Seconds
 
-_CHANCE = 0.12  # about one in a hundred unrelated scripts has this cosine
+_CHANCE = 0.09  # about one in twenty unrelated scripts has this cosine
 # One speaker's scripts grow alike as they lengthen. The allowance for that is at most the first
 # number, and half of it for a call of so many seconds.
 _HABITS, _HABITS_S = 0.3, 300.0
-_RAMP = 0.06  # the loss sets in over this range of cosines, so that no score jumps
+_RAMP = 0.04  # the loss sets in over this range of cosines, so that no score jumps
 
 
 @dataclass(frozen=True, eq=False)

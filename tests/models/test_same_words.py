@@ -24,7 +24,7 @@ def with_script(*cosines):
 
 
 def test_only_a_script_that_is_more_alike_than_chance_costs_anything():
-    found = scores(saying(1), with_script(-0.4, 0, 0.1, 0.4))
+    found = scores(saying(1), with_script(-0.4, 0, 0.08, 0.4))
     assert found == pytest.approx([0.6, 0.6, 0.6, 0.6 - 0.5 * 0.4])
 
 
