@@ -15,9 +15,6 @@ _TAIL_RATE = 0.05  # the tail's slope is fitted to at least this share of the hi
 _SHAPE_SEEN_AT = 0.01  # the data must reach this rate before the lighter tail is trusted
 # Margins are fitted at this rate, the rarest that a few dozen speakers can show.
 _MARGIN_RATE = 0.02
-# A converted call rarely gives a true lead. For its leads to be right more often than wrong, its
-# margin keeps out all but this share of the impostors that were seen.
-_CONVERTED_MARGIN_RATE = 0.005
 _RIDGE = 2.0  # the prior that a predictor has no effect weighs as much as this many callers
 # A margin that lowers the threshold is shrunk towards 0: by half with this many callers.
 _LOWERING_CALLERS = 20
@@ -71,11 +68,10 @@ def _margins(trials: LabelledPairs, residuals: np.ndarray) -> dict[str, float]:
         subsets = [rows[by[rows] == n] for by in groupings for n in np.unique(by[rows]) if n >= 0]
         if callers < LEAST_SPEAKERS:
             continue
-        rate = _CONVERTED_MARGIN_RATE if "converted" in KEYS[code].split() else _MARGIN_RATE
-        needed = whole = float(np.quantile(excess[rows], 1 - rate))
+        needed = whole = float(np.quantile(excess[rows], 1 - _MARGIN_RATE))
         for members in subsets:
             if (count := distinct(trials.caller[members])) >= LEAST_SPEAKERS:
-                own = float(np.quantile(excess[members], 1 - rate))
+                own = float(np.quantile(excess[members], 1 - _MARGIN_RATE))
                 needed = max(needed, whole + (own - whole) * count / (count + _SUBSET_CALLERS))
         margins[KEYS[code]] = max(needed, needed * callers / (callers + _LOWERING_CALLERS))
     return margins
