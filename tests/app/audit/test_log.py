@@ -128,9 +128,10 @@ def test_a_damaged_entry_is_still_listed(worked, tamper):
 def test_the_command_lists_filters_and_refuses_nonsense(worked, run, run_json):
     at = {"workspace": worked.folder}
     assert run("remove", "A", "--yes", "--examiner", "Second examiner", **at).exit_code == 0
-    result = run("log", "--limit", "1", **at)
+    result = run("log", "--limit", "2", **at)  # the removal, and the update of its findings
     who = f"Second examiner ({getpass.getuser()})"
-    assert result.stdout.endswith(f" UTC  {who}  Removal: Suspect A\n")
+    assert f" UTC  {who}  Removal: Suspect A\n" in result.stdout
+    assert len(result.stdout.splitlines()) == 2
     assert "--before 23" in result.stderr
     today = f"{chain_head(worked).at:%Y-%m-%d}"
     status, entry = run_json("log", "--action", "search", "--until", today, **at)
