@@ -124,7 +124,9 @@ def other_processor(engine, monkeypatch):
             heard = analyse(*asked)
             was = heard.voiceprint
             disguise = replace(was.disguise, probability=was.disguise.probability + 0.01)
-            now = replace(was, queries=was.queries * np.float32(1 - share), disguise=disguise)
+            kept = np.float32(1 - share)
+            words = replace(was.same_words, weights=was.same_words.weights * kept)
+            now = replace(was, queries=was.queries * kept, disguise=disguise, same_words=words)
             return replace(heard, voiceprint=now)
 
         monkeypatch.setattr(engine, "analyse", rounded)

@@ -42,7 +42,7 @@ def test_the_pronunciation_of_two_clips_is_that_of_their_added_sums(heads):
     encoding = Encoding(*voices, None, None, 0.0, np.ones(SIZE.statistics, np.float32))
 
     def pronunciation(*sums):
-        return heads.parts([WindowSummary(each, None) for each in sums], encoding)[3]
+        return heads.parts([WindowSummary(each, None, None) for each in sums], encoding)[3]
 
     added = Sums(short.variation + long.variation, short.offset + long.offset)
     assert pronunciation(short, long) == pytest.approx(heads.pronunciation.embed(added), abs=1e-6)
