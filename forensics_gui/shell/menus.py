@@ -130,7 +130,7 @@ def _add(menu: QMenu, text: str, keys: str, do: Callable[[], object]) -> QAction
 
 def _go(row: int, pages: "Pages") -> None:
     pages.stack.setCurrentIndex(row)
-    start = pages.shown.focusProxy()  # where the work on that page begins
+    start = getattr(pages.shown, "main_control", None)  # where the work on that page begins
     (start if start and start.isVisible() else pages.menu).setFocus()
 
 

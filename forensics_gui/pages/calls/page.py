@@ -52,7 +52,7 @@ class CallsPage(QWidget):
         self.work = JobProgress(session.threads.casework, "Reading the call")
         self.stack = stack(self.listing, self.workbench)
         self.setLayout(column(self.work, (self.stack, 1)))
-        self.setFocusProxy(self.table)
+        self.main_control: QWidget = self.table
 
         bench, opener = self.workbench.bench, self.workbench.opener
         opener.started.connect(self.work.follow)
@@ -126,7 +126,7 @@ class CallsPage(QWidget):
         self._start_at(self.workbench.deck.timeline)
 
     def _start_at(self, widget: QWidget) -> None:
-        self.setFocusProxy(widget)
+        self.main_control = widget
         if self.isVisible():
             widget.setFocus()
 

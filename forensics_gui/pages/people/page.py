@@ -60,7 +60,7 @@ class PeoplePage(QWidget):
         views = {"People": people, **framed, "Across cases": self.across}
         self.tabs = tabs("Views of the people", views, "page")
         self.setLayout(column(self.tabs))
-        self.setFocusProxy(self.table)
+        self.main_control: QWidget = self.table
 
         self.table.picked.connect(self._show_member)
         self.table.opened.connect(self.detail.calls.setFocus)

@@ -28,7 +28,7 @@ class ReportPage(QWidget):
         extras = row(self.side_by_side, self.annex)
         top = row(label("Preview", "heading"), (self.waiting, 1), extras, self.export_button)
         self.setLayout(row((left, 2), (column(top, (self.preview, 1)), 3), spacing=16))
-        self.setFocusProxy(self.conclusion.editor)
+        self.main_control: QWidget = self.conclusion.editor
 
         self.side_by_side.toggled.connect(self._show_case)
         self.annex.toggled.connect(self._show_case)

@@ -71,7 +71,7 @@ class ReviewPage(QWidget):
         self._views = stack(self.empty, self._detail)
         left = column(self.lists, (self.table, 1), self.all_button)
         self.setLayout(row((left, 1), (self._views, 2), spacing=16))
-        self.setFocusProxy(self.table)
+        self.main_control: QWidget = self.table
 
         QShortcut(QKeySequence("Ctrl+Up"), self).activated.connect(partial(self._step, -1))
         self.aids.changed.connect(self.voices.call.set_aids)
