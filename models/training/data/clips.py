@@ -173,10 +173,10 @@ def _by_small_models(random: Generator) -> Iterator[Piece]:
 
 
 def _by_large_models(random: Generator) -> Iterator[Piece]:
-    kokoro = Label("kokoro", SYNTHETIC, session="Kokoro"), tts.Kokoro()
-    piper = _piper_label(tts.LARGE_PIPER_VOICE), tts.Piper(tts.LARGE_PIPER_VOICE)
-    for label, voice in cycle([kokoro, kokoro, piper]):
-        yield label, voice.speak(random.choice(tts.sentences()), random)
+    kokoro = Label("kokoro", SYNTHETIC, session="Kokoro"), tts.Kokoro().speak
+    piper = _piper_label(tts.LARGE_PIPER_VOICE), tts.Piper(tts.LARGE_PIPER_VOICE).speak
+    for label, speak in cycle([kokoro, kokoro, piper]):
+        yield label, speak(random.choice(tts.sentences()), random)
 
 
 def _piper_label(name: str) -> Label:
