@@ -81,11 +81,13 @@ class Kokoro:
         tokenizer = json.loads(download(_KOKORO, "tokenizer.json").read_text("utf-8"))
         self._ids = tokenizer["model"]["vocab"]
         self._network = _session(str(download(_KOKORO, "onnx/model.onnx")))
+        files = (download(_KOKORO, f"voices/{name}.bin") for name in _KOKORO_VOICES)
+        # Each voice has a style for each length of sentence.
+        self._voices = [np.fromfile(f, np.float32).reshape(-1, 1, _KOKORO_STYLE) for f in files]
 
     def speak(self, text: str, random: Generator) -> Floats:
         ids = [self._ids[symbol] for symbol in phonemes(text) if symbol in self._ids]
-        voice = download(_KOKORO, f"voices/{random.choice(_KOKORO_VOICES)}.bin")
-        styles = np.fromfile(voice, np.float32).reshape(-1, 1, _KOKORO_STYLE)  # by sentence length
+        styles = self._voices[random.choice(len(self._voices))]
         inputs = {
             "input_ids": np.array([[0, *ids, 0]]),
             "style": styles[len(ids)],
