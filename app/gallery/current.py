@@ -26,7 +26,7 @@ class CurrentGallery:
         """`only` are the suspects to whom a case is limited."""
         self._index, self.session = workspace.index, session
         self._model, self.only = workspace.model.sha256, only
-        self.expired = [each for each in expired_suspects(session) if each in (only or [each])]
+        self.expired = [each for each in expired_suspects(session) if not only or each in only]
         self._left_out = templates.current_ids(session, self.expired) if self.expired else []
         revision = gallery.latest_revision(session)
         self._revision = revision.id if revision else None
