@@ -1,9 +1,16 @@
 """Reading a case's people, calls and findings for a bundle, and the results that they rest on."""
 
 from app.bundles.contents import Rows, values_of
+from database.findings.evidence import AUTOMATIC_REVIEWER
 from database.queries import archive, findings
 from database.queries.transfer import rows_where
 from database.session import Session
+from database.tables.base import now
+
+_WITHHELD = (
+    "A finding of this call waited for a blind second review, so its decisions, the call's notes "
+    "and the case's conclusion stayed with the sender."
+)
 
 
 def case_rows(session: Session, case_id: int) -> Rows:
@@ -23,6 +30,7 @@ def case_rows(session: Session, case_id: int) -> Rows:
     rows["comparison_inputs"] = rows_where(session, "comparison_inputs", "comparison_id", compared)
     _add_searches(session, rows, case_id)
     _add_hits(session, rows, case_id)
+    _withhold_blind(rows)
     _keep_needed_people(session, rows)
     results = {"search_id": "searches", "comparison_id": "comparisons", "hit_id": "hits"}
     rows["shared_audio"] = [
@@ -70,6 +78,28 @@ def _add_hits(session: Session, rows: Rows, case_id: int) -> None:
     for row in rows["finding_reviews"]:
         if row["hit_review_id"] in reasons:
             row["note"], row["hit_review_id"] = reasons[row["hit_review_id"]], None
+
+
+def _withhold_blind(rows: Rows) -> None:
+    """Anyone can read a bundle's rows, so whatever gives away a hidden decision stays behind.
+
+    Such a finding arrives undecided, and a note on its call says why.
+    """
+    blind = [row for row in rows["findings"] if row["blind"]]
+    if not blind:
+        return
+    ids, calls = values_of(blind), values_of(blind, "call_id")
+    hidden = [row for row in rows["finding_reviews"] if row["finding_id"] in ids]
+    of_hits = values_of(hidden, "hit_review_id")
+    rows["findings"] = [row | {"blind": False} for row in rows["findings"]]
+    rows["finding_reviews"] = [r for r in rows["finding_reviews"] if r["finding_id"] not in ids]
+    rows["reviews"] = [row for row in rows["reviews"] if row["id"] not in of_hits]
+    rows["conclusions"] = []
+    note = {"first_id": None, "at_s": None, "text": _WITHHELD, "examiner": AUTOMATIC_REVIEWER}
+    rows["call_notes"] = [
+        *(row for row in rows["call_notes"] if row["call_id"] not in calls),
+        *({"id": -call, "call_id": call, **note, "added_at": now()} for call in sorted(calls)),
+    ]
 
 
 def _keep_needed_people(session: Session, rows: Rows) -> None:

@@ -22,7 +22,7 @@ from models.audio.source import MAX_BYTES
 Rows: TypeAlias = dict[str, list[dict[str, Any]]]  # by table
 
 MOST_ROWS = 500_000
-_SINCE_FORMAT_2 = ("rulings", "shared_audio")
+_LATER_TABLES = ("rulings", "shared_audio", *CASEWORK, "case_suspects")  # not in format 1
 # What could steer a terminal, or can't be stored.
 UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -70,7 +70,7 @@ def decoded(case: Any) -> BundleContents:
     try:
         _check_count(case["rows"])
         _check_plain(case, _DEEPEST)
-        case["rows"] = {name: [] for name in (*_SINCE_FORMAT_2, *CASEWORK)} | case["rows"]
+        case["rows"] = {name: [] for name in _LATER_TABLES} | case["rows"]
         if case["rows"].keys() != TABLES.keys():
             raise Malformed("its tables aren't those of a case")
         checked = _schema().model_validate(case)

@@ -12,7 +12,8 @@ from app.outcome.numbers import counted
 from app.privacy.involvement import involved_in
 from app.privacy.masking import MASKED
 from database.erased import ERASED, is_erased
-from database.queries import gallery, imports, people, privacy, rulings, templates
+from database.findings.standing import Standing
+from database.queries import findings, gallery, imports, privacy, rulings, templates
 from database.queries.templates import Owner
 from database.queries.transfer import TABLES, rows_where
 from database.ranking import RANKING, template_ids
@@ -52,12 +53,13 @@ def gather(session: Session, case_id: int, also: Collection[str]) -> Gathered:
     for row in (*rows["reference_clips"], *rows["templates"]):
         row["removed_in"] = None if row["removed_in"] in closing else row["removed_in"]
     _mask_places(rows, owners, involved, erased)
+    _add_limit(session, rows, case_id, involved)
     if changed := mask_names(session, rows, involved):
         notes.append(f"An uninvolved suspect's name was masked in {counted(changed, 'text')}.")
-    if people.limit_of(session, case_id):
+    if blind := sum(row.blind for row in findings.by_ids(session, values_of(rows["findings"]))):
         notes.append(
-            "The case searches only some suspects. That limit stays here, so an earlier lead on "
-            "any other suspect counts again for the receiver."
+            f"The bundle has {counted(blind, 'finding')} undecided, for a blind second review. "
+            "The first decisions, those calls' notes and the conclusion stay here until it is made."
         )
     masked = {owner for owner, *_ in owners.values()} - involved - erased
     return Gathered({name: rows[name] for name in TABLES}, len(masked), notes)
@@ -110,6 +112,29 @@ def _add_recordings(session: Session, rows: Rows, involved: set[int]) -> list[st
     return notes
 
 
+def _add_limit(session: Session, rows: Rows, case_id: int, involved: set[int]) -> None:
+    """Carry the case's limit if it sets an involved suspect aside. One mask stands for the rest."""
+    standing = Standing(session)
+    inside = sorted(each for each in involved if standing.within_limit(each, case_id))
+    if len(inside) == len(involved):
+        rows["case_suspects"] = []
+        return
+    rows["case_suspects"] = [
+        {"id": number, "case_id": case_id, "suspect_id": suspect_id}
+        for number, suspect_id in enumerate([*inside, _add_mask(rows, MASKED)], 1)
+    ]
+
+
+def _add_mask(rows: Rows, name: str) -> int:
+    """Masks come last among the suspects, and their ids count down from -1."""
+    id_ = min(rows["suspects"][-1]["id"] if rows["suspects"] else 0, 0) - 1
+    rows["suspects"].append(
+        {"id": id_, "name": name, "folded_name": name.casefold()}
+        | {"enrolled_at": rows["cases"][0]["opened_at"], "removed_in": None}
+    )
+    return id_
+
+
 def _mask_places(
     rows: Rows, owners: dict[int, Owner], involved: set[int], erased: set[int]
 ) -> None:
@@ -119,14 +144,10 @@ def _mask_places(
     """
     suspects: dict[tuple, int] = {}
     masks: dict[tuple, int] = {}
-    opened_at = rows["cases"][0]["opened_at"]
 
     def suspect(place: tuple, name: str) -> int:
         if (place, name) not in suspects:
-            id_ = suspects[place, name] = -1 - len(suspects)
-            names = {"name": name, "folded_name": name.casefold()}
-            rows["suspects"].append({"id": id_, **names, "enrolled_at": opened_at})
-            rows["suspects"][-1]["removed_in"] = None
+            suspects[place, name] = _add_mask(rows, name)
         return suspects[place, name]
 
     def template(place: tuple, real: int) -> int:

@@ -200,7 +200,12 @@ def _cautions(
             f"{counted(archived, 'unmatched call')} joined the archive, "
             "with which later enrolments are compared."
         )
-    if blind := sum(row["blind"] for row in contents.rows["findings"]):
+    if contents.rows["case_suspects"]:
+        notes.append(
+            "The sender limited the case to some suspects, so their earlier leads on any other "
+            "don't count. Your own searches aren't limited."
+        )
+    if blind := sum(row["blind"] for row in contents.rows["findings"]):  # only in format 3
         notes.append(f"The sender asks for a blind second review of {counted(blind, 'finding')}.")
     return tuple(notes)
 

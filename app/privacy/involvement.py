@@ -10,19 +10,17 @@ from database.queries.cases import StoredRanking
 from database.session import Session
 
 
-def involved_in(
-    session: Session, case_id: int, include: Collection[str] = (), blind_too: bool = True
-) -> set[int]:
+def involved_in(session: Session, case_id: int, include: Collection[str] = ()) -> set[int]:
     """The ids of the suspects whom the case is about. `include` adds ranked suspects by name.
 
-    Without `blind_too`, a decision that waits for a blind review involves nobody.
+    A decision that waits for a blind review involves nobody.
     """
     searches = cases.rankings(session, case_id)
     first = [id_ for search in searches for id_ in search.speakers[: _pointed_to(search)]]
     named = {
         *(owner.suspect_id for owner in templates.owners(session, first)),
         *(hit.suspect_id for hit in archive.hits(session, case_id)),
-        *findings.named_suspects(session, case_id, blind_too),
+        *findings.named_suspects(session, case_id),
         *cases.compared_suspects(session, case_id),
         *(_included(session, searches, include) if include else ()),
     }

@@ -51,7 +51,7 @@ def masked_records(
 
     _Edit(own, collect, lambda record: record).of(records)
     with workspace.store.reading() as session:
-        involved = involved_in(session, existing_case(session, case).id, include, blind_too=False)
+        involved = involved_in(session, existing_case(session, case).id, include)
         masker = Masker(session, involved, texts)
 
     def mask_person(record: Any) -> Any:

@@ -18,7 +18,7 @@ class Standing:
         self.suspect = cache(self._suspect)
         self.references_hold = cache(self._references_hold)
         self.enrolments = cache(partial(gallery.count_enrolments, session))
-        self._limit = cache(lambda case_id: people.limit_of(session, case_id))
+        self._limit = cache(partial(people.limit_of, session))
 
     def _suspect(self, suspect_id: int) -> int | None:
         """Who the suspect is after any merge. None for an erased one, and for a bundle's mask."""
@@ -30,10 +30,16 @@ class Standing:
     def searched(self, suspect_id: int, case_id: int) -> int | None:
         """As `suspect`, but None too if they are removed, or outside the case's limit."""
         last = self.suspect(suspect_id)
-        if last is None or self._session.get(ImportedSuspectRow, last) is not None:
-            return last
+        if last is None or not self.within_limit(last, case_id):
+            return None
+        imported = self._session.get(ImportedSuspectRow, last)
         enrolled = self._session.get_one(SuspectRow, last).removed_in is None
-        return last if enrolled and last in (self._limit(case_id) or [last]) else None
+        return last if imported or enrolled else None
+
+    def within_limit(self, suspect_id: int, case_id: int) -> bool:
+        last = privacy.survivor(self._session, suspect_id)
+        limit = self._limit(case_id, self._session.get(ImportedSuspectRow, last) is not None)
+        return limit is None or last in limit
 
     def _references_hold(self, suspect_id: int, revision_id: int) -> bool:
         """Whether every reference behind a score of that time is still in use."""

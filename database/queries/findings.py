@@ -12,6 +12,7 @@ from database.queries.common import among
 from database.session import Session
 from database.tables.calls import CallRow
 from database.tables.findings import (
+    Basis,
     FindingInputRow,
     FindingReviewRow,
     FindingRow,
@@ -114,6 +115,13 @@ def count_pending(session: Session, case_id: int, model_sha256: str) -> int:
     due = (FindingRow.asked_rate.is_not(None) & stale) | _unlinked(model_sha256)
     query = select(func.count()).where(FindingRow.case_id == case_id, CURRENT, due)
     return session.execute(query).scalar_one()
+
+
+def leads_in_files(session: Session, hashes: Iterable[str]) -> Sequence[FindingRow]:
+    """The undecided leads that a search of this workspace gave to a voice of these files."""
+    ids = INPUTS.where(among(ExcerptRow.sha256, hashes), OWN_SPEECH, CURRENT)
+    ids = ids.where(FindingRow.status == Status.LEAD, FindingRow.basis == Basis.SEARCH)
+    return by_ids(session, session.scalars(ids.where(FindingRow.asked_rate.is_not(None))).all())
 
 
 def cases_with_voices(session: Session) -> Sequence[int]:
@@ -300,11 +308,11 @@ def calls_pooled_with(session: Session, call_ids: Collection[int]) -> Sequence[i
     return session.scalars(query.order_by(CallRow.number)).all()
 
 
-def named_suspects(session: Session, case_id: int, blind_too: bool = True) -> set[int]:
+def named_suspects(session: Session, case_id: int) -> set[int]:
     """The suspects whom a finding of the case names, or on whom its examiner has decided."""
     named = select(FindingRow.suspect_id).filter_by(case_id=case_id)
     named = named.where(CURRENT, FindingRow.status.in_([Status.LEAD, Status.CONFIRMED]))
     second = named.with_only_columns(FindingRow.other_id).where(FindingRow.suspect_id.is_not(None))
     reviewed = select(FindingReviewRow.suspect_id).join(FindingRow).filter_by(case_id=case_id)
-    reviewed = reviewed if blind_too else reviewed.filter_by(blind=False)
+    reviewed = reviewed.filter_by(blind=False)
     return set(filter(None, session.scalars(named.union(second, reviewed))))

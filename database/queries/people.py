@@ -9,10 +9,12 @@ from database.queries.common import among
 from database.session import Session
 from database.tables.findings import FindingRow, RecognitionRow
 from database.tables.gallery import MergeRow, SuspectRow
+from database.tables.imports import ImportedSuspectRow
 from database.tables.people import KNOWN_ROLES, CaseSuspectRow, PersonReferenceRow, PersonRow
 from database.tables.recordings import AnalysisRow
 
 _PRESENT = PersonRow.removed_at.is_(None)
+_IMPORTED = CaseSuspectRow.suspect_id.in_(select(ImportedSuspectRow.suspect_id))
 _LIMITS = select(
     CaseSuspectRow.case_id, func.coalesce(MergeRow.into_id, CaseSuspectRow.suspect_id)
 ).outerjoin(MergeRow, MergeRow.suspect_id == CaseSuspectRow.suspect_id)
@@ -63,18 +65,22 @@ def suspect_names(session: Session, ids: Iterable[int]) -> Sequence[tuple[int, s
     return session.execute(query).all()
 
 
-def limit_of(session: Session, case_id: int) -> set[int] | None:
-    """The only suspects whom the case searches, after any merges. None if it searches them all."""
-    rows = session.execute(_LIMITS.where(CaseSuspectRow.case_id == case_id))
+def limit_of(session: Session, case_id: int, imported: bool = False) -> set[int] | None:
+    """The only suspects whom the case searches, after any merges. None if it searches them all.
+
+    The `imported` limit is the one that came in its bundle, and covers only the sender's suspects.
+    """
+    own = _IMPORTED if imported else ~_IMPORTED
+    rows = session.execute(_LIMITS.where(CaseSuspectRow.case_id == case_id, own))
     return {suspect_id for _, suspect_id in rows} or None
 
 
 def cases_closed_to(session: Session, suspect_id: int) -> set[int]:
     """The ids of the cases that are limited to other suspects."""
-    rows = session.execute(_LIMITS).all()
+    rows = session.execute(_LIMITS.where(~_IMPORTED)).all()
     return {case for case, _ in rows} - {case for case, each in rows if each == suspect_id}
 
 
 def set_limit(session: Session, case_id: int, suspect_ids: Iterable[int]) -> None:
-    session.execute(delete(CaseSuspectRow).filter_by(case_id=case_id))
+    session.execute(delete(CaseSuspectRow).filter_by(case_id=case_id).where(~_IMPORTED))
     session.add_all(CaseSuspectRow(case_id=case_id, suspect_id=each) for each in suspect_ids)

@@ -24,6 +24,7 @@ _NAMES = (
     *("searches", "search_inputs", "search_groups", "searched_voices"),
     *("comparisons", "comparison_inputs", "archive", "hits", "reviews", "reports", "shared_audio"),
     *CASEWORK,
+    "case_suspects",  # since bundle format 4
 )
 TABLES = {name: Row.metadata.tables[name] for name in _NAMES}
 # The receiver works these out again, so they neither name a masked suspect nor are taken on trust.

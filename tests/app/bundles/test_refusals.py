@@ -73,10 +73,10 @@ def test_it_is_an_ordinary_tar_file(bundle, entries):
         assert name == f"evidence/{hashlib.sha256(data).hexdigest()}"
 
 
-def test_the_columns_are_those_of_format_3():
+def test_the_columns_are_those_of_format_4():
     """If this fails, raise `container.FORMAT` and keep reading the old columns."""
     columns = [column for name in TABLES for column in transfer.columns(name)]
-    assert (container.FORMAT, len(columns)) == (3, 235)
+    assert (container.FORMAT, len(columns)) == (4, 238)
 
 
 def test_any_changed_byte_is_caught(bundle, refused):
@@ -128,7 +128,7 @@ def test_an_odd_entry_is_refused(entries, refused, changes):
 def test_other_files_and_newer_bundles_are_named_as_such(entries, refused, workspace, tmp_path):
     for content in (b"", b"PK\3\4" + bytes(2000)):
         refused(content, "is not a case bundle")
-    refused(tar(opening(entries, format=4)), r"newer Trident \(bundle format 4\)")
+    refused(tar(opening(entries, format=5)), r"newer Trident \(bundle format 5\)")
     with pytest.raises(CaseworkError, match="is a folder"):
         import_case(workspace, tmp_path)
     with pytest.raises(CaseworkError, match="absent can't be read"):

@@ -25,8 +25,14 @@ from app.cases.notes import (
     write_conclusion,
 )
 from app.cases.overview import case_overview
-from app.cases.people import find_person, mark_voice, person_references, rename_person
-from app.cases.reviews import ask_second_review, review_finding
+from app.cases.people import (
+    find_person,
+    limit_suspects,
+    mark_voice,
+    person_references,
+    rename_person,
+)
+from app.cases.reviews import ask_second_review, cancel_second_review, review_finding
 from app.enrol import enrol
 from app.errors import CaseworkError
 from app.gallery.suspects import find_suspect, remove_suspect, rename_suspect
@@ -42,7 +48,7 @@ from app.workspace import Workspace
 from database.queries import findings
 from database.queries.transfer import CASEWORK
 
-K = "K-1"
+K, BYSTANDER = "K-1", "Bruno Bystander"
 TIME = datetime.fromisoformat("1999-03-04T17:05+01:00")
 ANSWERS = [
     "Lead: A",
@@ -116,12 +122,39 @@ def handed_over(lab, receiver, tmp_path):
     return import_case(receiver, tmp_path / "bundle")
 
 
-def test_a_bundle_carries_the_case_and_a_blind_review_stays_blind(lab, enrolled, demo, tmp_path):
+def test_a_bundle_holds_nothing_that_gives_away_a_blind_decision(lab, workspace, tmp_path):
+    cancel_second_review(lab, K, [1])
+    review_finding(lab, K, 1, Verdict.REJECTED, "Deeper", person=find_person(lab, K, BYSTANDER))
+    ask_second_review(lab, K, [1])
+    add_call_note(lab, K, 1, "Surely him")
+    handed_over(lab, workspace, tmp_path)
+    bundle = (tmp_path / "bundle").read_bytes()
+    hidden = (b"Limping", b"Deeper", b'"rejected"', b"Bruno", b"Surely", b"swindled")
+    assert [each for each in hidden if each in bundle] == [] and b"Trembling" in bundle
+    undecided = get_finding(workspace, K, 1)
+    assert (headline(undecided), undecided.reviews, undecided.waits) == ("Lead: A", (), True)
+    assert "blind second review" in list_notes(workspace, K, 1)[0].text
+    assert review_finding(workspace, K, 1, Verdict.CONFIRMED, "Clear", "E-2").agreed_by == ("E-2",)
+
+
+def test_a_cases_limit_travels_and_binds_only_the_senders_suspects(
+    lab, enrolled, workspace, demo, tmp_path
+):
+    limit_suspects(lab, K, [find_suspect(lab, BYSTANDER).id])
+    assert answers(lab)[0] == "Unattributed"
+    handed_over(lab, enrolled, tmp_path)
+    assert answers(enrolled) == answers(lab) and b"Bruno" not in (tmp_path / "bundle").read_bytes()
+    identify(enrolled, demo / "calls/synthetic-b.opus", SearchOptions(case=K))
+    handed_over(enrolled, workspace, tmp_path)
+    assert answers(workspace) == [*answers(lab), "Lead: B"]
+
+
+def test_a_bundle_carries_the_case(lab, enrolled, demo, tmp_path):
+    review_finding(lab, K, 1, Verdict.CONFIRMED, "Clear", "E-2")
     identify(enrolled, demo / "calls/synthetic-b.opus")  # so that the ids differ
-    imported = handed_over(lab, enrolled, tmp_path)
+    handed_over(lab, enrolled, tmp_path)
     assert b"bruno" not in (tmp_path / "bundle").read_bytes().lower()
-    assert "blind second review of 1 finding" in imported.notes[-1]
-    assert answers(enrolled) == ANSWERS and len(list_archive(enrolled)) == 2
+    assert answers(enrolled) == answers(lab) and len(list_archive(enrolled)) == 2
     for there, here in zip(list_findings(lab, K), list_findings(enrolled, K), strict=True):
         same = ("number", "call", "time", "ranges", "strength", "rate_of_tries", "blind", "waits")
         assert [getattr(here, name) for name in same] == [getattr(there, name) for name in same]
@@ -132,8 +165,7 @@ def test_a_bundle_carries_the_case_and_a_blind_review_stays_blind(lab, enrolled,
     assert list_links(enrolled, K, 5)[-1].reason == "Whistles, unlike masked"
     assert len(person_references(enrolled, K, find_person(enrolled, K, "Veronika"))) == 1
 
-    assert get_finding(enrolled, K, 1).reviews == ()
-    second = review_finding(enrolled, K, 1, Verdict.CONFIRMED, "Clear", "E-2")
+    second = get_finding(enrolled, K, 1)
     assert (second.agreed_by, second.reviews[0].reason) == (("E-1", "E-2"), "Limping, not masked")
     identify(enrolled, demo / "references/synthetic-d-2.opus", SearchOptions(case=K))
     assert headline(get_finding(enrolled, K, 6)) == "Known: Veronika (victim)"
