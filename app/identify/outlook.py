@@ -41,21 +41,28 @@ class Outlook:
         if voiceprint.synthetic:
             return False
         ranking = rank(self._suspects, voiceprint, 1 + RIVALS).speaker
-        (first,) = to_candidates(session, ranking.entries[:1])
-        if self._suspect_id not in (None, first.suspect_id):
+        # Only where the first rank is a lead can a lower one be.
+        has_lead = any(voice.finding.status not in findings.UNNAMED for voice in voices)
+        ranked = to_candidates(session, ranking.entries[: None if has_lead else 1])
+        if self._suspect_id not in (None, *(each.suspect_id for each in ranked)):
             return False
         best = to_gallery(session, ranking.entries, ranking.gallery_size)
         decision = decide(self._calibration, voiceprint, best, rate)
-        (first,) = to_candidates(session, ranking.entries[:1], decision)
+        first, *rest = to_candidates(session, ranking.entries[: decision.leads or 1], decision)
         if not (first.lead or ((first.ratio.value or 0) >= REAL_SUPPORT and not decision.reason)):
             return False
-        if _repeats(session.get_one(SearchRow, last_search_id), ranking, rate):
-            return False
-        return any(self._is_news(voice, first) for voice in voices)
+        last = session.get_one(SearchRow, last_search_id)
+        return any(
+            self._is_news(voice, each)
+            for each in (first, *rest)
+            if self._suspect_id in (None, each.suspect_id)
+            and not _repeats(last, ranking, each.rank, rate)
+            for voice in voices
+        )
 
-    def _is_news(self, voice: CaseVoice, first: Candidate) -> bool:
+    def _is_news(self, voice: CaseVoice, found: Candidate) -> bool:
         session, row = self._session, voice.finding
-        person = privacy.merged_with(session, first.suspect_id)
+        person = privacy.merged_with(session, found.suspect_id)
         if person & gallery.owners_of_file(session, voice.analyses[0][0].excerpt.sha256):
             return False
         decided = {each.suspect_id for each in findings.reviews(session, [row.id])}
@@ -63,18 +70,18 @@ class Outlook:
         if person & decided:
             return False
         named = row.status not in findings.UNNAMED
-        rival = None if row.status == Status.LEAD else row.other_id  # it may now rank first
-        if first.suspect_id in (row.suspect_id, rival):
-            return first.lead and not named
-        return first.lead or not named
+        promoted = row.status == Status.LEAD and found.rank == 1  # a second lead may now be first
+        if found.suspect_id in (row.suspect_id, None if promoted else row.other_id):
+            return found.lead and not named
+        return found.lead or not named
 
 
-def _repeats(search: SearchRow, ranking: Ranking, rate: float) -> bool:
-    """Whether that search had the same first template, under a threshold that was no stricter."""
+def _repeats(search: SearchRow, ranking: Ranking, ranks: int, rate: float) -> bool:
+    """Whether that search had the same first `ranks`, under a threshold that was no stricter."""
     if not search.decision or search.closed_set:
         return False
     return (
-        template_ids(search.ranking)[:1] == ranking.entries["template"][:1].tolist()
+        template_ids(search.ranking)[:ranks] == ranking.entries["template"][:ranks].tolist()
         and search.decision["threshold"]["false_lead_rate"] >= rate
         and search.gallery_size <= ranking.gallery_size
     )

@@ -359,6 +359,15 @@ def test_a_second_lead_is_shown_and_every_late_enrolment_counts_as_a_look(enroll
     assert [each.person for each in case_overview(enrolled, K).people] == [second]
 
 
+def test_a_late_suspect_who_ranks_second_joins_a_lead_that_was_never_archived(enrolled, demo, d):
+    enrol(enrolled, "D", d[1:])
+    identify(enrolled, demo / "calls/synthetic-d.opus", IN_K)
+    assert enrol(enrolled, "Twin", d[:1]).hits == ()
+    assert answers(enrolled) == ["Lead: D, or Twin"]
+    update_case(enrolled, K)
+    assert len(get_finding(enrolled, K, 1).searches) == 2
+
+
 def test_a_victim_stays_known_while_the_engine_has_no_calibration(ring, d, monkeypatch):
     enrol_person(ring, K, "Vera", Role.VICTIM, [d[1]])
     monkeypatch.setattr("app.cases.recognition.calibration_in_use", lambda *_: None)
