@@ -14,7 +14,7 @@ from app.identify.request import KEPT_CANDIDATES as KEPT_CANDIDATES
 from app.identify.request import OnStored as OnStored
 from app.identify.request import SearchOptions as SearchOptions
 from app.identify.request import pooled_probe, search_probes
-from app.identify.updating import follow_up
+from app.identify.updating import after_shared_audio, follow_up
 from app.intake import Excerpt, Intake, Source, as_excerpt, source_name, take_in, take_voices
 from app.job import Job
 from app.names import clean_examiner, clean_name
@@ -80,6 +80,7 @@ def identify_voices(
             )
     except (WorkspaceError, ModelError) as error:
         return _not_searched(call, error)
+    after_shared_audio(workspace, found.searches, job.silent())
     follow_up(workspace, filed, job.silent())
     return found
 
@@ -119,6 +120,7 @@ def identify_together(
             )
     except (WorkspaceError, ModelError) as error:
         return _not_searched(calls[0], error)
+    after_shared_audio(workspace, found.searches, job.silent())
     follow_up(workspace, filed, job.silent())
     return replace(found, left_out=failures)
 

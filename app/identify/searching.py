@@ -51,7 +51,8 @@ class Searcher:
             pointed_to = self._references_pointed_to(rankings.speaker, decision)
             clips = dict.fromkeys([*pointed_to, *self._references_cut_from(probe)])
             known = [KnownClip.of(row, name) for name, row in clips]
-            calls = self.calls if pointed_to else None
+            # A call that points to nobody may still hold the notice on which a hit rests.
+            calls = self.calls if pointed_to else self.calls.with_hits()
             if not (rest := without_stored(self.finder, probe.parts, known, calls)):
                 break
             probe = replace(probe, parts=rest)

@@ -4,7 +4,7 @@ A search is stored only if it can change a finding, and each one counts among th
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 
@@ -22,16 +22,17 @@ from app.intake import Intake, take_voices
 from app.job import Job
 from app.names import DEFAULT_CASE
 from app.outcome.false_leads import FALSE_LEAD_RATES, rate_for_each
-from app.records import Failure
+from app.records import Failure, Search
 from app.records.choices import PendingChoice
 from app.records.findings import Basis
 from app.shared_audio.calls import EarlierCalls
 from app.shared_audio.finder import SharedAudioFinder
+from app.shared_audio.first_calls import shared_speech
 from app.workspace import Workspace
 from app.workspace.calibrations import NamedCalibration, calibration_in_use
 from database import audit
 from database.errors import WorkspaceError
-from database.queries import findings, follow_ups, people
+from database.queries import calls, findings, follow_ups, people
 from database.session import Session
 from database.tables.cases import CaseRow
 from database.tables.findings import FindingRow
@@ -130,6 +131,37 @@ def follow_up(workspace: Workspace, rows: Sequence[FindingRow], job: Job) -> Non
             _pool(workspace, case, in_use, job, ids)
 
 
+def after_shared_audio(workspace: Workspace, searches: Sequence[Search], job: Job) -> None:
+    """Search again the leads, in any case, that these searches have shown to hold a notice.
+
+    Whatever this leaves undone waits for `update_case`.
+    """
+    shared = (each for search in searches for each in search.shared_audio)
+    if not (hashes := {each.other.sha256 for each in shared if each.search_id and each.other}):
+        return
+    with suppress(Cancelled, WorkspaceError, ModelError):
+        due = []
+        with workspace.store.reading(routine=True) as session:
+            for row in _leads_with_notice(session, workspace, hashes):
+                of_call = findings.ids_of_calls(session, [row.call_id])
+                rated = _with_rates(voices_of(session, workspace.model, row.case_id, of_call))
+                again = [_again(session, v, rate) for v, rate in rated if v.finding.id == row.id]
+                due.append((session.get_one(CaseRow, row.case_id), again))
+        for case, again in due:
+            _search(workspace, case, again, job)
+
+
+def _leads_with_notice(
+    session: Session, workspace: Workspace, hashes: Iterable[str]
+) -> Iterator[FindingRow]:
+    """The undecided leads in these files whose speech a later search found in another call."""
+    for row in findings.leads_in_files(session, hashes):
+        shared = calls.shared_since(session, after=row.voice_search_id)
+        voices = voices_of(session, workspace.model, row.case_id, [row.id])
+        if any(shared_speech(part, shared) for voice in voices for part, _ in voice.parts):
+            yield row
+
+
 def _search_and_link(
     workspace: Workspace, case: CaseRow, job: Job, suspect_id: int | None = None
 ) -> list[str]:
@@ -162,20 +194,32 @@ def _search_again(
     with complete_gallery(workspace, [], job) as session:
         outlook = Outlook(workspace, session, case.id, by, suspect_id)
         voices = voices_of(session, workspace.model, case.id)
-        every = Counter(voice.finding.call_id for voice in voices)
-        unknown = Counter(voice.finding.call_id for voice in voices if not is_known(voice.finding))
+        shared = () if suspect_id else calls.shared_since(session)
+        with_notice = {row.id for row in _leads_with_notice(session, workspace, shared)}
         due = []
-        for voice in voices if outlook.has_suspects else ():
+        for voice, rate in _with_rates(voices) if outlook.has_suspects else ():
             job.check()
             row = voice.finding
-            if row.asked_rate is None:
-                continue
-            rate = rate_for_each(row.asked_rate, (every if is_known(row) else unknown)[row.call_id])
             stale = row.outdated if suspect_id else is_outdated(row, workspace.model.sha256)
+            stale |= row.id in with_notice
             if stale or outlook.would_change([voice], rate, row.voice_search_id):
-                searched = session.get(SearchedVoiceRow, row.voice_search_id)
-                due.append(_Due([voice], rate, searched.label if searched else ""))
+                due.append(_again(session, voice, rate))
     return _search(workspace, case, due, job)
+
+
+def _with_rates(voices: Sequence[CaseVoice]) -> Iterator[tuple[CaseVoice, float]]:
+    """Those of a case's voices that may be searched again, with their shares of a call's rate."""
+    every = Counter(voice.finding.call_id for voice in voices)
+    unknown = Counter(voice.finding.call_id for voice in voices if not is_known(voice.finding))
+    for voice in voices:
+        if (row := voice.finding).asked_rate is not None:
+            sharing = (every if is_known(row) else unknown)[row.call_id]
+            yield voice, rate_for_each(row.asked_rate, sharing)
+
+
+def _again(session: Session, voice: CaseVoice, rate: float) -> _Due:
+    searched = session.get(SearchedVoiceRow, voice.finding.voice_search_id)
+    return _Due([voice], rate, searched.label if searched else "")
 
 
 def _pool(

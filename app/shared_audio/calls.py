@@ -5,6 +5,7 @@ Shared audio makes voiceprints alike, so only the few nearest calls are read.
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
@@ -16,7 +17,7 @@ from app.records import Recording
 from app.records.rows import to_analysis, to_recording
 from app.shared_audio.copies import same_call, whole_file
 from app.shared_audio.finder import SharedAudioFinder, SharedStretch
-from database.queries import calls, recordings
+from database.queries import archive, calls, recordings
 from database.session import Session
 from models.selection import merged
 from models.units import Range
@@ -37,13 +38,22 @@ class EarlierCalls:
     ) -> None:
         self._finder, self._workspace, self._session = finder, finder.workspace, session
         self._taken = list(taken)
+        self._only: frozenset[str] | None = None  # the hashes of the files to check; None for all
         # By file's hash, the times of all that `shared_with` has found, in both calls.
         self.found: dict[str, list[Range]] = defaultdict(list)
+
+    def with_hits(self) -> "EarlierCalls | None":
+        """Only the calls that have a standing hit, if any does. What they share is `found` too."""
+        narrowed = copy(self)
+        narrowed._only = frozenset(archive.files_with_hits(self._session))
+        return narrowed if narrowed._only else None
 
     def shared_with(self, voices: Sequence[_Voice]) -> list[list[SharedStretch]]:
         """What each voice shares with other calls. Call it within `finder.run`."""
         finder, own = self._finder, tuple(recording for recording, _ in voices)
         nearest = finder.once(("nearest calls", own), partial(self._nearest_to, voices))
+        if self._only:
+            nearest = [[each for each in near if each[0].sha256 in self._only] for near in nearest]
         pairs = list(zip(own, nearest, strict=True))
         if all(
             finder.known_unshared(voice, whole_file(call))
@@ -51,7 +61,7 @@ class EarlierCalls:
             for call, _, _ in near[:_NEAREST]
         ):
             return [[] for _ in voices]
-        key = ("shared with calls", own)
+        key = ("shared with calls", own, self._only)
         found = finder.between_attempts(key, lambda: [self._check(*pair) for pair in pairs])
         for voice, stretches in zip(own, found, strict=True):
             for each in stretches:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from database.queries import findings, imports, privacy, rulings
 from database.queries.common import among
@@ -11,7 +11,7 @@ from database.tables.findings import FindingRow
 from database.tables.gallery import ReferenceRow, SuspectRow
 from database.tables.privacy import ErasedCallRow
 from database.tables.recordings import AnalysisRow, ExcerptRow
-from database.tables.results import ArchiveRow, HitRow, SearchInputRow, SearchRow
+from database.tables.results import ArchiveRow, HitRow, ReviewRow, SearchInputRow, SearchRow
 
 NOT_ERASED = ArchiveRow.id.not_in(select(ErasedCallRow.archive_id))
 # A victim, witness or officer is out of the archive for as long as their voice is known. So are the
@@ -93,6 +93,16 @@ def hits(session: Session, case_id: int | None = None) -> list[HitRow]:
 def hits_on_files(session: Session, hashes: Iterable[str]) -> Sequence[HitRow]:
     query = select(HitRow).join(ArchiveRow).join(ExcerptRow).where(NOT_ERASED)
     return session.scalars(query.where(among(ExcerptRow.sha256, hashes)).order_by(HitRow.id)).all()
+
+
+def files_with_hits(session: Session) -> Sequence[str]:
+    """The hashes of the calls with a hit that isn't dismissed."""
+    last = select(func.max(ReviewRow.id)).group_by(ReviewRow.hit_id).correlate(None)
+    dismissed = (
+        select(ReviewRow.hit_id).filter_by(verdict="dismissed").where(ReviewRow.id.in_(last))
+    )
+    query = select(ExcerptRow.sha256).select_from(HitRow).join(ArchiveRow).join(ExcerptRow)
+    return session.scalars(query.where(NOT_ERASED, HitRow.id.not_in(dismissed))).all()
 
 
 def hits_on_removed_references(session: Session) -> set[int]:

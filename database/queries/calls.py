@@ -30,10 +30,15 @@ def voiceprints(session: Session, analysis_ids: Iterable[int]) -> Iterator[tuple
     return ((id_, voiceprint) for id_, voiceprint in session.execute(query) if voiceprint)
 
 
-def shared_since(session: Session) -> dict[str, list[tuple[float, float]]]:
-    """For each file's hash, the times of the audio that other calls were found to hold too."""
+def shared_since(session: Session, after: int = 0) -> dict[str, list[tuple[float, float]]]:
+    """For each file's hash, the times of the audio that other calls were found to hold too.
+
+    With `after`, only what was found by the searches after the one with that id.
+    """
     query = select(ExcerptRow.sha256, SharedAudioRow.other_ranges).select_from(SharedCallRow)
     query = query.join(SharedAudioRow).join(SharedCallRow.input).join(AnalysisRow).join(ExcerptRow)
+    if after:
+        query = query.where(SharedAudioRow.search_id > after)
     found: dict[str, list[tuple[float, float]]] = {}
     for sha256, ranges in session.execute(query.where(_HEARD)):
         found.setdefault(sha256, []).extend((start, end) for start, end in ranges)
