@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from app.privacy.masked_records import OwnKinds, masked_records
 from app.privacy.masking import TextKind
-from app.records.findings import Call, CallDetails, Finding, FindingReview, VoiceLink
+from app.records.findings import Call, CallDetails, Finding, FindingReview, Person, VoiceLink
 from app.report.contents import Contents, Unsearched
 from app.workspace import Workspace
 
@@ -20,7 +20,8 @@ def masked(
     own: OwnKinds = {
         Unsearched: {"name": TextKind.FILE_NAME},
         Call: {"file": TextKind.FILE_NAME},
-        CallDetails: {"exhibit": TextKind.TYPED},
+        CallDetails: dict.fromkeys(("exhibit", "from_number", "to_number"), TextKind.TYPED),
+        Person: {"name": TextKind.TYPED},
         Finding: {"file": TextKind.FILE_NAME, "voice": TextKind.TYPED},
         FindingReview: {"reason": TextKind.TYPED},
         VoiceLink: {"reason": TextKind.TYPED},
