@@ -60,6 +60,15 @@ def review_finding(
         return to_findings(workspace, session, [row.id])[0]
 
 
+def check_reviewer(workspace: Workspace, case: str, number: int, examiner: str = "") -> None:
+    """Raise if this examiner may not confirm the finding now, before anything else is stored."""
+    with workspace.store.reading() as session:
+        of_case = existing_case(session, case)
+        if (row := existing_finding(session, of_case, number)).blind:
+            who = acting_examiner(workspace, of_case, examiner)
+            _first_review(session, row, who, Verdict.CONFIRMED)
+
+
 def ask_second_review(
     workspace: Workspace, case: str, numbers: Sequence[int], examiner: str = ""
 ) -> None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date, datetime
 
 import pytest
+from pypdf import PdfReader
 
 from app.audit import list_entries
 from app.audit.verify import verify
@@ -44,6 +45,7 @@ from app.privacy.holds import place_hold, release_hold
 from app.privacy.retention import list_retention, set_retention
 from app.privacy.subjects import case_call_subject, case_subject, person_subject, suspect_subject
 from app.records.findings import CallDetails, Role, Verdict
+from app.report import write_report
 from app.workspace import Workspace
 from database.queries import findings
 from database.queries.transfer import CASEWORK
@@ -170,6 +172,24 @@ def test_a_bundle_carries_the_case(lab, enrolled, demo, tmp_path):
     identify(enrolled, demo / "references/synthetic-d-2.opus", SearchOptions(case=K))
     assert headline(get_finding(enrolled, K, 6)) == "Known: Veronika (victim)"
     assert verify(enrolled).sound
+
+
+def test_a_report_masks_call_records_and_peoples_names_as_a_bundle_does(lab, tmp_path):
+    rename_person(lab, K, find_person(lab, K, "Bigboss"), f"Friend of {BYSTANDER}")
+    write_report(lab, K, tmp_path / "report.pdf")
+    pages = PdfReader(tmp_path / "report.pdf").pages
+    text = " ".join(word for page in pages for word in page.extract_text().split())
+    assert "Bruno" not in text and "To: masked" in text and "Linked: Friend of masked" in text
+
+
+def test_a_refused_command_changes_no_note_and_marks_no_voice(lab, run):
+    notes = list_notes(lab, K)
+    for arguments in (
+        ("calls", K, 3, "--correct", notes[0].id, "--note", "Meant for call 3"),
+        ("findings", K, "--confirm", 1, "--person", "Zed", "--role", "witness", "--note", "Him"),
+    ):
+        assert run(*arguments, "--examiner", "E-1", workspace=lab.folder).exit_code == 1
+    assert (list_notes(lab, K), answers(lab)) == (notes, ANSWERS)
 
 
 def test_the_receiver_gets_no_fallen_lead_and_loses_no_confirmation(lab, workspace, demo, tmp_path):

@@ -119,6 +119,8 @@ def calls_command(
             shown = calls.list_calls(opened, case, order=sort).calls
         else:
             held = calls.get_call(opened, case, number).details
+            if correct and correct not in (n.id for n in notes.list_notes(opened, case, number)):
+                raise CaseworkError(f"Call {number} has no note {correct}. Check its notes.")
             if save:
                 save_call(opened, case, number, save, finding, ranges, without_victim, overwrite)
             if given:

@@ -84,6 +84,7 @@ def findings_command(
     with Workspace(workspace, create=False) as opened:
         if reviewed:
             if role and person:
+                reviews.check_reviewer(opened, case, reviewed, examiner)
                 marked = people.mark_voice(opened, case, reviewed, person, Role(role), examiner)
                 named = marked.known_as or marked.person
             else:
