@@ -107,10 +107,11 @@ class Analyser:
     ) -> tuple[Range, ...]:
         """The turns of one voice that seem to be someone else's. It makes no voiceprint."""
         leg = max(self._open(path, name, selection)[1], key=lambda leg: leg.seconds)
-        blocks = timeline.blocks(leg.pieces(), leg.ranges)
-        return merged(
-            span for speech in blocks for span in odd_turns(list(phrases_of(speech, self._ge2e)))
-        )
+        found: list[Range] = []
+        for speech in timeline.blocks(leg.pieces(), leg.ranges):
+            phrases = phrases_of(speech, self._ge2e, self._bundled_trident.plain_voice)
+            found += odd_turns(list(phrases), speech.narrowband)
+        return merged(found)
 
     def survey(self, path: Path | BinaryIO, name: str, raw: RawFormat | None = None) -> Survey:
         """For protection: the voices that `voices` finds, each with speech to fit its filter on."""

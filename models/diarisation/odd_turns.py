@@ -1,13 +1,12 @@
 """The turns of one voice that seem to be someone else's, wherever they stand.
 
-Clustering must not split a single speaker, so it can miss an interviewer's short questions. A fixed
-threshold on likeness misses them too if the two voices are alike, which is just when they cause a
-false lead. So the recording is its own yardstick: the turns must differ from the rest by more than
-its pieces differ among themselves. They are judged together, since one question that is left in
-the rest hides another.
+Clustering must not split a single speaker, so it can miss an interviewer's short questions. Here
+the speech is split in two at its pauses, as sharply as it can be, and the smaller side is compared
+with the rest. Its turns are judged together, since one question that is left in the rest hides
+another.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, compress, pairwise
 
@@ -16,7 +15,7 @@ import numpy as np
 from models.diarisation.frame_encoder import bundled_frame_encoder
 from models.engines.ge2e import Ge2e
 from models.signal.speech import Speech
-from models.units import SAMPLE_RATE, Floats, Range
+from models.units import SAMPLE_RATE, Floats, Range, Seconds
 from models.voiceprint import unit
 
 _LEAST_PAUSE_S = 0.25
@@ -25,26 +24,34 @@ _LEAST_TURN_S = 0.5
 _LONGEST_TURN_S = 8.0  # unless it has no pause
 _LEAST_JUDGED_S = 4.0  # of speech; in less, the rest is too short to judge a turn by
 _KEPT_SETS = 8  # at each step of the search
-# Each F ratio, and the share of the speech that may be taken out on it. Taking nearly half leaves
-# it open who the main speaker is, so that needs clear evidence.
-_SHARE_BY_F_RATIO = {3.0: 0.5, 1.6: 0.4}
-_LEAST_DISTANCE = 0.45  # in a long clip, even a slight change of tone gives a large F ratio
+# The rest were tuned on interviews built from the development lists. They suit the bundled
+# networks: run the interview scenes again if those change.
+_BREVITY = 0.29  # a few words embed poorly, which lowers their cosine
+_NARROWBAND = 0.03  # a telephone line raises everyone's cosines
+# Under each likeness, this share of the speech may be taken out. Taking nearly half leaves it open
+# who the main speaker is, so that needs clear evidence.
+_SHARE_BY_LIKENESS = {0.81: 0.5, 0.87: 0.4}
 
 
 @dataclass(frozen=True, eq=False)
 class Phrase:
-    """The speech between two pauses, embedded in short pieces that share no sound."""
+    """The speech between two pauses."""
 
     ranges: tuple[Range, ...]
-    seconds: np.ndarray  # (piece,)
-    embeddings: Floats  # (piece, dimension): GE2E's and the frame encoder's unit vectors, joined
+    seconds: Seconds
+    embedding: Floats  # the three networks' unit vectors, joined, and summed over its seconds
 
 
-def phrases_of(speech: Speech, ge2e: Ge2e) -> Iterator[Phrase]:
+def phrases_of(
+    speech: Speech, ge2e: Ge2e, plain_voice: Callable[[Floats], Floats]
+) -> Iterator[Phrase]:
+    """Each is embedded in short pieces of one length, so that short and long phrases compare."""
     ranges = speech.ranges
     ends = np.cumsum([round(end * SAMPLE_RATE) - round(at * SAMPLE_RATE) for at, end in ranges])
     samples = np.split(speech.samples, ends[:-1])
-    pauses = (k for k in range(1, len(ranges)) if ranges[k][0] - ranges[k - 1][1] >= _LEAST_PAUSE_S)
+    pauses = [k for k in range(1, len(ranges)) if ranges[k][0] - ranges[k - 1][1] >= _LEAST_PAUSE_S]
+    if not pauses:  # a lone phrase has nothing to differ from
+        return
     for first, last in pairwise([0, *pauses, len(ranges)]):
         pieces = [
             piece
@@ -54,55 +61,54 @@ def phrases_of(speech: Speech, ge2e: Ge2e) -> Iterator[Phrase]:
         ]
         if pieces:
             by_frames = [unit(bundled_frame_encoder().embed(piece).sum(axis=0)) for piece in pieces]
-            yield Phrase(
-                ranges[first:last],
-                np.array([len(piece) / SAMPLE_RATE for piece in pieces]),
-                np.hstack([ge2e.embed_pieces(pieces), by_frames]),
-            )
+            by_trident = [plain_voice(piece) for piece in pieces]
+            joined = np.hstack([ge2e.embed_pieces(pieces), by_frames, by_trident])
+            lengths = np.array([len(piece) / SAMPLE_RATE for piece in pieces])
+            yield Phrase(ranges[first:last], lengths.sum(), lengths @ joined)
 
 
-def odd_turns(phrases: Sequence[Phrase]) -> list[Range]:
+def odd_turns(phrases: Sequence[Phrase], narrowband: bool) -> list[Range]:
     """The ranges of the odd turns. Together they hold at most half of the speech."""
     found: list[Range] = []
-    total_s = _seconds(phrases).sum()
-    for least_ratio, share in _SHARE_BY_F_RATIO.items():
-        while (rest_s := _seconds(phrases).sum()) >= _LEAST_JUDGED_S:
-            odd = _oddest(phrases, rest_s - (1 - share) * total_s, least_ratio)
-            if not odd.any():
+    total_s = sum(phrase.seconds for phrase in phrases)
+    for limit, share in _SHARE_BY_LIKENESS.items():
+        while (seconds := np.array([each.seconds for each in phrases])).sum() >= _LEAST_JUDGED_S:
+            sums = np.array([phrase.embedding for phrase in phrases])
+            odd = _oddest(sums, seconds, seconds.sum() - (1 - share) * total_s)
+            if not odd.any() or _likeness(sums, seconds, odd) - _NARROWBAND * narrowband > limit:
                 break
             found += [span for phrase in compress(phrases, odd) for span in phrase.ranges]
             phrases = list(compress(phrases, ~odd))  # a third person may be among these
     return sorted(found)
 
 
-def _oddest(phrases: Sequence[Phrase], spare_s: float, least_ratio: float) -> np.ndarray:
-    """(phrase,): true for the set of turns that differs most from the rest, if it differs enough.
+def _oddest(sums: Floats, seconds: np.ndarray, spare_s: Seconds) -> np.ndarray:
+    """(phrase,): true for the set of turns, of at most `spare_s`, that differs most from the rest.
 
-    The F ratio is the variance between the set and the rest, over the variance within them. The
-    search adds one turn at a time to the best sets so far, while that raises the ratio.
+    The search adds one turn at a time to the best sets so far, while that raises the variance
+    between the set and the rest.
     """
-    seconds = _seconds(phrases)
-    total_s, pieces = seconds.sum(), sum(len(each.seconds) for each in phrases)
-    sums = np.array([each.seconds @ each.embeddings for each in phrases])
-    mean = sums.sum(axis=0) / total_s
-    scatter = sum(each.seconds @ np.square(each.embeddings - mean).sum(axis=1) for each in phrases)
-    centred = sums - np.outer(seconds, mean)
+    total_s = seconds.sum()
+    centred = sums - np.outer(seconds, sums.sum(axis=0) / total_s)
     products = centred @ centred.T
-
     sets = turns = _possible_turns(seconds)
-    best, ratio, distance = np.zeros(len(phrases), bool), 0.0, 0.0
+    best, most = np.zeros(len(seconds), bool), 0.0
     while len(sets := sets[sets @ seconds <= spare_s]):
-        inverse_s = 1 / (sets @ seconds) + 1 / (total_s - sets @ seconds)
-        between = (sets @ products * sets).sum(axis=1) * inverse_s
-        ratios = between * (pieces - 2) / np.maximum(scatter - between, 1e-9)
-        leading = np.argsort(-ratios)[:_KEPT_SETS]
-        if ratios[top := leading[0]] <= ratio or (sets[top] == best).all():
+        set_s = sets @ seconds
+        between = (sets @ products * sets).sum(axis=1) / (set_s * (total_s - set_s))
+        leading = np.argsort(-between)[:_KEPT_SETS]
+        if between[top := leading[0]] <= most or (sets[top] == best).all():
             break
-        best, ratio = sets[top], ratios[top]
-        # The squared distance of the two means, beyond chance, in units of a piece's variance.
-        distance = (ratio - 1) * _PIECE_S * inverse_s[top]
-        sets = (sets[leading, None] | turns).reshape(-1, len(phrases))
-    return best & (ratio > least_ratio and distance > _LEAST_DISTANCE)
+        best, most = sets[top], between[top]
+        sets = (sets[leading, None] | turns).reshape(-1, len(seconds))
+    return best
+
+
+def _likeness(sums: Floats, seconds: np.ndarray, odd: np.ndarray) -> float:
+    """The cosine of the odd phrases with the rest, raised by what brevity costs one speaker."""
+    sides = np.array([odd, ~odd])
+    turns, rest = unit(sides @ sums)
+    return float(turns @ rest + _BREVITY * np.sqrt(np.sum(1 / (sides @ seconds))))
 
 
 def _possible_turns(seconds: np.ndarray) -> np.ndarray:
@@ -115,7 +121,3 @@ def _possible_turns(seconds: np.ndarray) -> np.ndarray:
         and (length <= _LONGEST_TURN_S or last == first + 1)
     ]
     return np.array(runs, bool).reshape(-1, len(seconds))
-
-
-def _seconds(phrases: Sequence[Phrase]) -> np.ndarray:
-    return np.array([phrase.seconds.sum() for phrase in phrases])

@@ -1,4 +1,4 @@
-"""Finding another person's turns by how much a recording's own pieces differ."""
+"""Finding another person's turns by how like the rest of the recording they sound."""
 
 import numpy as np
 import pytest
@@ -8,50 +8,49 @@ from models.engines.ge2e import bundled_ge2e
 from models.signal.speech import Speech
 from models.units import SAMPLE_RATE
 
-DIMENSION = 200
 
-
-def spoken(script, apart, spread=1.0):
-    """A phrase of 1.4 s every 2 s, by each letter's voice.
-
-    A piece lies about `spread` from its voice, and two voices lie `apart` times that apart.
-    """
-    random = np.random.default_rng(0)
-    voices = dict(zip("abc", 1 + np.eye(3, DIMENSION) * apart * spread / 2**0.5, strict=True))
-    noise = random.normal(0, spread / DIMENSION**0.5, (len(script), 2, DIMENSION))
-    return [
-        Phrase(((2 * k, 2 * k + 1.4),), np.full(2, 0.7), voices[who] + noise[k])
+def found(script, cosine, seconds=1.4, narrowband=False):
+    """The odd ones among a phrase by each letter's voice. Any two voices have this cosine."""
+    voices = np.c_[np.full(3, cosine**0.5), np.eye(3) * (1 - cosine) ** 0.5]
+    phrases = [
+        Phrase(((10 * k, 10 * k + seconds),), seconds, seconds * voices["abc".index(who)])
         for k, who in enumerate(script)
     ]
+    return [start // 10 for start, _ in odd_turns(phrases, narrowband)]
 
 
-def found(phrases):
-    return [round(start / 2) for start, _ in odd_turns(phrases)]
-
-
-@pytest.mark.parametrize("spread", [1.0, 0.01], ids=["unlike voices", "alike voices"])
 @pytest.mark.parametrize("script", ["baaaaa", "aaabaa", "baaabaaa", "abaaacaaaa", "baaaa" * 20])
-def test_every_turn_of_another_voice_is_found(script, spread):
-    others = [k for k, who in enumerate(script) if who != "a"]
-    assert found(spoken(script, 1.0, spread)) == others
+def test_every_turn_of_another_voice_is_found(script):
+    assert found(script, 0.5) == [k for k, who in enumerate(script) if who != "a"]
 
 
-@pytest.mark.parametrize("phrases", [1, 3, 6, 100])
+@pytest.mark.parametrize("phrases", [0, 1, 3, 6, 100])
 def test_one_voice_has_no_odd_turn(phrases):
-    assert found(spoken("a" * phrases, 0.0)) == []
+    assert found("a" * phrases, 0.5) == []
 
 
 def test_a_slight_change_of_tone_in_a_long_clip_is_no_second_voice():
-    assert found(spoken("a" * 70 + "b" * 30, 0.5)) == []
+    assert found("a" * 70 + "b" * 30, 0.9) == []
+
+
+def test_a_few_words_must_differ_more_than_a_sentence():
+    assert found("baaaaaaa", 0.6, seconds=0.6) == []
+    assert found("baaaaaaa", 0.6, seconds=3) == [0]
+
+
+def test_voices_on_a_telephone_line_may_be_more_alike():
+    assert found("baaaaa", 0.615) == []
+    assert found("baaaaa", 0.615, narrowband=True) == [0]
 
 
 def test_half_of_a_clip_is_odd_only_on_clear_evidence():
-    assert found(spoken("aaabbbb", 1.5)) == [0, 1, 2]
-    assert len(found(spoken("aaabbbb", 0.6))) < 3
+    assert found("aaabbbb", 0.5) == [0, 1, 2]
+    assert found("aaabbbb", 0.65) == []
+    assert found("aaabbbbbb", 0.65) == [0, 1, 2]
 
 
 def test_a_sliver_of_speech_is_no_phrase():
     samples = np.random.default_rng(0).standard_normal(3 * SAMPLE_RATE).astype(np.float32)
-    speech = Speech.cut(samples, ((0.0, 0.005), (1.0, 2.4)))
-    (phrase,) = phrases_of(speech, bundled_ge2e())
-    assert phrase.ranges == ((1.0, 2.4),) and phrase.seconds == pytest.approx([0.7, 0.7])
+    speech, ge2e = Speech.cut(samples, ((0.0, 0.005), (1.0, 2.4))), bundled_ge2e()
+    (phrase,) = phrases_of(speech, ge2e, ge2e.embed)
+    assert phrase.ranges == ((1.0, 2.4),) and phrase.seconds == pytest.approx(1.4)
