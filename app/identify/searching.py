@@ -1,6 +1,7 @@
 """Ranking and deciding for one probe, until the result rests on no shared audio."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -51,6 +52,7 @@ class Searcher:
             pointed_to = self._references_pointed_to(rankings.speaker, decision)
             clips = dict.fromkeys([*pointed_to, *self._references_cut_from(probe)])
             known = [KnownClip.of(row, name) for name, row in clips]
+            known += self._nearest_that_share(probe, rankings, known)
             # A call that points to nobody may still hold the notice on which a hit rests.
             calls = self.calls if pointed_to else self.calls.with_hits()
             if not (rest := without_stored(self.finder, probe.parts, known, calls)):
@@ -100,8 +102,8 @@ class Searcher:
         """The references of the suspects to whom the result points, each with the suspect's name.
 
         It points to anyone who passes the threshold, to the first of a closed set, and to those of
-        the first ranks whose ratio favours them. Shared audio only raises a score, so checking
-        other suspects would change nothing, and a large gallery costs no more than a small one.
+        the first ranks whose ratio favours them. Shared audio only raises a score, so it hides no
+        lead to another suspect, and a large gallery costs no more than a small one.
         """
         session, level = self.session, decision.threshold.value if decision.threshold else math.inf
         first = ranking.entries[: max(decision.leads, _CHECKED_RANKS)]
@@ -113,6 +115,35 @@ class Searcher:
             or (each.rank == 1 and decision.outcome is Outcome.RANKED)
             for row in gallery.references(session, each.suspect_id)
         ]
+
+    def _nearest_that_share(
+        self, probe: Probe, rankings: Rankings, known: Sequence[KnownClip]
+    ) -> list[KnownClip]:
+        """The other references that share audio with the probe, of the first in each ranking.
+
+        A copy over a poor line can score too low to point to anyone, and "no match" would then
+        speak for the very person who is heard. No lead rests on these, so a lost file is skipped.
+        """
+        session, finder = self.session, self.finder
+        clips = dict.fromkeys(
+            KnownClip.of(row, first.name)
+            for ranking in (rankings.speaker, rankings.imitated)
+            if ranking
+            for first in to_candidates(session, ranking.entries[:1])
+            for row in gallery.references(session, first.suspect_id)
+        )
+        voices = tuple(part.intake.recording for part in probe.parts if part.voiceprint)
+        others = tuple(clip for clip in clips if clip not in known)
+        if all(finder.known_unshared(own, clip.recording) for own in voices for clip in others):
+            return []
+        return finder.between_attempts(
+            ("nearest", voices, others),
+            lambda: [
+                clip
+                for clip in others
+                if any(finder.shared_if_readable(own, clip.recording) for own in voices)
+            ],
+        )
 
     def _references_cut_from(self, probe: Probe) -> list[tuple[str, ReferenceRow]]:
         hashes = (part.staged.sha256 for part in probe.intakes)

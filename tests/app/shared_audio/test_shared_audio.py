@@ -14,6 +14,7 @@ from app.compare import compare
 from app.enrol import enrol
 from app.gallery.suspects import find_suspect, list_references
 from app.identify import SearchOptions, identify, identify_together
+from app.identify.searching import Searcher
 from app.job import Job
 from app.outcome.archive import hit_sentence
 from app.privacy.erasing import erase, plan_erasure
@@ -77,7 +78,15 @@ def test_a_reference_in_another_form_is_the_same_recording(enrolled, demo, cut, 
     assert rerun_search(enrolled, search.id).finding is RerunFinding.SAME
 
 
-def test_only_the_suspects_whom_a_call_points_to_are_read(enrolled, demo):
+def test_a_copy_that_scores_too_low_for_a_lead_is_the_same_recording(
+    enrolled, cut, save, monkeypatch
+):
+    copy = save("copy.wav", codecs.opus(cut("references/synthetic-b-2", 60), 12_000))
+    monkeypatch.setattr(Searcher, "_references_pointed_to", lambda *_: [])
+    assert "same recording as reference clip 5 of B" in identify(enrolled, copy).reason
+
+
+def test_a_lost_reference_stops_only_a_search_that_points_to_its_suspect(enrolled, demo):
     def lose_a_file_of(name):
         reference = list_references(enrolled, find_suspect(enrolled, name).id)[0]
         path = enrolled.store.evidence.path(reference.recording.sha256)
@@ -88,7 +97,9 @@ def test_only_the_suspects_whom_a_call_points_to_are_read(enrolled, demo):
     search = identify(enrolled, demo / "calls/synthetic-a.opus")
     assert (search.outcome, search.shared_audio) == (Outcome.LEAD, ())
     lose_a_file_of("A")  # a lead that can't be checked isn't given
+    lose_a_file_of("C")
     reopened = Workspace(enrolled.folder, engine=enrolled.engine)
+    assert identify(reopened, demo / "calls/synthetic-d.opus").outcome is Outcome.NO_MATCH
     assert "synthetic-a-1.opus" in identify(reopened, demo / "calls/synthetic-a.opus").reason
 
 
