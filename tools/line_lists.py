@@ -8,6 +8,9 @@ lines.csv    Clean references. Calls of 2 s to 3 minutes, clean and over each po
 rooms.csv    Three groups of speakers. A group's references and calls share one room.
 shared.csv   Likewise, with a shared noise, speakerphone or codec.
 babble.csv   Likewise, in two groups, each over the talk of four speakers who are left out.
+
+Each list given with --by-phone is written again as NAME-by-phone.csv, with its references as they
+are and its disguised calls over a telephone line.
 """
 
 import csv
@@ -25,7 +28,8 @@ from tqdm import tqdm
 
 from models.audio.channels import to_signal
 from models.audio.decode import decode
-from models.signal.lines import through, through_together, with_babble
+from models.signal.lines import PHONE_LINES, through, through_together, with_babble
+from models.trials.lists import PROBE, read_list
 from models.trials.rows import cell_path, read_rows
 from models.units import SAMPLE_RATE, Floats
 
@@ -41,6 +45,7 @@ _SHARED = {
 }
 _USUAL_LINE = "Opus 24k"
 _CALL_S = 23.0  # about 20 s of speech
+_LIST = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 Sessions = Sequence[Sequence[Path]]
 
@@ -51,12 +56,15 @@ class Clip:
     role: str
     condition: str
     samples: Floats
+    method: str = ""
+    imitated: str = ""
 
 
 @click.command(help=__doc__)
-@click.argument("catalogue", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("catalogue", type=_LIST)
 @click.argument("output", type=click.Path(file_okay=False, path_type=Path))
-def main(catalogue: Path, output: Path) -> None:
+@click.option("--by-phone", type=_LIST, multiple=True)
+def main(catalogue: Path, output: Path, by_phone: Sequence[Path]) -> None:
     sessions: dict[str, dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
     for _, row in read_rows(catalogue, ("path", "speaker", "role", "session"), ()):
         if row["role"] == "evaluation":
@@ -68,6 +76,21 @@ def main(catalogue: Path, output: Path) -> None:
     _write(output / "lines.csv", _over_lines(speakers, random))
     for name, groups in _SHARED.items():
         _write(output / name, _sharing(speakers, groups, random))
+    for listing in by_phone:
+        _write(output / f"{listing.stem}-by-phone.csv", _by_phone(listing))
+
+
+def _by_phone(listing: Path) -> Iterator[Clip]:
+    lines, random = cycle(PHONE_LINES), np.random.default_rng(1)
+    for entry in read_list(listing):
+        if entry.role == PROBE and not entry.disguised:
+            continue
+        samples = _read(entry.path)
+        if entry.role == PROBE:
+            samples = through(next(lines), samples, random)
+        yield Clip(
+            entry.speaker, entry.role, entry.condition, samples, entry.method, entry.imitated
+        )
 
 
 def _over_lines(speakers: Mapping[str, Sessions], random: Generator) -> Iterator[Clip]:
@@ -119,16 +142,20 @@ def _joined(paths: Iterator[Path], seconds: float) -> Floats:
     """The next recordings end to end, cut off after so long."""
     length, joined = round(seconds * SAMPLE_RATE), np.zeros(0, np.float32)
     while len(joined) < length and (path := next(paths, None)):
-        joined = np.append(joined, to_signal(decode(path, str(path))).samples)
+        joined = np.append(joined, _read(path))
     return joined[:length]
 
 
+def _read(path: Path) -> Floats:
+    return to_signal(decode(path, str(path))).samples
+
+
 def _write(listing: Path, clips: Iterator[Clip]) -> None:
-    rows = [("path", "speaker", "role", "condition")]
+    rows = [("path", "speaker", "role", "condition", "method", "imitated")]
     for number, clip in enumerate(tqdm(clips, listing.name, unit="clip", mininterval=5)):
         name = f"{listing.stem}-{number}.flac"
         soundfile.write(listing.with_name(name), clip.samples, SAMPLE_RATE)
-        rows.append((name, clip.speaker, clip.role, clip.condition))
+        rows.append((name, clip.speaker, clip.role, clip.condition, clip.method, clip.imitated))
     with listing.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows(rows)
 

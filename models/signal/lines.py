@@ -108,6 +108,8 @@ LINES: dict[str, Line] = {
     "speakerphone": speakerphone,
 }
 
+PHONE_LINES = ("G.711", "GSM-FR", "AMR 12.2", "AMR 4.75", "Opus 8k")  # those of ordinary calls
+
 
 def through(line: str, samples: Floats, random: Generator) -> Floats:
     """`line` is a key of `LINES`, or several joined by "+", in their order."""

@@ -9,6 +9,7 @@ keeps its speaker and utterance, and so the two are a pair.
 | `listed` | The rows of the lists that hold converted audio, genuine ones too |
 | `natural` | Pieces of the other lists' speech |
 | `listed_lines`, `natural_lines` | Some of those again, through poor lines |
+| `listed_phone` | Some of `listed` again, by telephone, which hides most of a converter's marks |
 | `natural_babble` | Some of `natural` again, over other speakers' |
 | A family of converters | Our conversions of `natural` |
 | `synthetic`, `synthetic_large` | Speech made from text, by small models and by large ones |
@@ -41,6 +42,7 @@ from models.units import SAMPLE_RATE, Floats
 
 LISTED, NATURAL = "listed", "natural"
 LISTED_LINES, NATURAL_LINES = "listed_lines", "natural_lines"
+LISTED_PHONE = "listed_phone"
 NATURAL_BABBLE, SYNTHETIC_LARGE = "natural_babble", "synthetic_large"
 
 _PIECE_S, _LONGEST_S = 5.5, 12  # the usual length of a `natural` clip, and the most of any other
@@ -123,10 +125,13 @@ class WholeClips:
         if name in _SYNTHESISERS:
             made = self._net(_SYNTHESISERS[name](random))
         else:
-            made = _evenly(self.shard(LISTED if name == LISTED_LINES else NATURAL), random)
+            listed = name in (LISTED_LINES, LISTED_PHONE)
+            made = _evenly(self.shard(LISTED if listed else NATURAL), random)
         made = _first_hours(made, self._amounts.hours[name])
         if name in (LISTED_LINES, NATURAL_LINES):
             return (lines.send(piece, 1, random) for piece in made)
+        if name == LISTED_PHONE:
+            return (lines.by_phone(piece, random) for piece in made)
         if name == NATURAL_BABBLE:
             return _over_babble(made, self.shard(NATURAL), random)
         if name not in _SYNTHESISERS:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from models.signal.lines import through
+from models.signal.lines import PHONE_LINES, through
 from models.training.speech.shard import Piece
 
 USUAL = {"": 2, "Opus 24k": 6, "MP3 32k": 1}  # the empty name is no line at all
@@ -36,6 +36,13 @@ def send(piece: Piece, poor_share: float, random: np.random.Generator) -> Piece:
     """Through a random line, which is a poor one with this probability."""
     lines = POOR if random.random() < poor_share else USUAL
     weights = np.array(list(lines.values()))
-    line = str(random.choice(list(lines), p=weights / weights.sum()))
+    return _over(str(random.choice(list(lines), p=weights / weights.sum())), piece, random)
+
+
+def by_phone(piece: Piece, random: np.random.Generator) -> Piece:
+    return _over(str(random.choice(PHONE_LINES)), piece, random)
+
+
+def _over(line: str, piece: Piece, random: np.random.Generator) -> Piece:
     label, samples = piece
     return replace(label, line=line), through(line, samples, random) if line else samples
