@@ -18,6 +18,7 @@ from models.units import Floats, Seconds
 
 DISGUISED_FROM = 0.5  # a voice counts as disguised from this probability
 SYNTHETIC = "synthetic"  # speech that was made from text, and has nobody behind it
+PRONUNCIATION = 3  # its place among the parts, if the engine hears it
 
 _SAME_WORDS = "same_words."  # begins the stored names of those arrays
 
@@ -51,6 +52,11 @@ class Voiceprint:
     @property
     def synthetic(self) -> bool:
         return self.disguise is not None and self.disguise.synthetic
+
+    @property
+    def pronunciation(self) -> Floats:
+        """The query for the cosine of pronunciation alone. It is zero if there is no such part."""
+        return query(self.parts, [place == PRONUNCIATION for place in range(len(self.parts))])
 
     def to_bytes(self) -> bytes:
         facts = {

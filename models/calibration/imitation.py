@@ -76,7 +76,7 @@ def _fit_suspicion(
     """Logistic weights that tell imitations which the detector missed from natural true matches.
 
     Such an imitation still tends to raise the probability of disguise, and to match less well,
-    above all in the parts of the score that ignore a disguise.
+    above all in pronunciation, which a converter doesn't take from its target.
     `undetected` marks the trials that pass the threshold and aren't detected as disguised.
     """
     imitated, predictors = trials.imitated, _predictors(trials.pairs)
@@ -97,4 +97,5 @@ def _predictors(pairs: Pairs) -> np.ndarray:
     chance = np.clip(disguise, _PROBABILITY_FLOOR, 1 - _PROBABILITY_FLOOR)
     odds = np.log(chance / (1 - chance))
     seconds = pairs.call["inverse_seconds"]
-    return np.array([np.ones(len(odds)), odds, pairs.timbre, seconds, pairs.score]).T
+    columns = np.ones(len(odds)), odds, pairs.timbre, seconds, pairs.score, pairs.pronunciation
+    return np.array(columns).T

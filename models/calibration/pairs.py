@@ -85,6 +85,7 @@ class Pairs:
     score: np.ndarray  # for who spoke
     # For whom the call sounds like; equal to `score` if the engine has only one embedding.
     timbre: np.ndarray
+    pronunciation: np.ndarray  # that part's cosine; 0 if the engine doesn't hear it
 
     @classmethod
     def table(
@@ -108,7 +109,8 @@ class Pairs:
         sounds = [v.imitated for v in voiceprints if v.imitated is not None]
         if len(sounds) == len(voiceprints):
             timbre = np.array(sounds) @ templates.T
-        return cls(*np.broadcast_arrays(calls[:, None], known[None], score, timbre))
+        pronunciation = np.array([each.pronunciation for each in voiceprints]) @ templates.T
+        return cls(*np.broadcast_arrays(calls[:, None], known[None], score, timbre, pronunciation))
 
     @classmethod
     def joined(cls, parts: Sequence["Pairs"]) -> "Pairs":

@@ -15,7 +15,7 @@ from models.drafts import replacing
 from models.errors import ModelError
 from models.model import Model
 
-_FORMAT = 3
+_FORMAT = 4
 _ADVICE = "Fit one with `trident calibrate`."
 
 
@@ -59,6 +59,8 @@ def parse_calibration(text: str | bytes, name: str = "The stored text") -> Calib
             raise ModelError(f"{name} is from a later version. Update Trident.")
         if version == 2:
             _upgrade(stored)
+        if suspicion := stored["guard"].get("suspicion"):
+            suspicion += [0.0] * (4 - version)  # formats 3 and 4 each added a predictor
         disguised = stored["two_disguised_calls"]
         parts = {
             "best_impostor": [BestImpostor(**fit) for fit in stored["best_impostor"]],
@@ -81,10 +83,10 @@ def parse_calibration(text: str | bytes, name: str = "The stored text") -> Calib
 
 
 def _upgrade(stored: dict[str, Any]) -> None:
-    """Convert format 2 to format 3 in place, so that it gives the same decisions.
+    """Convert format 2's conditions and fits in place, so that it gives the same decisions.
 
     Format 2 had one condition for all calls of 5 s or more, one ratio model for all lengths, and
-    lacked the last three predictors of the best impostor and the last one of the imitation guard.
+    lacked the last three predictors of the best impostor.
     """
     fits = [*stored["best_impostor"], stored["two_calls"], stored["two_disguised_calls"]]
     by_key = [stored["validated"], stored["distributions"], stored["own_floor"]]
@@ -95,7 +97,5 @@ def _upgrade(stored: dict[str, Any]) -> None:
         by_key.append(fit["margins"])
     for table in by_key:
         table |= {k.replace(" long", " extended"): v for k, v in table.items() if " long" in k}
-    if stored["guard"].get("suspicion"):
-        stored["guard"]["suspicion"].append(0.0)
     lines = stored["lines"]
     stored["lines"] = {k: lines[kind] for k, kind in zip(KEYS, KINDS, strict=True) if kind in lines}

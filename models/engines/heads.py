@@ -21,7 +21,7 @@ from models.units import SAMPLE_RATE, Floats
 
 PREFIX = "heads."  # begins the names of these weights in a model's file
 FIRST_WINDOWS = 3  # wav2vec2 is run on up to this many windows of any speech
-PRONUNCIATION, SCRIPT = 3, 4  # their places among a voiceprint's parts
+SCRIPT = 4  # its place among a voiceprint's parts
 
 _WINDOW = 12 * SAMPLE_RATE  # the most samples in one of those windows
 _COHORT_DEVIATION = 0.11  # the standard deviation to which each call's cohort scores are scaled

@@ -16,7 +16,6 @@ from models.engines.ge2e import Ge2e, WindowEmbeddings
 from models.engines.heads import (
     FIRST_WINDOWS,
     PREFIX,
-    PRONUNCIATION,
     SCRIPT,
     Heads,
     HeadsSize,
@@ -31,7 +30,7 @@ from models.network.trident import Size
 from models.same_words import SameWords
 from models.signal.speech import Speech
 from models.units import SAMPLE_RATE, Floats
-from models.voiceprint import Disguise, Voiceprint, query
+from models.voiceprint import PRONUNCIATION, Disguise, Voiceprint, query
 
 _RESTORED_S = 20  # only this much is restored, since each try is another pass of the networks
 # Restored speech counts as converted from this probability. It is above a half because a voice

@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 
 from models.calibration.pairs import SIDE, Pairs
-from models.engines.heads import PRONUNCIATION
 from models.engines.trident import TridentEngine
 from models.model import bundled_model
 from models.same_words import SameWords
 from models.signal.shifting import play_faster
-from models.voiceprint import Voiceprint, pool, scores, template
+from models.voiceprint import PRONUNCIATION, Voiceprint, pool, scores, template
 
 AXES = np.eye(4, dtype=np.float32)
 

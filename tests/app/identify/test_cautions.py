@@ -37,7 +37,7 @@ def test_a_closed_set_warns_of_an_imitated_first_suspect_below_the_threshold(sou
     [
         (True, ImitationGuard(), "no lead for any disguised call"),
         (True, ImitationGuard(likeness=0.5), "too few calls that imitate"),
-        (True, ImitationGuard(likeness=0.5, suspicion=[0, 1, 0, 0, 0]), None),
+        (True, ImitationGuard(likeness=0.5, suspicion=[0, 1, 0, 0, 0, 0]), None),
         (False, ImitationGuard(), None),
     ],
 )

@@ -161,9 +161,18 @@ def test_an_undetected_conversion_is_told_by_some_doubt_and_a_weak_likeness(
     hand, probability, timbre, lead
 ):
     """Withheld where 5 + log-odds − timbre / 10 is positive: 0.8, −0.2 and −1.6."""
-    wary = replace(hand, guard=ImitationGuard(likeness=8, suspicion=[5, 1, -0.1, 0, 0]))
+    wary = replace(hand, guard=ImitationGuard(likeness=8, suspicion=[5, 1, -0.1, 0, 0, 0]))
     call = replace(CALL, disguise=Disguise(probability, "unknown"))
     assert decide(wary, call, gallery([50], timbre=timbre), 0.01).lead == lead
+
+
+@pytest.mark.parametrize(("pronunciation", "lead"), [(0.05, False), (0.3, True)])
+def test_a_like_timbre_with_an_unlike_pronunciation_is_no_lead(hand, pronunciation, lead):
+    wary = replace(hand, guard=ImitationGuard(likeness=8, suspicion=[2, 0, 0, 0, 0, -10]))
+    who, timbre, _, _ = np.eye(4, dtype=np.float32)
+    call = Voiceprint("model", tuple(np.ones((4, 1), np.float32)), who[None], 10, False)
+    suspect = replace(gallery([50]), templates=np.float32([[50, 20, 0, pronunciation]]))
+    assert decide(wary, replace(call, imitated=timbre), suspect, 0.01).lead == lead
 
 
 @pytest.mark.parametrize(("timbre", "lead"), [(40, True), (48, False)])

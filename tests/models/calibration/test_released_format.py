@@ -4,6 +4,7 @@ format-2.json is that release's calibration of Trident, cut down to two gallery 
 dimensions. The expected values are what that release's code gave for it.
 """
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -69,3 +70,11 @@ def test_a_call_over_15_s_keeps_the_figures_of_calls_over_5_s(calibration):
     assert decision.threshold.miss_rate == 0.401006
     assert decision.distributions.scores[0] == -0.297105
     assert calibration.same_speaker_floor(call(30)) == 0.454375
+
+
+@pytest.mark.parametrize(("version", "weights"), [(2, [1, 2, 3, 4]), (3, [1, 2, 3, 4, 5])])
+def test_an_older_guard_gives_no_weight_to_later_predictors(calibration, version, weights):
+    released = Path(__file__).with_name("format-2.json").read_text()
+    stored = json.loads(released if version == 2 else calibration_text(calibration))
+    stored["format"], stored["guard"]["suspicion"] = version, weights
+    assert parse_calibration(json.dumps(stored)).guard.suspicion == [*weights, 0, 0][:6]
