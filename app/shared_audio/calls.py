@@ -38,22 +38,24 @@ class EarlierCalls:
     ) -> None:
         self._finder, self._workspace, self._session = finder, finder.workspace, session
         self._taken = list(taken)
-        self._only: frozenset[str] | None = None  # the hashes of the files to check; None for all
+        self._only_with_hits = False
         # By file's hash, the times of all that `shared_with` has found, in both calls.
         self.found: dict[str, list[Range]] = defaultdict(list)
 
     def with_hits(self) -> "EarlierCalls | None":
-        """Only the calls that have a standing hit, if any does. What they share is `found` too."""
+        """Only the calls that have a standing hit, if any may. What they share is `found` too."""
         narrowed = copy(self)
-        narrowed._only = frozenset(archive.files_with_hits(self._session))
-        return narrowed if narrowed._only else None
+        narrowed._only_with_hits = True
+        return narrowed if archive.any_hit(self._session) else None
 
     def shared_with(self, voices: Sequence[_Voice]) -> list[list[SharedStretch]]:
         """What each voice shares with other calls. Call it within `finder.run`."""
         finder, own = self._finder, tuple(recording for recording, _ in voices)
         nearest = finder.once(("nearest calls", own), partial(self._nearest_to, voices))
-        if self._only:
-            nearest = [[each for each in near if each[0].sha256 in self._only] for near in nearest]
+        if self._only_with_hits:
+            hashes = {call.sha256 for near in nearest for call, _, _ in near}
+            hashes = archive.files_with_hits(self._session, hashes)
+            nearest = [[each for each in near if each[0].sha256 in hashes] for near in nearest]
         pairs = list(zip(own, nearest, strict=True))
         if all(
             finder.known_unshared(voice, whole_file(call))
@@ -61,7 +63,7 @@ class EarlierCalls:
             for call, _, _ in near[:_NEAREST]
         ):
             return [[] for _ in voices]
-        key = ("shared with calls", own, self._only)
+        key = ("shared with calls", own, self._only_with_hits)
         found = finder.between_attempts(key, lambda: [self._check(*pair) for pair in pairs])
         for voice, stretches in zip(own, found, strict=True):
             for each in stretches:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from database.queries import findings, imports, privacy, rulings
 from database.queries.common import among
@@ -95,14 +95,16 @@ def hits_on_files(session: Session, hashes: Iterable[str]) -> Sequence[HitRow]:
     return session.scalars(query.where(among(ExcerptRow.sha256, hashes)).order_by(HitRow.id)).all()
 
 
-def files_with_hits(session: Session) -> Sequence[str]:
-    """The hashes of the calls with a hit that isn't dismissed."""
-    last = select(func.max(ReviewRow.id)).group_by(ReviewRow.hit_id).correlate(None)
-    dismissed = (
-        select(ReviewRow.hit_id).filter_by(verdict="dismissed").where(ReviewRow.id.in_(last))
-    )
+def any_hit(session: Session) -> bool:
+    return session.scalar(select(HitRow.id).order_by(HitRow.id.desc()).limit(1)) is not None
+
+
+def files_with_hits(session: Session, hashes: Iterable[str]) -> set[str]:
+    """Those of these hashes whose call has a hit that isn't dismissed."""
+    last = select(ReviewRow.verdict).filter_by(hit_id=HitRow.id).order_by(ReviewRow.id.desc())
+    standing = last.limit(1).scalar_subquery().is_distinct_from("dismissed")
     query = select(ExcerptRow.sha256).select_from(HitRow).join(ArchiveRow).join(ExcerptRow)
-    return session.scalars(query.where(NOT_ERASED, HitRow.id.not_in(dismissed))).all()
+    return set(session.scalars(query.where(NOT_ERASED, standing, among(ExcerptRow.sha256, hashes))))
 
 
 def hits_on_removed_references(session: Session) -> set[int]:
