@@ -20,7 +20,7 @@ def read_turns(path: Path, found: Sequence[Recording]) -> list[Voice]:
     """`found` are the voices that the engine found. Overlap on one channel goes to nobody."""
     try:
         text = _text(path)
-        is_grid = "ooTextFile" in text[:80] or text.startswith("ooBinaryFile")
+        is_grid = "ooTextFile" in text[:80] or text.startswith(("ooBinaryFile", '"Praat chrono'))
         return _voices(from_textgrid(text) if is_grid else from_rttm(text, found[0].name), found)
     except (OSError, ValueError, SelectionError) as error:
         cause = str(error.strerror if isinstance(error, OSError) else error).rstrip(".")

@@ -6,11 +6,15 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from app.records import Voice
-from models.selection import without
+from models.selection import merged, without
 from models.units import Range, Seconds
 
 # Praat reads only the strings and the free-standing numbers, in the long form as in the short.
 _TOKEN = re.compile(r'"((?:[^"]|"")*)"|!.*|\[\d*\]|(?<![\w.])(-?[\d.]+(?:[eE][-+]?\d+)?)')
+_TIME = r"-?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?"
+# Some programs leave the spaces in a file's name, so the times are the last two numbers in a row.
+_SPEAKER = re.compile(rf"SPEAKER (.+?) (\S+) ({_TIME}) ({_TIME}) (?!{_TIME} )\S+ \S+ (.+)")
+_PAUSES = "", "silent", "non-speech"  # as Praat's own detectors label them
 _CHANNEL = re.compile(r"channel (\d+)")
 
 
@@ -42,13 +46,13 @@ def from_rttm(text: str, name: str) -> list[Turn]:
     files: dict[str, list[Turn]] = {}
     for number, fields in enumerate(map(str.split, text.splitlines()), 1):
         if fields[:1] == ["SPEAKER"]:
-            try:
-                start, length = (float(each.replace(",", ".")) for each in fields[3:5])
-                label = " ".join([fields[7], *fields[8:-2]])
-            except (ValueError, IndexError):
-                raise ValueError(f"line {number} lacks a start, a length or a speaker") from None
-            channel = int(fields[2]) if fields[2].isdecimal() else 0
-            files.setdefault(fields[1], []).append(Turn(label, channel, (start, start + length)))
+            if not (line := _SPEAKER.fullmatch(" ".join(fields))):
+                raise ValueError(f"line {number} lacks a start, a length or a speaker")
+            start, length = (float(each.replace(",", ".")) for each in line.group(3, 4))
+            first, *rest = line[5].split()
+            channel = int(line[2]) if line[2].isdecimal() else 0
+            turn = Turn(" ".join([first, *rest[:-2]]), channel, (start, start + length))
+            files.setdefault(one_word(line[1]), []).append(turn)
     ours = [each for each in files if each in (one_word(name), one_word(PurePath(name).stem))]
     if len(files) > 1 and len(ours) != 1:
         raise ValueError(f"it describes {len(files)} recordings, and no one of them is {name}")
@@ -86,15 +90,23 @@ def from_textgrid(text: str) -> list[Turn]:
         for _ in range(int(take(5)[-1])):
             kind, name, _, _, size = take(5)
             rows = [take(3 if kind == "IntervalTier" else 2) for _ in range(int(size))]
-            if kind == "IntervalTier" and any(said for *_, said in rows):
-                tiers.append((name, [((float(a), float(b)), said) for a, b, said in rows if said]))
+            spoken = [row for row in rows if row[-1] not in _PAUSES]
+            if kind == "IntervalTier" and spoken:
+                tiers.append((name, [((float(a), float(b)), said) for a, b, said in spoken]))
     except (StopIteration, ValueError):
-        raise ValueError("it is cut short, or isn't a TextGrid that was saved as text") from None
+        raise ValueError("it is cut short, or wasn't saved as a text or short text file") from None
     turns = []
     for name, intervals in tiers:
         channel = next((int(m[1]) for _, said in intervals if (m := _CHANNEL.fullmatch(said))), 0)
         if not channel and [other for other, _ in tiers].count(name) > 1:
             raise ValueError("two tiers have the same name. Give each voice its own")
+        for other, theirs in () if channel else tiers:
+            spans = (merged(span for span, _ in each) for each in (intervals, theirs))
+            if theirs is not intervals and not without(*spans):
+                raise ValueError(
+                    f"the tier '{name}' lies wholly within '{other}', so they aren't two voices. "
+                    "Keep only a tier for each voice, or one tier that names the voices"
+                )
         by_text = len(tiers) == 1 and not channel
         turns += [Turn(said if by_text else name, channel, span) for span, said in intervals]
     return turns
