@@ -72,7 +72,7 @@ def _spectra(axes: Axes, voices: Sequence[VoiceProfile], palette: Palette) -> No
         hertz = np.linspace(0, WIDE_HZ, len(voice.spectrum_db))
         held = hertz <= voice.band_hz
         axes.plot(hertz[held] / 1000, voice.spectrum_db[held], **line)
-    axes.set(xlim=(0, max(each.band_hz for each in voices) / 1000), ylim=(-40, 30))
+    axes.set(xlim=(0, max(each.band_hz for each in voices) / 1000), ylim=(-40, 40))
 
 
 def _figures(axes: Axes, voices: Sequence[VoiceProfile], palette: Palette) -> None:

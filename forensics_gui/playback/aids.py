@@ -45,7 +45,7 @@ def aided(
     changer = voice.disguise if aids.restored else None
     pitch = (changer and changer.pitch_shift) or 0.0
     formants = (changer and changer.formant_shift) or 0.0
-    gain = _MATCHED_LEVEL / _level(samples, voice.speech, aids.band) if aids.matched else 1.0
+    gain = _MATCHED_LEVEL / speech_level(samples, voice.speech, aids.band) if aids.matched else 1.0
     blocks = (p[at : at + _BLOCK] for p in pieces for at in range(0, len(p), _BLOCK))
     # Resampling lowers pitch and tempo by this factor, so the frames make up for the tempo first.
     lowered = 2 ** (pitch / 12)
@@ -74,7 +74,7 @@ def _filtered(blocks: Iterator[Floats], band: tuple[int, int]) -> Iterator[Float
         yield passed.astype(np.float32)
 
 
-def _level(samples: Floats, speech: Sequence[Range], band: tuple[int, int] | None) -> float:
+def speech_level(samples: Floats, speech: Sequence[Range], band: tuple[int, int] | None) -> float:
     """The RMS of the speech within the band, from frames that are spread evenly over it."""
     spans = np.array(speech or [(0, len(samples) / SAMPLE_RATE)]) * SAMPLE_RATE
     spans = spans.astype(int)

@@ -11,10 +11,12 @@ from PySide6.QtWidgets import QDialog, QWidget
 from app.outcome.phonetics import AIDS_ONLY, TRACKS_KEY
 from app.records import Recording
 from app.workspace import Workspace
+from forensics_gui.playback.aids import Aids
 from forensics_gui.playback.sound import load_sound
 from forensics_gui.results.references import References
 from forensics_gui.results.voice_pair import VoicePair
 from forensics_gui.session.state import WindowSession
+from forensics_gui.widgets.aids import AidControls
 from forensics_gui.widgets.chart import ChartView
 from forensics_gui.widgets.layout import column, row
 from forensics_gui.widgets.text import button, label
@@ -35,18 +37,18 @@ _KEYS = (
 class SideBySide(QDialog):
     """The owner gives each side of `voices` its recordings."""
 
-    def __init__(self, parent: QWidget, session: WindowSession) -> None:
+    def __init__(self, parent: QWidget, session: WindowSession, aids: Aids) -> None:
         super().__init__(parent.window())
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Call and reference side by side")
         self._workspace = session.workspace
         # Each side is measured once, when the chart is first drawn in the background.
         self.profiles: dict[References, Callable[[], VoiceProfile]] = {}
-        self.voices = VoicePair(session)
+        self.voices, self.aids = VoicePair(session), AidControls(aids)
         self.chart = ChartView(session.threads.charts, "Spectrograms, pitch, spectra and rates")
         key = label(f"{TRACKS_KEY} {_KEYS}", "muted", wrap=True)
         words = column(label(AIDS_ONLY, wrap=True), key, spacing=2)
-        foot = row((words, 1), button("Close", self.reject))
+        foot = row(self.aids, (words, 1), button("Close", self.reject))
         self.setLayout(column(self.voices, (self.chart, 1), foot, margin=12))
         self.resize(parent.window().size() * 0.97)
 
@@ -54,7 +56,10 @@ class SideBySide(QDialog):
         keys = {"Ctrl+L": call.toggle, "Ctrl+R": reference.toggle, "F9": self.voices.switch}
         for each, do in keys.items():
             QShortcut(QKeySequence(each), self).activated.connect(do)
+        call.disguise_known.connect(self.aids.show_disguise)
         for side in self._sides:
+            side.set_aids(self.aids.aids)
+            self.aids.changed.connect(side.set_aids)
             side.choice.currentIndexChanged.connect(lambda _, side=side: self._draw(side, None))
             side.waveform.sought.connect(partial(self._draw, side))
 

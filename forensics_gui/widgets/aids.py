@@ -29,17 +29,19 @@ _RESTORES = "Play this voice with the changer undone"
 class AidControls(QWidget):
     changed = Signal(object)  # the `Aids`
 
-    def __init__(self) -> None:
+    def __init__(self, like: Aids | None = None) -> None:
+        """It starts with the speed, band and level of `like`."""
         super().__init__()
-        self.aids = Aids()
+        self.aids = replace(like or Aids(), restored=False)
         self.menu = QMenu(self)
         self._offer("speed", _SPEEDS)
         self._offer("band", _BANDS)
         matched = self.menu.addAction("Match the &levels of call and reference")
         matched.setCheckable(True)
+        matched.setChecked(self.aids.matched)
         matched.toggled.connect(partial(self._set, "matched"))
         tip = "Speed, band and level. They change what you hear, and never the evidence"
-        self.sound_button = tool("Sound ▾", self._pop_up, tip, "H")
+        self.sound_button = tool(_in_use(self.aids), self._pop_up, tip, "H")
         self.restore_button = option("", _RESTORES, "R")
         self.restore_button.toggled.connect(partial(self._set, "restored"))
         self.setLayout(row(self.sound_button, self.restore_button, spacing=4))
@@ -67,8 +69,11 @@ class AidControls(QWidget):
         self.menu.popup(self.sound_button.mapToGlobal(self.sound_button.rect().bottomLeft()))
 
     def _set(self, field: str, value: Any) -> None:
-        aids = self.aids = replace(self.aids, **{field: value})
-        in_use = {f"{aids.speed:.0%}": aids.speed != 1, "Band": aids.band, "Level": aids.matched}
-        words = ", ".join(word for word, used in in_use.items() if used)
-        self.sound_button.setText(f"{words or 'Sound'} ▾")
-        self.changed.emit(aids)
+        self.aids = replace(self.aids, **{field: value})
+        self.sound_button.setText(_in_use(self.aids))
+        self.changed.emit(self.aids)
+
+
+def _in_use(aids: Aids) -> str:
+    words = {f"{aids.speed:.0%}": aids.speed != 1, "Band": aids.band, "Level": aids.matched}
+    return f"{', '.join(word for word, used in words.items() if used) or 'Sound'} ▾"

@@ -29,7 +29,7 @@ class Listening(QFrame):
         self._loading = loading = LatestQuery(session.threads.sounds)
         self.destroyed.connect(lambda: loading.forget())
         self._play_when_loaded = False
-        self._loop, self._aids = False, Aids()
+        self._loop, self.aids = False, Aids()
         self._shared: Sound | None = None
 
         self.play_button = button("Pause", self.toggle)
@@ -104,7 +104,7 @@ class Listening(QFrame):
         self._seek(self.waveform.position_s)
 
     def set_aids(self, aids: Aids) -> None:
-        self._aids = aids
+        self.aids = aids
         self._seek(self.waveform.position_s)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -119,7 +119,7 @@ class Listening(QFrame):
         shown = self.recording
         turns = shown.selection.ranges if shown else ()
         voice = PlayedVoice(shown.speech_ranges, shown.disguise) if shown else None
-        self._player.play(sound, self.waveform.position_s, turns, self._loop, self._aids, voice)
+        self._player.play(sound, self.waveform.position_s, turns, self._loop, self.aids, voice)
 
     def _pause(self) -> None:
         self._play_when_loaded = False

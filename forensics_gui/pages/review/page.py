@@ -156,7 +156,7 @@ class ReviewPage(QWidget):
         self.beside_button.setEnabled(self.decision.person is not None)
 
     def _show_beside(self) -> None:
-        dialog = SideBySide(self, self._session)
+        dialog = SideBySide(self, self._session, self.aids.aids)
         dialog.voices.show_voices(self.table.current, self.decision.person)
         dialog.open()
 

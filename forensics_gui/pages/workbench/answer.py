@@ -68,7 +68,7 @@ class Answer(QWidget):
     def _show_beside(self) -> None:
         session, search, finding = self._session, self.search, self.finding
         assert search is not None
-        dialog = SideBySide(self, session)
+        dialog = SideBySide(self, session, self.reference.aids)
         if finding is None:
             dialog.voices.call.show_voice(search.label or "The call", lambda: search.recordings)
         else:

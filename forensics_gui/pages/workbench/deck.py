@@ -13,9 +13,10 @@ from forensics_gui.playback.aids import Aids, PlayedVoice
 from forensics_gui.playback.sound import Sound, load_sound
 from forensics_gui.session.notice import Notice
 from forensics_gui.session.state import WindowSession
-from forensics_gui.timeline.draft import Ranges
+from forensics_gui.timeline.draft import DraftVoice, Ranges
 from forensics_gui.timeline.markers import Marker
 from forensics_gui.timeline.painting import precise_clock
+from forensics_gui.timeline.tracks import TRACKED_S
 from forensics_gui.timeline.widget import Timeline
 from forensics_gui.widgets.aids import AidControls
 from forensics_gui.widgets.key_buttons import option, tool
@@ -52,7 +53,7 @@ class Deck(QFrame):
         self.undo_button = tool("Undo", bench.undo, "Undo", "Ctrl+Z")
         self.redo_button = tool("Redo", bench.redo, "Redo", "Ctrl+Shift+Z", "Ctrl+Y")
         self.tracks = option("Pitch", "Show pitch and formants: aids to the ear, not evidence", "I")
-        self.tracks.toggled.connect(timeline.show_tracks)
+        self.tracks.toggled.connect(self._show_tracks)
         zoom_out = tool("−", partial(timeline.zoom, 0.5), "Zoom out", "-")
         zoom_in = tool("+", partial(timeline.zoom, 2), "Zoom in", "+", "=")
         zoom_out.setAccessibleName("Zoom out")
@@ -92,10 +93,16 @@ class Deck(QFrame):
             self._play()
 
     def play_stretch(self, stretch: Range) -> None:
-        """Play it once, whatever is selected."""
-        if self.timeline.sound is not None:
+        """Play it once, whatever is selected, with the level and shift of whoever speaks in it."""
+
+        def said_s(voice: DraftVoice) -> Seconds:
+            return sum(end - start for start, end in overlap(voice.ranges, [stretch]))
+
+        if (sound := self.timeline.sound) is not None:
+            voice = max(filter(said_s, self._bench.draft.shown), key=said_s, default=None)
+            played = PlayedVoice(voice.ranges if voice else [stretch], self._disguise_of(voice))
             self._playing = self._wanted
-            self._player.play(self.timeline.sound, stretch[0], [stretch], False, *self._playing[2:])
+            self._player.play(sound, stretch[0], [stretch], False, self.aids.aids, played)
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self.playing and not event.spontaneous():
@@ -108,13 +115,13 @@ class Deck(QFrame):
         if (self.solo.isChecked() or aids.restored) and voice is not None:
             ranges = overlap(voice.ranges, ranges) or voice.ranges
         speech = (overlap(voice.ranges, ranges) or ranges or voice.ranges) if voice else ranges
-        played = PlayedVoice(speech, self._disguise) if aids.matched or aids.restored else None
-        return ranges, self.loop.isChecked(), aids, played
+        played = PlayedVoice(speech, self._disguise_of(voice))
+        needed = aids.matched or aids.restored
+        return ranges, self.loop.isChecked(), aids, played if needed else None
 
-    @property
-    def _disguise(self) -> Disguise | None:
-        """That of the current voice's longest part. An edited part has none until measured."""
-        document, voice = self._bench.document, self._bench.voice
+    def _disguise_of(self, voice: DraftVoice | None) -> Disguise | None:
+        """That of the voice's longest part. An edited part has none until measured."""
+        document = self._bench.document
         if document is None or voice is None:
             return None
         measured = [document.analysed[part] for part in voice.parts if part in document.analysed]
@@ -138,7 +145,7 @@ class Deck(QFrame):
         notes = document.notes if document else ()
         timeline.markers = [Marker(note.at_s, note.text) for note in notes if note.at_s is not None]
         timeline.redraw()
-        self.aids.show_disguise(self._disguise)
+        self.aids.show_disguise(self._disguise_of(voice))
         if not (self.range.hasFocus() and self.range.isModified()):
             self.range.setText("; ".join(map(format_range, draft.selected)))
             self.range.setCursorPosition(0)
@@ -180,6 +187,12 @@ class Deck(QFrame):
             self._bench.changed.emit()
             if self._resume:
                 self._play()
+
+    def _show_tracks(self, shown: bool) -> None:
+        """A view that is too wide for them closes in on the playhead."""
+        self.timeline.show_tracks(shown)
+        if shown and (span_s := self.timeline.view.span_s) > TRACKED_S:
+            self.timeline.zoom(2 * span_s / TRACKED_S)
 
     def _select(self, ranges: Ranges) -> None:
         self._bench.edit("selection", lambda draft: replace(draft, selected=ranges))

@@ -9,14 +9,19 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from app.extracts.importing import read_turns
 from app.extracts.saving import LISTEN_FIRST, Extract
+from app.extracts.turn_formats import one_word
 from app.extracts.voices import is_mostly
 from app.job import Job
+from app.names import file_name
+from app.outcome.numbers import counted
 from app.records import Voice
 from forensics_gui.pages.workbench.bench import Bench
 from forensics_gui.session.state import WindowSession
 from forensics_gui.timeline.draft import ChannelTurns, Draft, DraftVoice
 from forensics_gui.widgets.file_dialogs import choose_file, choose_target
 from models.selection import Selection
+
+_AFTER_IMPORT = "Overlapping speech goes to nobody. Listen, and then search to store the voices."
 
 
 class ExtractMenu(QMenu):
@@ -73,6 +78,8 @@ class ExtractMenu(QMenu):
         def take(voices: list[Voice]) -> None:
             if document is bench.document:
                 bench.edit("import of turns", partial(_with_voices, voices))
+                said = f"{file_name(path)} gave {counted(len(voices), 'voice')}."
+                self._session.tell(said, (_AFTER_IMPORT,))
 
         self._session.run("Importing", lambda job: read_turns(path, document.found), take)
 
@@ -80,10 +87,12 @@ class ExtractMenu(QMenu):
 def _with_voices(voices: list[Voice], before: Draft) -> Draft:
     """Whoever was excluded stays so, under any name."""
     excluded = [_to_voice(each) for each in before.voices if each.excluded]
+    spaced = {one_word(each.name): each.name for each in before.voices}  # RTTM has no spaces
     draft = replace(before, voices=())
     for voice in voices:
         parts = [ChannelTurns(each.channel, each.ranges) for each in voice.selections]
-        draft = draft.added(parts, voice.label, any(is_mostly(voice, each) for each in excluded))
+        name = spaced.get(voice.label, voice.label)
+        draft = draft.added(parts, name, any(is_mostly(voice, each) for each in excluded))
     return draft
 
 

@@ -53,7 +53,7 @@ class Notes(QWidget):
         if document is None or document.call is None:
             return
         call, case = document.call, document.case
-        at_s = min(round(self._timeline.position_s, 2), call.duration_s) if at_playhead else None
+        at_s = min(round(self._timeline.position_s, 3), call.duration_s) if at_playhead else None
         where = "" if at_s is None else f" at {precise_clock(at_s)}"
         self._ask(
             f"Note on call {call.number}{where}",

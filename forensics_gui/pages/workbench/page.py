@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QSizePolicy, QSplitter, QWidget
 
 from app.intake import Excerpt
 from app.intake.files import files_in
@@ -103,13 +103,16 @@ class WorkbenchPage(QWidget):
         self._quality = panel(column((self.quality, 1), row(self.measure_button, None), margin=4))
         pages = {"Voices": self.voices, "Notes": self.notes, "Quality": self._quality}
         self.tabs = tabs("About the call", pages)
-        self.transcript = Transcript(session, bench, self.deck.play_stretch)
+        self.transcript = Transcript(session, bench, self.deck)
         self.tabs.insertTab(1, self.transcript, "Transcript")
         self.tabs.setMinimumHeight(7 * self.fontMetrics().height())
         self.tabs.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.answer = Answer(session)
         self.answer.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        call = column((self.deck, 2), (self.tabs, 1), spacing=4)
+        call = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
+        call.addWidget(self.deck)
+        call.addWidget(self.tabs)
+        call.setSizes([2000, 1000])  # as shares
         self.setLayout(column(top, (row((call, 5), (self.answer, 4)), 1), spacing=6))
 
         QShortcut(QKeySequence("W"), self, self._read_transcript)

@@ -12,9 +12,11 @@ from app.transcripts.records import machine_made
 from app.transcripts.shared_words import SharedWords, Utterance
 from app.workspace import Workspace
 from forensics_gui.pages.workbench.transcript.words import with_margin
+from forensics_gui.playback.aids import Aids, speech_level
 from forensics_gui.playback.player import Player
 from forensics_gui.playback.sound import load_sound, to_sound
 from forensics_gui.timeline.painting import precise_clock
+from forensics_gui.widgets.aids import AidControls
 from forensics_gui.widgets.layout import column, row
 from forensics_gui.widgets.rows import Column
 from forensics_gui.widgets.table import Table
@@ -28,32 +30,34 @@ _FADE = SAMPLE_RATE // 100  # samples, or a cut would click
 @dataclass(frozen=True, eq=False)
 class Pair:
     words: SharedWords
-    samples: Floats  # the call's, a gap, the reference's, and a longer gap
+    sides: tuple[Floats, Floats]  # the call's samples, and the reference's
+
+    def back_to_back(self, band: tuple[int, int] | None) -> Floats:
+        """At one level within the band, so that loudness doesn't pass for a difference of voice."""
+        call, reference = (side / speech_level(side, (), band) for side in self.sides)
+        return np.concatenate([call, _GAP, reference, _GAP, _GAP])
 
 
 def with_sound(workspace: Workspace, shared: Sequence[SharedWords]) -> list[Pair]:
-    """Both sides get the same level, so that loudness doesn't pass for a difference of voice."""
     sound_of = cache(partial(load_sound, workspace))
 
     def cut(said: Utterance) -> Floats:
         start, end = (round(each * SAMPLE_RATE) for each in with_margin(said.span))
         samples = sound_of(said.recording).samples[start:end].astype(np.float32)
         edge = np.minimum(np.arange(len(samples)), np.arange(len(samples))[::-1])
-        gain = np.minimum(edge / _FADE, 1) * 0.1 / max(float(samples.std()), 1e-4)
-        return (samples * gain).astype(np.float32)
+        return (samples * np.minimum(edge / _FADE, 1)).astype(np.float32)
 
-    return [
-        Pair(each, np.concatenate([cut(each.call), _GAP, cut(each.reference), _GAP, _GAP]))
-        for each in shared
-    ]
+    return [Pair(each, (cut(each.call), cut(each.reference))) for each in shared]
 
 
 class SharedDialog(QDialog):
-    def __init__(self, parent: QWidget, player: Player, name: str, pairs: Sequence[Pair]) -> None:
+    def __init__(
+        self, parent: QWidget, player: Player, aids: Aids, name: str, pairs: Sequence[Pair]
+    ) -> None:
         super().__init__(parent.window())
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Shared words")
-        self._player = player
+        self._player, self.aids = player, AidControls(aids)
         columns: list[Column[Pair]] = [
             Column("Words", lambda pair: pair.words.text),
             Column("In the call", lambda pair: precise_clock(pair.words.call.span[0]), 10),
@@ -73,7 +77,13 @@ class SharedDialog(QDialog):
                 label(said, wrap=True),
                 (self.table, 1),
                 label(machine_made(lines) if lines else "", "muted", wrap=True),
-                row(None, button("Close", self.reject), button("&Stop", player.stop), *plays),
+                row(
+                    self.aids,
+                    None,
+                    button("Close", self.reject),
+                    button("&Stop", player.stop),
+                    *plays,
+                ),
                 margin=16,
             )
         )
@@ -87,4 +97,6 @@ class SharedDialog(QDialog):
 
     def _play(self, pairs: Sequence[Pair]) -> None:
         if pairs:
-            self._player.play(to_sound(np.concatenate([pair.samples for pair in pairs])), 0.0)
+            aids = self.aids.aids
+            samples = np.concatenate([pair.back_to_back(aids.band) for pair in pairs])
+            self._player.play(to_sound(samples), 0.0, aids=aids)

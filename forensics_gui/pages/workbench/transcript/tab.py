@@ -1,6 +1,5 @@
 """The workbench's tab. It reads the transcript only while it is in sight."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
@@ -12,24 +11,24 @@ from app.transcripts.model import chosen_model
 from app.transcripts.records import Line, Match, machine_made
 from app.transcripts.shared_words import shared_words
 from forensics_gui.pages.workbench.bench import Bench
+from forensics_gui.pages.workbench.deck import Deck
 from forensics_gui.pages.workbench.transcript.making import ask_to_transcribe
 from forensics_gui.pages.workbench.transcript.searching import SearchDialog
 from forensics_gui.pages.workbench.transcript.shared import Pair, SharedDialog, with_sound
-from forensics_gui.pages.workbench.transcript.words import Words
+from forensics_gui.pages.workbench.transcript.words import Words, with_margin
 from forensics_gui.session.facts import when
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.form import Form, text_area
 from forensics_gui.widgets.key_buttons import tool
 from forensics_gui.widgets.layout import column, row
-from forensics_gui.widgets.text import ElidedLabel
+from forensics_gui.widgets.text import ElidedLabel, button
 from forensics_gui.workers.jobs import LatestQuery, in_one_step
-from models.units import Range
 
 
 class Transcript(QWidget):
-    def __init__(self, session: WindowSession, bench: Bench, play: Callable[[Range], None]) -> None:
+    def __init__(self, session: WindowSession, bench: Bench, deck: Deck) -> None:
         super().__init__()
-        self._session, self._bench = session, bench
+        self._session, self._bench, self._deck = session, bench, deck
         self._reading, self._asking = (LatestQuery(session.threads.queries) for _ in range(2))
         self._read_of: tuple[str, int] | None = None  # the case and call that `_lines` are of
         self._lines: list[Line] = []
@@ -45,7 +44,7 @@ class Transcript(QWidget):
         actions = row(*buttons, None, spacing=4)
         self.setLayout(column(self.caution, (self.words, 1), actions, margin=4, spacing=2))
         self.setFocusProxy(self.words)
-        self.words.wanted.connect(play)
+        self.words.wanted.connect(deck.play_stretch)
         bench.changed.connect(self._follow)
         session.case_changed.connect(self._read)
 
@@ -122,6 +121,8 @@ class Transcript(QWidget):
         form = Form(
             self, session.threads.casework, "Correct the line", intro, {"&Line": field}, "&Save"
         )
+        play = partial(self._deck.play_stretch, with_margin(line.span))
+        form.lines.addRow("", row(button("&Play the line", play), None))
         form.ask(
             lambda: in_one_step(store, field.toPlainText(), session.examiner),
             lambda _: session.refresh_case(),
@@ -167,6 +168,6 @@ class Transcript(QWidget):
         def show(pairs: list[Pair]) -> None:
             session.refresh_case()
             if self._call == (case, finding.call):
-                SharedDialog(self, session.player, person.name, pairs).open()
+                SharedDialog(self, session.player, self._deck.aids.aids, person.name, pairs).open()
 
         session.run("Finding shared words", work, show)

@@ -33,10 +33,11 @@ def test_a_call_is_saved_without_its_victim_and_its_turns_come_back(
     before = [(voice.parts, voice.excluded) for voice in page.bench.draft.voices]
     grid = use("TextGrid", "turns.TextGrid")
     grid.write_text(grid.read_text("utf-8"), "utf-16")
-    for file, name in ((use("RTTM", "turns.rttm"), 'Zoë_"1"'), (grid, 'Zoë "1"')):
+    for file in (use("RTTM", "turns.rttm"), grid):
         use("Import", file.name)
         assert [(voice.parts, voice.excluded) for voice in page.bench.draft.voices] == before
-        assert page.bench.draft.voices[1].name == name
+        assert page.bench.draft.voices[1].name == 'Zoë "1"'
+        assert f"{file.name} gave 2 voices" in analyst.notice
 
     monkeypatch.setattr("app.workspace.EngineProcess", lambda model: engine)
     monkeypatch.setattr(EngineProcess, "close", lambda self: None)

@@ -2,9 +2,11 @@ import itertools
 
 import numpy as np
 import pytest
+import soundfile
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QColor
 
+from forensics_gui.results.side_by_side import SideBySide
 from forensics_gui.theme import colours_of
 
 
@@ -38,6 +40,16 @@ def test_a_changed_voice_is_heard_slowly_restored_and_marked(analyst, speakers, 
     assert first_seconds(speakers[-1]).std() == pytest.approx(0.05, rel=0.5)
     analyst.press("Ctrl+R")
 
+    analyst.press("Ctrl+B")
+    beside = analyst.dialog(SideBySide)
+    assert beside.aids.sound_button.text() == "50%, Level ▾"
+    assert beside.aids.restore_button.isVisible()
+    choose(beside.aids, "75%")
+    beside.voices.reference.toggle()
+    speakers[-1].played_s = 2.0
+    qtbot.waitUntil(lambda: beside.voices.reference.waveform.position_s == 1.5)
+    beside.reject()
+
     for at_s, text in ((4.0, "<b>Threat"), (2.0, "Name")):
         timeline.seek(at_s)
         analyst.press("T")
@@ -61,3 +73,19 @@ def test_a_changed_voice_is_heard_slowly_restored_and_marked(analyst, speakers, 
     analyst.press("Ctrl+L")
     speakers[-1].played_s = 2.0
     qtbot.waitUntil(lambda: review.voices.call.waveform.position_s == 1.5)
+
+
+def test_a_stretch_is_matched_by_whoever_speaks_in_it(analyst, speakers, conversation):
+    call, (_, (quiet, _)) = conversation("uneven.wav", "ad", legs=True)
+    soundfile.write(call, soundfile.read(call)[0] * (1, 0.2), 16000)
+    analyst.drop(call)
+    page = analyst.pages.calls.workbench
+    page.bench.pick(1)
+    choose(page.deck.aids, "levels")
+    page.deck.play_stretch(quiet)
+    assert first_seconds(speakers[-1]).std() == pytest.approx(0.05, rel=0.3)
+
+    page.deck.timeline.seek(22)
+    analyst.press("I")
+    view = page.deck.timeline.view
+    assert view.span_s == pytest.approx(10) and view.start_s < 22 < view.end_s

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QPushButton
 
 from app.transcripts import find_words
 from forensics_gui.pages.workbench.transcript.searching import SearchDialog
@@ -38,6 +39,9 @@ def test_a_word_is_played_by_click_or_key_and_its_line_corrected(reader, speaker
         assert speakers[-1].seconds == pytest.approx(end_s - start_s, abs=0.3)
 
     reader.press("E")
+    next(b for b in reader.form.findChildren(QPushButton) if "Play" in b.text()).click()
+    start_s, end_s = match.line.span
+    assert speakers[-1].seconds == pytest.approx(end_s - start_s, abs=0.3)
     assert reader.fill(Line="🙂 <b>A box</b> came.") == ""
     assert "(corrected):  🙂 <b>A box</b> came.\n" in words.toPlainText()
     words.go_to(match.line.id, 3)
@@ -57,6 +61,10 @@ def test_a_search_leads_to_its_call_and_shared_words_play_back_to_back(reader, s
     pair = shared.table.current.words
     both_s = sum(end - start for start, end in (pair.call.span, pair.reference.span))
     assert both_s < speakers[-1].seconds < both_s + 2
+    once_s = speakers[-1].seconds
+    next(each for each in shared.aids.menu.actions() if "50%" in each.text()).trigger()
+    QTest.keyClick(shared.table, Qt.Key.Key_Return)
+    assert sum(map(len, speakers[-1].later)) / 16000 == pytest.approx(2 * once_s, abs=0.2)
     shared.reject()
 
     reader.drop(reader.calls / "synthetic-b.opus")
