@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from app.charts.palette import Palette
 from app.charts.style import COLOURS, blank_figure, style_axes, text_style
 from app.intake.phonetics import EXCERPT_S, NARROW_HZ, WIDE_HZ, VoiceProfile
+from app.outcome.disguise import disguise_word
 from models.selection import format_time
 from models.signal.pitch import HIGHEST_HZ, LOWEST_HZ
 
@@ -20,7 +21,7 @@ _LINES: tuple[dict[str, Any], ...] = (
     {"color": COLOURS[2], "linewidth": 1.2, "linestyle": "--"},
 )
 _PITCH, _FORMANTS = "#00a6c8", "#e8262d"
-_PITCH_TICKS = 75, 100, 150, 200, 300, 500
+_PITCH_TICKS = 75, 100, 150, 250, 400
 _BINS = np.geomspace(LOWEST_HZ, HIGHEST_HZ, 41)  # a semitone each
 
 
@@ -41,7 +42,10 @@ def _spectrogram(axes: Axes, name: str, voice: VoiceProfile, top_hz: int, palett
     start, tracks = format_time(round(voice.excerpt[0], 1)), voice.tracks
     band = ", telephone band" * (voice.band_hz == NARROW_HZ)
     style_axes(axes, palette, f"Seconds from {start}", "kHz").grid(False)
-    axes.set_title(name + band, loc="left", **text_style(palette.text))
+    word = disguise_word(voice.disguise)
+    axes.set_title(
+        name + band + f", seems {word}" * bool(word), loc="left", **text_style(palette.text)
+    )
     shades = LinearSegmentedColormap.from_list("", [palette.background, palette.text])
     extent = 0, EXCERPT_S, 0, WIDE_HZ / 1000
     axes.imshow(voice.levels, shades, aspect="auto", origin="lower", extent=extent, clim=(0.2, 1.1))

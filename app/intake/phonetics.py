@@ -11,6 +11,7 @@ from models.signal.band import FRAME, frame_power, is_narrowband, sampled_frames
 from models.signal.formants import formant_tracks
 from models.signal.pitch import STEP_S, pitch_track
 from models.units import SAMPLE_RATE, Floats, Range, Seconds
+from models.voiceprint import Disguise
 
 NARROW_HZ, WIDE_HZ = 4000, SAMPLE_RATE // 2
 EXCERPT_S = 3.0
@@ -36,6 +37,7 @@ class VoiceProfile:
     excerpt: Range
     levels: Floats  # the excerpt's spectrogram
     tracks: Tracks  # of the excerpt, timed from its start
+    disguise: Disguise | None  # it is measured as recorded, with nothing undone
 
 
 def band_hz(samples: Floats) -> int:
@@ -53,7 +55,10 @@ def tracks(samples: Floats, stretch: Range, band: int) -> Tracks:
 
 
 def voice_profile(
-    samples: Floats, speech: Sequence[Range], start_s: Seconds | None = None
+    samples: Floats,
+    speech: Sequence[Range],
+    start_s: Seconds | None = None,
+    disguise: Disguise | None = None,
 ) -> VoiceProfile:
     """Measure only what is said within `speech`, since the rest may be someone else.
 
@@ -83,6 +88,7 @@ def voice_profile(
         excerpt,
         spectrogram(shown, (0, EXCERPT_S), _COLUMNS),
         tracks(shown, (0, EXCERPT_S), band),
+        disguise,
     )
 
 

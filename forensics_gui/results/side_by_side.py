@@ -82,7 +82,8 @@ class SideBySide(QDialog):
 def _profile(workspace: Workspace, recording: Recording, start_s: Seconds | None) -> "VoiceProfile":
     from app.intake.phonetics import voice_profile
 
-    return voice_profile(load_sound(workspace, recording).samples, recording.speech_ranges, start_s)
+    samples = load_sound(workspace, recording).samples
+    return voice_profile(samples, recording.speech_ranges, start_s, recording.disguise)
 
 
 def _figure(

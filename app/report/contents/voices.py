@@ -51,7 +51,9 @@ def measure_pairs(
         if recording not in known:
             channels = [recording.channel] if recording.channel else []
             samples, _ = load_channels(workspace, recording, channels)
-            known[recording] = voice_profile(samples, recording.speech_ranges)
+            known[recording] = voice_profile(
+                samples, recording.speech_ranges, None, recording.disguise
+            )
         return known[recording]
 
     measured = {}

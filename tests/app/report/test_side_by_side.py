@@ -1,7 +1,12 @@
+import numpy as np
 from pypdf import PdfReader
 
 from app.cases.issued_reports import ReportOptions
+from app.charts.palette import PAPER
+from app.charts.voices import voices_figure
 from app.gallery.suspects import find_suspect, list_references
+from app.intake.phonetics import voice_profile
+from models.voiceprint import Disguise
 
 PICTURED = ReportOptions(draft=True, side_by_side=True)
 
@@ -27,3 +32,11 @@ def test_changed_evidence_is_never_pictured(searched, read):
         path.write_bytes(path.read_bytes()[:-100])
     text = " ".join(read(searched, options=PICTURED))
     assert "isn't pictured" in text and "Median pitch" not in text
+
+
+def test_a_disguised_voice_is_titled_so():
+    samples = np.random.default_rng(0).normal(size=16_000).astype(np.float32)
+    heard = Disguise(0.9, "changer", 5.0, 5.0), Disguise(0.1, "changer")
+    call, reference = (voice_profile(samples, [(0, 1)], None, each) for each in heard)
+    titles = [axes.get_title("left") for axes in voices_figure(call, reference, PAPER).axes]
+    assert [t.endswith(", seems disguised") for t in titles if t] == [True, False]
