@@ -14,6 +14,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication, QWidget
 
+from app.cases.notes import add_call_note
 from app.demo import build_demo, claim_folder
 from app.workspace import Workspace
 from forensics_gui.protection.dialog import ProtectDialog
@@ -47,6 +48,22 @@ def open_a_call(window: MainWindow) -> None:
     session.call_wanted.emit(
         min(n for each in session.overview.people for n in each.unreviewed), None
     )
+
+
+def use_the_tools(window: MainWindow) -> None:
+    """Pitch and formants on the open call's first turns, a marker, and slow, matched sound."""
+    settle(window)
+    assert window.pages is not None
+    session, page = window.pages.session, window.pages.calls.workbench
+    assert page.bench.document is not None and page.bench.document.call is not None
+    call = page.bench.document.call.number
+    add_call_note(session.workspace, session.case, call, "Pitch falls", 6.2, session.examiner)
+    session.refresh_case()
+    page.deck.timeline.look_at(page.deck.timeline.view.showing((4.5, 11.5)))
+    page.deck.tracks.setChecked(True)
+    for action in page.deck.aids.menu.actions():
+        if "75%" in action.text() or "levels" in action.text():
+            action.trigger()
 
 
 def save_every_page(window: MainWindow, folder: Path, choice: str) -> None:
@@ -99,6 +116,7 @@ def main() -> None:
             save(window, folder / "calls.png")
         open_a_call(window)
         if asked.only in (None, "workbench"):
+            use_the_tools(window)
             save(window, folder / "workbench.png")
         if asked.only in (None, "protect"):
             dialog = protect_the_call(window)
