@@ -17,16 +17,16 @@ from models.selection import RawFormat, Selection
 
 
 def examine(
-    workspace: Workspace, source: Source, job: Job | None = None, count: int | None = None
+    workspace: Workspace, source: Source, job: Job | None = None, count: int | None = None, case: str | None = None
 ) -> tuple[Recording, ...] | Failure:
     """Find who speaks when, and the quality, without a search. `count` fixes the number of voices.
 
     There is at least one, even in silence. The file becomes evidence, so that it can be played, and
-    a search of these voices embeds nothing again.
+    a search of these voices embeds nothing again. The known people of `case` help to find them.
     """
     job = job or Job()
     try:
-        with take_voices(workspace, source, job, count) as taken:
+        with take_voices(workspace, source, job, count, case=case) as taken:
             if isinstance(taken, Failure):
                 return taken
             job.check()

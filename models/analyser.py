@@ -14,6 +14,7 @@ from models.analysis import Analysis, DisguiseSpan
 from models.audio.file import AudioFile
 from models.diarisation import timeline
 from models.diarisation.embeddings import BlockEmbeddings
+from models.diarisation.known_people import KnownVoice
 from models.diarisation.legs import Leg, find_legs
 from models.diarisation.odd_turns import odd_turns, phrases_of
 from models.diarisation.vad import SpeechDetector
@@ -73,12 +74,14 @@ class Analyser:
         name: str | None = None,
         selection: Selection | None = None,
         count: int | None = None,
+        known: Sequence[KnownVoice] = (),
     ) -> tuple[Analysis, ...]:
         """The selection's voices, at least one, in the order in which they first speak.
 
         `count` asks for that many voices, as far as the speech allows. Unless it is 1, two legs
         (see `models.diarisation`) are never one voice. A lone voice gets exactly what `analyse`
         gives. Speech in which several of a leg's voices are heard at once goes to none of them.
+        Without a count, a `known` person who would have had no voice can get one.
         """
         if count is not None and count < 1:
             raise ValueError("the number of voices must be at least 1")
@@ -87,7 +90,8 @@ class Analyser:
         if count == 1 or not spoken:
             return (self._as_one(file, legs),)
         blocks_of_leg, windows_of_leg = zip(*(self._embed_leg(leg) for leg in spoken), strict=True)
-        found, analyses = without_overlap(diarise(blocks_of_leg, count), blocks_of_leg), []
+        found = without_overlap(diarise(blocks_of_leg, count, known), blocks_of_leg)
+        analyses = []
         for index, ranges in found:
             leg, voice = spoken[index], file
             if len(found) > 1 or len(spoken) > 1:
@@ -97,10 +101,24 @@ class Analyser:
         return tuple(analyses)
 
     def turns(
-        self, path: Path | BinaryIO, name: str | None = None, count: int | None = None
+        self, path: Path | BinaryIO, name: str | None = None, count: int | None = None, known: Sequence[KnownVoice] = ()
     ) -> tuple[Selection, ...]:
         """Who speaks when, as `voices` finds it, without the cost of their voiceprints."""
-        return self._turns(self._open(path, name, None)[1], count)
+        return self._turns(self._open(path, name, None)[1], count, known)
+
+    def known_voice(
+        self, path: Path | BinaryIO, name: str | None = None, selection: Selection | None = None
+    ) -> KnownVoice | None:
+        """From a known person's reference, unless it has too little speech."""
+        blocks = self.embeddings(path, name, selection)
+        return KnownVoice.of(blocks[0]) if blocks else None
+
+    def embeddings(
+        self, path: Path | BinaryIO, name: str | None = None, selection: Selection | None = None
+    ) -> list[BlockEmbeddings]:
+        """What diarisation hears of the leg with most speech. Too little speech gives no blocks."""
+        leg = max(self._open(path, name, selection)[1], key=lambda leg: leg.seconds)
+        return self._embed_leg(leg)[0] if leg.seconds >= LEAST_SPEECH_S else []
 
     def odd_turns(
         self, path: Path | BinaryIO, name: str, selection: Selection
@@ -151,12 +169,12 @@ class Analyser:
         return file, found.legs
 
     def _turns(
-        self, legs: Sequence[Leg], count: int | None = None, whole: bool = False
+        self, legs: Sequence[Leg], count: int | None = None, known: Sequence[KnownVoice] = (), whole: bool = False
     ) -> tuple[Selection, ...]:
         """If `whole`, overlapping speech goes to one of its speakers."""
         legs = [leg for leg in legs if leg.seconds >= LEAST_SPEECH_S]
         blocks = [self._embed_leg(leg)[0] for leg in legs]
-        found = diarise(blocks, count)
+        found = diarise(blocks, count, known)
         found = found if whole else without_overlap(found, blocks)
         return tuple(Selection(legs[index].channel, ranges) for index, ranges in found)
 

@@ -1,5 +1,6 @@
 """Calls whose every turn is known, built from the clips of evaluation lists."""
 
+import io
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import soundfile
 import torch
 
 from models.audio.decode import decode
@@ -41,6 +43,18 @@ class Call:
     truth: np.ndarray  # (time,): an index of `speakers`, NOBODY between turns, or SEVERAL at once
     speakers: tuple[str, ...]
     kinds: tuple[str, ...]  # the rows of the table in which it counts
+
+    def as_file(self) -> io.BytesIO:
+        file = io.BytesIO()
+        soundfile.write(file, self.samples, SAMPLE_RATE, "FLOAT", format="WAV")
+        file.seek(0)
+        return file
+
+
+def half_of(entries: Sequence[Entry], held_out: bool) -> list[Entry]:
+    """The entries of every other speaker: those that settings are chosen on, or the others."""
+    speakers = sorted({entry.speaker for entry in entries})[int(held_out) :: 2]
+    return [entry for entry in entries if entry.speaker in speakers]
 
 
 def clips_by_speaker(entries: Sequence[Entry]) -> dict[str, list[Path]]:

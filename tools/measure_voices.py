@@ -1,6 +1,5 @@
 """Builds calls from evaluation lists, finds their voices, and fills docs/data/voices.md."""
 
-import io
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -10,11 +9,11 @@ from pathlib import Path
 import built_calls
 import click
 import numpy as np
-import soundfile
 from built_calls import Call
 from scipy.optimize import linear_sum_assignment
 
 from models.analyser import Analyser
+from models.diarisation.clustering import find_voices
 from models.evaluation.markdown import markdown_table
 from models.model import bundled_model
 from models.selection import Selection
@@ -72,12 +71,11 @@ def main(
     with ProcessPoolExecutor(jobs) as pool:
         parts = []
         for path in lists:
-            entries = read_list(path)
-            speakers = sorted({entry.speaker for entry in entries})[int(half == "held-out") :: 2]
-            chosen = [entry for entry in entries if entry.speaker in speakers]
+            chosen = built_calls.half_of(read_list(path), half == "held-out")
             parts.append((path.stem, pool.submit(_run, _several, chosen, calls, seed)))
             parts.append((path.stem, pool.submit(_run, _alone, chosen, every)))
             parts.append((path.stem, pool.submit(_run, _hard, chosen, calls, seed)))
+            parts.append((path.stem, pool.submit(_run, _known, chosen, calls, seed)))
         if conversations:
             parts.append(("", pool.submit(_run, _real, conversations)))
         for name, part in parts:
@@ -103,7 +101,7 @@ def _several(
     gallery = Gallery(analyser, entries)
     for size, number in ((2, calls), (3, calls // 4), (4, calls // 8)):
         for call in built_calls.conversations(clips, size, number, random):
-            voices = analyser.turns(_as_file(call), "call")
+            voices = analyser.turns(call.as_file(), "call")
             found = _found_exactly(call, voices)
             yield f"**{_WORDS[size]} speakers, exactly those found**", found
             if size == 2:
@@ -112,10 +110,10 @@ def _several(
                     yield f"– changes of speaker placed within {_NEAR_S} s", near
                 yield from gallery.searches(call, voices)
     for call in built_calls.successions(clips, calls // 4, random):
-        voices = analyser.turns(_as_file(call), "call")
+        voices = analyser.turns(call.as_file(), "call")
         yield "**10 s of one, then 10 s of another, both found**", _found_exactly(call, voices)
     for call in built_calls.questions(clips, calls // 4, random):
-        voices = analyser.turns(_as_file(call), "call")
+        voices = analyser.turns(call.as_file(), "call")
         yield "**A question of 3 s, then an answer, both found**", _found_exactly(call, voices)
 
 
@@ -124,6 +122,36 @@ def _hard(analyser: Analyser, entries: Sequence[Entry], calls: int, seed: int) -
     made = built_calls.hard_calls(clips, calls, random)
     trials = [trial for call in made for trial in _by_time(analyser, call, "Hard calls")]
     yield from sorted(trials, key=lambda trial: "hard calls" in trial[0])  # the kinds' rows first
+
+
+def _known(analyser: Analyser, entries: Sequence[Entry], calls: int, seed: int) -> Iterator[_Trial]:
+    """A speaker's last clip is their reference, as it was recorded. No call holds any of it."""
+    random, clips = np.random.default_rng(seed), built_calls.clips_by_speaker(entries)
+    known = {who: voice for who in clips if (voice := analyser.known_voice(clips[who][-1]))}
+    rest = {who: clips[who][:-1] for who in known if len(clips[who]) > 1}
+    for call in (
+        *built_calls.conversations(rest, 2, calls, random),
+        *built_calls.hard_calls(rest, calls, random),
+    ):
+        blocks = analyser.embeddings(call.as_file(), "call")
+        unaided = find_voices(blocks)
+        for who, speaker in enumerate(call.speakers):
+            aided = find_voices(blocks, known=[known[speaker]])
+            had, has = (_has_own_voice(call, who, voices) for voices in (unaided, aided))
+            yield "**A known person has a voice of their own**", has
+            yield "– without their reference", had
+            yield "– the reference loses them their voice", had and not has
+        absent = [who for who in known if who not in call.speakers]
+        strangers = [known[who] for who in random.permutation(absent)[:3]]
+        changed = find_voices(blocks, known=strangers) != unaided
+        yield "– three known people who aren't in a call change its voices", changed
+
+
+def _has_own_voice(call: Call, who: int, voices: Sequence[tuple[Range, ...]]) -> bool:
+    """Whether the voice with most of a speaker's speech is theirs, and has over half of it."""
+    heard = _heard(call, [Selection(ranges=ranges) for ranges in voices])
+    best = heard[heard[:, who].argmax()]
+    return bool(best[who] > max(_LEAST_PURITY * best.sum(), heard[:, who].sum() / 2))
 
 
 def _real(analyser: Analyser, turns: Path) -> Iterator[_Trial]:
@@ -144,11 +172,11 @@ def _by_time(analyser: Analyser, call: Call, kind: str) -> Iterator[_Trial]:
         pairs = zip(*linear_sum_assignment(shared, maximize=True), strict=True)
         return np.any([(found == voice) & (truth == who) for voice, who in pairs], axis=0)[alone]
 
-    found = _voice_at(call, analyser.turns(_as_file(call), "call"))[spoken]
+    found = _voice_at(call, analyser.turns(call.as_file(), "call"))[spoken]
     yield f"**{kind}: one speaker's speech in the right voice, {_TIMED}**", right(found)
     yield from ((f"– {each}, {_TIMED}", right(found)) for each in call.kinds)
     count = max(int(np.sum(np.bincount(truth[alone]) >= _LEAST_MOMENTS)), 1)
-    told = _voice_at(call, analyser.turns(_as_file(call), "call", count))[spoken]
+    told = _voice_at(call, analyser.turns(call.as_file(), "call", count))[spoken]
     yield f"– {kind.lower()}, given the number of speakers, {_TIMED}", right(told)
     left_out = found[truth == built_calls.SEVERAL] == built_calls.NOBODY
     yield f"– {kind.lower()}, overlap in no voice, {_TIMED}", left_out
@@ -169,7 +197,7 @@ def _by_sample(call: Call, voices: Sequence[Selection]) -> np.ndarray:
 
 def _alone(analyser: Analyser, entries: Sequence[Entry], every: int) -> Iterator[_Trial]:
     for call in built_calls.joined(built_calls.clips_by_speaker(entries)):
-        split = len(analyser.turns(_as_file(call), "call")) > 1
+        split = len(analyser.turns(call.as_file(), "call")) > 1
         yield "**One speaker, split**", split
         yield f"– all their clips joined, {call.kinds[0]}", split
     for entry in entries[::every]:
@@ -210,13 +238,6 @@ class Gallery:
             return None
         voiceprint = self._analyser.embed(Speech.cut(call.samples, ranges))
         return self._names[int(scores(voiceprint, self._templates).argmax())]
-
-
-def _as_file(call: Call) -> io.BytesIO:
-    file = io.BytesIO()
-    soundfile.write(file, call.samples, SAMPLE_RATE, "FLOAT", format="WAV")
-    file.seek(0)
-    return file
 
 
 def _heard(call: Call, voices: Sequence[Selection]) -> np.ndarray:

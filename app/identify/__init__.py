@@ -66,7 +66,9 @@ def identify_voices(
     parts = [selection for voice in wanted for selection in voice.selections]
     try:
         with ExitStack() as staging:
-            taken = taken or staging.enter_context(take_voices(workspace, call, job, parts=parts))
+            taken = taken or staging.enter_context(
+                take_voices(workspace, call, job, parts=parts, case=options.case)
+            )
             if isinstance(taken, Failure):
                 return taken
             probes = (

@@ -54,7 +54,7 @@ class Lookahead:
         self, index: int, options: SearchOptions, job: Job, on_stored: OnStored | None = None
     ) -> SearchGroup | Failure:
         """Search the call at `index`, like `identify_voices`. Indexes must rise, and may skip."""
-        if ready := self._await(index, job):
+        if ready := self._await(index, options.case, job):
             with ready.staging:
                 # A file that couldn't even be copied may be there by now.
                 if isinstance(ready.taken, list) or ready.taken.sha256:
@@ -75,7 +75,7 @@ class Lookahead:
         while self._coming:
             _discard(self._coming.popitem()[1])
 
-    def _await(self, index: int, job: Job) -> _Ready | None:
+    def _await(self, index: int, case: str, job: Job) -> _Ready | None:
         if not self._engines:
             return None
         for skipped in [number for number in self._coming if number < index]:
@@ -84,7 +84,7 @@ class Lookahead:
             future.add_done_callback(_discard)
         for number in range(index, min(index + _AHEAD * len(self._engines), len(self._calls))):
             if number not in self._coming:
-                self._coming[number] = self._threads.submit(self._take, self._calls[number])
+                self._coming[number] = self._threads.submit(self._take, self._calls[number], case)
         job.report(f"Analysing {source_name(self._calls[index][0])}")
         while wait([self._coming[index]], _POLL_S).not_done:
             job.check()
@@ -94,12 +94,12 @@ class Lookahead:
             self.close()
             return None
 
-    def _take(self, sources: Sequence[Source]) -> _Ready:
+    def _take(self, sources: Sequence[Source], case: str) -> _Ready:
         engine, staging = self._idle.get(), ExitStack()
         try:
             for source in sources:
                 staging.close()
-                taking = take_voices(self._workspace, source, self._job, engine=engine)
+                taking = take_voices(self._workspace, source, self._job, engine=engine, case=case)
                 if isinstance(taken := staging.enter_context(taking), list):
                     break
             if engine.on_cpu:

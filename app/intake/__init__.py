@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from app.errors import CaseworkError
+from app.intake.known_speech import known_speech
 from app.job import Job
 from app.names import file_name
 from app.outcome.excerpts import listed
@@ -124,11 +125,16 @@ def take_voices(
     count: int | None = None,
     parts: Sequence[Selection] = (),
     engine: EngineProcess | None = None,
+    case: str | None = None,
 ) -> Iterator[list[Intake] | Failure]:
     """Stage and analyse a source, and yield at least one voice, or a `Failure`.
 
     These are the voices that diarisation finds, or exactly `count` voices, or one for each of
     `parts`. `engine` replaces the workspace's own, and must run the same model.
+
+    The known people of `case` help to find a file's voices the first time. Those voices are stored
+    and stand in every case, so that a voice's number always means the same speech. Voices of a
+    given `count` aren't stored, and so get no help.
     """
     engine = engine or workspace.engine
     name, excerpt = source_name(source), as_excerpt(source)
@@ -145,7 +151,7 @@ def take_voices(
                 ]
             else:
                 result = _find_voices(
-                    workspace, engine, staged, name, excerpt.selection, count, job
+                    workspace, engine, staged, name, excerpt.selection, count, case, job
                 )
                 result = _picked(result, excerpt.voice)
         except AudioError as error:
@@ -243,6 +249,7 @@ def _find_voices(
     name: str,
     selection: Selection,
     count: int | None,
+    case: str | None,
     job: Job,
 ) -> list[Intake]:
     model = workspace.model
@@ -251,7 +258,8 @@ def _find_voices(
         if excerpt and (rows := recordings.found_voices(session, excerpt.id, model.sha256)):
             return [Intake(name, staged, model, to_analysis(row)) for row in rows]
         warnings = copy_warnings(session, staged.sha256)
-    found = engine.voices(staged.source, name, job, selection, count)
+    known = known_speech(workspace, case) if case and not count else ()
+    found = engine.voices(staged.source, name, job, selection, count, known)
     voices = [_warned(voice, warnings) for voice in found]
     among = None if count else FoundVoices(selection, voices)
     return [Intake(name, staged, model, voice, among) for voice in voices]

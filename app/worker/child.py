@@ -8,6 +8,7 @@ import threading
 from contextlib import nullcontext, suppress
 from ctypes import c_long
 from dataclasses import dataclass
+from functools import lru_cache
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -22,8 +23,18 @@ from models.units import Floats
 
 if TYPE_CHECKING:
     from models.analyser import Analyser
+    from models.diarisation.known_people import KnownVoice
 
 HEARTBEAT_S = 0.5
+
+
+@dataclass(frozen=True)
+class KnownSpeech:
+    """The speech of someone who may be in a call."""
+
+    path: Path | EncryptedFile
+    name: str
+    selection: Selection
 
 
 @dataclass(frozen=True)
@@ -35,6 +46,7 @@ class Request:
     selection: Selection
     diarise: bool  # find each voice and embed it by itself; otherwise embed all speech as one
     count: int | None = None  # of voices, if the analyst knows it
+    known: tuple[KnownSpeech, ...] = ()
 
 
 class OddTurnsRequest(Request):
@@ -125,5 +137,12 @@ def _result(analyser: "Analyser", request: AnyRequest, pipe: Connection) -> obje
         if isinstance(request, OddTurnsRequest):
             return analyser.odd_turns(source, name, request.selection)
         if request.diarise:
-            return analyser.voices(source, name, request.selection, request.count)
+            known = [voice for each in request.known if (voice := _known_voice(analyser, each))]
+            return analyser.voices(source, name, request.selection, request.count, known)
         return (analyser.analyse(source, name, request.selection),)
+
+
+@lru_cache(maxsize=64)  # every call of a case asks for the same people
+def _known_voice(analyser: "Analyser", known: KnownSpeech) -> "KnownVoice | None":
+    with nullcontext(known.path) if isinstance(known.path, Path) else known.path.open() as source:
+        return analyser.known_voice(source, known.name, known.selection)

@@ -17,6 +17,7 @@ from app.records import Device
 from app.worker.child import (
     HEARTBEAT_S,
     AnyRequest,
+    KnownSpeech,
     OddTurnsRequest,
     ProtectionFilterRequest,
     ProtectionSurveyRequest,
@@ -85,9 +86,11 @@ class EngineProcess:
         job: Job,
         selection: Selection = WHOLE,
         count: int | None = None,
+        known: tuple[KnownSpeech, ...] = (),
     ) -> tuple[Analysis, ...]:
         """One analysis for each voice found, or for `count` of them. It fails as `analyse` does."""
-        return self._analyses(Request(path, name, selection, diarise=True, count=count), job)
+        request = Request(path, name, selection, diarise=True, count=count, known=known)
+        return self._analyses(request, job)
 
     def odd_turns(
         self, path: Path | EncryptedFile, name: str, job: Job, voice: Selection

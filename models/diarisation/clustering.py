@@ -10,6 +10,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from models.diarisation.embeddings import SEGMENT_S, BlockEmbeddings
+from models.diarisation.known_people import KnownVoice
 from models.diarisation.merging import ClusterStatistics
 from models.diarisation.timeline import divide, snapped
 from models.selection import merged
@@ -28,14 +29,21 @@ _Blocks = Sequence[BlockEmbeddings]
 _Labels = list[np.ndarray]  # for each block, the cluster of each segment
 
 
-def find_voices(blocks: _Blocks, count: int | None = None) -> list[tuple[Range, ...]]:
-    """Each voice's ranges, which between them cover the speech. `count` asks for that many."""
+def find_voices(
+    blocks: _Blocks, count: int | None = None, known: Sequence[KnownVoice] = ()
+) -> list[tuple[Range, ...]]:
+    """Each voice's ranges, which between them cover the speech.
+
+    `count` asks for that many. Otherwise each of the `known` people can add a voice.
+    """
     labels = [_first_clusters(block, count) for block in blocks]
     if len(blocks) > 1:
         spare = (count or 0) + _SPARE_CLUSTERS
         labels = [_merged_to([b], [own], spare)[0] for b, own in zip(blocks, labels, strict=True)]
         labels = _link_blocks(blocks, labels, 2 * spare)
     labels = _merged_to(blocks, labels, count) if count else _likeliest(blocks, labels)
+    for person in () if count else known:
+        labels = _with_person(blocks, labels, person)
     voices: list[list[Range]] = [[] for _ in range(_cluster_count(labels))]
     for block, own in zip(blocks, labels, strict=True):
         changes = np.flatnonzero(np.diff(own)) + 1
@@ -75,6 +83,15 @@ def _likeliest(blocks: _Blocks, labels: _Labels) -> _Labels:
     return best
 
 
+def _with_person(blocks: _Blocks, labels: _Labels, person: KnownVoice) -> _Labels:
+    """Grow a cluster from the speech most like the person. Unless it is theirs, change nothing."""
+    count, pairs = _cluster_count(labels), zip(person.seed(blocks), labels, strict=True)
+    grown = _renumbered([np.where(seed, count, own) for seed, own in pairs])
+    grown = _resegment(blocks, _resegment(blocks, grown))
+    added = _cluster_count(grown) > count and person.owns_last(_statistics(blocks, grown))
+    return grown if added else labels
+
+
 def _merged_to(blocks: _Blocks, labels: _Labels, count: int) -> _Labels:
     *_, (last, _) = _steps(blocks, labels, count)
     return last
@@ -88,14 +105,18 @@ def _steps(
         if _cluster_count(labels) > 1:
             resegmented = _resegment(blocks, labels)
             labels = resegmented if _cluster_count(resegmented) >= least else labels
-        count, pairs = _cluster_count(labels), zip(blocks, labels, strict=True)
-        first, *rest = (ClusterStatistics.of(block, own, count) for block, own in pairs)
-        statistics = sum(rest, first)
+        count, statistics = _cluster_count(labels), _statistics(blocks, labels)
         yield labels, statistics
         if count == 1 or (count <= least and not statistics.spurious.any()):
             return
         new_labels, _ = statistics.next_merge()
         labels = [new_labels[own] for own in labels]
+
+
+def _statistics(blocks: _Blocks, labels: _Labels) -> ClusterStatistics:
+    count, pairs = _cluster_count(labels), zip(blocks, labels, strict=True)
+    first, *rest = (ClusterStatistics.of(block, own, count) for block, own in pairs)
+    return sum(rest, first)
 
 
 def _link_blocks(blocks: _Blocks, labels: _Labels, least: int) -> _Labels:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from models.diarisation.clustering import find_voices
 from models.diarisation.echoes import is_echo
 from models.diarisation.embeddings import BlockEmbeddings
+from models.diarisation.known_people import KnownVoice
 from models.diarisation.timeline import seconds_in
 from models.selection import without
 from models.signal.speech import LEAST_SPEECH_S
@@ -19,12 +20,12 @@ class LegVoice(NamedTuple):
     ranges: tuple[Range, ...]
 
 
-def diarise(legs: _Legs, count: int | None = None) -> list[LegVoice]:
+def diarise(legs: _Legs, count: int | None = None, known: Sequence[KnownVoice] = ()) -> list[LegVoice]:
     """The voices, in the order in which they first speak. `count` asks for that many."""
     if len(legs) == 1:
-        voices = [LegVoice(0, ranges) for ranges in find_voices(legs[0], count)]
+        voices = [LegVoice(0, ranges) for ranges in find_voices(legs[0], count, known)]
     else:
-        voices = _without_echoes(legs)
+        voices = _without_echoes(legs, () if count else known)
         if count is not None and count != len(voices):
             voices = _with_count(legs, [voice.leg for voice in voices], count)
     return sorted(voices, key=lambda voice: voice.ranges[0])
@@ -44,9 +45,9 @@ def without_overlap(voices: Sequence[LegVoice], legs: _Legs) -> list[LegVoice]:
     return result
 
 
-def _without_echoes(legs: _Legs) -> list[LegVoice]:
+def _without_echoes(legs: _Legs, known: Sequence[KnownVoice]) -> list[LegVoice]:
     """Every leg's voices. A person on several legs at once stays where they have most speech."""
-    voices = [LegVoice(k, ranges) for k, leg in enumerate(legs) for ranges in find_voices(leg)]
+    voices = [LegVoice(k, ranges) for k, leg in enumerate(legs) for ranges in find_voices(leg, known=known)]
     kept: list[LegVoice] = []
     for voice in sorted(voices, key=lambda voice: -seconds_in(voice.ranges)):
         others = (other for other in kept if other.leg != voice.leg)

@@ -100,7 +100,7 @@ class Opener(QObject):
                 session.post(partial(self._add, Document(case, found, searched), item))
             return
         source = _whole_file(item) if isinstance(item, Recording) else item
-        found = examine(session.workspace, source, job)
+        found = examine(session.workspace, source, job, case=case)
         if isinstance(item, Recording) and session.workspace.read_only:
             found = (item,)
         if not isinstance(found, Failure):
