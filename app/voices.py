@@ -17,7 +17,11 @@ from models.selection import RawFormat, Selection
 
 
 def examine(
-    workspace: Workspace, source: Source, job: Job | None = None, count: int | None = None, case: str | None = None
+    workspace: Workspace,
+    source: Source,
+    job: Job | None = None,
+    count: int | None = None,
+    case: str | None = None,
 ) -> tuple[Recording, ...] | Failure:
     """Find who speaks when, and the quality, without a search. `count` fixes the number of voices.
 

@@ -101,7 +101,11 @@ class Analyser:
         return tuple(analyses)
 
     def turns(
-        self, path: Path | BinaryIO, name: str | None = None, count: int | None = None, known: Sequence[KnownVoice] = ()
+        self,
+        path: Path | BinaryIO,
+        name: str | None = None,
+        count: int | None = None,
+        known: Sequence[KnownVoice] = (),
     ) -> tuple[Selection, ...]:
         """Who speaks when, as `voices` finds it, without the cost of their voiceprints."""
         return self._turns(self._open(path, name, None)[1], count, known)
@@ -169,7 +173,11 @@ class Analyser:
         return file, found.legs
 
     def _turns(
-        self, legs: Sequence[Leg], count: int | None = None, known: Sequence[KnownVoice] = (), whole: bool = False
+        self,
+        legs: Sequence[Leg],
+        count: int | None = None,
+        known: Sequence[KnownVoice] = (),
+        whole: bool = False,
     ) -> tuple[Selection, ...]:
         """If `whole`, overlapping speech goes to one of its speakers."""
         legs = [leg for leg in legs if leg.seconds >= LEAST_SPEECH_S]

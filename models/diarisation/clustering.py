@@ -36,11 +36,7 @@ def find_voices(
 
     `count` asks for that many. Otherwise each of the `known` people can add a voice.
     """
-    labels = [_first_clusters(block, count) for block in blocks]
-    if len(blocks) > 1:
-        spare = (count or 0) + _SPARE_CLUSTERS
-        labels = [_merged_to([b], [own], spare)[0] for b, own in zip(blocks, labels, strict=True)]
-        labels = _link_blocks(blocks, labels, 2 * spare)
+    labels = _linked_clusters(blocks, count)
     labels = _merged_to(blocks, labels, count) if count else _likeliest(blocks, labels)
     for person in () if count else known:
         labels = _with_person(blocks, labels, person)
@@ -51,6 +47,21 @@ def find_voices(
         for cluster, turn in zip(own[np.r_[0, changes]], turns, strict=True):
             voices[cluster] += turn
     return [merged(ranges) for ranges in voices if ranges]
+
+
+def every_step(blocks: _Blocks) -> Iterator[tuple[_Labels, ClusterStatistics]]:
+    """The clusters before each merge, down to one. The number of voices is chosen among these."""
+    return _steps(blocks, _linked_clusters(blocks, None), 1)
+
+
+def _linked_clusters(blocks: _Blocks, count: int | None) -> _Labels:
+    """The clusters that merging starts from, numbered across the blocks."""
+    labels = [_first_clusters(block, count) for block in blocks]
+    if len(blocks) == 1:
+        return labels
+    spare = (count or 0) + _SPARE_CLUSTERS
+    labels = [_merged_to([b], [own], spare)[0] for b, own in zip(blocks, labels, strict=True)]
+    return _link_blocks(blocks, labels, 2 * spare)
 
 
 def _first_clusters(block: BlockEmbeddings, count: int | None) -> np.ndarray:

@@ -20,7 +20,9 @@ class LegVoice(NamedTuple):
     ranges: tuple[Range, ...]
 
 
-def diarise(legs: _Legs, count: int | None = None, known: Sequence[KnownVoice] = ()) -> list[LegVoice]:
+def diarise(
+    legs: _Legs, count: int | None = None, known: Sequence[KnownVoice] = ()
+) -> list[LegVoice]:
     """The voices, in the order in which they first speak. `count` asks for that many."""
     if len(legs) == 1:
         voices = [LegVoice(0, ranges) for ranges in find_voices(legs[0], count, known)]
@@ -47,7 +49,11 @@ def without_overlap(voices: Sequence[LegVoice], legs: _Legs) -> list[LegVoice]:
 
 def _without_echoes(legs: _Legs, known: Sequence[KnownVoice]) -> list[LegVoice]:
     """Every leg's voices. A person on several legs at once stays where they have most speech."""
-    voices = [LegVoice(k, ranges) for k, leg in enumerate(legs) for ranges in find_voices(leg, known=known)]
+    voices = [
+        LegVoice(k, ranges)
+        for k, leg in enumerate(legs)
+        for ranges in find_voices(leg, known=known)
+    ]
     kept: list[LegVoice] = []
     for voice in sorted(voices, key=lambda voice: -seconds_in(voice.ranges)):
         others = (other for other in kept if other.leg != voice.leg)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from models.diarisation.merging import ClusterStatistics
+from models.diarisation.merging import WEIGHTS, ClusterStatistics
 
 
 def unlike(seconds, changes):
@@ -50,3 +50,19 @@ def test_two_voices_may_be_more_alike_over_the_telephone():
 def test_a_clear_cosine_decides_however_long_the_call_is(changes, seconds):
     assert is_one_speaker(0.8, changes, seconds)
     assert not is_one_speaker(0.3, changes, seconds)
+
+
+def test_a_pair_is_likelier_one_speaker_where_a_third_voice_is_unlike_both():
+    def prior(third):
+        sums = np.array([[1, 0.4, 0], [1, -0.4, 0], third], np.float32)
+        return ClusterStatistics(sums, sums, np.full(3, 10.0), np.ones((3, 3))).prior()
+
+    assert prior([0, 0, 1]) > prior([1, 0, 1.2]) + 1
+
+
+def test_the_evidence_that_is_fitted_adds_up_to_the_log_odds_that_are_used():
+    sums = np.random.default_rng(0).random((3, 8), np.float32)
+    clusters = ClusterStatistics(sums, sums**2, np.array([4.0, 9, 20]), np.ones((3, 3)), True)
+    evidence = clusters.evidence()
+    weighed = sum(weight * evidence[name] for name, weight in WEIGHTS.items())
+    assert weighed == pytest.approx(clusters.next_merge()[1] + clusters.prior(), abs=1e-5)
