@@ -17,6 +17,7 @@ from models.diarisation.embeddings import BlockEmbeddings
 from models.diarisation.known_people import KnownVoice
 from models.diarisation.legs import Leg, find_legs
 from models.diarisation.odd_turns import odd_turns, phrases_of
+from models.diarisation.overlap import POSSIBLE
 from models.diarisation.vad import SpeechDetector
 from models.diarisation.voices import diarise, without_overlap
 from models.engines.base import Engine
@@ -79,8 +80,8 @@ class Analyser:
         """The selection's voices, at least one, in the order in which they first speak.
 
         `count` asks for that many voices, as far as the speech allows. Unless it is 1, two legs
-        (see `models.diarisation`) are never one voice. A lone voice gets exactly what `analyse`
-        gives. Speech in which several of a leg's voices are heard at once goes to none of them.
+        (see `models.diarisation`) are never one voice. Speech in which several people are heard at
+        once on a leg goes to no voice. Without any, a lone voice gets exactly what `analyse` gives.
         Without a count, a `known` person who would have had no voice can get one.
         """
         if count is not None and count < 1:
@@ -94,7 +95,7 @@ class Analyser:
         analyses = []
         for index, ranges in found:
             leg, voice = spoken[index], file
-            if len(found) > 1 or len(spoken) > 1:
+            if len(found) > 1 or len(spoken) > 1 or ranges != leg.ranges:
                 voice = replace(file, selection=Selection(leg.channel, ranges, file.selection.raw))
             windows = windows_of_leg[index] if ranges == leg.ranges else None
             analyses.append(self._analyse_voice(voice, leg, ranges, windows))
@@ -134,6 +135,15 @@ class Analyser:
             phrases = phrases_of(speech, self._ge2e, self._bundled_trident.plain_voice)
             found += odd_turns(list(phrases), speech.narrowband)
         return merged(found)
+
+    def possible_overlap(
+        self, path: Path | BinaryIO, name: str, selection: Selection
+    ) -> tuple[Range, ...]:
+        """Where several people may be speaking at once on one leg, even if it is unlikely."""
+        _, legs = self._open(path, name, selection)
+        spoken = (leg for leg in legs if leg.seconds >= LEAST_SPEECH_S)
+        blocks = (block for leg in spoken for block in self._embed_leg(leg)[0])
+        return merged(span for block in blocks for span in block.overlapping(POSSIBLE))
 
     def survey(self, path: Path | BinaryIO, name: str, raw: RawFormat | None = None) -> Survey:
         """For protection: the voices that `voices` finds, each with speech to fit its filter on."""

@@ -91,9 +91,9 @@ class BlockEmbeddings:
         """The seconds of speech before each pause in the recording."""
         return np.cumsum([end - start for start, end in self.ranges[:-1]])
 
-    def overlapping(self) -> tuple[Range, ...]:
-        """Where in the recording several people seem to speak at once."""
-        several = np.r_[False, self.overlap > 0]
+    def overlapping(self, cut_off: float) -> tuple[Range, ...]:
+        """Where in the recording the log-odds of several people at once pass the cut-off."""
+        several = np.r_[False, self.overlap > cut_off]
         edges = np.flatnonzero(np.diff(several)) * SEGMENT_S
         return merged(span for part in divide(self.ranges, edges.tolist())[1::2] for span in part)
 

@@ -1,5 +1,6 @@
 """The voices of a whole recording, from those of each of its legs."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,10 +8,13 @@ from models.diarisation.clustering import find_voices
 from models.diarisation.echoes import is_echo
 from models.diarisation.embeddings import BlockEmbeddings
 from models.diarisation.known_people import KnownVoice
+from models.diarisation.overlap import LIKELY, POSSIBLE, SURE, background_odds
 from models.diarisation.timeline import seconds_in
 from models.selection import without
 from models.signal.speech import LEAST_SPEECH_S
 from models.units import Range
+
+_LEAST_SURE_S, _LEAST_SURE_SHARE = 2.0, 0.1  # of overlap, for a lone voice to lose any speech
 
 _Legs = Sequence[Sequence[BlockEmbeddings]]
 
@@ -36,15 +40,34 @@ def diarise(
 def without_overlap(voices: Sequence[LegVoice], legs: _Legs) -> list[LegVoice]:
     """The voices without the speech in which several are heard at once on their leg.
 
-    A leg's only voice stays whole, and so does one that would be left with too little to search.
+    A voice that would be left with too little to search stays whole.
     """
+    several = [_overlap(leg, [v for v in voices if v.leg == k]) for k, leg in enumerate(legs)]
     result = []
     for leg, ranges in voices:
-        if sum(voice.leg == leg for voice in voices) > 1:
-            alone = without(ranges, [span for block in legs[leg] for span in block.overlapping()])
-            ranges = alone if seconds_in(alone) > LEAST_SPEECH_S else ranges
-        result.append(LegVoice(leg, ranges))
+        alone = without(ranges, several[leg])
+        result.append(LegVoice(leg, alone if seconds_in(alone) > LEAST_SPEECH_S else ranges))
     return result
+
+
+def _overlap(leg: Sequence[BlockEmbeddings], voices: Sequence[LegVoice]) -> list[Range]:
+    """The stretches of possible overlap in which it becomes likely, or the speaker changes.
+
+    A leg with only one voice has none, unless much of it is surely overlap. Then the overlap is
+    probably why its speakers weren't told apart.
+    """
+
+    def above(cut_off: float) -> list[Range]:
+        found = (block.overlapping(cut_off + background_odds(block.overlap)) for block in leg)
+        return [span for spans in found for span in spans]
+
+    turns = [span for voice in voices for span in voice.ranges]
+    least_s = max(_LEAST_SURE_S, _LEAST_SURE_SHARE * seconds_in(turns))
+    if len(voices) < 2 and seconds_in(above(SURE)) < least_s:
+        return []
+    changes = {start for start, _ in turns} & {end for _, end in turns}  # those without a pause
+    signs = sorted([*changes, *(start for start, _ in above(LIKELY))])
+    return [(a, b) for a, b in above(POSSIBLE) if bisect_left(signs, a) < bisect_right(signs, b)]
 
 
 def _without_echoes(legs: _Legs, known: Sequence[KnownVoice]) -> list[LegVoice]:
