@@ -51,7 +51,7 @@ class Extract:
 
     def save_without_victim(self, voices: Sequence[Voice], job: Job) -> None:
         """Every channel at its full length, silent but for the other voices' turns."""
-        parts = without_victim(self.workspace, self.case, self.recording, voices)
+        parts = without_victim(self.workspace, self.case, self.recording, voices, job)
         what = "copy without the victim"
         self._write("WAV", lambda file: self._fill(file, parts, True, job), parts, what)
 

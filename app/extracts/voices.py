@@ -1,18 +1,24 @@
 """A call's voices, and which of its sound is surely not the victim's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from app.cases import get_search
 from app.cases.calls import find_call
 from app.errors import CaseworkError
 from app.intake import Excerpt
+from app.job import Job
 from app.records import Failure, Recording, Voice
 from app.records.findings import Call, Finding, Role, Status
 from app.voices import examine
 from app.workspace import Workspace
+from models.errors import AudioError
 from models.selection import Selection, overlap, without
+from models.units import Range, Seconds
 
 _MARGIN_S = 0.3  # around the victim's turns, for soft edges and the line's echo
+# On the victim's own channel, their first and last words are easily given to whoever speaks next
+# to them or over them.
+_SHARED_MARGIN_S = 1.0
 
 
 def call_voices(workspace: Workspace, call: Call, recording: Recording) -> list[Voice]:
@@ -31,7 +37,7 @@ def call_voices(workspace: Workspace, call: Call, recording: Recording) -> list[
 def is_mostly(voice: Voice, other: Voice) -> bool:
     """Whether the two share more than half of the shorter one's speech."""
     pairs = ((a, b) for a in voice.selections for b in other.selections)
-    together = (p for p in pairs if len({p[0].channel, p[1].channel} - {None}) < 2)
+    together = (p for p in pairs if _share_channel(p[0].channel, p[1].channel))
     shared = sum(end - start for a, b in together for start, end in overlap(a.ranges, b.ranges))
     return 2 * shared > min(
         sum(b - a for part in each.selections for a, b in part.ranges) for each in (voice, other)
@@ -39,11 +45,12 @@ def is_mostly(voice: Voice, other: Voice) -> bool:
 
 
 def without_victim(
-    workspace: Workspace, case: str | None, recording: Recording, voices: Sequence[Voice]
+    workspace: Workspace, case: str | None, recording: Recording, voices: Sequence[Voice], job: Job
 ) -> list[Selection]:
     """The others' turns, apart from any time near a turn of a victim or an excluded voice.
 
-    Speech that belongs to no voice is not among them, since it may be the victim's.
+    Speech that belongs to no voice is not among them, since it may be the victim's. Nor is speech
+    on the victim's channel that may hold a second voice, whoever the turn was given to.
     """
     call = find_call(workspace, case, recording.sha256) if case else None
     findings = call.findings if call else ()
@@ -55,10 +62,41 @@ def without_victim(
         raise CaseworkError(
             "No voice of this call is known as a victim. Name or exclude that voice first."
         )
-    turns = (span for voice in barred for part in voice.selections for span in part.ranges)
-    near = [(round(max(a - _MARGIN_S, 0), 3), round(b + _MARGIN_S, 3)) for a, b in turns]
-    parts = (part for voice in voices for part in voice.selections)
-    return [Selection(p.channel, rest) for p in parts if (rest := without(p.ranges, near))]
+    theirs = [part for voice in barred for part in voice.selections]
+    parts = [part for voice in voices if voice not in barred for part in voice.selections]
+    channels = {part.channel for part in parts}
+    unsafe = {each: _unsafe(workspace, recording, each, theirs, job) for each in channels}
+    return [Selection(p.channel, r) for p in parts if (r := without(p.ranges, unsafe[p.channel]))]
+
+
+def _unsafe(
+    workspace: Workspace,
+    recording: Recording,
+    channel: int | None,
+    barred: Sequence[Selection],
+    job: Job,
+) -> list[Range]:
+    """The time at which a barred voice may be heard on this channel."""
+    unsafe = _widened((span for part in barred for span in part.ranges), _MARGIN_S)
+    if here := [part for part in barred if _share_channel(part.channel, channel)]:
+        source = workspace.store.evidence.source(recording.sha256, recording.name)
+        whole = Selection(channel, raw=recording.selection.raw)
+        try:
+            several = workspace.engine.possible_overlap(source, recording.name, job, whole)
+        except AudioError as error:
+            raise CaseworkError(str(error)) from error
+        unsafe += _widened(several, _MARGIN_S)
+        unsafe += _widened((span for part in here for span in part.ranges), _SHARED_MARGIN_S)
+    return unsafe
+
+
+def _widened(ranges: Iterable[Range], margin_s: Seconds) -> list[Range]:
+    return [(round(max(a - margin_s, 0), 3), round(b + margin_s, 3)) for a, b in ranges]
+
+
+def _share_channel(first: int | None, second: int | None) -> bool:
+    """None stands for every channel."""
+    return len({first, second} - {None}) < 2
 
 
 def _may_be_victim(finding: Finding) -> bool:

@@ -53,6 +53,10 @@ class OddTurnsRequest(Request):
     """Asks for the turns of the selected voice that may be someone else's."""
 
 
+class OverlapRequest(Request):
+    """Asks where several people may be speaking at once in the selection."""
+
+
 @dataclass(frozen=True)
 class ProtectionSurveyRequest:
     """Asks for the format and the voices of a file that is to be protected against cloning."""
@@ -134,6 +138,8 @@ def _result(analyser: "Analyser", request: AnyRequest, pipe: Connection) -> obje
     with nullcontext(path) if isinstance(path, Path) else path.open() as source:
         if isinstance(request, ProtectionSurveyRequest):
             return analyser.survey(source, name, request.raw)
+        if isinstance(request, OverlapRequest):
+            return analyser.possible_overlap(source, name, request.selection)
         if isinstance(request, OddTurnsRequest):
             return analyser.odd_turns(source, name, request.selection)
         if request.diarise:

@@ -19,6 +19,7 @@ from app.worker.child import (
     AnyRequest,
     KnownSpeech,
     OddTurnsRequest,
+    OverlapRequest,
     ProtectionFilterRequest,
     ProtectionSurveyRequest,
     Request,
@@ -97,6 +98,14 @@ class EngineProcess:
     ) -> tuple[Range, ...]:
         """The turns of a voice that seem to be someone else's. It fails as `analyse` does."""
         request = OddTurnsRequest(path, name, voice, diarise=False)
+        with self._turn(job) as worker:
+            return self._work(worker, request, f"Analysing {name}", job)
+
+    def possible_overlap(
+        self, path: Path | EncryptedFile, name: str, job: Job, selection: Selection
+    ) -> tuple[Range, ...]:
+        """Where several people may be speaking at once. It fails as `analyse` does."""
+        request = OverlapRequest(path, name, selection, diarise=False)
         with self._turn(job) as worker:
             return self._work(worker, request, f"Analysing {name}", job)
 
