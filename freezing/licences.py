@@ -17,7 +17,7 @@ from freezing import ROOT, ffmpeg
 from freezing.contents import library_name
 
 MICROSOFT_RUNTIME = re.compile(r"(vcruntime|msvcp|vcomp|concrt|ucrtbase|api-ms-win-).*", re.I)
-_TEXT = re.compile(r"(^|/)[^/]*(licen[cs]e|copying|notice)[^/]*$", re.IGNORECASE)
+_TEXT = re.compile(r"\.dist-info/licenses/|(licen[cs]e|copying|notice)[^/]*$", re.IGNORECASE)
 _NOT_FROZEN = re.compile(r"\.pyc?$|^reportlab/fonts/")  # which has a GPL font, and stays out
 _NOTICES = Path(__file__).with_name("notices")
 _PREAMBLE = f"""\

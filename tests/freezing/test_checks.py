@@ -1,6 +1,7 @@
 import re
 import shutil
 import sys
+import tomllib
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from app.cli import COMMANDS
-from freezing import checks, contents, entry, ffmpeg, folder, licences
+from freezing import ROOT, checks, contents, entry, ffmpeg, folder, licences
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it takes Linux's files")
 
@@ -95,6 +96,12 @@ def test_a_file_is_traced_to_its_package_and_one_of_unknown_origin_is_refused(tm
     assert soxr.licence == "LGPL-2.1-or-later"
     assert "COPYING.LGPL" in dict(soxr.texts)
     assert list(checks.unlicensed(found)) == [f"No licence text was found for {stray}."]
+
+
+def test_every_dependency_has_a_licence_that_a_build_accepts(tmp_path):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    names = [re.match(r"[\w-]+", each)[0] for each in project["dependencies"]]
+    assert list(checks.unlicensed(licences._package(name, tmp_path) for name in names)) == []
 
 
 def test_qt_gets_the_lgpl_though_its_wheel_brings_a_commercial_licence(tmp_path, monkeypatch):
