@@ -11,10 +11,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import av
+from av.container import InputContainer
 
 from models.audio.containers import format_of, recognised
 from models.audio.lengths import understatement
-from models.audio.signatures import ID3, WAV, header_of
+from models.audio.signatures import COMMON_HEADERS, ID3, WAV, header_of
 from models.audio.source import View
 from models.audio.truncation import is_cut_short
 from models.audio.variants import is_variant, plain_format
@@ -47,10 +48,17 @@ class Part(View):
 def parts_of(file: View) -> list[Part]:
     """The file's recordings, of which there is at least one."""
     starts = [_first_start(file)]
-    if signature := _signature(file, starts[0]):
-        for place in _places(file, signature, starts[0] + 1):
-            if _is_complete(Part(file, starts[-1], place), signature):
-                starts.append(place)
+    signature = _signature(file, starts[0])
+    wanted = ({signature: b""} if signature else {}) | COMMON_HEADERS
+    for place, found in _places(file, wanted, starts[0] + 1):
+        before = Part(file, starts[-1], place)
+        if (
+            _is_complete(before, found)
+            if found == signature
+            else _format_changes(before, Part(file, place, file.size), found)
+        ):
+            starts.append(place)
+            signature = found
     return [Part(file, *span) for span in itertools.pairwise([*starts, file.size])]
 
 
@@ -68,9 +76,8 @@ def _signature(file: View, start: int) -> bytes | None:
         return known
     # In any other format it is the first four bytes, unless they start every frame or packet.
     magic = re.escape(head[:4])
-    if (again := next(_places(file, magic, 4), None)) is None or not (
-        container := recognised(file)
-    ):
+    again = next((place for place, _ in _places(file, {magic: b""}, 4)), None)
+    if again is None or not (container := recognised(file)):
         return None
     with container, suppress(av.FFmpegError, IndexError):
         if any(each.size and (each.pos or 0) >= again for each in container.demux()):
@@ -78,11 +85,17 @@ def _signature(file: View, start: int) -> bytes | None:
     return magic if recognised(Part(file, again, file.size)) else None
 
 
-def _places(file: View, signature: bytes, first: int) -> Iterator[int]:
+def _places(file: View, signatures: dict[bytes, bytes], first: int) -> Iterator[tuple[int, bytes]]:
+    """Each match's offset and pattern, in order. `signatures` is like `COMMON_HEADERS`."""
     for start in range(first, file.size, _AT_ONCE):
         data = file.at(start, _AT_ONCE + _LONGEST_SIGNATURE)
-        found = re.finditer(signature, data, re.DOTALL)
-        yield from (start + each.start() for each in found if each.start() < _AT_ONCE)
+        yield from sorted(
+            (start + each.start(), signature)
+            for signature, held in signatures.items()
+            if held in data
+            for each in re.finditer(signature, data, re.DOTALL)
+            if each.start() < _AT_ONCE
+        )
 
 
 def _is_complete(part: Part, signature: bytes) -> bool:
@@ -95,8 +108,32 @@ def _is_complete(part: Part, signature: bytes) -> bool:
         kind = format_of(container)
         if not container.streams.audio or (signature == ID3 and kind != "mp3"):
             return False  # FFmpeg skips the tags within an AAC stream
-        try:
-            has_sound = next(container.demux(audio=0)).size > 0
-        except av.FFmpegError:
-            has_sound = False
-        return has_sound or not is_cut_short(part, kind, math.inf)
+        return _has_sound(container) or not is_cut_short(part, kind, math.inf)
+
+
+def _format_changes(before: Part, after: Part, signature: bytes) -> bool:
+    """Whether both are recordings. A container may also hold another format's header or tag."""
+    first = _kinds(before)
+    if first is None or (signature == ID3 and "mp3" in first):
+        return False
+    second = _kinds(after)
+    return second is not None and (signature != ID3 or second == {"mp3"})
+
+
+def _kinds(part: Part) -> set[str] | None:
+    """The names of its container and its codecs, or None if it has no sound."""
+    if is_variant(part):
+        return set()
+    if (container := recognised(part)) is None:
+        return None
+    with container:
+        decoders = filter(None, (stream.codec_context for stream in container.streams.audio))
+        kinds = {format_of(container), *(decoder.codec.canonical_name for decoder in decoders)}
+        return kinds if container.streams.audio and _has_sound(container) else None
+
+
+def _has_sound(container: InputContainer) -> bool:
+    try:
+        return next(container.demux(audio=0)).size > 0
+    except av.FFmpegError:
+        return False

@@ -4,6 +4,11 @@ import re
 
 WAV = rb"R(?:IF[FX]|F64)....WAVE"
 ID3 = rb"ID3[\x02-\x04]\0.[\0-\x7f]{4}"
+_AMR = rb"#!AMR(?:-WB)?(?:_MC1\.0)?\n"
+_OGG = rb"OggS\0\x02\0{8}"
+_FLAC = rb"fLaC[\0\x80]\0\0"
+_MATROSKA = rb"\x1a\x45\xdf\xa3.{1,8}\x42[\x82\x86\xf7]"
+_MP4 = rb"\0\0\0.ftyp(?!hei|mif|avif)"  # those brands are pictures
 # FFmpeg reads more than these. Each is too long to turn up in sound by chance.
 _HEADERS = {
     WAV: "a WAV file",
@@ -11,17 +16,28 @@ _HEADERS = {
     rb"riff\x2e\x91\xcf\x11": "a W64 file",
     rb"RIFF....AVI ": "an AVI file",
     rb"FORM....AIF": "an AIFF file",
-    rb"#!AMR(?:-WB)?(?:_MC1\.0)?\n": "an AMR file",
-    rb"OggS\0\x02\0{8}": "an Ogg file",
-    rb"fLaC[\0\x80]\0\0": "a FLAC file",
+    _AMR: "an AMR file",
+    _OGG: "an Ogg file",
+    _FLAC: "a FLAC file",
     ID3: "an MP3 or AAC file",
     rb"\.snd\0\0": "an AU file",
     rb"caff\0\x01": "a CAF file",
     rb"NIST_1A": "a SPHERE file",
-    rb"\x1a\x45\xdf\xa3.{1,8}\x42[\x82\x86\xf7]": "a WebM or Matroska file",
+    _MATROSKA: "a WebM or Matroska file",
     rb"\x30\x26\xb2\x75\x8e\x66\xcf\x11": "a WMA file",
     rb"FLV\x01.\0\0\0\x09": "an FLV file",
-    rb"\0\0\0.ftyp(?!hei|mif|avif)": "an MP4, M4A or 3GP file",  # those brands are pictures
+    _MP4: "an MP4, M4A or 3GP file",
+}
+# The headers that are looked for after a recording of any format, each with bytes that it must
+# hold. Those are found much faster than a pattern.
+COMMON_HEADERS = {
+    WAV: b"WAVE",
+    ID3: b"ID3",
+    _AMR: b"#!AMR",
+    _OGG: b"OggS\0\x02",
+    _FLAC: b"fLaC",
+    _MATROSKA: b"\x1a\x45\xdf\xa3",
+    _MP4: b"ftyp",
 }
 _DAMAGED = rb"#!AMR|OggS\0|fLaC|ID3[\x02-\x04]|\.snd|caff\0|\x1a\x45\xdf\xa3|\x30\x26\xb2\x75"
 _CAPTURE = (

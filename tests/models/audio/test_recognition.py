@@ -93,6 +93,28 @@ def test_files_that_were_joined_are_read_to_the_end(call, container, codec):
     assert not any("damaged" in warning for warning in audio.warnings)
 
 
+@pytest.mark.parametrize(
+    "kinds", ["wav mp3", "mp3 wav", "ipod wav", "amr ipod", "flac ogg", "ogg flac", "flv matroska"]
+)
+def test_joined_files_of_different_formats_are_read_to_the_end(call, kinds):
+    codecs = {"wav": "pcm_s16le", "mp3": "libmp3lame", "ipod": "aac", "flv": "aac"}
+    halves = [
+        as_amr(half) if kind == "amr" else encoded(half, kind, codecs.get(kind, "flac"))
+        for half, kind in zip(np.split(call, 2), kinds.split(), strict=True)
+    ]
+    audio = read(b"".join(halves))
+    assert audio.duration_s == pytest.approx(sum(read(h).duration_s for h in halves), abs=0.01)
+    assert found(call, audio.channels[0], 2.5)[1] > 0.9
+    (warning,) = audio.warnings
+    assert "2 recordings joined" in warning
+
+
+@pytest.mark.parametrize(("container", "codec"), [("wav", "pcm_s16le"), ("matroska", "flac")])
+def test_a_tag_after_the_sound_is_no_second_recording(call, container, codec):
+    audio = read(encoded(call, container, codec) + b"ID3\3\0\0\0\0\1\2" + bytes(130))
+    assert (audio.duration_s, audio.warnings) == (SECONDS, ())
+
+
 def test_the_header_of_a_second_amr_file_is_not_taken_for_frames(call):
     assert read(as_amr(call) * 2).duration_s == 2 * read(as_amr(call)).duration_s
 
