@@ -40,6 +40,7 @@ OPTIONS = (
     "--disable-unstable",
     "--disable-x86asm",  # needs no assembler
     "--enable-small",
+    "--enable-zlib",  # Matroska and QuickTime files may be compressed with it
     "--enable-filter=aformat,aresample",  # PyAV's AudioResampler
     "--enable-libmp3lame",  # the MP3 sweep
     "--enable-encoder=libmp3lame",
