@@ -13,6 +13,7 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import ImageGrab
 from pypdf import PdfReader
@@ -52,6 +53,13 @@ def searched(machine):
     claim_folder(machine.home / "Fälle 1")  # no other workspace takes these voices for people's
     machine.run("enrol", "--folder", "suspects", "--workspace", "Fälle 1")
     return identify(machine, "Fälle 1", AMR, "--case", "2031-007")[0]
+
+
+@pytest.fixture(scope="module")
+def ordinary(machine):
+    """An empty workspace that isn't the demo's."""
+    machine.run("laboratory", "--name", "Labor", "--workspace", "ordinary")
+    return "ordinary"
 
 
 def identify(machine, workspace, *arguments):
@@ -102,8 +110,8 @@ def test_an_amr_call_ranks_its_speaker_first(searched):
     assert searched["candidates"][0]["name"] == NAMES["b"]
 
 
-def test_an_ordinary_workspace_hears_that_the_call_is_synthetic(machine):
-    (line,) = identify(machine, "ordinary", "calls/synthetic-a.opus")
+def test_an_ordinary_workspace_hears_that_the_call_is_synthetic(machine, ordinary):
+    (line,) = identify(machine, ordinary, "calls/synthetic-a.opus")
     assert (line["outcome"], "is synthetic" in line["reason"]) == ("cannot_assess", True)
 
 
@@ -156,6 +164,9 @@ def test_every_format_keeps_its_length_and_its_speaker(machine, searched, demo):
     saved["mpeg-ts"] = by_ffmpeg(call, "mpegts", "aac", video=True)
     saved["true audio"] = by_ffmpeg(call, "tta", "tta")
     saved["matroska"] = by_ffmpeg(call, "matroska", "flac")
+    saved["flv"] = by_ffmpeg(call, "flv", "aac")
+    saved["vob"] = by_ffmpeg(call, "vob", "mp2", video=True)
+    saved["joined m4a"] = b"".join(map(WAYS["m4a"], np.split(call, 2)))
     noise = random.Random(0)  # nothing at hand encodes AMR-WB, but any bits make a frame
     frames = (b"\x14" + noise.randbytes(32) for _ in range(SECONDS * 50))
     saved["amr-wb"] = b"#!AMR-WB\n" + b"".join(frames)
@@ -172,6 +183,12 @@ def test_every_format_keeps_its_length_and_its_speaker(machine, searched, demo):
     assert found.pop("amr-wb")["quality"]["codec"] == "amr_wb"
     first = {way: line["candidates"][0]["name"] for way, line in found.items()}
     assert first == dict.fromkeys(found, NAMES["b"])
+
+
+def test_headerless_g729_is_read(machine, ordinary):
+    (machine.home / "call.bin").write_bytes(random.Random(0).randbytes(1000 * SECONDS))
+    (line,) = identify(machine, ordinary, "call.bin", "--raw-format", "g729")
+    assert (line["quality"]["codec"], line["duration_s"]) == ("g729", SECONDS)
 
 
 def test_a_labs_own_onnx_model_runs(machine, write_onnx):
@@ -228,7 +245,7 @@ def test_the_window_stays_open(window):
 
 
 @on_linux
-def test_the_window_shows_each_page_and_quits(window, display):
+def test_the_window_shows_each_page_the_report_and_the_manual(window, display):
     def xdotool(*arguments):
         variables = os.environ | {"DISPLAY": display}
         done = subprocess.run(["xdotool", *arguments], env=variables, capture_output=True)
@@ -242,13 +259,28 @@ def test_the_window_shows_each_page_and_quits(window, display):
         corner = picture.crop((0, 0, 500, 500)).tobytes()
         return corner not in seen and (seen.add(corner) or picture)
 
-    search = ("search", "--onlyvisible", "--name", "^Trident$")
-    shown = wait_for("it was shown", lambda: xdotool(*search), window)
-    seen = set()
-    for digit in "12345":
-        picture = wait_for(f"page {digit}", lambda key=f"ctrl+{digit}": new_page(key), window)
+    def report_page():
+        """Until a page is drawn, the preview holds one line of text at most."""
+        picture = ImageGrab.grab(xdisplay=display)
+        inked = np.asarray(picture.convert("L").crop((700, 130, 1330, 720))) < 128
+        return inked.any(axis=1).sum() > 60 and picture
+
+    def keep(name, picture):
         if folder := os.environ.get("TRIDENT_SCREENSHOTS"):
             Path(folder).mkdir(parents=True, exist_ok=True)
-            picture.save(Path(folder, f"page-{digit}.png"))
-    xdotool("key", "ctrl+q")
+            picture.save(Path(folder, f"{name}.png"))
+
+    search = ("search", "--onlyvisible", "--name")
+    shown = wait_for("it was shown", lambda: xdotool(*search, "^Trident$"), window)
+    seen = set()
+    for digit in "12345":
+        page = wait_for(f"page {digit}", lambda key=f"ctrl+{digit}": new_page(key), window)
+        keep(f"page-{digit}", page)
+        if digit == "4":
+            keep("preview", wait_for("the preview", report_page, window))
+    xdotool("key", "F1")
+    wait_for("the manual", lambda: xdotool(*search, "^Trident's manual$"), window)
+    time.sleep(1)
+    keep("manual", ImageGrab.grab(xdisplay=display))
+    xdotool("windowfocus", shown[0], "key", "ctrl+q")
     assert window.wait(PATIENCE_S) == 0
