@@ -12,4 +12,8 @@ EARLIER_MODELS = {
         "0.2.0",
         "resources/trident",
     ),
+    "bfaab2c94d1fd6e75e264f4ec7d2f566fdba76a0a06938346309fe3b4d7a1f78": (
+        "0.3.0",
+        "resources/trident",
+    ),
 }

@@ -49,9 +49,9 @@ def _summary(checks: Sequence[Check], shown: dict[int, int]) -> str:
         ],
     }
     for name, some in lists.items():
-        natural = [check.all_references for check in some if not check.disguised]
-        title = f"True leads, {name}, undisguised, all references"
-        summary[title] = [_true_leads([rates[index] for rates in natural]) for index in shown]
+        if natural := [check.all_references for check in some if not check.disguised]:
+            title = f"True leads, {name}, undisguised, all references"
+            summary[title] = [_true_leads([rates[index] for rates in natural]) for index in shown]
     if imitating := [check for check in checks if check.imitating]:
         counts = [check.imitating for check in imitating]
         leads = np.average([check.imitated_lead for check in imitating], axis=0, weights=counts)
