@@ -22,6 +22,7 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 _LISTS = ("libri", "vctk", "telephone", "languages")
+_BY_PHONE = ("libri-by-phone", "vctk-by-phone")
 _SWEEPS = ("pooled", "references", "gallery", "converters")
 _SWEPT = ("libri genuine", "libri converted", "vctk converted")
 _RATES = {"eer": "EER", "top1": "Top-1", "imitated_first": "Imitated first"}
@@ -41,9 +42,12 @@ def main(lists: Path, lines: Path, cohort: Path, cache: Path, own: Path) -> None
 
     swept = "--model", "trident", "--cohort", cohort, "--sweep", *_SWEEPS
     ours = {name: evaluate(lists / f"{name}.csv", *swept) for name in _LISTS}
-    plain = _groups({name: evaluate(lists / f"{name}.csv", "--model", "ge2e") for name in _LISTS})
+    by_phone = {name: evaluate(lines / f"{name}.csv", "--model", "trident") for name in _BY_PHONE}
+    files = [*(lists / f"{n}.csv" for n in _LISTS), *(lines / f"{n}.csv" for n in _BY_PHONE)]
+    plain = _groups({file.stem: evaluate(file, "--model", "ge2e") for file in files})
     titles = ["Calls", "Probes", *_RATES.values(), "Heard as disguised", "GE2E"]
-    rows = [[name, *_cells(figures), _pair(plain[name])] for name, figures in _groups(ours).items()]
+    groups = _groups(ours | by_phone)
+    rows = [[name, *_cells(figures), _pair(plain[name])] for name, figures in groups.items()]
     fill(DOCS / "accuracy.md", "ranking", markdown_table(titles, rows))
     fill(DOCS / "data" / "sweeps.md", "sweeps", _sweeps(ours))
     for name, listing, by in (
@@ -71,7 +75,7 @@ def _groups(results: dict[str, Any]) -> dict[str, Any]:
     """The figures of each condition of libri and vctk, and of the other lists as a whole."""
     groups: dict[str, Any] = {}
     for name, result in results.items():
-        if name in ("libri", "vctk"):
+        if name.startswith(("libri", "vctk")):
             groups |= {f"{name} {key}": value for key, value in result["conditions"].items()}
         else:
             groups[name] = result["overall"]
