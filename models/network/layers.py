@@ -2,6 +2,9 @@
 
 Convolutions are `Linear` layers over stacked frames, which a CPU runs several times faster in
 bfloat16 than `Conv1d`.
+
+With `speechbrain`, a layer computes as SpeechBrain's does, so that it can take its weights: a
+convolution reflects the clip at its ends, and a deviation has almost no floor.
 """
 
 import torch
@@ -9,12 +12,14 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 
-def stack_frames(x: Tensor, kernel: int, dilation: int = 1, stride: int = 1) -> Tensor:
+def stack_frames(
+    x: Tensor, kernel: int, dilation: int = 1, stride: int = 1, reflect: bool = False
+) -> Tensor:
     """Each frame beside its neighbours, earliest first: `kernel` times the channels."""
     if kernel == 1:
         return x[:, ::stride]
     reach, frames = dilation * (kernel // 2), x.shape[1]
-    padded = F.pad(x, (0, 0, reach, reach))
+    padded = F.pad(x, (0, 0, reach, reach), "reflect" if reflect else "constant")
     taps = range(0, kernel * dilation, dilation)
     return torch.cat([padded[:, tap : tap + frames : stride] for tap in taps], dim=-1)
 
@@ -27,14 +32,22 @@ def linear_weight(convolution: Tensor) -> Tensor:
 class Tdnn(nn.Module):
     """Convolution, ReLU, batch normalisation."""
 
-    def __init__(self, inputs: int, outputs: int, kernel: int = 1, dilation: int = 1) -> None:
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        kernel: int = 1,
+        dilation: int = 1,
+        speechbrain: bool = False,
+    ) -> None:
         super().__init__()
-        self.kernel, self.dilation = kernel, dilation
+        self.kernel, self.dilation, self._reflect = kernel, dilation, speechbrain
         self.linear = nn.Linear(inputs * kernel, outputs)
         self.norm = nn.BatchNorm1d(outputs)
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.finish(self.linear(stack_frames(x, self.kernel, self.dilation)))
+        stacked = stack_frames(x, self.kernel, self.dilation, reflect=self._reflect)
+        return self.finish(self.linear(stacked))
 
     def finish(self, x: Tensor) -> Tensor:
         """The ReLU and the normalisation, without the convolution."""
@@ -42,11 +55,15 @@ class Tdnn(nn.Module):
 
 
 class SeRes2Block(nn.Module):
-    def __init__(self, channels: int, dilation: int, scale: int, squeeze: int) -> None:
+    def __init__(
+        self, channels: int, dilation: int, scale: int, squeeze: int, speechbrain: bool
+    ) -> None:
         super().__init__()
         width = channels // scale
         self.before = Tdnn(channels, channels)
-        self.res2 = nn.ModuleList(Tdnn(width, width, 3, dilation) for _ in range(scale - 1))
+        self.res2 = nn.ModuleList(
+            Tdnn(width, width, 3, dilation, speechbrain) for _ in range(scale - 1)
+        )
         self.after = Tdnn(channels, channels)
         self.squeeze = nn.Linear(channels, squeeze)
         self.excite = nn.Linear(squeeze, channels)
@@ -60,13 +77,32 @@ class SeRes2Block(nn.Module):
         return x + y * self.excite(self.squeeze(y.mean(1, keepdim=True)).relu()).sigmoid()
 
 
-def statistics(x: Tensor, weights: Tensor | float) -> Tensor:
+class SeRes2Blocks(nn.ModuleList):
+    """The three blocks in a row. Their outputs are joined: three times the channels."""
+
+    def __init__(self, channels: int, scale: int, squeeze: int, speechbrain: bool) -> None:
+        super().__init__(
+            SeRes2Block(channels, dilation, scale, squeeze, speechbrain) for dilation in (2, 3, 4)
+        )
+
+    def forward(self, x: Tensor) -> Tensor:
+        outputs = []
+        for block in self:
+            x = block(x)
+            outputs.append(x)
+        return torch.cat(outputs, dim=-1)
+
+
+def statistics(x: Tensor, weights: Tensor | float, speechbrain: bool = False) -> Tensor:
     """The weighted mean and deviation over frames, joined: (batch, 2 × channel)."""
     x = x.float()
     weighted = x * weights
     mean = weighted.sum(1)
-    variance = (weighted * x).sum(1) - mean.square()
-    return torch.cat([mean, variance.clamp(min=1e-4).sqrt()], dim=-1)
+    if speechbrain:  # so low a floor needs the slower sum, in which nothing cancels
+        variance = ((x - mean[:, None]).square() * weights).sum(1).clamp(min=1e-12)
+    else:
+        variance = ((weighted * x).sum(1) - mean.square()).clamp(min=1e-4)
+    return torch.cat([mean, variance.sqrt()], dim=-1)
 
 
 class AttentivePooling(nn.Module):
@@ -75,8 +111,9 @@ class AttentivePooling(nn.Module):
     Its attention also sees the `context`: the clip's statistics.
     """
 
-    def __init__(self, channels: int, attention: int) -> None:
+    def __init__(self, channels: int, attention: int, speechbrain: bool = False) -> None:
         super().__init__()
+        self._speechbrain = speechbrain
         self.hidden = Tdnn(3 * channels, attention)
         self.weigh = nn.Linear(attention, channels)
         self.norm = nn.BatchNorm1d(2 * channels)
@@ -87,4 +124,5 @@ class AttentivePooling(nn.Module):
         local = F.linear(x, layer.weight[:, :channels])
         overall = F.linear(context, layer.weight[:, channels:], layer.bias)
         hidden = self.hidden.finish(local + overall[:, None]).tanh()
-        return self.norm(statistics(x, self.weigh(hidden).float().softmax(dim=1)))
+        weights = self.weigh(hidden).float().softmax(dim=1)
+        return self.norm(statistics(x, weights, self._speechbrain))

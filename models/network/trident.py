@@ -1,6 +1,6 @@
 """The three-branch network of "Expose Your Disguise", section 4 and Table 8, in any size."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 import torch
@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from models.network import whisper
-from models.network.layers import AttentivePooling, SeRes2Block, Tdnn, statistics
-from models.signal.mel import MelPower
+from models.network.layers import AttentivePooling, SeRes2Blocks, Tdnn, statistics
+from models.signal.mel import MelPower, centred_decibels
 
 BANDS = 80
 SCALE = 30.0  # turns a head's cosines into logits
@@ -29,6 +29,14 @@ class Size:
     method_embedding: int = 32
     method_branch: bool = True  # False only in an ablation
     target_branch: bool = True
+    # Floors and padding are SpeechBrain's, and speech is heard unbroken, so that the network can
+    # start as their ECAPA. A model folder that doesn't say so was trained without.
+    speechbrain: bool = False
+
+    def __repr__(self) -> str:
+        """Checkpoints are named after this text, so `speechbrain` shows only where it is set."""
+        fields = ", ".join(f"{name}={value!r}" for name, value in asdict(self).items())
+        return f"Size({fields.removesuffix(', speechbrain=False')})"
 
     @property
     def features(self) -> int:
@@ -40,7 +48,9 @@ class Size:
 
 
 SIZES = {
-    "paper": Size(channels=1024, scale=8, squeeze=128, attention=128, stem_kernel=5),
+    "paper": Size(
+        channels=1024, scale=8, squeeze=128, attention=128, stem_kernel=5, speechbrain=True
+    ),
     "compact": Size(
         channels=256, scale=4, squeeze=64, attention=64, stem_kernel=1, whisper_depth=2, stride=2
     ),
@@ -74,20 +84,18 @@ class Trident(nn.Module):
         if size.whisper_depth is not None:
             self.whisper = whisper.WhisperLayers(size.whisper_depth)
             self.whisper_norm = nn.BatchNorm1d(inputs, affine=False)
-        self.stem = Tdnn(inputs, size.channels, size.stem_kernel)
-        self.blocks = nn.ModuleList(
-            SeRes2Block(size.channels, dilation, size.scale, size.squeeze) for dilation in (2, 3, 4)
-        )
+        self.stem = Tdnn(inputs, size.channels, size.stem_kernel, speechbrain=size.speechbrain)
+        self.blocks = SeRes2Blocks(size.channels, size.scale, size.squeeze, size.speechbrain)
         self.differential = Tdnn(wide, wide)
         self.mixing = Tdnn(wide, wide)
-        self.source_pooling = AttentivePooling(wide, size.attention)
+        self.source_pooling = AttentivePooling(wide, size.attention, size.speechbrain)
         self.source_head = Head((4 if size.method_branch else 2) * wide, size.embedding)
         if size.method_branch:
-            self.method_pooling = AttentivePooling(wide, size.attention)
+            self.method_pooling = AttentivePooling(wide, size.attention, size.speechbrain)
             self.method_head = Head(2 * wide, size.method_embedding)
             self.shift_head = nn.Linear(2 * wide, 2 * len(SHIFTS))  # ours, not the paper's
         if size.target_branch:
-            self.target_pooling = AttentivePooling(wide, size.attention)
+            self.target_pooling = AttentivePooling(wide, size.attention, size.speechbrain)
             self.target_head = Head(2 * wide, size.embedding)
 
     def forward(self, power: Tensor, auxiliary: Tensor | None = None) -> Outputs:
@@ -101,8 +109,7 @@ class Trident(nn.Module):
     def features(self, power: Tensor) -> Tensor:
         """What the stem is given: Whisper's layers side by side, or log-mel bands."""
         if self.size.whisper_depth is None:
-            decibels = 10 * torch.log10(power + 1e-7)
-            return decibels - decibels.mean(dim=1, keepdim=True)
+            return centred_decibels(power, self.size.speechbrain)
         return torch.cat(self.whisper(power), dim=-1)
 
     def trunk(self, features: Tensor, auxiliary: Tensor | None = None) -> Tensor:
@@ -114,9 +121,12 @@ class Trident(nn.Module):
             difference = h - h.detach()[auxiliary] * (auxiliary >= 0)[:, None, None]
         return self.mixing(h + self.differential(difference))
 
-    def branches(self, frames: Tensor) -> Outputs:
-        context = statistics(frames, 1 / frames.shape[1])
+    def context(self, frames: Tensor) -> Tensor:
+        """The statistics of the trunk's frames, which each branch's pooling is given."""
+        return statistics(frames, 1 / frames.shape[1], self.size.speechbrain)
 
+    def branches(self, frames: Tensor) -> Outputs:
+        context = self.context(frames)
         pooled = self.source_pooling(frames, context)
         target = method = shifts = None
         if self.size.method_branch:
@@ -139,11 +149,7 @@ class Trident(nn.Module):
         """The stem and the Res2 blocks, with the blocks' outputs joined."""
         if self.size.whisper_depth is not None:
             x = self.whisper_norm(x.flatten(0, 1)).view_as(x)
-        x, outputs = self.stem(x), []
-        for block in self.blocks:
-            x = block(x)
-            outputs.append(x)
-        h, stride = torch.cat(outputs, dim=-1), self.size.stride
+        h, stride = self.blocks(self.stem(x)), self.size.stride
         return h[:, : h.shape[1] // stride * stride].unflatten(1, (-1, stride)).mean(dim=2)
 
 
