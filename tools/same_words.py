@@ -13,7 +13,8 @@ import soundfile
 from tqdm import tqdm
 
 from models.signal import codecs
-from models.training.converters.converted_list import LIST, genuine_voices
+from models.training.converters.converted_list import genuine_voices
+from models.training.converters.output_folder import LIST
 from models.training.converters.tts import Piper
 from models.training.converters.words import Transcriber
 from models.trials.lists import PROBE, read_list

@@ -3,7 +3,6 @@
 import csv
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -17,26 +16,15 @@ from models.diarisation.vad import SpeechDetector
 from models.engines.ge2e import bundled_ge2e
 from models.signal import codecs
 from models.training.converters.families import Converters
+from models.training.converters.likeness import CHECKED_S, Likeness, likeness
+from models.training.converters.output_folder import LIST
 from models.training.converters.words import Transcriber, word_errors
 from models.training.speech.shard import GENUINE, Label
 from models.trials.lists import PROBE, Entry, ListError, read_list
 from models.units import SAMPLE_RATE, Floats
 
-LIST = "list.csv"
 SECONDS = 20
-_CHECKED_S = 6  # the seconds of each conversion that GE2E embeds
 _COLUMNS = ("path", "speaker", "role", "condition", "method")
-
-
-@dataclass(frozen=True)
-class Likeness:
-    """GE2E's mean cosines over one method's conversions. A voice changer has no target."""
-
-    method: str
-    to_source: float
-    to_target: float | None
-    prefers_target: float | None  # the share of conversions nearer to the target than the source
-    word_error_rate: float | None  # against Whisper's transcript of the source
 
 
 def write_converted_list(
@@ -59,7 +47,7 @@ def write_converted_list(
     ge2e, random = bundled_ge2e(), np.random.default_rng(0)
 
     def embed(samples: Floats) -> Floats:
-        return ge2e.embed(samples[: _CHECKED_S * SAMPLE_RATE])
+        return ge2e.embed(samples[: CHECKED_S * SAMPLE_RATE])
 
     target = cache(lambda imitated: embed(converters.speech_of(imitated)))
     transcriber = Transcriber() if transcribed else None
@@ -86,7 +74,7 @@ def write_converted_list(
             if transcriber and number < transcribed:
                 errors += word_errors(said[number], transcriber.words(piece[1]))
         rate = errors / sum(map(len, said)) if any(said) else None
-        checks.append(_likeness(method, np.array(to_source), np.array(to_target), rate))
+        checks.append(likeness(method, np.array(to_source), np.array(to_target), rate))
     with (folder / LIST).open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([_COLUMNS, *rows])
     return checks
@@ -113,9 +101,3 @@ def genuine_voices(entries: Sequence[Entry]) -> Iterator[tuple[str, Floats]]:
         speech = detector.find(np.concatenate([to_signal(decode(p, str(p))).samples for p in own]))
         if speech.seconds >= 1:
             yield speaker, speech.samples[: SECONDS * SAMPLE_RATE]
-
-
-def _likeness(method: str, source: np.ndarray, target: np.ndarray, rate: float | None) -> Likeness:
-    if not target.size:
-        return Likeness(method, source.mean(), None, None, rate)
-    return Likeness(method, source.mean(), target.mean(), (target > source).mean(), rate)
