@@ -9,7 +9,11 @@ from pathlib import Path, PurePath
 from freezing import ROOT
 
 PACKAGES = ("app", "database", "forensics_gui", "models", "resources")
-TRAINING = ("models.training", "app.cli.commands.accuracy.training")
+TRAINING = (
+    "models.training",
+    "app.cli.commands.accuracy.convert",
+    "app.cli.commands.accuracy.training",
+)
 
 # Dependencies import these optionally or lazily, on paths that Trident never takes.
 UNUSED = (

@@ -7,8 +7,7 @@ from types import ModuleType
 
 import click
 
-TRAINING_COMMANDS = ("train", "convert")
-TRAINING_MODULE = "app.cli.commands.accuracy.training"  # the folder lacks it
+TRAINING_COMMANDS = ("train", "convert")  # the folder lacks their modules
 
 
 def supply_streams() -> None:
@@ -48,12 +47,13 @@ def main() -> None:
     if sys.platform == "linux":
         keep_libraries_to_ourselves()
     multiprocessing.freeze_support()  # a worker never returns from here
-    stand_in = sys.modules[TRAINING_MODULE] = ModuleType(TRAINING_MODULE)
 
     from app import cli
 
     for group in cli.GROUPS.values():
         for name in group.keys() & TRAINING_COMMANDS:
+            module = f"app.cli.commands.{cli.COMMANDS[name]}"
+            stand_in = sys.modules.setdefault(module, ModuleType(module))
             vars(stand_in)[f"{name}_command"] = refusal(name)
             group[name] = (cli.COMMANDS[name], "Not in the packaged application.")
     cli.main()

@@ -13,7 +13,10 @@ UNCHOSEN = ""  # the role until `references.choose_references` has given one
 DISGUISED_CONDITIONS = frozenset({"changer", "converted", "disguised"})
 
 _REQUIRED = ("path", "speaker", "role")
-_OPTIONAL = ("condition", "method", "imitated", "language", "sex", "gender", "imitated_sex")
+_OPTIONAL = (
+    *("condition", "method", "imitated", "utterance"),
+    *("language", "sex", "gender", "imitated_sex"),
+)
 _SEXES = {"f": "female", "w": "female", "woman": "female", "m": "male", "man": "male"}
 
 
@@ -31,6 +34,7 @@ class Entry:
     language: str = ""
     sex: str = ""
     imitated_sex: str = ""
+    utterance: str = ""  # shared by a recording and its conversions
 
     @property
     def disguised(self) -> bool:
@@ -128,6 +132,7 @@ def _entries(
             language=folded(row["language"]),
             sex=_sex(row["sex"] or row["gender"]),
             imitated_sex=_sex(row["imitated_sex"]),
+            utterance=row["utterance"],
         )
 
 

@@ -35,6 +35,11 @@ def choose_references(corpus: Corpus) -> tuple[Corpus, list[str]]:
             count = min(max(len(undisguised) // 2, 1), MOST_REFERENCES)
             roles |= dict.fromkeys(undisguised[:count], REFERENCE)
             chose = True
+    copies = [entry.path for entry, role in roles.items() if role is None]
+    # A conversion of a reference has its words and its room, and would be too easy to match.
+    spent = {(e.speaker, e.utterance) for e in roles if roles[e] == REFERENCE and e.utterance}
+    derived = [e for e in roles if roles[e] and e.disguised and (e.speaker, e.utterance) in spent]
+    roles |= dict.fromkeys(derived)
 
     def with_role(entry: Entry) -> Entry:
         return replace(entry, role=entry.role or roles.get(entry) or PROBE)
@@ -50,11 +55,10 @@ def choose_references(corpus: Corpus) -> tuple[Corpus, list[str]]:
             f"No speaker of {corpus.name} has two different usable recordings. One is needed as a "
             "reference and another as a probe."
         )
-    copies = [entry.path for entry, role in roles.items() if role is None]
-    return chosen, list(_notes(chosen, chose, copies))
+    return chosen, list(_notes(chosen, chose, copies, [entry.path for entry in derived]))
 
 
-def _notes(corpus: Corpus, chose: bool, copies: list[Path]) -> Iterator[str]:
+def _notes(corpus: Corpus, chose: bool, copies: list[Path], derived: list[Path]) -> Iterator[str]:
     if chose:
         yield (
             "Where no references were named, they are the first half of a speaker's usable, "
@@ -63,6 +67,8 @@ def _notes(corpus: Corpus, chose: bool, copies: list[Path]) -> Iterator[str]:
         )
     if copies:
         yield f"Left out as copies of another recording of the same speaker: {some_of(copies)}."
+    if derived:
+        yield f"Left out as conversions of a reference: {some_of(derived)}."
     references = {_identity(v) for clips in corpus.suspects.values() for _, v in clips}
     if reused := [entry.path for entry, v in corpus.probes if _identity(v) in references]:
         yield f"These probes are also references, which distorts every figure: {some_of(reused)}."

@@ -74,10 +74,7 @@ GROUPS = {
         "linkability": ("accuracy.linkability", "Measure how easy each speaker is to find."),
         "calibrate": ("accuracy.calibrate", "Fit a model's thresholds and likelihood ratios."),
         "train": ("accuracy.training", "Train a Trident model."),
-        "convert": (
-            "accuracy.training",
-            "Make an evaluation list of converted voices, to test a model.",
-        ),
+        "convert": ("accuracy.convert", "Convert the voices of a list, to train or test a model."),
     },
 }
 COMMANDS = {name: module for group in GROUPS.values() for name, (module, _) in group.items()}

@@ -104,6 +104,8 @@ class Conversions:
                 audio = decode(output, "its output")
             except AudioError as error:
                 raise TrainingError(f"The converter wrote no usable audio: {error}") from None
+        if any("cut short" in warning for warning in audio.warnings):
+            raise TrainingError("The converter wrote a file that is cut short or damaged.")
         samples = to_signal(audio).samples
         if fault := fault_of(samples, source, target.samples if target else None):
             raise TrainingError(f"The converter {fault}.")

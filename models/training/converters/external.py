@@ -51,17 +51,19 @@ def convert_list(
     takes_target: bool,
     jobs: int = 1,
     each: int = 1,
+    per_speaker: int | None = None,
     target_s: Seconds = TARGET_S,
     transcribed: int = 0,
 ) -> Converted:
     """Convert every source `each` times, once a sample has shown that the converter converts.
 
-    `name` becomes the conversions' method. A rerun tries again what is missing.
+    `name` becomes the conversions' method, and `per_speaker` limits the sources to each speaker's
+    first. A rerun tries again what is missing.
     """
     name = name.strip()
     if folded(name) in ("", GENUINE, SYNTHETIC) or not name.isprintable():
         raise TrainingError(f"A converter can't be called {name!r}. Choose another --name.")
-    sources, output = Sources(listing), OutputFolder(folder)
+    sources, output = Sources(listing, per_speaker), OutputFolder(folder)
     if takes_target and len(sources.speakers) <= each:
         raise TrainingError(
             f"Targets are other speakers of {listing}, so it needs {each + 1} with an undisguised "
@@ -81,7 +83,8 @@ def convert_list(
         likeness = _check(conversions, transcribed)
         tried = {row.line for row in sources.sample}
         rest = (row for row in sources.rows() if row.is_source and row.line not in tried)
-        run.convert(tqdm(rest, name, sources.count, initial=len(tried), unit="file", mininterval=5))
+        with tqdm(rest, name, sources.count - len(tried), mininterval=5, delay=5) as progress:
+            run.convert(progress)
         left_out = run.write_left_out()
         written = training = output.write_list(LIST, _COLUMNS, _listed(conversions))
         if sources.for_evaluation:

@@ -4,10 +4,11 @@ The list is read again for each pass, so memory grows with its speakers and not 
 """
 
 import hashlib
+import math
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from models.training.speech.shard import GENUINE
@@ -27,6 +28,7 @@ class Row:
     line: int
     path: Path
     cells: dict[str, str]  # the speaker, the role and `LABELS`
+    is_source: bool = False
 
     @property
     def speaker(self) -> str:
@@ -42,10 +44,6 @@ class Row:
         )
 
     @property
-    def is_source(self) -> bool:
-        return self.cells["role"] != REFERENCE and self.genuine
-
-    @property
     def utterance(self) -> str:
         """The list's own, or one that is the same for every conversion of this file."""
         return self.cells["utterance"] or hashlib.sha256(bytes(self.path)).hexdigest()[:16]
@@ -54,8 +52,8 @@ class Row:
 class Sources:
     """An evaluation list's genuine probes, or a training list's genuine rows."""
 
-    def __init__(self, listing: Path) -> None:
-        self.listing, self.count = listing, 0
+    def __init__(self, listing: Path, per_speaker: int | None = None) -> None:
+        self.listing, self._per_speaker, self.count = listing, per_speaker or math.inf, 0
         self.sample: list[Row] = []  # drawn evenly from the whole list
         self.first: dict[str, Row] = {}  # of each speaker who can be imitated
         self._files: dict[str, list[str]] = defaultdict(list)
@@ -90,6 +88,7 @@ class Sources:
     def rows(self) -> Iterator[Row]:
         """References, probes and training rows. Cohorts, noises and rooms are passed over."""
         listing = self.listing.absolute()
+        counts: Counter[str] = Counter()
         for line, cells in read_rows(listing, ("path", "speaker"), ("role", "gender", *LABELS)):
             role = known_role(self.listing, line, cells["role"])
             if role not in (_TRAINING, "train", REFERENCE, PROBE):
@@ -100,7 +99,11 @@ class Sources:
                 )
             cells["role"] = _TRAINING if role == "train" else role
             cells["sex"] = cells["sex"] or cells["gender"]
-            yield Row(line, cell_path(listing, cells["path"]), cells)
+            row = Row(line, cell_path(listing, cells["path"]), cells)
+            if role != REFERENCE and row.genuine:
+                counts[row.speaker] += 1
+                row = replace(row, is_source=counts[row.speaker] <= self._per_speaker)
+            yield row
 
     def targets(self, source: Row, count: int, seed: str) -> list[Row]:
         """Other speakers, with some to spare, in an order that the list and the seed decide."""
