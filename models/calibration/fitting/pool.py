@@ -13,6 +13,7 @@ from models.calibration.gallery import Gallery
 from models.calibration.labelled_pairs import LABEL, LabelledPairs
 from models.calibration.pairs import Pairs, describe_calls, describe_suspects, questioned_first
 from models.trials.corpus import Corpus
+from models.units import Floats
 from models.voiceprint import template
 
 ALL_REFERENCES = sys.maxsize
@@ -70,6 +71,12 @@ class TrialPool:
         }
         templates = galleries[1].templates[self.fitting_cohort]
         self.cohort_mean: list[float] = templates.mean(axis=0).tolist() if len(templates) else []
+        self._templates = np.array([template([each]) for each in self._voiceprints])
+        self.same_sex = np.zeros_like(self.same_list)
+        for n in np.unique(lists[self.list_suspects]):
+            rows, columns = np.flatnonzero(labels["source"] == n), np.flatnonzero(lists == n)
+            peers = galleries[ALL_REFERENCES].templates[columns]
+            self.same_sex[np.ix_(rows, columns)] = _same_side(self._templates[rows], peers)
         self._calls = describe_calls(self._voiceprints, self.cohort_mean)
         self.tables = {
             limit: Pairs.table(
@@ -108,8 +115,7 @@ class TrialPool:
 
     def with_calls(self) -> LabelledPairs:
         """Every call against a few other calls of its list, which are drawn in three ways."""
-        templates = np.array([template([voiceprint]) for voiceprint in self._voiceprints])
-        table = Pairs.table(self._voiceprints, self._calls, templates, self._calls)
+        table = Pairs.table(self._voiceprints, self._calls, self._templates, self._calls)
         labels = self.labels
         same = np.equal.outer(labels["speaker"], labels["speaker"])
         same_group = np.equal.outer(labels["group"], labels["group"])
@@ -137,3 +143,13 @@ class TrialPool:
         return LabelledPairs.joined(
             [draw(~same, mixed=False), draw(~same, mixed=True), draw(same, mixed=True)]
         )
+
+
+def _same_side(calls: Floats, suspects: Floats) -> np.ndarray:
+    """(call, suspect): whether both lie on one side of the main axis of the suspects' templates.
+
+    Lists seldom state a speaker's sex, and that axis stands in for it.
+    """
+    centre = suspects.mean(axis=0)
+    axis = np.linalg.svd(suspects - centre, full_matrices=False).Vh[0]
+    return np.equal.outer((calls - centre) @ axis > 0, (suspects - centre) @ axis > 0)

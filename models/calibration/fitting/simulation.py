@@ -52,9 +52,10 @@ class Scenarios:
 def simulate_searches(pool: TrialPool, cohort: np.ndarray) -> list[Scenarios]:
     """Simulate each gallery size that the lists' suspects and this part of the cohort can fill.
 
-    Half the galleries take the call's peers first, beginning with those recorded in its condition.
-    Such impostors score far higher than strangers. The other half are mixed: they hold a few peers
-    among strangers, so the rivals' scores give little warning of those peers.
+    Half the galleries take the call's peers first, beginning with those recorded in its condition
+    and of its sex, as real suspects are. Such impostors score far higher than strangers. The other
+    half are mixed: they hold a few peers among strangers, so the rivals' scores give little warning
+    of those peers.
     """
     columns = np.append(pool.list_suspects, cohort)
     largest = min(LARGEST_GALLERY, int((~pool.same_person[:, columns]).sum(axis=1).min()))
@@ -66,7 +67,7 @@ def simulate_searches(pool: TrialPool, cohort: np.ndarray) -> list[Scenarios]:
     everyone = np.arange(len(pool.labels))
     # Suspects fill a gallery from the lowest priority up. The caller's 10 keeps them out of it.
     priority = np.float32(10) * pool.same_person - pool.same_list - pool.same_list_and_condition
-    priority = priority[:, columns]
+    priority = (priority - pool.same_sex)[:, columns]
     for draw in range(_DRAWS):
         mixed, limit = bool(draw % 2), REFERENCE_LIMITS[draw % len(REFERENCE_LIMITS)]
         order = columns[_order(priority, mixed, pool.random)[:, :largest]]
