@@ -69,7 +69,8 @@ def test_one_suspect_gets_the_quantile_of_a_random_cosine(studio, rate):
     shape = (DIMENSION - 1) / 2
     call = voiceprint(np.random.default_rng(0), LINE)
     threshold = decide(studio.calibration, call, gallery([LINE]), rate).threshold
-    assert threshold.value == pytest.approx(2 * beta.isf(rate, shape, shape) - 1, abs=0.02)
+    # These voices have no sex, but what stands in for it still picks slightly liker impostors.
+    assert 0 < threshold.value - (2 * beta.isf(rate, shape, shape) - 1) < 0.04
     assert not threshold.extrapolated
 
 

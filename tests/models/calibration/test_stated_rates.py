@@ -55,6 +55,23 @@ def test_natural_recordings_alone_teach_a_fit_to_doubt_a_call(fit, disguise, lea
     assert lead or "may be disguised" in decision.withheld
 
 
+def test_the_rate_holds_against_a_suspect_of_the_callers_own_sex():
+    random = np.random.default_rng(0)
+
+    def voice(sex):
+        return unit(unit(random.normal(size=DIMENSION)) + sex * np.eye(DIMENSION)[0])
+
+    clips = [
+        (Entry(Path(), str(number), role, "genuine"), voiceprint(unit(own + 0.1 * voice(0)), 0))
+        for number, own in enumerate(voice(sex) for sex in (1, -1) * 40)
+        for role in ("reference", "probe")
+    ]
+    calibration = fit_calibration([Corpus("both", tuple(clips))]).calibration
+    suspects = (Gallery.of([[voiceprint(voice(1), 0)]]) for _ in range(500))
+    leads = [decide(calibration, voiceprint(voice(1), 0), each, 0.2).lead for each in suspects]
+    assert np.mean(leads) == pytest.approx(0.2, abs=0.06)
+
+
 def test_links_state_the_rates_of_the_nearest_measured_size(fit):
     by_list = [check.links[-1] for check in fit.checks]
     stated = fit.calibration.rates("links", "", 30)
