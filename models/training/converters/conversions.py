@@ -15,7 +15,8 @@ from models.audio.channels import to_signal
 from models.audio.decode import decode
 from models.errors import AudioError, TrainingError
 from models.signal import codecs
-from models.signal.speech import below_full_scale
+from models.signal.band import is_narrowband
+from models.signal.speech import LEVEL_DBFS, at_level
 from models.training.converters.faults import fault_of, is_silent
 from models.training.converters.output_folder import OutputFolder
 from models.training.converters.sources import Row, Sources
@@ -23,6 +24,8 @@ from models.units import SAMPLE_RATE, Floats, Seconds
 
 # Takes the source, the target and the output. It raises `TrainingError` with the cause.
 Convert = Callable[[Path, Path | None, Path], None]
+
+_TELEPHONE_RATE = 8000
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +60,7 @@ class Conversions:
         audio = decode(source.path, str(source.path))
         samples = to_signal(audio).samples
         if is_silent(samples):
-            raise AudioError(f"{source.path} is silent.")
+            raise AudioError(f"{source.path} is silent, or too short.")
         targets = self._targets(source)
         made, rates = [samples], [audio.source_rate, SAMPLE_RATE]
         for target in targets:
@@ -67,6 +70,8 @@ class Conversions:
                 raise TrainingError(f"The converter gave the same output twice, so it {cause}.")
             made.append(output)
             rates.append(rate)
+        if any(map(is_narrowband, made)):  # a telephone call is often saved at a higher rate
+            rates.append(_TELEPHONE_RATE)
         self._store(source, made, min(rates), [t.row.speaker if t else "" for t in targets])
 
     def try_on(self, source: Row) -> None:
@@ -98,8 +103,8 @@ class Conversions:
             dir=self.folder.scratch, ignore_cleanup_errors=True
         ) as scratch:
             output = Path(scratch, "output.wav")
-            given = _wav(Path(scratch, "target.wav"), target.samples) if target else None
-            self.convert(_wav(Path(scratch, "source.wav"), source), given, output)
+            given = _write(Path(scratch, "target.wav"), target.samples) if target else None
+            self.convert(_write(Path(scratch, "source.wav"), source), given, output)
             try:
                 audio = decode(output, "its output")
             except AudioError as error:
@@ -122,8 +127,7 @@ class Conversions:
         note.unlink(missing_ok=True)
         for path, samples in zip(files, made, strict=True):
             narrow = soxr.resample(soxr.resample(samples, SAMPLE_RATE, rate), rate, SAMPLE_RATE)
-            coded = codecs.opus(below_full_scale(narrow)).clip(-1, 1)
-            _write(path, coded)
+            _write(path, codecs.opus(_unclipped(at_level(narrow, LEVEL_DBFS))))
         draft = self.folder.scratch / note.name
         draft.write_text("\n".join(imitated), "utf-8")
         draft.replace(note)
@@ -145,13 +149,13 @@ def _usable(paths: Sequence[Path]) -> Iterator[Floats]:
             continue
 
 
-def _wav(path: Path, samples: Floats) -> Path:
-    _write(path, samples / max(np.abs(samples).max(), 1))
-    return path
+def _unclipped(samples: Floats) -> Floats:
+    return samples / max(np.abs(samples).max(), 1)
 
 
-def _write(path: Path, samples: Floats) -> None:
+def _write(path: Path, samples: Floats) -> Path:
     """Python writes the file, so that a full disk raises the usual `OSError`."""
     content = io.BytesIO()
-    soundfile.write(content, samples, SAMPLE_RATE, "PCM_16", format=path.suffix[1:])
+    soundfile.write(content, _unclipped(samples), SAMPLE_RATE, "PCM_16", format=path.suffix[1:])
     path.write_bytes(content.getvalue())
+    return path

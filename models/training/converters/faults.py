@@ -6,6 +6,7 @@ from scipy.signal import correlate
 from models.units import SAMPLE_RATE, Floats, Seconds
 
 _SILENT_PEAK = 1e-3  # 60 dB below full scale
+_LEAST = SAMPLE_RATE // 10
 _FRAME = SAMPLE_RATE // 50
 _SOUNDING = 1e-2  # a frame's power, relative to the loudest frame's
 _SHORTEST, _LONGEST = 2 / 3, 3  # an output's length, relative to its source's
@@ -14,7 +15,7 @@ _SAME_SOUND = 0.9  # the correlation of two waveforms
 
 
 def is_silent(samples: Floats) -> bool:
-    return len(samples) < _FRAME or np.abs(samples).max() < _SILENT_PEAK
+    return len(samples) < _LEAST or np.abs(samples).max() < _SILENT_PEAK
 
 
 def fault_of(output: Floats, source: Floats, target: Floats | None) -> str | None:
