@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 import torch
+from click.testing import CliRunner
 
+from app.cli import trident
 from models.network.whisper import WhisperLayers
 from models.signal import codecs
 from models.signal.band import to_narrowband
@@ -90,3 +92,15 @@ def test_converting_replaces_its_own_list_and_no_other(converters, demo, tmp_pat
     with pytest.raises(ListError, match="would be overwritten"):
         write_converted_list(entries, ["changer"], converters, tmp_path)
     assert listing.read_text() == own
+
+
+def test_the_command_converts_with_a_runs_converters(converters, demo, tmp_path, monkeypatch):
+    monkeypatch.setattr("models.training.data.dataset.converters_of", lambda _: converters)
+    clip = demo / "references/synthetic-c-1.opus"
+    (tmp_path / "in.csv").write_text(
+        f"path,speaker,role,condition\n{clip},c,reference\n{clip},c,probe,genuine\n", "utf-8"
+    )
+    monkeypatch.chdir(tmp_path)
+    result = CliRunner().invoke(trident, "convert in.csv --run . --method changer -o out")
+    assert result.exit_code == 0 and "changer" in result.stdout
+    assert read_list(tmp_path / "out/list.csv")[1].method == "changer"
