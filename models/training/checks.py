@@ -1,5 +1,6 @@
 """Checks of a run's inputs, made before it spends hours on them."""
 
+import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
@@ -11,12 +12,16 @@ from models.trials.rows import folded
 _MOST_MISSING = 0.1  # the share of a list's files; more suggests a moved list or an unmounted drive
 
 
-def require_files(listing: str, paths: Collection[Path]) -> None:
-    missing = [path for path in paths if not path.is_file()]
-    if len(missing) > _MOST_MISSING * len(paths):
+def require_files(listing: str, paths: Iterable[Path | str]) -> None:
+    count, missing, example = 0, 0, None
+    for path in paths:
+        count += 1
+        if not os.path.isfile(path):  # noqa: PTH113 (making millions of `Path`s is slow)
+            missing, example = missing + 1, example or Path(path)
+    if missing > _MOST_MISSING * count:
         raise TrainingError(
-            f"{listing}: {len(missing):,} of its {len(paths):,} files can't be found, such as "
-            f"{missing[0]}. Paths are relative to the list. Correct them, or remove those rows."
+            f"{listing}: {missing:,} of its {count:,} files can't be found, such as "
+            f"{example}. Paths are relative to the list. Correct them, or remove those rows."
         )
 
 
@@ -30,7 +35,7 @@ def named_among(names: Iterable[str], speakers: Iterable[str]) -> list[str]:
 
 
 def require_disjoint_speakers(
-    entries: Collection[Entry], speakers: Iterable[str], paths: Iterable[Path]
+    entries: Collection[Entry], speakers: Iterable[str], paths: Iterable[Path | str]
 ) -> None:
     """Refuse validation `entries` that share a speaker or a file with training.
 
@@ -42,11 +47,22 @@ def require_disjoint_speakers(
             "Remove such speakers from one side, or rename them if they are different people."
         )
     own = {entry.path.resolve() for entry in entries}
-    if own and (shared := next((path for path in paths if path.resolve() in own), None)):
+    # Resolving millions of paths is slow, so only those with a matching size and time are resolved.
+    stamps = set(map(_stamp, own))
+    alike = (Path(path) for path in paths if _stamp(path) in stamps)
+    if own and (shared := next((path for path in alike if path.resolve() in own), None)):
         raise TrainingError(
             f"{shared} is in a training list and in a validation list. "
             "Remove its speaker from one side."
         )
+
+
+def _stamp(path: Path | str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)  # noqa: PTH116
+    except (OSError, ValueError):
+        return None
+    return status.st_size, status.st_mtime_ns
 
 
 def require_enough_to_calibrate(entries: Collection[Entry]) -> None:

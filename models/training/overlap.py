@@ -25,10 +25,11 @@ from models.network.precision import mixed_precision
 from models.signal import lines
 from models.signal.mel import HOP
 from models.signal.speech import LEVEL_DBFS, at_level
-from models.training.data.dataset import NOISES, ROOMS, SPEECH
+from models.training.data.dataset import SPEECH
 from models.training.speech import augment
+from models.training.speech.lists import NOISES, ROOMS
 from models.training.speech.shard import Shard, Take
-from models.units import Floats
+from models.units import SAMPLE_RATE, Floats
 
 _FRAME = 4 * HOP  # samples, for each frame of the features: 40 ms
 _FRAMES = 200  # of a mixture
@@ -60,7 +61,7 @@ def examples(shards: Path, count: int, babble: bool = False) -> tuple[Tensor, Te
     With `babble`, a crowd talks in the background. That is noise, and doesn't count as overlap.
     """
     speech, rooms, noises = (Shard(shards / name) for name in (SPEECH, ROOMS, NOISES))
-    if len({take.label.speaker for take in speech.takes}) < 3:
+    if len(speech.takes.distinct("speaker")) < 3:
         raise click.ClickException(f"{shards} needs at least three training speakers.")
     encoder, _ = load_networks(bundled_model("trident"))
     random = np.random.default_rng(int(babble))
@@ -107,7 +108,7 @@ def trained(features: Tensor, targets: Tensor) -> OverlapDetector:
 
 def _casts(speech: Shard, random: Generator) -> Iterator[list[Take]]:
     """The takes of one, two or three different speakers for each mixture."""
-    weights = np.array([min(take.seconds, _MOST_TAKE_S) for take in speech.takes])
+    weights = np.minimum(speech.takes.column("length") / SAMPLE_RATE, _MOST_TAKE_S)
     while True:
         drawn = random.choice(
             len(weights), random.choice([1, 2, 2, 2, 3]), p=weights / weights.sum()

@@ -1,13 +1,22 @@
 """A recipe: everything but the audio that decides what a training run produces."""
 
 import json
+import math
 import tomllib
 from collections.abc import Sequence
 from dataclasses import asdict, field
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field, NonNegativeFloat, PositiveInt, TypeAdapter, ValidationError
+from pydantic import (
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveInt,
+    TypeAdapter,
+    ValidationError,
+)
 from pydantic.dataclasses import dataclass
 
 from models.engines.blend import Blend
@@ -43,6 +52,9 @@ class Stage:
     imitated_margin: NonNegativeFloat = 0.0
     cosine_weight: NonNegativeFloat = 0.1  # of the paper's cosine loss
     without: Sequence[str] = ()  # families left out, ours and a list's
+    # Our conversions and `coded` are drawn afresh for each number. A checkpoint is named after the
+    # stage's `repr`, and `run.learn` adds this number unless it is 0.
+    conversions: NonNegativeInt = field(default=0, repr=False)
 
     def __post_init__(self) -> None:
         if not any(self.mix.values()):
@@ -58,6 +70,7 @@ class ClipAmounts:
     hours: _Amounts = field(default_factory=dict)  # of each shard but `listed` and `natural`
     # How much of `natural` is used, besides the clips that have a copy.
     natural_hours: NonNegativeFloat = 10.0
+    listed_rows: PositiveInt = 4000  # the most that go into `listed`
 
 
 @dataclass(frozen=True, config=_CHECKED)
@@ -72,7 +85,7 @@ class Recipe:
     seed: int = 0
     compile: bool = False  # with torch.compile, which needs a C++ compiler
     checkpoint_steps: PositiveInt = 200
-    longest_take_s: NonNegativeFloat = 240
+    longest_take_s: NonNegativeFloat = math.inf  # how much of each session is read
     hours: _Amounts = field(default_factory=dict)  # to make, by converter family or as `coded`
     converter_steps: PositiveInt = 1500
     families: dict[str, list[str]] = field(default_factory=dict)  # patterns of a list's methods

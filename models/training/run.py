@@ -37,7 +37,7 @@ def train(
 ) -> Model | None:
     """Under `torchrun` the main process exports the model, and the others return None."""
     with process_group() as process:
-        dataset = Dataset(lists, recipe, work, process)
+        dataset = Dataset(lists, recipe, work, process, workers)
         if process.is_main:
             _check(validation, dataset)
             prepare_output(output)
@@ -49,7 +49,7 @@ def _check(validation: ValidationLists, dataset: Dataset) -> None:
     listed = validation.entries
     require_disjoint_speakers([*validation.cohort, *listed], dataset.speakers, dataset.paths)
     for name, entries in (*validation.lists, ("The cohort", validation.cohort)):
-        require_files(name, [entry.path for entry in entries])
+        require_files(name, (entry.path for entry in entries))
     if listed:
         require_enough_to_calibrate(listed)
 
@@ -86,6 +86,8 @@ def learn(
     history.update(ecapa.read_bytes() if ecapa else b"")
     for number, stage in enumerate(recipe.stages, 1):
         history.update(repr(stage).encode())
+        if stage.conversions:
+            history.update(f"conversions {stage.conversions}".encode())
         checkpoint = folder / f"stage-{number}-{history.hexdigest()[:8]}.pt"
         batches = dataset.batches(stage, (recipe.seed, number, process.rank))
         train_stage(learner, batches, recipe, stage, checkpoint, process, workers)

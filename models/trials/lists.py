@@ -1,5 +1,6 @@
 """Lists of labelled recordings, as people and spreadsheets save them."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -64,7 +65,7 @@ def read_list(path: Path, needs_roles: bool = True) -> list[Entry]:
 
 def read_cohort(path: Path) -> list[Entry]:
     """The rows whose role is `cohort`. Rows with another of `ROLES` are passed over."""
-    rows = read_rows(path, _REQUIRED, _OPTIONAL)
+    rows = read_rows(path, _REQUIRED, _OPTIONAL, largest_bytes=math.inf)  # often a training list
     every = _entries(path, rows, (COHORT,))
     entries = [entry for entry in every if known_role(path, entry.line, entry.role) == COHORT]
     if not entries:

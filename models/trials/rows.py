@@ -5,7 +5,8 @@ import io
 import json
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,25 +32,31 @@ def folded(label: str) -> str:
 
 
 def read_rows(
-    path: Path, required: Sequence[str], optional: Sequence[str] = ()
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    largest_bytes: float = _LARGEST_BYTES,
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line number, and its cells in these columns, which are named in lower case.
 
     The header must name the `required` columns; any cell may be empty. An optional column that the
-    header lacks is empty throughout.
+    header lacks is empty throughout. The file is read as the rows are taken, so a caller that
+    doesn't keep them may lift `largest_bytes`.
     """
     columns = (*required, *optional)
-    lines = read_lines(path)
-    yield from rows_under(path, lines, _header(path, lines, required, columns), columns)
+    lines = _lines(path, largest_bytes)
+    first = list(islice(lines, _TITLE_LINES))
+    header = _header(path, first, required, columns)
+    yield from rows_under(path, chain(first, lines), header, columns)
 
 
 def rows_under(
-    path: Path, lines: list[str], found: Header, columns: Sequence[str]
+    path: Path, lines: Iterable[str], found: Header, columns: Sequence[str]
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Like `read_rows`, for a header that the caller chose among `possible_headers`."""
     above, separator, header = found
     width = max(index for index, name in enumerate(header) if name) + 1
-    reader = csv.reader(lines[above + 1 :], delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(islice(lines, above + 1, None), delimiter=separator, skipinitialspace=True)
     line = above + 2
     try:
         for padded in reader:
@@ -59,19 +66,29 @@ def rows_under(
                     f"{path}, line {line}: there are more cells than the header's {width}. "
                     f"Put quotes around a cell that holds {separator!r}."
                 )
-            if any(cells) and [cell.casefold() for cell in cells[:width]] != header[:width]:
+            following = above + 2 + reader.line_num
+            if any(cells) and not _repeats(cells, header[:width]):
                 given = dict(zip(header, cells, strict=False))
                 row = {column: given.get(column, "") for column in columns}
-                broken = any("\n" in cell for cell in row.values())
-                if broken or _holds_rows(cells, separator, width):
+                if following > line + 1 and (
+                    any("\n" in cell for cell in row.values())
+                    or _holds_rows(cells, separator, width)
+                ):
                     raise ListError(
                         f"{path}, line {line}: a cell runs over several lines. "
                         "Close its quote or remove the line break."
                     )
                 yield line, row
-            line = above + 2 + reader.line_num
+            line = following
     except csv.Error as error:
         raise ListError(f"{path}, line {line}: {error}. Check the row's quotes.") from None
+
+
+def _repeats(cells: list[str], header: list[str]) -> bool:
+    """Whether a row is the header again, as in two lists that were joined."""
+    if cells[0].casefold() != header[0]:  # this is quick, and settles nearly every row
+        return False
+    return [cell.casefold() for cell in cells[: len(header)]] == header
 
 
 def _holds_rows(cells: list[str], separator: str, width: int) -> bool:
@@ -86,11 +103,17 @@ def cell_path(listing: Path, cell: str) -> Path:
 
 
 def read_lines(path: Path, largest_bytes: int = _LARGEST_BYTES) -> list[str]:
+    return list(_lines(path, largest_bytes))
+
+
+def _lines(path: Path, largest_bytes: float) -> Iterator[str]:
     try:
         if path.stat().st_size > largest_bytes:
             raise ListError(f"{path} is over {largest_bytes // 10**6} MB. Split the list.")
-        content = path.read_bytes()  # UTF-8, or the UTF-16 of Excel's "Unicode text"
-        return list(io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content)))
+        with path.open("rb") as file:  # UTF-8, or the UTF-16 of Excel's "Unicode text"
+            encoding = json.detect_encoding(file.peek(4)[:4])
+            with io.TextIOWrapper(file, encoding) as text:
+                yield from text
     except UnicodeDecodeError:
         raise ListError(f"{path} isn't UTF-8 text. Save it as 'CSV UTF-8'.") from None
     except OSError as error:

@@ -1,6 +1,5 @@
 """The targets of the frame-matching converter: training speakers, each with much speech."""
 
-from collections import defaultdict
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +10,7 @@ from models.signal.vocoder import Parameters, analyse
 from models.training.converters.mapping import frame_matching
 from models.training.converters.neural import content_of
 from models.training.speech.features import Features
-from models.training.speech.shard import Shard, Take
+from models.training.speech.shard import Shard, Takes, seconds_of
 from models.units import SAMPLE_RATE, Floats
 
 _TARGETS = 80  # the speakers with the most speech
@@ -38,17 +37,17 @@ class FrameMatcher:
         return target, frame_matching(samples[_LAG:], own, parameters, content.float(), random)
 
     @cached_property
-    def _takes(self) -> dict[str, list[Take]]:
-        takes = defaultdict(list)
-        for take in self._speech.takes:
-            takes[take.label.speaker].append(take)
-        by_length = sorted(takes.items(), key=lambda item: -sum(take.length for take in item[1]))
+    def _takes(self) -> dict[str, Takes]:
+        speakers = self._speech.takes.by_speaker()
+        by_length = sorted(speakers.items(), key=lambda item: -seconds_of(item[1]))
         return dict(by_length[:_TARGETS])
 
     def _analyse(self, speaker: str) -> tuple[Parameters, Tensor]:
         contents: list[Tensor] = []
         analysed, seconds = [], 0.0
         for take in self._takes[speaker]:
+            if seconds >= _TARGET_S:
+                break
             for piece in np.array_split(self._speech.read(take), -(-take.length // _PIECE)):
                 if seconds < _TARGET_S:
                     seconds += len(piece) / SAMPLE_RATE

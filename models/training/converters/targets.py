@@ -1,6 +1,5 @@
 """The voices that converters imitate."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +16,7 @@ from models.signal.mel import MelPower
 from models.signal.speech import LEVEL_DBFS, at_level
 from models.signal.vocoder import Parameters, analyse
 from models.training.converters.hub import download
-from models.training.speech.shard import GENUINE, Shard
+from models.training.speech.shard import GENUINE, Shard, longest_of
 from models.units import SAMPLE_RATE, Floats
 
 _TARGET_S = 14
@@ -57,11 +56,8 @@ class Target:
 def choose_targets(shard: Shard, count: int, content: Content) -> list[Target]:
     """The `count` speakers with the longest takes. Narrowband ones are dropped if two remain."""
     network = bundled_ge2e()
-    by_speaker = defaultdict(list)
-    for take in shard.takes:
-        if take.label.family == GENUINE:
-            by_speaker[take.label.speaker].append(take)
-    longest = [max(takes, key=lambda take: take.length) for takes in by_speaker.values()]
+    speakers = shard.takes.where("family", GENUINE.__eq__).by_speaker()
+    longest = [longest_of(takes) for takes in speakers.values()]
     longest.sort(key=lambda take: -take.length)
     targets, random = [], np.random.default_rng(0)
     crops = [(t, shard.crop(t, _TARGET_S * SAMPLE_RATE - 1, random)) for t in longest[:count]]

@@ -1,9 +1,9 @@
 """Training batches. A batch depends on its seed and step alone, so a resumed run repeats it."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,8 @@ from models.signal.speech import LEVEL_DBFS, at_level
 from models.training.data.mixes import kind_name
 from models.training.recipe import Stage
 from models.training.speech import augment
-from models.training.speech.shard import GENUINE, Shard, Take
+from models.training.speech.shard import GENUINE, Shard, Take, Takes
+from models.training.speech.table import group_indices
 from models.units import SAMPLE_RATE, Floats
 
 UNKNOWN = -1
@@ -53,9 +54,12 @@ def method_name(shard: str, family: str) -> str:
 
 def classes_of(shards: Mapping[str, Shard], families: Iterable[str] = ()) -> Classes:
     """The classes of these shards, and of our `families`, which need not be made yet."""
-    takes = [(name, take.label) for name, shard in shards.items() for take in shard.takes]
-    methods = {method_name(name, label.family) for name, label in takes} | set(families)
-    speakers = {label.speaker for _, label in takes}
+    methods = set(families) | {
+        method_name(name, family)
+        for name, shard in shards.items()
+        for family in shard.takes.distinct("family")
+    }
+    speakers = {speaker for shard in shards.values() for speaker in shard.takes.distinct("speaker")}
     return Classes(tuple(sorted(speakers)), (GENUINE, *sorted(methods - {GENUINE})))
 
 
@@ -83,40 +87,68 @@ class Batches(torch.utils.data.Dataset[Batch]):
         self._speakers = {name: k for k, name in enumerate(classes.speakers)}
         self._methods = {name: k for k, name in enumerate(classes.methods)}
         self._mel = mel
-        self._picks, self._cumulative = self._weigh()
-        self._own_voice = defaultdict(list)
-        for pick in self._picks:
-            if pick.take.label.family == GENUINE:
-                self._own_voice[pick.take.label.speaker].append(pick)
+        shares = [self._share(pattern) for pattern in stage.mix]
+        self._cumulative = self._weigh(shares)
+        # The takes that may be drawn are numbered through all shares. Each run of numbers is one
+        # shard's part of a share.
+        runs = [run for share in shares for run in share.items()]
+        self._run_shards = [name for name, _ in runs]
+        self._run_ends = np.cumsum([len(takes) for _, takes in runs])
+        self._rows = np.concatenate([takes.rows for _, takes in runs])
+        self._own_voice = group_indices(
+            np.concatenate([self._genuine_speakers(takes) for _, takes in runs])
+        )
+        self._own_voice.pop(UNKNOWN, None)
 
-    def _weigh(self) -> tuple[list[_Pick], np.ndarray]:
-        """Every take that may be drawn, and their cumulative probabilities.
+    def _share(self, pattern: str) -> dict[str, Takes]:
+        """Each shard's takes that one key of the mix names."""
+
+        def wanted(shard: str, family: str) -> bool:
+            named = any(fnmatchcase(kind_name(shard, family), p) for p in pattern.split())
+            return named and family not in self._stage.without
+
+        share = {
+            name: shard.takes.where("family", partial(wanted, name))
+            for name, shard in self._shards.items()
+        }
+        if not any(share.values()):
+            raise TrainingError(f"The recipe's mix names '{pattern}', but no speech matches.")
+        return {name: takes for name, takes in share.items() if takes}
+
+    def _weigh(self, shares: Sequence[Mapping[str, Takes]]) -> np.ndarray:
+        """The cumulative probabilities of the takes that may be drawn.
 
         Within each share of the mix, a speaker is weighted by the square root of their seconds.
         """
-        picks, chances = [], []
-        for pattern, share in self._stage.mix.items():
-            group = [
-                _Pick(name, take)
-                for name, shard in self._shards.items()
-                for take in shard.takes
-                if any(fnmatchcase(kind_name(name, take.label.family), p) for p in pattern.split())
-                and take.label.family not in self._stage.without
+        chances = []
+        for share, amount in zip(shares, self._stage.mix.values(), strict=True):
+            speakers = np.concatenate([self._classes(takes) for takes in share.values()])
+            weights = np.concatenate([t.column("length") for t in share.values()]) / SAMPLE_RATE
+            totals = np.bincount(speakers, weights, len(self._speakers)).tolist()
+            per_second = [
+                self._emphasis(speaker) * min(total, _FULL_WEIGHT_S) ** 0.5 / total if total else 0
+                for speaker, total in zip(self._speakers, totals, strict=True)
             ]
-            if not group:
-                raise TrainingError(f"The recipe's mix names '{pattern}', but no speech matches.")
-            seconds: dict[str, float] = defaultdict(float)
-            for _, take, _ in group:
-                seconds[take.label.speaker] += take.seconds
-            per_second = {
-                speaker: self._emphasis(speaker) * min(total, _FULL_WEIGHT_S) ** 0.5 / total
-                for speaker, total in seconds.items()
-            }
-            weights = np.array([t.seconds * per_second[t.label.speaker] for _, t, _ in group])
-            picks += group
-            chances.append(share * weights / weights.sum())
-        cumulative = np.concatenate(chances).cumsum()
-        return picks, cumulative / cumulative[-1]
+            weights *= np.array(per_second)[speakers]
+            chances.append(amount * weights / weights.sum())
+        cumulative = np.concatenate(chances)
+        np.cumsum(cumulative, out=cumulative)
+        cumulative /= cumulative[-1]
+        return cumulative
+
+    def _classes(self, takes: Takes) -> np.ndarray:
+        """The class of each take's speaker."""
+        by_name = np.array([self._speakers.get(name, UNKNOWN) for name in takes.names], np.int32)
+        return by_name[takes.column("speaker")]
+
+    def _genuine_speakers(self, takes: Takes) -> np.ndarray:
+        """As `_classes`, with UNKNOWN for converted takes."""
+        genuine = np.array([name == GENUINE for name in takes.names])[takes.column("family")]
+        return np.where(genuine, self._classes(takes), UNKNOWN)
+
+    def _pick(self, number: int | np.integer) -> _Pick:
+        shard = self._run_shards[self._run_ends.searchsorted(number, "right")]
+        return _Pick(shard, self._shards[shard].takes[self._rows[number]])
 
     def _emphasis(self, speaker: str) -> float:
         return next((w for p, w in self._stage.emphasis.items() if fnmatchcase(speaker, p)), 1.0)
@@ -134,16 +166,17 @@ class Batches(torch.utils.data.Dataset[Batch]):
         picks: list[_Pick] = []
         auxiliary: list[int] = []
         while len(picks) < self._stage.batch:
-            pick = self._picks[self._cumulative.searchsorted(random.random())]
+            pick = self._pick(self._cumulative.searchsorted(random.random()))
             label = pick.take.label
             if label.family == GENUINE and random.random() < self._stage.augmentation.speed:
                 pick = pick._replace(speed=int(random.integers(1, len(_SPEEDS))))
             picks.append(pick)
             auxiliary.append(-1)
-            own = self._own_voice.get(label.imitated)
-            if own and len(picks) < self._stage.batch and random.random() < self._stage.auxiliary:
+            own = self._own_voice.get(self._speakers.get(label.imitated, UNKNOWN))
+            has_room = len(picks) < self._stage.batch
+            if own is not None and has_room and random.random() < self._stage.auxiliary:
                 auxiliary[-1:] = len(picks), -1
-                picks.append(own[random.integers(len(own))])
+                picks.append(self._pick(own[random.integers(len(own))]))
         return picks, auxiliary
 
     def _power(self, pick: _Pick, random: np.random.Generator) -> Floats:

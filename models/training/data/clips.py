@@ -6,7 +6,7 @@ keeps its speaker and utterance, and so the two are a pair.
 
 | Shard | Holds |
 | --- | --- |
-| `listed` | The rows of the lists that hold converted audio, genuine ones too |
+| `listed` | Rows of the lists that hold converted audio, genuine ones too |
 | `natural` | Pieces of the other lists' speech |
 | `listed_lines`, `natural_lines` | Some of those again, through poor lines |
 | `listed_phone` | Some of `listed` again, by telephone, which hides most of a converter's marks |
@@ -15,12 +15,11 @@ keeps its speaker and utterance, and so the two are a pair.
 | `synthetic`, `synthetic_large` | Speech made from text, by small models and by large ones |
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property, partial
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -28,16 +27,19 @@ from numpy.random import Generator
 from torch import Tensor
 from tqdm import tqdm
 
-from models.diarisation.vad import SpeechDetector
+from models.errors import TrainingError
 from models.signal.lines import with_babble
 from models.signal.speech import LEAST_SPEECH_S
 from models.training.converters import tts
 from models.training.converters.families import Converters
 from models.training.recipe import ClipAmounts
-from models.training.speech import lines
-from models.training.speech import lists as speech_lists
+from models.training.speech import lines, reading
 from models.training.speech.features import Features
+from models.training.speech.lists import PathsByLabel, Row, Rows
+from models.training.speech.preparing import write_clips
 from models.training.speech.shard import GENUINE, SYNTHETIC, Label, Piece, Shard
+from models.training.speech.table import group_indices
+from models.training.speech.workers import one_thread
 from models.units import SAMPLE_RATE, Floats
 
 LISTED, NATURAL = "listed", "natural"
@@ -47,6 +49,8 @@ NATURAL_BABBLE, SYNTHETIC_LARGE = "natural_babble", "synthetic_large"
 
 _PIECE_S, _LONGEST_S = 5.5, 12  # the usual length of a `natural` clip, and the most of any other
 _MOST_SESSIONS = 3  # of each speaker
+_MOST_FILES = 1000  # of each session, which is far more than its few seconds need
+_NATURAL_HOURS = 10  # the most of `natural` that is made, unless the recipe uses more
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,14 +75,15 @@ class WholeClips:
 
     def __init__(
         self,
-        genuine: Sequence[speech_lists.PathsByLabel],
-        listed: Sequence[speech_lists.PathsByLabel],
+        genuine: Sequence[Rows],
+        listed: Sequence[Rows],
         amounts: ClipAmounts,
         folder: Path,
         converters: Converters,
+        workers: int = 0,
     ) -> None:
         self._genuine, self._listed, self._amounts = genuine, listed, amounts
-        self._folder, self.converters = folder, converters
+        self._folder, self.converters, self._workers = folder, converters, workers
         self.features = converters.features
         self.names = (LISTED, NATURAL, *amounts.hours)
 
@@ -108,22 +113,23 @@ class WholeClips:
 
     def shard(self, name: str) -> Shard:
         path = self._folder / "clips" / name
-        if not Shard.exists(path):
+        if Shard.exists(path):
+            return Shard(path)
+        if name == LISTED:
+            listed = whole_pairs(self._listed, self._amounts.listed_rows)
+            write_clips(path, listed, _net_rows, self._workers)
+        else:
             made = self._contents(name, np.random.default_rng(tuple(name.encode())))
-            Shard.write(path, tqdm(made, name, unit="clip", mininterval=5))
+            with one_thread():
+                Shard.write(path, tqdm(made, name, unit="clip", mininterval=5))
         return Shard(path)
 
-    @cached_property
-    def _detector(self) -> SpeechDetector:
-        return SpeechDetector()
-
     def _contents(self, name: str, random: Generator) -> Iterator[Piece]:
-        if name == LISTED:
-            return self._net(clip for clips in self._listed for clip in speech_lists.sounds(clips))
         if name == NATURAL:
-            return (lines.send(piece, 0, random) for piece in self._natural(random))
+            hours = max(self._amounts.natural_hours, _NATURAL_HOURS)
+            return (lines.send(p, 0, random) for p in _first_hours(self._natural(random), hours))
         if name in _SYNTHESISERS:
-            made = self._net(_SYNTHESISERS[name](random))
+            made = _net(_SYNTHESISERS[name](random))
         else:
             listed = name in (LISTED_LINES, LISTED_PHONE)
             made = _evenly(self.shard(LISTED if listed else NATURAL), random)
@@ -138,27 +144,18 @@ class WholeClips:
             made = (self.converters.convert(name, piece, random) for piece in made)
         return (lines.send(piece, lines.CONVERTED_POOR_SHARE, random) for piece in made)
 
-    def _net(self, clips: Iterable[Piece]) -> Iterator[Piece]:
-        """Each clip without its pauses. Those with too little speech are dropped."""
-        for label, samples in clips:
-            if (speech := self._detector.find(samples)).seconds >= LEAST_SPEECH_S:
-                yield label, speech.samples[: _LONGEST_S * SAMPLE_RATE]
-
     def _natural(self, random: Generator) -> Iterator[Piece]:
         """Pieces of the genuine lists. Speakers come in random order, so any first few are fair."""
-        sessions = defaultdict(list)
-        for clips in self._genuine:
-            for label, paths in clips.items():
-                sessions[label.speaker].append({label: paths})
-        for speaker in random.permutation(sorted(sessions)).tolist():
+        lists = [rows.by_speaker() for rows in self._genuine]
+        for speaker in random.permutation(sorted(set().union(*lists))).tolist():
             limits = (v for p, v in self._amounts.seconds.items() if fnmatchcase(speaker, p))
             least_s, most_s = next(limits, (0, 0))
-            chosen = sessions[speaker][:_MOST_SESSIONS] if most_s else []
+            sessions = (one for own in lists if speaker in own for one in _sessions(own[speaker]))
+            chosen = list(islice(sessions, _MOST_SESSIONS if most_s else 0))
             each_s = most_s / max(len(chosen), 1)
             # Pauses take up some of a recording, so more is read than is wanted.
-            takes = [
-                t for one in chosen for t in speech_lists.takes(one, 1.3 * each_s, self._detector)
-            ]
+            detector = reading.speech_detector()
+            takes = [t for one in chosen for t in reading.takes(one, 1.3 * each_s, detector)]
             if sum(len(samples) for _, samples in takes) < least_s * SAMPLE_RATE:
                 continue
             for label, samples in takes:
@@ -166,6 +163,41 @@ class WholeClips:
                 count = max(round(len(samples) / SAMPLE_RATE / _PIECE_S), 1)
                 for number, piece in enumerate(np.array_split(samples, count)):
                     yield replace(label, utterance=f"{label.session} {number}"), piece
+
+
+def whole_pairs(lists: Sequence[Rows], most: int) -> Sequence[Rows]:
+    """At most so many of the lists' rows, at random. A recording stays with its conversions."""
+    count = sum(map(len, lists))
+    if count <= most:
+        return lists
+    pairs = np.concatenate([rows.column("pair") for rows in lists])
+    pairs.partition(most)  # they are hashes, so the lowest are a fair sample
+    chosen = [rows.select(rows.column("pair") < pairs[most]) for rows in lists]
+    if not any(chosen):
+        raise TrainingError(
+            f"Over {most:,} rows share one speaker and utterance. Give each recording an utterance "
+            "of its own, or raise the recipe's clips.listed_rows."
+        )
+    tqdm.write(f"Whole clips are made of {sum(map(len, chosen)):,} of {count:,} listed rows.")
+    return chosen
+
+
+def _sessions(rows: Rows) -> Iterator[PathsByLabel]:
+    for own in group_indices(rows.column("session")).values():
+        yield from reading.sessions(
+            rows.select(own).sorted_by("recording").select(slice(_MOST_FILES))
+        )
+
+
+def _net_rows(rows: Iterable[Row]) -> Iterator[Piece]:
+    return _net(reading.each_sound(rows))
+
+
+def _net(clips: Iterable[Piece]) -> Iterator[Piece]:
+    """Each clip without its pauses. Those with too little speech are dropped."""
+    for label, samples in clips:
+        if (speech := reading.speech_detector().find(samples)).seconds >= LEAST_SPEECH_S:
+            yield label, speech.samples[: _LONGEST_S * SAMPLE_RATE]
 
 
 def _by_small_models(random: Generator) -> Iterator[Piece]:
@@ -193,7 +225,7 @@ _SYNTHESISERS = {SYNTHETIC: _by_small_models, SYNTHETIC_LARGE: _by_large_models}
 
 def _over_babble(pieces: Iterable[Piece], crowd: Shard, random: Generator) -> Iterator[Piece]:
     for label, samples in pieces:
-        others = [take for take in crowd.takes if take.label.speaker != label.speaker]
+        others = crowd.takes.where("speaker", label.speaker.__ne__)
         chosen = random.integers(len(others), size=random.integers(3, 9))
         talkers = [crowd.read(others[index]) for index in chosen]
         mixed = with_babble(samples, talkers, random.uniform(6, 16), random)

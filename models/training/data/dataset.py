@@ -3,85 +3,87 @@
 `speech` holds the lists of genuine audio. `brought` holds the lists that contain converted audio,
 with their genuine rows, which share its recording conditions. Without lists of the first kind,
 those rows make `speech` too. Each converter family has a shard of its name, and `coded` is genuine
-speech through codecs.
+speech through codecs. A stage with `conversions = 2` draws from `coded-2` instead, and so on.
 """
 
-import hashlib
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property, partial
-from itertools import chain
 from pathlib import Path
 
 from tqdm import tqdm
 
-from models.diarisation.vad import SpeechDetector
 from models.drafts import replacing
 from models.errors import TrainingError
 from models.training.checks import require_files
-from models.training.converters.families import CODED, FAMILIES, Converters, made_speech
+from models.training.converters.families import CODED, FAMILIES, Converters, write_made_speech
 from models.training.data.batches import Batches, Classes, classes_of
 from models.training.data.clips import WholeClips
 from models.training.data.mixes import Kind, check_mix, matching, without_empty_shares
 from models.training.processes import Process
 from models.training.recipe import Recipe, Stage
-from models.training.speech import lists as speech_lists
-from models.training.speech.shard import GENUINE, Label, Piece, Shard, Take
+from models.training.speech import reading
+from models.training.speech.lists import NOISES, ROOMS, TRAIN, Rows, fingerprint, read_training_list
+from models.training.speech.preparing import write_clips, write_takes
+from models.training.speech.shard import GENUINE, LAYOUT, Label, Shard, Takes
+from models.training.speech.workers import in_order, one_thread
 from models.trials.rows import folded
 
-SPEECH, BROUGHT, NOISES, ROOMS = "speech", "brought", "noise", "rir"
+SPEECH, BROUGHT = "speech", "brought"
 _INPUTS = "inputs.json"
 _TOO_FEW = "Training needs a list of genuine speech by two or more speakers."
 
 
 class Dataset:
     def __init__(
-        self, lists: Sequence[Path], recipe: Recipe, folder: Path, process: Process
+        self,
+        lists: Sequence[Path],
+        recipe: Recipe,
+        folder: Path,
+        process: Process,
+        workers: int = 0,
     ) -> None:
         if unknown := set(recipe.hours) - {CODED, *FAMILIES}:
             raise TrainingError(f"The recipe's hours name {min(unknown)}, which isn't a family.")
         self._recipe, self._folder, self._process = recipe, folder, process
+        self._workers = workers
+        self._open: dict[str, Shard] = {}
         spellings: dict[str, str] = {}
+        read = [read_training_list(path, recipe.families, spellings) for path in lists]
+        left_out = set(map(folded, recipe.leave_out))
+        kept = [rows.where("speaker", lambda name: folded(name) not in left_out) for rows in read]
         self._lists = {
-            role: [self._read(path, role, spellings) for path in lists]
-            for role in ("train", NOISES, ROOMS)
+            role: [rows.where("role", role.__eq__) for rows in kept]
+            for role in (TRAIN, NOISES, ROOMS)
         }
-        self._genuine, listed = _divided(self._lists["train"])
-        self._brought = [_without_utterances(clips) for clips in listed]
+        self._genuine, self._brought, self.speech_repeats_brought = _divided(self._lists[TRAIN])
         self.converters = Converters(partial(self._made, SPEECH), folder, recipe.converter_steps)
-        genuine = self._genuine = [_without_utterances(clips) for clips in self._genuine]
-        self.clips = WholeClips(genuine, listed, recipe.clips, folder, self.converters)
+        self.clips = WholeClips(
+            self._genuine, self._brought, recipe.clips, folder, self.converters, workers
+        )
         # The three-branch network also trains on the families that are made only as whole clips.
         self._whole = sorted(set(recipe.clips.hours) & set(FAMILIES) - set(recipe.hours))
-        self._ours = [*recipe.hours, *self._whole]
+        self._ours = recipe.hours | {name: recipe.clips.hours[name] for name in self._whole}
         self._kinds = _made_kinds(self._ours) | {(SPEECH, GENUINE)}
-        self._kinds |= {(BROUGHT, label.family) for clips in self._brought for label in clips}
+        self._kinds |= {(BROUGHT, f) for rows in self._brought for f in rows.distinct("family")}
         if process.is_main:
             self._check_lists(lists)
             self._check_stages()
-            self._claim_folder(lists)
-
-    def _read(self, path: Path, role: str, spellings: dict[str, str]) -> speech_lists.PathsByLabel:
-        clips = speech_lists.read_clips(path, role, self._recipe.families, spellings)
-        left_out = set(map(folded, self._recipe.leave_out))
-        return {label: own for label, own in clips.items() if folded(label.speaker) not in left_out}
+            self._claim_folder(list(map(fingerprint, lists, read)))
 
     def _check_lists(self, lists: Sequence[Path]) -> None:
         # Once the shards are prepared, a run can resume without the lists' recordings.
         prepared = all(self._prepared(name) for name in (SPEECH, BROUGHT, NOISES, ROOMS))
         for listing, *roles in zip(lists, *self._lists.values(), strict=True):
-            paths = [path for clips in roles for own in clips.values() for path in own]
-            if not paths:
+            if not any(roles):
                 raise TrainingError(
                     f"{listing} has no row to train on. A row's role must be empty, or 'train', "
                     f"'{NOISES}' or '{ROOMS}'."
                 )
             if not prepared:
-                require_files(str(listing), paths)
-        if _speaker_count(self._genuine) < 2:
+                require_files(str(listing), (row.path for rows in roles for row in rows))
+        if len(_speakers(self._genuine)) < 2:
             raise TrainingError(_TOO_FEW)
 
     def _check_stages(self) -> None:
@@ -99,20 +101,27 @@ class Dataset:
     def _prepared(self, name: str) -> bool:
         return Shard.exists(self._folder / "shards" / name)
 
-    def _claim_folder(self, lists: Sequence[Path]) -> None:
-        """Record this run's inputs, and refuse a folder whose shards were made from others."""
+    def _claim_folder(self, fingerprints: list[str]) -> None:
+        """Record this run's inputs, and refuse a folder whose shards were begun from others."""
         recipe = self._recipe
         inputs = {
-            "lists": [hashlib.sha256(path.read_bytes()).hexdigest() for path in lists],
+            "layout": LAYOUT,
+            "lists": fingerprints,
+            "leave_out": sorted(recipe.leave_out),
             "families": recipe.families,
             "longest_take_s": recipe.longest_take_s,
             "converter_steps": recipe.converter_steps,
             "seed": recipe.seed,
-        } | {f"hours of {name}": hours for name, hours in recipe.hours.items()}
+        } | {f"hours of {name}": hours for name, hours in self._ours.items()}
         path = self._folder / _INPUTS
-        begun = path.exists() and any(map(self._prepared, (SPEECH, BROUGHT, NOISES, ROOMS)))
-        earlier = json.loads(path.read_text("utf-8")) if begun else {}
-        unmade = {f"hours of {name}" for name in recipe.hours if not self._prepared(name)}
+        begun = partial(Shard.begun, self._folder / "shards")
+        earlier = json.loads(path.read_text("utf-8")) if path.exists() else inputs
+        if earlier.get("layout") != LAYOUT:
+            raise TrainingError(
+                f"{self._folder} was prepared by another release. Choose another --work folder."
+            )
+        earlier = earlier if begun("*") else {}
+        unmade = {f"hours of {name}" for name in self._ours if not begun(f"{name}[.-]*")}
         for name, value in inputs.items():
             if name not in unmade and earlier.get(name, value) != value:
                 raise TrainingError(
@@ -124,53 +133,75 @@ class Dataset:
             draft.write_text(json.dumps(earlier | inputs), "utf-8")
 
     @property
-    def paths(self) -> Iterator[Path]:
+    def paths(self) -> Iterator[str]:
         """The lists' recordings of speech."""
-        return (path for clips in self._lists["train"] for own in clips.values() for path in own)
+        return (row.path for rows in self._lists[TRAIN] for row in rows)
 
     @property
     def speakers(self) -> set[str]:
         """Everyone whom the lists name as speaking."""
-        return {label.speaker for clips in self._lists["train"] for label in clips}
+        return _speakers(self._lists[TRAIN])
 
     @property
     def methods(self) -> list[str]:
         """The converters that are trained on: the lists' by name, and ours by family."""
-        listed = {
-            take.label.session for take in self.takes(BROUGHT) if take.label.family != GENUINE
-        }
-        return sorted(listed | {name for name in FAMILIES if name in self._used})
+        listed = self.takes(BROUGHT).distinct("method") - {""}
+        return sorted(listed | {name for name in FAMILIES if self.draws(name)})
 
-    @cached_property
-    def _used(self) -> set[str]:
-        """The shards of the lists, and those of ours that some stage draws from."""
-        return {SPEECH, BROUGHT} | {
-            shard
-            for stage in self._recipe.stages
-            for key in stage.mix
-            for shard, family in matching(key, self._kinds)
-            if family not in stage.without
-        }
+    @property
+    def left_out(self) -> str:
+        """A sentence on what the recipe's `longest_take_s` kept from being read, if anything."""
+        notes = [self._made(name).notes for name in (SPEECH, BROUGHT)]
+        files = sum(each.get(reading.LEFT_FILES, 0) for each in notes)
+        hours = sum(each.get(reading.LEFT_SECONDS, 0) for each in notes) / 3600
+        count = sum(map(len, (*self._genuine, *self._brought)))
+        if not files:
+            return ""
+        return (
+            f"The recipe reads {self._recipe.longest_take_s:g} s of each session "
+            f"(`longest_take_s`), which leaves out {files:,} of {count:,} files, about "
+            f"{hours:,.2f} hours."
+        )
+
+    def draws(self, name: str) -> list[str]:
+        """The shards of this family, or of `coded`, that some stage draws from."""
+        return sorted(
+            {
+                _drawn(name, stage)
+                for stage in self._recipe.stages
+                for key in stage.mix
+                for shard, family in matching(key, self._kinds)
+                if shard == name and family not in stage.without
+            }
+        )
 
     def trains_on(self, label: Label) -> bool:
         """False for a family that every stage leaves out."""
-        return any(label.family not in stage.without for stage in self._recipe.stages)
+        return self._trains_on_family(label.family)
+
+    def _trains_on_family(self, family: str) -> bool:
+        return any(family not in stage.without for stage in self._recipe.stages)
 
     @cached_property
     def classes(self) -> Classes:
         shards = {name: self.shard(name) for name in (SPEECH, BROUGHT)}
-        if len({take.label.speaker for take in shards[SPEECH].takes}) < 2:
+        if len(shards[SPEECH].takes.distinct("speaker")) < 2:
             raise TrainingError(
                 f"{_TOO_FEW} Fewer have a second of readable speech. Mend the list, and choose "
                 "another --work folder."
             )
+        if self._process.is_main and self.left_out:
+            tqdm.write(f"{self.left_out} Set it to inf to read them all.")
         return classes_of(shards, set(self._ours) - {CODED})
 
     def batches(self, stage: Stage, seed: tuple[int, ...]) -> Batches:
         stage = without_empty_shares(stage, self._kinds)
         patterns = [pattern.partition(":")[0] for key in stage.mix for pattern in key.split()]
-        names = [SPEECH, BROUGHT, *self._ours]
-        shards = {n: self.shard(n) for n in names if any(fnmatchcase(n, p) for p in patterns)}
+        names = {SPEECH: SPEECH, BROUGHT: BROUGHT} | {n: _drawn(n, stage) for n in self._ours}
+        names = {n: own for n, own in names.items() if any(fnmatchcase(n, p) for p in patterns)}
+        if self._process.is_main and self._workers:
+            self._make_side_by_side([own for name, own in names.items() if name in self._ours])
+        shards = {name: self.shard(own) for name, own in names.items()}
         rooms, noises = (s if s.takes else None for s in map(self.shard, (ROOMS, NOISES)))
         return Batches(shards, rooms, noises, self.classes, stage, seed, self._recipe.size.mel())
 
@@ -181,54 +212,60 @@ class Dataset:
         self._process.wait_for_all()
         return self._made(name)
 
-    def takes(self, name: str) -> list[Take]:
-        """The shard's takes that are trained on. It is empty for a shard that no stage uses."""
-        takes = self._made(name).takes if name in self._used else []
-        return [take for take in takes if self.trains_on(take.label)]
+    def takes(self, name: str) -> Takes:
+        """The shard's takes, without the families that every stage leaves out."""
+        return self._made(name).takes.where("family", self._trains_on_family)
 
     def _made(self, name: str) -> Shard:
         if name in self._whole:
             return self.clips.shard(name)
+        if name not in self._open:
+            if not self._prepared(name):
+                self._make(name)
+            self._open[name] = Shard(self._folder / "shards" / name)
+        return self._open[name]
+
+    def _make(self, name: str) -> None:
         path = self._folder / "shards" / name
-        if not Shard.exists(path):
-            Shard.write(path, self._contents(name))
-        return Shard(path)
-
-    def _contents(self, name: str) -> Iterator[Piece]:
         if name in (NOISES, ROOMS):
-            return chain.from_iterable(map(speech_lists.sounds, self._lists[name]))
-        if name in (SPEECH, BROUGHT):
+            write_clips(path, self._lists[name], reading.each_sound, self._workers)
+        elif name in (SPEECH, BROUGHT):
             lists = self._genuine if name == SPEECH else self._brought
-            longest_s, detector = self._recipe.longest_take_s, SpeechDetector()
-            takes = (
-                take for clips in lists for take in speech_lists.takes(clips, longest_s, detector)
-            )
-            return iter(tqdm(takes, name, unit="take", mininterval=5))
-        hours = self._recipe.hours[name]
-        return made_speech(name, hours, self._made(SPEECH), self.converters, self._recipe.seed)
+            write_takes(path, lists, self._recipe.longest_take_s, self._workers)
+        else:
+            with one_thread():
+                self._conversion(name, self.converters)()
+
+    def _make_side_by_side(self, names: Iterable[str]) -> None:
+        """One worker for each of our shards, since a shard's pieces share one random stream."""
+        unmade = [name for name in names if name not in self._whole and not self._prepared(name)]
+        if len(unmade) > 1:
+            self._made(SPEECH)
+            jobs = [self._conversion(name, converters_of(self._folder)) for name in unmade]
+            list(in_order(jobs, self._workers))
+
+    def _conversion(self, name: str, converters: Converters) -> Callable[[], None]:
+        kind, _, draw = name.partition("-")
+        path, hours, seed = self._folder / "shards" / name, self._ours[kind], self._recipe.seed
+        return partial(write_made_speech, path, kind, hours, converters, seed, int(draw or 0))
 
 
-def _divided(
-    lists: Sequence[speech_lists.PathsByLabel],
-) -> tuple[list[speech_lists.PathsByLabel], list[speech_lists.PathsByLabel]]:
-    """What goes into `speech`, and into `brought`."""
-    genuine = [clips for clips in lists if all(label.family == GENUINE for label in clips)]
-    brought = [clips for clips in lists if any(label.family != GENUINE for label in clips)]
-    if _speaker_count(genuine) < 2:
-        genuine = [{k: v for k, v in clips.items() if k.family == GENUINE} for clips in lists]
-    return genuine, brought
+def _drawn(name: str, stage: Stage) -> str:
+    """The name of the stage's own draw of one of our shards."""
+    return f"{name}-{stage.conversions}" if stage.conversions else name
 
 
-def _without_utterances(clips: speech_lists.PathsByLabel) -> speech_lists.PathsByLabel:
-    """Each session's recordings under one label, so that they are joined into one take."""
-    joined: dict[Label, list[Path]] = defaultdict(list)
-    for label, paths in clips.items():
-        joined[replace(label, utterance="")] += paths
-    return joined
+def _divided(lists: Sequence[Rows]) -> tuple[list[Rows], list[Rows], bool]:
+    """What goes into `speech` and into `brought`, and whether some rows go into both."""
+    brought = [rows for rows in lists if rows.distinct("family") - {GENUINE}]
+    genuine = [rows for rows in lists if rows not in brought]
+    if len(_speakers(genuine)) < 2:
+        return [rows.where("family", GENUINE.__eq__) for rows in lists], brought, True
+    return genuine, brought, False
 
 
-def _speaker_count(lists: Sequence[speech_lists.PathsByLabel]) -> int:
-    return len({label.speaker for clips in lists for label in clips})
+def _speakers(lists: Sequence[Rows]) -> set[str]:
+    return {speaker for rows in lists for speaker in rows.distinct("speaker")}
 
 
 def _made_kinds(names: Iterable[str]) -> set[Kind]:

@@ -12,7 +12,7 @@ from models.model import Model
 from models.training.checks import named_among
 from models.training.data.dataset import BROUGHT, SPEECH, Dataset
 from models.training.recipe import Recipe, read_recipe
-from models.training.speech.shard import GENUINE, Take
+from models.training.speech.shard import GENUINE, Takes, seconds_of
 from models.trials.corpus import Corpus
 from models.trials.scores import Trials
 
@@ -45,6 +45,7 @@ def model_card(
         "## Training speech",
         "Net speech, after silences were removed.",
         markdown_table(["Speech", "Speakers", "Hours"], _speech_rows(recipe, dataset)),
+        dataset.left_out,
         _about_audio(recipe, dataset),
         _imitations(dataset, corpora),
         "## Figures",
@@ -69,7 +70,7 @@ def _about_audio(recipe: Recipe, dataset: Dataset) -> str:
 
 def _imitations(dataset: Dataset, corpora: Sequence[Corpus]) -> str:
     suspects = {name for corpus in corpora for name in corpus.suspects}
-    imitated = named_among(suspects, {take.label.imitated for take in dataset.takes(BROUGHT)})
+    imitated = named_among(suspects, dataset.takes(BROUGHT).distinct("imitated"))
     if not imitated:
         return ""
     return (
@@ -80,25 +81,30 @@ def _imitations(dataset: Dataset, corpora: Sequence[Corpus]) -> str:
 
 
 def _speech_rows(recipe: Recipe, dataset: Dataset) -> list[list[str]]:
-    groups: dict[str, list[Take]] = defaultdict(list)
-    speech = dataset.takes(SPEECH)
-    counted = {(take.label, take.length) for take in speech}  # a lone mixed list is in both shards
-    brought = [take for take in dataset.takes(BROUGHT) if (take.label, take.length) not in counted]
-    for take in (*speech, *brought):
-        corpus, named, _ = take.label.speaker.partition("/")
-        genuine = f"Genuine, {corpus}" if named else "Genuine"
-        groups[genuine if take.label.family == GENUINE else "Converted by others"].append(take)
+    groups: dict[str, list[Takes]] = defaultdict(list)
+    speech, brought = dataset.takes(SPEECH), dataset.takes(BROUGHT)
+    genuine = [speech]
+    if not dataset.speech_repeats_brought:
+        genuine.append(brought.where("family", GENUINE.__eq__))
+    for takes in genuine:
+        for speaker, own in takes.by_speaker().items():
+            corpus, named, _ = speaker.partition("/")
+            groups[f"Genuine, {corpus}" if named else "Genuine"].append(own)
+    groups["Converted by others"].append(brought.where("family", GENUINE.__ne__))
     groups = dict(sorted(groups.items()))
-    groups |= {f"Made here, {name}": dataset.takes(name) for name in recipe.hours}
-    groups |= {f"Whole clips, {n}": dataset.clips.shard(n).takes for n in recipe.clips.hours}
+    for name in dict.fromkeys((*recipe.hours, *recipe.clips.hours)):
+        # A family that is made only as whole clips has its first draw among those, below.
+        drawn = [own for own in dataset.draws(name) if own != name or name in recipe.hours]
+        groups[f"Made here, {name}"] = [dataset.takes(own) for own in drawn]
+    groups |= {f"Whole clips, {n}": [dataset.clips.shard(n).takes] for n in recipe.clips.hours}
     return [
         [
             name,
-            f"{len({take.label.speaker for take in takes}):,}",
-            f"{sum(take.seconds for take in takes) / 3600:.2f}",
+            f"{len({speaker for takes in group for speaker in takes.distinct('speaker')}):,}",
+            f"{sum(map(seconds_of, group)) / 3600:.2f}",
         ]
-        for name, takes in groups.items()
-        if takes
+        for name, group in groups.items()
+        if any(group)
     ]
 
 

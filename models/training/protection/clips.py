@@ -16,7 +16,8 @@ from models.errors import TrainingError
 from models.protection.cloning.cloner import log_pitch_of
 from models.signal.shifting import play_faster
 from models.signal.vocoder import analyse
-from models.training.speech import lists as speech_lists
+from models.training.speech import reading
+from models.training.speech.lists import read_clips
 from models.training.speech.shard import GENUINE, Label, Shard
 from models.units import SAMPLE_RATE, Floats
 
@@ -70,11 +71,11 @@ def _analysed(samples: Floats) -> dict[str, Tensor]:
 def _clips(listing: Path) -> Iterator[tuple[Label, Floats]]:
     """One clip for every 2.5 s of a speaker's speech, each at another speed."""
     paths: dict[Label, list[Path]] = defaultdict(list)
-    for label, own in speech_lists.read_clips(listing, "train", {}).items():
+    for label, own in read_clips(listing, "train", {}).items():
         if label.family == GENUINE:
             paths[Label(label.speaker)] += own
     random = np.random.default_rng(0)
-    for label, speech in speech_lists.takes(paths, _TAKE_S, SpeechDetector()):
+    for label, speech in reading.takes(paths, _TAKE_S, SpeechDetector()):
         count = len(speech) * 2 // (5 * SAMPLE_RATE)
         for semitones in _SEMITONES[: count if count > 1 else 0]:
             played = play_faster(speech, semitones)

@@ -13,7 +13,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 @click.command()
 @click.argument(
-    "listings", metavar="LIST.csv...", nargs=-1, cls=Files, required=True, type=measuring.LIST
+    "listings", metavar="LIST...", nargs=-1, cls=Files, required=True, type=measuring.SOURCE
 )
 @click.option("--recipe", default="compact", show_default=True, help="A name or a TOML file.")
 @click.option("-o", "--output", required=True, type=_FOLDER, help="The model folder to write.")
@@ -37,7 +37,10 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
     help="Start from this SpeechBrain ECAPA-TDNN.",
 )
 @click.option(
-    "--workers", default=0, type=click.IntRange(min=0), help="Processes that prepare batches."
+    "--workers",
+    default=0,
+    type=click.IntRange(min=0),
+    help="Processes that prepare audio and batches.",
 )
 @measuring.cache_option
 @workspace_option
@@ -55,7 +58,8 @@ def train_command(
 ) -> None:
     """Train a Trident model. Run it again to resume.
 
-    Each LIST.csv has the columns path and speaker, and method and imitated for converted audio.
+    Each LIST is a CSV file with the columns path and speaker, and method and imitated for converted
+    audio; or a folder of LibriSpeech or VoxCeleb, whose test parts are left out.
     For several GPUs, start it with `torchrun --no-python`. The workspace isn't touched.
     """
     from models.training.export.validating import ValidationLists

@@ -1,0 +1,115 @@
+"""Public corpora, read from their folders as they are unpacked.
+
+| Corpus | Files | Speaker |
+| --- | --- | --- |
+| LibriSpeech | `train-clean-100/19/198/19-198-0000.flac` | `libri/19` |
+| VoxCeleb1 | `wav/id10001/VIDEO/00001.wav` | `voxceleb1/id10001` |
+| VoxCeleb2 | `dev/aac/id00012/VIDEO/00001.m4a` | `voxceleb2/id00012` |
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple, NoReturn
+
+from tqdm import tqdm
+
+from models.trials.rows import ListError
+
+_SUFFIXES = (".m4a", ".flac", ".wav")  # of a recording's copies, the last of these is read
+_VOXCELEB_SPEAKER = re.compile(r"id\d{5}")
+_FIRST_OF_VOXCELEB1 = "id10001"
+# The folders of the parts on which results are published. VoxCeleb's `dev` is its training part.
+_TEST_PART = re.compile(r"(dev|test)-(clean|other)(-2)?|test|vox\w*[-_]test\w*", re.IGNORECASE)
+_VOXCELEB1_TEST = {f"id{number}" for number in range(10270, 10310)}  # often unpacked among the rest
+
+
+class CorpusFile(NamedTuple):
+    path: Path
+    speaker: str  # with the corpus before it
+    session: str  # the chapter or the video
+    utterance: str  # unique among the speaker's recordings
+
+
+def corpus_files(folder: Path) -> Iterator[CorpusFile]:
+    """The recordings in or below a folder, in order. Their names don't depend on its level.
+
+    A test part is left out, unless `folder` is that part or lies in it.
+    """
+    given = folder.resolve()
+    tests: set[Path] = set()
+    found, strays, stray = 0, 0, folder
+    for session, names in _audio_folders(folder):
+        real = session.resolve()
+        part = _test_part(real.parent)
+        for stem, name in names.items():
+            if not (labels := _labels(real, stem)):
+                strays, stray = strays + 1, session / name
+            elif part and not given.is_relative_to(part):
+                tests.add(part)
+            else:
+                found += 1
+                yield CorpusFile(session / name, labels[0], real.name, labels[1])
+    titles = {"VoxCeleb1's test speakers" if _is_test_speaker(p) else p.name for p in tests}
+    named = ", ".join(sorted(titles))
+    left_out = f"Left out of {folder}, as test speech: {named}. To use a part, give its own folder."
+    if not found:
+        raise ListError(
+            left_out
+            if tests
+            else f"{folder} holds no recordings in the layout of LibriSpeech (SPEAKER/CHAPTER/"
+            "*.flac) or VoxCeleb (ID/VIDEO/*.wav or *.m4a). Give a list of other audio."
+        )
+    if tests:
+        tqdm.write(left_out)
+    if strays:
+        tqdm.write(f"Left out: {strays:,} files in neither corpus's layout, such as {stray}.")
+
+
+def _labels(session: Path, stem: str) -> tuple[str, str] | None:
+    """The speaker and the utterance of a file, if it is named as one of the corpora names them."""
+    speaker = session.parent.name
+    if _VOXCELEB_SPEAKER.fullmatch(speaker):
+        corpus = "voxceleb1" if speaker >= _FIRST_OF_VOXCELEB1 else "voxceleb2"
+        return f"{corpus}/{speaker}", f"{session.name}/{stem}"
+    if speaker.isdecimal() and stem.startswith(f"{speaker}-{session.name}-"):
+        return f"libri/{speaker}", stem
+    return None
+
+
+def _test_part(speaker: Path) -> Path | None:
+    """The folder that marks a speaker's folder as test speech."""
+    above = [speaker.parent]
+    if _VOXCELEB_SPEAKER.fullmatch(speaker.name):
+        above.insert(0, speaker.parent.parent)  # above `wav` or `aac`
+    part = next((folder for folder in above if _TEST_PART.fullmatch(folder.name)), None)
+    return part or (speaker if _is_test_speaker(speaker) else None)
+
+
+def _is_test_speaker(folder: Path) -> bool:
+    return folder.name in _VOXCELEB1_TEST
+
+
+def _audio_folders(top: Path) -> Iterator[tuple[Path, dict[str, str]]]:
+    """Each folder with audio, and its files' names by stem. Links are followed, each place once."""
+    seen = set()
+    for name, below, files in os.walk(top, onerror=_refuse, followlinks=True):
+        real = os.path.realpath(name)
+        if real in seen:
+            below.clear()
+            continue
+        seen.add(real)
+        below[:] = sorted(each for each in below if not each.startswith("."))
+        audio = {
+            file[: -len(suffix)]: file
+            for suffix in _SUFFIXES
+            for file in files
+            if file.lower().endswith(suffix) and not file.startswith(".")
+        }
+        if audio:
+            yield Path(name), dict(sorted(audio.items()))
+
+
+def _refuse(error: OSError) -> NoReturn:
+    raise ListError(f"{error.filename} can't be read: {error.strerror}.")
