@@ -77,7 +77,7 @@ def convert_list(
         "--target-seconds": target_s,
     }
     conversions = Conversions(sources, output, convert, name, takes_target, each, target_s)
-    with output.claimed(listing, settings):
+    with output.claimed(sources, settings):
         run = _Run(conversions, jobs)
         run.convert(sources.sample)
         likeness = _check(conversions, transcribed)
@@ -141,7 +141,7 @@ class _Run:
         try:
             future.result()
         except (AudioError, TrainingError) as error:
-            cause = f"{self._conversions.sources.listing}, line {row.line}: {error}"
+            cause = f"{self._conversions.sources.place(row)}: {error}"
             self._first_cause = self._first_cause or cause
             with self._log.open("a", encoding="utf-8") as log:
                 failure = {"line": row.line, "path": str(row.path), "cause": str(error)}

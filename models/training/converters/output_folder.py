@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 
 from models.drafts import replacing
 from models.errors import TrainingError
+from models.training.converters.sources import Sources
 
 LIST, TRAINING_LIST, LEFT_OUT = "list.csv", "training.csv", "left-out.csv"
 
@@ -30,8 +31,14 @@ class OutputFolder:
         self._record: dict[str, Any] = {}
 
     @contextmanager
-    def claimed(self, listing: Path, settings: Mapping[str, Any]) -> Iterator[None]:
+    def claimed(self, sources: Sources, settings: Mapping[str, Any]) -> Iterator[None]:
         """Hold the folder, unless that would overwrite someone's file or mix two runs."""
+        listing = sources.listing
+        contents = sources.digest if listing.is_dir() else _sha256(listing)
+        if listing.is_dir() and self.path.resolve().is_relative_to(listing.resolve()):
+            raise TrainingError(
+                f"{self.path} is inside the corpus. Choose another --output folder."
+            )
         self.path.mkdir(parents=True, exist_ok=True)
         try:
             lock = FileLock(self.path / _LOCK).acquire(blocking=False)
@@ -40,7 +47,7 @@ class OutputFolder:
         with lock:
             self._read_record()
             self._require_own(listing)
-            self._adopt({"list": [str(listing.resolve()), _sha256(listing)], **settings})
+            self._adopt({"list": [str(listing.resolve()), contents], **settings})
             shutil.rmtree(self.scratch, ignore_errors=True)
             self.scratch.mkdir(exist_ok=True)
             try:

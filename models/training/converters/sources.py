@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from models.training.speech.corpora import corpus_files
 from models.training.speech.shard import GENUINE
 from models.trials.lists import DISGUISED_CONDITIONS, PROBE, REFERENCE, known_role
 from models.trials.rows import ListError, cell_path, folded, read_rows
@@ -50,7 +51,7 @@ class Row:
 
 
 class Sources:
-    """An evaluation list's genuine probes, or a training list's genuine rows."""
+    """An evaluation list's genuine probes, or the genuine rows of a training list or a corpus."""
 
     def __init__(self, listing: Path, per_speaker: int | None = None) -> None:
         self.listing, self._per_speaker, self.count = listing, per_speaker or math.inf, 0
@@ -58,8 +59,9 @@ class Sources:
         self.first: dict[str, Row] = {}  # of each speaker who can be imitated
         self._files: dict[str, list[str]] = defaultdict(list)
         roles: dict[str, int] = {}
-        draw = random.Random(0)
+        draw, digest = random.Random(0), hashlib.sha256()
         for row in self.rows():
+            digest.update(bytes(row.path))
             roles.setdefault(row.cells["role"], row.line)
             if row.genuine and row.cells["role"] != PROBE:
                 self.first.setdefault(row.speaker, row)
@@ -70,6 +72,7 @@ class Sources:
                 place = self.count - 1 if self.count <= SAMPLE else draw.randrange(self.count)
                 if place < SAMPLE:
                     self.sample[place : place + 1] = [row]
+        self.digest = digest.hexdigest()  # of the paths, in order
         self.speakers = sorted(self.first)
         self.for_evaluation = _TRAINING not in roles
         self._check(roles)
@@ -87,9 +90,9 @@ class Sources:
 
     def rows(self) -> Iterator[Row]:
         """References, probes and training rows. Cohorts, noises and rooms are passed over."""
-        listing = self.listing.absolute()
+        listing = self.listing.parent.resolve() / self.listing.name
         counts: Counter[str] = Counter()
-        for line, cells in read_rows(listing, ("path", "speaker"), ("role", "gender", *LABELS)):
+        for line, cells in _cells(listing):
             role = known_role(self.listing, line, cells["role"])
             if role not in (_TRAINING, "train", REFERENCE, PROBE):
                 continue
@@ -105,6 +108,10 @@ class Sources:
                 row = replace(row, is_source=counts[row.speaker] <= self._per_speaker)
             yield row
 
+    def place(self, row: Row) -> str:
+        """For a message."""
+        return str(row.path) if self.listing.is_dir() else f"{self.listing}, line {row.line}"
+
     def targets(self, source: Row, count: int, seed: str) -> list[Row]:
         """Other speakers, with some to spare, in an order that the list and the seed decide."""
         draw = random.Random(f"{seed} {source.line}")
@@ -114,3 +121,13 @@ class Sources:
     def files_of(self, speaker: str) -> list[Path]:
         """The speaker's first references, or their first training rows."""
         return list(map(Path, self._files.get(speaker, ())))
+
+
+def _cells(listing: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's line and cells. A corpus's folder counts as a list with a file on each line."""
+    optional = ("role", "gender", *LABELS)
+    if not listing.is_dir():
+        yield from read_rows(listing, ("path", "speaker"), optional, largest_bytes=math.inf)
+        return
+    for line, file in enumerate(corpus_files(listing), 1):
+        yield line, dict.fromkeys(optional, "") | file._asdict() | {"path": str(file.path)}

@@ -253,3 +253,23 @@ def test_the_sample_is_bounded_and_drawn_from_the_whole_list(listing):
     sources = Sources(listing, per_speaker=50)
     assert (sources.count, len(sources.sample)) == (500, SAMPLE)
     assert len({row.speaker for row in sources.sample}) > 5
+
+
+def test_a_corpus_is_converted_from_its_folder(audio, tmp_path):
+    def add(voice, speaker):
+        (chapter := tmp_path / f"corpus/{speaker}/7").mkdir(parents=True)
+        soundfile.write(chapter / f"{speaker}-7-0000.flac", read(audio / f"{voice} 1.ogg"), RATE)
+
+    def convert():
+        return convert_list(tmp_path / "corpus", tool(shift), "Lab", out, takes_target=True)
+
+    out = tmp_path / "out"
+    add("a", 19)
+    add("b", 26)
+    assert [(r["speaker"], r["imitated"], r["utterance"]) for r in rows(convert().listing)] == [
+        *(("libri/19", "", "19-7-0000"), ("libri/19", "libri/26", "19-7-0000")),
+        *(("libri/26", "", "26-7-0000"), ("libri/26", "libri/19", "26-7-0000")),
+    ]
+    add("c", 11)
+    with pytest.raises(TrainingError, match="another list"):
+        convert()

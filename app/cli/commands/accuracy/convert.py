@@ -21,7 +21,7 @@ _BARELY_MOVED = 0.85  # GE2E's cosine of a conversion with its source
 
 
 @click.command()
-@click.argument("listing", metavar="LIST", type=measuring.LIST)
+@click.argument("listing", metavar="LIST", type=measuring.SOURCE)
 @click.option(
     "--command",
     "template",
@@ -79,8 +79,8 @@ def convert_command(
     """Convert the voices of a list, to train or test a model.
 
     --command converts an evaluation list's genuine probes, or a training list's genuine rows, to
-    other speakers of that list. Run it again to resume. --run converts 20 s of each speaker's
-    genuine probes to random training speakers.
+    other speakers of that list. LIST may also be a folder of LibriSpeech or VoxCeleb. Run it again
+    to resume. --run converts 20 s of each speaker's genuine probes to random training speakers.
 
     Both write OUTPUT/list.csv, and print how far a plain engine thinks that the voices moved. The
     workspace isn't touched.
