@@ -1,8 +1,8 @@
 """For a computer with a graphics card: `python -m benchmarks.cuda`.
 
-It scores the demo's calls on the card and on the CPU, and exits with 1 if they differ by more than
-rounding. Then it times the paper's size with untrained weights. The memory leaves out CUDA's own
-context. The paper reports 30 ms in under 880 MB, on its own hardware.
+It times the paper's size with untrained weights. The memory leaves out CUDA's own context. The
+paper reports 30 ms in under 880 MB, on its own hardware. Then it scores the demo's calls on the
+card and on the CPU, and exits with 1 if they differ by more than rounding.
 """
 
 from collections.abc import Iterator
@@ -18,7 +18,6 @@ from models.audio.decode import decode
 from models.diarisation.vad import SpeechDetector
 from models.engines.loading import load_engine
 from models.model import bundled_model, for_synthetic_voices
-from models.network.precision import mixed_precision
 from models.network.trident import SIZES, Trident
 from models.signal.speech import Speech
 from models.units import SAMPLE_RATE, Floats
@@ -58,7 +57,7 @@ def paper_size(device: torch.device, rounds: int = _ROUNDS) -> Iterator[Figure]:
     network, mel = Trident(size).eval().to(device), size.mel().to(device)
 
     def hear() -> None:
-        with torch.inference_mode(), mixed_precision(device):
+        with torch.inference_mode():  # in float32, as the engine runs this size
             network(mel(samples.to(device))).source.cpu()  # the copy waits for the card
 
     (seconds,) = in_turns(hear, rounds=rounds)
@@ -79,7 +78,8 @@ def main() -> None:
     if not torch.cuda.is_available():
         raise click.ClickException("torch sees no CUDA card. Install its CUDA build and a driver.")
     device = torch.device("cuda")
-    figures = [*agreement(device), *paper_size(device)]
+    # The paper's size goes first, since wav2vec2 stays on the card and would count in its peak.
+    figures = [*paper_size(device), *agreement(device)]
     click.echo(f"{torch.cuda.get_device_name()}, torch {torch.__version__}\n")
     click.echo(table.HEAD + table.lines("cuda", figures), nl=False)
     raise SystemExit(0 if all(figure.met for figure in figures) else 1)

@@ -1,6 +1,7 @@
 """Running the Trident network over speech of any length."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from models.network.layers import statistics
 from models.network.precision import mixed_precision
 from models.network.trident import SHIFTS, Size, Trident, cosines
 from models.network.whisper import WINDOW
+from models.signal.mel import decibels
 from models.signal.speech import LEVEL_DBFS, at_level
 from models.units import Floats
 from models.voiceprint import unit
@@ -22,6 +24,7 @@ from models.voiceprint import unit
 # 20 s. Longer speech is encoded in stretches, whose results are averaged, so that memory stays
 # bounded.
 _WINDOWS_IN_STRETCH = 10
+_UNBROKEN_STRETCH = 6000  # mel frames (60 s), in place of that for a size with `speechbrain`
 _SEGMENTS_AT_ONCE = 32
 
 
@@ -87,7 +90,7 @@ class Encoder(nn.Module):
         for features, frames in self._through_trunk(samples):
             stretches.append(stretch := self._through_branches(features, frames))
             if by_window and self.network.size.method_branch:
-                by_method = self._method_by_window(frames, len(features))
+                by_method = self._method_by_window(frames, *features.shape[:2])
                 cues.append((*by_method, stretch.artefacts[:, 0]))
         plain, recovered, methods, shifts, mean_statistics, artefacts = (
             torch.cat(part).mean(dim=0).cpu().numpy() for part in zip(*stretches, strict=True)
@@ -118,7 +121,7 @@ class Encoder(nn.Module):
         power = self.mel(torch.from_numpy(at_level(samples, LEVEL_DBFS)).to(device))
         windows = power[torch.arange(len(power) + -len(power) % WINDOW) % len(power)]
         inputs, parts, voices = [], [], []
-        with mixed_precision(device):
+        with self._precision():
             for some in windows.unflatten(0, (-1, WINDOW)).split(_WINDOWS_IN_STRETCH):
                 features, shape = network.features(some), (WINDOW // length, -1)
                 inputs.append(
@@ -129,29 +132,40 @@ class Encoder(nn.Module):
             around = torch.arange(len(frames))[:, None] + torch.arange(-1, 2)
             for rows in around.clamp(0, len(frames) - 1).split(_SEGMENTS_AT_ONCE):
                 heard = frames[rows].flatten(1, 2)
-                pooled = network.target_pooling(heard, statistics(heard, 1 / heard.shape[1]))
+                pooled = network.target_pooling(heard, network.context(heard))
                 voices.append(network.target_head(pooled))
         return unit(torch.cat(voices).cpu().numpy()), torch.cat(inputs).cpu().numpy()
 
+    def _precision(self) -> AbstractContextManager:
+        """In bfloat16 an ECAPA's embedding would move by more than 0.0001 in cosine."""
+        exact = self.network.size.speechbrain
+        return nullcontext() if exact else mixed_precision(self.methods.device)
+
     def _stretches(self, samples: Floats) -> Iterator[Tensor]:
-        """The network's input features for each stretch: (window, frame, feature)."""
+        """The mel power of each stretch: (frame, band)."""
         device = self.methods.device
         power = self.mel(torch.from_numpy(at_level(samples, LEVEL_DBFS)).to(device))
-        windows = _windows(len(power))
-        for rows in windows.tensor_split(-(-len(windows) // _WINDOWS_IN_STRETCH)):
-            with mixed_precision(device):
-                features = self.network.features(power[rows.flatten()][None])
-            yield features.view(len(rows), -1, features.shape[-1])
+        if self.network.size.speechbrain:  # their ECAPA hears each frame once, with no joins
+            return iter(power.tensor_split(-(-len(power) // _UNBROKEN_STRETCH)))
+        windows = _windows(len(power), -(-len(power) // WINDOW), WINDOW)
+        stretches = windows.tensor_split(-(-len(windows) // _WINDOWS_IN_STRETCH))
+        return (power[rows.flatten()] for rows in stretches)
 
     def _through_trunk(self, samples: Floats) -> Iterator[tuple[Tensor, Tensor]]:
-        """Each stretch's features, and the frames that the trunk makes of them."""
-        for features in self._stretches(samples):
-            with mixed_precision(features.device):
-                frames = self.network.trunk(features.flatten(0, 1)[None])
-            yield features, frames
+        """Each stretch's features, (window, frame, feature), and the trunk's frames."""
+        size = self.network.size
+        for power in self._stretches(samples):
+            with self._precision():
+                features = self.network.features(power[None])
+                frames = self.network.trunk(features)
+            if size.speechbrain and size.whisper_depth is None:
+                # The heads tell lines apart by the bands' means, which the network's input lacks.
+                features = decibels(power[None], speechbrain=True)
+            count, length = -(-len(power) // WINDOW), round(WINDOW * features.shape[1] / len(power))
+            yield features[0, _windows(features.shape[1], count, length)], frames
 
     def _through_branches(self, features: Tensor, frames: Tensor) -> _Stretch:
-        with mixed_precision(features.device):
+        with self._precision():
             source, target, method, shifts = self.network.branches(frames)
         plain = source if target is None else target
         if method is None or shifts is None:
@@ -161,13 +175,11 @@ class Encoder(nn.Module):
         summary, voices = _statistics(features), (F.normalize(plain), F.normalize(source))
         return _Stretch(*voices, methods, shifts.log_softmax(-1), summary, self.probe(summary))
 
-    def _method_by_window(self, frames: Tensor, windows: int) -> tuple[Tensor, Tensor]:
-        """The method branch's cosines and shifts for each window of the trunk's frames."""
-        each = frames.view(windows, -1, frames.shape[-1])
-        with mixed_precision(frames.device):
-            _, method, shifts = self.network.method_branch(
-                each, statistics(each, 1 / each.shape[1])
-            )
+    def _method_by_window(self, frames: Tensor, count: int, length: int) -> tuple[Tensor, Tensor]:
+        """The method branch's cosines and shifts for each window of `length` frames of features."""
+        each = frames[0, _windows(frames.shape[1], count, length // self.network.size.stride)]
+        with self._precision():
+            _, method, shifts = self.network.method_branch(each, self.network.context(each))
         return cosines(method, self.methods), shifts.log_softmax(-1)
 
 
@@ -181,7 +193,7 @@ def _statistics(features: Tensor) -> Tensor:
     return torch.cat([mean, deviation.log()], dim=-1)
 
 
-def _windows(frames: int) -> Tensor:
+def _windows(frames: int, count: int, length: int) -> Tensor:
     """(window, frame): indices of windows that cover the speech evenly. Short speech repeats."""
-    starts = np.linspace(0, max(frames - WINDOW, 0), -(-frames // WINDOW)).round()
-    return (torch.from_numpy(starts).long()[:, None] + torch.arange(WINDOW)) % frames
+    starts = np.linspace(0, max(frames - length, 0), count).round()
+    return (torch.from_numpy(starts).long()[:, None] + torch.arange(length)) % frames

@@ -55,7 +55,8 @@ class _Quantised(nn.Module):
 
 def pack(network: Trident) -> None:
     """Replace the network's linear layers in place, wherever this processor gains by it."""
-    if not torch.backends.mkldnn.is_available():
+    # A size with `speechbrain` stays in full precision, as their ECAPA is.
+    if network.size.speechbrain or not torch.backends.mkldnn.is_available():
         return
     trunk: list[nn.Module] = [network.stem, network.blocks, network.differential, network.mixing]
     int8_layers: list[nn.Module] = []  # these lose almost nothing in int8, unlike attention

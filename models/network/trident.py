@@ -29,8 +29,8 @@ class Size:
     method_embedding: int = 32
     method_branch: bool = True  # False only in an ablation
     target_branch: bool = True
-    # Floors and padding are SpeechBrain's, and speech is heard unbroken, so that the network can
-    # start as their ECAPA. A model folder that doesn't say so was trained without.
+    # Floors and padding are SpeechBrain's, and the engine hears speech unbroken and in float32, so
+    # that the network can start as their ECAPA. A model folder that doesn't say so has none of it.
     speechbrain: bool = False
 
     def __repr__(self) -> str:

@@ -44,17 +44,21 @@ def htk_filter_bank(bands: int) -> Tensor:
     return torch.tensor(triangles.clip(min=0), dtype=torch.float32)
 
 
-def centred_decibels(power: Tensor, speechbrain: bool) -> Tensor:
-    """(batch, frame, band) in decibels, less each band's mean over the clip.
+def decibels(power: Tensor, speechbrain: bool) -> Tensor:
+    """Of (batch, frame, band).
 
     SpeechBrain floors a clip at 80 dB under its peak, which flattens the bands that a line cut off.
     """
-    if speechbrain:
-        decibels = 10 * torch.log10(power.clamp(min=1e-10))
-        decibels = decibels.maximum(decibels.amax(dim=(1, 2), keepdim=True) - 80)
-    else:
-        decibels = 10 * torch.log10(power + 1e-7)
-    return decibels - decibels.mean(dim=1, keepdim=True)
+    if not speechbrain:
+        return 10 * torch.log10(power + 1e-7)
+    levels = 10 * torch.log10(power.clamp(min=1e-10))
+    return levels.maximum(levels.amax(dim=(1, 2), keepdim=True) - 80)
+
+
+def centred_decibels(power: Tensor, speechbrain: bool) -> Tensor:
+    """`decibels`, less each band's mean over the clip."""
+    levels = decibels(power, speechbrain)
+    return levels - levels.mean(dim=1, keepdim=True)
 
 
 class MelPower(nn.Module):

@@ -1,9 +1,11 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 from torch.nn import functional as F
 
+from models.engines.encoder import Encoder
 from models.network.layers import AttentivePooling, linear_weight, stack_frames, statistics
 from models.network.trident import SIZES, Size, Trident
 
@@ -63,3 +65,25 @@ def test_an_auxiliary_branch_can_be_left_out(branch):
     heard = Trident(replace(SMALL, **{f"{branch}_branch": False}))(torch.rand(2, 50, 80))
     assert getattr(heard, branch) is None
     assert heard.source.shape == (2, 192)
+
+
+def test_checkpoints_keep_their_names_unless_the_arithmetic_changed():
+    """A checkpoint's name is a hash of this text."""
+    assert repr(SIZES["compact"]) == (
+        "Size(channels=256, scale=4, squeeze=64, attention=64, stem_kernel=1, whisper_depth=2, "
+        "stride=2, embedding=192, method_embedding=32, method_branch=True, target_branch=True)"
+    )
+    assert repr(replace(SMALL, speechbrain=True)) != repr(SMALL)
+
+
+def test_a_log_mel_model_of_release_0_3_keeps_its_voiceprints(monkeypatch):
+    """Its folder gives a size with no `speechbrain`. The numbers are from before that field."""
+    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)  # float32 on any processor
+    encoder, random = Encoder(SMALL, 2), np.random.default_rng(0)
+    for _, weight in sorted(encoder.network.named_parameters()):
+        weight.data = torch.tensor(random.normal(0, weight.shape[-1] ** -0.5, weight.shape)).float()
+    encoding = encoder.encode(np.sin(np.arange(50_000) ** 1.3 / 30, dtype=np.float32))
+    assert encoding.recovered[:4] == pytest.approx(
+        [0.002883, 0.065211, 0.088823, 0.089539], abs=1e-5
+    )
+    assert encoding.statistics[[0, 80, 159]] == pytest.approx([0, 2.0928, 2.0115], abs=1e-3)

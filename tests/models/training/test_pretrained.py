@@ -1,68 +1,225 @@
-from dataclasses import replace
+"""Given SpeechBrain's weights, our networks give the embedding that its own code gives."""
 
+import sys
+from dataclasses import replace
+from importlib import import_module
+from types import ModuleType
+
+import numpy as np
 import pytest
 import torch
+from safetensors.torch import save_file
 from torch.nn import functional as F
 
+from models.engines.trident import TridentEngine, load_networks
 from models.errors import TrainingError
-from models.network.trident import Size, Trident
-from models.training.learning.pretrained import start_from_ecapa
+from models.network.ecapa import WEIGHTS, load_ecapa, read_ecapa
+from models.network.trident import SIZES
+from models.signal.band import to_narrowband
+from models.signal.mel import MelPower
+from models.signal.speech import Speech, at_level
+from models.training.data.dataset import Dataset
+from models.training.export.model_folder import export
+from models.training.export.validating import ValidationLists
+from models.training.learning.loop import Learner
+from models.training.learning.pretrained import checked_ecapa, start_from_ecapa
+from models.training.processes import Process
+from models.training.recipe import read_recipe
+from models.units import SAMPLE_RATE
 
-SIZE = Size(channels=8, scale=2, squeeze=4, attention=4, stem_kernel=5)
+RECIPE = """
+name = "Narrow"
+size = "paper"
+network = { channels = 64, squeeze = 16, attention = 16 }
+clips = { seconds = { "*" = [0, 0] } }
 
-
-@pytest.fixture
-def ecapa(tmp_path):
-    """Random weights under the names and shapes of SpeechBrain's ECAPA_TDNN."""
-    torch.manual_seed(0)
-    weights = {}
-
-    def convolution(name, outputs, inputs, kernel=1):
-        weights[f"{name}.conv.weight"] = torch.randn(outputs, inputs, kernel) / inputs**0.5
-        weights[f"{name}.conv.bias"] = torch.randn(outputs)
-
-    def norm(name, channels):
-        state = torch.nn.BatchNorm1d(channels).state_dict()
-        weights.update({f"{name}.norm.{key}": value for key, value in state.items()})
-
-    def tdnn(name, outputs, inputs, kernel=1):
-        convolution(f"{name}.conv", outputs, inputs, kernel)
-        norm(f"{name}.norm", outputs)
-
-    tdnn("blocks.0", 8, 80, 5)
-    for block in (1, 2, 3):
-        tdnn(f"blocks.{block}.tdnn1", 8, 8)
-        tdnn(f"blocks.{block}.res2net_block.blocks.0", 4, 4, 3)
-        tdnn(f"blocks.{block}.tdnn2", 8, 8)
-        convolution(f"blocks.{block}.se_block.conv1", 4, 8)
-        convolution(f"blocks.{block}.se_block.conv2", 8, 4)
-    tdnn("mfa", 24, 24)
-    tdnn("asp.tdnn", 4, 72)
-    convolution("asp.conv", 24, 4)
-    norm("asp_bn", 48)
-    convolution("fc", 192, 48)
-    torch.save(weights, tmp_path / "embedding_model.ckpt")
-    return tmp_path / "embedding_model.ckpt", weights
+[[stage]]
+steps = 1
+batch = 4
+mix = { "speech:*" = 1 }
+augmentation = { equalise = 0, telephone_band = 0, drop = 0 }  # these change the mel power itself
+"""
+SIZE = replace(SIZES["paper"], channels=64, squeeze=16, attention=16)
+KINDS = {
+    "wideband": lambda speech: speech,
+    "telephone": to_narrowband,
+    "short": lambda speech: speech[:SAMPLE_RATE],
+    "quiet": lambda speech: at_level(speech, -60),
+    "partly silent": lambda speech: np.insert(speech, 20_000, np.zeros(2 * SAMPLE_RATE)),
+    "long": lambda speech: np.resize(speech, 45 * SAMPLE_RATE),
+}
 
 
-def test_both_voices_start_as_the_pretrained_embedding(ecapa):
-    path, weights = ecapa
-    networks = [Trident(SIZE).eval() for _ in range(2)]
-    for network in networks:
-        start_from_ecapa(network, path)
-    x = torch.rand(1, 30, 80)
-    stem = F.conv1d(x.mT, *(weights[f"blocks.0.conv.conv.{k}"] for k in ("weight", "bias")), 1, 2)
-    torch.testing.assert_close(networks[0].stem(x), stem.relu().mT, atol=1e-4, rtol=1e-4)
-    # Nothing of either network's random start is left in its voices.
-    torch.testing.assert_close(networks[0](x).source, networks[1](x).target)
+@pytest.fixture(scope="module")
+def their_classifier():
+    """From the widths of an ECAPA-TDNN to the `EncoderClassifier` of their VoxCeleb recipe."""
+    # SpeechBrain imports torchaudio, whose wheel needs the CUDA build of torch. Nothing that runs
+    # here calls it, and a call to this empty module would fail.
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(sys.modules, "torchaudio", ModuleType("torchaudio"))
+        classifiers = import_module("speechbrain.inference.classifiers")
+        features = import_module("speechbrain.lobes.features")
+        processing = import_module("speechbrain.processing.features")
+        networks = import_module("speechbrain.lobes.models.ECAPA_TDNN")
+
+    def build(bands=80, **widths):
+        torch.manual_seed(0)
+        modules = {
+            "compute_features": features.Fbank(n_mels=bands),
+            "mean_var_norm": processing.InputNormalization(norm_type="sentence", std_norm=False),
+            "embedding_model": networks.ECAPA_TDNN(bands, **widths),
+            "classifier": torch.nn.Identity(),
+        }
+        return classifiers.EncoderClassifier(modules, hparams={}, run_opts={"device": "cpu"})
+
+    yield build
+    # Its lazy modules import optional packages when any later test looks through `sys.modules`.
+    for name in [name for name in sys.modules if name.partition(".")[0] == "speechbrain"]:
+        del sys.modules[name]
 
 
-def test_an_ecapa_of_another_width_is_refused(ecapa):
-    with pytest.raises(TrainingError, match="doesn't fit this network"):
-        start_from_ecapa(Trident(replace(SIZE, channels=16)), ecapa[0])
+@pytest.fixture(scope="module")
+def speech(speech_of):
+    return speech_of("calls/synthetic-a.opus").samples[: 5 * SAMPLE_RATE + 77]
 
 
-def test_other_weights_are_refused(tmp_path):
-    torch.save({"layer.weight": torch.ones(2)}, tmp_path / "other.ckpt")
-    with pytest.raises(TrainingError, match="isn't a SpeechBrain ECAPA"):
-        start_from_ecapa(Trident(SIZE), tmp_path / "other.ckpt")
+@pytest.fixture(scope="module")
+def theirs(their_classifier, speech_of):
+    """Random weights, normalised as if trained: by the statistics of speech, with uneven scales."""
+    classifier = their_classifier(channels=[64] * 4 + [192], se_channels=16, attention_channels=16)
+    network = classifier.mods.embedding_model
+    for layer in network.modules():
+        if isinstance(layer, torch.nn.BatchNorm1d):
+            layer.momentum = None  # one batch then sets the statistics
+            layer.weight.uniform_(-4, 0.5).exp_()
+            layer.bias.normal_(0, 0.3).mul_(layer.weight)
+    voices = [speech_of(f"references/synthetic-{name}-1.opus").samples[:64_000] for name in "abcd"]
+    crops = np.concatenate([*voices, *map(to_narrowband, voices)]).reshape(-1, 2 * SAMPLE_RATE)
+    network.train()
+    classifier.encode_batch(torch.from_numpy(crops))
+    network.eval()
+    return classifier
+
+
+@pytest.fixture(scope="module")
+def repository(theirs, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ecapa")
+    torch.save(theirs.mods.embedding_model.state_dict(), folder / WEIGHTS)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def started(repository, lab, tmp_path_factory):
+    """A run before its first step: its network, its batches, and the exported model."""
+    work = tmp_path_factory.mktemp("started")
+    (work / "recipe.toml").write_text(RECIPE)
+    recipe = read_recipe(str(work / "recipe.toml"))
+    dataset = Dataset([lab / "speech.csv"], recipe, work, Process(torch.device("cpu")))
+    learner = Learner(recipe.size, dataset.classes).eval()
+    start_from_ecapa(learner.network, repository)
+    model = export(learner, recipe, dataset, ValidationLists([]), work / "model")
+    return learner.network, dataset.batches(recipe.stages[0], (0,)), model
+
+
+def embedding(classifier, samples):
+    return classifier.encode_batch(torch.as_tensor(samples))[0, 0]
+
+
+def cosine(one, other):
+    return F.cosine_similarity(torch.as_tensor(one), other, dim=0).item()
+
+
+def test_their_network_tells_the_clips_apart(theirs, speech, speech_of):
+    """Otherwise any front end would reach the cosines below."""
+    others = speech_of("calls/synthetic-b.opus").samples[: len(speech)], to_narrowband(speech)
+    assert max(cosine(embedding(theirs, speech), embedding(theirs, x)) for x in others) < 0.9
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "below their floor"])
+def test_a_loaded_ecapa_gives_their_embedding(theirs, repository, speech, kind):
+    samples = KINDS[kind](speech) if kind in KINDS else at_level(speech, -100)
+    ours = load_ecapa(read_ecapa(repository))(torch.from_numpy(samples))
+    np.testing.assert_allclose(ours, embedding(theirs, samples), atol=1e-3)
+
+
+def test_an_ecapa_of_any_widths_loads(their_classifier, speech):
+    other = their_classifier(60, channels=[24] * 4 + [40], res2net_scale=4, lin_neurons=7)
+    ours = load_ecapa(other.mods.embedding_model.state_dict())(torch.from_numpy(speech))
+    np.testing.assert_allclose(ours, embedding(other, speech), atol=1e-5)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_both_voices_of_the_exported_model_start_as_their_embedding(theirs, started, speech, kind):
+    samples = KINDS[kind](speech)
+    voiceprint = TridentEngine(started[2]).embed(Speech(samples))
+    _, plain, recovered = voiceprint.parts
+    wanted = embedding(theirs, samples)
+    assert min(cosine(plain, wanted), cosine(recovered, wanted)) >= 0.9999
+
+
+def test_a_training_batch_starts_as_their_embeddings(theirs, started, monkeypatch):
+    network, batches, _ = started
+    crops, forward = [], MelPower.forward
+    monkeypatch.setattr(MelPower, "forward", lambda mel, x: crops.append(x) or forward(mel, x))
+    batch = batches[0]
+    found = network(batch.power, batch.auxiliary).source
+    # A crop's last sample would begin one more frame, which a batch leaves out.
+    pairs = zip(found, crops, strict=True)
+    assert min(cosine(ours, embedding(theirs, crop[:-1])) for ours, crop in pairs) >= 0.9999
+
+
+def test_unbroken_speech_is_still_judged_by_window_and_shows_its_line(started, speech):
+    encoder, _ = load_networks(started[2])
+    wide, windows = encoder.encode_by_window(speech)
+    assert len(windows) == 3
+    lost = wide.statistics - encoder.encode(to_narrowband(speech)).statistics
+    assert lost[65] > 10  # decibels, in the band at 4.7 kHz
+
+
+def test_the_weights_may_be_a_file_or_its_folder(repository, tmp_path):
+    save_file(read_ecapa(repository), tmp_path / "own.safetensors")
+    for file in (repository / WEIGHTS, tmp_path / "own.safetensors"):
+        assert checked_ecapa(file, SIZE) == file
+    assert checked_ecapa(repository, SIZE) == repository / WEIGHTS
+
+
+@pytest.mark.parametrize(
+    ("size", "message"),
+    [
+        (replace(SIZE, channels=32), r"stem.linear.weight is \(64, 400\) there and \(32, 400\)"),
+        (replace(SIZE, scale=4), "doesn't fit this network"),
+        (replace(SIZE, embedding=128), "doesn't fit this network"),
+        (replace(SIZE, stride=2), "Use the size 'paper'"),
+        (SIZES["compact"], "Use the size 'paper'"),
+    ],
+)
+def test_a_network_of_another_size_is_refused(repository, size, message):
+    with pytest.raises(TrainingError, match=message):
+        checked_ecapa(repository, size)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda weights: {"weight": torch.ones(2)}, "aren't the weights of a SpeechBrain ECAPA"),
+        (lambda weights: {k: v for k, v in weights.items() if "asp_bn" not in k}, "is missing"),
+        (lambda weights: weights | {"blocks.4.x": torch.ones(1)}, "is extra"),
+        (lambda weights: weights | {"fc.conv.bias": torch.full((192,), torch.nan)}, "damaged"),
+        (lambda weights: {"model": weights}, "plain weights"),
+        (lambda weights: weights | {"code": SIZE}, "plain weights"),
+    ],
+)
+def test_other_weights_are_refused(repository, tmp_path, change, message):
+    torch.save(change(read_ecapa(repository)), tmp_path / WEIGHTS)
+    with pytest.raises(TrainingError, match=message):
+        checked_ecapa(tmp_path, SIZE)
+
+
+def test_an_incomplete_download_is_refused(repository, tmp_path):
+    with pytest.raises(TrainingError, match=f"{WEIGHTS} is missing"):
+        checked_ecapa(tmp_path, SIZE)
+    whole = (repository / WEIGHTS).read_bytes()
+    for content in (b"", whole[:30_000], b"version https://git-lfs.github.com/spec/v1\n"):
+        (tmp_path / WEIGHTS).write_bytes(content)
+        with pytest.raises(TrainingError, match="Download it again"):
+            checked_ecapa(tmp_path, SIZE)
