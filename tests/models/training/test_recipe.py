@@ -38,3 +38,13 @@ def test_a_recipe_extends_the_one_beside_it_but_not_itself(tmp_path):
     (tmp_path / "base.toml").write_text("extends = 'own.toml'")
     with pytest.raises(TrainingError, match="extends itself"):
         read_recipe(str(tmp_path / "own.toml"))
+
+
+def test_the_paper_recipe_has_the_papers_settings_and_nothing_of_our_corpora():
+    recipe = read_recipe("paper")
+    (stage,) = recipe.stages
+    genuine, converted = stage.mix.values()
+    examples = stage.batch / (genuine + converted * (1 + stage.auxiliary))
+    assert examples == pytest.approx(24)
+    assert stage.steps * examples == pytest.approx(4 * 8 * 598_660, rel=0.01)  # its Table 6
+    assert not (recipe.leave_out or recipe.hours or recipe.families or stage.emphasis)
