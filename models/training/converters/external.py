@@ -77,7 +77,7 @@ def convert_list(
         "--target-seconds": target_s,
     }
     conversions = Conversions(sources, output, convert, name, takes_target, each, target_s)
-    with output.claimed(sources, settings):
+    with output.claimed(listing, settings):
         run = _Run(conversions, jobs)
         run.convert(sources.sample)
         likeness = _check(conversions, transcribed)

@@ -5,7 +5,6 @@ A source's files are named after its line in the list.
 """
 
 import csv
-import hashlib
 import json
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -17,7 +16,7 @@ from filelock import FileLock, Timeout
 
 from models.drafts import replacing
 from models.errors import TrainingError
-from models.training.converters.sources import Sources
+from models.training.speech.corpora import fingerprint
 
 LIST, TRAINING_LIST, LEFT_OUT = "list.csv", "training.csv", "left-out.csv"
 
@@ -31,10 +30,8 @@ class OutputFolder:
         self._record: dict[str, Any] = {}
 
     @contextmanager
-    def claimed(self, sources: Sources, settings: Mapping[str, Any]) -> Iterator[None]:
+    def claimed(self, listing: Path, settings: Mapping[str, Any]) -> Iterator[None]:
         """Hold the folder, unless that would overwrite someone's file or mix two runs."""
-        listing = sources.listing
-        contents = sources.digest if listing.is_dir() else _sha256(listing)
         if listing.is_dir() and self.path.resolve().is_relative_to(listing.resolve()):
             raise TrainingError(
                 f"{self.path} is inside the corpus. Choose another --output folder."
@@ -47,7 +44,7 @@ class OutputFolder:
         with lock:
             self._read_record()
             self._require_own(listing)
-            self._adopt({"list": [str(listing.resolve()), contents], **settings})
+            self._adopt({"list": [str(listing.resolve()), fingerprint(listing)], **settings})
             shutil.rmtree(self.scratch, ignore_errors=True)
             self.scratch.mkdir(exist_ok=True)
             try:
@@ -69,7 +66,7 @@ class OutputFolder:
             writer = csv.DictWriter(file, columns, extrasaction="ignore")
             writer.writeheader()
             writer.writerows(rows)
-        self._save(written=sorted({*self._record["written"], _sha256(draft)}))
+        self._save(written=sorted({*self._record["written"], fingerprint(draft)}))
         return draft.replace(self.path / name)
 
     def _read_record(self) -> None:
@@ -85,7 +82,7 @@ class OutputFolder:
         foreign = [
             path
             for path in lists
-            if path.exists() and (path.samefile(listing) or _sha256(path) not in written)
+            if path.exists() and (path.samefile(listing) or fingerprint(path) not in written)
         ]
         if not self._record:
             foreign += filter(Path.exists, (self.path / n for n in (_RECORD, _AUDIO, _SCRATCH)))
@@ -112,8 +109,3 @@ class OutputFolder:
         self._record |= changes
         with replacing(self.path / _RECORD) as draft:
             draft.write_text(json.dumps(self._record, indent=1), "utf-8")
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

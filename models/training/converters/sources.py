@@ -59,9 +59,8 @@ class Sources:
         self.first: dict[str, Row] = {}  # of each speaker who can be imitated
         self._files: dict[str, list[str]] = defaultdict(list)
         roles: dict[str, int] = {}
-        draw, digest = random.Random(0), hashlib.sha256()
+        draw = random.Random(0)
         for row in self.rows():
-            digest.update(bytes(row.path))
             roles.setdefault(row.cells["role"], row.line)
             if row.genuine and row.cells["role"] != PROBE:
                 self.first.setdefault(row.speaker, row)
@@ -72,7 +71,6 @@ class Sources:
                 place = self.count - 1 if self.count <= SAMPLE else draw.randrange(self.count)
                 if place < SAMPLE:
                     self.sample[place : place + 1] = [row]
-        self.digest = digest.hexdigest()  # of the paths, in order
         self.speakers = sorted(self.first)
         self.for_evaluation = _TRAINING not in roles
         self._check(roles)
@@ -92,7 +90,7 @@ class Sources:
         """References, probes and training rows. Cohorts, noises and rooms are passed over."""
         listing = self.listing.parent.resolve() / self.listing.name
         counts: Counter[str] = Counter()
-        for line, cells in _cells(listing):
+        for line, cells in _cells(listing, quiet=self.count > 0):  # only the first pass reports
             role = known_role(self.listing, line, cells["role"])
             if role not in (_TRAINING, "train", REFERENCE, PROBE):
                 continue
@@ -123,11 +121,11 @@ class Sources:
         return list(map(Path, self._files.get(speaker, ())))
 
 
-def _cells(listing: Path) -> Iterator[tuple[int, dict[str, str]]]:
+def _cells(listing: Path, quiet: bool) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line and cells. A corpus's folder counts as a list with a file on each line."""
     optional = ("role", "gender", *LABELS)
     if not listing.is_dir():
         yield from read_rows(listing, ("path", "speaker"), optional, largest_bytes=math.inf)
         return
-    for line, file in enumerate(corpus_files(listing), 1):
+    for line, file in enumerate(corpus_files(listing, quiet), 1):
         yield line, dict.fromkeys(optional, "") | file._asdict() | {"path": str(file.path)}

@@ -24,7 +24,8 @@ from models.training.data.mixes import Kind, check_mix, matching, without_empty_
 from models.training.processes import Process
 from models.training.recipe import Recipe, Stage
 from models.training.speech import reading
-from models.training.speech.lists import NOISES, ROOMS, TRAIN, Rows, fingerprint, read_training_list
+from models.training.speech.corpora import fingerprint
+from models.training.speech.lists import NOISES, ROOMS, TRAIN, Rows, read_training_list
 from models.training.speech.preparing import write_clips, write_takes
 from models.training.speech.shard import GENUINE, LAYOUT, Label, Shard, Takes
 from models.training.speech.workers import in_order, one_thread
@@ -70,7 +71,7 @@ class Dataset:
         if process.is_main:
             self._check_lists(lists)
             self._check_stages()
-            self._claim_folder(list(map(fingerprint, lists, read)))
+            self._claim_folder(lists)
 
     def _check_lists(self, lists: Sequence[Path]) -> None:
         # Once the shards are prepared, a run can resume without the lists' recordings.
@@ -101,12 +102,12 @@ class Dataset:
     def _prepared(self, name: str) -> bool:
         return Shard.exists(self._folder / "shards" / name)
 
-    def _claim_folder(self, fingerprints: list[str]) -> None:
+    def _claim_folder(self, lists: Sequence[Path]) -> None:
         """Record this run's inputs, and refuse a folder whose shards were begun from others."""
         recipe = self._recipe
         inputs = {
             "layout": LAYOUT,
-            "lists": fingerprints,
+            "lists": list(map(fingerprint, lists)),
             "leave_out": sorted(recipe.leave_out),
             "families": recipe.families,
             "longest_take_s": recipe.longest_take_s,

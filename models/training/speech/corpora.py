@@ -7,6 +7,7 @@
 | VoxCeleb2 | `dev/aac/id00012/VIDEO/00001.m4a` | `voxceleb2/id00012` |
 """
 
+import hashlib
 import os
 import re
 from collections.abc import Iterator
@@ -32,10 +33,11 @@ class CorpusFile(NamedTuple):
     utterance: str  # unique among the speaker's recordings
 
 
-def corpus_files(folder: Path) -> Iterator[CorpusFile]:
+def corpus_files(folder: Path, quiet: bool = False) -> Iterator[CorpusFile]:
     """The recordings in or below a folder, in order. Their names don't depend on its level.
 
-    A test part is left out, unless `folder` is that part or lies in it.
+    A test part is left out, unless `folder` is that part or lies in it. What is left out is
+    reported, unless `quiet`.
     """
     given = folder.resolve()
     tests: set[Path] = set()
@@ -61,10 +63,21 @@ def corpus_files(folder: Path) -> Iterator[CorpusFile]:
             else f"{folder} holds no recordings in the layout of LibriSpeech (SPEAKER/CHAPTER/"
             "*.flac) or VoxCeleb (ID/VIDEO/*.wav or *.m4a). Give a list of other audio."
         )
-    if tests:
+    if tests and not quiet:
         tqdm.write(left_out)
-    if strays:
+    if strays and not quiet:
         tqdm.write(f"Left out: {strays:,} files in neither corpus's layout, such as {stray}.")
+
+
+def fingerprint(source: Path) -> str:
+    """Changes when a list does, or the set of recordings in a corpus's folder."""
+    if not source.is_dir():
+        with source.open("rb") as listing:
+            return hashlib.file_digest(listing, "sha256").hexdigest()
+    digest = hashlib.sha256()
+    for file in corpus_files(source, quiet=True):
+        digest.update(os.fsencode(f"{file.speaker} {file.utterance}\n"))
+    return digest.hexdigest()
 
 
 def _labels(session: Path, stem: str) -> tuple[str, str] | None:

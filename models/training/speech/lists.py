@@ -6,7 +6,6 @@ default, `noise` or `rir` for augmentation, or an evaluation list's role for row
 corpus's folder can stand for a list.
 """
 
-import hashlib
 import math
 import os
 import pickle
@@ -88,14 +87,6 @@ def read_clips(path: Path, role: str, families: Mapping[str, Sequence[str]]) -> 
     for row in read_training_list(path, families).where("role", role.__eq__):
         clips[row.label].append(Path(row.path))
     return clips
-
-
-def fingerprint(path: Path, rows: Rows) -> str:
-    """Changes when a list does, or the set of recordings in a corpus's folder."""
-    if path.is_dir():
-        return hashlib.sha256(rows.column("pair").tobytes()).hexdigest()
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def family_of(method: str, families: Mapping[str, Sequence[str]]) -> str:

@@ -8,6 +8,7 @@ import soundfile
 import torch
 
 from models.errors import TrainingError
+from models.training import run
 from models.training.converters import families
 from models.training.data.clips import whole_pairs
 from models.training.data.dataset import Dataset
@@ -18,6 +19,8 @@ from models.training.speech.lists import read_training_list
 from models.training.speech.shard import seconds_of
 from models.units import SAMPLE_RATE
 from tests.models.training.conftest import write_list
+
+CPU = Process(torch.device("cpu"))
 
 
 @pytest.fixture(scope="module")
@@ -36,15 +39,19 @@ def corpus(tmp_path_factory, speech_of):
 @pytest.fixture
 def dataset(lab, corpus, tmp_path, monkeypatch):
     monkeypatch.setattr(preparing, "_PART_ROWS", 3)
-    monkeypatch.setattr(lines, "USUAL", {"": 1})
-    monkeypatch.setattr(lines, "POOR", {"G.711": 1})
     recipe = read_recipe(str(lab / "recipe.toml"))
 
     def make(work, workers=0, **settings):
         own = replace(recipe, **settings)
-        return Dataset([corpus], own, tmp_path / work, Process(torch.device("cpu")), workers)
+        return Dataset([corpus], own, tmp_path / work, CPU, workers)
 
     return make
+
+
+@pytest.fixture
+def quick_lines(monkeypatch):
+    monkeypatch.setattr(lines, "USUAL", {"": 1})
+    monkeypatch.setattr(lines, "POOR", {"G.711": 1})
 
 
 def contents(shard):
@@ -84,8 +91,12 @@ def test_only_the_compact_recipe_and_its_ablations_have_a_limit():
     assert read_recipe("paper").longest_take_s == float("inf")
 
 
-def test_workers_give_the_same_shard(dataset):
-    assert contents(dataset("two", 2).shard("speech")) == contents(dataset("none").shard("speech"))
+def test_workers_give_the_same_shards(dataset, lab):
+    (stage,) = read_recipe(str(lab / "recipe.toml")).stages
+    alone, shared = (dataset(str(n), n, hours={"changer": 0, "coded": 0}) for n in (0, 2))
+    shared.batches(replace(stage, mix={"*": 1}), (0,))
+    for name in ("speech", "changer", "coded"):
+        assert contents(shared.shard(name)) == contents(alone.shard(name))
 
 
 def test_an_interrupted_preparation_redoes_only_its_unfinished_part(dataset, tmp_path, monkeypatch):
@@ -103,6 +114,7 @@ def test_an_interrupted_preparation_redoes_only_its_unfinished_part(dataset, tmp
     assert again == ["2-7-0000", "2-7-0001"]
 
 
+@pytest.mark.usefixtures("quick_lines")
 def test_interrupted_conversions_resume_to_the_same_shard(dataset, monkeypatch):
     monkeypatch.setattr(families, "_SAVED_PIECES", 2)
     hours = {"changer": 0.005, "coded": 0.006}  # five pieces
@@ -114,6 +126,7 @@ def test_interrupted_conversions_resume_to_the_same_shard(dataset, monkeypatch):
     assert len(sent) == 4 + 3
 
 
+@pytest.mark.usefixtures("quick_lines")
 def test_each_number_of_conversions_has_its_own_draw(dataset, lab):
     (stage,) = read_recipe(str(lab / "recipe.toml")).stages
     stages = [replace(stage, mix={"coded:*": 1}, conversions=number) for number in (0, 1, 1)]
@@ -123,6 +136,16 @@ def test_each_number_of_conversions_has_its_own_draw(dataset, lab):
     assert not first.equal(second)
     assert own.draws("coded") == ["coded", "coded-1"]
     assert "conversions" not in repr(stages[0])  # which names the checkpoints
+
+
+def test_another_number_of_conversions_has_another_checkpoint(dataset, lab, tmp_path, monkeypatch):
+    names = set()
+    monkeypatch.setattr(run, "train_stage", lambda *arguments: names.add(arguments[4]))
+    recipe = read_recipe(str(lab / "recipe.toml"))
+    for number in (0, 1, 1):
+        stage = replace(recipe.stages[0], mix={"speech:*": 1}, conversions=number)
+        run.learn(replace(recipe, stages=(stage,)), dataset("work"), tmp_path, CPU)
+    assert len(names) == 2
 
 
 def test_listed_clips_are_bounded_and_keep_their_pairs_across_lists(tmp_path):
