@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from models.calibration.conditions import KEYS, Condition
+from models.calibration.conditions import DISGUISED_KEYS, KEYS, Condition
 from models.calibration.imitation import ImitationGuard
 from models.calibration.impostors import BestImpostor, per_search_rates
 from models.calibration.pairs import Pairs, Searches
@@ -84,6 +84,8 @@ class Calibration:
     own_floor: Mapping[str, float] = field(default_factory=dict)
     # The largest `Voiceprint.degradation` among the lists' undisguised calls.
     worst_line: float = 0.0
+    # The calibration whose thresholds hold for disguised calls, if the lists had too few of them.
+    for_disguised: "Calibration | None" = None
 
     def thresholds(self, searches: Searches, rates: Sequence[float] | np.ndarray) -> np.ndarray:
         """(search, rate): the score that a stranger's best match exceeds at each rate."""
@@ -92,10 +94,15 @@ class Calibration:
         weighted = [
             share * fit.thresholds(searches, each) for fit, share in self._around(searches.size)
         ]
-        return np.sum(weighted, axis=0)
+        thresholds, disguised = np.sum(weighted, axis=0), searches.best.call["disguised"]
+        if self.for_disguised and disguised.any():
+            thresholds[disguised] = self.for_disguised.thresholds(searches[disguised], rates)
+        return thresholds
 
     def covers(self, size: int, code: int, rate: float) -> bool:
         """Whether the fitted data cover this gallery size, `Condition.code` and rate."""
+        if self.for_disguised and KEYS[code] in DISGUISED_KEYS:
+            return self.for_disguised.covers(size, code, rate)
         fits = self._around(size)
         return size <= self.best_impostor[-1].size and all(f.covers(code, rate) for f, _ in fits)
 
@@ -115,7 +122,9 @@ class Calibration:
     def call_thresholds(self, pairs: Pairs, rates: Sequence[float] | np.ndarray) -> np.ndarray:
         """(pair, rate): thresholds for pairs of calls. The less disguised call is `pairs.known`."""
         thresholds = self.two_calls.thresholds(Searches.one_to_one(pairs), np.asarray(rates))
-        both = pairs.known["disguised"]
+        disguised, both = pairs.call["disguised"], pairs.known["disguised"]
+        if self.for_disguised and disguised.any():
+            thresholds[disguised] = self.for_disguised.call_thresholds(pairs[disguised], rates)
         if self.two_disguised_calls and both.any():
             searches = Searches.one_to_one(pairs[both])
             thresholds[both] = self.two_disguised_calls.thresholds(searches, np.asarray(rates))
@@ -123,6 +132,8 @@ class Calibration:
 
     def covers_calls(self, pairs: Pairs, rate: float) -> bool:
         """As `covers`, for a single pair of calls."""
+        if self.for_disguised and pairs.call["disguised"][0]:
+            return self.for_disguised.covers_calls(pairs, rate)
         fit = self.two_disguised_calls if pairs.known["disguised"][0] else self.two_calls
         return fit is not None and fit.covers(pairs.codes[0], rate)
 

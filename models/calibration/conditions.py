@@ -36,6 +36,7 @@ _LENGTHS = {
 # Every `Condition.key`. A condition's `code` is its index here.
 KEYS = tuple(map(" ".join, product(_BANDS, _STATES, _LENGTHS)))
 KINDS = tuple(key.rpartition(" ")[0] for key in KEYS)  # the same keys without their length
+DISGUISED_KEYS = frozenset(key for key in KEYS if key.split()[1] not in _NATURAL_STATES)
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,14 @@ def load_calibration(model: Model) -> Calibration:
     return calibration
 
 
+def supplied_calibration(model: Model) -> Calibration | None:
+    """The model's own calibration, if it has a readable one."""
+    try:
+        return load_calibration(model)
+    except ModelError:
+        return None
+
+
 @lru_cache(maxsize=4)
 def _parsed(content: bytes, name: str) -> Calibration:
     return parse_calibration(content, name)
@@ -61,25 +69,30 @@ def parse_calibration(text: str | bytes, name: str = "The stored text") -> Calib
             _upgrade(stored)
         if suspicion := stored["guard"].get("suspicion"):
             suspicion += [0.0] * (4 - version)  # formats 3 and 4 each added a predictor
-        disguised = stored["two_disguised_calls"]
-        parts = {
-            "best_impostor": [BestImpostor(**fit) for fit in stored["best_impostor"]],
-            "two_calls": BestImpostor(**stored["two_calls"]),
-            "two_disguised_calls": disguised and BestImpostor(**disguised),
-            "guard": ImitationGuard(**stored["guard"]),
-            "lines": {key: RatioModel(**line) for key, line in stored["lines"].items()},
-            "measured": {
-                task: {key: [Rates(**r) for r in by_size] for key, by_size in by_key.items()}
-                for task, by_key in stored["measured"].items()
-            },
-            "distributions": {
-                key: Distributions(**{curve: tuple(values) for curve, values in curves.items()})
-                for key, curves in stored["distributions"].items()
-            },
-        }
-        return Calibration(**(stored | parts))
+        return _calibration(stored)
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise ModelError(f"{name} can't be read as a calibration. {_ADVICE}") from error
+
+
+def _calibration(stored: dict[str, Any]) -> Calibration:
+    disguised, lender = stored["two_disguised_calls"], stored.get("for_disguised")
+    parts = {
+        "best_impostor": [BestImpostor(**fit) for fit in stored["best_impostor"]],
+        "two_calls": BestImpostor(**stored["two_calls"]),
+        "two_disguised_calls": disguised and BestImpostor(**disguised),
+        "for_disguised": lender and _calibration(lender),
+        "guard": ImitationGuard(**stored["guard"]),
+        "lines": {key: RatioModel(**line) for key, line in stored["lines"].items()},
+        "measured": {
+            task: {key: [Rates(**r) for r in by_size] for key, by_size in by_key.items()}
+            for task, by_key in stored["measured"].items()
+        },
+        "distributions": {
+            key: Distributions(**{curve: tuple(values) for curve, values in curves.items()})
+            for key, curves in stored["distributions"].items()
+        },
+    }
+    return Calibration(**(stored | parts))
 
 
 def _upgrade(stored: dict[str, Any]) -> None:

@@ -17,7 +17,7 @@ from models.calibration.calibration import (
 )
 from models.calibration.conditions import KEYS
 from models.calibration.conditions import LEAST_SPEAKERS as LEAST_IN_CONDITION
-from models.calibration.fitting import ratio_checks
+from models.calibration.fitting import borrowing, ratio_checks
 from models.calibration.fitting.checks import Check, CrossValidation
 from models.calibration.fitting.outcomes import (
     PairOutcomes,
@@ -62,15 +62,19 @@ class Fit:
     ratios: RatioTrials
 
 
-def fit_calibration(corpora: Sequence[Corpus], cohort: Corpus | None = None) -> Fit:
+def fit_calibration(
+    corpora: Sequence[Corpus], cohort: Corpus | None = None, supplied: Calibration | None = None
+) -> Fit:
     """Calibrate the model that made these voiceprints. It must not have trained on the speakers.
 
     The cohort's speakers only fill galleries, and are never callers: each has one clip, so nothing
     shows whether two of them are one person. Raises `ListError` if the lists have too few speakers.
+    If they have too few imitations, disguise is decided as by the model's `supplied` calibration.
     """
     sources = [*corpora, *([cohort] if cohort else [])]
     model = _one_model(corpora, sources)
-    pool = TrialPool(corpora, cohort)
+    lender = supplied if supplied and borrowing.must_borrow(corpora, supplied) else None
+    pool = TrialPool(corpora, cohort, lender.cohort_mean if lender else None)
     suspects, calls = pool.with_suspects(), pool.with_calls()
 
     def fit(by_size: Sequence[SimulatedSearches], fold: int | None) -> Calibration:
@@ -94,6 +98,8 @@ def fit_calibration(corpora: Sequence[Corpus], cohort: Corpus | None = None) -> 
         )
         passing = calibration.leads(Searches.one_to_one(trials.pairs), [_GUARD_RATE])[:, 0]
         calibration = replace(calibration, guard=fit_guard(trials, passing))
+        if lender:
+            calibration = borrowing.with_borrowed_rules(calibration, lender)
         allowed = calibration.ratio_in_scope(trials.pairs) & ~calibration.guard.may_imitate(
             trials.pairs
         )
@@ -115,6 +121,8 @@ def fit_calibration(corpora: Sequence[Corpus], cohort: Corpus | None = None) -> 
         distributions=ratio_checks.distributions(suspects),
         own_floor=_same_speaker_floors(suspects),
     )
+    if lender:
+        calibration = borrowing.with_borrowed_figures(calibration, lender)
     checks = [
         results.check(corpora[source].name, condition, group)
         for group, (source, condition) in enumerate(pool.groups)

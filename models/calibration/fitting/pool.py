@@ -31,7 +31,13 @@ class TrialPool:
     The tables and masks are (call, suspect), with the lists' suspects before the cohort's.
     """
 
-    def __init__(self, corpora: Sequence[Corpus], cohort: Corpus | None) -> None:
+    def __init__(
+        self,
+        corpora: Sequence[Corpus],
+        cohort: Corpus | None,
+        cohort_mean: Sequence[float] | None = None,
+    ) -> None:
+        """`cohort_mean`, if given, stands in for the mean of this cohort's templates."""
         self.random = np.random.default_rng(_SEED)
         # Throughout, `n` is the number of a list. The cohort has the last number.
         calls = [(n, *probe) for n, corpus in enumerate(corpora) for probe in corpus.probes]
@@ -70,7 +76,8 @@ class TrialPool:
             for limit in REFERENCE_LIMITS
         }
         templates = galleries[1].templates[self.fitting_cohort]
-        self.cohort_mean: list[float] = templates.mean(axis=0).tolist() if len(templates) else []
+        own_mean = templates.mean(axis=0).tolist() if len(templates) else []
+        self.cohort_mean = own_mean if cohort_mean is None else cohort_mean
         self._templates = np.array([template([each]) for each in self._voiceprints])
         self.same_sex = np.zeros_like(self.same_list)
         for n in np.unique(lists[self.list_suspects]):
