@@ -17,6 +17,10 @@ from database.queries import settings
 from models.model import BUNDLED, bundled_model, find_model
 
 
+class PlainEngineError(CaseworkError):
+    """The model can't hear disguise, and the user hasn't accepted that."""
+
+
 def engine_info(workspace: Workspace) -> EngineInfo:
     model = workspace.model
     with workspace.store.reading() as session:
@@ -33,16 +37,22 @@ def engine_info(workspace: Workspace) -> EngineInfo:
     )
 
 
-def choose_engine(workspace: Workspace, name_or_folder: str | None, job: Job | None = None) -> None:
+def choose_engine(
+    workspace: Workspace, name_or_folder: str | None, job: Job | None = None, *, plain: bool = False
+) -> None:
     """Re-embed with a bundled model or a lab's own, and remember it. None follows the default.
 
     The choice is stored once all is embedded, and the cases' voices are then searched again. An
     interrupted run resumes when it is repeated. `workspace` itself keeps its model: open the
-    folder again to use the new one.
+    folder again to use the new one. A change to a model that can't hear disguise needs `plain`.
     """
     job, choice = job or Job(), _absolute(name_or_folder)
     workspace.store.check_writable()
     model = bundled_model() if choice is None else find_model(choice)
+    if not (model.hears_disguise or plain or model.sha256 == workspace.model.sha256):
+        raise PlainEngineError(
+            f"{model.name} can't hear disguise, so it points at whoever a voice converter imitates."
+        )
     with ExitStack() as stack:
         new = workspace
         if model != workspace.model:

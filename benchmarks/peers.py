@@ -59,7 +59,7 @@ def _cam(work: Path) -> _Embed:
 
 def cam_encoder(work: Path) -> Callable[[Floats], Floats]:
     """From samples to a unit vector, on one thread. Its export is kept in `work`."""
-    from models.engines.onnx import features
+    from models.engines.speaker_models import features
 
     if not (exported := work / "campplus.onnx").exists():
         _export_cam(exported)

@@ -20,8 +20,11 @@ _TRIAL_FRAMES = 200
 _EXTERNAL_WEIGHTS_FOLDER = "session.model_external_initializers_file_folder_path"
 
 
-def open_session(path: Path, threads: int = 0) -> Any:
-    """An ONNX Runtime session on the CPU. With `threads` at 0, it uses every core."""
+def open_session(path: Path, threads: int = 0, content: bytes | None = None) -> Any:
+    """An ONNX Runtime session on the CPU. With `threads` at 0, it uses every core.
+
+    `content` is the model, if it has already been read from that file.
+    """
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the library loads
     import onnxruntime
 
@@ -33,7 +36,8 @@ def open_session(path: Path, threads: int = 0) -> Any:
     # makes any such model fail to load.
     options.add_session_config_entry(_EXTERNAL_WEIGHTS_FOLDER, str(path))
     try:
-        return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+        content = content or path.read_bytes()
+        return onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
     except Exception as error:  # its errors share no base class
         raise ModelError(
             f"{path} can't be loaded. It is damaged, too new, or has its weights in a separate "

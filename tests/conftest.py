@@ -155,6 +155,19 @@ def imitating(engine, demo, monkeypatch):
 
 
 @pytest.fixture(scope="session")
+def small_lab(tmp_path_factory, demo):
+    """Twelve speakers with two clips each: the demo's four voices, each at three speeds."""
+    lab = tmp_path_factory.mktemp("labs") / "lab"
+    for clip in demo.glob("references/*-[12].opus"):
+        _, voice, take = clip.stem.split("-")
+        samples = decode(clip).channels[0][:36_000]
+        for rate in (15_000, 16_000, 17_000):
+            (lab / f"{voice}{rate}").mkdir(parents=True, exist_ok=True)
+            soundfile.write(lab / f"{voice}{rate}" / f"{take}.wav", samples, rate)
+    return lab
+
+
+@pytest.fixture(scope="session")
 def write_onnx():
     """Writes a tiny model, whose vector is each band's mean square less 5. Gives its folder."""
     import onnx

@@ -12,9 +12,11 @@ from app.job import Job
 from app.names import printable
 from app.validation.record import Group, Validation
 from app.validation.source import Source, read_source
+from app.worker.process import EngineProcess
 from app.workspace import Workspace
 from app.workspace.calibrations import calibration_in_use
 from models.calibration.fitting.fit import Fit, fit_calibration
+from models.calibration.storage import supplied_calibration
 from models.evaluation.curves import Cdfs, Curves
 from models.evaluation.figures import Cost, figures_of
 from models.evaluation.ratios import rated_trials
@@ -42,14 +44,15 @@ def _validate(workspace: Workspace, path: Path, job: Job) -> Validation:
     in_use = current.calibration if current else None
     job.report("Reading the labels")
     source = read_source(path)
-    corpus, notes = choose_references(_embed(workspace, source, job))
+    corpus, notes = choose_references(embed_source(workspace.engine, source, job))
 
     closing = job.part(len(source.entries), len(source.entries) + 1)
     closing.report("Comparing every probe with every suspect")
     trials = rated_trials(corpus, in_use, job.check)
     closing.report("Fitting a calibration")
+    supplied = supplied_calibration(workspace.model)
     try:
-        fit, no_calibration = fit_calibration([corpus]), ""
+        fit, no_calibration = fit_calibration([corpus], supplied=supplied), ""
     except ListError as error:
         fit, no_calibration = None, str(error)
 
@@ -79,7 +82,9 @@ def _validate(workspace: Workspace, path: Path, job: Job) -> Validation:
     return replace(found, notes=(*found.notes, found.caution)) if found.caution else found
 
 
-def _embed(workspace: Workspace, source: Source, job: Job) -> Corpus:
+def embed_source(engine: EngineProcess, source: Source, job: Job) -> Corpus:
+    """Its progress leaves the share of one recording for the work that follows."""
+
     def announced() -> Iterator[Entry]:
         total = len(source.entries)
         for done, entry in enumerate(source.entries):
@@ -87,7 +92,7 @@ def _embed(workspace: Workspace, source: Source, job: Job) -> Corpus:
             yield entry
 
     def embed(path: Path) -> Voiceprint | None:
-        return workspace.engine.analyse(path, printable(str(path)), job.silent()).voiceprint
+        return engine.analyse(path, printable(str(path)), job.silent()).voiceprint
 
     return embed_corpus(source.name, announced(), embed)
 

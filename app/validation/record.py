@@ -5,6 +5,8 @@ from datetime import datetime
 from pathlib import Path
 
 from models.calibration import Calibration
+from models.calibration.conditions import LEAST_SPEAKERS
+from models.calibration.fitting.borrowing import LEAST_IMITATIONS
 from models.calibration.fitting.fit import Check
 from models.evaluation.curves import Cdfs, Curves
 from models.evaluation.figures import Cost, Figures
@@ -22,6 +24,22 @@ _NO_IMITATION = (
     "These recordings hold too few calls that imitate one of their speakers. The new calibration "
     f"hasn't learnt to tell them, so {_CONSEQUENCE}"
 )
+_BORROWED = (
+    f"These recordings hold fewer than {LEAST_IMITATIONS} imitations of their speakers, or "
+    f"imitations by fewer than {LEAST_SPEAKERS}. So disguised calls, and the guard for the "
+    "imitated person, keep the calibration that came with Trident's model."
+)
+
+
+def caution_for(model: Model, calibration: Calibration | None) -> str:
+    """What a newly fitted calibration lacks for disguised calls. Empty if nothing."""
+    if calibration is None or not model.hears_disguise:
+        return ""
+    if calibration.for_disguised:
+        return _BORROWED
+    if calibration.guard.likeness is None:
+        return _NO_DISGUISE
+    return "" if calibration.guard.suspicion else _NO_IMITATION
 
 
 @dataclass(frozen=True)
@@ -52,12 +70,7 @@ class Validation:
 
     @property
     def caution(self) -> str:
-        """What adopting the calibration would give up. Empty if nothing."""
-        if self.calibration is None or not self.model.hears_disguise:
-            return ""
-        if self.calibration.guard.likeness is None:
-            return _NO_DISGUISE
-        return "" if self.calibration.guard.suspicion else _NO_IMITATION
+        return caution_for(self.model, self.calibration)
 
     @property
     def groups(self) -> tuple[Group, ...]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from app.outcome.numbers import counted
 from app.validation.record import Validation
 from models.calibration.calibration import MEASURED_AT
+from models.calibration.fitting.checks import Check
 from models.evaluation.figures import Cost, Figures, Rate
 from models.evaluation.linkability import Overlap, Scenario, always_and_ever
 from models.evaluation.percentages import percent_cell
@@ -100,22 +101,40 @@ def cost_table(
     return NumberTable(title, (heading, "Given a ratio, %", "Cllr", "Cllr_min"), rows, note)
 
 
-def _search_table(validation: Validation) -> NumberTable:
-    at = MEASURED_AT.index(_NOMINAL_RATE)
-    rows = []
-    for check in validation.checks:
-        rates, mixed = (
-            [r for r in by_size if r.gallery_size <= _USUAL_GALLERY][-1]
-            for by_size in (check.among_peers, check.among_strangers)
-        )
-        false_leads = max(rates.false_lead[at], mixed.false_lead[at])  # as a result does
-        figures = false_leads, rates.miss[at] if rates.miss else None
-        name = check.condition + ("" if check.fitted else " *")
-        rows.append((name, f"{rates.calls:,}", *map(percent_cell, figures)))
-    note = (
-        f"Percent of searches of {counted(rates.gallery_size, 'suspect')}, at a nominal "
-        f"{_NOMINAL_RATE:.0%} of false leads, cross-validated by speaker."
+def lead_rates(check: Check) -> tuple[float, float | None, float | None]:
+    """False leads, misses, and leads of the imitated person, in the searches of `leads_note`."""
+    at, size = MEASURED_AT.index(_NOMINAL_RATE), _usual_size(check)
+    peers, mixed = check.among_peers[size], check.among_strangers[size]
+    return (
+        max(peers.false_lead[at], mixed.false_lead[at]),  # as a result does
+        peers.miss[at] if peers.miss else None,
+        check.imitated_lead[size][at] if check.imitated_lead else None,
     )
+
+
+def leads_note(check: Check) -> str:
+    suspects = counted(check.among_peers[_usual_size(check)].gallery_size, "suspect")
+    return (
+        f"Percent of searches of {suspects}, at a nominal {_NOMINAL_RATE:.0%} of false leads, "
+        "cross-validated by speaker."
+    )
+
+
+def _usual_size(check: Check) -> int:
+    """The place of the largest gallery that is no larger than a usual one."""
+    return sum(rates.gallery_size <= _USUAL_GALLERY for rates in check.among_peers) - 1
+
+
+def _search_table(validation: Validation) -> NumberTable:
+    rows = [
+        (
+            check.condition + ("" if check.fitted else " *"),
+            f"{check.among_peers[_usual_size(check)].calls:,}",
+            *map(percent_cell, lead_rates(check)[:2]),
+        )
+        for check in validation.checks
+    ]
+    note = leads_note(validation.checks[0])
     if not all(check.fitted for check in validation.checks):
         note += " * This engine can't hear disguise, so no rate is promised for these calls."
     header = "Condition", "Calls", "False leads", "Misses"

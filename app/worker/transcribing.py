@@ -36,7 +36,6 @@ class VoiceText:
 
 
 def download(name: str, report: Report) -> None:
-    os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_PROGRESS_BARS="1")
     folders.download(name)
 
 

@@ -6,9 +6,11 @@ from itertools import islice, zip_longest
 
 import numpy as np
 import torch
+from safetensors import safe_open
 from safetensors.torch import load_file
 from scipy.special import expit
 
+from models.engines import added_voice
 from models.engines.blend import Blend
 from models.engines.disguise import CHANGER, DisguiseDetector
 from models.engines.encoder import Encoder, Encoding
@@ -22,6 +24,7 @@ from models.engines.heads import (
     WindowSummary,
 )
 from models.engines.restoration import likely_shifts, undo
+from models.engines.speaker_models import embedding_of, load_network
 from models.model import Model
 from models.network.classifier import LEAKING, STRONG
 from models.network.packing import pack
@@ -43,6 +46,7 @@ _MOST_WINDOWS, _MORE_WINDOWS_FROM = 15, 0.2
 def load_networks(model: Model) -> tuple[Encoder, Heads | None]:
     """A model that was trained without pronunciation has no heads."""
     settings, weights = model.settings, load_file(model.weights)
+    weights.pop(added_voice.KEY, None)
     encoder = Encoder(Size(**settings["size"]), settings["method_count"])
     encoder.load_state_dict({k: v for k, v in weights.items() if not k.startswith(PREFIX)})
     if not (size := settings.get("heads")):
@@ -60,6 +64,8 @@ class TridentEngine:
         self._detector = DisguiseDetector(**settings["disguise"]) if model.hears_disguise else None
         if self._detector and model.synthetic_voices:  # a vocoder's marks are then no disguise
             self._detector = replace(self._detector, converted=None, with_classifier=None)
+        added = settings.get(added_voice.KEY)
+        self._added = added_voice.AddedVoice(**added["voice"]) if added else None
         self.move_to(torch.device("cpu"))
 
     def move_to(self, device: torch.device) -> None:
@@ -67,6 +73,11 @@ class TridentEngine:
         if device.type == "cpu":
             pack(encoder.network)
         self._encoder, self.heads = encoder.to(device), heads and heads.to(device)
+        if self._added:
+            with safe_open(self._model.weights, "np") as weights:
+                content = weights.get_tensor(added_voice.KEY).tobytes()
+            family = self._added.family
+            self._speaker_model = load_network(self._model.weights, content, family, device)
 
     def embed(self, speech: Speech) -> Voiceprint:
         return self.voiceprint(speech, self._encoder.encode(speech.samples))
@@ -118,7 +129,7 @@ class TridentEngine:
                 undone = (self._parts(windows, each) for each in restored)
                 queries = np.stack([_weighted(each, self._blend.restored) for each in undone])
                 queries += _weighted(parts, self._blend.unrestored)
-        return Voiceprint(
+        own = Voiceprint(
             model=self._model.sha256,
             parts=parts,
             queries=self._with_penalty(queries, parts),
@@ -129,6 +140,10 @@ class TridentEngine:
             degradation=self.heads.degradation_of(encoding) if self.heads else 0.0,
             same_words=self._same_words(parts, queries[0], speech),
         )
+        if self._added is None:
+            return own
+        embedding = embedding_of(self._speaker_model, speech.samples)
+        return self._added.weighed(added_voice.with_part(own, embedding))
 
     def _same_words(
         self, parts: Sequence[Floats], asked: Floats, speech: Speech

@@ -4,6 +4,7 @@ import json
 from importlib.util import find_spec
 from pathlib import Path
 
+from models import hub
 from models.errors import ModelError
 
 # Nearly as accurate as Whisper's largest model, in 100 languages, with an eighth of its decoder.
@@ -43,17 +44,7 @@ def model_folder(choice: str) -> Path:
 
 
 def download(name: str) -> None:
-    """The only use that Trident makes of a network."""
-    from huggingface_hub import snapshot_download
-
-    try:
-        folder = snapshot_download(name, allow_patterns=_FILES)
-    except Exception as error:  # its HTTP library's errors have no common base with its own
-        raise ModelError(
-            f"{name} couldn't be downloaded ({type(error).__name__}). Check its name, the "
-            "connection and the free disk space, or copy the model's folder to this computer."
-        ) from None
-    checked(Path(folder))
+    checked(hub.download(name, _FILES))
 
 
 def weight_files(folder: Path) -> list[Path]:

@@ -8,7 +8,7 @@ import pytest
 from app.cases import get_search
 from app.cases.hits import list_hits
 from app.cases.links import link_calls
-from app.engines import choose_engine, engine_info
+from app.engines import PlainEngineError, choose_engine, engine_info
 from app.enrol import enrol
 from app.errors import Cancelled, CaseworkError
 from app.identify import identify
@@ -54,7 +54,7 @@ def call(demo):
 def test_a_labs_engine_is_remembered_and_ranks_without_leads(enrolled, lab, call, demo):
     old = identify(enrolled, demo / "calls/synthetic-d.opus")
     progress = []
-    choose_engine(enrolled, str(lab), Job(progress.append))
+    choose_engine(enrolled, str(lab), Job(progress.append), plain=True)
     assert "Re-embedding the archive: 1 of 1 call" in [each.text for each in progress]
     assert "Re-embedding suspect 3 of 3" in progress[-1].text
 
@@ -75,18 +75,28 @@ def test_a_labs_engine_is_remembered_and_ranks_without_leads(enrolled, lab, call
     assert Workspace(enrolled.folder).model == bundled_model()
 
 
+def test_an_engine_that_is_deaf_to_disguise_is_never_chosen_unawares(enrolled, lab):
+    for choice in (str(lab), "ge2e"):
+        with pytest.raises(PlainEngineError, match="whoever a voice converter imitates"):
+            choose_engine(enrolled, choice)
+    assert not engine_info(Workspace(enrolled.folder)).chosen
+    with Workspace(enrolled.folder, bundled_model("ge2e")) as already:
+        choose_engine(already, "ge2e")
+    assert Workspace(enrolled.folder).model.name == "GE2E"
+
+
 def test_an_interrupted_change_leaves_the_old_engine_and_resumes(enrolled, lab, call):
     job = Job(lambda progress: "suspect 2" in progress.text and job.cancel())
     with pytest.raises(Cancelled):
-        choose_engine(enrolled, str(lab), job)
+        choose_engine(enrolled, str(lab), job, plain=True)
     assert identify(Workspace(enrolled.folder), call).outcome is Outcome.LEAD
     progress = []
-    choose_engine(enrolled, str(lab), Job(progress.append))
+    choose_engine(enrolled, str(lab), Job(progress.append), plain=True)
     assert "Re-embedding suspect 2 of 2" in [p.text for p in progress if "suspect" in p.text][-1]
 
 
 def test_the_default_stands_in_while_the_folder_is_gone(enrolled, lab, call):
-    choose_engine(enrolled, str(lab))
+    choose_engine(enrolled, str(lab), plain=True)
     away = shutil.move(lab, lab.with_name("away"))
     try:
         search = identify(Workspace(enrolled.folder), call)
@@ -120,7 +130,7 @@ def test_a_workspace_made_with_ge2e_re_embeds_under_trident(tmp_path, call, demo
     assert old.recording.disguise is None and new.recording.disguise.probability < 0.5
     assert get_search(after, old.id) == old
 
-    choose_engine(after, "ge2e")
+    choose_engine(after, "ge2e", plain=True)
     assert Workspace(before.folder).model.name == "GE2E"
 
 

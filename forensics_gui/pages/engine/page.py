@@ -6,9 +6,11 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from app.engines import choose_engine
+from app.added_voice.speaker_model import speaker_models_at
+from app.engines import PlainEngineError, choose_engine
 from app.job import Job
 from app.names import file_name
+from forensics_gui.pages.engine.adding import ask_to_add
 from forensics_gui.session.facts import engine_particulars
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.banner import Banner
@@ -25,6 +27,7 @@ _REEMBEDDING = (
     "engine stays in use until that is done; if you cancel, choosing the engine again resumes it. "
     "Searches that were already made keep their results."
 )
+_PLAIN = "Use it only to compare engines, or where no caller can have used a voice converter."
 
 
 class EnginePage(QWidget):
@@ -49,13 +52,19 @@ class EnginePage(QWidget):
             self.bundled,
             self.bundled_button,
         )
+        self.add_button = button("Add a speaker &model…", self._add)
+        added = _option(
+            "A modern speaker model",
+            "Add one from WeSpeaker, 3D-Speaker or SpeechBrain for undisguised calls, and fit it "
+            "to your recordings. Trident goes on hearing disguise.",
+            self.add_button,
+        )
         own = _option(
             "Your lab's own engine",
-            "Drop a folder that holds a Trident checkpoint or an ONNX speaker model from WeSpeaker "
-            "or 3D-Speaker. It ranks, but gives no leads until it is calibrated.",
+            "Drop a Trident model's folder. Without a calibration it ranks, but gives no leads.",
             self.folder_button,
         )
-        self._options = panel(row((bundled, 1), (own, 1)))
+        self._options = panel(row((bundled, 1), (added, 1), (own, 1)))
         self.work = JobProgress(session.threads.casework, "Changing the engine")
         self.setLayout(
             column(
@@ -87,10 +96,16 @@ class EnginePage(QWidget):
             self._session.tell(words, tone="error")
 
     def _offer_folder(self, folder: Path) -> None:
-        self._ask(f"Use the engine in {file_name(folder)} for this workspace?", str(folder))
+        if speaker_models_at(folder):
+            self._add(str(folder))
+        else:
+            self._ask(f"Use the engine in {file_name(folder)} for this workspace?", str(folder))
+
+    def _add(self, speaker_model: str = "") -> None:
+        ask_to_add(self, self._session, speaker_model, _REEMBEDDING, self._change)
 
     def _choose_folder(self) -> None:
-        choose_folder(self, "A folder that holds a speaker model", self._offer_folder)
+        choose_folder(self, "A folder that holds a model", self._offer_folder)
 
     def _choose_bundled(self) -> None:
         question = f"Use {self.bundled.currentText()} for this workspace?"
@@ -99,14 +114,28 @@ class EnginePage(QWidget):
     def _ask(self, question: str, choice: str | None) -> None:
         confirm(self, question, _REEMBEDDING, "Change the engine", lambda: self._change(choice))
 
-    def _change(self, choice: str | None) -> None:
-        session = self._session
+    def _change(self, choice: str | None, plain: bool = False) -> None:
+        session, jobs = self._session, self._session.threads.casework
+
+        def failed(error: Exception) -> None:
+            if isinstance(error, PlainEngineError):
+                confirm(
+                    self.window(),
+                    str(error),
+                    _PLAIN,
+                    "Use it anyway",
+                    lambda: self._change(choice, True),
+                )
+            else:
+                jobs.failed.emit(error)
+
         self._options.setEnabled(False)
         self.work.follow(
-            session.run(
-                "Opening the engine",
-                lambda job: choose_engine(session.workspace, choice, job),
+            jobs.submit(
+                lambda job: choose_engine(session.workspace, choice, job, plain=plain),
                 lambda _: session.engine_changed.emit(),
+                failed,
+                "Opening the engine",
             )
         )
 

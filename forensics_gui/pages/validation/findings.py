@@ -1,31 +1,22 @@
 """What a validation found: its tables, its four curves and its notes."""
 
 from functools import partial
-from operator import itemgetter
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QGridLayout, QPlainTextEdit, QScrollArea, QWidget
 
 from forensics_gui.pages.validation.validating import Findings
 from forensics_gui.session.state import WindowSession
 from forensics_gui.widgets.chart import ChartView
+from forensics_gui.widgets.figures import FigureTables
 from forensics_gui.widgets.layout import column, panel, tabs
-from forensics_gui.widgets.rows import Column
-from forensics_gui.widgets.table import Table
 from forensics_gui.widgets.text import label
-
-if TYPE_CHECKING:
-    from app.validation import NumberTable
 
 
 class FindingsView(QWidget):
     def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self._findings: Findings | None = None
-        self.tables: list[Table[tuple[str, ...]]] = []
-        self.figures = QScrollArea(widgetResizable=True)
-        self.figures.setAccessibleName("Figures")
+        self.figures = FigureTables()
         self.charts = [ChartView(session.threads.charts, "") for _ in range(4)]
         self.titles = [label(role="heading") for _ in self.charts]
         grid = QGridLayout()
@@ -52,13 +43,7 @@ class FindingsView(QWidget):
 
     def show_findings(self, findings: Findings) -> None:
         self._findings, validation = findings, findings.validation
-        self.tables = [_table(figures) for figures in findings.tables]
-        layout = column(margin=10, spacing=12)
-        for figures, table in zip(findings.tables, self.tables, strict=True):
-            note = [label(figures.note, "muted", wrap=True)] if figures.note else []
-            layout.addLayout(column(label(figures.title, "heading"), table, *note, spacing=4))
-        layout.addStretch(1)
-        self.figures.setWidget(panel(layout))
+        self.figures.show_tables(findings.tables)
         left_out = [f"Left out: {each.reason}" for each in validation.left_out]
         self.notes.setPlainText("\n\n".join([*validation.notes, *left_out]))
         self.group.clear()
@@ -78,23 +63,3 @@ class FindingsView(QWidget):
             self.titles[number].setText(f"{name} curve")
             chart.setAccessibleName(f"{name} curve")
             chart.show_drawing(partial(draw, validation, group=group))
-
-
-def _table(figures: "NumberTable") -> Table[tuple[str, ...]]:
-    """A table that is as tall as its rows, since the page scrolls."""
-    columns: list[Column[tuple[str, ...]]] = [Column(figures.header[0], itemgetter(0))]
-    for number, title in enumerate(figures.header[1:], 1):
-        letters = max(len(title), *(len(cells[number]) for cells in figures.rows), 6)
-        columns.append(Column(title, itemgetter(number), letters, numeric=True))
-    table = Table(figures.title, columns, lambda cells: cells)
-    table.setSelectionMode(Table.SelectionMode.NoSelection)
-    table.fill(figures.rows)
-    numbers = sum(table.columnWidth(number) for number in range(1, len(columns)))
-    names = max(
-        table.fontMetrics().horizontalAdvance(cells[0]) for cells in [figures.header, *figures.rows]
-    )
-    table.setMaximumWidth(numbers + names + 120)  # a figure stays near its row's name
-    rows = len(figures.rows) * table.verticalHeader().defaultSectionSize()
-    table.setFixedHeight(rows + table.fontMetrics().height() + 20)
-    table.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    return table

@@ -33,7 +33,7 @@ def test_a_dropped_folder_gives_figures_curves_a_pdf_and_a_calibration(analyst, 
     analyst.drop(speakers)
 
     assert "<b>Lab $1$: 12 speakers" in page.outcome.explanation.text()
-    titles = {column.title for table in page.view.tables for column in table.rows.columns}
+    titles = {column.title for table in page.view.figures.tables for column in table.rows.columns}
     assert {"EER", "Top-1", "Cllr", "Cllr_min"} <= titles
     page.view.tabs.setCurrentWidget(page.view.curves)
     analyst.settle()
@@ -83,6 +83,8 @@ def test_a_labs_engine_ranks_but_gives_no_leads_and_the_default_comes_back(own_w
     shutil.copy(bundled_model(BUNDLED[-1]).weights, folder)
     analyst.drop(folder)
     analyst.answer("Change the engine")
+    assert analyst.pages.session.workspace.model == bundled_model()
+    analyst.answer("Use it anyway")
 
     page = analyst.pages.laboratory.engine.page
     assert page.isVisible() and analyst.pages.uncalibrated.isVisible()

@@ -6,7 +6,7 @@ import onnx
 import pytest
 
 from models.engines.loading import load_engine
-from models.engines.onnx import features
+from models.engines.speaker_models import features
 from models.errors import ModelError
 from models.model import WEIGHTS, open_model
 from models.signal.speech import Speech

@@ -56,7 +56,7 @@ def calibrate_command(
     from app.output.target import Target
     from models.calibration.calibration import MEASURED_AT
     from models.calibration.fitting.fit import fit_calibration
-    from models.calibration.storage import calibration_text
+    from models.calibration.storage import calibration_text, supplied_calibration
     from models.evaluation.embedding import Embedder
     from models.trials.lists import merge_speakers, read_cohort, read_list
 
@@ -70,7 +70,8 @@ def calibrate_command(
             names.append(cohort.name)
             lists.append(read_cohort(cohort))
         lists = merge_speakers(lists, same_speaker)
-        embedder = Embedder(measuring.chosen_model(model), cache)
+        chosen = measuring.chosen_model(model)
+        embedder = Embedder(chosen, cache)
         corpora = list(map(embedder.corpus, names, lists))
         named = [c for n, c in enumerate(corpora) if n < len(listings) or c.unreadable]
         left_out = [
@@ -83,7 +84,8 @@ def calibrate_command(
             raise click.ClickException(
                 "Nothing was written. Mend or remove the rows above that can't be read."
             )
-        fit = fit_calibration(corpora[: len(listings)], corpora[-1] if cohort else None)
+        supplied = supplied_calibration(chosen)
+        fit = fit_calibration(corpora[: len(listings)], corpora[-1] if cohort else None, supplied)
         target.write(calibration_text(fit.calibration).encode())
     if as_json:
         checks = [asdict(check) for check in fit.checks]

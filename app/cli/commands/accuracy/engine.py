@@ -1,10 +1,14 @@
 """`trident engine`."""
 
+import json
+import sys
+from dataclasses import asdict
 from pathlib import Path
 
 import click
 
-from app.cli.commands.starting import open_or_start
+from app.cli.commands.accuracy import measuring
+from app.cli.commands.starting import open_or_start, open_or_start_default
 from app.cli.commands.updating import update_findings
 from app.cli.options import (
     count_given,
@@ -13,6 +17,7 @@ from app.cli.options import (
     workspace_option,
 )
 from app.cli.output import echo_listing, progress_bar
+from app.cli.output.tables import echo_figures
 from app.names import printable
 
 
@@ -29,6 +34,28 @@ from app.names import printable
 @click.option(
     "--restore-calibration", "restore", is_flag=True, help="Undo the last adoption of one."
 )
+@click.option("--plain", is_flag=True, help="Accept a model that can't hear disguise.")
+@click.option(
+    "--add",
+    "speaker_model",
+    metavar="FOLDER_OR_hf:NAME",
+    help="Add this speaker model to Trident's. Needs --fit and -o.",
+)
+@click.option(
+    "--fit",
+    "recordings",
+    metavar="SOURCE",
+    type=measuring.SOURCE,
+    help="Labelled recordings, as for `trident validate`.",
+)
+@click.option(
+    "-o",
+    "--output",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A new folder for the model that --add makes.",
+)
+@click.option("--adopt", is_flag=True, help="Then use that model in this workspace.")
 @json_option
 @signer_option
 @workspace_option
@@ -37,18 +64,30 @@ def engine_command(
     default: bool,
     adopted: Path | None,
     restore: bool,
+    plain: bool,
+    speaker_model: str | None,
+    recordings: Path | None,
+    output: Path | None,
+    adopt: bool,
     as_json: bool,
     workspace: Path,
 ) -> None:
     """Show or change the workspace's model and calibration.
 
-    A model is a bundled one, a Trident model folder, or a folder with one ONNX speaker model.
+    A model is a bundled one or a model folder. --add makes such a folder from Trident's model and
+    a WeSpeaker or 3D-Speaker ONNX export or SpeechBrain's ECAPA, and shows before and after.
     """
-    changes = count_given(model, default, adopted, restore)
+    changes = count_given(model, default, adopted, restore, speaker_model)
     if changes > 1:
         raise click.UsageError("Make one change at a time.")
+    if plain and model is None:
+        raise click.UsageError("--plain goes with a model's name or folder.")
+    if speaker_model is not None and recordings and output:
+        return _add(workspace, speaker_model, recordings, output, adopt, as_json)
+    if count_given(speaker_model, recordings, output, adopt):
+        raise click.UsageError("To add a speaker model, give all of --add, --fit and -o.")
 
-    from app.engines import choose_engine, engine_info
+    from app.engines import PlainEngineError, choose_engine, engine_info
     from app.outcome import json_lines
     from app.outcome.rates import calibration_in_use_words
     from app.workspace import Workspace
@@ -61,7 +100,13 @@ def engine_command(
             elif restore:
                 restore_calibration(opened)
             else:
-                choose_engine(opened, model, job)
+                try:
+                    choose_engine(opened, model, job, plain=plain)
+                except PlainEngineError as error:
+                    raise click.ClickException(
+                        f"{error} Add a speaker model to Trident's with `trident engine --add "
+                        "FOLDER --fit RECORDINGS -o MODEL`. To use it alone anyway, give --plain."
+                    ) from None
     with Workspace(workspace, create=False) as opened:
         if adopted or restore:
             update_findings(opened)
@@ -74,3 +119,47 @@ def engine_command(
         *([f"Warning: {info.notice}"] if info.notice else []),
     ]
     echo_listing(as_json, [json_lines.engine(info)], lines)
+
+
+def _add(
+    workspace: Path, speaker_model: str, recordings: Path, output: Path, adopt: bool, as_json: bool
+) -> None:
+    from app.added_voice.adding import add_speaker_model
+    from app.added_voice.tabulation import summary, tables
+    from app.engines import choose_engine
+
+    with open_or_start_default(workspace) as opened:
+        if adopt:
+            opened.store.check_writable()
+        with progress_bar() as job:
+            made = add_speaker_model(opened, speaker_model, recordings, output, job)
+        left_out = measuring.name_left_out(made.source, made.left_out)
+        measuring.say_notes([*made.notes, f"The model is saved in {made.model.folder}"])
+        if not as_json:
+            click.echo(summary(made))
+            for table in tables(made):
+                echo_figures(table)
+        unreadable = any(left.outcome == "error" for left in made.left_out)
+        if adopted := adopt and not unreadable:
+            with progress_bar() as job:
+                choose_engine(opened, str(made.model.folder), job)
+    if as_json:
+        stages = "before", "after", "alone"
+        fields = {
+            "model": {"name": made.model.name, "sha256": made.model.sha256},
+            "folder": str(made.model.folder),
+            "added": asdict(made.voice),
+            "conditions": {
+                change.condition: {name: measuring.flat(getattr(change, name)) for name in stages}
+                for change in made.changes
+            },
+            "adopted": adopted,
+            "notes": made.notes,
+            "left_out": left_out,
+        }
+        click.echo(json.dumps(fields))
+    why = ", since some recordings can't be read" if adopt else ""
+    kept = f"It isn't adopted{why}. To use it, give its folder to `trident engine`."
+    measuring.say_notes(["The workspace now uses it." if adopted else kept])
+    if unreadable:
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Adding another maker's speaker model to Trident's. docs/validation.md describes it."""

@@ -1,0 +1,72 @@
+"""A lab without disguised calls keeps what the model's own calibration knows of disguise."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from models.calibration import Gallery, compare_recordings, decide
+from models.calibration.fitting.borrowing import must_borrow
+from models.calibration.fitting.fit import fit_calibration
+from models.calibration.imitation import ImitationGuard
+from models.calibration.storage import calibration_text, parse_calibration
+from models.trials.corpus import Corpus
+from models.trials.lists import Entry
+from models.voiceprint import Disguise, Voiceprint, unit
+
+RANDOM = np.random.default_rng(0)
+VOICES = unit(RANDOM.normal(size=(12, 48)))
+
+
+def call(voice, disguise=0.0, family="unknown"):
+    vector = unit(voice + 0.3 * unit(RANDOM.normal(size=48)))
+    return Voiceprint(
+        "model", (vector,), vector[None], 10, False, Disguise(disguise, family), vector
+    )
+
+
+@pytest.fixture(scope="module")
+def lab():
+    roles = "reference", "probe", "probe"
+    clips = [(Entry(Path(), str(n), role), call(v)) for n, v in enumerate(VOICES) for role in roles]
+    return Corpus("lab", tuple(clips))
+
+
+@pytest.fixture(scope="module")
+def supplied(hand):
+    """Its guard suspects any call from a probability of disguise of 1 / (1 + e^5), about 0.7%."""
+    return replace(hand, guard=ImitationGuard(likeness=0.5, suspicion=[5, 1, 0, 0, 0, 0]))
+
+
+@pytest.fixture(scope="module")
+def borrowed(lab, supplied):
+    return parse_calibration(calibration_text(fit_calibration([lab], None, supplied).calibration))
+
+
+def test_a_faint_imitation_is_withheld_and_a_natural_call_leads(lab, borrowed):
+    gallery = Gallery.of([[v for _, v in clips] for clips in lab.suspects.values()])
+    imitation = call(VOICES[0], disguise=0.008)
+    assert decide(fit_calibration([lab]).calibration, imitation, gallery, 0.01).lead
+    assert decide(borrowed, imitation, gallery, 0.01).imitation
+    assert decide(borrowed, call(VOICES[0]), gallery, 0.01).lead
+
+
+def test_a_disguised_call_is_decided_as_by_the_supplied_calibration(supplied, borrowed):
+    disguised, known = call(VOICES[0], 0.9, "bottleneck"), call(VOICES[1])
+    gallery = Gallery.of([[known]])
+    found, wanted = (decide(each, disguised, gallery, 0.01) for each in (borrowed, supplied))
+    assert found.threshold.value == pytest.approx(wanted.threshold.value, abs=1e-4)
+    assert found.ratios == wanted.ratios and found.ratios[0].value
+    compared = compare_recordings(borrowed, disguised, known, 0.01).decision
+    assert compared.threshold.value == pytest.approx(7 + 10 / 10 + 2 * (2 + 1), abs=1e-4)
+    assert decide(borrowed, call(VOICES[0]), gallery, 0.01).threshold.value < 1
+
+
+def test_lists_with_enough_imitations_borrow_nothing(lab, supplied, hand):
+    def imitating(count):
+        entries = (Entry(Path(), str(n % 11), "probe", imitated="11") for n in range(count))
+        return [replace(lab, clips=(*lab.clips, *((e, lab.clips[0][1]) for e in entries)))]
+
+    assert must_borrow(imitating(99), supplied) and not must_borrow(imitating(100), supplied)
+    assert not must_borrow([lab], hand)  # it has no guard to lend
