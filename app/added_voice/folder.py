@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from app.added_voice.speaker_model import SpeakerModel
 from models.calibration import Calibration
@@ -26,7 +26,7 @@ def write_weights(base: Model, added: SpeakerModel, size: int, folder: Path) -> 
     )
     weights = load_file(base.weights) | {KEY: np.frombuffer(added.content, np.uint8)}
     folder.mkdir(exist_ok=True)
-    save_file(weights, folder / WEIGHTS, stated)
+    (folder / WEIGHTS).write_bytes(save(weights, stated))
     return open_model(folder)
 
 

@@ -103,7 +103,8 @@ def fit_calibration(
         allowed = calibration.ratio_in_scope(trials.pairs) & ~calibration.guard.may_imitate(
             trials.pairs
         )
-        return replace(calibration, lines=fit_ratio_models(trials[allowed]))
+        calibration = replace(calibration, lines=fit_ratio_models(trials[allowed]))
+        return borrowing.with_borrowed_figures(calibration, lender) if lender else calibration
 
     # The folds are fitted on one part of the cohort and tested on the other. Without a cohort, the
     # same searches serve for both. The final fit then uses the whole cohort.
