@@ -41,6 +41,7 @@ def corpus_files(folder: Path, quiet: bool = False) -> Iterator[CorpusFile]:
     """
     given = folder.resolve()
     tests: set[Path] = set()
+    is_test = False
     found, strays, stray = 0, 0, folder
     for session, names in _audio_folders(folder):
         real = session.resolve()
@@ -51,7 +52,7 @@ def corpus_files(folder: Path, quiet: bool = False) -> Iterator[CorpusFile]:
             elif part and not given.is_relative_to(part):
                 tests.add(part)
             else:
-                found += 1
+                found, is_test = found + 1, is_test or bool(part)
                 yield CorpusFile(session / name, labels[0], real.name, labels[1])
     titles = {"VoxCeleb1's test speakers" if _is_test_speaker(p) else p.name for p in tests}
     named = ", ".join(sorted(titles))
@@ -63,6 +64,8 @@ def corpus_files(folder: Path, quiet: bool = False) -> Iterator[CorpusFile]:
             else f"{folder} holds no recordings in the layout of LibriSpeech (SPEAKER/CHAPTER/"
             "*.flac) or VoxCeleb (ID/VIDEO/*.wav or *.m4a). Give a list of other audio."
         )
+    if is_test and not quiet:  # a wildcard may have named it
+        tqdm.write(f"{folder} is test speech. A model trained on it can't be measured on it.")
     if tests and not quiet:
         tqdm.write(left_out)
     if strays and not quiet:

@@ -51,6 +51,7 @@ def test_test_parts_are_left_out_and_named_unless_they_are_asked_for(corpora, ca
     assert labels(corpora) == [LIBRI, VOX1, VOX2]
     assert "VoxCeleb1's test speakers, dev-clean, test, test-other." in capsys.readouterr().out
     assert labels(corpora / "LibriSpeech/dev-clean") == [("libri/84", "121123", "84-121123-0000")]
+    assert "dev-clean is test speech" in capsys.readouterr().out
     (corpora / "LibriSpeech/train-clean-100").rename(corpora / "elsewhere")
     with pytest.raises(ListError, match="as test speech: dev-clean, test-other"):
         labels(corpora / "LibriSpeech")
