@@ -98,9 +98,10 @@ def _fitted(base: Model, added: SpeakerModel, heard: Corpus, folder: Path, job: 
             next((c for c in fit.checks if c.condition == condition), None) for fit in (old, new)
         )
         changes.append(Change(condition, first, alone, last, old_leads, new_leads))
-    notes += filter(None, [caution_for(model, new.calibration)])
+    if caution := caution_for(model, new.calibration):
+        notes.append(caution)
     suspects, left_out = len(before.suspects), tuple(before.left_out)
     made = Addition(model, base, voice, before.name, suspects, (*changes,), (*notes,), left_out)
     save_calibration(new.calibration, model.calibration)
-    (folder / CARD).write_text(card(made), "utf-8")
+    (folder / CARD).write_text(card(made, caution), "utf-8")
     return made

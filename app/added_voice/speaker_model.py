@@ -35,6 +35,11 @@ def read_speaker_model(typed: str, job: Job) -> SpeakerModel:
         place, folder_name = run_once(task, f"Downloading {match[1]}", job), match[1].split("/")[1]
     else:
         place = Path(typed).expanduser().absolute()
+        if not place.exists():
+            raise CaseworkError(
+                f"There is no folder or file {printable(typed)}. For a model on Hugging Face, "
+                "write hf:OWNER/NAME."
+            )
         folder_name = file_name(place if place.is_dir() else place.parent)
     path = _only_model(place, printable(typed))
     job.report(f"Reading {file_name(path)}")
@@ -57,10 +62,6 @@ def speaker_models_at(place: Path) -> list[Path]:
 
 
 def _only_model(place: Path, typed: str) -> Path:
-    if not place.exists():
-        raise CaseworkError(
-            f"There is no folder or file {typed}. For a model on Hugging Face, write hf:OWNER/NAME."
-        )
     found = speaker_models_at(place)
     if not found:
         raise CaseworkError(

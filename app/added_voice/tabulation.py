@@ -21,12 +21,12 @@ def summary(addition: Addition) -> str:
 
 
 def tables(addition: Addition) -> list[NumberTable]:
-    def rate(title: str, name: str, note: str = "") -> NumberTable:
+    def rate(title: str, name: str, count: str = "probes", note: str = "") -> NumberTable:
         def cells(*each: Figures) -> list[str]:
             return [with_interval(getattr(figures, name)) for figures in each]
 
         rows = tuple(
-            (c.condition, f"{c.after.probes:,}", *cells(c.before, c.after, c.alone))
+            (c.condition, f"{getattr(c.after, count):,}", *cells(c.before, c.after, c.alone))
             for c in addition.changes
             if getattr(c.after, name).value is not None
         )
@@ -34,9 +34,9 @@ def tables(addition: Addition) -> list[NumberTable]:
         return NumberTable(title, header, rows, note)
 
     found = [
-        rate("Equal error rate", "eer", "Percent, cross-validated by speaker, with 95% intervals."),
+        rate("Equal error rate", "eer", note="Percent, cross-validated by speaker, with 95% intervals."),
         rate("The speaker ranks first", "top1"),
-        rate("The imitated person ranks first", "imitated_first"),
+        rate("The imitated person ranks first", "imitated_first", "imitating"),
         _leads(addition),
     ]
     return [table for table in found if table.rows]
@@ -54,7 +54,8 @@ def _leads(addition: Addition) -> NumberTable:
     return NumberTable("Leads, before and after", header, rows, leads_note(both[0][1]))
 
 
-def card(addition: Addition) -> str:
+def card(addition: Addition, caution: str) -> str:
+    """It leaves out the notes, which may name the lab's speakers."""
     voice, base = addition.voice, addition.base
     figures = (
         f"### {table.title}\n\n{markdown_table(table.header, table.rows)}\n\n{table.note}".strip()
@@ -75,6 +76,6 @@ def card(addition: Addition) -> str:
         "## Limits",
         "- A score is an investigative lead, never an identification.\n"
         "- The figures and thresholds hold for speech like these recordings, and only if neither "
-        "model was trained on their speakers.",
+        "model was trained on their speakers." + (f"\n- {caution}" if caution else ""),
     ]
     return "\n\n".join(paragraphs) + "\n"
