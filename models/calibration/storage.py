@@ -76,7 +76,7 @@ def parse_calibration(text: str | bytes, name: str = "The stored text") -> Calib
 
 def _calibration(stored: dict[str, Any]) -> Calibration:
     disguised, lender = stored["two_disguised_calls"], stored.get("for_disguised")
-    parts = {
+    parts: dict[str, Any] = {
         "best_impostor": [BestImpostor(**fit) for fit in stored["best_impostor"]],
         "two_calls": BestImpostor(**stored["two_calls"]),
         "two_disguised_calls": disguised and BestImpostor(**disguised),

@@ -60,8 +60,8 @@ def ask_to_add(
     def prepare() -> Task[_Outcome]:
         if not (recordings.text().strip() and output.text().strip()):
             raise CaseworkError("Choose the recordings, and a folder to save the new model in.")
-        paths = (Path(field.text().strip().strip('"')) for field in (recordings, output))
-        return partial(_add, session.workspace, model.text(), *paths)
+        source, folder = (Path(field.text().strip().strip('"')) for field in (recordings, output))
+        return partial(_add, session.workspace, model.text(), source, folder)
 
     fields = {
         "Speaker &model": _with(model, browse("Folder…", choose_folder, "A speaker model", model)),

@@ -30,12 +30,12 @@ def must_borrow(corpora: Sequence[Corpus], supplied: Calibration) -> bool:
 def with_borrowed_rules(own: Calibration, supplied: Calibration) -> Calibration:
     """`own` with the supplied guard, and the supplied thresholds for disguised calls."""
     lender = supplied.for_disguised or supplied
-    tables = {"lines": {}, "validated": {}, "measured": {}, "distributions": {}, "own_floor": {}}
+    lender = replace(lender, cohort_mean=[], measured={}, distributions={})  # large, and not read
     return replace(
         own,
         guard=supplied.guard,
         two_disguised_calls=supplied.two_disguised_calls,
-        for_disguised=replace(lender, cohort_mean=[], **tables),  # type: ignore[arg-type]
+        for_disguised=lender,
     )
 
 
