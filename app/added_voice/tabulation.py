@@ -34,7 +34,11 @@ def tables(addition: Addition) -> list[NumberTable]:
         return NumberTable(title, header, rows, note)
 
     found = [
-        rate("Equal error rate", "eer", note="Percent, cross-validated by speaker, with 95% intervals."),
+        rate(
+            "Equal error rate",
+            "eer",
+            note="Percent, cross-validated by speaker, with 95% intervals.",
+        ),
         rate("The speaker ranks first", "top1"),
         rate("The imitated person ranks first", "imitated_first", "imitating"),
         _leads(addition),

@@ -11,8 +11,12 @@ import torch
 from safetensors.torch import save_file
 from torch.nn import functional as F
 
+from app.added_voice.folder import write_weights
+from app.added_voice.speaker_model import read_speaker_model
+from app.job import Job
 from models.engines.trident import TridentEngine, load_networks
 from models.errors import TrainingError
+from models.model import bundled_model
 from models.network.ecapa import WEIGHTS, load_ecapa, read_ecapa
 from models.network.trident import SIZES
 from models.signal.band import to_narrowband
@@ -223,3 +227,11 @@ def test_an_incomplete_download_is_refused(repository, tmp_path):
         (tmp_path / WEIGHTS).write_bytes(content)
         with pytest.raises(TrainingError, match="Download it again"):
             checked_ecapa(tmp_path, SIZE)
+
+
+def test_their_folder_can_be_added_to_trident(theirs, repository, speech, tmp_path, monkeypatch):
+    monkeypatch.setattr("app.added_voice.speaker_model.run_once", lambda task, *_: task(print))
+    added = read_speaker_model(str(repository), Job())
+    engine = TridentEngine(write_weights(bundled_model(), added, 192, tmp_path))
+    found = torch.from_numpy(engine.embed(Speech(speech)).parts[-1])
+    assert F.cosine_similarity(found, embedding(theirs, speech), dim=0) > 0.9999
