@@ -43,11 +43,15 @@ class Dataset:
         speakers = list(dict.fromkeys(e.speaker for e in entries if e.role == REFERENCE))
         references: list[list[Speech]] = [[] for _ in speakers]
         probes = defaultdict(list)
+        # Probes that are called genuine, or else all that aren't disguised.
+        plain = [e for e in entries if e.role != REFERENCE and not e.disguised]
+        conditions = {e.condition for e in plain}
+        genuine = {e for e in plain if e.condition == "genuine" or "genuine" not in conditions}
         for entry in entries:
             if entry.role == REFERENCE:
                 speech = detector.find(decode(entry.path).channels[0])
                 references[speakers.index(entry.speaker)].append(speech)
-            elif entry.condition == "genuine" and entry.speaker in speakers:
+            elif entry in genuine and entry.speaker in speakers:
                 probes[speakers.index(entry.speaker)].append(decode(entry.path).channels[0])
         found = {number: _clips(number, own, detector) for number, own in probes.items()}
         self.clips = {number: own for number, own in found.items() if own}

@@ -7,6 +7,7 @@ import numpy as np
 from benchmarks.protection.cloners import OURS
 from benchmarks.protection.trials import REPLAY, UNCODED, Tally
 from models.evaluation.markdown import markdown_table
+from models.protection.strength import STRENGTHS
 
 _RESAMPLES = 2000
 _SOUND = {  # each figure's heading and format
@@ -24,7 +25,9 @@ _SOUND = {  # each figure's heading and format
 def defence_table(tallies: Sequence[Tally]) -> str:
     names = [key[0] for key in _keys(tallies, "accepted")]
     unmet = [name for name in names if name not in (OURS, REPLAY)]
-    columns = {OURS: [OURS], "The others together": unmet} | {n: [n] for n in (*unmet, REPLAY)}
+    columns = {name: [name] for name in names}
+    if len(unmet) > 1:
+        columns["The others together"] = unmet
 
     def sums(*key: str) -> list[np.ndarray]:
         return [sum_of(tallies, [(*key, name) for name in own]) for own in columns.values()]
@@ -35,10 +38,12 @@ def defence_table(tallies: Sequence[Tally]) -> str:
     ]
     versions = dict.fromkeys(key[:2] for key in _keys(tallies, "stopped"))
     for codec, title in sorted(versions, key=lambda version: version[0] != UNCODED):
-        own, others, *rest = sums("stopped", codec, title)
         name = title if codec == UNCODED else f"{title}, then {codec}"
-        rows.append([name, interval(own), interval(others), *(_mean(s, ".0%") for s in rest)])
-    rows.append(["Standard, before CAM++ alone", *map(_counted, sums("stopped by CAM++"))])
+        rows.append([name, *map(interval, sums("stopped", codec, title))])
+    for title in dict.fromkeys(key[0] for key in _keys(tallies, "stopped by CAM++")):
+        if title.lower() in STRENGTHS:
+            alone = sums("stopped by CAM++", title)
+            rows.append([f"{title}, before CAM++ alone", *map(_counted, alone)])
     return markdown_table(["Defence success", *columns], rows)
 
 
@@ -47,6 +52,7 @@ def sound_table(tallies: Sequence[Tally]) -> str:
     rows = [
         [heading, *(_mean(sum_of(tallies, [(figure, name)]), form) for name in names)]
         for figure, (heading, form) in _SOUND.items()
+        if _keys(tallies, figure)
     ]
     return markdown_table(["The copy", *names], rows)
 

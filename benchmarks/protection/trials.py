@@ -1,32 +1,32 @@
 """Protecting one speaker's clips, cloning them, and listening to the copies."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
 from benchmarks.protection.cloners import Attacker, Embed
+from benchmarks.protection.copies import Copies
 from benchmarks.protection.judging import CAM
 from benchmarks.protection.material import Clip, Dataset
+from benchmarks.protection.noise import NOISES, as_audible
+from benchmarks.protection.plan import GENERATOR, GSM, MP3, NOISE, OPUS, OTHER_CLIP, WORDS, Plan
 from models.engines.loading import load_engine
 from models.model import bundled_model
 from models.protection.protector import Protector
-from models.protection.strength import DEFAULT_STRENGTH, Strength
-from models.protection.voice_filter import VoiceFilter
 from models.signal import codecs
 from models.signal.speech import Speech
 from models.training.converters.words import Transcriber, word_errors
 from models.units import SAMPLE_RATE, Floats
 from models.voiceprint import DISGUISED_FROM, scores
 
-UNPROTECTED, NOISE, UNCODED, REPLAY = "Unprotected", "White noise", "", "The copy itself"
-_USUAL = DEFAULT_STRENGTH.name.capitalize()
-CODECS: Mapping[str, Callable[[Floats], Floats]] = {
-    "MP3, 32 kbit/s": codecs.mp3,
-    "Opus, 24 kbit/s": codecs.opus,
-    "GSM telephone": partial(codecs.telephone, subtype="GSM610"),
+UNPROTECTED, UNCODED, REPLAY = "Unprotected", "", "The copy itself"
+_CODECS: Mapping[str, tuple[str, Callable[[Floats], Floats]]] = {
+    MP3: ("MP3, 32 kbit/s", codecs.mp3),
+    OPUS: ("Opus, 24 kbit/s", codecs.opus),
+    GSM: ("GSM telephone", partial(codecs.telephone, subtype="GSM610")),
 }
 
 Sums = dict[tuple[str, ...], list[float]]
@@ -53,40 +53,50 @@ class Trials:
         material: Dataset,
         attackers: Mapping[str, Attacker],
         judges: Mapping[str, Embed],
-        strengths: Sequence[Strength],
+        plan: Plan,
     ) -> None:
         self._material, self._attackers, self._judges = material, attackers, judges
-        self._strengths = strengths
-        self._protector, self._engine = Protector(), load_engine(bundled_model())
-        self._reader = Transcriber("openai/whisper-small")  # the clips come without their text
-        self._encoder = Transcriber("openai/whisper-base")
+        self._plan, self._engine = plan, load_engine(bundled_model())
+        self._copies = Copies(Protector(), plan.work / "copies")
+        if WORDS in plan.lines:
+            self._reader = Transcriber("openai/whisper-small")  # the clips come without their text
+            self._encoder = Transcriber("openai/whisper-base")
 
     def run(self, speaker: int) -> Tally:
-        tally, fit = Tally(), self._protector.fit
+        tally, plan = Tally(), self._plan
         clip, *others = self._material.clips[speaker]
+        original, speech, usual = clip.samples, clip.speech.samples, plan.usual.name.capitalize()
         copies = {}
-        for strength in self._strengths:
-            name, fitted = strength.name.capitalize(), fit(clip.speech.samples, strength)
-            copies[name], check = _under(fitted.filter, clip), fitted.check
-            tally.add(("check passes", name), check.passed_before)
-            tally.add(("check stops", name), check.stopped, check.passed_before)
-        controls = {UNPROTECTED: clip.samples, NOISE: noisy(clip.samples, copies[_USUAL])}
+        for strength in plan.strengths:
+            name = strength.name.capitalize()
+            copy = self._copies.protected(original, speech, strength)
+            copies[name] = copy.samples
+            tally.add(("check passes", name), copy.passed_before)
+            tally.add(("check stops", name), copy.stopped, copy.passed_before)
+        controls = {UNPROTECTED: original}
+        for name, noise in NOISES.items() if NOISE in plan.lines else ():
+            controls[name] = as_audible(original, noise(original), copies[usual], _pesq)
         self._listen(clip, controls | copies, tally)
-        versions = dict(_versions(controls, copies))
-        proposed = self._protector.unrefined(clip.speech.samples)
-        alone = replace(proposed, limit_db=DEFAULT_STRENGTH.limit_db)
-        versions[UNCODED, f"{_USUAL}, the generator alone"] = _under(alone, clip)
-        for other in others:
-            elsewhere = fit(other.speech.samples, DEFAULT_STRENGTH).filter
-            versions[UNCODED, f"{_USUAL}, fitted on another clip"] = _under(elsewhere, clip)
+
+        # What the attacker gets, under its codec's name and its own.
+        versions = {(UNCODED, name): samples for name, samples in (controls | copies).items()}
+        if GENERATOR in plan.lines:
+            alone = self._copies.unrefined(original, speech, plan.usual)
+            versions[UNCODED, f"{usual}, the generator alone"] = alone
+        for other in others if OTHER_CLIP in plan.lines else ():
+            elsewhere = self._copies.protected(original, other.speech.samples, plan.usual)
+            versions[UNCODED, f"{usual}, fitted on another clip"] = elsewhere.samples
+        for codec, code in (_CODECS[line] for line in _CODECS if line in plan.lines):
+            for name in (*controls, usual):
+                versions[codec, name] = code(versions[UNCODED, name])
         attack(clip, versions, self._attackers, self._judges, self._material, tally)
         return tally
 
     def _listen(self, clip: Clip, copies: Mapping[str, Floats], tally: Tally) -> None:
-        from pesq import pesq
         from pystoi import stoi
 
-        said, cam = self._reader.words(clip.samples), self._judges[CAM]
+        said = self._reader.words(clip.samples) if WORDS in self._plan.lines else []
+        cam = self._judges[CAM]
         original = cam(clip.speech.samples)
         for name, copy in copies.items():
             voiceprint = self._engine.embed(Speech(clip.spoken(copy)))
@@ -96,8 +106,9 @@ class Trials:
             tally.add(("disguised", name), doubt >= DISGUISED_FROM)
             tally.add(("likeness", name), float(cam(clip.spoken(copy)) @ original))
             tally.add(("stoi", name), stoi(clip.samples, copy, SAMPLE_RATE))
-            tally.add(("pesq", name), pesq(SAMPLE_RATE, clip.samples, copy, "wb"))
-            tally.add(("words", name), word_errors(said, self._encoder.words(copy)), len(said))
+            tally.add(("pesq", name), _pesq(clip.samples, copy))
+            if said:
+                tally.add(("words", name), word_errors(said, self._encoder.words(copy)), len(said))
 
 
 def attack(
@@ -109,10 +120,15 @@ def attack(
     tally: Tally,
 ) -> None:
     """Counts the clones that pass unprotected, and how many of those each version stops."""
+    judged: dict[bytes, dict[str, np.ndarray]] = {}
 
     def accepted(speech: Floats) -> dict[str, np.ndarray]:
-        """For each judge, as which of all the speakers."""
-        return {name: material.lines[name].accepts(hear(speech)) for name, hear in judges.items()}
+        """For each judge, as which of all the speakers. The same sound is judged once."""
+        if (sound := speech.tobytes()) not in judged:
+            judged[sound] = {
+                n: material.lines[n].accepts(hear(speech)) for n, hear in judges.items()
+            }
+        return judged[sound]
 
     sentences, own = material.sentences(clip.speaker), clip.speaker
     for name, attacker in {**attackers, REPLAY: _replay}.items():
@@ -129,29 +145,14 @@ def attack(
             for words, by_cam in counted:
                 then = accepted(speak(words))
                 tally.add(("stopped", *key, name), not any(each[own] for each in then.values()))
-                if by_cam and key == (UNCODED, _USUAL):
-                    tally.add(("stopped by CAM++", name), not then[CAM][own])
+                if by_cam and key[0] == UNCODED:
+                    tally.add(("stopped by CAM++", key[1], name), not then[CAM][own])
 
 
-def _versions(
-    controls: dict[str, Floats], copies: dict[str, Floats]
-) -> Iterator[tuple[tuple[str, str], Floats]]:
-    """What the attacker gets, under its codec's name and its own."""
-    for title, samples in (controls | copies).items():
-        yield (UNCODED, title), samples
-    for codec, code in CODECS.items():
-        for title, samples in (controls | {_USUAL: copies[_USUAL]}).items():
-            yield (codec, title), code(samples)
+def _pesq(original: Floats, copy: Floats) -> float:
+    from pesq import pesq
 
-
-def noisy(original: Floats, copy: Floats) -> Floats:
-    """With white noise of the same power as the copy's change."""
-    noise = np.random.default_rng(0).standard_normal(len(original), np.float32)
-    return original + noise * np.sqrt(np.mean(np.square(copy - original)))
-
-
-def _under(voice_filter: VoiceFilter, clip: Clip) -> Floats:
-    return clip.samples + voice_filter.change(clip.samples)
+    return pesq(SAMPLE_RATE, original, copy, "wb")
 
 
 def _replay(stolen: Floats) -> Callable[[Floats], Floats]:
