@@ -38,13 +38,13 @@ def engine_info(workspace: Workspace) -> EngineInfo:
 
 
 def choose_engine(
-    workspace: Workspace, name_or_folder: str | None, job: Job | None = None, *, plain: bool = False
+    workspace: Workspace, name_or_folder: str | None, job: Job | None = None, *, plain: bool = True
 ) -> None:
     """Re-embed with a bundled model or a lab's own, and remember it. None follows the default.
 
     The choice is stored once all is embedded, and the cases' voices are then searched again. An
     interrupted run resumes when it is repeated. `workspace` itself keeps its model: open the
-    folder again to use the new one. A change to a model that can't hear disguise needs `plain`.
+    folder again to use the new one. Without `plain`, one that can't hear disguise is refused.
     """
     job, choice = job or Job(), _absolute(name_or_folder)
     workspace.store.check_writable()

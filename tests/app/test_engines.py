@@ -54,7 +54,7 @@ def call(demo):
 def test_a_labs_engine_is_remembered_and_ranks_without_leads(enrolled, lab, call, demo):
     old = identify(enrolled, demo / "calls/synthetic-d.opus")
     progress = []
-    choose_engine(enrolled, str(lab), Job(progress.append), plain=True)
+    choose_engine(enrolled, str(lab), Job(progress.append))
     assert "Re-embedding the archive: 1 of 1 call" in [each.text for each in progress]
     assert "Re-embedding suspect 3 of 3" in progress[-1].text
 
@@ -75,28 +75,28 @@ def test_a_labs_engine_is_remembered_and_ranks_without_leads(enrolled, lab, call
     assert Workspace(enrolled.folder).model == bundled_model()
 
 
-def test_an_engine_that_is_deaf_to_disguise_is_never_chosen_unawares(enrolled, lab):
+def test_an_engine_that_is_deaf_to_disguise_can_be_refused(enrolled, lab):
     for choice in (str(lab), "ge2e"):
         with pytest.raises(PlainEngineError, match="whoever a voice converter imitates"):
-            choose_engine(enrolled, choice)
+            choose_engine(enrolled, choice, plain=False)
     assert not engine_info(Workspace(enrolled.folder)).chosen
     with Workspace(enrolled.folder, bundled_model("ge2e")) as already:
-        choose_engine(already, "ge2e")
+        choose_engine(already, "ge2e", plain=False)
     assert Workspace(enrolled.folder).model.name == "GE2E"
 
 
 def test_an_interrupted_change_leaves_the_old_engine_and_resumes(enrolled, lab, call):
     job = Job(lambda progress: "suspect 2" in progress.text and job.cancel())
     with pytest.raises(Cancelled):
-        choose_engine(enrolled, str(lab), job, plain=True)
+        choose_engine(enrolled, str(lab), job)
     assert identify(Workspace(enrolled.folder), call).outcome is Outcome.LEAD
     progress = []
-    choose_engine(enrolled, str(lab), Job(progress.append), plain=True)
+    choose_engine(enrolled, str(lab), Job(progress.append))
     assert "Re-embedding suspect 2 of 2" in [p.text for p in progress if "suspect" in p.text][-1]
 
 
 def test_the_default_stands_in_while_the_folder_is_gone(enrolled, lab, call):
-    choose_engine(enrolled, str(lab), plain=True)
+    choose_engine(enrolled, str(lab))
     away = shutil.move(lab, lab.with_name("away"))
     try:
         search = identify(Workspace(enrolled.folder), call)
@@ -130,7 +130,7 @@ def test_a_workspace_made_with_ge2e_re_embeds_under_trident(tmp_path, call, demo
     assert old.recording.disguise is None and new.recording.disguise.probability < 0.5
     assert get_search(after, old.id) == old
 
-    choose_engine(after, "ge2e", plain=True)
+    choose_engine(after, "ge2e")
     assert Workspace(before.folder).model.name == "GE2E"
 
 

@@ -175,7 +175,7 @@ def test_every_format_keeps_its_length_and_its_speaker(machine, searched, demo):
         (machine.home / "formats" / f"{way}.dat").write_bytes(data)
 
     shutil.copytree(machine.home / "Fälle 1", machine.home / "plain engine")
-    machine.run("engine", "ge2e", "--plain", "--workspace", "plain engine")
+    machine.run("engine", "ge2e", "--workspace", "plain engine")
     lines = identify(machine, "plain engine", "formats", "--raw-format", "mulaw", "--one-voice")
     found = {Path(line["file"]).stem: line for line in lines}
     lengths = {way: line["duration_s"] for way, line in found.items()}
@@ -193,7 +193,7 @@ def test_headerless_g729_is_read(machine, ordinary):
 
 def test_a_labs_own_onnx_model_runs(machine, write_onnx):
     write_onnx(machine.home / "lab" / "tiny.onnx")
-    machine.run("engine", "lab", "--plain", "--workspace", "own engine")
+    machine.run("engine", "lab", "--workspace", "own engine")
     call = "calls/synthetic-a.opus"
     done = machine.run("compare", call, call, "--one-voice", "--json", "--workspace", "own engine")
     assert json.loads(done.stdout)["score"] == pytest.approx(1, abs=1e-3)

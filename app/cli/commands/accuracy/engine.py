@@ -20,6 +20,11 @@ from app.cli.output import echo_listing, progress_bar
 from app.cli.output.tables import echo_figures
 from app.names import printable
 
+_PLAIN = (
+    "This model can't hear disguise, so it points at whoever a voice converter imitates. "
+    "To keep hearing it, use `trident engine --add FOLDER --fit RECORDINGS -o MODEL` instead."
+)
+
 
 @click.command()
 @click.argument("model", metavar="[NAME_OR_FOLDER]", required=False)
@@ -34,7 +39,6 @@ from app.names import printable
 @click.option(
     "--restore-calibration", "restore", is_flag=True, help="Undo the last adoption of one."
 )
-@click.option("--plain", is_flag=True, help="Accept a model that can't hear disguise.")
 @click.option(
     "--add",
     "speaker_model",
@@ -64,7 +68,6 @@ def engine_command(
     default: bool,
     adopted: Path | None,
     restore: bool,
-    plain: bool,
     speaker_model: str | None,
     recordings: Path | None,
     output: Path | None,
@@ -80,14 +83,12 @@ def engine_command(
     changes = count_given(model, default, adopted, restore, speaker_model)
     if changes > 1:
         raise click.UsageError("Make one change at a time.")
-    if plain and model is None:
-        raise click.UsageError("--plain goes with a model's name or folder.")
     if speaker_model is not None and recordings and output:
         return _add(workspace, speaker_model, recordings, output, adopt, as_json)
     if count_given(speaker_model, recordings, output, adopt):
         raise click.UsageError("To add a speaker model, give all of --add, --fit and -o.")
 
-    from app.engines import PlainEngineError, choose_engine, engine_info
+    from app.engines import choose_engine, engine_info
     from app.outcome import json_lines
     from app.outcome.rates import calibration_in_use_words
     from app.workspace import Workspace
@@ -100,17 +101,13 @@ def engine_command(
             elif restore:
                 restore_calibration(opened)
             else:
-                try:
-                    choose_engine(opened, model, job, plain=plain)
-                except PlainEngineError as error:
-                    raise click.ClickException(
-                        f"{error} Add a speaker model to Trident's with `trident engine --add "
-                        "FOLDER --fit RECORDINGS -o MODEL`. To use it alone anyway, give --plain."
-                    ) from None
+                choose_engine(opened, model, job)
     with Workspace(workspace, create=False) as opened:
         if adopted or restore:
             update_findings(opened)
         info = engine_info(opened)
+    if model and not info.hears_disguise:
+        measuring.say_notes([_PLAIN])
     origin = info.folder or ("bundled" if info.chosen else "the bundled default")
     lines = [
         f"Model:        {info.name} ({printable(str(origin))})",
