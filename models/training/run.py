@@ -21,7 +21,7 @@ from models.training.export.model_folder import export
 from models.training.export.publishing import prepare_output
 from models.training.export.validating import ValidationLists
 from models.training.learning.loop import Learner, train_stage
-from models.training.learning.pretrained import start_from_ecapa
+from models.training.learning.pretrained import checked_ecapa, start_from_ecapa
 from models.training.processes import Process, process_group
 from models.training.recipe import Recipe
 
@@ -36,6 +36,7 @@ def train(
     workers: int = 0,
 ) -> Model | None:
     """Under `torchrun` the main process exports the model, and the others return None."""
+    ecapa = ecapa and checked_ecapa(ecapa, recipe.size)
     with process_group() as process:
         dataset = Dataset(lists, recipe, work, process, workers)
         if process.is_main:

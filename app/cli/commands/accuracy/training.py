@@ -33,8 +33,8 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--cohort", type=measuring.LIST, help="As for `trident calibrate`.")
 @click.option(
     "--ecapa",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Start from this SpeechBrain ECAPA-TDNN.",
+    type=click.Path(exists=True, path_type=Path),
+    help="Start from this SpeechBrain ECAPA-TDNN: its weights, or their folder.",
 )
 @click.option(
     "--workers",
