@@ -1,9 +1,6 @@
 """Given SpeechBrain's weights, our networks give the embedding that its own code gives."""
 
-import sys
 from dataclasses import replace
-from importlib import import_module
-from types import ModuleType
 
 import numpy as np
 import pytest
@@ -55,61 +52,8 @@ KINDS = {
 
 
 @pytest.fixture(scope="module")
-def their_classifier():
-    """From the widths of an ECAPA-TDNN to the `EncoderClassifier` of their VoxCeleb recipe."""
-    # SpeechBrain imports torchaudio, whose wheel needs the CUDA build of torch. Nothing that runs
-    # here calls it, and a call to this empty module would fail.
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(sys.modules, "torchaudio", ModuleType("torchaudio"))
-        classifiers = import_module("speechbrain.inference.classifiers")
-        features = import_module("speechbrain.lobes.features")
-        processing = import_module("speechbrain.processing.features")
-        networks = import_module("speechbrain.lobes.models.ECAPA_TDNN")
-
-    def build(bands=80, **widths):
-        torch.manual_seed(0)
-        modules = {
-            "compute_features": features.Fbank(n_mels=bands),
-            "mean_var_norm": processing.InputNormalization(norm_type="sentence", std_norm=False),
-            "embedding_model": networks.ECAPA_TDNN(bands, **widths),
-            "classifier": torch.nn.Identity(),
-        }
-        return classifiers.EncoderClassifier(modules, hparams={}, run_opts={"device": "cpu"})
-
-    yield build
-    # Its lazy modules import optional packages when any later test looks through `sys.modules`.
-    for name in [name for name in sys.modules if name.partition(".")[0] == "speechbrain"]:
-        del sys.modules[name]
-
-
-@pytest.fixture(scope="module")
 def speech(speech_of):
     return speech_of("calls/synthetic-a.opus").samples[: 5 * SAMPLE_RATE + 77]
-
-
-@pytest.fixture(scope="module")
-def theirs(their_classifier, speech_of):
-    """Random weights, normalised as if trained: by the statistics of speech, with uneven scales."""
-    classifier = their_classifier(channels=[64] * 4 + [192], se_channels=16, attention_channels=16)
-    network = classifier.mods.embedding_model
-    for layer in network.modules():
-        if isinstance(layer, torch.nn.BatchNorm1d):
-            layer.momentum = None  # one batch then sets the statistics
-            layer.weight.uniform_(-4, 0.5).exp_()
-            layer.bias.normal_(0, 0.3).mul_(layer.weight)
-    voices = [speech_of(f"references/synthetic-{name}-1.opus").samples[:64_000] for name in "abcd"]
-    crops = np.concatenate([*voices, *map(to_narrowband, voices)]).reshape(-1, 2 * SAMPLE_RATE)
-    network.train()
-    classifier.encode_batch(torch.from_numpy(crops))
-    network.eval()
-    return classifier
-
-
-@pytest.fixture(scope="module")
-def repository(theirs, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("ecapa")
-    torch.save(theirs.mods.embedding_model.state_dict(), folder / WEIGHTS)
-    return folder
 
 
 @pytest.fixture(scope="module")
