@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchmarks.protection.cloners import OURS
-from benchmarks.protection.trials import REPLAY, UNCODED, Tally
+from benchmarks.protection.trials import LEAST_PESQ, REPLAY, UNCODED, Tally
 from models.evaluation.markdown import markdown_table
 from models.protection.strength import STRENGTHS
 
@@ -13,6 +13,7 @@ _RESAMPLES = 2000
 _SOUND = {  # each figure's heading and format
     "stoi": ("STOI", ".3f"),
     "pesq": ("PESQ", ".2f"),
+    "poor": (f"Clips with PESQ under {LEAST_PESQ}", ".0%"),
     "words": ("Word errors", ".1%"),
     "first": ("Speaker ranks first", ".0%"),
     "disguised": ("Heard as disguised", ".0%"),

@@ -23,6 +23,7 @@ from models.units import SAMPLE_RATE, Floats
 from models.voiceprint import DISGUISED_FROM, scores
 
 UNPROTECTED, UNCODED, REPLAY = "Unprotected", "", "The copy itself"
+LEAST_PESQ = 3.5  # the goal
 _CODECS: Mapping[str, tuple[str, Callable[[Floats], Floats]]] = {
     MP3: ("MP3, 32 kbit/s", codecs.mp3),
     OPUS: ("Opus, 24 kbit/s", codecs.opus),
@@ -106,7 +107,8 @@ class Trials:
             tally.add(("disguised", name), doubt >= DISGUISED_FROM)
             tally.add(("likeness", name), float(cam(clip.spoken(copy)) @ original))
             tally.add(("stoi", name), stoi(clip.samples, copy, SAMPLE_RATE))
-            tally.add(("pesq", name), _pesq(clip.samples, copy))
+            tally.add(("pesq", name), quality := _pesq(clip.samples, copy))
+            tally.add(("poor", name), quality < LEAST_PESQ)
             if said:
                 tally.add(("words", name), word_errors(said, self._encoder.words(copy)), len(said))
 
