@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from models.engines.encoder import Encoding
 from models.network import back_end, wav2vec2
+from models.network.adaptation import Adaptation
 from models.network.classifier import SpeechClassifier, statistics_of
 from models.network.pronunciation import Pronunciation, PronunciationSize, Sums
 from models.network.script import Script
@@ -34,12 +35,17 @@ class HeadsSize:
     embeddings: Sequence[int]  # the dimensions of the three timbre embeddings
     cohort: int  # the number of speakers
     script: int = 0  # the script's dimension; 0 for a model without one
+    adapted: bool = False  # to one converter, by `trident adapt`
+
+    @property
+    def speaker_dimension(self) -> int:
+        """The length of the parts that describe the speaker: the timbre and the pronunciation."""
+        return len(self.embeddings) * back_end.VOICE + self.pronunciation.dimension
 
     @property
     def dimension(self) -> int:
         """The length of a template: the parts that `Heads.parts` lists."""
-        voices = len(self.embeddings) * back_end.VOICE
-        return voices + self.pronunciation.dimension + self.script + back_end.SURROUNDINGS
+        return self.speaker_dimension + self.script + back_end.SURROUNDINGS
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +55,10 @@ class WindowSummary:
     sums: Sums  # for the pronunciation
     script: Tensor
     statistics: Tensor  # for the speech classifier
+
+
+def window_statistics(windows: Sequence[WindowSummary]) -> Tensor:
+    return torch.stack([window.statistics for window in windows]).mean(dim=0)
 
 
 class Heads(nn.Module):
@@ -64,6 +74,7 @@ class Heads(nn.Module):
         self.classifier = SpeechClassifier(size.statistics)
         self.back_end = back_end.BackEnd(size.statistics, size.embeddings)
         self.degradation = nn.Linear(size.statistics, 1)
+        self.adaptation = Adaptation(size.speaker_dimension) if size.adapted else None
         self.register_buffer("cohort", torch.zeros(size.cohort, size.dimension))
         self.features: Callable[[Floats], Tensor] = self._wav2vec2  # training puts a cache here
         self.requires_grad_(False)
@@ -80,7 +91,7 @@ class Heads(nn.Module):
 
     def classify(self, windows: Sequence[WindowSummary], encoding: Encoding) -> Floats:
         """The speech classifier's logit for each kind of speech."""
-        own = torch.stack([window.statistics for window in windows]).mean(dim=0)
+        own = window_statistics(windows)
         return self.classifier(torch.cat([own, self._tensor(encoding.statistics)])).cpu().numpy()
 
     def classify_first_windows(self, samples: Floats, encoding: Encoding) -> Floats:
@@ -97,6 +108,20 @@ class Heads(nn.Module):
             parts.append(self.script.embed(torch.stack([w.script for w in windows]).sum(dim=0)))
         parts.append(self.back_end.surroundings(statistics))
         return tuple(part.cpu().numpy() for part in parts)
+
+    def hears_converter(self, windows: Sequence[WindowSummary]) -> float | None:
+        """The probability of the converter that the model was adapted to, if it is over a half."""
+        if self.adaptation is None:
+            return None
+        probability = self.adaptation.detector(window_statistics(windows)).sigmoid().item()
+        return probability if probability > 0.5 else None
+
+    def adapted_query(self, parts: Sequence[Floats]) -> Floats:
+        """The query for who spoke through that converter."""
+        assert self.adaptation
+        length = self.size.speaker_dimension
+        asked = self.adaptation.query(self._tensor(np.concatenate(parts)[:length])).cpu().numpy()
+        return self.normalised(np.pad(asked, (0, self.size.dimension - length)), 1.0)
 
     def degradation_of(self, encoding: Encoding) -> float:
         """An estimate of `Voiceprint.degradation`."""

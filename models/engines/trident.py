@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from models.engines import added_voice
 from models.engines.blend import Blend
-from models.engines.disguise import CHANGER, DisguiseDetector
+from models.engines.disguise import CHANGER, UNKNOWN_FAMILY, DisguiseDetector
 from models.engines.encoder import Encoder, Encoding
 from models.engines.ge2e import Ge2e, WindowEmbeddings
 from models.engines.heads import (
@@ -33,7 +33,7 @@ from models.network.trident import Size
 from models.same_words import SameWords
 from models.signal.speech import Speech
 from models.units import SAMPLE_RATE, Floats
-from models.voiceprint import PRONUNCIATION, Disguise, Voiceprint, query
+from models.voiceprint import PRONUNCIATION, SYNTHETIC, Disguise, Voiceprint, query
 
 _RESTORED_S = 20  # only this much is restored, since each try is another pass of the networks
 # Restored speech counts as converted from this probability. It is above a half because a voice
@@ -113,7 +113,11 @@ class TridentEngine:
         disguise = self._detector.detect(encoding, kind_logits) if self._detector else None
         parts = sounds_like = self._parts(windows, encoding)
         queries = self._who_spoke(parts, disguise, kind_logits)[None]
-        if self._detector and disguise and disguise.family == CHANGER:
+        if self.heads and disguise and (adapted := self.heads.hears_converter(windows)):
+            family = UNKNOWN_FAMILY if disguise.family in (CHANGER, SYNTHETIC) else disguise.family
+            disguise = Disguise(max(disguise.probability, adapted), family)
+            queries = self.heads.adapted_query(parts)[None]
+        elif self._detector and disguise and disguise.family == CHANGER:
             restored = self._restored(speech, encoding)
             middle = restored[len(restored) // 2]
             beneath = self._detector.detect(middle)
@@ -164,7 +168,8 @@ class TridentEngine:
         windows = list(islice(remaining, FIRST_WINDOWS))
         if self._detector:
             first = self._detector.detect(encoding, self.heads.classify(windows, encoding))
-            if first.probability >= _MORE_WINDOWS_FROM and first.family != CHANGER:
+            converted = first.probability >= _MORE_WINDOWS_FROM and first.family != CHANGER
+            if converted or self.heads.hears_converter(windows):
                 windows += islice(remaining, _MOST_WINDOWS - FIRST_WINDOWS)
         return windows
 

@@ -74,6 +74,7 @@ GROUPS = {
         "linkability": ("accuracy.linkability", "Measure how easy each speaker is to find."),
         "calibrate": ("accuracy.calibrate", "Fit a model's thresholds and likelihood ratios."),
         "train": ("accuracy.training", "Train a Trident model."),
+        "adapt": ("accuracy.adapt", "Adapt a model to a converter that you can run."),
         "convert": ("accuracy.convert", "Convert the voices of a list, to train or test a model."),
     },
 }

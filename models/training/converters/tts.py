@@ -24,6 +24,8 @@ PIPER_VOICES = {
     "norman": "en/en_US/norman/medium/en_US-norman-medium.onnx",
     "cori": "en/en_GB/cori/high/en_GB-cori-high.onnx",
 }
+# No recipe uses this voice, so that a converter built on it is new to every model.
+UNHEARD_PIPER_VOICES = {"kristin": "en/en_US/kristin/medium/en_US-kristin-medium.onnx"}
 LARGE_PIPER_VOICE = "cori"  # its vocoder is several times the size of the others'
 PIPER_RATE, PIPER_HOP = 22_050, 256  # the hop is the samples of one latent frame
 
@@ -100,7 +102,7 @@ class Piper:
     """A Piper voice, split at VITS's latent frames so that a converter can supply its own."""
 
     def __init__(self, voice: str) -> None:
-        file = PIPER_VOICES[voice]
+        file = (PIPER_VOICES | UNHEARD_PIPER_VOICES)[voice]
         self._path = download("rhasspy/piper-voices", file)
         settings = download("rhasspy/piper-voices", f"{file}.json").read_text("utf-8")
         self._ids = json.loads(settings)["phoneme_id_map"]

@@ -1,0 +1,46 @@
+"""The card of an adapted model."""
+
+from collections.abc import Sequence
+
+from tabulate import tabulate
+
+from models.model import CARD, Model
+from models.training.adapting.fitting import Example
+from models.training.adapting.measuring import HEADER, Change
+
+
+def adapted_card(
+    model: Model,
+    base: Model,
+    converter: str,
+    examples: Sequence[Example],
+    measured: Sequence[tuple[str, Sequence[Change]]],
+) -> str:
+    """It ends with the base model's card, which credits the weights that both share."""
+    minutes = sum(example.seconds for example in examples) / 60
+    parts = [
+        f"# {model.name}",
+        f"SHA-256 of the weights: `{model.sha256}`",
+        f"{base.name} (`{base.sha256}`), adapted to the converter {converter} on {len(examples):,} "
+        f"conversions of {len({example.speaker for example in examples}):,} speakers, "
+        f"{minutes:.0f} minutes in all. Templates are the same as that model's, and so are the "
+        "scores of calls in which this converter isn't heard.",
+    ]
+    for source, changes in measured:
+        rows = [row for change in changes for row in change.rows]
+        parts += [
+            f"## Held-out speakers of {source}",
+            tabulate(rows, HEADER, "pipe", disable_numparse=True),
+            *filter(None, (change.warning for change in changes)),
+        ]
+    parts += [
+        "## Limits",
+        "- The brackets are 95% intervals over speakers. The adaptation wasn't fitted on these "
+        "speakers, but nothing checks that the base model wasn't trained on them.\n"
+        "- The calibration was fitted on the calls above alone, and covers only their conditions.\n"
+        "- The gain holds for the converter's settings, targets and line as they were run. "
+        "Speech that its vocoder makes from text may be heard as converted, not as synthetic.",
+    ]
+    if (original := base.folder / CARD).exists():
+        parts += ["# The base model's card", original.read_text("utf-8").strip()]
+    return "\n\n".join(parts) + "\n"
