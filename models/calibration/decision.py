@@ -143,8 +143,9 @@ def apply_rule(
     words = (
         condition.words if natural else f"{condition.words}, against a disguised or synthetic voice"
     )
-    if voiceprint.net_speech_s > calibration.longest_s:
-        words += f" (tested on calls of up to {math.ceil(calibration.longest_s)} s)"
+    tested = (calibration.for_disguised if condition.disguised else None) or calibration
+    if voiceprint.net_speech_s > tested.longest_s:
+        words += f" (tested on calls of up to {math.ceil(tested.longest_s)} s)"
     threshold = Threshold(value, rate, not rule.covered, words)
     if natural and (measured := calibration.rates(rule.task, condition.key, rule.size)):
         threshold = _with_rates(threshold, measured, rule.size)

@@ -46,8 +46,8 @@ def with_borrowed_figures(own: Calibration, supplied: Calibration) -> Calibratio
         lines=_merged(own.lines, supplied.lines),
         validated=_merged(own.validated, supplied.validated),
         measured={
-            task: _merged(by_key, supplied.measured.get(task, {}))
-            for task, by_key in own.measured.items()
+            task: _merged(own.measured.get(task, {}), supplied.measured.get(task, {}))
+            for task in (*own.measured, *supplied.measured)
         },
         distributions=_merged(own.distributions, supplied.distributions),
         own_floor=_merged(own.own_floor, supplied.own_floor),

@@ -70,3 +70,14 @@ def test_lists_with_enough_imitations_borrow_nothing(lab, supplied, hand):
 
     assert must_borrow(imitating(99), supplied) and not must_borrow(imitating(100), supplied)
     assert not must_borrow([lab], hand)  # it has no guard to lend
+
+
+def test_a_disguised_call_states_the_supplied_tests_however_few_calls_the_lab_has(lab, supplied):
+    few = replace(lab, clips=lab.clips[::3] + lab.clips[1::3])  # too few to measure any rate
+    rates = supplied.measured["search"]["wideband natural long"]
+    supplied = replace(supplied, measured={"search": {"wideband converted long": rates}})
+    borrowed = fit_calibration([few], None, supplied).calibration
+    disguised = replace(call(VOICES[0], 0.9, "bottleneck"), net_speech_s=11)
+    gallery = Gallery.of([[call(VOICES[1])]])
+    found, wanted = (decide(each, disguised, gallery, 0.01) for each in (borrowed, supplied))
+    assert found.threshold == wanted.threshold and found.threshold.measured_calls
