@@ -10,10 +10,11 @@ from app.report.contents import Contents
 from app.report.contents.tries import Result
 from app.report.pdf.blocks import Fact, facts, hash_text, heading, listing
 from app.report.pdf.text import BODY, CELL, NOTE, NUMBER, Text
-from app.version import VERSION
+from app.version import EARLIER_MODELS, VERSION
 from models.calibration import Calibration
 from models.calibration.calibration import SEARCH
 from models.calibration.conditions import Condition
+from models.model import BUNDLED, bundled_model
 
 _METHOD = (
     "A calibration turns a model's scores into thresholds and likelihood ratios. It is fitted to "
@@ -25,6 +26,7 @@ _SUPPLIED = (
     "It came with the model. It was not adopted from a validation that the laboratory made on its "
     "own recordings."
 )
+_WITH_OWN_MODEL = "It came with the model, which is not one that Trident supplies."
 _UNCALIBRATED = "None was used, so these results have no threshold, ratio or error rate."
 _GONE = (
     "The workspace no longer holds this calibration. The rates are those stored with the results."
@@ -82,27 +84,39 @@ def _versions(results: Sequence[Result], calibration: Calibration | None) -> Flo
             ("Software", f"Trident {versions}. Trident {VERSION} wrote this report."),
             ("Device", devices),
             ("Model SHA-256", hash_text(results[0].model_sha256)),
-            *_calibration(results[0].calibration, calibration),
+            *_calibration(results[0].model_sha256, results[0].calibration, calibration),
         ]
     )
 
 
-def _calibration(info: CalibrationInfo | None, calibration: Calibration | None) -> list[Fact]:
+def _calibration(
+    model: str, info: CalibrationInfo | None, calibration: Calibration | None
+) -> list[Fact]:
     if info is None:
         return [("Calibration", _UNCALIBRATED)]
-    source = Text(CELL, _SUPPLIED)
+    ours = model in {*EARLIER_MODELS, *(bundled_model(name).sha256 for name in BUNDLED)}
+    source: str | Text = _SUPPLIED if ours else _WITH_OWN_MODEL
     if info.adopted_at:
         source = Text(
             CELL, info.name, f", which the laboratory adopted on {info.adopted_at:%Y-%m-%d}."
         )
     fitted = _GONE
     if calibration:
-        lists = ", ".join(calibration.sources)
-        fitted = f"The lists {lists}, with up to {calibration.longest_s:.0f} s of speech in a call."
+        fitted = f"The {_lists(calibration)}."
+        if lender := calibration.for_disguised:
+            fitted += (
+                " Those held too few imitations. So all figures for disguised calls, and the check "
+                f"for an imitated person, come from the {_lists(lender)}."
+            )
         tested = calibration.measured.get(SEARCH, {}).values()
         if speakers := [rates.speakers for by_size in tested for rates in by_size]:
             fitted += f" A kind of call was tested on {min(speakers)} to {max(speakers)} speakers."
     return [("Calibration", source), ("Its SHA-256", hash_text(info.sha256)), ("Fitted to", fitted)]
+
+
+def _lists(calibration: Calibration) -> str:
+    names = ", ".join(calibration.sources)
+    return f"lists {names}, with up to {calibration.longest_s:.0f} s of speech in a call"
 
 
 def _rates(results: Sequence[Result]) -> list[Flowable]:
