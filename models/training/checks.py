@@ -6,6 +6,7 @@ from pathlib import Path
 
 from models.calibration.fitting.fit import LEAST_SPEAKERS
 from models.errors import TrainingError
+from models.training.speech.corpora import speaker_at, usual_name
 from models.trials.lists import PROBE, Entry
 from models.trials.rows import folded
 
@@ -27,15 +28,24 @@ def require_files(listing: str, paths: Iterable[Path | str]) -> None:
 
 def named_among(names: Iterable[str], speakers: Iterable[str]) -> list[str]:
     """The names that are among the speakers. `corpus/name` and a bare `name` are one person."""
-    whole = set(map(folded, speakers))
+    whole = set(map(usual_name, speakers))
     either = whole | {speaker.rpartition("/")[2] for speaker in whole}
     return sorted(
-        {n for n in names if folded(n) in either or folded(n).rpartition("/")[2] in whole}
+        {n for n in names if usual_name(n) in either or folded(n).rpartition("/")[2] in whole}
     )
 
 
+def require_one_name(from_folders: set[str], speakers: set[str]) -> None:
+    """Under two names, a corpus's speaker would be learnt as two people."""
+    if twice := named_among(speakers - from_folders, from_folders):
+        raise TrainingError(
+            f"{twice[0]} in a list may be {named_among(from_folders, twice[:1])[0]} in a corpus's "
+            f"folder ({len(twice)} such names). Write it that way, or as lab/NAME for someone else."
+        )
+
+
 def require_disjoint_speakers(
-    entries: Collection[Entry], speakers: Iterable[str], paths: Iterable[Path | str]
+    entries: Collection[Entry], speakers: Collection[str], paths: Iterable[Path | str]
 ) -> None:
     """Refuse validation `entries` that share a speaker or a file with training.
 
@@ -47,6 +57,12 @@ def require_disjoint_speakers(
             "Remove such speakers from one side, or rename them if they are different people."
         )
     own = {entry.path.resolve() for entry in entries}
+    placed = {speaker: path for path in sorted(own) if (speaker := speaker_at(path))}
+    if both := named_among(placed, speakers):
+        raise TrainingError(
+            f"{placed[both[0]]} is in a validation list, and its folder is that of {both[0]}, who "
+            "speaks in a training list. Remove that speaker from one side."
+        )
     # Resolving millions of paths is slow, so only those with a matching size and time are resolved.
     stamps = set(map(_stamp, own))
     alike = (Path(path) for path in paths if _stamp(path) in stamps)

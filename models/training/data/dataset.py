@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 from models.drafts import replacing
 from models.errors import TrainingError
-from models.training.checks import require_files
+from models.training.checks import require_files, require_one_name
 from models.training.converters.families import CODED, FAMILIES, Converters, write_made_speech
 from models.training.data.batches import Batches, Classes, classes_of
 from models.training.data.clips import WholeClips
@@ -86,6 +86,8 @@ class Dataset:
                 require_files(str(listing), (row.path for rows in roles for row in rows))
         if len(_speakers(self._genuine)) < 2:
             raise TrainingError(_TOO_FEW)
+        own = zip(lists, self._lists[TRAIN], strict=True)
+        require_one_name(_speakers([rows for path, rows in own if path.is_dir()]), self.speakers)
 
     def _check_stages(self) -> None:
         listed = {(SPEECH, GENUINE), (BROUGHT, GENUINE), (BROUGHT, "")}

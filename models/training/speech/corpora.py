@@ -16,7 +16,7 @@ from typing import NamedTuple, NoReturn
 
 from tqdm import tqdm
 
-from models.trials.rows import ListError
+from models.trials.rows import ListError, folded
 
 _SUFFIXES = (".m4a", ".flac", ".wav")  # of a recording's copies, the last of these is read
 _VOXCELEB_SPEAKER = re.compile(r"id\d{5}")
@@ -83,12 +83,31 @@ def fingerprint(source: Path) -> str:
     return digest.hexdigest()
 
 
+def usual_name(speaker: str) -> str:
+    """Folded, and as this module spells the corpus: `LibriSpeech/19` becomes `libri/19`."""
+    corpus, _, own = folded(speaker).rpartition("/")
+    if "libri" in corpus and own.isdecimal():
+        return f"libri/{own}"
+    if "vox" in corpus and _VOXCELEB_SPEAKER.fullmatch(own):
+        return _in_voxceleb(own)
+    return folded(speaker)
+
+
+def speaker_at(file: Path) -> str | None:
+    """Who speaks in a file that lies as in one of the corpora, whatever a list calls them."""
+    labels = _labels(file.parent, file.stem)
+    return labels[0] if labels else None
+
+
+def _in_voxceleb(speaker: str) -> str:
+    return f"{'voxceleb1' if speaker >= _FIRST_OF_VOXCELEB1 else 'voxceleb2'}/{speaker}"
+
+
 def _labels(session: Path, stem: str) -> tuple[str, str] | None:
     """The speaker and the utterance of a file, if it is named as one of the corpora names them."""
     speaker = session.parent.name
     if _VOXCELEB_SPEAKER.fullmatch(speaker):
-        corpus = "voxceleb1" if speaker >= _FIRST_OF_VOXCELEB1 else "voxceleb2"
-        return f"{corpus}/{speaker}", f"{session.name}/{stem}"
+        return _in_voxceleb(speaker), f"{session.name}/{stem}"
     if speaker.isdecimal() and stem.startswith(f"{speaker}-{session.name}-"):
         return f"libri/{speaker}", stem
     return None

@@ -6,11 +6,12 @@ import pytest
 import torch
 
 from models.errors import TrainingError
-from models.training.checks import named_among
+from models.training.checks import named_among, require_disjoint_speakers
 from models.training.data.dataset import Dataset
 from models.training.processes import Process
 from models.training.recipe import read_recipe
 from models.training.speech.shard import Label, Shard
+from models.trials.lists import Entry
 from models.trials.rows import ListError
 
 TWO = "path,speaker\n{a},a\n{b},b\n"
@@ -93,6 +94,40 @@ def test_one_list_may_hold_all_the_audio_and_a_family_left_out_counts_as_unseen(
 def test_a_speaker_is_recognised_with_or_without_a_corpus():
     names = ["P225", "vctk/p226", "libri/19", "p300"]
     assert named_among(names, ["vctk/p225", "p226", "an4/19"]) == ["P225", "vctk/p226"]
+
+
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [
+        ("19", "a.wav"),
+        ("LibriSpeech/19", "a.wav"),
+        ("vox2/id00012", "a.wav"),
+        ("Ann", "train-clean-100/19/227/19-227-0000.flac"),
+        ("Ann", "aac/id00012/video/00001.m4a"),
+    ],
+)
+def test_a_corpus_speaker_is_kept_out_of_validation_under_any_name(tmp_path, name, file):
+    entries = [Entry(tmp_path / file, name, "probe")]
+    require_disjoint_speakers(entries, {"libri/190", "voxceleb2/id00015"}, [])
+    with pytest.raises(TrainingError, match="speaks in a training list"):
+        require_disjoint_speakers(entries, {"libri/19", "voxceleb2/id00012"}, [])
+
+
+def test_a_folders_speaker_is_not_learnt_again_under_a_lists_name(lab, tmp_path):
+    clip = tmp_path / "corpus/19/198/19-198-0000.flac"
+    clip.parent.mkdir(parents=True)
+    clip.touch()
+
+    def speakers(name):
+        (tmp_path / "list.csv").write_text(f"path,speaker\n{clip},{name}\n{clip},Bo\n", "utf-8")
+        lists, recipe = [tmp_path / "list.csv", tmp_path / "corpus"], str(lab / "recipe.toml")
+        process = Process(torch.device("cpu"))
+        return Dataset(lists, read_recipe(recipe), tmp_path / "work", process).speakers
+
+    with pytest.raises(TrainingError, match="19 in a list may be libri/19"):
+        speakers("19")
+    assert speakers("libri/19") == {"libri/19", "Bo"}
+    assert speakers("lab/19") == {"lab/19", "libri/19", "Bo"}
 
 
 def test_a_shard_reaches_a_spawned_worker_without_its_audio(tmp_path):
