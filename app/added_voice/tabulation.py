@@ -2,22 +2,28 @@
 
 from collections.abc import Sequence
 
-from app.added_voice.record import Addition
+from app.added_voice.record import Addition, Change
 from app.outcome.numbers import counted
 from app.validation.tabulation import NumberTable, lead_rates, leads_note, with_interval
+from models.engines.added_voice import KEY
 from models.evaluation.figures import Figures
 from models.evaluation.markdown import markdown_table
 from models.evaluation.percentages import percent_cell
+
+_MOST_FALSE_LEADS = 0.05  # at a nominal 1%
 
 
 def summary(addition: Addition) -> str:
     voice = addition.voice
     ge2e, rest, own = voice.weights
-    return (
+    text = (
         f"Fitted on {counted(addition.suspects, 'speaker')} of {addition.source}. For an "
         f"undisguised call, {voice.name} has a weight of {own:.2f}; GE2E keeps {ge2e:.0%} of its "
         f"weight, and Trident's own parts {rest:.0%}. A disguised call is scored as before."
     )
+    if earlier := addition.base.settings.get(KEY):
+        text += f" It replaces {earlier['voice']['name']}, and “Before” is Trident without either."
+    return text
 
 
 def tables(addition: Addition) -> list[NumberTable]:
@@ -55,10 +61,22 @@ def _leads(addition: Addition) -> NumberTable:
     both = [(before, after) for before, after in checks if before and after]
     rows = tuple((new.condition, *arrows(lead_rates(old), lead_rates(new))) for old, new in both)
     header = "Condition", "False leads", "Misses", "The imitated person leads"
-    return NumberTable("Leads, before and after", header, rows, leads_note(both[0][1]))
+    note = f"{leads_note(both[0][1])} Both calibrations are new: neither is the one now in use."
+    return NumberTable("Leads, before and after", header, rows, note)
 
 
-def card(addition: Addition, caution: str) -> str:
+def false_lead_caution(changes: Sequence[Change]) -> str:
+    """Empty unless the new calibration gave far more false leads than it was set for."""
+    worst = max((lead_rates(c.leads_after)[0] for c in changes if c.leads_after), default=0)
+    if worst <= _MOST_FALSE_LEADS:
+        return ""
+    return (
+        f"In tests, the new calibration gave up to {worst:.0%} of false leads where it was set for "
+        "1%. Fit on more speakers and recordings before you use it in casework."
+    )
+
+
+def card(addition: Addition, cautions: Sequence[str]) -> str:
     """It leaves out the notes, which may name the lab's speakers."""
     voice, base = addition.voice, addition.base
     figures = (
@@ -80,6 +98,6 @@ def card(addition: Addition, caution: str) -> str:
         "## Limits",
         "- A score is an investigative lead, never an identification.\n"
         "- The figures and thresholds hold for speech like these recordings, and only if neither "
-        "model was trained on their speakers." + (f"\n- {caution}" if caution else ""),
+        "model was trained on their speakers." + "".join(f"\n- {each}" for each in cautions),
     ]
     return "\n\n".join(paragraphs) + "\n"

@@ -8,12 +8,15 @@ from click.testing import CliRunner
 
 from app.added_voice.adding import add_speaker_model
 from app.added_voice.folder import write_weights
+from app.added_voice.record import Addition
 from app.added_voice.speaker_model import read_speaker_model
+from app.added_voice.tabulation import summary
 from app.cli import trident
 from app.errors import Cancelled, CaseworkError
 from app.job import Job
 from models.audio.decode import decode
 from models.calibration import load_calibration
+from models.engines.added_voice import AddedVoice
 from models.engines.loading import load_engine
 from models.model import bundled_model, for_synthetic_voices, open_model
 from models.signal.speech import Speech
@@ -38,26 +41,35 @@ def test_the_command_writes_a_whole_model_and_adopts_it_only_when_asked(
     workspace, small_lab, tiny, tmp_path, monkeypatch, demo
 ):
     chosen, folder = [], tmp_path / "new"
-    monkeypatch.setattr("app.workspace.Workspace", lambda folder, create: workspace)
+    may_start = []
+    monkeypatch.setattr(
+        "app.workspace.Workspace", lambda folder, create: may_start.append(create) or workspace
+    )
     monkeypatch.setattr("app.engines.choose_engine", lambda _, choice, job: chosen.append(choice))
 
     def run(*more):
-        arguments = map(str, ["engine", "--add", tiny, "--fit", small_lab, *more])
+        arguments = map(
+            str, ["engine", "--add", tiny, "--fit", small_lab, "--workspace", tmp_path / "w", *more]
+        )
         return CliRunner().invoke(trident, list(arguments), catch_exceptions=False)
 
     assert "give all of" in run().stderr
     shown = run("-o", tmp_path / "first")
     assert (shown.exit_code, chosen) == (0, []) and "Leads, before and after" in shown.stdout
     found = json.loads(run("-o", folder, "--adopt", "--json").stdout)
-    assert found["adopted"] and chosen == [str(folder)]
+    assert found["adopted"] and chosen == [str(folder)] and may_start == [False, True]
     assert found["conditions"]["unspecified"]["after"]["probes"] == 12
 
     shutil.rmtree(tiny)
     model, base = open_model(folder), bundled_model()
     assert model.sha256 == found["model"]["sha256"] == open_model(tmp_path / "first").sha256
     assert model.sha256 in (folder / "MODEL_CARD.md").read_text("utf-8")
+    assert "false leads where it was set for 1%" in found["notes"][1]  # twelve probes are too few
     assert (model.dimension, model.hears_disguise) == (base.dimension + 80, True)
     assert load_calibration(model).guard == load_calibration(base).guard
+
+    made = Addition(model, model, AddedVoice("next", "", ""), "lab", 12, (), (), ())
+    assert "It replaces tiny" in summary(made) and "replaces" not in shown.stdout
 
 
 def test_the_engine_adds_the_voice_but_scores_a_disguised_call_as_before(tiny, tmp_path, demo):

@@ -125,7 +125,7 @@ def _add(
     from app.added_voice.tabulation import summary, tables
     from app.engines import choose_engine
 
-    with open_or_start_default(workspace) as opened:
+    with (open_or_start if adopt else open_or_start_default)(workspace) as opened:
         if adopt:
             opened.store.check_writable()
         with progress_bar() as job:
