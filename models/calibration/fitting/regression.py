@@ -16,6 +16,11 @@ _SHAPE_SEEN_AT = 0.01  # the data must reach this rate before the lighter tail i
 # Margins are fitted at this rate, the rarest that a few dozen speakers can show.
 _MARGIN_RATE = 0.02
 _RIDGE = 2.0  # the prior that a predictor has no effect weighs as much as this many callers
+# A fit to few calls learns those very calls, so new ones stray further than its residuals show.
+# With the first number of calls, the predictors are all but ignored and the residuals count about
+# double. From the second, nothing is changed.
+_FEW_CALLS, _ENOUGH_CALLS = 8, 400
+_FEW_CALLS_RIDGE = 30
 # A margin that lowers the threshold is shrunk towards 0: by half with this many callers.
 _LOWERING_CALLERS = 20
 # In a small subset one pair of lookalikes sets the quantile. So a subset's margin is shrunk towards
@@ -26,8 +31,10 @@ _SUBSET_CALLERS = 5
 def fit_best_impostor(searches: Searches, trials: LabelledPairs) -> BestImpostor:
     """Fit to searches whose caller isn't enrolled. `trials` holds the best pair of each."""
     predictors, best = searches.predictors(searches.size), trials.pairs.score.astype(float)
-    centre, log_spread = _regress(predictors, best, _RIDGE / distinct(trials.caller))
-    residuals = (best - predictors @ centre) / np.exp(predictors @ log_spread)
+    scarcity = _FEW_CALLS * max(1 / distinct(trials.labels["index"]) - 1 / _ENOUGH_CALLS, 0)
+    ridge = _RIDGE / distinct(trials.caller) + _FEW_CALLS_RIDGE * scarcity**2
+    centre, log_spread = _regress(predictors, best, ridge)
+    residuals = (best - predictors @ centre) / np.exp(predictors @ log_spread) * (1 + scarcity)
 
     least = min(0.5, _LEAST_PASSING / speaker_pairs(trials))
     rates = [rate for rate in _RATES if rate >= least]

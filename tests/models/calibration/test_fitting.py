@@ -241,6 +241,25 @@ def test_ten_speakers_are_enough_for_a_threshold_that_says_it_is_unproven(probes
     assert (decision.ratios[0].value is None) == (probes == 1)  # ten calls validate nothing
 
 
+def test_a_fit_to_a_dozen_calls_keeps_the_rate_for_new_callers():
+    def varied(random, voice):
+        return replace(voiceprint(random, voice), net_speech_s=random.uniform(6, 14))
+
+    leads = []
+    for seed in range(6):
+        random = np.random.default_rng(seed)
+        clips = [
+            (Entry(Path(), str(number), role, "genuine"), varied(random, voice))
+            for number, voice in enumerate(voices(random, 12))
+            for role in ("reference", "probe")
+        ]
+        calibration = fit_calibration([Corpus("few", tuple(clips))]).calibration
+        for _ in range(80):
+            caller, *suspects = voices(random, 6)
+            leads.append(decide(calibration, varied(random, caller), gallery(suspects), 0.01).lead)
+    assert np.mean(leads) <= 0.02
+
+
 def test_lists_of_one_speaker_each_are_refused():
     with pytest.raises(ListError, match="several speakers in each list"):
         fit_calibration([corpus(f"list{number}-", 1) for number in range(10)])
