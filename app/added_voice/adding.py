@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from app.added_voice.folder import widened_calibration, write_weights
 from app.added_voice.record import Addition, Change
 from app.added_voice.speaker_model import SpeakerModel, read_speaker_model
-from app.added_voice.tabulation import card, false_lead_caution
+from app.added_voice.tabulation import card
 from app.backup.folders import explained, occupied, put_in_place
 from app.errors import CaseworkError
 from app.job import Job
@@ -98,10 +98,10 @@ def _fitted(base: Model, added: SpeakerModel, heard: Corpus, folder: Path, job: 
             next((c for c in fit.checks if c.condition == condition), None) for fit in (old, new)
         )
         changes.append(Change(condition, first, alone, last, old_leads, new_leads))
-    cautions = [c for c in (false_lead_caution(changes), caution_for(model, new.calibration)) if c]
-    notes += cautions
+    if caution := caution_for(model, new.calibration):
+        notes.append(caution)
     suspects, left_out = len(before.suspects), tuple(before.left_out)
     made = Addition(model, base, voice, before.name, suspects, (*changes,), (*notes,), left_out)
     save_calibration(new.calibration, model.calibration)
-    (folder / CARD).write_text(card(made, cautions), "utf-8")
+    (folder / CARD).write_text(card(made, caution), "utf-8")
     return made

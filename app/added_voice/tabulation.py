@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 
-from app.added_voice.record import Addition, Change
+from app.added_voice.record import Addition
 from app.outcome.numbers import counted
 from app.validation.tabulation import NumberTable, lead_rates, leads_note, with_interval
 from models.engines.added_voice import KEY
 from models.evaluation.figures import Figures
 from models.evaluation.markdown import markdown_table
 from models.evaluation.percentages import percent_cell
-
-_MOST_FALSE_LEADS = 0.05  # at a nominal 1%
 
 
 def summary(addition: Addition) -> str:
@@ -65,18 +63,7 @@ def _leads(addition: Addition) -> NumberTable:
     return NumberTable("Leads, before and after", header, rows, note)
 
 
-def false_lead_caution(changes: Sequence[Change]) -> str:
-    """Empty unless the new calibration gave far more false leads than it was set for."""
-    worst = max((lead_rates(c.leads_after)[0] for c in changes if c.leads_after), default=0)
-    if worst <= _MOST_FALSE_LEADS:
-        return ""
-    return (
-        f"In tests, the new calibration gave up to {worst:.0%} of false leads where it was set for "
-        "1%. Fit on more speakers and recordings before you use it in casework."
-    )
-
-
-def card(addition: Addition, cautions: Sequence[str]) -> str:
+def card(addition: Addition, caution: str) -> str:
     """It leaves out the notes, which may name the lab's speakers."""
     voice, base = addition.voice, addition.base
     figures = (
@@ -98,6 +85,6 @@ def card(addition: Addition, cautions: Sequence[str]) -> str:
         "## Limits",
         "- A score is an investigative lead, never an identification.\n"
         "- The figures and thresholds hold for speech like these recordings, and only if neither "
-        "model was trained on their speakers." + "".join(f"\n- {each}" for each in cautions),
+        "model was trained on their speakers." + (f"\n- {caution}" if caution else ""),
     ]
     return "\n\n".join(paragraphs) + "\n"

@@ -13,7 +13,7 @@ from app.outcome.numbers import counted, utc
 from app.records import Outcome
 from app.records.findings import Call, CallNote, Finding, Status
 from app.report.contents import Contents
-from app.report.pdf.blocks import Cell, Fact, facts, hash_text, heading, listing, paragraphs
+from app.report.pdf.blocks import Cell, Fact, facts, hash_text, listing, paragraphs
 from app.report.pdf.lanes import Lane, Lanes
 from app.report.pdf.text import BODY, CELL, LABEL, NOTE, NUMBER, STRONG, Text
 from app.report.sections import titles
@@ -129,13 +129,15 @@ def _notes(contents: Contents, call: Call) -> list[Flowable]:
     notes: Sequence[CallNote] = [n for n in contents.casework.notes if n.call == call.number]
     if not notes:
         return [Text(NOTE, _WITHHELD)] if call.note_count else []
-    rows = facts([_note(note) for note in notes], LABEL_WIDTH)
-    return [*heading(f"Notes on call {call.number}", room=60), rows]
+    return [facts([_note(note) for note in notes], LABEL_WIDTH)]
 
 
 def _note(note: CallNote) -> Fact:
     last, corrections = note.versions[-1], len(note.versions) - 1
     by = [last.examiner, ", "] if last.examiner else []
     corrected = f", after {counted(corrections, 'correction')}" if corrections else ""
-    place = "Note" if note.at_s is None else f"Note at {format_time(round(note.at_s, 1))}"
-    return place, [*paragraphs(note.text), Text(LABEL, *by, utc(last.written_at), corrected)]
+    at = "" if note.at_s is None else f", at {format_time(round(note.at_s, 1))}"
+    return f"Note on the call{at}", [
+        *paragraphs(note.text),
+        Text(LABEL, *by, utc(last.written_at), corrected),
+    ]

@@ -64,7 +64,6 @@ def test_the_command_writes_a_whole_model_and_adopts_it_only_when_asked(
     model, base = open_model(folder), bundled_model()
     assert model.sha256 == found["model"]["sha256"] == open_model(tmp_path / "first").sha256
     assert model.sha256 in (folder / "MODEL_CARD.md").read_text("utf-8")
-    assert "false leads where it was set for 1%" in found["notes"][1]  # twelve probes are too few
     assert (model.dimension, model.hears_disguise) == (base.dimension + 80, True)
     assert load_calibration(model).guard == load_calibration(base).guard
 

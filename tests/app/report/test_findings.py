@@ -63,7 +63,7 @@ def test_the_first_page_gives_the_answer_and_each_call_its_evidence(ring, read):
     assert "Rejected: not Bruno" in text and "In custody <then>" in text
     assert "Cyril" not in first + text and "A slip" not in text
     assert "Unknown callers" in rest[0] and "Other calls" in text
-    assert "Notes on call 1" in text
+    assert "Note on the call" in text
     (page,) = (each for each in rest if "Confirmed: Alma" in each)
     for said in ("2 tries of this", "E-1 and E-2 agree", "Scores in tests", "Then hangs up."):
         assert said in page
