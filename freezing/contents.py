@@ -11,6 +11,7 @@ from freezing import ROOT
 PACKAGES = ("app", "database", "forensics_gui", "models", "resources")
 TRAINING = (
     "models.training",
+    "app.cli.commands.accuracy.adapt",
     "app.cli.commands.accuracy.convert",
     "app.cli.commands.accuracy.training",
 )

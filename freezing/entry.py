@@ -7,7 +7,7 @@ from types import ModuleType
 
 import click
 
-TRAINING_COMMANDS = ("train", "convert")  # the folder lacks their modules
+TRAINING_COMMANDS = ("train", "convert", "adapt")  # the folder lacks their modules
 
 
 def supply_streams() -> None:

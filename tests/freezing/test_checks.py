@@ -148,6 +148,10 @@ def test_every_command_but_training_is_collected_with_the_weights_and_migrations
     modules = contents.own_modules()
     missing = {name for name in COMMANDS if f"app.cli.commands.{COMMANDS[name]}" not in modules}
     assert missing == set(entry.TRAINING_COMMANDS)
+    sources = {name: ROOT / f"{name.replace('.', '/')}.py" for name in modules}
+    assert not [
+        n for n, s in sources.items() if s.exists() and b"models.training" in s.read_bytes()
+    ]
     assert not [module for module in modules if "train" in module or "converters" in module]
     files = {Path(place, Path(source).name).as_posix() for source, place in contents.own_data()}
     assert {"resources/trident/model.safetensors", "database/migrations/env.py"} <= files
