@@ -63,13 +63,17 @@ class Fit:
 
 
 def fit_calibration(
-    corpora: Sequence[Corpus], cohort: Corpus | None = None, supplied: Calibration | None = None
+    corpora: Sequence[Corpus],
+    cohort: Corpus | None = None,
+    supplied: Calibration | None = None,
+    guard: ImitationGuard | None = None,
 ) -> Fit:
     """Calibrate the model that made these voiceprints. It must not have trained on the speakers.
 
     The cohort's speakers only fill galleries, and are never callers: each has one clip, so nothing
     shows whether two of them are one person. Raises `ListError` if the lists have too few speakers.
     If they have too few imitations, disguise is decided as by the model's `supplied` calibration.
+    A `guard` that is given is used as it is.
     """
     sources = [*corpora, *([cohort] if cohort else [])]
     model = _one_model(corpora, sources)
@@ -97,7 +101,7 @@ def fit_calibration(
             worst_line=float(suspects.pairs.call["degradation"][~suspects.disguised].max()),
         )
         passing = calibration.leads(Searches.one_to_one(trials.pairs), [_GUARD_RATE])[:, 0]
-        calibration = replace(calibration, guard=fit_guard(trials, passing))
+        calibration = replace(calibration, guard=guard or fit_guard(trials, passing))
         if lender:
             calibration = borrowing.with_borrowed_rules(calibration, lender)
         allowed = calibration.ratio_in_scope(trials.pairs) & ~calibration.guard.may_imitate(

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from safetensors.torch import load_file, save_file
 
 from models.calibration.fitting.fit import fit_calibration
-from models.calibration.storage import save_calibration
+from models.calibration.storage import save_calibration, supplied_calibration
 from models.engines.heads import PREFIX
 from models.engines.trident import load_networks
 from models.errors import TrainingError
@@ -83,7 +83,10 @@ def adapt(
             corpora.append(after)
             measured.append((source, changes(before, after, name, folder)))
         fillers = listener.corpus(model, lists.cohort.name, cohort) if lists.cohort else None
-        save_calibration(fit_calibration(corpora, fillers).calibration, model.calibration)
+        # One converter's calls can't teach the guard for others', which score as they did before.
+        supplied = supplied_calibration(base)
+        fit = fit_calibration(corpora, fillers, guard=supplied.guard if supplied else None)
+        save_calibration(fit.calibration, model.calibration)
         notes = [left.reason for corpus in corpora for left in corpus.left_out]
         notes += [note for _, each in measured for change in each if (note := change.warning)]
         card = adapted_card(model, base, name, examples, measured)

@@ -62,6 +62,7 @@ def test_adapting_finds_the_speakers_behind_the_converter_and_leaves_others_alon
 
     model = open_model(tmp_path / "model")
     assert load_calibration(model).model == model.sha256 != bundled_model().sha256
+    assert load_calibration(model).guard == load_calibration(bundled_model()).guard
     assert converted.rows[1][3] in (model.folder / "MODEL_CARD.md").read_text("utf-8")
     call = Speech(decode(speech.parent / "0-2.wav").channels[0])
     old, new = (TridentEngine(each).embed(call) for each in (bundled_model(), model))
