@@ -1,5 +1,6 @@
 import hashlib
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -156,7 +157,9 @@ def test_a_number_past_sqlites_is_a_wrong_call_and_the_help_doesnt_show_that_bou
     assert done.exit_code == 2
     assert "Invalid value for '--confirm'" in done.stderr
     assert not [
-        name for name in COMMANDS if "<=" in CliRunner().invoke(trident, [name, "-h"]).stdout
+        name
+        for name in COMMANDS
+        if re.search(r"<=\d{9}", CliRunner().invoke(trident, [name, "-h"]).stdout)
     ]
 
 

@@ -29,7 +29,7 @@ ANYWHERE = [
     "engine trident",
 ]
 MAKING_ONE_IS_THEIR_JOB = {"demo", "restore"}  # as is that of `encrypt --new`
-OPEN_NONE = {"evaluate", "linkability", "calibrate", "train", "convert"}
+OPEN_NONE = {"evaluate", "linkability", "calibrate", "train", "convert", "adapt"}
 
 
 @pytest.fixture(autouse=True)
