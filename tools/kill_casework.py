@@ -20,7 +20,7 @@ from app.identify import SearchOptions, identify
 from app.job import Job
 from app.privacy.erasing import erase, plan_erasure
 from app.privacy.subjects import suspect_subject
-from app.records import Failure
+from app.records import Failure, Search
 from app.worker.process import EngineProcess
 from app.workspace import Workspace
 from database.queries import gallery
@@ -130,7 +130,7 @@ class Casework:
         held = {each.name: _hashes(workspace, each.id) for each in list_suspects(workspace)}
         if held != {name: hashes for name, (_, hashes) in self.suspects.items()}:
             yield f"The gallery holds {held}, and should hold {self.suspects}."
-        stored = {each.id: _facts(each) for each in list_searches(workspace, _CASE)}
+        stored = {each.id: _facts(each) for each in _asked_for(workspace)}
         if stored != self.searches:
             yield f"The searches are {stored}, and should be {self.searches}."
         raw = self._raw()
@@ -168,7 +168,7 @@ class Casework:
                 self.searches[acknowledged[0]] = acknowledged[1]
                 assert len(acknowledged[1]["scores"]) == len(self.suspects), "one was overlooked"
                 return
-            for each in list_searches(workspace, _CASE):  # stored, but killed before it said so
+            for each in _asked_for(workspace):  # stored, but killed before it said so
                 if each.recording.sha256 == _sha256(path):
                     self.searches[each.id] = _facts(each)
 
@@ -193,6 +193,11 @@ class Casework:
                 assert not any(each in raw for each in pieces), f"a voiceprint of {name} is left"
 
         return Task(run, settle)
+
+
+def _asked_for(workspace: Workspace) -> list[Search]:
+    """The case's searches, without those that Trident adds after an enrolment."""
+    return [s for s in list_searches(workspace, _CASE) if not (s.choice and s.choice.automatic)]
 
 
 def _sha256(path: Path) -> str:
