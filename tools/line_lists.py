@@ -26,8 +26,7 @@ import soundfile
 from numpy.random import Generator
 from tqdm import tqdm
 
-from models.audio.channels import to_signal
-from models.audio.decode import decode
+from models.audio.channels import read_samples
 from models.signal.lines import PHONE_LINES, through, through_together, with_babble
 from models.trials.lists import PROBE, read_list
 from models.trials.rows import cell_path, read_rows
@@ -85,7 +84,7 @@ def _by_phone(listing: Path) -> Iterator[Clip]:
     for entry in read_list(listing):
         if entry.role == PROBE and not entry.disguised:
             continue
-        samples = _read(entry.path)
+        samples = read_samples(entry.path)
         if entry.role == PROBE:
             samples = through(next(lines), samples, random)
         yield Clip(
@@ -142,12 +141,8 @@ def _joined(paths: Iterator[Path], seconds: float) -> Floats:
     """The next recordings end to end, cut off after so long."""
     length, joined = round(seconds * SAMPLE_RATE), np.zeros(0, np.float32)
     while len(joined) < length and (path := next(paths, None)):
-        joined = np.append(joined, _read(path))
+        joined = np.append(joined, read_samples(path))
     return joined[:length]
-
-
-def _read(path: Path) -> Floats:
-    return to_signal(decode(path, str(path))).samples
 
 
 def _write(listing: Path, clips: Iterator[Clip]) -> None:

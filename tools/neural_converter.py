@@ -21,6 +21,7 @@ from torch.nn import functional as F
 from transformers import WhisperModel
 
 from app.cli.commands.accuracy.measuring import plain_errors
+from models.audio.channels import read_samples
 from models.drafts import replacing
 from models.signal.mel import MelPower
 from models.signal.pitch import pitch_track
@@ -28,7 +29,6 @@ from models.signal.speech import LEVEL_DBFS, at_level
 from models.training.adapting.converting import Converter
 from models.training.adapting.speakers import read_speakers
 from models.training.converters import tts
-from models.training.converters.conversions import read
 from models.training.converters.external import convert_list
 from models.training.converters.piper_voices import PiperVoices
 from models.training.speech.features import Features
@@ -124,7 +124,7 @@ class NeuralConverter:
         self._decoder.load_state_dict(load_file(weights))
 
     def __call__(self, source: Path, target: Path | None, output: Path) -> None:
-        converted = self.convert(read(source), read(target) if target else None)
+        converted = self.convert(read_samples(source), read_samples(target) if target else None)
         soundfile.write(output, converted.clip(-1, 1), SAMPLE_RATE)
 
     @torch.no_grad()

@@ -1,10 +1,11 @@
 """Mixing the channels down to one, for playback and training. Casework keeps them apart."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
-from models.audio.decode import Audio
+from models.audio.decode import Audio, decode
 from models.units import Floats
 
 _SILENT_POWER = 1e-4  # relative to the loudest channel: 40 dB below it
@@ -30,3 +31,8 @@ def to_signal(audio: Audio) -> Signal:
         if abs(correlation) < _SAME_SIGNAL:
             samples = samples + (centred[other] if correlation >= 0 else -centred[other])
     return Signal(samples)
+
+
+def read_samples(path: Path) -> Floats:
+    """The samples that `to_signal` takes from a file. Errors give its whole path."""
+    return to_signal(decode(path, str(path))).samples

@@ -8,8 +8,7 @@ import numpy as np
 import soundfile
 from tqdm import tqdm
 
-from models.audio.channels import to_signal
-from models.audio.decode import decode
+from models.audio.channels import read_samples
 from models.diarisation.vad import SpeechDetector
 from models.drafts import replacing
 from models.errors import AudioError
@@ -24,7 +23,7 @@ _detector = cache(SpeechDetector)
 def speech_in(path: Path) -> Floats:
     """The net speech. A recording that can't be read is named, and has none."""
     try:
-        return _detector().find(to_signal(decode(path, str(path))).samples).samples
+        return _detector().find(read_samples(path)).samples
     except AudioError as error:
         tqdm.write(f"Skipped: {error}")
         return np.zeros(0, np.float32)

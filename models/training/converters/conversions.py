@@ -11,7 +11,7 @@ import numpy as np
 import soundfile
 import soxr
 
-from models.audio.channels import to_signal
+from models.audio.channels import read_samples, to_signal
 from models.audio.decode import decode
 from models.errors import AudioError, TrainingError
 from models.signal import codecs
@@ -76,7 +76,7 @@ class Conversions:
 
     def try_on(self, source: Row) -> None:
         """Convert a stored source again, and keep nothing."""
-        self._converted(read(self.files(source)[0]), self._targets(source)[0])
+        self._converted(read_samples(self.files(source)[0]), self._targets(source)[0])
 
     def speech_of(self, speaker: str) -> Floats | None:
         """A speaker's usable recordings, joined, up to `target_s`."""
@@ -136,14 +136,10 @@ class Conversions:
         return self.folder.audio(source.line).with_suffix(".txt")
 
 
-def read(path: Path) -> Floats:
-    return to_signal(decode(path, str(path))).samples
-
-
 def _usable(paths: Sequence[Path]) -> Iterator[Floats]:
     for path in paths:
         try:
-            if not is_silent(samples := read(path)):
+            if not is_silent(samples := read_samples(path)):
                 yield samples
         except AudioError:
             continue

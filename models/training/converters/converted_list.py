@@ -10,8 +10,7 @@ import numpy as np
 import soundfile
 from tqdm import tqdm
 
-from models.audio.channels import to_signal
-from models.audio.decode import decode
+from models.audio.channels import read_samples
 from models.diarisation.vad import SpeechDetector
 from models.engines.ge2e import bundled_ge2e
 from models.signal import codecs
@@ -98,6 +97,6 @@ def genuine_voices(entries: Sequence[Entry]) -> Iterator[tuple[str, Floats]]:
         if entry.role == PROBE and entry.condition == GENUINE:
             paths[entry.speaker].append(entry.path)
     for speaker, own in paths.items():
-        speech = detector.find(np.concatenate([to_signal(decode(p, str(p))).samples for p in own]))
+        speech = detector.find(np.concatenate([read_samples(p) for p in own]))
         if speech.seconds >= 1:
             yield speaker, speech.samples[: SECONDS * SAMPLE_RATE]

@@ -14,9 +14,10 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from models.audio.channels import read_samples
 from models.errors import AudioError, TrainingError
 from models.training.converters.command import Command as Command
-from models.training.converters.conversions import Conversions, read
+from models.training.converters.conversions import Conversions
 from models.training.converters.conversions import Convert as Convert
 from models.training.converters.likeness import Example, Likeness, NotConverting, checked_likeness
 from models.training.converters.output_folder import LEFT_OUT, LIST, TRAINING_LIST, OutputFolder
@@ -167,7 +168,9 @@ class _Run:
 def _check(conversions: Conversions, transcribed: int) -> Likeness:
     examples = []
     for row in filter(conversions.is_done, conversions.sources.sample):
-        source, output = (read(path)[:_EXAMPLE].copy() for path in conversions.files(row)[:2])
+        source, output = (
+            read_samples(path)[:_EXAMPLE].copy() for path in conversions.files(row)[:2]
+        )
         imitated = conversions.imitated(row)[0]
         examples.append(Example(source, output, conversions.speech_of(imitated)))
     try:

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from models.audio.channels import to_signal
-from models.audio.decode import decode
+from models.audio.channels import read_samples
 from models.diarisation.vad import SpeechDetector
 from models.engines.encoder import Encoder, Encoding
 from models.engines.heads import Heads
@@ -61,4 +60,4 @@ class Encodings:
         return examples
 
     def _speech(self, path: Path) -> Speech:
-        return self._speech_detector.find(to_signal(decode(path, str(path))).samples)
+        return self._speech_detector.find(read_samples(path))

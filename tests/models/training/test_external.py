@@ -11,10 +11,10 @@ import torch
 from click.testing import CliRunner
 
 from app.cli import trident
+from models.audio.channels import read_samples
 from models.errors import TrainingError
 from models.signal import codecs
 from models.signal.band import is_narrowband
-from models.training.converters.conversions import read
 from models.training.converters.external import convert_list
 from models.training.converters.sources import SAMPLE, Sources
 from models.training.data.dataset import BROUGHT, Dataset
@@ -48,7 +48,7 @@ with wave.open(sys.argv[2], "w") as output:
 def audio(tmp_path_factory, demo):
     folder = tmp_path_factory.mktemp("голоса $1")
     for name in (f"{voice} {number}" for voice in "abc" for number in "12"):
-        samples = read(demo / f"references/synthetic-{name.replace(' ', '-')}.opus")
+        samples = read_samples(demo / f"references/synthetic-{name.replace(' ', '-')}.opus")
         soundfile.write(folder / f"{name}.ogg", samples[: 5 * RATE // 2], RATE)
     return folder
 
@@ -138,13 +138,15 @@ def test_the_command_makes_a_list_that_train_and_evaluate_read(listing, tmp_path
 @pytest.mark.parametrize("narrow", ["source", "output"])
 def test_both_classes_get_the_same_band_and_level(convert, listing, narrow):
     if narrow == "source":
-        call = codecs.telephone(read(listing.with_name("a 1.ogg")), "ULAW")
+        call = codecs.telephone(read_samples(listing.with_name("a 1.ogg")), "ULAW")
         soundfile.write(listing.with_name("a 1.ogg"), call, RATE)
-    wide = shift(read(listing.with_name("b 1.ogg"))) / 9
+    wide = shift(read_samples(listing.with_name("b 1.ogg"))) / 9
     assert not is_narrowband(wide)
     converter = tool(lambda _: wide, 8000 if narrow == "output" else 48_000)
     done = convert(converter, "path,speaker\na 1.ogg,a\n", takes_target=False)
-    genuine, converted = (read(done.listing.parent / row["path"]) for row in rows(done.listing))
+    genuine, converted = (
+        read_samples(done.listing.parent / row["path"]) for row in rows(done.listing)
+    )
     assert is_narrowband(genuine) and is_narrowband(converted)
     assert converted.std() == pytest.approx(genuine.std(), rel=0.2)
 
@@ -173,7 +175,7 @@ def test_a_broken_converter_stops_the_run_at_its_third_file(convert, tmp_path, b
 
 
 def test_one_sound_for_all_and_noise_are_refused_and_never_resumed(convert, audio):
-    phrase, random = read(audio / "c 1.ogg"), np.random.default_rng(0)
+    phrase, random = read_samples(audio / "c 1.ogg"), np.random.default_rng(0)
     with pytest.raises(TrainingError, match="the same sound for different sources"):
         convert(tool(lambda *_: phrase))
     with pytest.raises(TrainingError, match="little or no speech"):
@@ -213,7 +215,9 @@ def test_hard_files_in_a_row_are_left_out_while_the_converter_still_works(conver
             raise TrainingError("Out of memory.")
         tool(shift)(source, target, output)
 
-    soundfile.write(listing.with_name("a 1.ogg"), read(listing.with_name("a 1.ogg"))[:RATE], RATE)
+    soundfile.write(
+        listing.with_name("a 1.ogg"), read_samples(listing.with_name("a 1.ogg"))[:RATE], RATE
+    )
     done = convert(short_only)
     assert (done.sources, done.left_out, len(rows(done.listing))) == (1, 3, 2)
     assert convert(tool(shift)).left_out == 0
@@ -258,7 +262,9 @@ def test_the_sample_is_bounded_and_drawn_from_the_whole_list(listing):
 def test_a_corpus_is_converted_from_its_folder(audio, tmp_path):
     def add(voice, speaker):
         (chapter := tmp_path / f"corpus/{speaker}/7").mkdir(parents=True)
-        soundfile.write(chapter / f"{speaker}-7-0000.flac", read(audio / f"{voice} 1.ogg"), RATE)
+        soundfile.write(
+            chapter / f"{speaker}-7-0000.flac", read_samples(audio / f"{voice} 1.ogg"), RATE
+        )
 
     def convert():
         return convert_list(tmp_path / "corpus", tool(shift), "Lab", out, takes_target=True)
