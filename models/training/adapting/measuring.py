@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
@@ -20,7 +21,6 @@ from models.trials.cache import cached
 from models.trials.corpus import Corpus, embed_corpus
 from models.trials.lists import PROBE, REFERENCE, Entry
 from models.trials.scores import Trials
-from models.voiceprint import Voiceprint
 
 HEADER = ("Calls", "Model", "Count", "EER, %", "Top-1, %", "Heard as disguised, %")
 
@@ -77,10 +77,7 @@ class Listener:
         engine = TridentEngine(model)
         assert engine.heads
         engine.heads.features = self._features
-
-        def embed(path: Path) -> Voiceprint | None:
-            return engine.voiceprint(*found) if (found := self._encodings.of(path)) else None
-
+        embed = partial(self._encodings.voiceprint, engine)
         probes = tqdm([e for e in entries if e.role == PROBE], name, unit="call", mininterval=5)
         heard = embed_corpus(name, probes, cached(embed, model, self._cache, "adapting"))
         # Adapting leaves templates as they are, so the base model's references serve both.

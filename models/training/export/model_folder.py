@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +34,6 @@ from models.training.speech.lists import family_of
 from models.trials.cache import cached
 from models.trials.corpus import Corpus, embed_corpus
 from models.trials.lists import Entry
-from models.voiceprint import Voiceprint
 
 # The terms of these linear models nearly cancel, so half precision would spoil them.
 _FULL_PRECISION = ("probe.", "classifier.", "degradation.", "back_end.shift.")
@@ -69,9 +69,7 @@ def _write(
         engine.heads.features = dataset.clips.features
 
     def corpus(name: str, entries: Sequence[Entry]) -> Corpus:
-        def embed(path: Path) -> Voiceprint | None:
-            return engine.voiceprint(*found) if (found := encodings.of(path)) else None
-
+        embed = partial(encodings.voiceprint, engine)
         keep = cached(embed, model, validation.cache) if validation.cache else embed
         return embed_corpus(name, tqdm(entries, name, unit="clip", mininterval=5), keep)
 

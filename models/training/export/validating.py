@@ -10,10 +10,12 @@ from models.audio.channels import read_samples
 from models.diarisation.vad import SpeechDetector
 from models.engines.encoder import Encoder, Encoding
 from models.engines.heads import Heads
+from models.engines.trident import TridentEngine
 from models.errors import AudioError
 from models.signal.speech import LEAST_SPEECH_S, Speech
 from models.training.fitting.detector import Example
 from models.trials.lists import Entry
+from models.voiceprint import Voiceprint
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,10 @@ class Encodings:
             enough = speech.seconds >= LEAST_SPEECH_S
             self._known[path] = (speech, self._encoder.encode(speech.samples)) if enough else None
         return self._known[path]
+
+    def voiceprint(self, engine: TridentEngine, path: Path) -> Voiceprint | None:
+        """The engine must have this encoder's weights. None for too little speech."""
+        return engine.voiceprint(*found) if (found := self.of(path)) else None
 
     def examples(self, entries: Sequence[Entry], heads: Heads | None) -> list[Example]:
         """What the disguise detector is fitted to."""
