@@ -23,6 +23,7 @@ from transformers import WhisperModel
 from app.cli.commands.accuracy.measuring import plain_errors
 from models.audio.channels import read_samples
 from models.drafts import replacing
+from models.network.precision import mixed_precision
 from models.signal.mel import MelPower
 from models.signal.pitch import pitch_track
 from models.signal.speech import LEVEL_DBFS, at_level
@@ -49,7 +50,7 @@ class Content:
     """What is said: Whisper's deeper layers, standardised over the recording."""
 
     def __init__(self) -> None:
-        self._encoder = WhisperModel.from_pretrained("openai/whisper-base").encoder.bfloat16()
+        self._encoder = WhisperModel.from_pretrained("openai/whisper-base").encoder
         self._mel = MelPower(80)
 
     @torch.no_grad()
@@ -57,8 +58,10 @@ class Content:
         """(frame, feature), at 50 frames a second."""
         power = self._mel(torch.from_numpy(at_level(samples, LEVEL_DBFS))).clamp(min=1e-10).log10()
         scaled = (power.clamp(min=power.max() - 8) + 4) / 4  # Whisper's own scaling
-        x = F.gelu(self._encoder.conv2(F.gelu(self._encoder.conv1(scaled.T.bfloat16())))).T
-        frames = torch.cat(list(map(self._layers, x.tensor_split(-(-len(samples) // _WINDOW)))))
+        with mixed_precision(scaled.device):
+            x = F.gelu(self._encoder.conv2(F.gelu(self._encoder.conv1(scaled.T)))).T
+            windows = x.tensor_split(-(-len(samples) // _WINDOW))
+            frames = torch.cat(list(map(self._layers, windows)))
         return (frames - frames.mean(dim=0)) / (frames.std(dim=0, correction=0) + 1e-4)
 
     def _layers(self, window: Tensor) -> Tensor:
@@ -90,7 +93,7 @@ def trained_decoder(content: Content, folder: Path) -> Decoder:
     for voice in _VOICES:
         inputs, wanted = [], []
         for latents, sound in voices.speech(voice)[:_SENTENCES]:
-            inputs.append(content(sound).bfloat16())
+            inputs.append(content(sound))
             rows = (np.arange(len(inputs[-1])) * _LATENTS_IN_FRAME).astype(int)
             wanted.append(torch.from_numpy(latents[rows.clip(max=len(latents) - 1)]))
         examples.append((torch.cat(inputs), torch.cat(wanted)))
@@ -102,8 +105,8 @@ def trained_decoder(content: Content, folder: Path) -> Decoder:
         optimiser.zero_grad()
         for number, (frames, goal) in enumerate(examples):
             crops = torch.randint(len(frames) - _CROP, (_BATCH, 1)) + torch.arange(_CROP)
-            masks = torch.rand(_BATCH, 1, frames.shape[1]).gt(0.3).bfloat16() / 0.7
-            with torch.autocast("cpu", torch.bfloat16):
+            masks = torch.rand(_BATCH, 1, frames.shape[1]).gt(0.3) / 0.7
+            with mixed_precision(frames.device):
                 predicted = decoder(frames[crops] * masks, number)
             F.mse_loss(predicted.float(), goal[crops]).backward()
         optimiser.step()
