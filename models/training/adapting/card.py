@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from tabulate import tabulate
-
+from models.evaluation.markdown import markdown_table
 from models.model import CARD, Model
 from models.training.adapting.fitting import Example
 from models.training.adapting.measuring import HEADER, Change
@@ -30,7 +29,7 @@ def adapted_card(
         rows = [row for change in changes for row in change.rows]
         parts += [
             f"## Held-out speakers of {source}",
-            tabulate(rows, HEADER, "pipe", disable_numparse=True),
+            markdown_table(HEADER, rows),
             *filter(None, (change.warning for change in changes)),
         ]
     parts += [

@@ -10,17 +10,11 @@ from app.cli.output.tables import figures
 from app.names import printable
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
-_COUNT = click.IntRange(min=1)
 
 
 @click.command()
 @click.argument("listing", metavar="LIST.csv", type=measuring.LIST)
-@click.option(
-    "--command",
-    "template",
-    metavar="'TOOL {source} {target} {output}'",
-    help="The converter, as for `trident convert`. Leave it out if that wrote the lists.",
-)
+@measuring.command_option
 @click.option("--name", required=True, help="What the lists and the model call the converter.")
 @click.option("-o", "--output", required=True, type=_FOLDER, help="The model folder to write.")
 @click.option(
@@ -39,8 +33,8 @@ _COUNT = click.IntRange(min=1)
     type=click.FloatRange(min=0.05, max=10),
     help="The most speech that is converted and fitted on.",
 )
-@click.option("--jobs", default=1, type=_COUNT, help="Copies of the converter that run at once.")
-@click.option("--timeout", default=600, type=_COUNT, help="Seconds for one conversion.")
+@measuring.jobs_option
+@measuring.timeout_option
 @click.option("--work", type=_FOLDER, help="For conversions and features; OUTPUT/work by default.")
 @measuring.model_option
 @measuring.cache_option
@@ -63,8 +57,8 @@ def adapt_command(
     """Adapt a model to a converter that you can run. Run it again to resume.
 
     LIST.csv has the columns path and speaker, and genuine speech of as many speakers as you have.
-    The new model is calibrated on held-out speakers, and their figures before and after are
-    printed. The workspace isn't touched.
+    Leave out --command if `trident convert` wrote the lists. The new model is calibrated on
+    held-out speakers, and their figures before and after are printed. The workspace isn't touched.
     """
     from models.training.converters.command import Command
 

@@ -14,7 +14,6 @@ from app.cli.output.tables import figures
 if TYPE_CHECKING:
     from models.training.converters.likeness import Likeness
 
-_COUNT = click.IntRange(min=1)
 _FOR_COMMAND = ("name", "jobs", "each", "per_speaker", "target_s", "timeout")
 _MOST_LEFT_OUT = 0.1  # the share of the sources
 _BARELY_MOVED = 0.85  # GE2E's cosine of a conversion with its source
@@ -22,29 +21,24 @@ _BARELY_MOVED = 0.85  # GE2E's cosine of a conversion with its source
 
 @click.command()
 @click.argument("listing", metavar="LIST", type=measuring.SOURCE)
-@click.option(
-    "--command",
-    "template",
-    metavar="'TOOL {source} {target} {output}'",
-    help="Your converter. No shell runs it, and {target} is optional.",
-)
+@measuring.command_option
 @click.option("--name", help="What the new list calls that converter.")
-@click.option("--jobs", default=1, type=_COUNT, help="How many copies of it run at once.")
-@click.option("--each", default=1, type=_COUNT, help="Conversions of a source, to other targets.")
+@measuring.jobs_option
 @click.option(
-    "--per-speaker", type=_COUNT, metavar="N", help="Only each speaker's first N sources."
+    "--each", default=1, type=measuring.COUNT, help="Conversions of a source, to other targets."
+)
+@click.option(
+    "--per-speaker", type=measuring.COUNT, metavar="N", help="Only each speaker's first N sources."
 )
 @click.option(
     "--target-seconds",
     "target_s",
     default=30,
     show_default=True,
-    type=_COUNT,
+    type=measuring.COUNT,
     help="The most of a target's speech that it is given.",
 )
-@click.option(
-    "--timeout", default=600, show_default=True, type=_COUNT, help="Seconds for one conversion."
-)
+@measuring.timeout_option
 @click.option(
     "--run",
     type=click.Path(exists=True, file_okay=False, path_type=Path),

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from models.trials.lists import Entry
 
 LIST = click.Path(exists=True, dir_okay=False, path_type=Path)
+COUNT = click.IntRange(min=1)
 SOURCE = click.Path(exists=True, path_type=Path)  # a list, or a folder for each speaker
 
 model_option = click.option(
@@ -45,6 +46,18 @@ plots_option = click.option(
     metavar="DIR",
     type=click.Path(file_okay=False, path_type=Path),
     help="Also draw the results, as PNG files in this folder.",
+)
+command_option = click.option(
+    "--command",
+    "template",
+    metavar="'TOOL {source} {target} {output}'",
+    help="Your converter. No shell runs it, and {target} is optional.",
+)
+jobs_option = click.option(
+    "--jobs", default=1, type=COUNT, help="How many copies of the converter run at once."
+)
+timeout_option = click.option(
+    "--timeout", default=600, show_default=True, type=COUNT, help="Seconds for one conversion."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
