@@ -20,6 +20,7 @@ from models.training.data.dataset import Dataset
 from models.training.export.model_folder import export
 from models.training.export.publishing import prepare_output
 from models.training.export.validating import ValidationLists
+from models.training.learning.continuing import place_centres, require_continuable, start_from_model
 from models.training.learning.loop import Learner, train_stage
 from models.training.learning.pretrained import checked_ecapa, start_from_ecapa
 from models.training.processes import Process, process_group
@@ -34,16 +35,22 @@ def train(
     work: Path,
     ecapa: Path | None = None,
     workers: int = 0,
+    start: Model | None = None,
 ) -> Model | None:
-    """Under `torchrun` the main process exports the model, and the others return None."""
+    """The network begins as that of `start`, as an `ecapa`, or afresh.
+
+    Under `torchrun` the main process exports the model, and the others return None.
+    """
+    if start:
+        require_continuable(start, recipe.size, output)
     ecapa = ecapa and checked_ecapa(ecapa, recipe.size)
     with process_group() as process:
         dataset = Dataset(lists, recipe, work, process, workers)
         if process.is_main:
             _check(validation, dataset)
             prepare_output(output)
-        learner = learn(recipe, dataset, work / "checkpoints", process, ecapa, workers)
-    return export(learner, recipe, dataset, validation, output) if process.is_main else None
+        learner = learn(recipe, dataset, work / "checkpoints", process, ecapa, workers, start)
+    return export(learner, recipe, dataset, validation, output, start) if process.is_main else None
 
 
 def _check(validation: ValidationLists, dataset: Dataset) -> None:
@@ -69,12 +76,15 @@ def learn(
     process: Process,
     ecapa: Path | None = None,
     workers: int = 0,
+    start: Model | None = None,
 ) -> Learner:
     """Each stage keeps its checkpoint and curves in `folder`, and resumes from there."""
     classes = dataset.classes
     torch.manual_seed(recipe.seed)
     learner = Learner(recipe.size, classes)
-    if recipe.size.whisper_depth is not None:
+    if start:
+        start_from_model(learner, start)
+    elif recipe.size.whisper_depth is not None:
         learner.network.whisper.load_pretrained(whisper_weights())
     if ecapa:
         start_from_ecapa(learner.network, ecapa)
@@ -85,11 +95,14 @@ def learn(
     # one, and recipes that begin alike share their first stages.
     history = hashlib.sha256(repr((recipe.size, recipe.seed, classes, process.count)).encode())
     history.update(ecapa.read_bytes() if ecapa else b"")
+    history.update(start.sha256.encode() if start else b"")
     for number, stage in enumerate(recipe.stages, 1):
         history.update(repr(stage).encode())
         if stage.conversions:
             history.update(f"conversions {stage.conversions}".encode())
         checkpoint = folder / f"stage-{number}-{history.hexdigest()[:8]}.pt"
         batches = dataset.batches(stage, (recipe.seed, number, process.rank))
+        if start and number == 1 and not checkpoint.exists():
+            place_centres(learner, batches, stage.batch, process.device, workers)
         train_stage(learner, batches, recipe, stage, checkpoint, process, workers)
     return learner.cpu().eval()

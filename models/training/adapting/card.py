@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from models.evaluation.markdown import markdown_table
-from models.model import CARD, Model
+from models.model import Model
 from models.training.adapting.fitting import Example
 from models.training.adapting.measuring import HEADER, Change
+from models.training.export.card import base_card
 
 
 def adapted_card(
@@ -15,7 +16,6 @@ def adapted_card(
     examples: Sequence[Example],
     measured: Sequence[tuple[str, Sequence[Change]]],
 ) -> str:
-    """It ends with the base model's card, which credits the weights that both share."""
     minutes = sum(example.seconds for example in examples) / 60
     parts = [
         f"# {model.name}",
@@ -39,7 +39,6 @@ def adapted_card(
         "- The calibration was fitted on the calls above alone, and covers only their conditions.\n"
         "- The gain holds for the converter's settings, targets and line as they were run. "
         "Speech that its vocoder makes from text may be heard as converted, not as synthetic.",
+        base_card(base),
     ]
-    if (original := base.folder / CARD).exists():
-        parts += ["# The base model's card", original.read_text("utf-8").strip()]
-    return "\n\n".join(parts) + "\n"
+    return "\n\n".join(filter(None, parts)) + "\n"

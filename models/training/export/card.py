@@ -8,7 +8,7 @@ from models.engines.disguise import UNKNOWN_FAMILY
 from models.evaluation.figures import evaluate
 from models.evaluation.markdown import markdown_table
 from models.evaluation.percentages import percent_cell, percent_with_interval
-from models.model import Model
+from models.model import CARD, Model
 from models.training.checks import named_among
 from models.training.data.dataset import BROUGHT, SPEECH, Dataset
 from models.training.recipe import Recipe, read_recipe
@@ -35,6 +35,7 @@ def model_card(
     corpora: Sequence[Corpus],
     detection: Mapping[str, float | None],
     guesses: Sequence[tuple[str, str]] = (),
+    start: Model | None = None,
 ) -> str:
     crops = sum(stage.steps * stage.batch for stage in recipe.stages)
     sections = [
@@ -42,6 +43,7 @@ def model_card(
         f"SHA-256 of the weights: `{model.sha256}`",
         "Trident's three-branch network, beside the bundled GE2E. It was trained for "
         f"{sum(stage.steps for stage in recipe.stages):,} steps, on {crops:,} crops a process.",
+        _start(start) if start else "",
         "## Training speech",
         "Net speech, after silences were removed.",
         markdown_table(["Speech", "Speakers", "Hours"], _speech_rows(recipe, dataset)),
@@ -54,8 +56,22 @@ def model_card(
         _families(guesses),
         "## Limits",
         _LIMITS,
+        base_card(start) if start else "",
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
+
+
+def base_card(base: Model) -> str:
+    """The end of the card of a model that was made from `base`. It credits what they share."""
+    path = base.folder / CARD
+    return f"# The base model's card\n\n{path.read_text('utf-8').strip()}" if path.exists() else ""
+
+
+def _start(start: Model) -> str:
+    return (
+        f"The network began as that of {start.name} (`{start.sha256}`). Nothing checks that the "
+        "validation speakers took no part in that model's training."
+    )
 
 
 def _about_audio(recipe: Recipe, dataset: Dataset) -> str:

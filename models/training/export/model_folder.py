@@ -40,16 +40,29 @@ _FULL_PRECISION = ("probe.", "classifier.", "degradation.", "back_end.shift.")
 
 
 def export(
-    learner: Learner, recipe: Recipe, dataset: Dataset, validation: ValidationLists, folder: Path
+    learner: Learner,
+    recipe: Recipe,
+    dataset: Dataset,
+    validation: ValidationLists,
+    folder: Path,
+    start: Model | None = None,
 ) -> Model:
-    """Write the weights and the card and, given validation lists, the calibration."""
+    """Write the weights and the card and, given validation lists, the calibration.
+
+    `start` is the model whose network the learner began as.
+    """
     with draft_for(folder) as draft:
-        _write(learner, recipe, dataset, validation, draft)
+        _write(learner, recipe, dataset, validation, draft, start)
     return open_model(folder)
 
 
 def _write(
-    learner: Learner, recipe: Recipe, dataset: Dataset, validation: ValidationLists, folder: Path
+    learner: Learner,
+    recipe: Recipe,
+    dataset: Dataset,
+    validation: ValidationLists,
+    folder: Path,
+    start: Model | None,
 ) -> None:
     encoder = _encoder(learner, recipe)
     packed = deepcopy(encoder)  # fit and measure with the arithmetic that casework will use
@@ -62,7 +75,8 @@ def _write(
     if recipe.size.method_branch and families:
         examples = encodings.examples(validation.entries, heads)
         detector, detection = fit_detector(families, examples), detection_eers(families, examples)
-    model = _save(encoder, heads, recipe, detector, dataset.methods, folder)
+    seen = {*dataset.methods, *(start.settings.get("converters_seen", ()) if start else ())}
+    model = _save(encoder, heads, recipe, detector, sorted(seen), folder)
 
     engine = TridentEngine(model)
     if engine.heads:
@@ -74,7 +88,8 @@ def _write(
         return embed_corpus(name, tqdm(entries, name, unit="clip", mininterval=5), keep)
 
     corpora = [corpus(name, entries) for name, entries in validation.lists]
-    card = model_card(model, recipe, dataset, corpora, detection, _family_guesses(corpora, recipe))
+    guesses = _family_guesses(corpora, recipe)
+    card = model_card(model, recipe, dataset, corpora, detection, guesses, start)
     (folder / CARD).write_text(card, "utf-8")
     if corpora:
         cohort = corpus("cohort", validation.cohort) if validation.cohort else None

@@ -37,6 +37,12 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
     help="Start from this SpeechBrain ECAPA-TDNN: its weights, or their folder.",
 )
 @click.option(
+    "--from",
+    "start",
+    metavar="NAME_OR_FOLDER",
+    help="Go on training this Trident model, such as the bundled 'trident'.",
+)
+@click.option(
     "--workers",
     default=0,
     type=click.IntRange(min=0),
@@ -52,6 +58,7 @@ def train_command(
     validation_lists: tuple[Path, ...],
     cohort: Path | None,
     ecapa: Path | None,
+    start: str | None,
     workers: int,
     cache: Path | None,
     workspace: Path,
@@ -62,6 +69,9 @@ def train_command(
     audio; or a folder of LibriSpeech or VoxCeleb, whose test parts are left out.
     For several GPUs, start it with `torchrun --no-python`. The workspace isn't touched.
     """
+    if start is not None and ecapa:
+        raise click.UsageError("Give either --from or --ecapa.")
+
     from models.training.export.validating import ValidationLists
     from models.training.recipe import read_recipe
     from models.training.run import train
@@ -74,7 +84,8 @@ def train_command(
             cache,
         )
         work = work or output / "work"
-        model = train(listings, read_recipe(recipe), validation, output, work, ecapa, workers)
+        base = None if start is None else measuring.chosen_model(start)
+        model = train(listings, read_recipe(recipe), validation, output, work, ecapa, workers, base)
     if model:
         click.echo(f"Wrote {model.weights} ({model.sha256})")
         if not validation_lists:
