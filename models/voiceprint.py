@@ -18,6 +18,7 @@ from models.units import Floats, Seconds
 
 DISGUISED_FROM = 0.5  # a voice counts as disguised from this probability
 SYNTHETIC = "synthetic"  # speech that was made from text, and has nobody behind it
+ADAPTED = "adapted"  # the family of the one converter that a model was adapted to
 PRONUNCIATION = 3  # its place among the parts, if the engine hears it
 
 _SAME_WORDS = "same_words."  # begins the stored names of those arrays
@@ -26,7 +27,7 @@ _SAME_WORDS = "same_words."  # begins the stored names of those arrays
 @dataclass(frozen=True)
 class Disguise:
     probability: float
-    family: str  # of converters, or "unknown", or `SYNTHETIC`
+    family: str  # of converters, or "unknown", `ADAPTED` or `SYNTHETIC`
     # A voice changer's estimated shifts, in semitones. None if no changer was undone.
     pitch_shift: float | None = None
     formant_shift: float | None = None

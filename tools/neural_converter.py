@@ -3,6 +3,7 @@
 A small convolutional network turns Whisper-base's features into the latent frames of Piper's voice
 `kristin`, whose vocoder speaks them. The conversions in training start from wav2vec2 instead, and
 no training speech at all comes from this voice. The first run trains the network, in two minutes.
+Whisper's deep layers keep little but the words, and its shallow ones more of the speaker.
 
 SOURCE is a recording, or a list (.csv). A list is converted in this one process, into the folder
 OUTPUT, as `trident convert` would do it.
@@ -39,7 +40,8 @@ NAME = "whisper-piper"
 # The first is the target. The others only teach the network to ignore who speaks.
 _VOICES, _SENTENCES = ("kristin", "john", "ljspeech"), 100
 _TARGET_HZ, _SHIFTS = 160, (-4.0, 2.0)  # the target's usual pitch, and its range in semitones
-_LAYERS, _WHISPER_WIDTH, _WINDOW = (4, 5, 6), 512, 7 * SAMPLE_RATE
+_LAYERS = {"deep": (4, 5, 6), "shallow": (1, 2, 3)}
+_WHISPER_WIDTH, _WINDOW = 512, 7 * SAMPLE_RATE
 _HIDDEN, _LATENT = 256, 192
 _STEPS, _BATCH, _CROP = 700, 6, 32  # the batch is of each voice, and the crop is in frames
 _LATENTS_IN_FRAME = tts.PIPER_RATE / tts.PIPER_HOP / 50
@@ -47,9 +49,10 @@ _SHARPENING = 1.2  # restores the variation that least squares averages away
 
 
 class Content:
-    """What is said: Whisper's deeper layers, standardised over the recording."""
+    """What is said: three of Whisper's layers, standardised over the recording."""
 
-    def __init__(self) -> None:
+    def __init__(self, layers: str) -> None:
+        self._kept = _LAYERS[layers]
         self._encoder = WhisperModel.from_pretrained("openai/whisper-base").encoder
         self._mel = MelPower(80)
 
@@ -66,9 +69,9 @@ class Content:
 
     def _layers(self, window: Tensor) -> Tensor:
         x, kept = (window + self._encoder.embed_positions.weight[: len(window)])[None], []
-        for number, layer in enumerate(self._encoder.layers, 1):
+        for number, layer in enumerate(self._encoder.layers[: max(self._kept)], 1):
             x = layer(x, None)
-            if number in _LAYERS:
+            if number in self._kept:
                 kept.append(F.layer_norm(x[0].float(), (_WHISPER_WIDTH,)))
         return torch.cat(kept, dim=1)
 
@@ -78,7 +81,7 @@ class Decoder(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.project = nn.Linear(len(_LAYERS) * _WHISPER_WIDTH, _HIDDEN)
+        self.project = nn.Linear(3 * _WHISPER_WIDTH, _HIDDEN)
         self.context = nn.Conv1d(_HIDDEN, _HIDDEN, 5, padding="same")
         self.voices = nn.ModuleList(nn.Linear(_HIDDEN, _LATENT) for _ in _VOICES)
 
@@ -117,9 +120,9 @@ def trained_decoder(content: Content, folder: Path) -> Decoder:
 class NeuralConverter:
     """A `Convert`. The trained network is kept in `folder`."""
 
-    def __init__(self, folder: Path) -> None:
-        self._content, self._decoder = Content(), Decoder().eval()
-        self._voice, weights = tts.Piper(_VOICES[0]), folder / f"{NAME}.safetensors"
+    def __init__(self, folder: Path, layers: str) -> None:
+        self._content, self._decoder = Content(layers), Decoder().eval()
+        self._voice, weights = tts.Piper(_VOICES[0]), folder / f"{NAME}-{layers}.safetensors"
         if not weights.exists():
             trained = trained_decoder(self._content, folder)
             with replacing(weights) as draft:
@@ -151,6 +154,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.argument("source", type=_FILE)
 @click.argument("output", type=click.Path(path_type=Path))
 @click.option("--target", type=_FILE, help="Take this voice's pitch. Its timbre isn't copied.")
+@click.option("--layers", type=click.Choice(list(_LAYERS)), default="deep", show_default=True)
 @click.option("--hours", type=float, help="Convert only what `trident adapt --hours` would fit on.")
 @click.option("--calls", type=int, help="Convert so many calls of 20 s of each speaker instead.")
 @click.option(
@@ -163,12 +167,13 @@ def main(
     source: Path,
     output: Path,
     target: Path | None,
+    layers: str,
     hours: float | None,
     calls: int | None,
     cache: Path,
 ) -> None:
     with plain_errors():
-        convert = NeuralConverter(cache)
+        convert = NeuralConverter(cache, layers)
         converter = Converter(convert, NAME, False, output)
         if source.suffix.lower() != ".csv":
             convert(source, target, output)

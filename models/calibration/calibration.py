@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from models.calibration.conditions import DISGUISED_KEYS, KEYS, Condition
+from models.calibration.conditions import ADAPTED_KEYS, DISGUISED_KEYS, KEYS, Condition
 from models.calibration.imitation import ImitationGuard
 from models.calibration.impostors import BestImpostor, per_search_rates
 from models.calibration.pairs import Pairs, Searches
@@ -86,6 +86,19 @@ class Calibration:
     worst_line: float = 0.0
     # The calibration whose thresholds hold for disguised calls, if the lists had too few of them.
     for_disguised: "Calibration | None" = None
+    # The one whose thresholds hold for calls by the converter that the model was adapted to.
+    for_adapted: "Calibration | None" = None
+
+    @property
+    def adapted(self) -> "Calibration | None":
+        """`for_adapted`, or that of the calibration which was borrowed for disguised calls."""
+        return self.for_adapted or (self.for_disguised and self.for_disguised.for_adapted)
+
+    def fitted_for(self, key: str) -> "Calibration":
+        """The calibration whose thresholds hold in this condition: this one, or one within it."""
+        if self.adapted and key in ADAPTED_KEYS:
+            return self.adapted
+        return self.for_disguised if self.for_disguised and key in DISGUISED_KEYS else self
 
     def thresholds(self, searches: Searches, rates: Sequence[float] | np.ndarray) -> np.ndarray:
         """(search, rate): the score that a stranger's best match exceeds at each rate."""
@@ -97,14 +110,15 @@ class Calibration:
         thresholds, disguised = np.sum(weighted, axis=0), searches.best.call["disguised"]
         if self.for_disguised and disguised.any():
             thresholds[disguised] = self.for_disguised.thresholds(searches[disguised], rates)
+        if self.for_adapted and (adapted := searches.best.call["adapted"]).any():
+            thresholds[adapted] = self.for_adapted.thresholds(searches[adapted], rates)
         return thresholds
 
     def covers(self, size: int, code: int, rate: float) -> bool:
         """Whether the fitted data cover this gallery size, `Condition.code` and rate."""
-        if self.for_disguised and KEYS[code] in DISGUISED_KEYS:
-            return self.for_disguised.covers(size, code, rate)
-        fits = self._around(size)
-        return size <= self.best_impostor[-1].size and all(f.covers(code, rate) for f, _ in fits)
+        own = self.fitted_for(KEYS[code])
+        fits = own._around(size)
+        return size <= own.best_impostor[-1].size and all(f.covers(code, rate) for f, _ in fits)
 
     def leads(self, searches: Searches, rates: Sequence[float] | np.ndarray) -> np.ndarray:
         """(search, rate): whether the suspect who scores best is a lead."""
@@ -123,18 +137,19 @@ class Calibration:
         """(pair, rate): thresholds for pairs of calls. The less disguised call is `pairs.known`."""
         thresholds = self.two_calls.thresholds(Searches.one_to_one(pairs), np.asarray(rates))
         disguised, both = pairs.call["disguised"], pairs.known["disguised"]
-        if self.for_disguised and disguised.any():
-            thresholds[disguised] = self.for_disguised.call_thresholds(pairs[disguised], rates)
         if self.two_disguised_calls and both.any():
             searches = Searches.one_to_one(pairs[both])
             thresholds[both] = self.two_disguised_calls.thresholds(searches, np.asarray(rates))
+        if self.for_disguised and disguised.any():
+            thresholds[disguised] = self.for_disguised.call_thresholds(pairs[disguised], rates)
+        if self.for_adapted and (adapted := pairs.call["adapted"]).any():
+            thresholds[adapted] = self.for_adapted.call_thresholds(pairs[adapted], rates)
         return thresholds
 
     def covers_calls(self, pairs: Pairs, rate: float) -> bool:
         """As `covers`, for a single pair of calls."""
-        if self.for_disguised and pairs.call["disguised"][0]:
-            return self.for_disguised.covers_calls(pairs, rate)
-        fit = self.two_disguised_calls if pairs.known["disguised"][0] else self.two_calls
+        own = self.fitted_for(KEYS[pairs.codes[0]])
+        fit = own.two_disguised_calls if pairs.known["disguised"][0] else own.two_calls
         return fit is not None and fit.covers(pairs.codes[0], rate)
 
     def withholds_link(self, pairs: Pairs) -> np.ndarray:

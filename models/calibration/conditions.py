@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from models.signal.speech import SHORT_SPEECH_S
-from models.voiceprint import DISGUISED_FROM, Voiceprint
+from models.voiceprint import ADAPTED, DISGUISED_FROM, Voiceprint
 
 LEAST_SPEAKERS = 8  # for anything to be fitted to a condition
 LEAST_CALLS = 20  # for a figure to be stated for it
@@ -24,6 +24,7 @@ _STATES = {
     "very-poor-line": "very poor line, no disguise heard",
     "changer": "voice changer",
     "converted": "disguised",
+    ADAPTED: "the converter that the model was adapted to",
 }
 _BRIEF_S, _EXTENDED_S = 2.5, 15.0
 _LENGTHS = {
@@ -37,6 +38,7 @@ _LENGTHS = {
 KEYS = tuple(map(" ".join, product(_BANDS, _STATES, _LENGTHS)))
 KINDS = tuple(key.rpartition(" ")[0] for key in KEYS)  # the same keys without their length
 DISGUISED_KEYS = frozenset(key for key in KEYS if key.split()[1] not in _NATURAL_STATES)
+ADAPTED_KEYS = frozenset(key for key in KEYS if key.split()[1] == ADAPTED)
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Condition:
         band = "narrowband" if narrowband_suspect else "cross-band"
         state, disguise = None, voiceprint.disguise
         if disguise and disguise.probability >= DISGUISED_FROM:
-            state = "changer" if disguise.family == "changer" else "converted"
+            state = disguise.family if disguise.family in ("changer", ADAPTED) else "converted"
         elif disguise:
             state = _NATURAL_STATES[bisect_right(_DEGRADATIONS, voiceprint.degradation)]
         length = bisect_right((_BRIEF_S, SHORT_SPEECH_S, _EXTENDED_S), voiceprint.net_speech_s)

@@ -143,7 +143,7 @@ def apply_rule(
     words = (
         condition.words if natural else f"{condition.words}, against a disguised or synthetic voice"
     )
-    tested = (calibration.for_disguised if condition.disguised else None) or calibration
+    tested = calibration.fitted_for(condition.key)
     if voiceprint.net_speech_s > tested.longest_s:
         words += f" (tested on calls of up to {math.ceil(tested.longest_s)} s)"
     threshold = Threshold(value, rate, not rule.covered, words)

@@ -7,7 +7,7 @@ import numpy as np
 
 from models.calibration.conditions import Condition
 from models.calibration.gallery import Gallery
-from models.voiceprint import Voiceprint
+from models.voiceprint import ADAPTED, Voiceprint
 
 RIVALS = 5  # how many scores after the best are used to measure the gallery's likeness to the call
 
@@ -19,6 +19,7 @@ SIDE = np.dtype(
         ("narrowband", bool),
         ("disguised", bool),  # as the engine detects it
         ("changer", bool),
+        ("adapted", bool),
         ("synthetic", bool),
         ("disguise", np.float32),  # the engine's probability
         ("degradation", np.float32),
@@ -39,6 +40,7 @@ def describe_calls(voiceprints: Sequence[Voiceprint], cohort_mean: Sequence[floa
             call.narrowband,
             bool(Condition.of(call).disguised),
             Condition.of(call).state == "changer",
+            Condition.of(call).state == ADAPTED,
             call.synthetic,
             call.disguise.probability if call.disguise else 0,
             call.degradation,

@@ -15,7 +15,8 @@ from models.drafts import replacing
 from models.errors import ModelError
 from models.model import Model
 
-_FORMAT = 4
+# Format 5 adds only `for_adapted`. A calibration without that stays readable by earlier releases.
+_FORMAT, _FORMAT_IF_ADAPTED = 4, 5
 _ADVICE = "Fit one with `trident calibrate`."
 
 
@@ -55,7 +56,11 @@ def save_calibration(calibration: Calibration, path: Path) -> None:
 
 
 def calibration_text(calibration: Calibration) -> str:
-    exact = json.dumps({"format": _FORMAT, **asdict(calibration)}, allow_nan=False)
+    fields = asdict(
+        calibration, dict_factory=lambda items: dict(i for i in items if i != ("for_adapted", None))
+    )
+    version = _FORMAT_IF_ADAPTED if calibration.adapted else _FORMAT
+    exact = json.dumps({"format": version, **fields}, allow_nan=False)
     rounded = json.loads(exact, parse_float=lambda digits: float(f"{float(digits):.6g}"))
     return json.dumps(rounded) + "\n"
 
@@ -63,7 +68,7 @@ def calibration_text(calibration: Calibration) -> str:
 def parse_calibration(text: str | bytes, name: str = "The stored text") -> Calibration:
     try:
         stored = json.loads(text)
-        if (version := stored.pop("format")) > _FORMAT:
+        if (version := stored.pop("format")) > _FORMAT_IF_ADAPTED:
             raise ModelError(f"{name} is from a later version. Update Trident.")
         if version == 2:
             _upgrade(stored)
@@ -75,12 +80,11 @@ def parse_calibration(text: str | bytes, name: str = "The stored text") -> Calib
 
 
 def _calibration(stored: dict[str, Any]) -> Calibration:
-    disguised, lender = stored["two_disguised_calls"], stored.get("for_disguised")
+    disguised = stored["two_disguised_calls"]
     parts: dict[str, Any] = {
         "best_impostor": [BestImpostor(**fit) for fit in stored["best_impostor"]],
         "two_calls": BestImpostor(**stored["two_calls"]),
         "two_disguised_calls": disguised and BestImpostor(**disguised),
-        "for_disguised": lender and _calibration(lender),
         "guard": ImitationGuard(**stored["guard"]),
         "lines": {key: RatioModel(**line) for key, line in stored["lines"].items()},
         "measured": {
@@ -92,6 +96,7 @@ def _calibration(stored: dict[str, Any]) -> Calibration:
             for key, curves in stored["distributions"].items()
         },
     }
+    parts |= {k: _calibration(stored[k]) for k in ("for_disguised", "for_adapted") if stored.get(k)}
     return Calibration(**(stored | parts))
 
 

@@ -115,6 +115,8 @@ class TridentEngine:
         queries = self._who_spoke(parts, disguise, kind_logits)[None]
         if self.heads and disguise and (adapted := self.heads.hears_converter(windows)):
             family = UNKNOWN_FAMILY if disguise.family in (CHANGER, SYNTHETIC) else disguise.family
+            # The calibration of a model that doesn't name this family has no such condition.
+            family = self._model.settings.get("adapted_family", family)
             disguise = Disguise(max(disguise.probability, adapted), family)
             queries = self.heads.adapted_query(parts)[None]
         elif self._detector and disguise and disguise.family == CHANGER:

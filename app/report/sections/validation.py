@@ -108,6 +108,11 @@ def _calibration(
                 " Those held too few imitations. So all figures for disguised calls, and the check "
                 f"for an imitated person, come from the {_lists(lender)}."
             )
+        if adapted := calibration.adapted:
+            fitted += (
+                " The figures for the converter that the model was adapted to come from the "
+                f"{_lists(adapted)}."
+            )
         tested = calibration.measured.get(SEARCH, {}).values()
         if speakers := [rates.speakers for by_size in tested for rates in by_size]:
             fitted += f" A kind of call was tested on {min(speakers)} to {max(speakers)} speakers."

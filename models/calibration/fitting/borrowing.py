@@ -1,15 +1,16 @@
-"""Borrowing what a model's own calibration knows of disguise, for lists with few imitations.
+"""Borrowing from a model's own calibration what new lists can't teach.
 
 Few labs hold conversions of their own speakers. Without them a fit can't learn the imitation
-guard, or the thresholds of disguised calls. docs/validation.md describes the outcome.
+guard, or the thresholds of disguised calls. And one converter's calls say nothing of any others.
+docs/validation.md describes the outcome.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from models.calibration.calibration import Calibration
-from models.calibration.conditions import DISGUISED_KEYS, LEAST_SPEAKERS
+from models.calibration.conditions import ADAPTED_KEYS, DISGUISED_KEYS, LEAST_SPEAKERS
 from models.trials.corpus import Corpus
 
 LEAST_IMITATIONS = 100  # fewer can't show whether the guard lets 1% through
@@ -29,31 +30,46 @@ def must_borrow(corpora: Sequence[Corpus], supplied: Calibration) -> bool:
 
 def with_borrowed_rules(own: Calibration, supplied: Calibration) -> Calibration:
     """`own` with the supplied guard, and the supplied thresholds for disguised calls."""
-    lender = supplied.for_disguised or supplied
-    lender = replace(lender, cohort_mean=[], measured={}, distributions={})  # large, and not read
+    lender = replace(supplied.for_disguised or supplied, for_adapted=supplied.adapted)
     return replace(
         own,
         guard=supplied.guard,
         two_disguised_calls=supplied.two_disguised_calls,
-        for_disguised=lender,
+        for_disguised=_rules(lender),
     )
 
 
-def with_borrowed_figures(own: Calibration, supplied: Calibration) -> Calibration:
-    """`own` with the supplied ratios and error rates for disguised calls."""
+def with_borrowed_figures(
+    own: Calibration, lender: Calibration, keys: Container[str] = DISGUISED_KEYS
+) -> Calibration:
+    """`own` with the lender's ratios and error rates in these conditions."""
+
+    def merged(ours: Mapping[str, _Value], theirs: Mapping[str, _Value]) -> dict[str, _Value]:
+        kept = {key: value for key, value in ours.items() if key not in keys}
+        return kept | {key: value for key, value in theirs.items() if key in keys}
+
     return replace(
         own,
-        lines=_merged(own.lines, supplied.lines),
-        validated=_merged(own.validated, supplied.validated),
+        lines=merged(own.lines, lender.lines),
+        validated=merged(own.validated, lender.validated),
         measured={
-            task: _merged(own.measured.get(task, {}), supplied.measured.get(task, {}))
-            for task in (*own.measured, *supplied.measured)
+            task: merged(own.measured.get(task, {}), lender.measured.get(task, {}))
+            for task in (*own.measured, *lender.measured)
         },
-        distributions=_merged(own.distributions, supplied.distributions),
-        own_floor=_merged(own.own_floor, supplied.own_floor),
+        distributions=merged(own.distributions, lender.distributions),
+        own_floor=merged(own.own_floor, lender.own_floor),
     )
 
 
-def _merged(own: Mapping[str, _Value], supplied: Mapping[str, _Value]) -> dict[str, _Value]:
-    natural = {key: value for key, value in own.items() if key not in DISGUISED_KEYS}
-    return natural | {key: value for key, value in supplied.items() if key in DISGUISED_KEYS}
+def with_adapted_calls(base: Calibration, own: Calibration) -> Calibration:
+    """An adapted model's calibration: `own` for its converter's calls, and `base` for all others.
+
+    Adapting leaves the scores of those others as they were.
+    """
+    both = replace(base, model=own.model, for_adapted=_rules(own))
+    return with_borrowed_figures(both, own, ADAPTED_KEYS)
+
+
+def _rules(calibration: Calibration) -> Calibration:
+    """Without the large parts, which aren't read from a calibration within another."""
+    return replace(calibration, cohort_mean=[], measured={}, distributions={})

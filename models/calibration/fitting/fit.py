@@ -66,19 +66,21 @@ def fit_calibration(
     corpora: Sequence[Corpus],
     cohort: Corpus | None = None,
     supplied: Calibration | None = None,
-    guard: ImitationGuard | None = None,
+    adapted: bool = False,
 ) -> Fit:
     """Calibrate the model that made these voiceprints. It must not have trained on the speakers.
 
     The cohort's speakers only fill galleries, and are never callers: each has one clip, so nothing
     shows whether two of them are one person. Raises `ListError` if the lists have too few speakers.
     If they have too few imitations, disguise is decided as by the model's `supplied` calibration.
-    A `guard` that is given is used as it is.
+    If the model was just `adapted` from the one of `supplied`, only its converter's calls aren't.
     """
     sources = [*corpora, *([cohort] if cohort else [])]
     model = _one_model(corpora, sources)
-    lender = supplied if supplied and borrowing.must_borrow(corpora, supplied) else None
-    pool = TrialPool(corpora, cohort, lender.cohort_mean if lender else None)
+    if supplied and not (adapted or borrowing.must_borrow(corpora, supplied)):
+        supplied = None
+    lender = None if adapted else supplied
+    pool = TrialPool(corpora, cohort, supplied.cohort_mean if supplied else None)
     suspects, calls = pool.with_suspects(), pool.with_calls()
 
     def fit(by_size: Sequence[SimulatedSearches], fold: int | None) -> Calibration:
@@ -101,7 +103,8 @@ def fit_calibration(
             worst_line=float(suspects.pairs.call["degradation"][~suspects.disguised].max()),
         )
         passing = calibration.leads(Searches.one_to_one(trials.pairs), [_GUARD_RATE])[:, 0]
-        calibration = replace(calibration, guard=guard or fit_guard(trials, passing))
+        guard = supplied.guard if supplied else fit_guard(trials, passing)
+        calibration = replace(calibration, guard=guard)
         if lender:
             calibration = borrowing.with_borrowed_rules(calibration, lender)
         allowed = calibration.ratio_in_scope(trials.pairs) & ~calibration.guard.may_imitate(
@@ -128,6 +131,8 @@ def fit_calibration(
     )
     if lender:
         calibration = borrowing.with_borrowed_figures(calibration, lender)
+    elif supplied:
+        calibration = borrowing.with_adapted_calls(supplied, calibration)
     checks = [
         results.check(corpora[source].name, condition, group)
         for group, (source, condition) in enumerate(pool.groups)

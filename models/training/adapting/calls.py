@@ -12,11 +12,13 @@ from models.audio.channels import read_samples
 from models.diarisation.vad import SpeechDetector
 from models.drafts import replacing
 from models.errors import AudioError
+from models.signal.lines import through
 from models.signal.speech import below_full_scale
 from models.units import SAMPLE_RATE, Floats, Seconds
 
 CALL_S = 20  # the net speech at which an adaptation is measured
 
+_LINES = ("G.711", "GSM-FR", "G.723.1", "Opus 8k")  # AMR would need sox
 _detector = cache(SpeechDetector)
 
 
@@ -42,6 +44,11 @@ def joined(paths: Iterable[Path], least: Seconds, most: Seconds) -> Iterator[Flo
 def calls_in(paths: Iterable[Path]) -> Iterator[Floats]:
     """Calls of 20 s, or nearly: speech is found again in a conversion, and may be a little less."""
     return joined(paths, 0.9 * CALL_S, CALL_S)
+
+
+def by_phone(samples: Floats, number: int) -> Floats:
+    """Over the telephone lines in turn, by `number`."""
+    return through(_LINES[number % len(_LINES)], samples, np.random.default_rng(number))
 
 
 def save(samples: Floats, path: Path) -> Path:

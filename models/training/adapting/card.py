@@ -16,11 +16,12 @@ def adapted_card(
     examples: Sequence[Example],
     measured: Sequence[tuple[str, Sequence[Change]]],
 ) -> str:
+    count = sum(example.seconds > 0 for example in examples)
     minutes = sum(example.seconds for example in examples) / 60
     parts = [
         f"# {model.name}",
         f"SHA-256 of the weights: `{model.sha256}`",
-        f"{base.name} (`{base.sha256}`), adapted to the converter {converter} on {len(examples):,} "
+        f"{base.name} (`{base.sha256}`), adapted to the converter {converter} on {count:,} "
         f"conversions of {len({example.speaker for example in examples}):,} speakers, "
         f"{minutes:.0f} minutes in all. Templates are the same as that model's, and so are the "
         "scores of calls in which this converter isn't heard.",
@@ -36,7 +37,8 @@ def adapted_card(
         "## Limits",
         "- The brackets are 95% intervals over speakers. The adaptation wasn't fitted on these "
         "speakers, but nothing checks that the base model wasn't trained on them.\n"
-        "- The calibration was fitted on the calls above alone, and covers only their conditions.\n"
+        "- This converter's calls are calibrated on those above alone. Any others keep the base "
+        "model's calibration, if it has one.\n"
         "- The gain holds for the converter's settings, targets and line as they were run. "
         "Speech that its vocoder makes from text may be heard as converted, not as synthetic.",
         base_card(base),

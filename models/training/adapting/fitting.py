@@ -1,6 +1,6 @@
 """Fitting an `Adaptation` to pairs of a conversion and its source, in closed form."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise, zip_longest
 
@@ -23,6 +23,7 @@ from models.training.fitting.linear import as_layer
 from models.units import SAMPLE_RATE, Floats, Seconds
 
 _FOLDS = 4
+_PHONED = 2  # one pair in so many is heard again by telephone, as a real call would be
 # A direction is halved if the converter varies along it by this many times the mean variance.
 _HALVED_AT = 2.0
 # A pair shares its words, which flatters the pronunciation's variation. So that isn't weighed on
@@ -38,7 +39,7 @@ class Example:
     """Each tensor has a row for the conversion, and then one for its source."""
 
     speaker: str
-    seconds: Seconds
+    seconds: Seconds  # 0 for a pair that is heard again by telephone
     parts: Tensor  # the timbre and the pronunciation
     statistics: Tensor  # the detector's input
 
@@ -48,18 +49,25 @@ def examples_of(
 ) -> list[Example]:
     """A pair of each speaker in turn, up to so many hours. At most 20 s of a pair is heard."""
 
-    def hear(samples: Floats) -> tuple[Tensor, Tensor]:
-        windows = list(heads.windows(samples))
-        parts = np.concatenate(heads.parts(windows, encoder.encode(samples)))
-        return torch.from_numpy(parts[: heads.size.speaker_dimension]), window_statistics(windows)
+    def hear(both: Iterable[Floats]) -> tuple[Tensor, Tensor]:
+        parts, statistics = [], []
+        for samples in both:
+            windows = list(heads.windows(samples))
+            parts.append(np.concatenate(heads.parts(windows, encoder.encode(samples))))
+            statistics.append(window_statistics(windows))
+        of_speaker = torch.from_numpy(np.stack(parts))[:, : heads.size.speaker_dimension]
+        return of_speaker, torch.stack(statistics)
 
     rounds = zip_longest(*([(each.name, pair) for pair in each.pairs] for each in speakers))
-    examples, left = [], hours * 3600
-    for name, pair in tqdm(list(filter(None, chain(*rounds))), "Pairs", mininterval=5):
+    pairs, examples, left = list(filter(None, chain(*rounds))), [], hours * 3600
+    for number, (name, pair) in enumerate(tqdm(pairs, "Pairs", mininterval=5)):
         both = [calls.speech_in(path)[: calls.CALL_S * SAMPLE_RATE] for path in pair]
         if (seconds := min(map(len, both)) / SAMPLE_RATE) >= LEAST_SPEECH_S:
-            parts, statistics = map(torch.stack, zip(*map(hear, both), strict=True))
-            examples.append(Example(name, seconds, parts, statistics))
+            examples.append(clean := Example(name, seconds, *hear(both)))
+            if number % _PHONED == 0:
+                parts, statistics = hear(calls.by_phone(each, number // _PHONED) for each in both)
+                parts[1] = clean.parts[1]  # most references are clean
+                examples.append(Example(name, 0, parts, statistics))
             if (left := left - seconds) <= 0:
                 break
     if (count := len({example.speaker for example in examples})) < LEAST_FITTED:

@@ -7,7 +7,10 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from models.calibration.conditions import Condition
+from models.calibration.fitting.fit import LEAST_SPEAKERS as LEAST_HEARD
 from models.engines.trident import TridentEngine
+from models.errors import TrainingError
 from models.evaluation.embedding import Embedder
 from models.evaluation.figures import Figures, figures_of, groups
 from models.evaluation.percentages import percent_cell, percent_with_interval
@@ -21,8 +24,10 @@ from models.trials.cache import cached
 from models.trials.corpus import Corpus, embed_corpus
 from models.trials.lists import PROBE, REFERENCE, Entry
 from models.trials.scores import Trials
+from models.voiceprint import ADAPTED
 
 HEADER = ("Calls", "Model", "Count", "EER, %", "Top-1, %", "Heard as disguised, %")
+_BY_PHONE = " by phone"
 
 
 @dataclass(frozen=True)
@@ -55,15 +60,19 @@ class Change:
 
 
 def entries_of(speakers: Sequence[Speaker], converter: str, folder: Path) -> Iterator[Entry]:
-    """References, calls of 20 s with and without the converter, and other probes as they are."""
+    """References, calls of 20 s with and without the converter, and other probes as they are.
+
+    Each call comes a second time by telephone.
+    """
     for number, speaker in enumerate(speakers):
         yield from (Entry(path, speaker.name, REFERENCE, GENUINE) for path in speaker.references)
         converted = [conversion for conversion, _ in speaker.pairs]
         for paths, method in ((speaker.genuine, ""), (converted, converter)):
             condition = "converted" if method else GENUINE
             for count, call in enumerate(calls.calls_in(paths)):
-                path = calls.save(call, folder / f"{number}-{condition}-{count}.flac")
-                yield Entry(path, speaker.name, PROBE, condition, method)
+                for line, heard in (("", call), (_BY_PHONE, calls.by_phone(call, number + count))):
+                    path = calls.save(heard, folder / f"{number}-{condition}-{count}{line}.flac")
+                    yield Entry(path, speaker.name, PROBE, condition, method)
         yield from speaker.others
 
 
@@ -91,13 +100,29 @@ class Listener:
         )
 
 
+def require_recognised(corpora: Sequence[Corpus], converter: str) -> None:
+    """The calls that an adaptation changes must be calibrated, and that needs enough of them."""
+    speakers = {
+        entry.speaker
+        for corpus in corpora
+        for entry, voiceprint in corpus.probes
+        if entry.method == converter and Condition.of(voiceprint).state == ADAPTED
+    }
+    if len(speakers) < LEAST_HEARD:
+        raise TrainingError(
+            f"The adaptation recognises {converter} behind {len(speakers)} held-out speakers, and "
+            f"calibrating needs {LEAST_HEARD}. Add speakers, or raise --hours."
+        )
+
+
 def changes(before: Corpus, after: Corpus, converter: str, joined: Path) -> list[Change]:
     """For each kind of call in one list. `joined` is the folder of the calls of 20 s."""
 
     def kind(entry: Entry) -> str:
         if entry.path.parent != joined:
             return f"{entry.condition}, as listed"
-        return f"{converter if entry.method else 'undisguised'}, {calls.CALL_S} s"
+        line = _BY_PHONE if entry.path.stem.endswith(_BY_PHONE) else ""
+        return f"{converter if entry.method else 'undisguised'}, {calls.CALL_S} s{line}"
 
     trials = Trials.of(before), Trials.of(after)
     return [

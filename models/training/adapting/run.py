@@ -19,13 +19,20 @@ from models.training.adapting.card import adapted_card
 from models.training.adapting.converting import Converter
 from models.training.adapting.fitting import examples_of, fit_adaptation
 from models.training.adapting.holding_out import hold_out, require_enough
-from models.training.adapting.measuring import Change, Listener, changes, entries_of
+from models.training.adapting.measuring import (
+    Change,
+    Listener,
+    changes,
+    entries_of,
+    require_recognised,
+)
 from models.training.adapting.speakers import Speaker, read_speakers
 from models.training.export.publishing import draft_for, prepare_output
 from models.training.export.validating import Encodings
 from models.training.speech.features import Features
 from models.trials.lists import read_cohort, read_list
 from models.trials.rows import ListError
+from models.voiceprint import ADAPTED
 
 _CALLS = 3  # the most that are converted of each held-out speaker
 
@@ -83,9 +90,8 @@ def adapt(
             corpora.append(after)
             measured.append((source, changes(before, after, name, folder)))
         fillers = listener.corpus(model, lists.cohort.name, cohort) if lists.cohort else None
-        # One converter's calls can't teach the guard for others', which score as they did before.
-        supplied = supplied_calibration(base)
-        fit = fit_calibration(corpora, fillers, guard=supplied.guard if supplied else None)
+        require_recognised(corpora, name)
+        fit = fit_calibration(corpora, fillers, supplied_calibration(base), adapted=True)
         save_calibration(fit.calibration, model.calibration)
         notes = [left.reason for corpus in corpora for left in corpus.left_out]
         notes += [note for _, each in measured for change in each if (note := change.warning)]
@@ -142,6 +148,7 @@ def _save(base: Model, adaptation: Adaptation, name: str, folder: Path) -> Model
     }
     settings = base.settings | {
         "heads": base.settings["heads"] | {"adapted": True},
+        "adapted_family": ADAPTED,
         "converters_seen": sorted({*base.settings.get("converters_seen", ()), name}),
     }
     facts = metadata(f"{base.name}, adapted to {name}", base.engine, base.dimension, True, settings)

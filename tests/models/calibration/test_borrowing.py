@@ -81,3 +81,44 @@ def test_a_disguised_call_states_the_supplied_tests_however_few_calls_the_lab_ha
     gallery = Gallery.of([[call(VOICES[1])]])
     found, wanted = (decide(each, disguised, gallery, 0.01) for each in (borrowed, supplied))
     assert found.threshold == wanted.threshold and found.threshold.measured_calls
+
+
+@pytest.fixture(scope="module")
+def adapted(lab, supplied):
+    """After adapting, on held-out speakers whose converted calls are all alike."""
+    entries = (Entry(Path(), str(n), "probe", "converted", "tool") for n in range(len(VOICES)))
+    converted = [
+        (entry, call(voice + 2 * VOICES.sum(axis=0) / 3, 0.99, "adapted"))
+        for entry, voice in zip(entries, VOICES, strict=True)
+        for _ in range(3)
+    ]
+    held_out = replace(lab, clips=(*lab.clips, *converted))
+    fit = fit_calibration([held_out], None, supplied, adapted=True)
+    return parse_calibration(calibration_text(fit.calibration))
+
+
+@pytest.mark.parametrize("heard", [(0.0, "unknown"), (0.9, "bottleneck"), (0.9, "changer")])
+def test_adapting_changes_no_decision_on_other_calls(supplied, adapted, heard):
+    probe, known = call(VOICES[0], *heard), call(VOICES[1])
+    stored, gallery = parse_calibration(calibration_text(supplied)), Gallery.of([[known]])
+    assert decide(adapted, probe, gallery, 0.01) == decide(stored, probe, gallery, 0.01)
+    both = (compare_recordings(each, probe, known, 0.01) for each in (adapted, stored))
+    assert next(both) == next(both)
+
+
+def test_the_adapted_converters_calls_have_thresholds_and_rates_of_their_own(lab, adapted):
+    gallery = Gallery.of([[v for _, v in clips] for clips in lab.suspects.values()])
+    probe, other = (call(voice, 0.99, "adapted") for voice in VOICES[:2])
+    found = decide(adapted, probe, gallery, 0.01).threshold
+    assert found.value < 2 and found.measured_calls == 36
+    assert "the converter that the model was adapted to" in found.condition
+    assert compare_recordings(adapted, probe, other, 0.01).decision.threshold.value < 2
+
+    adopted = parse_calibration(calibration_text(fit_calibration([lab], None, adapted).calibration))
+    assert decide(adopted, probe, gallery, 0.01).threshold == found
+
+
+def test_only_an_adapted_models_calibration_needs_the_new_format(borrowed, adapted):
+    assert calibration_text(adapted).startswith('{"format": 5')
+    text = calibration_text(borrowed)
+    assert text.startswith('{"format": 4') and "for_adapted" not in text

@@ -1,4 +1,6 @@
 import sys
+from dataclasses import replace
+from pathlib import Path
 
 import click
 import numpy as np
@@ -8,14 +10,20 @@ from scipy import signal
 
 from app.cli.commands.accuracy.adapt import adapt_command
 from models.audio.decode import decode
+from models.calibration.conditions import Condition
 from models.calibration.storage import load_calibration
 from models.engines.trident import TridentEngine
+from models.errors import TrainingError
 from models.model import bundled_model, for_synthetic_voices, open_model
 from models.signal.shifting import play_faster
 from models.signal.speech import Speech
 from models.training.adapting import calls, converting
 from models.training.adapting.converting import Converter
+from models.training.adapting.measuring import require_recognised
 from models.training.adapting.run import Lists, adapt
+from models.trials.corpus import Corpus
+from models.trials.lists import Entry
+from models.voiceprint import Disguise, Voiceprint
 from tests.models.training.conftest import write_list
 
 SPEAKERS, RATE = 32, 16_000
@@ -55,19 +63,41 @@ def test_adapting_finds_the_speakers_behind_the_converter_and_leaves_others_alon
     arguments = Lists(speech), "robot", converter, 0.012, tmp_path / "model", tmp_path / "work"
     adapted = adapt(for_synthetic_voices(bundled_model()), *arguments)
 
-    ((_, (converted, undisguised)),) = adapted.changes
+    ((_, (converted, by_phone, undisguised, undisguised_by_phone)),) = adapted.changes
     assert converted.after.top1.value > converted.before.top1.value + 0.15
-    assert converted.after.heard_as_disguised.value == 1
-    assert undisguised.after.eer == undisguised.before.eer
+    assert by_phone.calls == "robot, 2 s by phone"
+    assert converted.after.heard_as_disguised.value == by_phone.after.heard_as_disguised.value == 1
+    for change in (undisguised, undisguised_by_phone):
+        assert change.after.eer == change.before.eer
 
     model = open_model(tmp_path / "model")
     assert load_calibration(model).model == model.sha256 != bundled_model().sha256
-    assert load_calibration(model).guard == load_calibration(bundled_model()).guard
+    assert load_calibration(model).best_impostor == load_calibration(bundled_model()).best_impostor
     assert converted.rows[1][3] in (model.folder / "MODEL_CARD.md").read_text("utf-8")
     call = Speech(decode(speech.parent / "0-2.wav").channels[0])
     old, new = (TridentEngine(each).embed(call) for each in (bundled_model(), model))
     assert np.array_equal(old.queries, new.queries) and old.disguise == new.disguise
     assert np.array_equal(np.concatenate(old.parts), np.concatenate(new.parts))
+
+    robot(speech.parent / "0-2.wav", None, tmp_path / "robot.wav")
+    call = Speech(decode(tmp_path / "robot.wav").channels[0])
+    engine, phoned = TridentEngine(model), Speech(calls.by_phone(call.samples, 1))
+    assert engine.embed(call).disguise.family == engine.embed(phoned).disguise.family == "adapted"
+    # A model that release 0.4.0 adapted was calibrated without that condition.
+    settings = {k: v for k, v in model.settings.items() if k != "adapted_family"}
+    earlier = TridentEngine(replace(model, settings=settings)).embed(call)
+    assert Condition.of(earlier).state == "converted"
+
+
+def test_a_converter_that_goes_unrecognised_is_not_calibrated():
+    heard = Voiceprint("model", (), np.zeros((1, 1)), 20, False, Disguise(0.9, "adapted"))
+    missed = replace(heard, disguise=Disguise(0.9, "unknown"))
+    clips = [
+        (Entry(Path(), str(n), "probe", "converted", "tool"), heard if n < 9 else missed)
+        for n in range(12)
+    ]
+    with pytest.raises(TrainingError, match="recognises tool behind 9 held-out speakers"):
+        require_recognised([Corpus("list", tuple(clips))], "tool")
 
 
 def refusal(listing, tmp_path, *options):
