@@ -53,14 +53,15 @@ def write_conversation(path: Path, minutes: float) -> Path:
 
 
 @contextmanager
-def enrolled(setup: Setup) -> Iterator[Workspace]:
-    """A new demo workspace with the four voices, whose engine is running on one thread."""
+def enrolled(setup: Setup, voices: str = VOICES) -> Iterator[Workspace]:
+    """A new demo workspace with these voices, whose engine is running on one thread."""
     engine = EngineProcess(for_synthetic_voices(bundled_model()), threads=1)
     with TemporaryDirectory(dir=setup.work) as folder:
         try:
             workspace = Workspace(claim_folder(Path(folder)), engine=engine)
             for voice, reference in zip(VOICES, REFERENCES, strict=True):
-                enrol(workspace, voice, [reference])
+                if voice in voices:
+                    enrol(workspace, voice, [reference])
             yield workspace
         finally:
             engine.close()
