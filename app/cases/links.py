@@ -16,6 +16,8 @@ from app.workspace.calibrations import calibration_in_use
 from database.queries import archive, findings
 from models import calibration
 from models.calibration.calibration import LINKS
+from models.calibration.conditions import Condition
+from models.voiceprint import ADAPTED
 
 CONVERTER_WARNING = (
     "A shared converter can look like a shared speaker: different people who use one voice "
@@ -63,7 +65,9 @@ def link_calls(
         )
     ]
     job.check()
-    measured = in_use.calibration.rates(LINKS, "", max(len(calls) - 1, 1))
+    # Links weren't measured among the calls of a converter that the model was adapted to.
+    adapted = any(Condition.of(each.voiceprint).state == ADAPTED for each in unknown)
+    measured = None if adapted else in_use.calibration.rates(LINKS, "", max(len(calls) - 1, 1))
     false_links, misses = measured.at(false_link_rate) if measured else (None, None)
     return Linking(
         groups=_groups(calls, links) if links else (),

@@ -29,12 +29,18 @@ _BORROWED = (
     f"imitations by fewer than {LEAST_SPEAKERS}. So disguised calls, and the guard for the "
     "imitated person, keep the calibration that came with Trident's model."
 )
+_ADAPTED = (
+    "The model was adapted to a converter. So disguised calls, and the guard for the imitated "
+    "person, keep the calibration that came with it."
+)
 
 
 def caution_for(model: Model, calibration: Calibration | None) -> str:
     """What a newly fitted calibration lacks for disguised calls. Empty if nothing."""
     if calibration is None or not model.hears_disguise:
         return ""
+    if calibration.adapted:
+        return _ADAPTED
     if calibration.for_disguised:
         return _BORROWED
     if calibration.guard.likeness is None:

@@ -21,7 +21,9 @@ from models.voiceprint import Voiceprint
 # The nominal false-lead rates at which the real error rates are measured.
 MEASURED_AT = (0.0001, 0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 SEARCH, ARCHIVE, RECORDINGS = "search", "archive", "recordings"  # the tasks that have rates
-IMITATION, LINKS = "imitation", "links"  # measured over all conditions, under the key ""
+# These are measured over all conditions, under the key "". An adapted converter's imitations are
+# under `ADAPTED`.
+IMITATION, LINKS = "imitation", "links"
 _NEAR_SIZES = 3  # a measured gallery size stands for real ones within this factor
 # A false-lead rate is stated only if one search for each call would give this many false leads. It
 # is under 1 because each call is simulated against several galleries.

@@ -12,7 +12,7 @@ from models.calibration.gallery import Gallery
 from models.calibration.impostors import per_search_rates
 from models.calibration.pairs import RIVALS, Pairs, Searches, describe_calls, describe_suspects
 from models.calibration.scale import NOT_VALIDATED, RESTS_ON_IMITATION, Ratio
-from models.voiceprint import Voiceprint
+from models.voiceprint import ADAPTED, Voiceprint
 
 _CROWDED = (
     "Two suspects both score unusually high. Close rivals raise the threshold, so neither is a "
@@ -149,7 +149,8 @@ def apply_rule(
     threshold = Threshold(value, rate, not rule.covered, words)
     if natural and (measured := calibration.rates(rule.task, condition.key, rule.size)):
         threshold = _with_rates(threshold, measured, rule.size)
-    if rule.task == SEARCH and (imitations := calibration.rates(IMITATION, "", rule.size)):
+    converter = ADAPTED if condition.state == ADAPTED else ""
+    if rule.task == SEARCH and (imitations := calibration.rates(IMITATION, converter, rule.size)):
         threshold = replace(threshold, imitated_lead_rate=imitations.at(rate)[0])
     passes = float(best.score) > value
     reason = _why_withheld(calibration, condition) if natural else _KNOWN_DISGUISED

@@ -103,15 +103,16 @@ def _calibration(
     fitted = _GONE
     if calibration:
         fitted = f"The {_lists(calibration)}."
-        if lender := calibration.for_disguised:
-            fitted += (
-                " Those held too few imitations. So all figures for disguised calls, and the check "
-                f"for an imitated person, come from the {_lists(lender)}."
-            )
         if adapted := calibration.adapted:
             fitted += (
                 " The figures for the converter that the model was adapted to come from the "
                 f"{_lists(adapted)}."
+            )
+        if lender := calibration.for_disguised:
+            start = "Other" if lender.adapted else "Those held too few imitations. So all"
+            fitted += (
+                f" {start} figures for disguised calls, and the check for "
+                f"an imitated person, come from the {_lists(lender)}."
             )
         tested = calibration.measured.get(SEARCH, {}).values()
         if speakers := [rates.speakers for by_size in tested for rates in by_size]:

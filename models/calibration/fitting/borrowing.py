@@ -9,9 +9,10 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from models.calibration.calibration import Calibration
+from models.calibration.calibration import IMITATION, RECORDINGS, Calibration
 from models.calibration.conditions import ADAPTED_KEYS, DISGUISED_KEYS, LEAST_SPEAKERS
 from models.trials.corpus import Corpus
+from models.voiceprint import ADAPTED
 
 LEAST_IMITATIONS = 100  # fewer can't show whether the guard lets 1% through
 
@@ -19,7 +20,12 @@ _Value = TypeVar("_Value")
 
 
 def must_borrow(corpora: Sequence[Corpus], supplied: Calibration) -> bool:
-    """Whether `supplied` has learnt the guard, and the lists have too few imitations for that."""
+    """Whether `supplied` has learnt the guard, and the lists have too few imitations for that.
+
+    An adapted model's lists always borrow: they would mix its converter's calls with the others'.
+    """
+    if supplied.adapted:
+        return True
     callers = []
     for corpus in corpora:
         suspects = corpus.suspects
@@ -40,7 +46,7 @@ def with_borrowed_rules(own: Calibration, supplied: Calibration) -> Calibration:
 
 
 def with_borrowed_figures(
-    own: Calibration, lender: Calibration, keys: Container[str] = DISGUISED_KEYS
+    own: Calibration, lender: Calibration, keys: Container[str] = DISGUISED_KEYS | {ADAPTED}
 ) -> Calibration:
     """`own` with the lender's ratios and error rates in these conditions."""
 
@@ -67,7 +73,14 @@ def with_adapted_calls(base: Calibration, own: Calibration) -> Calibration:
     Adapting leaves the scores of those others as they were.
     """
     both = replace(base, model=own.model, for_adapted=_rules(own))
-    return with_borrowed_figures(both, own, ADAPTED_KEYS)
+    # Misses between two recordings are left out: a conversion was compared with its own source.
+    recordings = {
+        key: [replace(rates, miss=None) for rates in by_size]
+        for key, by_size in own.measured.get(RECORDINGS, {}).items()
+    }
+    imitations = {ADAPTED: own.measured.get(IMITATION, {}).get("", [])}
+    measured = {**own.measured, RECORDINGS: recordings, IMITATION: imitations}
+    return with_borrowed_figures(both, replace(own, measured=measured), ADAPTED_KEYS | {ADAPTED})
 
 
 def _rules(calibration: Calibration) -> Calibration:

@@ -15,6 +15,7 @@ def adapted_card(
     converter: str,
     examples: Sequence[Example],
     measured: Sequence[tuple[str, Sequence[Change]]],
+    caution: str,
 ) -> str:
     count = sum(example.seconds > 0 for example in examples)
     minutes = sum(example.seconds for example in examples) / 60
@@ -38,9 +39,10 @@ def adapted_card(
         "- The brackets are 95% intervals over speakers. The adaptation wasn't fitted on these "
         "speakers, but nothing checks that the base model wasn't trained on them.\n"
         "- This converter's calls are calibrated on those above alone. Any others keep the base "
-        "model's calibration, if it has one.\n"
+        "model's calibration.\n"
         "- The gain holds for the converter's settings, targets and line as they were run. "
         "Speech that its vocoder makes from text may be heard as converted, not as synthetic.",
+        caution,
         base_card(base),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -1,8 +1,9 @@
 """Choosing the speakers on whom an adaptation is measured, and refusing too few."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import product
 
 from models.calibration.fitting.fit import LEAST_SPEAKERS as LEAST_HELD_OUT
 from models.training.adapting import calls
@@ -15,12 +16,18 @@ _MOST_HELD_OUT, _HELD_OUT_SHARE = 40, 1 / 3
 
 
 def hold_out(speakers: Sequence[Speaker]) -> tuple[list[Speaker], list[Speaker]]:
-    """The speakers to fit on, and others, drawn at random, who now have references."""
+    """The speakers to fit on, and others, drawn at random, who now have references.
+
+    Those who have several sessions are held out first, since one session flatters every figure.
+    """
     wanted = min(max(round(_HELD_OUT_SHARE * len(speakers)), LEAST_HELD_OUT), _MOST_HELD_OUT)
     held: dict[str, Speaker] = {}
-    for speaker in random.Random(0).sample(speakers, len(speakers)):
-        if len(held) < wanted and _measurable(enrolled := _with_references(speaker)):
-            held[speaker.name] = enrolled
+    shuffled = random.Random(0).sample(speakers, len(speakers))
+    for apart, speaker in product((True, False), shuffled):
+        if len(held) < wanted and speaker.name not in held:
+            enrolled = _with_references(speaker, apart)
+            if _measurable(enrolled):
+                held[speaker.name] = enrolled
     return [each for each in speakers if each.name not in held], list(held.values())
 
 
@@ -54,15 +61,33 @@ def require_enough(fitted: Sequence[Speaker], held: Sequence[Speaker], converted
         )
 
 
-def _with_references(speaker: Speaker) -> Speaker:
-    """A speaker's first recordings become references, and their conversions are dropped."""
+def session_note(held: Iterable[Speaker]) -> str:
+    """A caution if references were chosen from the session of a speaker's calls."""
+    if not (count := sum(each.shares_a_session for each in held)):
+        return ""
+    return (
+        f"The references and calls of {count} held-out speakers may come from one session, which "
+        "flatters the figures and the stated rates. Give a session column, or --validate."
+    )
+
+
+def _with_references(speaker: Speaker, apart: bool) -> Speaker:
+    """A speaker's first recordings become references, and their conversions are dropped.
+
+    If `apart`, the references are of one session, and only the others remain for calls.
+    """
     if speaker.references:
         return speaker
     count = min(len(speaker.genuine) // 2, MOST_REFERENCES)
     references, genuine = speaker.genuine[:count], speaker.genuine[count:]
-    pairs = [pair for pair in speaker.pairs if pair[1] not in references]
+    if apart and references:
+        first = speaker.sessions[references[0]]
+        references = [path for path in references if speaker.sessions[path] == first]
+        genuine = [path for path in speaker.genuine if speaker.sessions[path] != first]
+    pairs = [pair for pair in speaker.pairs if pair[1] in genuine]
     return replace(speaker, references=references, genuine=genuine, pairs=pairs, others=[])
 
 
 def _measurable(speaker: Speaker) -> bool:
-    return bool(speaker.references) and next(calls.calls_in(speaker.genuine), None) is not None
+    whole = calls.joined(speaker.genuine, calls.CALL_S, calls.CALL_S)
+    return bool(speaker.references) and next(whole, None) is not None

@@ -1,5 +1,6 @@
 """The held-out speakers' calls, and what a model makes of them before and after adapting."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -24,10 +25,11 @@ from models.trials.cache import cached
 from models.trials.corpus import Corpus, embed_corpus
 from models.trials.lists import PROBE, REFERENCE, Entry
 from models.trials.scores import Trials
+from models.units import Floats
 from models.voiceprint import ADAPTED
 
 HEADER = ("Calls", "Model", "Count", "EER, %", "Top-1, %", "Heard as disguised, %")
-_BY_PHONE = " by phone"
+_UNDISGUISED, _BY_PHONE = "undisguised", " by phone"
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,12 @@ class Change:
 
     @property
     def warning(self) -> str | None:
+        before, after = (each.heard_as_disguised.value or 0 for each in (self.before, self.after))
+        if self.calls.startswith(_UNDISGUISED) and after > before:
+            return (
+                f"Some of these calls were taken for the converter's: {self.calls}. Fit on more "
+                "speech, or search only that converter's calls with this model."
+            )
         if (self.after.eer.value or 0) <= (self.before.eer.value or 0):
             return None
         return f"The EER rose for these calls: {self.calls}. Search such calls with the base model."
@@ -66,14 +74,26 @@ def entries_of(speakers: Sequence[Speaker], converter: str, folder: Path) -> Ite
     """
     for number, speaker in enumerate(speakers):
         yield from (Entry(path, speaker.name, REFERENCE, GENUINE) for path in speaker.references)
-        converted = [conversion for conversion, _ in speaker.pairs]
-        for paths, method in ((speaker.genuine, ""), (converted, converter)):
+        undisguised = (("", call) for call in calls.calls_in(speaker.genuine))
+        for made, method in ((undisguised, ""), (_converted_calls(speaker), converter)):
             condition = "converted" if method else GENUINE
-            for count, call in enumerate(calls.calls_in(paths)):
+            for count, (imitated, call) in enumerate(made):
                 for line, heard in (("", call), (_BY_PHONE, calls.by_phone(call, number + count))):
                     path = calls.save(heard, folder / f"{number}-{condition}-{count}{line}.flac")
-                    yield Entry(path, speaker.name, PROBE, condition, method)
+                    yield Entry(path, speaker.name, PROBE, condition, method, imitated)
         yield from speaker.others
+
+
+def _converted_calls(speaker: Speaker) -> Iterator[tuple[str, Floats]]:
+    """Each with whom it imitates. Targets with too little for a call are mixed, and go unnamed."""
+    by_target, mixed = defaultdict(list), []
+    for conversion, _ in speaker.pairs:
+        by_target[speaker.targets[conversion]].append(conversion)
+    for target, paths in by_target.items():
+        own = list(calls.calls_in(paths))
+        yield from ((target, call) for call in own)
+        mixed += [] if own else paths
+    yield from (("", call) for call in calls.calls_in(mixed))
 
 
 class Listener:
@@ -122,7 +142,7 @@ def changes(before: Corpus, after: Corpus, converter: str, joined: Path) -> list
         if entry.path.parent != joined:
             return f"{entry.condition}, as listed"
         line = _BY_PHONE if entry.path.stem.endswith(_BY_PHONE) else ""
-        return f"{converter if entry.method else 'undisguised'}, {calls.CALL_S} s{line}"
+        return f"{converter if entry.method else _UNDISGUISED}, {calls.CALL_S} s{line}"
 
     trials = Trials.of(before), Trials.of(after)
     return [

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from safetensors.torch import load_file, save_file
 
 from models.calibration.fitting.fit import fit_calibration
-from models.calibration.storage import save_calibration, supplied_calibration
+from models.calibration.storage import load_calibration, save_calibration
 from models.engines.heads import PREFIX
 from models.engines.trident import load_networks
 from models.errors import TrainingError
@@ -18,7 +18,7 @@ from models.network.packing import pack
 from models.training.adapting.card import adapted_card
 from models.training.adapting.converting import Converter
 from models.training.adapting.fitting import examples_of, fit_adaptation
-from models.training.adapting.holding_out import hold_out, require_enough
+from models.training.adapting.holding_out import hold_out, require_enough, session_note
 from models.training.adapting.measuring import (
     Change,
     Listener,
@@ -67,11 +67,12 @@ def adapt(
     _require_adaptable(base, output)
     cohort = read_cohort(lists.cohort) if lists.cohort else []
     fitted, held_out = _speakers(lists, name, converted=converter is None)
+    caution = session_note(each for _, speakers in held_out for each in speakers)
     prepare_output(output)
     work.mkdir(0o700, parents=True, exist_ok=True)  # it will hold people's voices
-    if converter:
-        fitted = read_speakers(converter.for_fitting(fitted, hours), name)
+    if converter:  # the held-out calls go first, so that a fault in their lists shows early
         held_out = [(source, _with_calls(each, converter)) for source, each in held_out]
+        fitted = read_speakers(converter.for_fitting(fitted, hours), name)
 
     encoder, heads = load_networks(base)
     assert heads
@@ -91,11 +92,13 @@ def adapt(
             measured.append((source, changes(before, after, name, folder)))
         fillers = listener.corpus(model, lists.cohort.name, cohort) if lists.cohort else None
         require_recognised(corpora, name)
-        fit = fit_calibration(corpora, fillers, supplied_calibration(base), adapted=True)
+        own = [each.where(lambda e: e.method == name or not e.disguised) for each in corpora]
+        fit = fit_calibration(own, fillers, load_calibration(base), adapted=True)
         save_calibration(fit.calibration, model.calibration)
         notes = [left.reason for corpus in corpora for left in corpus.left_out]
         notes += [note for _, each in measured for change in each if (note := change.warning)]
-        card = adapted_card(model, base, name, examples, measured)
+        notes += [caution] if caution else []
+        card = adapted_card(model, base, name, examples, measured, caution)
         (draft / CARD).write_text(card, "utf-8")
     return Adapted(open_model(output), measured, notes)
 
@@ -108,6 +111,7 @@ def _require_adaptable(base: Model, output: Path) -> None:
         )
     if base.settings["heads"].get("adapted"):
         raise TrainingError(f"{base.name} is already adapted. Start from the model it was made of.")
+    load_calibration(base)  # other calls keep it, so a base without one is refused now
     if output.resolve() == base.folder.resolve():
         raise TrainingError(f"{output} holds the model to adapt. Choose another --output folder.")
 

@@ -86,7 +86,9 @@ def test_a_disguised_call_states_the_supplied_tests_however_few_calls_the_lab_ha
 @pytest.fixture(scope="module")
 def adapted(lab, supplied):
     """After adapting, on held-out speakers whose converted calls are all alike."""
-    entries = (Entry(Path(), str(n), "probe", "converted", "tool") for n in range(len(VOICES)))
+    entries = (
+        Entry(Path(), str(n), "probe", "converted", "tool", str((n + 1) % 12)) for n in range(12)
+    )
     converted = [
         (entry, call(voice + 2 * VOICES.sum(axis=0) / 3, 0.99, "adapted"))
         for entry, voice in zip(entries, VOICES, strict=True)
@@ -112,10 +114,14 @@ def test_the_adapted_converters_calls_have_thresholds_and_rates_of_their_own(lab
     found = decide(adapted, probe, gallery, 0.01).threshold
     assert found.value < 2 and found.measured_calls == 36
     assert "the converter that the model was adapted to" in found.condition
+    assert found.imitated_lead_rate == adapted.rates("imitation", "adapted", 12).at(0.01)[0] >= 0
     assert compare_recordings(adapted, probe, other, 0.01).decision.threshold.value < 2
+    compared = compare_recordings(adapted, probe, call(VOICES[1]), 0.01).decision.threshold
+    assert compared.measured_false_lead_rate is not None and compared.miss_rate is None
 
     adopted = parse_calibration(calibration_text(fit_calibration([lab], None, adapted).calibration))
     assert decide(adopted, probe, gallery, 0.01).threshold == found
+    assert must_borrow([], replace(adapted, guard=ImitationGuard()))
 
 
 def test_only_an_adapted_models_calibration_needs_the_new_format(borrowed, adapted):

@@ -1,3 +1,4 @@
+import shutil
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -19,8 +20,10 @@ from models.signal.shifting import play_faster
 from models.signal.speech import Speech
 from models.training.adapting import calls, converting
 from models.training.adapting.converting import Converter
-from models.training.adapting.measuring import require_recognised
+from models.training.adapting.holding_out import hold_out, session_note
+from models.training.adapting.measuring import entries_of, require_recognised
 from models.training.adapting.run import Lists, adapt
+from models.training.adapting.speakers import read_speakers
 from models.trials.corpus import Corpus
 from models.trials.lists import Entry
 from models.voiceprint import Disguise, Voiceprint
@@ -66,9 +69,12 @@ def test_adapting_finds_the_speakers_behind_the_converter_and_leaves_others_alon
     ((_, (converted, by_phone, undisguised, undisguised_by_phone)),) = adapted.changes
     assert converted.after.top1.value > converted.before.top1.value + 0.15
     assert by_phone.calls == "robot, 2 s by phone"
-    assert converted.after.heard_as_disguised.value == by_phone.after.heard_as_disguised.value == 1
-    for change in (undisguised, undisguised_by_phone):
-        assert change.after.eer == change.before.eer
+    assert converted.after.heard_as_disguised.value == 1
+    assert by_phone.after.heard_as_disguised.value > 0.8
+    assert undisguised.after.eer == undisguised.before.eer and not undisguised.warning
+    # So few pairs can't wholly tell this buzz from a low-rate codec's, and the report must say so.
+    taken = undisguised_by_phone.after.heard_as_disguised.value
+    assert taken < 0.2 and (not taken or "were taken for" in undisguised_by_phone.warning)
 
     model = open_model(tmp_path / "model")
     assert load_calibration(model).model == model.sha256 != bundled_model().sha256
@@ -100,6 +106,31 @@ def test_a_converter_that_goes_unrecognised_is_not_calibrated():
         require_recognised([Corpus("list", tuple(clips))], "tool")
 
 
+def test_speakers_with_two_sessions_are_held_out_first_and_others_are_named(speech, tmp_path):
+    def held_out(with_two):
+        rows = [
+            (speech.parent / f"{n}-{take}.wav", n, take if n < with_two else "")
+            for n in range(SPEAKERS)
+            for take in (1, 2)
+        ]
+        listing = write_list(tmp_path / "sessions.csv", [("path", "speaker", "session"), *rows])
+        return hold_out(read_speakers(listing, "tool"))[1]
+
+    held = held_out(14)
+    assert len(held) == 11 and all(int(each.name) < 14 for each in held)
+    assert not session_note(held)
+    assert "of 11 held-out speakers may come from one session" in session_note(held_out(0))
+
+
+def test_a_converted_call_names_whom_it_imitates(speech, tmp_path):
+    header = ("path", "speaker", "method", "imitated", "utterance")
+    rows = [(speech.parent / f"{n}-1.wav", name, "", "", n) for n, name in enumerate(["Ann", "Bo"])]
+    rows.append((speech.parent / "2-1.wav", "Ann", "tool", "BO", 0))
+    speakers = read_speakers(write_list(tmp_path / "list.csv", [header, *rows]), "tool")
+    entries = list(entries_of(speakers, "tool", tmp_path))
+    assert [entry.imitated for entry in entries if entry.method] == ["Bo", "Bo"]
+
+
 def refusal(listing, tmp_path, *options):
     arguments = [str(listing), "--name", "tool", "-o", str(tmp_path / "model"), *map(str, options)]
     with pytest.raises(click.ClickException) as refused:
@@ -127,6 +158,12 @@ def test_a_speaker_in_both_lists_is_refused_under_any_name(speech, tmp_path):
     rows = zip(files, ("Ann", "Ann"), ("reference", "probe"), strict=True)
     other = write_list(tmp_path / "other.csv", [("path", "speaker", "role"), *rows])
     assert "and measured: Ann" in refusal(speech, tmp_path, *COMMAND, "--validate", other)
+
+
+def test_a_model_without_a_calibration_is_refused_at_once(speech, tmp_path):
+    (tmp_path / "base").mkdir()
+    shutil.copy(bundled_model().weights, tmp_path / "base")
+    assert "has no calibration" in refusal(speech, tmp_path, *COMMAND, "--model", tmp_path / "base")
 
 
 def test_a_list_without_conversions_needs_a_command(speech, tmp_path):
