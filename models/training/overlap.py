@@ -98,7 +98,7 @@ def trained(features: Tensor, targets: Tensor) -> OverlapDetector:
     for _ in range(_EPOCHS):
         for rows in torch.randperm(len(targets)).tensor_split(batches):
             with mixed_precision(features.device):
-                odds = network(features[rows])
+                odds = network(features[rows].float())
             optimiser.zero_grad()
             F.binary_cross_entropy_with_logits(odds.float(), targets[rows]).backward()
             optimiser.step()

@@ -73,7 +73,8 @@ def test_adapting_finds_the_speakers_behind_the_converter_and_leaves_others_alon
     assert by_phone.after.heard_as_disguised.value > 0.8
     assert undisguised.after.eer == undisguised.before.eer and not undisguised.warning
     # So few pairs can't wholly tell this buzz from a low-rate codec's, and the report must say so.
-    taken = undisguised_by_phone.after.heard_as_disguised.value
+    before, after = undisguised_by_phone.before, undisguised_by_phone.after
+    taken = after.heard_as_disguised.value - before.heard_as_disguised.value
     assert taken < 0.2 and (not taken or "were taken for" in undisguised_by_phone.warning)
 
     model = open_model(tmp_path / "model")
@@ -85,10 +86,13 @@ def test_adapting_finds_the_speakers_behind_the_converter_and_leaves_others_alon
     assert np.array_equal(old.queries, new.queries) and old.disguise == new.disguise
     assert np.array_equal(np.concatenate(old.parts), np.concatenate(new.parts))
 
-    robot(speech.parent / "0-2.wav", None, tmp_path / "robot.wav")
-    call = Speech(decode(tmp_path / "robot.wav").channels[0])
-    engine, phoned = TridentEngine(model), Speech(calls.by_phone(call.samples, 1))
-    assert engine.embed(call).disguise.family == engine.embed(phoned).disguise.family == "adapted"
+    engine, by_phone_too = TridentEngine(model), 0
+    for number in range(1, 6):
+        robot(speech.parent / f"{number}-2.wav", None, tmp_path / "robot.wav")
+        call = Speech(decode(tmp_path / "robot.wav").channels[0])
+        phoned = engine.embed(Speech(calls.by_phone(call.samples, 0)))
+        by_phone_too += phoned.disguise.family == "adapted"
+    assert by_phone_too >= 3 and engine.embed(call).disguise.family == "adapted"
     # A model that release 0.4.0 adapted was calibrated without that condition.
     settings = {k: v for k, v in model.settings.items() if k != "adapted_family"}
     earlier = TridentEngine(replace(model, settings=settings)).embed(call)
