@@ -44,6 +44,11 @@ class Model:
     def calibration(self) -> Path:
         return self.folder / CALIBRATION
 
+    @property
+    def adapted(self) -> bool:
+        """Whether `trident adapt` has adapted it to a converter."""
+        return bool((self.settings.get("heads") or {}).get("adapted"))
+
 
 def open_model(folder: Path) -> Model:
     path = _weights_in(folder)

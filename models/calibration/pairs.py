@@ -35,24 +35,25 @@ SIDE = np.dtype(
 def describe_calls(voiceprints: Sequence[Voiceprint], cohort_mean: Sequence[float]) -> np.ndarray:
     """A row of `SIDE` for each call."""
     mean = np.asarray(cohort_mean, np.float32)
-    rows = [
-        (
-            call.narrowband,
-            bool(Condition.of(call).disguised),
-            Condition.of(call).state == "changer",
-            Condition.of(call).state == ADAPTED,
-            call.synthetic,
-            call.disguise.probability if call.disguise else 0,
-            call.degradation,
-            1 / call.net_speech_s,
-            1,
-            (call.queries @ mean).max() if mean.size else 0,
-            Condition.of(call, narrowband_suspect=True).code,
-            Condition.of(call, narrowband_suspect=False).code,
-        )
-        for call in voiceprints
-    ]
-    return np.array(rows, SIDE)
+    return np.array([_side(call, mean) for call in voiceprints], SIDE)
+
+
+def _side(call: Voiceprint, cohort_mean: np.ndarray) -> tuple:
+    condition = Condition.of(call, narrowband_suspect=True)
+    return (
+        call.narrowband,
+        bool(condition.disguised),
+        condition.state == "changer",
+        condition.state == ADAPTED,
+        call.synthetic,
+        call.disguise.probability if call.disguise else 0,
+        call.degradation,
+        1 / call.net_speech_s,
+        1,
+        (call.queries @ cohort_mean).max() if cohort_mean.size else 0,
+        condition.code,
+        Condition.of(call, narrowband_suspect=False).code,
+    )
 
 
 def describe_suspects(gallery: Gallery, cohort_mean: Sequence[float]) -> np.ndarray:

@@ -41,6 +41,11 @@ def joined(paths: Iterable[Path], least: Seconds, most: Seconds) -> Iterator[Flo
             yield piece
 
 
+def whole_calls(paths: Iterable[Path]) -> Iterator[Floats]:
+    """Calls of fully 20 s, as the converter is given them."""
+    return joined(paths, CALL_S, CALL_S)
+
+
 def calls_in(paths: Iterable[Path]) -> Iterator[Floats]:
     """Calls of 20 s, or nearly: speech is found again in a conversion, and may be a little less."""
     return joined(paths, 0.9 * CALL_S, CALL_S)

@@ -10,8 +10,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from models.drafts import replacing
-from models.training.adapting import calls
-from models.training.adapting.calls import joined, save
+from models.training.adapting.calls import joined, save, whole_calls
 from models.training.adapting.speakers import Speaker
 from models.training.converters.external import Convert, convert_list
 from models.training.speech.shard import GENUINE
@@ -54,7 +53,7 @@ class Converter:
             for number, speaker in enumerate(speakers):
                 for path in speaker.references:
                     yield path.absolute(), speaker.name, REFERENCE, GENUINE
-                whole = joined(speaker.genuine, calls.CALL_S, calls.CALL_S)
+                whole = whole_calls(speaker.genuine)
                 for count, call in enumerate(islice(whole, most)):
                     yield (
                         save(call, folder / f"{number}-{count}.flac"),

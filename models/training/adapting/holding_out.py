@@ -89,5 +89,5 @@ def _with_references(speaker: Speaker, apart: bool) -> Speaker:
 
 
 def _measurable(speaker: Speaker) -> bool:
-    whole = calls.joined(speaker.genuine, calls.CALL_S, calls.CALL_S)
+    whole = calls.whole_calls(speaker.genuine)
     return bool(speaker.references) and next(whole, None) is not None

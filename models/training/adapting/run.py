@@ -109,7 +109,7 @@ def _require_adaptable(base: Model, output: Path) -> None:
             f"{base.name} can't be adapted: that needs a Trident model that hears pronunciation "
             "and disguise. Choose another --model."
         )
-    if base.settings["heads"].get("adapted"):
+    if base.adapted:
         raise TrainingError(f"{base.name} is already adapted. Start from the model it was made of.")
     load_calibration(base)  # other calls keep it, so a base without one is refused now
     if output.resolve() == base.folder.resolve():

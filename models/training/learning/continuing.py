@@ -22,7 +22,7 @@ _CROPS_FOR_A_CLASS, _LEAST_BATCHES = 2, 8
 def require_continuable(model: Model, size: Size, output: Path) -> None:
     if model.engine != "trident":
         raise TrainingError(f"{model.name} has no three-branch network. Choose another --from.")
-    if (model.settings.get("heads") or {}).get("adapted"):
+    if model.adapted:
         raise TrainingError(f"{model.name} is adapted. Start from the model that it was made of.")
     own = vars(Size(**model.settings["size"]))
     if name := next((name for name, value in vars(size).items() if value != own[name]), None):
