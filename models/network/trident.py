@@ -1,6 +1,6 @@
 """The three-branch network of "Expose Your Disguise", section 4 and Table 8, in any size."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
@@ -32,11 +32,6 @@ class Size:
     # Floors and padding are SpeechBrain's, and the engine hears speech unbroken and in float32, so
     # that the network can start as their ECAPA. A model folder that doesn't say so has none of it.
     speechbrain: bool = False
-
-    def __repr__(self) -> str:
-        """Checkpoints are named after this text, so `speechbrain` shows only where it is set."""
-        fields = ", ".join(f"{name}={value!r}" for name, value in asdict(self).items())
-        return f"Size({fields.removesuffix(', speechbrain=False')})"
 
     @property
     def features(self) -> int:

@@ -26,8 +26,8 @@ class _Attention(nn.Module):
             for layer in (self.q_proj, self.k_proj, self.v_proj)
         )
         # On a CPU the fused kernel takes twice as long in bfloat16, and its gradient three times.
-        inferring = torch.is_inference_mode_enabled() and q.is_cpu and q.dtype == torch.bfloat16
-        if q.requires_grad or inferring:
+        inferring = torch.is_inference_mode_enabled() and q.dtype == torch.bfloat16
+        if q.is_cpu and (q.requires_grad or inferring):
             mixed = (q @ k.mT * q.shape[-1] ** -0.5).softmax(dim=-1) @ v
         else:
             mixed = F.scaled_dot_product_attention(q, k, v)
@@ -71,7 +71,8 @@ class WhisperLayers(nn.Module):
         batch, frames, _ = power.shape
         x = (torch.log10(power + 1e-7) + 4) / 4  # Whisper's own scaling
         if frames != WINDOW:  # whole windows: the last is filled up from the clip's start
-            x = x[:, torch.arange(frames + -frames % WINDOW) % frames].view(-1, WINDOW, BANDS)
+            filled = torch.arange(frames + -frames % WINDOW, device=x.device) % frames
+            x = x[:, filled].view(-1, WINDOW, BANDS)
         x = F.gelu(self.conv1(stack_frames(x, 3)))
         outputs = [F.gelu(self.conv2(stack_frames(x, 3, stride=2)))]
         x = outputs[0] + self.positions.to(x.dtype)

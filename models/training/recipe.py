@@ -52,13 +52,24 @@ class Stage:
     imitated_margin: NonNegativeFloat = 0.0
     cosine_weight: NonNegativeFloat = 0.1  # of the paper's cosine loss
     without: Sequence[str] = ()  # families left out, ours and a list's
-    # Our conversions and `coded` are drawn afresh for each number. A checkpoint is named after the
-    # stage's `repr`, and `run.learn` adds this number unless it is 0.
-    conversions: NonNegativeInt = field(default=0, repr=False)
+    conversions: NonNegativeInt = 0  # each number has its own shards of our conversions and `coded`
+    # The share of the genuine crops that are converted as they are drawn. Those that went through
+    # one of our lines stay genuine.
+    fresh: Annotated[float, Field(ge=0, lt=1)] = 0.0
 
     def __post_init__(self) -> None:
         if not any(self.mix.values()):
             raise ValueError("a stage needs a mix with a share above 0")
+        if self.fresh and self.crop_frames % 2:
+            raise ValueError("fresh conversions need an even number of crop_frames")
+
+
+@dataclass(frozen=True, config=_CHECKED)
+class FreshConverter:
+    """The converter behind a stage's `fresh`. It learns from the first such stage's batches."""
+
+    steps: PositiveInt = 1500
+    width: PositiveInt = 384
 
 
 @dataclass(frozen=True, config=_CHECKED)
@@ -88,12 +99,15 @@ class Recipe:
     longest_take_s: NonNegativeFloat = math.inf  # how much of each session is read
     hours: _Amounts = field(default_factory=dict)  # to make, by converter family or as `coded`
     converter_steps: PositiveInt = 1500
+    fresh_converter: FreshConverter = field(default_factory=FreshConverter)
     families: dict[str, list[str]] = field(default_factory=dict)  # patterns of a list's methods
     card: str = ""  # Markdown about the data, for the model card
 
     def __post_init__(self) -> None:
         if self.size.scale < 1 or self.size.channels % self.size.scale:
             raise ValueError(f"the network's channels must divide by its scale, {self.size.scale}")
+        if any(stage.fresh for stage in self.stages) and self.size.whisper_depth is None:
+            raise ValueError("fresh conversions need a network that begins with Whisper's layers")
 
 
 def read_recipe(name_or_path: str) -> Recipe:

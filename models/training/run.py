@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -15,12 +16,14 @@ from models.training.checks import (
     require_enough_to_calibrate,
     require_files,
 )
+from models.training.converters.spectral import SpectralConverter
 from models.training.converters.targets import whisper_weights
 from models.training.data.dataset import Dataset
 from models.training.export.model_folder import export
 from models.training.export.publishing import prepare_output
 from models.training.export.validating import ValidationLists
 from models.training.learning.continuing import place_centres, require_continuable, start_from_model
+from models.training.learning.fresh import fit_converter, load_converter
 from models.training.learning.loop import Learner, train_stage
 from models.training.learning.pretrained import checked_ecapa, start_from_ecapa
 from models.training.processes import Process, process_group
@@ -93,16 +96,33 @@ def learn(
     folder.mkdir(parents=True, exist_ok=True)
     # A checkpoint is named after all that led to it, so a changed recipe never resumes a stale
     # one, and recipes that begin alike share their first stages.
-    history = hashlib.sha256(repr((recipe.size, recipe.seed, classes, process.count)).encode())
+    origin = recipe.size, recipe.fresh_converter, recipe.seed, classes, process.count
+    history = hashlib.sha256(repr(origin).encode())
     history.update(ecapa.read_bytes() if ecapa else b"")
     history.update(start.sha256.encode() if start else b"")
+    converter = _fresh_converter(recipe, dataset, folder, process, workers)
     for number, stage in enumerate(recipe.stages, 1):
         history.update(repr(stage).encode())
-        if stage.conversions:
-            history.update(f"conversions {stage.conversions}".encode())
         checkpoint = folder / f"stage-{number}-{history.hexdigest()[:8]}.pt"
         batches = dataset.batches(stage, (recipe.seed, number, process.rank))
         if start and number == 1 and not checkpoint.exists():
-            place_centres(learner, batches, stage.batch, process.device, workers)
-        train_stage(learner, batches, recipe, stage, checkpoint, process, workers)
+            unconverted = dataset.batches(replace(stage, fresh=0), (recipe.seed, 1, process.rank))
+            place_centres(learner, unconverted, stage.batch, process.device, workers)
+        train_stage(learner, batches, recipe, stage, checkpoint, process, workers, converter)
     return learner.cpu().eval()
+
+
+def _fresh_converter(
+    recipe: Recipe, dataset: Dataset, folder: Path, process: Process, workers: int
+) -> SpectralConverter | None:
+    """The main process fits it, if any stage needs it. Recipes in one folder share it."""
+    stage = next((stage for stage in recipe.stages if stage.fresh), None)
+    if stage is None:
+        return None
+    settings = recipe.fresh_converter
+    path = folder / f"converter-{settings.width}-{settings.steps}.safetensors"
+    batches = dataset.batches(replace(stage, fresh=0), (recipe.seed, 0))
+    if process.is_main and not path.exists():
+        fit_converter(settings, batches, path, process.device, workers)
+    process.wait_for_all()
+    return load_converter(settings, path, process.device)

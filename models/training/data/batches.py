@@ -1,6 +1,6 @@
 """Training batches. A batch depends on its seed and step alone, so a resumed run repeats it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import partial
@@ -10,11 +10,13 @@ import numpy as np
 import soxr
 import torch
 from torch import Tensor
+from torch.utils.data import DataLoader
 
 from models.engines.disguise import CHANGER
 from models.errors import TrainingError
 from models.signal.mel import HOP, MelPower
 from models.signal.speech import LEVEL_DBFS, at_level
+from models.training.converters.spectral import CODES
 from models.training.data.mixes import kind_name
 from models.training.recipe import Stage
 from models.training.speech import augment
@@ -23,8 +25,10 @@ from models.training.speech.table import group_indices
 from models.units import SAMPLE_RATE, Floats
 
 UNKNOWN = -1
+FRESH_METHODS = tuple(f"{code.family}/fresh" for code in CODES)  # the class of each kind of code
 # Semitones of speed perturbation. For the target head, a speaker at each speed is another class.
 _SPEEDS = (0.0, -1.5, 1.5)
+_UNKNOWN_SHIFTS = np.nan, np.nan
 _FULL_WEIGHT_S = 120  # more speech than this doesn't make a speaker likelier to be drawn
 
 
@@ -35,12 +39,15 @@ class Batch(NamedTuple):
     method: Tensor  # 0 is genuine
     shifts: Tensor  # (batch, 2): semitones of pitch and formants, or NaN
     auxiliary: Tensor  # (batch,): the row with the imitated speaker's own voice, or −1
+    # (conversion, 3): a row that is labelled as converted but whose power is still genuine, the row
+    # that is to lend it a voice, and the kind of code.
+    fresh: Tensor
 
 
 @dataclass(frozen=True)
 class Classes:
     speakers: tuple[str, ...]
-    methods: tuple[str, ...]  # "family" for our converters, "family/list" for a list's
+    methods: tuple[str, ...]  # "family" for our converters, "family/origin" for the rest
 
     @property
     def voice_count(self) -> int:
@@ -67,6 +74,7 @@ class _Pick(NamedTuple):
     shard: str
     take: Take
     speed: int = 0  # an index of _SPEEDS
+    fresh: bool = False  # it is to be converted
 
 
 class Batches(torch.utils.data.Dataset[Batch]):
@@ -87,6 +95,7 @@ class Batches(torch.utils.data.Dataset[Batch]):
         self._speakers = {name: k for k, name in enumerate(classes.speakers)}
         self._methods = {name: k for k, name in enumerate(classes.methods)}
         self._mel = mel
+        self._codes = [k for k, code in enumerate(CODES) if code.family not in stage.without]
         shares = [self._share(pattern) for pattern in stage.mix]
         self._cumulative = self._weigh(shares)
         # The takes that may be drawn are numbered through all shares. Each run of numbers is one
@@ -107,8 +116,11 @@ class Batches(torch.utils.data.Dataset[Batch]):
             named = any(fnmatchcase(kind_name(shard, family), p) for p in pattern.split())
             return named and family not in self._stage.without
 
+        def drawn(speaker: str) -> bool:
+            return self._emphasis(speaker) > 0
+
         share = {
-            name: shard.takes.where("family", partial(wanted, name))
+            name: shard.takes.where("family", partial(wanted, name)).where("speaker", drawn)
             for name, shard in self._shards.items()
         }
         if not any(share.values()):
@@ -157,9 +169,29 @@ class Batches(torch.utils.data.Dataset[Batch]):
         random = np.random.default_rng((*self._seed, step))
         picks, auxiliary = self._choose(random)
         power = np.stack([self._power(pick, random) for pick in picks])
-        source, target, method, shifts = zip(*map(self._labels, picks), strict=True)
+        source, target, method, shifts = map(list, zip(*map(self._labels, picks), strict=True))
+        fresh = list(self._fresh(picks, random))
+        for row, lender, code in fresh:
+            target[row], shifts[row] = target[lender], _UNKNOWN_SHIFTS
+            method[row] = self._methods[FRESH_METHODS[code]]
+            auxiliary[row] = lender if random.random() < self._stage.auxiliary else -1
         labels = map(torch.tensor, (source, target, method, shifts, auxiliary))
-        return Batch(torch.from_numpy(power), *labels)
+        rows = torch.tensor(fresh, dtype=torch.long).view(-1, 3)
+        return Batch._make((torch.from_numpy(power), *labels, rows))
+
+    def seed_of(self, step: int) -> int:
+        """For the random numbers that torch draws in this step."""
+        return int(np.random.SeedSequence((*self._seed, step)).generate_state(1)[0])
+
+    def _fresh(
+        self, picks: Sequence[_Pick], random: np.random.Generator
+    ) -> Iterator[tuple[int, int, int]]:
+        """The rows of `Batch.fresh`. A crop stays genuine if no other speaker can lend a voice."""
+        labels = [pick.take.label for pick in picks]
+        genuine = [k for k, p in enumerate(picks) if labels[k].family == GENUINE and not p.fresh]
+        for row in (k for k, pick in enumerate(picks) if pick.fresh):
+            if others := [k for k in genuine if labels[k].speaker != labels[row].speaker]:
+                yield row, others[random.integers(len(others))], int(random.choice(self._codes))
 
     def _choose(self, random: np.random.Generator) -> tuple[list[_Pick], list[int]]:
         """A batch's takes, and its `Batch.auxiliary`."""
@@ -168,7 +200,10 @@ class Batches(torch.utils.data.Dataset[Batch]):
         while len(picks) < self._stage.batch:
             pick = self._pick(self._cumulative.searchsorted(random.random()))
             label = pick.take.label
-            if label.family == GENUINE and random.random() < self._stage.augmentation.speed:
+            convertible = self._codes and label.family == GENUINE and not label.line
+            if self._stage.fresh and convertible and random.random() < self._stage.fresh:
+                pick = pick._replace(fresh=True)
+            elif label.family == GENUINE and random.random() < self._stage.augmentation.speed:
                 pick = pick._replace(speed=int(random.integers(1, len(_SPEEDS))))
             picks.append(pick)
             auxiliary.append(-1)
@@ -181,6 +216,8 @@ class Batches(torch.utils.data.Dataset[Batch]):
 
     def _power(self, pick: _Pick, random: np.random.Generator) -> Floats:
         power = self._mel(torch.from_numpy(self._crop(pick, random)))[: self._stage.crop_frames]
+        if pick.fresh:  # it gets the lender's colour, room and noise
+            return power.numpy()
         return augment.colour(power.numpy(), self._stage.augmentation, random)
 
     def _crop(self, pick: _Pick, random: np.random.Generator) -> Floats:
@@ -190,9 +227,9 @@ class Batches(torch.utils.data.Dataset[Batch]):
         if pick.speed:
             samples = soxr.resample(samples, SAMPLE_RATE * ratio, SAMPLE_RATE, "MQ")
         samples = samples[:length]
-        if random.random() < chances.room:
+        if not pick.fresh and random.random() < chances.room:
             samples = augment.in_room(samples, self._rooms, random)
-        if random.random() < chances.noise:
+        if not pick.fresh and random.random() < chances.noise:
             samples = augment.with_noise(samples, self._noises, random)
         return at_level(samples, LEVEL_DBFS)
 
@@ -203,5 +240,12 @@ class Batches(torch.utils.data.Dataset[Batch]):
         if label.family == GENUINE:
             shift = _SPEEDS[pick.speed]
             return source, source + pick.speed * len(self._speakers), method, (shift, shift)
-        shifts = (label.pitch, label.formants) if label.pitch or label.formants else (np.nan,) * 2
+        shifts = (label.pitch, label.formants) if label.pitch or label.formants else _UNKNOWN_SHIFTS
         return source, self._speakers.get(label.imitated, UNKNOWN), method, shifts
+
+
+def loaded(batches: Batches, steps: range, device: torch.device, workers: int) -> Iterator[Batch]:
+    """The batches of these steps, on the device."""
+    pinned = device.type == "cuda"
+    for batch in DataLoader(batches, None, sampler=steps, num_workers=workers, pin_memory=pinned):
+        yield Batch(*(tensor.to(device, non_blocking=pinned) for tensor in batch))

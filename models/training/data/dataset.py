@@ -18,7 +18,7 @@ from models.drafts import replacing
 from models.errors import TrainingError
 from models.training.checks import require_files, require_one_name
 from models.training.converters.families import CODED, FAMILIES, Converters, write_made_speech
-from models.training.data.batches import Batches, Classes, classes_of
+from models.training.data.batches import FRESH_METHODS, Batches, Classes, classes_of
 from models.training.data.clips import WholeClips
 from models.training.data.mixes import Kind, check_mix, matching, without_empty_shares
 from models.training.processes import Process
@@ -195,7 +195,8 @@ class Dataset:
             )
         if self._process.is_main and self.left_out:
             tqdm.write(f"{self.left_out} Set it to inf to read them all.")
-        return classes_of(shards, set(self._ours) - {CODED})
+        fresh = FRESH_METHODS if any(stage.fresh for stage in self._recipe.stages) else ()
+        return classes_of(shards, {*self._ours, *fresh} - {CODED})
 
     def batches(self, stage: Stage, seed: tuple[int, ...]) -> Batches:
         stage = without_empty_shares(stage, self._kinds)

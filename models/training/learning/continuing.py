@@ -5,7 +5,6 @@ from pathlib import Path
 import torch
 from torch import Tensor
 from torch.nn import functional as F
-from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from models.engines.trident import load_networks
@@ -13,7 +12,7 @@ from models.errors import TrainingError
 from models.model import Model
 from models.network.precision import mixed_precision
 from models.network.trident import Outputs, Size
-from models.training.data.batches import UNKNOWN, Batch, Batches
+from models.training.data.batches import UNKNOWN, Batches, loaded
 from models.training.learning.loop import Learner
 
 _CROPS_FOR_A_CLASS, _LEAST_BATCHES = 2, 8
@@ -50,9 +49,8 @@ def place_centres(
     network, losses = learner.to(device).eval().network, learner.losses
     voices, methods = torch.zeros_like(losses.voices), torch.zeros_like(losses.methods)
     steps = range(max(_CROPS_FOR_A_CLASS * len(voices) // size, _LEAST_BATCHES))
-    loader = DataLoader(batches, None, sampler=steps, num_workers=workers)
-    for drawn in tqdm(loader, "Class centres", mininterval=5):
-        batch = Batch(*(t.to(device) for t in drawn))
+    drawn = loaded(batches, steps, device, workers)
+    for batch in tqdm(drawn, "Class centres", len(steps), mininterval=5):
         with mixed_precision(device):
             outputs: Outputs = network(batch.power, batch.auxiliary)
         _add(voices, batch.source, outputs.source)

@@ -1,20 +1,22 @@
 """One stage of training, with checkpoints from which it resumes."""
 
+import math
 from collections import defaultdict
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
-from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from models.drafts import replacing
 from models.errors import TrainingError
 from models.network.precision import fast_type, mixed_precision
 from models.network.trident import Outputs, Size, Trident
-from models.training.data.batches import Batch, Batches, Classes
+from models.training.converters.spectral import SpectralConverter
+from models.training.data.batches import Batch, Batches, Classes, loaded
 from models.training.learning.curves import LossCurves, draw_curves
+from models.training.learning.fresh import converted
 from models.training.learning.losses import Losses
 from models.training.learning.optimisers import margin_at, optimisers, set_rates
 from models.training.processes import Process
@@ -45,10 +47,14 @@ def train_stage(
     checkpoint: Path,
     process: Process,
     workers: int = 0,
+    converter: SpectralConverter | None = None,
 ) -> None:
-    """Train until the stage's last step, from its checkpoint if there is one."""
+    """Train until the stage's last step, from its checkpoint if there is one.
+
+    A stage with fresh conversions needs the `converter`.
+    """
     learner.to(process.device).train()
-    chosen = optimisers(learner.network, learner.losses, stage)
+    chosen = optimisers(learner.network, stage, list(learner.losses.parameters()))
     scaler = torch.GradScaler(
         process.device.type, enabled=fast_type(process.device) == torch.float16
     )
@@ -60,10 +66,9 @@ def train_stage(
             part.load_state_dict(state)
         first, curves = saved["step"], LossCurves(list, saved["curves"])
     run = DistributedDataParallel(learner) if process.count > 1 else learner
-    loader = DataLoader(batches, None, sampler=range(first, stage.steps), num_workers=workers)
-    recent: dict[str, list[float]] = defaultdict(list)
+    recent: dict[str, list[Tensor]] = defaultdict(list)
     progress = tqdm(
-        loader,
+        loaded(batches, range(first, stage.steps), process.device, workers),
         checkpoint.stem,
         stage.steps,
         initial=first,
@@ -72,12 +77,12 @@ def train_stage(
     )
     for step, batch in enumerate(progress, first):
         set_rates(chosen, stage, step)
+        if converter:
+            torch.manual_seed(batches.seed_of(step))
+            batch = converted(batch, converter)
         with mixed_precision(process.device):
-            moved = Batch(*(t.to(process.device) for t in batch))
-            terms = run(moved, stage, margin_at(stage, step))
+            terms = run(batch, stage, margin_at(stage, step))
         loss = torch.stack(list(terms.values())).sum()
-        if not loss.isfinite():
-            raise TrainingError(f"The loss diverged at step {step}. Lower the learning rate.")
         learner.zero_grad()
         scaler.scale(loss).backward()
         for optimiser in chosen:
@@ -88,15 +93,18 @@ def train_stage(
         scaler.update()
 
         for name, term in terms.items():
-            recent[name].append(term.item())
-        done, last = step + 1, step + 1 == stage.steps
-        if done % _CURVE_STEPS == 0 or last:
-            means = {name: sum(values) / len(values) for name, values in recent.items()}
+            recent[name].append(term.detach())
+        done = step + 1
+        saving = done % recipe.checkpoint_steps == 0 or done == stage.steps
+        if done % _CURVE_STEPS == 0 or saving:  # reading a loss makes the processor wait for a GPU
+            means = {name: torch.stack(values).mean().item() for name, values in recent.items()}
+            if not math.isfinite(sum(means.values())):
+                raise TrainingError(f"The loss diverged by step {done}. Lower the learning rate.")
             recent.clear()
             progress.set_postfix(means, refresh=False)
             for name, mean in means.items():
                 curves[name].append((done, mean))
-        if process.is_main and (done % recipe.checkpoint_steps == 0 or last):
+        if process.is_main and saving:
             states = [part.state_dict() for part in stateful]
             with replacing(checkpoint) as draft:
                 torch.save({"step": done, "curves": dict(curves), "states": states}, draft)

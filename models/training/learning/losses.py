@@ -26,8 +26,9 @@ def margin_loss(cosine: Tensor, labels: Tensor, margin: float) -> Tensor:
 
 def favour_imitated(cosine: Tensor, batch: Batch, margin: float) -> Tensor:
     """Add `margin` to a converted clip's cosine with its target, as a hard negative."""
-    imitates = (batch.method != 0) & (batch.target != UNKNOWN) & (batch.target != batch.source)
-    columns = (batch.target * imitates)[:, None]
+    imitated = batch.target % cosine.shape[1]  # the speaker, at whatever speed
+    imitates = (batch.method != 0) & (batch.target != UNKNOWN) & (imitated != batch.source)
+    columns = (imitated * imitates)[:, None]
     return cosine.scatter_add(1, columns, margin * imitates[:, None].to(cosine.dtype))
 
 
@@ -39,7 +40,8 @@ def cosine_loss(source: Tensor, target: Tensor, converted: Tensor) -> Tensor:
 
 def shift_loss(logits: Tensor, semitones: Tensor) -> Tensor:
     """Cross-entropy against a smoothed label, over the shifts that are known (not NaN)."""
-    distance = semitones.nan_to_num()[..., None] - logits.new_tensor(SHIFTS)
+    shifts = torch.arange(SHIFTS[0], SHIFTS[-1] + 1, device=logits.device)
+    distance = semitones.nan_to_num()[..., None] - shifts
     wanted = (-0.5 * (distance / _SHIFT_BLUR).square()).softmax(dim=-1)
     return masked_mean(-(wanted * logits.log_softmax(dim=-1)).sum(-1), ~semitones.isnan())
 

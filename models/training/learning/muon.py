@@ -4,6 +4,7 @@
 float32 on a processor without that type.
 """
 
+from collections import defaultdict
 from typing import Any
 
 import torch
@@ -18,17 +19,17 @@ _QUINTIC = 3.4445, -4.7750, 2.0315  # each round takes the singular values neare
 _ADAM_RMS = 0.2  # a step is scaled to AdamW's usual RMS, so that its learning rates carry over
 
 
-def orthogonalised(matrix: Tensor) -> Tensor:
-    """Newton-Schulz: the same singular vectors, with singular values of about one."""
-    tall = matrix.shape[0] > matrix.shape[1]
-    kind = torch.bfloat16 if fast_type(matrix.device) == torch.bfloat16 else torch.float32
-    x = (matrix / matrix.norm().clamp(min=1e-7)).to(kind)
-    x = x.T if tall else x
+def orthogonalised(matrices: Tensor) -> Tensor:
+    """Newton-Schulz: each keeps its singular vectors, and gets singular values of about one."""
+    tall = matrices.shape[1] > matrices.shape[2]
+    kind = torch.bfloat16 if fast_type(matrices.device) == torch.bfloat16 else torch.float32
+    x = (matrices / matrices.norm(dim=(1, 2), keepdim=True).clamp(min=1e-7)).to(kind)
+    x = x.mT if tall else x
     linear, cubic, quintic = _QUINTIC
     for _ in range(_ROUNDS):
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic), x, beta=linear)
-    return x.T if tall else x
+        gram = x @ x.mT
+        x = x.baddbmm(gram.baddbmm(gram, gram, beta=cubic, alpha=quintic), x, beta=linear)
+    return x.mT if tall else x
 
 
 class Muon(Optimizer):
@@ -38,9 +39,15 @@ class Muon(Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
-            for weight in (each for each in group["params"] if each.grad is not None):
-                mean = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
-                mean.lerp_(weight.grad, 1 - _MOMENTUM)
-                direction = orthogonalised(weight.grad.lerp(mean, _MOMENTUM))
-                weight.mul_(1 - group["lr"] * group["weight_decay"])
-                weight.sub_(direction, alpha=group["lr"] * _ADAM_RMS * max(weight.shape) ** 0.5)
+            # Matrices of one shape go together, since a GPU is slow to start each small product.
+            by_shape = defaultdict(list)
+            for weight in group["params"]:
+                by_shape[weight.shape].append(weight)
+            for shape, weights in by_shape.items():
+                gradients = torch.stack([weight.grad for weight in weights])
+                mean = self.state[weights[0]].setdefault("momentum", torch.zeros_like(gradients))
+                mean.lerp_(gradients, 1 - _MOMENTUM)
+                directions = orthogonalised(gradients.lerp(mean, _MOMENTUM)).to(gradients.dtype)
+                rate = group["lr"] * _ADAM_RMS * max(shape) ** 0.5
+                torch._foreach_mul_(weights, 1 - group["lr"] * group["weight_decay"])
+                torch._foreach_sub_(weights, directions.contiguous().unbind(), alpha=rate)

@@ -1,7 +1,10 @@
 """The optimisers of a stage, and their schedule."""
 
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from models.training.learning.muon import Muon
@@ -10,25 +13,29 @@ from models.training.recipe import Stage
 _CENTRE_BOOST = 4  # class centres get a higher rate, since each is rarely its batch's target
 
 
-def optimisers(network: nn.Module, losses: nn.Module, stage: Stage) -> list[Optimizer]:
+def optimisers(network: nn.Module, stage: Stage, centres: Sequence[Tensor] = ()) -> list[Optimizer]:
     """Muon for the hidden matrices, if the stage asks for it, and AdamW for the rest."""
-    matrices: list[dict] = []
-    others: list[dict] = []
+    muon = stage.optimiser == "muon"
+    matrices: dict[tuple[float, float], list[Tensor]] = defaultdict(list)
+    others: dict[tuple[float, float], list[Tensor]] = defaultdict(list)
     for name, parameter in network.named_parameters():
         rate = stage.whisper_learning_rate if name.startswith("whisper.") else stage.learning_rate
         parameter.requires_grad_(rate > 0)
         decay = stage.weight_decay if parameter.ndim > 1 else 0.0
-        group = {"params": [parameter], "peak": rate, "weight_decay": decay}
         hidden = parameter.ndim == 2 and not name.startswith("shift_head")
         if rate > 0:
-            (matrices if hidden and stage.optimiser == "muon" else others).append(group)
-    centres = [p for p in losses.parameters() if p.requires_grad]
-    boost = _CENTRE_BOOST if stage.optimiser == "muon" else 1
-    others.append({"params": centres, "peak": boost * stage.learning_rate, "weight_decay": 0.0})
-    chosen: list[Optimizer] = [torch.optim.AdamW(others, betas=(0.9, 0.99), fused=True)]
-    if matrices:
-        chosen.append(Muon(matrices))
-    return chosen
+            (matrices if hidden and muon else others)[rate, decay].append(parameter)
+    boost = _CENTRE_BOOST if muon else 1
+    others[boost * stage.learning_rate, 0.0] += [each for each in centres if each.requires_grad]
+    adam = torch.optim.AdamW(_groups(others), betas=(0.9, 0.99), fused=True)
+    return [adam, Muon(_groups(matrices))] if matrices else [adam]
+
+
+def _groups(by_rate_and_decay: Mapping[tuple[float, float], list[Tensor]]) -> list[dict]:
+    return [
+        {"params": parameters, "peak": rate, "weight_decay": decay}
+        for (rate, decay), parameters in by_rate_and_decay.items()
+    ]
 
 
 def set_rates(chosen: list[Optimizer], stage: Stage, step: int) -> None:

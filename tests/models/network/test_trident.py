@@ -67,15 +67,6 @@ def test_an_auxiliary_branch_can_be_left_out(branch):
     assert heard.source.shape == (2, 192)
 
 
-def test_checkpoints_keep_their_names_unless_the_arithmetic_changed():
-    """A checkpoint's name is a hash of this text."""
-    assert repr(SIZES["compact"]) == (
-        "Size(channels=256, scale=4, squeeze=64, attention=64, stem_kernel=1, whisper_depth=2, "
-        "stride=2, embedding=192, method_embedding=32, method_branch=True, target_branch=True)"
-    )
-    assert repr(replace(SMALL, speechbrain=True)) != repr(SMALL)
-
-
 def test_a_log_mel_model_of_release_0_3_keeps_its_voiceprints(monkeypatch):
     """Its folder gives a size with no `speechbrain`. The numbers are from before that field."""
     monkeypatch.setattr(torch.cpu, "get_capabilities", dict)  # float32 on any processor

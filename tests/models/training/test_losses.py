@@ -27,8 +27,9 @@ def test_word_errors_count_each_kind_of_edit_once():
 
 
 def test_only_a_conversions_known_target_gets_a_head_start():
-    # A genuine clip at another speed, a conversion to speaker 2, and one to nobody known.
-    source, target, method = torch.tensor([[0, 1, 1], [3, 2, -1], [0, 4, 4]])
-    batch = Batch(None, source, target, method, None, None)
-    raised = favour_imitated(torch.zeros(3, 3), batch, 0.25)
-    assert raised.tolist() == [[0, 0, 0], [0, 0, 0.25], [0, 0, 0]]
+    # A genuine clip at another speed, and conversions to speaker 2, to nobody known, and to
+    # speaker 0 at another speed.
+    source, target, method = torch.tensor([[0, 1, 1, 1], [3, 2, -1, 6], [0, 4, 4, 4]])
+    batch = Batch(None, source, target, method, None, None, None)
+    raised = favour_imitated(torch.zeros(4, 3), batch, 0.25)
+    assert raised.tolist() == [[0, 0, 0], [0, 0, 0.25], [0, 0, 0], [0.25, 0, 0]]

@@ -135,7 +135,6 @@ def test_each_number_of_conversions_has_its_own_draw(dataset, lab):
     assert second.equal(third)
     assert not first.equal(second)
     assert own.draws("coded") == ["coded", "coded-1"]
-    assert "conversions" not in repr(stages[0])  # which names the checkpoints
 
 
 def test_another_number_of_conversions_has_another_checkpoint(dataset, lab, tmp_path, monkeypatch):

@@ -1,0 +1,62 @@
+"""Fresh conversions: crops that are converted as they are drawn, so that none repeats."""
+
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+from tqdm import tqdm
+
+from models.drafts import replacing
+from models.network.precision import mixed_precision
+from models.training.converters.spectral import SpectralConverter
+from models.training.converters.targets import whisper_weights
+from models.training.data.batches import Batch, Batches, loaded
+from models.training.learning.optimisers import optimisers, set_rates
+from models.training.recipe import FreshConverter, Stage
+
+_LEARNING_RATE = 3e-3
+_FROZEN = "whisper."  # begins the names of the weights that needn't be stored
+
+
+def fit_converter(
+    settings: FreshConverter, batches: Batches, path: Path, device: torch.device, workers: int = 0
+) -> None:
+    """Teach a converter to rebuild these batches' crops, and write it to `path`."""
+    converter = _untrained(settings).to(device)
+    schedule = Stage(settings.steps, {"*": 1}, learning_rate=_LEARNING_RATE)
+    chosen = optimisers(converter, schedule)
+    drawn = loaded(batches, range(settings.steps), device, workers)
+    for step, batch in enumerate(tqdm(drawn, "Converter", settings.steps, mininterval=5)):
+        set_rates(chosen, schedule, step)
+        with mixed_precision(device):
+            loss = converter.loss(batch.power)
+        converter.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(converter.parameters(), 1.0)
+        for optimiser in chosen:
+            optimiser.step()
+    own = {k: v.half() for k, v in converter.state_dict().items() if not k.startswith(_FROZEN)}
+    with replacing(path) as draft:
+        save_file(own, draft)
+
+
+def load_converter(settings: FreshConverter, path: Path, device: torch.device) -> SpectralConverter:
+    converter = _untrained(settings)
+    converter.load_state_dict(converter.state_dict() | load_file(path))
+    return converter.to(device).eval()
+
+
+def _untrained(settings: FreshConverter) -> SpectralConverter:
+    converter = SpectralConverter(settings.width)
+    converter.whisper.load_pretrained(whisper_weights())
+    return converter
+
+
+def converted(batch: Batch, converter: SpectralConverter) -> Batch:
+    """The batch with the conversions that its labels promise."""
+    rows, lenders, codes = batch.fresh.T
+    if not len(rows):
+        return batch
+    with mixed_precision(batch.power.device):
+        power = converter(batch.power[rows], batch.power[lenders], codes)
+    return batch._replace(power=batch.power.index_copy(0, rows, power))
