@@ -106,8 +106,6 @@ class Recipe:
     def __post_init__(self) -> None:
         if self.size.scale < 1 or self.size.channels % self.size.scale:
             raise ValueError(f"the network's channels must divide by its scale, {self.size.scale}")
-        if any(stage.fresh for stage in self.stages) and self.size.whisper_depth is None:
-            raise ValueError("fresh conversions need a network that begins with Whisper's layers")
 
 
 def read_recipe(name_or_path: str) -> Recipe:

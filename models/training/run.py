@@ -119,10 +119,13 @@ def _fresh_converter(
     stage = next((stage for stage in recipe.stages if stage.fresh), None)
     if stage is None:
         return None
-    settings = recipe.fresh_converter
-    path = folder / f"converter-{settings.width}-{settings.steps}.safetensors"
+    settings, bands = (
+        recipe.fresh_converter,
+        "whisper" if recipe.size.whisper_depth is not None else "htk",
+    )
+    path = folder / f"converter-{bands}-{settings.width}-{settings.steps}.safetensors"
     batches = dataset.batches(replace(stage, fresh=0), (recipe.seed, 0))
     if process.is_main and not path.exists():
-        fit_converter(settings, batches, path, process.device, workers)
+        fit_converter(recipe, batches, path, process.device, workers)
     process.wait_for_all()
-    return load_converter(settings, path, process.device)
+    return load_converter(recipe, path, process.device)

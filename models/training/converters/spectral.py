@@ -14,7 +14,7 @@ from torch.nn import functional as F
 
 from models.network import whisper
 from models.network.layers import stack_frames
-from models.signal.mel import HOP, MelPower, band_edges
+from models.signal.mel import HOP, MelPower, band_edges, filter_bank
 from models.signal.shifting import read_at
 from models.training.converters.harmonics import Harmonics, envelope
 
@@ -74,14 +74,17 @@ class _Block(nn.Module):
 class SpectralConverter(nn.Module):
     """Its spectra are (clip, frame, band) of power, with an even number of frames."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, mel: MelPower) -> None:
         super().__init__()
-        self.mel = MelPower(whisper.BANDS)
+        self.mel = mel
+        # The code is made from Whisper's bands. Each is read from the likest of `mel`'s.
+        bank = filter_bank(whisper.BANDS)
+        likest = (F.normalize(mel.bank, dim=0).T @ bank).argmax(dim=0)
+        self.likest = nn.Buffer(likest, persistent=False)
+        self.gains = nn.Buffer((bank.sum(0) / mel.bank.sum(0)[likest]).log(), persistent=False)
         # For each kind of code and each band, by how many bands the largest warp moves it.
         hertz = band_edges(whisper.BANDS)[1:-1]
-        reach = np.outer(
-            [code.warped for code in CODES], _LARGEST_WARP * hertz / np.gradient(hertz)
-        )
+        reach = np.outer([c.warped for c in CODES], _LARGEST_WARP * hertz / np.gradient(hertz))
         self.reach = nn.Buffer(torch.from_numpy(reach).float(), persistent=False)
         self.harmonics = Harmonics(self.mel)
         self.whisper = whisper.WhisperLayers(max(code.depth or 0 for code in CODES))
@@ -104,7 +107,8 @@ class SpectralConverter(nn.Module):
         levels = (power + _FLOOR).log()
         kinds = torch.randint(len(CODES), (len(power),), device=power.device)
         warps = _uniform(levels, -1, 1) * self.reach[kinds, None]
-        heard = read_at(levels, torch.arange(whisper.BANDS, device=power.device) + warps)
+        bands = torch.arange(whisper.BANDS, device=power.device)
+        heard = read_at(self._heard(levels), bands + warps)
         pitch, voicing, _ = self._track(levels)
         mean, log_scale = self._decode(heard, kinds, pitch, voicing, levels)
         return ((levels - mean).abs() * (-log_scale).exp() + log_scale).mean()
@@ -116,7 +120,7 @@ class SpectralConverter(nn.Module):
         pitch, voicing, usual = self._track(levels)
         # Real converters keep more or less of the melody.
         pitch = self._track(lent)[2] + (pitch - usual) * _uniform(pitch, 0.5, 1.1)
-        mean, log_scale = self._decode(levels, kinds, pitch, voicing, lent)
+        mean, log_scale = self._decode(self._heard(levels), kinds, pitch, voicing, lent)
         # The mean is smoother than real sound. Its grain is restored from white noise, though never
         # beyond the error that the decoder expects.
         noise = self.mel(torch.randn(len(power), power.shape[1] * HOP, device=power.device))
@@ -124,6 +128,9 @@ class SpectralConverter(nn.Module):
         size = log_scale.exp().minimum(noise.std(dim=1, keepdim=True)) * _uniform(mean, 0.2, 1.0)
         converted = (mean + size * _standardised(noise)).exp()
         return converted * lenders.sum((1, 2), keepdim=True) / converted.sum((1, 2), keepdim=True)
+
+    def _heard(self, levels: Tensor) -> Tensor:
+        return levels[..., self.likest] + self.gains
 
     def _track(self, levels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         with torch.autocast(levels.device.type, enabled=False):

@@ -12,21 +12,21 @@ from models.training.converters.spectral import SpectralConverter
 from models.training.converters.targets import whisper_weights
 from models.training.data.batches import Batch, Batches, loaded
 from models.training.learning.optimisers import optimisers, set_rates
-from models.training.recipe import FreshConverter, Stage
+from models.training.recipe import Recipe, Stage
 
 _LEARNING_RATE = 3e-3
 _FROZEN = "whisper."  # begins the names of the weights that needn't be stored
 
 
 def fit_converter(
-    settings: FreshConverter, batches: Batches, path: Path, device: torch.device, workers: int = 0
+    recipe: Recipe, batches: Batches, path: Path, device: torch.device, workers: int = 0
 ) -> None:
     """Teach a converter to rebuild these batches' crops, and write it to `path`."""
-    converter = _untrained(settings).to(device)
-    schedule = Stage(settings.steps, {"*": 1}, learning_rate=_LEARNING_RATE)
+    converter = _untrained(recipe).to(device)
+    schedule = Stage(recipe.fresh_converter.steps, {"*": 1}, learning_rate=_LEARNING_RATE)
     chosen = optimisers(converter, schedule)
-    drawn = loaded(batches, range(settings.steps), device, workers)
-    for step, batch in enumerate(tqdm(drawn, "Converter", settings.steps, mininterval=5)):
+    drawn = loaded(batches, range(schedule.steps), device, workers)
+    for step, batch in enumerate(tqdm(drawn, "Converter", schedule.steps, mininterval=5)):
         set_rates(chosen, schedule, step)
         with mixed_precision(device):
             loss = converter.loss(batch.power)
@@ -40,14 +40,14 @@ def fit_converter(
         save_file(own, draft)
 
 
-def load_converter(settings: FreshConverter, path: Path, device: torch.device) -> SpectralConverter:
-    converter = _untrained(settings)
+def load_converter(recipe: Recipe, path: Path, device: torch.device) -> SpectralConverter:
+    converter = _untrained(recipe)
     converter.load_state_dict(converter.state_dict() | load_file(path))
     return converter.to(device).eval()
 
 
-def _untrained(settings: FreshConverter) -> SpectralConverter:
-    converter = SpectralConverter(settings.width)
+def _untrained(recipe: Recipe) -> SpectralConverter:
+    converter = SpectralConverter(recipe.fresh_converter.width, recipe.size.mel())
     converter.whisper.load_pretrained(whisper_weights())
     return converter
 

@@ -23,7 +23,7 @@ RECIPE = """
 name = "Tiny"
 size = "compact"
 checkpoint_steps = 2
-network = { channels = 16, scale = 2, squeeze = 4, attention = 4, whisper_depth = 0 }
+network = { channels = 16, scale = 2, squeeze = 4, attention = 4 }
 fresh_converter = { steps = 30, width = 32 }
 
 [[stage]]
@@ -34,10 +34,10 @@ mix = { "speech:*" = 1 }
 """
 
 
-@pytest.fixture(scope="module")
-def run(lab, tmp_path_factory):
+@pytest.fixture(scope="module", params=["compact", "paper"])
+def run(lab, tmp_path_factory, request):
     folder = tmp_path_factory.mktemp("fresh")
-    (folder / "recipe.toml").write_text(RECIPE)
+    (folder / "recipe.toml").write_text(RECIPE.replace("compact", request.param))
     recipe = read_recipe(str(folder / "recipe.toml"))
     dataset = Dataset([lab / "speech.csv"], recipe, folder, CPU)
     return recipe, dataset, folder, learn(recipe, dataset, folder, CPU)
@@ -46,7 +46,7 @@ def run(lab, tmp_path_factory):
 @pytest.fixture(scope="module")
 def converter(run):
     recipe, _, folder, _ = run
-    return fresh.load_converter(recipe.fresh_converter, *folder.glob("converter-*"), CPU.device)
+    return fresh.load_converter(recipe, *folder.glob("converter-*"), CPU.device)
 
 
 def batches(run, **changes):
