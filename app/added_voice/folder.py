@@ -15,14 +15,16 @@ from models.model import WEIGHTS, Model, metadata, open_model
 
 def write_weights(base: Model, added: SpeakerModel, size: int, folder: Path) -> Model:
     """`size` is the length of the added embedding. One that `base` already has is replaced."""
-    earlier = base.settings.get(KEY, {"base_name": base.name, "base_dimension": base.dimension})
-    facts = {key: earlier[key] for key in ("base_name", "base_dimension")}
+    name, dimension = base.name, base.dimension
+    if earlier := base.settings.get(KEY):
+        name = name.replace(f" with {earlier['voice']['name']}", "", 1)
+        dimension = earlier["base_dimension"]
     stated = metadata(
-        f"{facts['base_name']} with {added.voice.name}",
+        f"{name} with {added.voice.name}",
         base.engine,
-        facts["base_dimension"] + size,
+        dimension + size,
         base.hears_disguise,
-        base.settings | {KEY: facts | {"voice": asdict(added.voice)}},
+        base.settings | {KEY: {"base_dimension": dimension, "voice": asdict(added.voice)}},
     )
     weights = load_file(base.weights) | {KEY: np.frombuffer(added.content, np.uint8)}
     folder.mkdir(exist_ok=True)

@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from models.engines.ge2e import DIMENSION, WINDOW, Ge2e
 from models.model import WEIGHTS, metadata
+from models.network.precision import mixed_precision
 from models.signal import codecs
 from models.signal.band import to_narrowband
 from models.signal.mel import HOP
@@ -51,7 +52,7 @@ def _embeddings(network: Ge2e, shard: Shard) -> Floats:
         clips += [to_narrowband(clip) for clip in clips[:2]]
         clips += [codecs.telephone(clip, "GSM610") for clip in clips[2:4]]
         windows = torch.cat([network.frames(c)[: 2 * WINDOW].unflatten(0, (2, -1)) for c in clips])
-        with torch.autocast("cpu", torch.bfloat16):
+        with mixed_precision(windows.device):
             embeddings.append(unit(network(windows).view(len(clips), 2, -1).mean(dim=1).numpy()))
     return np.stack(embeddings)
 

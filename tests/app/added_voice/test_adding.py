@@ -84,6 +84,9 @@ def test_the_engine_adds_the_voice_but_scores_a_disguised_call_as_before(tiny, t
         assert np.allclose(call.queries[:, :-80], before.queries, atol=1e-5) == (weight == 0)
     again = write_weights(model, added, 80, tmp_path / "again")
     assert again.sha256 == model.sha256  # a second speaker model replaces the first
+    adapted = replace(model, name=f"{model.name}, adapted to RVC")
+    renamed = write_weights(adapted, added, 80, tmp_path / "adapted")
+    assert renamed.name == f"{bundled_model().name}, adapted to RVC with tiny"
 
 
 def test_a_refusal_or_a_cancel_leaves_nothing_behind(workspace, small_lab, tiny, tmp_path):

@@ -1,8 +1,10 @@
 """Hits, links, and archived callers who become suspects."""
 
+from dataclasses import replace
+
 import pytest
 
-from app.cases.archive import list_archive
+from app.cases.archive import callers, list_archive
 from app.cases.hits import list_hits, review_hit, search_archive_for
 from app.cases.links import CONVERTER_WARNING, link_calls
 from app.enrol import enrol, enrol_archived
@@ -11,6 +13,7 @@ from app.gallery.confusion import easily_confused
 from app.gallery.suspects import find_suspect, remove_suspect
 from app.identify import SearchOptions, identify
 from app.records import Review
+from models.voiceprint import ADAPTED, Disguise
 
 
 @pytest.fixture
@@ -89,3 +92,16 @@ def test_one_voice_under_two_names_is_easily_confused(enrolled, demo):
     confusion = easily_confused(enrolled, first.id)
     assert [rival.name for rival in confusion.rivals] == ["Alias"]
     assert confusion.note.startswith("Easily confused with Alias:")
+
+
+def test_links_state_no_rates_among_the_calls_of_an_adapted_converter(archived, monkeypatch):
+    assert link_calls(archived).measured_false_link_rate is not None
+
+    def one_adapted(*arguments):
+        first, *others = callers(*arguments)
+        voiceprint = replace(first.voiceprint, disguise=Disguise(0.9, ADAPTED))
+        return [replace(first, voiceprint=voiceprint), *others]
+
+    monkeypatch.setattr("app.cases.links.callers", one_adapted)
+    linking = link_calls(archived)
+    assert (linking.measured_false_link_rate, linking.miss_rate) == (None, None)
