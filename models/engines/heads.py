@@ -15,7 +15,8 @@ from torch import Tensor, nn
 from models.engines.encoder import Encoding
 from models.network import back_end, wav2vec2
 from models.network.adaptation import Adaptation
-from models.network.classifier import SpeechClassifier, statistics_of
+from models.network.classifier import FrameClassifier, SpeechClassifier, statistics_of
+from models.network.phase import PhaseClassifier
 from models.network.pronunciation import Pronunciation, PronunciationSize, Sums
 from models.network.script import Script
 from models.units import SAMPLE_RATE, Floats
@@ -25,6 +26,9 @@ FIRST_WINDOWS = 3  # wav2vec2 is run on up to this many windows of any speech
 SCRIPT = 4  # its place among a voiceprint's parts
 
 _WINDOW = 12 * SAMPLE_RATE  # the most samples in one of those windows
+# The frame classifier and the linear one hear the same features, so their logits are averaged. The
+# phase classifier's evidence is its own, and is added.
+_FRAME_SHARE = 2 / 3
 _COHORT_DEVIATION = 0.11  # the standard deviation to which each call's cohort scores are scaled
 
 
@@ -36,6 +40,8 @@ class HeadsSize:
     cohort: int  # the number of speakers
     script: int = 0  # the script's dimension; 0 for a model without one
     adapted: bool = False  # to one converter, by `trident adapt`
+    frame_classifier: int = 0  # the width of this network and the next; 0 for a model without them
+    phase_classifier: int = 0
 
     @property
     def speaker_dimension(self) -> int:
@@ -55,6 +61,8 @@ class WindowSummary:
     sums: Sums  # for the pronunciation
     script: Tensor
     statistics: Tensor  # for the speech classifier
+    # The logits of the frame and the phase classifier together, if the model has them.
+    kind_logits: Tensor | None = None
 
 
 def window_statistics(windows: Sequence[WindowSummary]) -> Tensor:
@@ -72,6 +80,9 @@ class Heads(nn.Module):
         self.pronunciation = Pronunciation(size.pronunciation)
         self.script = Script(size.script) if size.script else None
         self.classifier = SpeechClassifier(size.statistics)
+        frame, phase = size.frame_classifier, size.phase_classifier
+        self.frame_classifier = FrameClassifier(frame) if frame else None
+        self.phase_classifier = PhaseClassifier(phase) if phase else None
         self.back_end = back_end.BackEnd(size.statistics, size.embeddings)
         self.degradation = nn.Linear(size.statistics, 1)
         self.adaptation = Adaptation(size.speaker_dimension) if size.adapted else None
@@ -87,12 +98,17 @@ class Heads(nn.Module):
             features = self.features(pieces[index])
             projected = features[:, wav2vec2.CHANNELS :].float() @ self.pronunciation.directions
             script = self.script.sum(projected) if self.script else projected.new_zeros(0)
-            yield WindowSummary(self.pronunciation.sums(projected), script, statistics_of(features))
+            kinds = self._kind_logits(pieces[index], features)
+            sums = self.pronunciation.sums(projected)
+            yield WindowSummary(sums, script, statistics_of(features), kinds)
 
     def classify(self, windows: Sequence[WindowSummary], encoding: Encoding) -> Floats:
         """The speech classifier's logit for each kind of speech."""
         own = window_statistics(windows)
-        return self.classifier(torch.cat([own, self._tensor(encoding.statistics)])).cpu().numpy()
+        logits = self.classifier(torch.cat([own, self._tensor(encoding.statistics)]))
+        if others := [w.kind_logits for w in windows if w.kind_logits is not None]:
+            logits = (1 - _FRAME_SHARE) * logits + torch.stack(others).mean(dim=0)
+        return logits.cpu().numpy()
 
     def classify_first_windows(self, samples: Floats, encoding: Encoding) -> Floats:
         return self.classify(list(islice(self.windows(samples), FIRST_WINDOWS)), encoding)
@@ -135,6 +151,12 @@ class Heads(nn.Module):
         """
         deviation = (self._tensor(query) @ self.cohort.T).std().clamp(min=1e-6).item()
         return query * (_COHORT_DEVIATION / deviation) ** converted
+
+    def _kind_logits(self, samples: Floats, features: Tensor) -> Tensor | None:
+        if not (self.frame_classifier and self.phase_classifier):
+            return None
+        by_phase = self.phase_classifier(self._tensor(samples)[None])
+        return (_FRAME_SHARE * self.frame_classifier(features[None]) + by_phase)[0]
 
     def _tensor(self, array: Floats) -> Tensor:
         return torch.from_numpy(array).to(self.cohort.device)

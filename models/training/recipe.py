@@ -66,9 +66,10 @@ class Stage:
 
 @dataclass(frozen=True, config=_CHECKED)
 class FreshConverter:
-    """The converter behind a stage's `fresh`. It learns from the first such stage's batches."""
+    """The converter behind a stage's `fresh`. It learns from the first such stage's mix."""
 
     steps: PositiveInt = 1500
+    batch: Annotated[int, Field(ge=2)] = 96  # crops of 2 s
     width: PositiveInt = 384
 
 

@@ -11,6 +11,7 @@ import torch
 from tqdm import tqdm
 
 from models.model import Model
+from models.network.whisper import WINDOW
 from models.training.checks import (
     require_disjoint_speakers,
     require_enough_to_calibrate,
@@ -119,12 +120,10 @@ def _fresh_converter(
     stage = next((stage for stage in recipe.stages if stage.fresh), None)
     if stage is None:
         return None
-    settings, bands = (
-        recipe.fresh_converter,
-        "whisper" if recipe.size.whisper_depth is not None else "htk",
-    )
-    path = folder / f"converter-{bands}-{settings.width}-{settings.steps}.safetensors"
-    batches = dataset.batches(replace(stage, fresh=0), (recipe.seed, 0))
+    own, bands = recipe.fresh_converter, "htk" if recipe.size.whisper_depth is None else "whisper"
+    path = folder / f"converter-{bands}-{own.width}-{own.steps}x{own.batch}.safetensors"
+    crops = replace(stage, fresh=0, batch=own.batch, crop_frames=WINDOW)
+    batches = dataset.batches(crops, (recipe.seed, 0))
     if process.is_main and not path.exists():
         fit_converter(recipe, batches, path, process.device, workers)
     process.wait_for_all()

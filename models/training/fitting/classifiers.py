@@ -17,7 +17,7 @@ from models.training.fitting.linear import as_layer, logistic
 from models.training.speech.shard import GENUINE, SYNTHETIC, Label
 
 _STRONG_FAMILIES = ("resynthesis", "frame_matching", *NEURAL)  # any other leaks timbre
-_SHARES = (0.5, 0.15, 0.3, 0.05)  # of the loss, for natural, leaking, strong and synthetic speech
+SHARES = (0.5, 0.15, 0.3, 0.05)  # of the loss, for natural, leaking, strong and synthetic speech
 _ARTEFACT_RIDGE, _CLASSIFIER_RIDGE = 0.03, 0.005
 
 
@@ -35,18 +35,20 @@ def fit_artefact_detector(statistics: Tensor, labels: Sequence[Label]) -> nn.Lin
     converted = [int(kind_of(label) != classifier.NATURAL) for label in labels]
     if len(set(converted)) < 2:
         return as_layer(torch.zeros(1, statistics.shape[1]), torch.zeros(1))
-    weights = _weights(converted, labels, (0.5, 0.5))
+    weights = clip_weights(converted, labels, (0.5, 0.5))
     both = logistic(statistics, torch.tensor(converted), weights, 2, _ARTEFACT_RIDGE)
     return as_layer(both.weight.diff(dim=0), both.bias.diff())
 
 
 def fit_classifier(statistics: Tensor, labels: Sequence[Label]) -> nn.Linear:
     kinds = [kind_of(label) for label in labels]
-    weights = _weights(kinds, labels, _SHARES)
+    weights = clip_weights(kinds, labels, SHARES)
     return logistic(statistics, torch.tensor(kinds), weights, classifier.KINDS, _CLASSIFIER_RIDGE)
 
 
-def _weights(classes: Sequence[int], labels: Sequence[Label], shares: Sequence[float]) -> Tensor:
+def clip_weights(
+    classes: Sequence[int], labels: Sequence[Label], shares: Sequence[float]
+) -> Tensor:
     """Each clip's weight in the loss.
 
     Each class gets its share. Within a class, a converter or a corpus is weighted by the square

@@ -15,6 +15,12 @@ from models.network.pronunciation import PronunciationSize
 from models.training.data.clips import WholeClip
 from models.training.fitting.back_end import fit_back_end
 from models.training.fitting.classifiers import fit_classifier
+from models.training.fitting.crop_classifiers import (
+    FRAME_WIDTH,
+    PHASE_WIDTH,
+    fit_frame_classifier,
+    fit_phase_classifier,
+)
 from models.training.fitting.pronunciation import fit_pronunciation
 from models.training.fitting.script import fit_script
 from models.training.speech.shard import GENUINE
@@ -44,7 +50,8 @@ def fit_heads(
         )
     sizes = [each.shape[1] for each in embeddings]
 
-    heads = Heads(HeadsSize(size, statistics.shape[1], sizes, len(cohort), script.DIMENSION))
+    shape = size, statistics.shape[1], sizes, len(cohort), script.DIMENSION
+    heads = Heads(HeadsSize(*shape, frame_classifier=FRAME_WIDTH, phase_classifier=PHASE_WIDTH))
     heads.features = clips[0].extract_features
     heads.back_end, heads.degradation = fit_back_end(clips, embeddings, statistics)
     heads.pronunciation = fit_pronunciation(clips, size)
@@ -53,6 +60,8 @@ def fit_heads(
     both = torch.cat([_wav2vec2_statistics(clips), statistics], dim=1)
     fitted = fit_classifier(both, [clip.label for clip in clips])
     heads.classifier.load_state_dict(fitted.state_dict())
+    heads.frame_classifier = fit_frame_classifier(clips)
+    heads.phase_classifier = fit_phase_classifier(clips)
     for place, row in enumerate(cohort):
         parts = heads.parts(list(heads.windows(clips[row].read())), encodings[row])
         heads.cohort[place] = torch.from_numpy(np.concatenate(parts))

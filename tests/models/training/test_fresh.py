@@ -24,7 +24,7 @@ name = "Tiny"
 size = "compact"
 checkpoint_steps = 2
 network = { channels = 16, scale = 2, squeeze = 4, attention = 4 }
-fresh_converter = { steps = 30, width = 32 }
+fresh_converter = { steps = 30, batch = 4, width = 32 }
 
 [[stage]]
 steps = 3
