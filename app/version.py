@@ -16,4 +16,8 @@ EARLIER_MODELS = {
         "0.3.0",
         "resources/trident",
     ),
+    "97ec60359bb9377378bef4780945b399f0c0f9e34571c899f12b023365427afd": (
+        "0.5.0",
+        "resources/trident",
+    ),
 }

@@ -26,9 +26,9 @@ FIRST_WINDOWS = 3  # wav2vec2 is run on up to this many windows of any speech
 SCRIPT = 4  # its place among a voiceprint's parts
 
 _WINDOW = 12 * SAMPLE_RATE  # the most samples in one of those windows
-# The frame classifier and the linear one hear the same features, so their logits are averaged. The
-# phase classifier's evidence is its own, and is added.
-_FRAME_SHARE = 2 / 3
+_NETWORKS_SHARE = (
+    2 / 3
+)  # of the logits for the kinds of speech; the rest is the linear classifier's
 _COHORT_DEVIATION = 0.11  # the standard deviation to which each call's cohort scores are scaled
 
 
@@ -107,7 +107,7 @@ class Heads(nn.Module):
         own = window_statistics(windows)
         logits = self.classifier(torch.cat([own, self._tensor(encoding.statistics)]))
         if others := [w.kind_logits for w in windows if w.kind_logits is not None]:
-            logits = (1 - _FRAME_SHARE) * logits + torch.stack(others).mean(dim=0)
+            logits = logits.lerp(torch.stack(others).mean(dim=0), _NETWORKS_SHARE)
         return logits.cpu().numpy()
 
     def classify_first_windows(self, samples: Floats, encoding: Encoding) -> Floats:
@@ -156,7 +156,7 @@ class Heads(nn.Module):
         if not (self.frame_classifier and self.phase_classifier):
             return None
         by_phase = self.phase_classifier(self._tensor(samples)[None])
-        return (_FRAME_SHARE * self.frame_classifier(features[None]) + by_phase)[0]
+        return (self.frame_classifier(features[None]) + by_phase)[0]
 
     def _tensor(self, array: Floats) -> Tensor:
         return torch.from_numpy(array).to(self.cohort.device)

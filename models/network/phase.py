@@ -41,20 +41,12 @@ def phase_planes(samples: Tensor) -> Tensor:
     return torch.cat([*map(torch.view_as_real, (advance[:, 1:], change, step)), levels], dim=-1)
 
 
-class _Convolution(nn.Module):
-    """Over frames and bins. Its weight is a matrix, so that Muon trains it."""
-
-    def __init__(
-        self, inputs: int, outputs: int, kernel: tuple[int, int], stride: tuple[int, int]
-    ) -> None:
-        super().__init__()
-        self._shape, self._stride = (outputs, *kernel, inputs), stride
-        self.linear = nn.Linear(kernel[0] * kernel[1] * inputs, outputs, bias=False)
-        self.norm = nn.BatchNorm2d(outputs)
-
-    def forward(self, x: Tensor) -> Tensor:
-        weight = self.linear.weight.view(self._shape).permute(0, 3, 1, 2)
-        return self.norm(F.conv2d(x, weight, stride=self._stride)).relu_()
+def _convolution(
+    inputs: int, outputs: int, kernel: tuple[int, int], stride: tuple[int, int]
+) -> nn.Module:
+    """Over frames and bins."""
+    layer = nn.Conv2d(inputs, outputs, kernel, stride, bias=False)
+    return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
 class PhaseClassifier(nn.Module):
@@ -63,14 +55,13 @@ class PhaseClassifier(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.convolutions = nn.Sequential(
-            _Convolution(_PLANES, width, (3, 4), (1, 2)),
-            _Convolution(width, width, (3, 3), (2, 1)),
-            _Convolution(width, 2 * width, (3, 3), (1, 2)),
-            _Convolution(2 * width, 2 * width, (3, 3), (2, 2)),
+            _convolution(_PLANES, width, (3, 4), (1, 2)),
+            _convolution(width, width, (3, 3), (2, 1)),
+            _convolution(width, 2 * width, (3, 3), (1, 2)),
+            _convolution(2 * width, 2 * width, (3, 3), (2, 2)),
         )
         self.joining = nn.Linear(2 * width * _LAST_BINS, 4 * width)
         self.last = nn.Linear(4 * width, KINDS)
-        nn.init.zeros_(self.last.weight)
         self.eval()
 
     def forward(self, samples: Tensor) -> Tensor:

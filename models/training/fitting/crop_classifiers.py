@@ -3,7 +3,6 @@
 In so short a crop a network can't lean on a clip's few telling moments, or learn the clip by heart.
 """
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
@@ -24,8 +23,9 @@ FRAME_WIDTH, PHASE_WIDTH = 128, 32
 
 _FRAME_CROP, _PHASE_CROP = 32, 6912  # wav2vec2's frames, and samples
 _FRAME_BATCH, _PHASE_BATCH = 64, 48
-_STEPS_FOR_A_CLIP, _MOST_STEPS = 1.5, 12_000
-_FRAME_SHARE = 0.25  # of those steps, since wav2vec2 has done most of that classifier's learning
+# With five times the steps, the phase classifier hears new converters less well.
+_MOST_STEPS = 2800
+_FRAME_RATE, _PHASE_RATE = 2e-3, 4e-3
 _SCALING_BATCHES = 8  # give each feature's mean and deviation
 _LABEL_SMOOTHING = 0.02
 
@@ -39,8 +39,7 @@ def fit_frame_classifier(clips: Sequence[WholeClip]) -> FrameClassifier:
     sample = torch.cat([crops for crops, _ in islice(batches, _SCALING_BATCHES)])
     deviation, network.mean = torch.std_mean(sample[..., wav2vec2.CHANNELS :].float(), dim=(0, 1))
     network.deviation = deviation + 1e-3
-    steps = math.ceil(_FRAME_SHARE * _steps(clips))
-    _train(network, batches, Stage(steps, {"*": 1}, optimiser="adam", weight_decay=0.1))
+    _train(network, batches, _FRAME_RATE, len(clips))
     return network
 
 
@@ -51,13 +50,9 @@ def fit_phase_classifier(clips: Sequence[WholeClip]) -> PhaseClassifier:
     # It learns with the kinds' prior added, and is used without: the other classifiers hold that.
     prior = torch.tensor(SHARES).log()
     network.last.bias.data.copy_(prior)
-    _train(network, batches, Stage(_steps(clips), {"*": 1}, learning_rate=3e-3, weight_decay=0.1))
+    _train(network, batches, _PHASE_RATE, len(clips))
     network.last.bias -= prior
     return network
-
-
-def _steps(clips: Sequence[WholeClip]) -> int:
-    return min(math.ceil(_STEPS_FOR_A_CLIP * len(clips)), _MOST_STEPS)
 
 
 def _batches(
@@ -88,9 +83,11 @@ def _crop(whole: Tensor, length: int) -> Tensor:
     return whole[torch.arange(start, start + length) % len(whole)]
 
 
-def _train(network: nn.Module, batches: _Batches, schedule: Stage) -> None:
+def _train(network: nn.Module, batches: _Batches, rate: float, clip_count: int) -> None:
+    steps = min(clip_count, _MOST_STEPS)
+    schedule = Stage(steps, {"*": 1}, optimiser="adam", learning_rate=rate, weight_decay=0.1)
     chosen = optimisers(network.train(), schedule)
-    for step in trange(schedule.steps, desc=type(network).__name__, mininterval=5):
+    for step in trange(steps, desc=type(network).__name__, mininterval=5):
         crops, kinds = next(batches)
         set_rates(chosen, schedule, step)
         network.zero_grad()

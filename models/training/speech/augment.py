@@ -2,6 +2,7 @@
 
 Most training speakers were recorded once, so without these the network learns their microphones.
 Real codecs are too slow to run on every crop, so the `coded` shard has been through them already.
+We don't use torchaudio, whose wheel doesn't import beside the CPU-only torch.
 """
 
 from dataclasses import dataclass
