@@ -1,7 +1,7 @@
 """Trains the ablation recipes, and prints their EER / top-1.
 
 TRAINING are the lists of `trident train`. Each network is scored by its recovered voice alone. The
-last row is the bundled network.
+last row is the bundled network. A second table shows what the cosine loss does.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -28,15 +28,16 @@ from models.training.processes import process_group
 from models.training.recipe import read_recipe
 from models.training.run import learn
 from models.training.speech.lists import family_of
-from models.trials.corpus import embed_corpus
+from models.trials.corpus import Corpus, embed_corpus
 from models.trials.lists import PROBE, Entry, read_list
 from models.trials.scores import Trials
 from models.voiceprint import Voiceprint, query, unit
 
 _CHANGES = (
-    *("no-cosine", "no-fresh", "no-converters", "no-family", "no-method", "no-target", "neither"),
-    *("fifth", "half", "longer"),
+    *("no-cosine", "more-cosine", "no-converters", "fresh", "no-family"),
+    *("no-method", "no-target", "neither", "fifth", "half", "longer"),
 )
+_COSINE_ROWS = 3  # the first so many differ in the cosine loss alone
 Columns = dict[str, list[Entry]]
 
 
@@ -46,16 +47,20 @@ Columns = dict[str, list[Entry]]
 @click.option("--lists", type=FOLDER, required=True, help="Holds libri.csv and vctk.csv.")
 @click.option("--workers", default=0, help="As for `trident train`.")
 def main(training: tuple[Path, ...], work: Path, lists: Path, workers: int) -> None:
-    columns, detector, rows = columns_of(lists), SpeechDetector(), []
+    columns, detector, rows, cosines = _columns(lists), SpeechDetector(), [], []
     speech_of = cache(lambda path: detector.find(read_samples(path)))
     for name, network in _networks(training, work, workers):
-        embed = partial(_embed, network, speech_of)
-        rows.append([name, *cells(columns, cache(embed))])
+        embed = cache(partial(_embed, network, speech_of))
+        corpora = [embed_corpus(*column, embed) for column in columns.items()]
+        rows.append([name, *map(_figures, corpora)])
+        if len(cosines) < _COSINE_ROWS:
+            cosines.append([name, *map(_cosine, corpora)])
         click.echo(" | ".join(rows[-1]), err=True)
-    click.echo(markdown_table(["Trained", *columns, "Cosine"], rows))
+    for table in (rows, cosines):
+        click.echo(markdown_table(["Trained", *columns], table) + "\n")
 
 
-def columns_of(lists: Path) -> Columns:
+def _columns(lists: Path) -> Columns:
     libri, vctk = (read_list(lists / name) for name in ("libri.csv", "vctk.csv"))
     recipe = read_recipe("ablation-no-family")
     (family,) = recipe.stages[0].without
@@ -71,25 +76,15 @@ def columns_of(lists: Path) -> Columns:
     }
 
 
-def cells(columns: Columns, embed: Callable[[Path], Voiceprint | None]) -> list[str]:
-    """Each column's figures, and the two voices' mean cosine in libri's genuine probes."""
-    corpora = [embed_corpus(name, entries, embed) for name, entries in columns.items()]
-    found = [evaluate(Trials.of(corpus)).overall for corpus in corpora]
-    cosines = [np.dot(*each.parts) for _, each in corpora[0].probes if len(each.parts) == 2]
-    return [
-        *(
-            f"{percent_with_interval(f.eer.value, f.eer.interval)} / {percent_cell(f.top1.value)}"
-            for f in found
-        ),
-        f"{np.mean(cosines):.2f}" if cosines else "-",
-    ]
+def _figures(corpus: Corpus) -> str:
+    found = evaluate(Trials.of(corpus)).overall
+    eer = percent_with_interval(found.eer.value, found.eer.interval)
+    return f"{eer} / {percent_cell(found.top1.value)}"
 
 
-def voiceprint_of(voices: Sequence[np.ndarray], speech: Speech) -> Voiceprint:
-    """From the recovered voice, which alone is scored, and any plain voice."""
-    parts = tuple(map(unit, voices))
-    asked = query(parts, (1, 0)[: len(parts)])
-    return Voiceprint("", parts, asked[None], speech.seconds, speech.narrowband)
+def _cosine(corpus: Corpus) -> str:
+    """The mean cosine of a probe's recovered voice with its plain voice."""
+    return f"{np.mean([np.dot(*each.parts) for _, each in corpus.probes]):.2f}"
 
 
 def _networks(training: Sequence[Path], work: Path, workers: int) -> Iterator[tuple[str, Trident]]:
@@ -110,7 +105,9 @@ def _embed(network: Trident, speech_of: Callable[[Path], Speech], path: Path) ->
     power = network.size.mel()(torch.from_numpy(at_level(speech.samples, LEVEL_DBFS)))
     with mixed_precision(device):
         outputs = network.forward(power[None].to(device))  # not the compiled pass
-    return voiceprint_of([v[0].cpu().numpy() for v in outputs[:2] if v is not None], speech)
+    voices = tuple(unit(voice[0].cpu().numpy()) for voice in outputs[:2] if voice is not None)
+    asked = query(voices, (1, 0)[: len(voices)])
+    return Voiceprint("", voices, asked[None], speech.seconds, speech.narrowband)
 
 
 if __name__ == "__main__":
