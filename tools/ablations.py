@@ -47,7 +47,8 @@ Columns = dict[str, list[Entry]]
 @click.option("--lists", type=FOLDER, required=True, help="Holds libri.csv and vctk.csv.")
 @click.option("--workers", default=0, help="As for `trident train`.")
 def main(training: tuple[Path, ...], work: Path, lists: Path, workers: int) -> None:
-    columns, detector, rows, cosines = _columns(lists), SpeechDetector(), [], []
+    columns, detector, rows = _columns(lists), SpeechDetector(), []
+    cosines: list[list[str]] = []
     speech_of = cache(lambda path: detector.find(read_samples(path)))
     for name, network in _networks(training, work, workers):
         embed = cache(partial(_embed, network, speech_of))

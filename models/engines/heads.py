@@ -26,9 +26,7 @@ FIRST_WINDOWS = 3  # wav2vec2 is run on up to this many windows of any speech
 SCRIPT = 4  # its place among a voiceprint's parts
 
 _WINDOW = 12 * SAMPLE_RATE  # the most samples in one of those windows
-_NETWORKS_SHARE = (
-    2 / 3
-)  # of the logits for the kinds of speech; the rest is the linear classifier's
+_NETWORKS_SHARE = 2 / 3  # of the speech classifier's logits; the rest is its linear part's
 _COHORT_DEVIATION = 0.11  # the standard deviation to which each call's cohort scores are scaled
 
 

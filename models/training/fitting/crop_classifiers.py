@@ -23,8 +23,7 @@ FRAME_WIDTH, PHASE_WIDTH = 128, 32
 
 _FRAME_CROP, _PHASE_CROP = 32, 6912  # wav2vec2's frames, and samples
 _FRAME_BATCH, _PHASE_BATCH = 64, 48
-# With five times the steps, the phase classifier hears new converters less well.
-_MOST_STEPS = 2800
+_MOST_STEPS = 2800  # more don't help the phase classifier with converters that are new to it
 _FRAME_RATE, _PHASE_RATE = 2e-3, 4e-3
 _SCALING_BATCHES = 8  # give each feature's mean and deviation
 _LABEL_SMOOTHING = 0.02
@@ -37,8 +36,9 @@ def fit_frame_classifier(clips: Sequence[WholeClip]) -> FrameClassifier:
     network = FrameClassifier(FRAME_WIDTH)
     batches = _batches(clips, _FRAME_BATCH, _frame_crop)
     sample = torch.cat([crops for crops, _ in islice(batches, _SCALING_BATCHES)])
-    deviation, network.mean = torch.std_mean(sample[..., wav2vec2.CHANNELS :].float(), dim=(0, 1))
-    network.deviation = deviation + 1e-3
+    deviation, mean = torch.std_mean(sample[..., wav2vec2.CHANNELS :].float(), dim=(0, 1))
+    network.mean.copy_(mean)
+    network.deviation.copy_(deviation + 1e-3)
     _train(network, batches, _FRAME_RATE, len(clips))
     return network
 
@@ -51,7 +51,7 @@ def fit_phase_classifier(clips: Sequence[WholeClip]) -> PhaseClassifier:
     prior = torch.tensor(SHARES).log()
     network.last.bias.data.copy_(prior)
     _train(network, batches, _PHASE_RATE, len(clips))
-    network.last.bias -= prior
+    network.last.bias.sub_(prior)
     return network
 
 
@@ -63,10 +63,8 @@ def _batches(
     chances = clip_weights(kinds, labels, SHARES)
     while True:
         rows = torch.multinomial(chances, size, replacement=True).tolist()
-        yield (
-            torch.stack([crop(clips[row]) for row in rows]),
-            torch.tensor([kinds[r] for r in rows]),
-        )
+        crops = torch.stack([crop(clips[row]) for row in rows])
+        yield crops, torch.tensor([kinds[row] for row in rows])
 
 
 def _frame_crop(clip: WholeClip) -> Tensor:
