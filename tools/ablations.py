@@ -38,7 +38,6 @@ _CHANGES = (
     *("no-method", "no-target", "neither", "fifth", "half", "longer"),
 )
 _COSINE_ROWS = 3  # the first so many differ in the cosine loss alone
-Columns = dict[str, list[Entry]]
 
 
 @click.command(help=__doc__)
@@ -61,7 +60,7 @@ def main(training: tuple[Path, ...], work: Path, lists: Path, workers: int) -> N
         click.echo(markdown_table(["Trained", *columns], table) + "\n")
 
 
-def _columns(lists: Path) -> Columns:
+def _columns(lists: Path) -> dict[str, list[Entry]]:
     libri, vctk = (read_list(lists / name) for name in ("libri.csv", "vctk.csv"))
     recipe = read_recipe("ablation-no-family")
     (family,) = recipe.stages[0].without

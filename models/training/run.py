@@ -105,9 +105,10 @@ def learn(
     for number, stage in enumerate(recipe.stages, 1):
         history.update(repr(stage).encode())
         checkpoint = folder / f"stage-{number}-{history.hexdigest()[:8]}.pt"
-        batches = dataset.batches(stage, (recipe.seed, number, process.rank))
+        seed = recipe.seed, number, process.rank
+        batches = dataset.batches(stage, seed)
         if start and number == 1 and not checkpoint.exists():
-            unconverted = dataset.batches(replace(stage, fresh=0), (recipe.seed, 1, process.rank))
+            unconverted = dataset.batches(replace(stage, fresh=0), seed) if stage.fresh else batches
             place_centres(learner, unconverted, stage.batch, process.device, workers)
         train_stage(learner, batches, recipe, stage, checkpoint, process, workers, converter)
     return learner.cpu().eval()
