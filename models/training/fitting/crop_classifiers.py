@@ -9,14 +9,13 @@ from itertools import islice
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
-from tqdm import trange
 
 from models.network import wav2vec2
 from models.network.classifier import FrameClassifier
 from models.network.phase import PhaseClassifier
 from models.training.data.clips import WholeClip
 from models.training.fitting.classifiers import SHARES, clip_weights, kind_of
-from models.training.learning.optimisers import optimisers, set_rates
+from models.training.learning.optimisers import descend
 from models.training.recipe import Stage
 
 FRAME_WIDTH, PHASE_WIDTH = 128, 32
@@ -84,12 +83,6 @@ def _crop(whole: Tensor, length: int) -> Tensor:
 def _train(network: nn.Module, batches: _Batches, rate: float, clip_count: int) -> None:
     steps = min(clip_count, _MOST_STEPS)
     schedule = Stage(steps, {"*": 1}, optimiser="adam", learning_rate=rate, weight_decay=0.1)
-    chosen = optimisers(network.train(), schedule)
-    for step in trange(steps, desc=type(network).__name__, mininterval=5):
-        crops, kinds = next(batches)
-        set_rates(chosen, schedule, step)
-        network.zero_grad()
-        F.cross_entropy(network(crops), kinds, label_smoothing=_LABEL_SMOOTHING).backward()
-        for optimiser in chosen:
-            optimiser.step()
+    losses = (F.cross_entropy(network(x), y, label_smoothing=_LABEL_SMOOTHING) for x, y in batches)
+    descend(network, losses, schedule)
     network.eval().requires_grad_(False)

@@ -4,14 +4,13 @@ from pathlib import Path
 
 import torch
 from safetensors.torch import load_file, save_file
-from tqdm import tqdm
 
 from models.drafts import replacing
 from models.network.precision import mixed_precision
 from models.training.converters.spectral import SpectralConverter
 from models.training.converters.targets import whisper_weights
 from models.training.data.batches import Batch, Batches, loaded
-from models.training.learning.optimisers import optimisers, set_rates
+from models.training.learning.optimisers import descend
 from models.training.recipe import Recipe, Stage
 
 _LEARNING_RATE = 3e-3
@@ -24,17 +23,13 @@ def fit_converter(
     """Teach a converter to rebuild these batches' crops, and write it to `path`."""
     converter = _untrained(recipe).to(device)
     schedule = Stage(recipe.fresh_converter.steps, {"*": 1}, learning_rate=_LEARNING_RATE)
-    chosen = optimisers(converter, schedule)
     drawn = loaded(batches, range(schedule.steps), device, workers)
-    for step, batch in enumerate(tqdm(drawn, "Converter", schedule.steps, mininterval=5)):
-        set_rates(chosen, schedule, step)
+
+    def loss(batch: Batch) -> torch.Tensor:
         with mixed_precision(device):
-            loss = converter.loss(batch.power)
-        converter.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(converter.parameters(), 1.0)
-        for optimiser in chosen:
-            optimiser.step()
+            return converter.loss(batch.power)
+
+    descend(converter, map(loss, drawn), schedule, most_norm=1.0)
     own = {k: v.half() for k, v in converter.state_dict().items() if not k.startswith(_FROZEN)}
     with replacing(path) as draft:
         save_file(own, draft)

@@ -1,11 +1,12 @@
 """The optimisers of a stage, and their schedule."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
+from tqdm import trange
 
 from models.training.learning.muon import Muon
 from models.training.recipe import Stage
@@ -45,6 +46,24 @@ def set_rates(chosen: list[Optimizer], stage: Stage, step: int) -> None:
     for optimiser in chosen:
         for group in optimiser.param_groups:
             group["lr"] = group["peak"] * min(rising, 1.0, falling)
+
+
+def descend(
+    network: nn.Module, losses: Iterator[Tensor], schedule: Stage, most_norm: float | None = None
+) -> None:
+    """Train a small network, without checkpoints. Each step takes the next of `losses`.
+
+    `most_norm` limits the length of the gradient.
+    """
+    chosen = optimisers(network.train(), schedule)
+    for step in trange(schedule.steps, desc=type(network).__name__, mininterval=5):
+        set_rates(chosen, schedule, step)
+        network.zero_grad()
+        next(losses).backward()
+        if most_norm:
+            nn.utils.clip_grad_norm_(network.parameters(), most_norm)
+        for optimiser in chosen:
+            optimiser.step()
 
 
 def margin_at(stage: Stage, step: int) -> float:
