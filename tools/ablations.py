@@ -1,7 +1,8 @@
 """Trains the ablation recipes, and prints their EER / top-1.
 
 TRAINING are the lists of `trident train`. Each network is scored by its recovered voice alone. The
-last row is the bundled network. A second table shows what the cosine loss does.
+last rows are the bundled network, and the same trained on. A second table shows what the cosine
+loss does.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -19,7 +20,7 @@ from models.engines.trident import load_networks
 from models.evaluation.figures import evaluate
 from models.evaluation.markdown import markdown_table
 from models.evaluation.percentages import percent_cell, percent_with_interval
-from models.model import bundled_model
+from models.model import Model, bundled_model
 from models.network.precision import mixed_precision
 from models.network.trident import Trident
 from models.signal.speech import LEAST_SPEECH_S, LEVEL_DBFS, Speech, at_level
@@ -35,7 +36,8 @@ from models.voiceprint import Voiceprint, query, unit
 
 _CHANGES = (
     *("no-cosine", "more-cosine", "no-converters", "fresh", "no-family"),
-    *("no-method", "no-target", "neither", "fifth", "half", "longer"),
+    *("no-method", "no-target", "neither", "fifth", "half"),
+    *("longer-fifth", "longer-half", "longer"),
 )
 _COSINE_ROWS = 3  # the first so many differ in the cosine loss alone
 
@@ -89,12 +91,16 @@ def _cosine(corpus: Corpus) -> str:
 
 def _networks(training: Sequence[Path], work: Path, workers: int) -> Iterator[tuple[str, Trident]]:
     with process_group() as process:
-        for name in ("ablation", *(f"ablation-{change}" for change in _CHANGES)):
+
+        def trained(name: str, start: Model | None = None) -> tuple[str, Trident]:
             recipe = read_recipe(name)
             dataset = Dataset(training, recipe, work, process, workers)
-            learner = learn(recipe, dataset, work / "checkpoints", process, workers=workers)
-            yield recipe.name.partition(", ")[2].capitalize(), learner.network.to(process.device)
+            learner = learn(recipe, dataset, work / "checkpoints", process, None, workers, start)
+            return recipe.name.partition(", ")[2].capitalize(), learner.network.to(process.device)
+
+        yield from map(trained, ("ablation", *(f"ablation-{change}" for change in _CHANGES)))
         yield "Bundled", load_networks(bundled_model())[0].network.to(process.device)
+        yield trained("ablation-continued", bundled_model())
 
 
 @torch.inference_mode()
