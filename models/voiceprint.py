@@ -8,7 +8,7 @@ serves every engine. A template that has the call's very words then loses some o
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import safetensors.numpy
@@ -19,15 +19,17 @@ from models.units import Floats, Seconds
 DISGUISED_FROM = 0.5  # a voice counts as disguised from this probability
 SYNTHETIC = "synthetic"  # speech that was made from text, and has nobody behind it
 ADAPTED = "adapted"  # the family of the one converter that a model was adapted to
+UNKNOWN_FAMILY = "unknown"
 PRONUNCIATION = 3  # its place among the parts, if the engine hears it
 
+_ONE_SHIFT = 1.5  # semitones; estimates of pitch that lie so close are of one changer's setting
 _SAME_WORDS = "same_words."  # begins the stored names of those arrays
 
 
 @dataclass(frozen=True)
 class Disguise:
     probability: float
-    family: str  # of converters, or "unknown", `ADAPTED` or `SYNTHETIC`
+    family: str  # of converters, or `UNKNOWN_FAMILY`, `ADAPTED` or `SYNTHETIC`
     # A voice changer's estimated shifts, in semitones. None if no changer was undone.
     pitch_shift: float | None = None
     formant_shift: float | None = None
@@ -147,12 +149,25 @@ def pool(voiceprints: Sequence[Voiceprint]) -> Voiceprint:
 
 
 def _pooled_disguise(disguises: Sequence[Disguise | None], shares: np.ndarray) -> Disguise | None:
-    """The mean probability, with the queries' weights so that it describes what was scored.
+    """The mean disguise of the disguised recordings or, if there are none, of all.
 
-    The family is that of the recording which adds most to the probability.
+    Natural speech must not dilute a disguise, or the imitated person could become the lead. A pool
+    is synthetic only if all of it is, and names a family or a shift only if they agree.
     """
-    weighed = [(s * d.probability, d.family) for d, s in zip(disguises, shares, strict=True) if d]
-    return Disguise(float(sum(part for part, _ in weighed)), max(weighed)[1]) if weighed else None
+    heard = [(each, share) for each, share in zip(disguises, shares, strict=True) if each]
+    if not heard:
+        return None
+    disguised = [(each, share) for each, share in heard if each.probability >= DISGUISED_FROM]
+    members, weights = zip(*(disguised or heard), strict=True)
+    probability = float(np.average([each.probability for each in members], weights=weights))
+    longest = members[int(np.argmax(weights))]
+    partly_synthetic = longest.synthetic and len(members) < len(heard)
+    if partly_synthetic or any(each.family != longest.family for each in members):
+        return Disguise(probability, UNKNOWN_FAMILY)
+    pitches = [each.pitch_shift for each in members]
+    if None in pitches or np.ptp(pitches) > _ONE_SHIFT:
+        return Disguise(probability, longest.family)
+    return replace(longest, probability=probability)
 
 
 def scores(voiceprint: Voiceprint, templates: Floats) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from app.gallery.expiry import expiry_warning
 from app.identify.probe import Probe
 from app.intake import recording_warnings, too_little_speech
+from app.outcome.disguise import disguise_word
 from app.outcome.excerpts import named_part
 from app.outcome.references import not_searched
 from app.records.rows import to_candidates
@@ -28,6 +29,7 @@ def search_warnings(
         *([expiry_warning(expired)] if expired else []),
         *([not_searched(waiting)] if waiting else []),
         *_of_recordings(probe),
+        *_partly_disguised(probe),
         *(_unlike_the_rest(probe, by.calibration) if by else []),
         *_same_file(session, probe, ranking),
     ]
@@ -44,6 +46,21 @@ def _of_recordings(probe: Probe) -> list[str]:
         if probe.voiceprint and not part.analysis.voiceprint:
             warnings.append(f"Left out: {too_little_speech(part.name, part.analysis)}")
     return list(dict.fromkeys(warnings))
+
+
+def _partly_disguised(probe: Probe) -> list[str]:
+    words = [disguise_word(each.disguise) for each in probe.voiceprints]
+    if len(set(words)) < 2:
+        return []
+    heard = [
+        f"the voice in {named_part(part.recording)} sounds {word}"
+        for part, word in zip(probe.intakes, words, strict=True)
+        if word
+    ]
+    return [
+        f"The whole pool counts as disguised, because {' and '.join(heard)}. "
+        "Listen to the recordings, and search them apart."
+    ]
 
 
 def _unlike_the_rest(probe: Probe, calibration: Calibration) -> list[str]:

@@ -10,7 +10,7 @@ from database.tables.base import NumberedRow, Row, now
 
 # The version of the method that finds speech and voices. Only analyses of this edition are reused
 # for new searches; older ones stay with their results. Imported analyses have negative editions.
-EDITION = 5
+EDITION = 6
 
 
 class RecordingRow(Row):

@@ -12,9 +12,9 @@ from models.network import classifier
 from models.network.classifier import LEAKING, NATURAL
 from models.network.trident import SCALE, SHIFTS
 from models.units import Floats
-from models.voiceprint import SYNTHETIC, Disguise
+from models.voiceprint import SYNTHETIC, UNKNOWN_FAMILY, Disguise
 
-CHANGER, UNKNOWN_FAMILY = "changer", "unknown"
+CHANGER = "changer"
 
 _FAMILY_SCALE = 10.0  # turns cosines into logits. Training's `SCALE` would be overconfident
 _LEAST_SHIFT = 3  # semitones of pitch; a smaller shift is within one voice's own range

@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from models.engines import added_voice
 from models.engines.blend import Blend
-from models.engines.disguise import CHANGER, UNKNOWN_FAMILY, DisguiseDetector
+from models.engines.disguise import CHANGER, DisguiseDetector
 from models.engines.encoder import Encoder, Encoding
 from models.engines.ge2e import Ge2e, WindowEmbeddings
 from models.engines.heads import (
@@ -33,7 +33,7 @@ from models.network.trident import Size
 from models.same_words import SameWords
 from models.signal.speech import Speech
 from models.units import SAMPLE_RATE, Floats
-from models.voiceprint import PRONUNCIATION, SYNTHETIC, Disguise, Voiceprint, query
+from models.voiceprint import PRONUNCIATION, SYNTHETIC, UNKNOWN_FAMILY, Disguise, Voiceprint, query
 
 _RESTORED_S = 20  # only this much is restored, since each try is another pass of the networks
 # Restored speech counts as converted from this probability. It is above a half because a voice

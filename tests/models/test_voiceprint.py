@@ -49,7 +49,7 @@ def test_pooling_weighs_recordings_by_their_speech_and_keeps_the_scale_of_scores
     assert pooled.parts[0] == pytest.approx([0.6, 0.8])
     assert pooled.queries[0] == pytest.approx([0.15, 0.2, 0.75])
     assert pooled.net_speech_s == 7
-    assert pooled.disguise == Disguise(pytest.approx(0.3), "knn")
+    assert pooled.disguise == Disguise(pytest.approx(0.7), "knn")
 
 
 def test_pooling_keeps_each_of_a_changed_voices_queries():
@@ -58,3 +58,35 @@ def test_pooling_keeps_each_of_a_changed_voices_queries():
     assert pooled.queries == pytest.approx(np.array([[1, 0], [0.5**0.5, 0.5**0.5]]))
     with pytest.raises(ValueError, match="one model"):
         pool([changed, voiceprint([1, 0], model="another")])
+
+
+NATURAL, SPOKEN_TEXT = Disguise(0.1, "unknown"), Disguise(0.9, "synthetic")
+LOWERED = Disguise(0.9, "changer", -4.0, -3.5)
+
+
+@pytest.mark.parametrize(
+    ("heard", "pooled"),
+    [
+        ([NATURAL, Disguise(0.3, "unknown")], Disguise(0.2, "unknown")),
+        ([*[NATURAL] * 7, Disguise(0.5, "knn")], Disguise(0.5, "knn")),
+        ([Disguise(0.7, "adapted"), NATURAL, LOWERED], Disguise(0.8, "unknown")),
+        ([NATURAL, SPOKEN_TEXT], Disguise(0.9, "unknown")),
+        ([SPOKEN_TEXT, SPOKEN_TEXT, Disguise(0.9, "knn")], Disguise(0.9, "unknown")),
+        ([SPOKEN_TEXT, SPOKEN_TEXT], SPOKEN_TEXT),
+        ([LOWERED, NATURAL, replace(LOWERED, pitch_shift=-3.0)], LOWERED),
+        ([LOWERED, replace(LOWERED, pitch_shift=4.0)], Disguise(0.9, "changer")),
+    ],
+    ids=[
+        "all natural",
+        "one of eight converted",
+        "two kinds of disguise",
+        "a person and synthetic speech",
+        "a converted person and synthetic speech",
+        "all synthetic",
+        "one changer's setting",
+        "two settings",
+    ],
+)
+def test_a_pool_is_disguised_if_any_of_its_recordings_is(heard, pooled):
+    found = pool([voiceprint([1, 0], disguise=each) for each in heard]).disguise
+    assert found == replace(pooled, probability=pytest.approx(pooled.probability))

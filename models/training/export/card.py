@@ -4,7 +4,6 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from models.engines.disguise import UNKNOWN_FAMILY
 from models.evaluation.figures import evaluate
 from models.evaluation.markdown import markdown_table
 from models.evaluation.percentages import percent_cell, percent_with_interval
@@ -15,6 +14,7 @@ from models.training.recipe import Recipe, read_recipe
 from models.training.speech.shard import GENUINE, Takes, seconds_of
 from models.trials.corpus import Corpus
 from models.trials.scores import Trials
+from models.voiceprint import UNKNOWN_FAMILY
 
 # The start of the SHA-256 of the bundled model's training speakers, sorted and one to a line.
 _BUNDLED_SPEAKERS = "d43dde70c4a682a8"

@@ -179,6 +179,19 @@ def test_pooling_leaves_out_two_voices_and_counts_speech_once(enrolled, two_part
     assert isinstance(identify_together(enrolled, [mixed]), Failure)
 
 
+@pytest.mark.parametrize(("family", "word"), [("knn", "disguised"), ("synthetic", "synthetic")])
+def test_natural_speech_in_a_pool_hides_no_imitation(enrolled, demo, imitating, family, word):
+    natural = demo / "calls/synthetic-b.opus"
+    assert identify(enrolled, natural).outcome is Outcome.LEAD
+    imitation = imitating("calls/synthetic-b-telephone.amr", family)
+    (search,) = identify_together(enrolled, [natural, imitation]).searches
+    first = search.candidates[0]
+    assert (search.outcome, first.name, first.ratio.value) == (Outcome.NO_MATCH, "B", None)
+    assert search.recording.disguise.probability == pytest.approx(0.99)
+    (warning,) = (each for each in search.warnings if "counts as disguised" in each)
+    assert f"sounds {word}" in warning and imitation.name in warning and natural.name not in warning
+
+
 def test_the_searches_of_one_file_are_stored_all_or_none(enrolled, two_party, snapshot):
     def refuse(session, rows):
         raise RuntimeError(len(rows))
