@@ -8,12 +8,15 @@ lines.csv    Clean references. Calls of 2 s to 3 minutes, clean and over each po
 rooms.csv    Three groups of speakers. A group's references and calls share one room.
 shared.csv   Likewise, with a shared noise, speakerphone or codec.
 babble.csv   Likewise, in two groups, each over the talk of four speakers who are left out.
+changers.csv Clean references. Calls of 20 s through a voice changer, half of them by telephone.
+             It needs an ffmpeg with Rubber Band.
 
 Each list given with --by-phone is written again as NAME-by-phone.csv, with its references as they
 are and its disguised calls over a telephone line.
 """
 
 import csv
+import subprocess
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -42,6 +45,13 @@ _SHARED = {
     "shared.csv": {f"shared {line}": line for line in ("noise", "speakerphone", "AMR 4.75")},
     "babble.csv": {f"shared babble {number}": _BABBLE for number in (1, 2)},
 }
+# ffmpeg's filters, which training didn't hear. `ratio` is that of the new pitch to the old.
+_CHANGERS = {
+    "rubberband": "rubberband=pitch={ratio}",
+    "rubberband-formants": "rubberband=pitch={ratio}:formant=preserved",
+    "resampled": "asetrate={rate}*{ratio},aresample={rate},atempo=1/{ratio}",
+}
+_SEMITONES = 3, 7  # the least and the most, up or down
 _USUAL_LINE = "Opus 24k"
 _CALL_S = 23.0  # about 20 s of speech
 _LIST = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -75,6 +85,7 @@ def main(catalogue: Path, output: Path, by_phone: Sequence[Path]) -> None:
     _write(output / "lines.csv", _over_lines(speakers, random))
     for name, groups in _SHARED.items():
         _write(output / name, _sharing(speakers, groups, random))
+    _write(output / "changers.csv", _through_changers(speakers))
     for listing in by_phone:
         _write(output / f"{listing.stem}-by-phone.csv", _by_phone(listing))
 
@@ -104,6 +115,25 @@ def _over_lines(speakers: Mapping[str, Sessions], random: Generator) -> Iterator
             yield Clip(speaker, "reference", "genuine", through(_USUAL_LINE, samples, random))
         for (condition, line, _), samples in zip(calls, probes, strict=True):
             yield Clip(speaker, "probe", condition, through(line, samples, random))
+
+
+def _through_changers(speakers: Mapping[str, Sessions]) -> Iterator[Clip]:
+    methods, phone_lines, random = cycle(_CHANGERS), cycle(PHONE_LINES), np.random.default_rng(1)
+    for speaker, sessions in speakers.items():
+        references, probes = _recordings(sessions, (8, 8, 8), (_CALL_S, _CALL_S))
+        for samples in references:
+            yield Clip(speaker, "reference", "genuine", through(_USUAL_LINE, samples, random))
+        for line, samples in zip((_USUAL_LINE, next(phone_lines)), probes, strict=True):
+            method, semitones = next(methods), random.choice((-1, 1)) * random.uniform(*_SEMITONES)
+            changer = _CHANGERS[method].format(ratio=2 ** (semitones / 12), rate=SAMPLE_RATE)
+            call = through(line, _filtered(samples, changer), random)
+            yield Clip(speaker, PROBE, "changer", call, method)
+
+
+def _filtered(samples: Floats, filters: str) -> Floats:
+    raw = "-f", "f32le", "-ar", str(SAMPLE_RATE), "-ac", "1"
+    command = "ffmpeg", "-v", "error", *raw, "-i", "-", "-af", filters, *raw, "-"
+    return np.frombuffer(subprocess.check_output(command, input=samples.tobytes()), np.float32)
 
 
 def _sharing(
