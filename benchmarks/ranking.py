@@ -5,6 +5,10 @@ speaker. Trident's time runs from copying the evidence to the commit. The peers 
 look for neither a second voice nor a disguise. Only Trident gains from a processor with bfloat16
 and int8.
 
+A voice's files are all cut from one recording. So each is searched in a workspace of its own, with
+three earlier calls by others. The last figure has them in one workspace, where Trident finds that
+they are copies.
+
 The peers aren't dependencies. Install them for this row:
 
     pip install librosa onnx webrtcvad-wheels
@@ -12,9 +16,12 @@ The peers aren't dependencies. Install them for this row:
 """
 
 import multiprocessing
+import shutil
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from app.job import Job
 from app.records import Outcome
@@ -24,6 +31,7 @@ from benchmarks.calls import REFERENCES, enrolled, keep_to_one_core, searched, w
 from benchmarks.figures import Figure, Setup, in_turns
 
 _ROUNDS = 15
+_EARLIER = ("b", "d", "stranger")  # the voices of a workspace's earlier calls
 
 
 def measure(setup: Setup) -> Iterator[Figure]:
@@ -31,14 +39,22 @@ def measure(setup: Setup) -> Iterator[Figure]:
     keep_to_one_core()
     natural = write_calls(setup.work / "natural-calls", ["a"], 1 + _ROUNDS)
     changed = write_calls(setup.work / "changed-calls", ["c-pitch-shifted"], 1 + _ROUNDS)
+    earlier = write_calls(setup.work / "earlier-calls", _EARLIER, len(_EARLIER))
     spawn = multiprocessing.get_context("spawn")
     with (
         enrolled(setup) as workspace,
         enrolled(setup, "bcd") as strangers,
         ProcessPoolExecutor(1, spawn) as process,
+        ExitStack() as stack,
     ):
+        for call in earlier:
+            searched(workspace, call)
+            searched(strangers, call)
+        with_speaker = iter([_copy(workspace, stack) for _ in (*natural, *changed)])
+        without_speaker = iter([_copy(strangers, stack) for _ in natural])
 
-        def by_trident(within: Workspace, call: Path, lead: bool) -> None:
+        def by_trident(call: Path, lead: bool) -> None:
+            within = next(with_speaker if lead else without_speaker)
             if (searched(within, call).best.outcome is Outcome.LEAD) != lead:
                 raise RuntimeError(f"{call.name} doesn't give the outcome that its row is for.")
 
@@ -47,10 +63,11 @@ def measure(setup: Setup) -> Iterator[Figure]:
             if ranking[0] != 0:
                 raise RuntimeError(f"{peer} ranks another voice first, so it is set up wrongly.")
 
-        plain, lead, unstored, restored, cam, resemblyzer = in_turns(
-            _each(natural, lambda call: by_trident(strangers, call, lead=False)),
-            _each(natural, lambda call: by_trident(workspace, call, lead=True)),
+        plain, lead, unstored, restored, copied, cam, resemblyzer = in_turns(
+            _each(natural, lambda call: by_trident(call, lead=False)),
+            _each(natural, lambda call: by_trident(call, lead=True)),
             _each(natural, lambda call: workspace.engine.voices(call, call.name, Job())),
+            _each(changed, lambda call: searched(next(with_speaker), call)),
             _each(changed, lambda call: searched(workspace, call)),
             _each(natural, lambda call: by_peer(peers.CAM, call)),
             _each(natural, lambda call: by_peer(peers.RESEMBLYZER, call)),
@@ -62,6 +79,14 @@ def measure(setup: Setup) -> Iterator[Figure]:
     yield Figure("Its analysis alone", unstored, peers.CAM, cam)
     yield Figure("A 20 s file that gives a lead", lead, peers.CAM, cam, at_most=8)
     yield Figure("A 20 s file through a voice changer", restored, peers.CAM, cam, at_most=8)
+    yield Figure("The same, among its earlier copies", copied, peers.CAM, cam, at_most=8)
+
+
+def _copy(workspace: Workspace, stack: ExitStack) -> Workspace:
+    """It runs on the same engine, and lasts as long as `stack`."""
+    parent = Path(stack.enter_context(TemporaryDirectory(dir=workspace.folder.parent)))
+    folder = shutil.copytree(workspace.folder, parent / "workspace")
+    return stack.enter_context(Workspace(folder, engine=workspace.engine))
 
 
 def _each(calls: list[Path], work: Callable[[Path], object]) -> Callable[[], object]:
