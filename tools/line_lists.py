@@ -16,7 +16,6 @@ are and its disguised calls over a telephone line.
 """
 
 import csv
-import subprocess
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -30,6 +29,7 @@ from numpy.random import Generator
 from tqdm import tqdm
 
 from models.audio.channels import read_samples
+from models.signal.codecs import filtered
 from models.signal.lines import PHONE_LINES, through, through_together, with_babble
 from models.trials.lists import PROBE, read_list
 from models.trials.rows import cell_path, read_rows
@@ -126,14 +126,8 @@ def _through_changers(speakers: Mapping[str, Sessions]) -> Iterator[Clip]:
         for line, samples in zip((_USUAL_LINE, next(phone_lines)), probes, strict=True):
             method, semitones = next(methods), random.choice((-1, 1)) * random.uniform(*_SEMITONES)
             changer = _CHANGERS[method].format(ratio=2 ** (semitones / 12), rate=SAMPLE_RATE)
-            call = through(line, _filtered(samples, changer), random)
+            call = through(line, filtered(samples, changer), random)
             yield Clip(speaker, PROBE, "changer", call, method)
-
-
-def _filtered(samples: Floats, filters: str) -> Floats:
-    raw = "-f", "f32le", "-ar", str(SAMPLE_RATE), "-ac", "1"
-    command = "ffmpeg", "-v", "error", *raw, "-i", "-", "-af", filters, *raw, "-"
-    return np.frombuffer(subprocess.check_output(command, input=samples.tobytes()), np.float32)
 
 
 def _sharing(

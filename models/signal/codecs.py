@@ -1,4 +1,4 @@
-"""Speech sent through a real codec and back."""
+"""Speech sent through a real codec and back, or through FFmpeg's filters."""
 
 import io
 import subprocess
@@ -14,7 +14,8 @@ from models.units import SAMPLE_RATE, Floats
 
 _TELEPHONE_RATE = 8000
 _FULL_SCALE = 32767
-_PACKAGES = {"sox": "sox libsox-fmt-all", "c2enc": "codec2", "c2dec": "codec2"}  # Debian's
+# Debian's package for each program.
+_PACKAGES = {"sox": "sox libsox-fmt-all", "c2enc": "codec2", "c2dec": "codec2", "ffmpeg": "ffmpeg"}
 
 
 class MissingCodec(ModelError):
@@ -90,6 +91,13 @@ def codec2(samples: Floats, mode: str = "3200") -> Floats:
     coded = _run(["c2enc", mode, "-", "-"], narrow.astype(np.int16).tobytes())
     decoded = np.frombuffer(_run(["c2dec", mode, "-", "-"], coded), np.int16)
     return soxr.resample(decoded / np.float32(_FULL_SCALE), _TELEPHONE_RATE, SAMPLE_RATE)
+
+
+def filtered(samples: Floats, filters: str) -> Floats:
+    """By the ffmpeg program, since FFmpeg's wheel lacks some filters, such as Rubber Band."""
+    raw = ["-f", "f32le", "-ar", str(SAMPLE_RATE), "-ac", "1"]
+    command = ["ffmpeg", "-v", "error", *raw, "-i", "-", "-af", filters, *raw, "-"]
+    return np.frombuffer(_run(command, samples.tobytes()), np.float32)
 
 
 def _run(command: list[str], data: bytes) -> bytes:
