@@ -35,8 +35,12 @@ class Disguise:
     formant_shift: float | None = None
 
     @property
+    def detected(self) -> bool:
+        return self.probability >= DISGUISED_FROM
+
+    @property
     def synthetic(self) -> bool:
-        return self.family == SYNTHETIC and self.probability >= DISGUISED_FROM
+        return self.family == SYNTHETIC and self.detected
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,7 +161,7 @@ def _pooled_disguise(disguises: Sequence[Disguise | None], shares: np.ndarray) -
     heard = [(each, share) for each, share in zip(disguises, shares, strict=True) if each]
     if not heard:
         return None
-    disguised = [(each, share) for each, share in heard if each.probability >= DISGUISED_FROM]
+    disguised = [(each, share) for each, share in heard if each.detected]
     members, weights = zip(*(disguised or heard), strict=True)
     probability = float(np.average([each.probability for each in members], weights=weights))
     longest = members[int(np.argmax(weights))]

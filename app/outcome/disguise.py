@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from app.outcome.numbers import probability_words
 from app.records import Recording
 from models.analysis import DisguiseSpan
-from models.voiceprint import DISGUISED_FROM, Disguise, Voiceprint
+from models.voiceprint import Disguise, Voiceprint
 
 WHO_SPOKE = "Who spoke"
 WHOM_IMITATED = "Whom the voice imitates"
@@ -17,7 +17,7 @@ IMITATED_NOTE = (
 
 def disguise_word(disguise: Disguise | None) -> str:
     """The word "disguised" or "synthetic". Empty for a natural voice, or without a detector."""
-    if disguise is None or disguise.probability < DISGUISED_FROM:
+    if disguise is None or not disguise.detected:
         return ""
     return "synthetic" if disguise.synthetic else "disguised"
 
@@ -29,7 +29,7 @@ def disguise_sentence(disguise: Disguise | None) -> str:
     if disguise.synthetic:
         return f"The speech appears to be synthetic: made from text (probability {shown})."
     chance = f"probability of disguise {shown}"
-    if disguise.probability < DISGUISED_FROM:
+    if not disguise.detected:
         return f"No disguise was detected ({chance})."
     found = f"The voice appears to be disguised ({chance}; family: {disguise.family})."
     return f"{found} {shift_sentence(disguise)}".rstrip()

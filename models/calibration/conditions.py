@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from models.signal.speech import SHORT_SPEECH_S
-from models.voiceprint import ADAPTED, DISGUISED_FROM, Voiceprint
+from models.voiceprint import ADAPTED, Voiceprint
 
 LEAST_SPEAKERS = 8  # for anything to be fitted to a condition
 LEAST_CALLS = 20  # for a figure to be stated for it
@@ -53,7 +53,7 @@ class Condition:
     def of(cls, voiceprint: Voiceprint, narrowband_suspect: bool = True) -> "Condition":
         band = "narrowband" if narrowband_suspect else "cross-band"
         state, disguise = None, voiceprint.disguise
-        if disguise and disguise.probability >= DISGUISED_FROM:
+        if disguise and disguise.detected:
             state = disguise.family if disguise.family in ("changer", ADAPTED) else "converted"
         elif disguise:
             state = _NATURAL_STATES[bisect_right(_DEGRADATIONS, voiceprint.degradation)]
