@@ -96,12 +96,18 @@ def change(samples: Floats, random: np.random.Generator) -> Changed:
         faster = play_faster(samples, formants)
         shifted = psola(faster, 2 ** ((pitch - formants) / 12), len(samples) / len(faster))
         return Changed(shifted, pitch, formants)
+    # Many apps can preserve the formants, above all those with a phase vocoder. Some move them
+    # against the shift beforehand, by a plain cepstral envelope; others move them back afterwards.
+    preserves = random.random() < (0.1, 0.4)[kind]
+    beforehand = preserves and random.random() < 0.6
+    if beforehand:
+        samples = move_formants(samples, -pitch, rounds=1)
     factor = 2 ** (pitch / 12)
     if kind == 0:
         stretched = stretch_by_overlap(samples, factor, int(random.integers(500, 1400)))
     else:
         stretched = stretch_by_phase(samples, factor, int(random.choice([512, 768, 1024])))
     shifted = play_faster(stretched, pitch)
-    if random.random() < 0.1:  # the apps' option to preserve the formants
-        return Changed(move_formants(shifted, -pitch), pitch, 0.0)
-    return Changed(shifted, pitch, pitch)
+    if preserves and not beforehand:
+        shifted = move_formants(shifted, -pitch)
+    return Changed(shifted, pitch, 0.0 if preserves else pitch)

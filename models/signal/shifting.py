@@ -8,6 +8,7 @@ from models.units import SAMPLE_RATE, Floats
 
 FFT, HOP = 512, 160
 _LIFTER = 30  # cepstral coefficients that hold the formants but not the harmonics
+_ROUNDS = 3
 _LARGEST_GAIN = 3.5  # nepers, about 30 dB
 
 
@@ -33,17 +34,21 @@ def play_faster(samples: Floats, semitones: float) -> Floats:
     return soxr.resample(samples, SAMPLE_RATE * 2 ** (semitones / 12), SAMPLE_RATE)
 
 
-def move_formants(samples: Floats, semitones: float) -> Floats:
+def move_formants(samples: Floats, semitones: float, rounds: int = _ROUNDS) -> Floats:
     """Raise the formants and leave pitch and tempo."""
-    return warp_envelope(samples, torch.arange(FFT // 2 + 1) * 2 ** (-semitones / 12))
+    return warp_envelope(samples, torch.arange(FFT // 2 + 1) * 2 ** (-semitones / 12), rounds)
 
 
-def warp_envelope(samples: Floats, origins: Tensor) -> Floats:
-    """Filter so that frequency bin k gets the spectral envelope that lay at `origins[k]`."""
+def warp_envelope(samples: Floats, origins: Tensor, rounds: int = _ROUNDS) -> Floats:
+    """Filter so that frequency bin k gets the spectral envelope that lay at `origins[k]`.
+
+    One round gives the plain cepstral envelope. Each further one lifts it from between the
+    harmonics towards their peaks.
+    """
     frames = spectrum(torch.from_numpy(samples))
     level = frames.abs().add(1e-5).log()
     envelope = level
-    for _ in range(3):  # each round lifts the envelope from between the harmonics to their peaks
+    for _ in range(rounds):
         cepstrum = torch.fft.irfft(torch.maximum(envelope, level))
         cepstrum[:, _LIFTER:-_LIFTER] = 0
         envelope = torch.fft.rfft(cepstrum).real
