@@ -1,6 +1,7 @@
 """Distinct calls of any length, cut from the demo's synthetic voices, and a gallery for them."""
 
 import os
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -13,7 +14,7 @@ import soundfile
 import resources
 from app.demo import claim_folder
 from app.enrol import enrol
-from app.identify import identify_voices
+from app.identify import SearchOptions, identify_voices
 from app.records import Failure, SearchGroup
 from app.worker.process import EngineProcess
 from app.workspace import Workspace
@@ -67,9 +68,15 @@ def enrolled(setup: Setup, voices: str = VOICES) -> Iterator[Workspace]:
             engine.close()
 
 
-def searched(workspace: Workspace, call: Path) -> SearchGroup:
+@contextmanager
+def copy_of(workspace: Path) -> Iterator[Path]:
+    with TemporaryDirectory(dir=workspace.parent) as parent:
+        yield shutil.copytree(workspace, Path(parent) / "workspace")
+
+
+def searched(workspace: Workspace, call: Path, closed_set: bool = False) -> SearchGroup:
     """Raises if it fails, since a refusal would pass for speed."""
-    found = identify_voices(workspace, call)
+    found = identify_voices(workspace, call, SearchOptions(closed_set=closed_set))
     if isinstance(found, Failure):
         raise RuntimeError(found.reason)
     return found

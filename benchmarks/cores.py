@@ -7,7 +7,6 @@ of one core, which share a floating-point unit, it is well under 2.
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -16,12 +15,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from app.job import Job
 from app.worker.machine import VARIABLE
 from app.worker.process import EngineProcess
-from benchmarks.calls import VOICES, enrolled, write_calls
+from benchmarks.calls import VOICES, copy_of, enrolled, write_calls
 from benchmarks.figures import Figure, Setup, Unavailable, in_turns
 from models.model import bundled_model, for_synthetic_voices
 
@@ -37,7 +35,7 @@ def measure(setup: Setup) -> Iterator[Figure]:
     calls = write_calls(setup.work / "calls", VOICES, setup.sizes["calls"])
     with enrolled(setup) as workspace:
         (one, first), (two, second) = (
-            _command(setup, workspace.folder, calls, own) for own in (cores[:1], cores)
+            _command(workspace.folder, calls, own) for own in (cores[:1], cores)
         )
     if first != second:
         raise RuntimeError("Two cores ranked other suspects first than one did.")
@@ -45,13 +43,10 @@ def measure(setup: Setup) -> Iterator[Figure]:
     yield _ceiling(calls[:_LOOP_CALLS], cores)
 
 
-def _command(
-    setup: Setup, original: Path, calls: Sequence[Path], cores: list[int]
-) -> tuple[float, list[str]]:
+def _command(original: Path, calls: Sequence[Path], cores: list[int]) -> tuple[float, list[str]]:
     """Its seconds from start to exit, and whom it ranks first for each call."""
     os.sched_setaffinity(0, cores)
-    with TemporaryDirectory(dir=setup.work) as folder:
-        workspace = shutil.copytree(original, Path(folder) / "workspace")
+    with copy_of(original) as workspace:
         command = [sys.executable, "-c", "from app.cli import main; main()", "identify", "--json"]
         started = time.perf_counter()
         lines = subprocess.check_output([*command, "--workspace", str(workspace), *calls])

@@ -5,6 +5,9 @@ speaker. Trident's time runs from copying the evidence to the commit. The peers 
 look for neither a second voice nor a disguise. Only Trident gains from a processor with bfloat16
 and int8.
 
+The demo's voices stand for people here, so they always pass the screening. The doubtful call is the
+same file where nothing is screened, as in a closed set.
+
 A voice's files are all cut from one recording. So each is searched in a workspace of its own, with
 three earlier calls by others. The last figure has them in one workspace, where Trident finds that
 they are copies.
@@ -16,18 +19,16 @@ The peers aren't dependencies. Install them for this row:
 """
 
 import multiprocessing
-import shutil
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from app.job import Job
 from app.records import Outcome
 from app.workspace import Workspace
 from benchmarks import peers
-from benchmarks.calls import REFERENCES, enrolled, keep_to_one_core, searched, write_calls
+from benchmarks.calls import REFERENCES, copy_of, enrolled, keep_to_one_core, searched, write_calls
 from benchmarks.figures import Figure, Setup, in_turns
 
 _ROUNDS = 15
@@ -51,11 +52,13 @@ def measure(setup: Setup) -> Iterator[Figure]:
             searched(workspace, call)
             searched(strangers, call)
         with_speaker = iter([_copy(workspace, stack) for _ in (*natural, *changed)])
-        without_speaker = iter([_copy(strangers, stack) for _ in natural])
+        without_speaker = iter([_copy(strangers, stack) for _ in natural * 2])
 
         def by_trident(call: Path, lead: bool) -> None:
             within = next(with_speaker if lead else without_speaker)
-            if (searched(within, call).best.outcome is Outcome.LEAD) != lead:
+            best = searched(within, call).best
+            screened = bool(best.recording.disguise and best.recording.disguise.screened)
+            if (best.outcome is Outcome.LEAD, screened) != (lead, not lead):
                 raise RuntimeError(f"{call.name} doesn't give the outcome that its row is for.")
 
         def by_peer(peer: str, call: Path) -> None:
@@ -63,20 +66,23 @@ def measure(setup: Setup) -> Iterator[Figure]:
             if ranking[0] != 0:
                 raise RuntimeError(f"{peer} ranks another voice first, so it is set up wrongly.")
 
-        plain, lead, unstored, restored, copied, cam, resemblyzer = in_turns(
+        engine = workspace.engine
+        plain, lead, doubtful, unstored, restored, copied, cam, resemblyzer = in_turns(
             _each(natural, lambda call: by_trident(call, lead=False)),
             _each(natural, lambda call: by_trident(call, lead=True)),
-            _each(natural, lambda call: workspace.engine.voices(call, call.name, Job())),
+            _each(natural, lambda call: searched(next(without_speaker), call, closed_set=True)),
+            _each(natural, lambda call: engine.voices(call, call.name, Job(), screen=True)),
             _each(changed, lambda call: searched(next(with_speaker), call)),
             _each(changed, lambda call: searched(workspace, call)),
             _each(natural, lambda call: by_peer(peers.CAM, call)),
             _each(natural, lambda call: by_peer(peers.RESEMBLYZER, call)),
             rounds=_ROUNDS,
         )
-    what = "A 20 s file with no lead, to a stored ranking"
+    what = "A plain 20 s file with no lead, to a stored ranking"
     yield Figure(what, plain, peers.CAM, cam, times_as_fast=1)
     yield Figure(what, plain, peers.RESEMBLYZER, resemblyzer)
     yield Figure("Its analysis alone", unstored, peers.CAM, cam)
+    yield Figure("A doubtful 20 s file", doubtful, peers.CAM, cam, at_most=8)
     yield Figure("A 20 s file that gives a lead", lead, peers.CAM, cam, at_most=8)
     yield Figure("A 20 s file through a voice changer", restored, peers.CAM, cam, at_most=8)
     yield Figure("The same, among its earlier copies", copied, peers.CAM, cam, at_most=8)
@@ -84,8 +90,7 @@ def measure(setup: Setup) -> Iterator[Figure]:
 
 def _copy(workspace: Workspace, stack: ExitStack) -> Workspace:
     """It runs on the same engine, and lasts as long as `stack`."""
-    parent = Path(stack.enter_context(TemporaryDirectory(dir=workspace.folder.parent)))
-    folder = shutil.copytree(workspace.folder, parent / "workspace")
+    folder = stack.enter_context(copy_of(workspace.folder))
     return stack.enter_context(Workspace(folder, engine=workspace.engine))
 
 

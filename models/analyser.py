@@ -64,10 +64,17 @@ class Analyser:
                 self._leave_cuda(error)
 
     def analyse(
-        self, path: Path | BinaryIO, name: str | None = None, selection: Selection | None = None
+        self,
+        path: Path | BinaryIO,
+        name: str | None = None,
+        selection: Selection | None = None,
+        screen: bool = False,
     ) -> Analysis:
-        """Analyse all the selected speech as one voice. Error messages call the file `name`."""
-        return self._as_one(*self._open(path, name, selection))
+        """Analyse all the selected speech as one voice. Error messages call the file `name`.
+
+        With `screen`, a plainly natural voice may get a screened voiceprint.
+        """
+        return self._as_one(*self._open(path, name, selection), screen)
 
     def voices(
         self,
@@ -76,6 +83,7 @@ class Analyser:
         selection: Selection | None = None,
         count: int | None = None,
         known: Sequence[KnownVoice] = (),
+        screen: bool = False,
     ) -> tuple[Analysis, ...]:
         """The selection's voices, at least one, in the order in which they first speak.
 
@@ -89,7 +97,7 @@ class Analyser:
         file, legs = self._open(path, name, selection)
         spoken = [leg for leg in legs if leg.seconds >= LEAST_SPEECH_S]
         if count == 1 or not spoken:
-            return (self._as_one(file, legs),)
+            return (self._as_one(file, legs, screen),)
         blocks_of_leg, windows_of_leg = zip(*(self._embed_leg(leg) for leg in spoken), strict=True)
         found = without_overlap(diarise(blocks_of_leg, count, known), blocks_of_leg)
         analyses = []
@@ -98,7 +106,7 @@ class Analyser:
             if len(found) > 1 or len(spoken) > 1 or ranges != leg.ranges:
                 voice = replace(file, selection=Selection(leg.channel, ranges, file.selection.raw))
             windows = windows_of_leg[index] if ranges == leg.ranges else None
-            analyses.append(self._analyse_voice(voice, leg, ranges, windows))
+            analyses.append(self._analyse_voice(voice, leg, ranges, screen, windows))
         return tuple(analyses)
 
     def turns(
@@ -196,11 +204,12 @@ class Analyser:
         found = found if whole else without_overlap(found, blocks)
         return tuple(Selection(legs[index].channel, ranges) for index, ranges in found)
 
-    def _as_one(self, file: Analysis, legs: Sequence[Leg]) -> Analysis:
+    def _as_one(self, file: Analysis, legs: Sequence[Leg], screen: bool) -> Analysis:
         """Treat the legs as one voice, by pooling their voiceprints."""
         longest, *others = sorted(legs, key=lambda leg: -leg.seconds)
         others = [leg for leg in others if leg.seconds >= LEAST_SPEECH_S]
-        sides = [self._analyse_voice(file, leg, leg.ranges) for leg in (longest, *others)]
+        screen = screen and not others  # a pool must not mix screened and full voiceprints
+        sides = [self._analyse_voice(file, leg, leg.ranges, screen) for leg in (longest, *others)]
         whole = sides[0]
         voiceprints = [side.voiceprint for side in sides if side.voiceprint]
         if len(voiceprints) < 2:
@@ -223,15 +232,17 @@ class Analyser:
         file: Analysis,
         leg: Leg,
         ranges: tuple[Range, ...],
+        screen: bool,
         windows: WindowEmbeddings | None = None,
     ) -> Analysis:
         """`windows`, if given, must be of exactly this speech, and the speech must be one block."""
         voiceprints, spans, seconds, qualities = [], [], 0.0, []
+        screen = screen and timeline.count_blocks(ranges) == 1  # wav2vec2 hears little of more
         for speech in timeline.blocks(leg.pieces(ranges), ranges):
             seconds += speech.seconds
             qualities.append(leg.quality(speech))
             if speech.seconds >= LEAST_SPEECH_S:
-                voiceprint, probabilities = self._embed_by_window(speech, windows)
+                voiceprint, probabilities = self._embed_by_window(speech, windows, screen)
                 voiceprints.append(voiceprint)
                 spans += _spans(speech.ranges, probabilities)
         typical = sorted(qualities, key=lambda quality: quality.snr_db or 0)[len(qualities) // 2]
@@ -248,13 +259,13 @@ class Analyser:
         )
 
     def _embed_by_window(
-        self, speech: Speech, windows: WindowEmbeddings | None
+        self, speech: Speech, windows: WindowEmbeddings | None, screen: bool
     ) -> tuple[Voiceprint, list[float]]:
         """The voiceprint and, if the engine gives them, probabilities of disguise over time."""
 
         def embed() -> tuple[Voiceprint, list[float]]:
             if isinstance(self._engine, TridentEngine):
-                return self._engine.embed_by_window(speech, windows)
+                return self._engine.embed_by_window(speech, windows, screen)
             return self._engine.embed(speech), []
 
         return self._with_cpu_fallback(embed)

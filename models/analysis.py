@@ -37,3 +37,7 @@ class Analysis:
     selection: Selection = WHOLE  # analysing it gives this voice again
     quality: Quality | None = None
     disguise_spans: tuple[DisguiseSpan, ...] = ()  # in order; none where the engine can't tell
+
+    @property
+    def screened(self) -> bool:
+        return self.voiceprint is not None and self.voiceprint.screened

@@ -33,6 +33,7 @@ class Disguise:
     # A voice changer's estimated shifts, in semitones. None if no changer was undone.
     pitch_shift: float | None = None
     formant_shift: float | None = None
+    screened: bool = False  # only the light networks have heard it, and found it plainly natural
 
     @property
     def detected(self) -> bool:
@@ -59,6 +60,11 @@ class Voiceprint:
     @property
     def synthetic(self) -> bool:
         return self.disguise is not None and self.disguise.synthetic
+
+    @property
+    def screened(self) -> bool:
+        """It then has no pronunciation, and gives no lead, hit or link before a second look."""
+        return self.disguise is not None and self.disguise.screened
 
     @property
     def pronunciation(self) -> Floats:
@@ -165,6 +171,8 @@ def _pooled_disguise(disguises: Sequence[Disguise | None], shares: np.ndarray) -
     members, weights = zip(*(disguised or heard), strict=True)
     probability = float(np.average([each.probability for each in members], weights=weights))
     longest = members[int(np.argmax(weights))]
+    if not disguised:
+        return Disguise(probability, UNKNOWN_FAMILY, screened=any(e.screened for e in members))
     partly_synthetic = longest.synthetic and len(members) < len(heard)
     if partly_synthetic or any(each.family != longest.family for each in members):
         return Disguise(probability, UNKNOWN_FAMILY)

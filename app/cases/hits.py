@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from app.cases.archive import callers, embed_archive
+from app.cases.archive import callers, embed_archive, recording_of
+from app.cases.screened import look_again
 from app.cases.stale_hits import dismiss_stale_hits
 from app.cases.unshared import unshared_hits
 from app.errors import CaseworkError
@@ -35,6 +36,7 @@ from database.tables.gallery import SuspectRow
 from database.tables.results import ArchiveRow, HitRow, ReviewRow
 from models.calibration import search_archive
 from models.calibration.gallery import sounds_disguised
+from models.calibration.screening import near_in_archive
 
 FALSE_HIT_RATE = 0.01  # for one suspect against the whole archive
 
@@ -154,6 +156,9 @@ def _find_hits(
     in_use = calibration_in_use(workspace, session)
     if in_use is None:
         return [], [_UNCALIBRATED]
+    voiceprints = [each.voiceprint for each in unknown]
+    near = near_in_archive(in_use.calibration, references, voiceprints, FALSE_HIT_RATE)
+    left_out = look_again(finder, (recording_of(session, unknown[call]) for call in near))
 
     earlier = EarlierCalls(finder, session)
     found, shared, copies = unshared_hits(
@@ -192,7 +197,7 @@ def _find_hits(
         for call in sorted(shared.keys() - hit_calls)
         for entry in unknown[call].entry_ids
     ]
-    return to_hits(session, rows), [*notes, *dismissed]
+    return to_hits(session, rows), [*left_out, *notes, *dismissed]
 
 
 def to_hits(session: Session, rows: Sequence[HitRow]) -> list[ArchiveHit]:

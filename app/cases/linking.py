@@ -5,8 +5,9 @@ from functools import partial
 
 import numpy as np
 
+from app.cases.screened import look_again
 from app.cases.unshared import unshared_links
-from app.cases.voices import CaseVoice, voices_of
+from app.cases.voices import CaseVoice, Part, voices_of
 from app.job import Job
 from app.shared_audio.finder import SharedAudioFinder
 from app.workspace import Workspace
@@ -17,6 +18,7 @@ from database.session import Session
 from database.tables.findings import FindingRow, LinkKind, LinkRow
 from models.calibration import Calibration, link_calls
 from models.calibration.impostors import per_search_rates
+from models.calibration.screening import near_each_other
 from models.voiceprint import Voiceprint, scores, template
 
 # The chance that a new voice gets any such link with a stranger's.
@@ -32,8 +34,17 @@ def pass_over_unlike(
     model, case_id = workspace.model, rows[0].case_id
     ids = findings.ids_to_link(session, case_id, model.sha256, (row.id for row in rows))
     for voice in voices_of(session, model, case_id, ids) if ids else ():
-        if not _candidates(workspace, session, calibration, voice)[0]:
+        if not _candidates_of(workspace, session, calibration, voice)[0]:
             _store(session, model.sha256, voice.finding, [])
+
+
+def near_a_voice(
+    workspace: Workspace, session: Session, calibration: Calibration, case_id: int, voice: Part
+) -> bool:
+    """Whether a voice that isn't filed yet may get a link with one of another file."""
+    parts = findings.compared_parts(session, workspace.model.sha256, case_id)
+    others, _ = _candidates(workspace, session, calibration, case_id, voice[1], parts)
+    return any(each.longest[0].sha256 != voice[0].sha256 for each in others)
 
 
 def link_voices(
@@ -48,10 +59,9 @@ def link_voices(
     with workspace.store.reading(routine=True) as session:
         waiting = findings.ids_to_link(session, case_id, model.sha256, ids)
         voices = voices_of(session, model, case_id, waiting) if waiting else []
-    for done, voice in enumerate(voices):
+    for done, waited in enumerate(voices):
         job.part(done, len(voices)).report("Looking for the caller in the case's other calls")
-        with workspace.store.reading(routine=True) as session:
-            others, count = _candidates(workspace, session, calibration, voice)
+        voice, others, count = finder.run(partial(_looked_again, finder, calibration, waited))
         links = {each: _link(finder, calibration, voice, each, count) for each in others}
         with workspace.store.writing(routine=True) as session:
             if row := _unchanged(session, voice):
@@ -63,18 +73,43 @@ def link_voices(
                 )
 
 
+def _looked_again(
+    finder: SharedAudioFinder, calibration: Calibration, voice: CaseVoice
+) -> tuple[CaseVoice, list[CaseVoice], int]:
+    """The voice, and what `_candidates` gives, once wav2vec2 has heard them all."""
+    workspace, row = finder.workspace, voice.finding
+    with workspace.store.reading(routine=True) as session:
+        if voice.voiceprint.screened:
+            voice = next(iter(voices_of(session, workspace.model, row.case_id, [row.id])), voice)
+        others, count = _candidates_of(workspace, session, calibration, voice)
+    involved = (voice, *others) if others else ()
+    look_again(finder, (each.longest[0] for each in involved if each.voiceprint.screened))
+    return voice, others, count
+
+
 def _unchanged(session: Session, voice: CaseVoice) -> FindingRow | None:
     """Its finding, unless the voice was corrected, moved or erased while it was compared."""
     row, old = session.get_one(FindingRow, voice.finding.id), voice.finding
     return row if row.usable and (row.case_id, row.speech) == (old.case_id, old.speech) else None
 
 
-def _candidates(
+def _candidates_of(
     workspace: Workspace, session: Session, calibration: Calibration, voice: CaseVoice
 ) -> tuple[list[CaseVoice], int]:
-    """The voices that are at least near this one, and the number that it was compared with."""
-    model, own = workspace.model, voice.longest[1]
-    parts = findings.compared_parts(session, model.sha256, voice.finding)
+    row = voice.finding
+    parts = findings.compared_parts(session, workspace.model.sha256, row.case_id, row.call_id)
+    return _candidates(workspace, session, calibration, row.case_id, voice.longest[1], parts)
+
+
+def _candidates(
+    workspace: Workspace,
+    session: Session,
+    calibration: Calibration,
+    case_id: int,
+    own: Voiceprint,
+    parts: Sequence[findings.VoicePart],
+) -> tuple[list[CaseVoice], int]:
+    """The voices that are at least near, or may be at a second look; and how many were compared."""
     owners = {each.analysis_id: each.finding_id for each in parts if each.analysis_id}
     if not owners:
         return [], 0
@@ -86,8 +121,13 @@ def _candidates(
     order = np.argsort(-scores(own, np.array([known[id_] for id_ in owners])))[:_NEAREST]
     nearest = np.array(list(owners.values()))[order].tolist()
     rate = _rate(LinkKind.NEAR, len(owners))
-    others = voices_of(session, model, voice.finding.case_id, nearest)
-    return [v for v in others if link_calls(calibration, [own, v.longest[1]], rate)], len(owners)
+
+    def is_near(other: Voiceprint) -> bool:
+        test = near_each_other if own.screened or other.screened else link_calls
+        return bool(test(calibration, [own, other], rate))
+
+    others = voices_of(session, workspace.model, case_id, nearest)
+    return [each for each in others if is_near(each.longest[1])], len(owners)
 
 
 def _rate(kind: LinkKind, count: int) -> float:

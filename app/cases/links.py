@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from itertools import product
 
-from app.cases.archive import callers, embed_archive, holding_shared_audio
+from app.cases.archive import callers, embed_archive, holding_shared_audio, recording_of
+from app.cases.screened import look_again
 from app.cases.unshared import unshared_links
 from app.errors import CaseworkError
 from app.job import Job
@@ -17,6 +18,7 @@ from database.queries import archive, findings
 from models import calibration
 from models.calibration.calibration import LINKS
 from models.calibration.conditions import Condition
+from models.calibration.screening import near_each_other
 from models.voiceprint import ADAPTED
 
 CONVERTER_WARNING = (
@@ -41,7 +43,9 @@ def link_calls(
             "Validate it and adopt the calibration first."
         )
     left_out = embed_archive(workspace, job.part(0, 2))
-    job.part(1, 2).report("Comparing the archived calls")
+    finder = SharedAudioFinder(workspace, job.part(1, 2))
+    left_out += finder.run(lambda: _look_again(finder, in_use.calibration, false_link_rate))
+    finder.job.report("Comparing the archived calls")
     with workspace.store.reading() as session:
         unknown, enrolled_as = callers(session, workspace.model), archive.enrolled_as(session)
         entries = {row.id: to_archived_call(row, enrolled_as) for row in archive.entries(session)}
@@ -49,7 +53,7 @@ def link_calls(
     ids = [each.entry_ids[0] for each in unknown]
     calls = [[entries[entry] for entry in each.entry_ids] for each in unknown]
     links, shared = unshared_links(
-        SharedAudioFinder(workspace, job.part(1, 2)),
+        finder,
         ids,
         [(entries[each.entry_ids[0]].recording, each.voiceprint) for each in unknown],
         lambda voiceprints: calibration.link_calls(
@@ -78,6 +82,13 @@ def link_calls(
         measured_false_link_rate=false_links,
         miss_rate=misses,
     )
+
+
+def _look_again(finder: SharedAudioFinder, by: calibration.Calibration, rate: float) -> list[str]:
+    with finder.workspace.store.reading() as session:
+        unknown = callers(session, finder.workspace.model)
+        near = near_each_other(by, [each.voiceprint for each in unknown], rate)
+        return look_again(finder, (recording_of(session, unknown[call]) for call in near))
 
 
 def _groups(

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
+from app.cases.screened import look_again
 from app.cases.voices import Part, voices_of
 from app.gallery.templates import embed_again
 from app.job import Job
@@ -29,6 +30,7 @@ from database.session import Session
 from database.tables.findings import RecognitionRow
 from database.tables.people import PersonReferenceRow
 from models.calibration import Gallery, decide
+from models.calibration.screening import near_in_gallery
 from models.errors import AudioError
 from models.voiceprint import Voiceprint, pool, scores
 
@@ -67,9 +69,17 @@ class KnownPeople:
         found = self._best([voiceprint for _, voiceprint in parts])
         return found and self._without_shared_audio(found.person_id, parts)
 
+    def is_near(self, voiceprint: Voiceprint) -> bool:
+        """Whether the voice is only screened, and near enough to one of them for a second look."""
+        if not (self._in_use and voiceprint.screened):
+            return False
+        calibration = self._in_use.calibration
+        return near_in_gallery(calibration, voiceprint, self._gallery(), FALSE_RECOGNITION_RATE)
+
     def store(self, ids: Iterable[int] | None = None) -> list[int]:
         """Recognise the case's voices, or some. Returns the changed findings' numbers."""
         voices = voices_of(self._session, self._model, self._case_id, ids)
+        look_again(self._finder, (v.longest[0] for v in voices if self.is_near(v.voiceprint)))
         stored, changed = people.recognitions(self._session, (v.finding.id for v in voices)), []
         for voice in voices:
             old, new = stored.get(voice.finding.id), self.recognise(voice.parts)
@@ -84,11 +94,13 @@ class KnownPeople:
         settle(self._session, [row.id for row in changed])
         return [row.number for row in changed]
 
+    def _gallery(self) -> Gallery:
+        return Gallery.of([list(each.values()) for each in self._embedded.values()])
+
     def _best(self, voiceprints: Sequence[Voiceprint]) -> Recognition | None:
         if not (self._in_use and voiceprints):
             return None
-        voiceprint = pool(voiceprints)
-        known = Gallery.of([list(each.values()) for each in self._embedded.values()])
+        voiceprint, known = pool(voiceprints), self._gallery()
         decision = decide(self._in_use.calibration, voiceprint, known, FALSE_RECOGNITION_RATE)
         if not decision.lead:
             return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from app.gallery.set_aside import set_aside_outliers, unchecked_references
@@ -121,8 +122,13 @@ def _store_template(workspace: Workspace, finder: SharedAudioFinder, suspect_id:
             _log_embedding(session, workspace.model, suspect=suspect_id, set_aside=aside or None)
 
 
-def embed_again(workspace: Workspace, excerpt: ExcerptRow, name: str, job: Job) -> None:
-    """Store this model's voiceprint of an excerpt, or raise `AudioError`."""
+def embed_again(
+    workspace: Workspace, excerpt: ExcerptRow, name: str, job: Job, warnings: Sequence[str] = ()
+) -> None:
+    """Store this model's full voiceprint of an excerpt, or raise `AudioError`.
+
+    `warnings` are those of an earlier analysis, which may have read more of the file.
+    """
     try:
         path = workspace.store.evidence.source(excerpt.sha256, name)
     except WorkspaceError as error:
@@ -130,6 +136,7 @@ def embed_again(workspace: Workspace, excerpt: ExcerptRow, name: str, job: Job) 
     analysis = workspace.engine.analyse(path, name, job, Selection.from_text(excerpt.selection))
     if analysis.voiceprint is None:
         raise AudioError(too_little_speech(name, analysis))
+    analysis = replace(analysis, warnings=tuple(warnings) or analysis.warnings)
     with workspace.store.writing() as session:
         if not recordings.needs_voiceprint(session, excerpt.id):
             return  # removed meanwhile, or erased: its voiceprint must not come back

@@ -14,6 +14,7 @@ from app.identify.request import KEPT_CANDIDATES as KEPT_CANDIDATES
 from app.identify.request import OnStored as OnStored
 from app.identify.request import SearchOptions as SearchOptions
 from app.identify.request import pooled_probe, search_probes
+from app.identify.second_look import may_screen
 from app.identify.updating import after_shared_audio, follow_up
 from app.intake import Excerpt, Intake, Source, as_excerpt, source_name, take_in, take_voices
 from app.job import Job
@@ -26,7 +27,7 @@ from app.shared_audio.finder import SharedAudioFinder
 from app.voices import tidied
 from app.workspace import Workspace
 from database.errors import WorkspaceError
-from models.errors import ModelError
+from models.errors import AudioError, ModelError
 
 
 def identify(
@@ -66,8 +67,9 @@ def identify_voices(
     parts = [selection for voice in wanted for selection in voice.selections]
     try:
         with ExitStack() as staging:
+            screen = may_screen(workspace, options.closed_set)
             taken = taken or staging.enter_context(
-                take_voices(workspace, call, job, parts=parts, case=options.case)
+                take_voices(workspace, call, job, parts=parts, case=options.case, screen=screen)
             )
             if isinstance(taken, Failure):
                 return taken
@@ -80,7 +82,7 @@ def identify_voices(
             found, filed = finder.run(
                 lambda: search_probes(workspace, probes, choice, options, job, finder, on_stored)
             )
-    except (WorkspaceError, ModelError) as error:
+    except (WorkspaceError, ModelError, AudioError) as error:
         return _not_searched(call, error)
     after_shared_audio(workspace, found.searches, job.silent())
     follow_up(workspace, filed, job.silent())

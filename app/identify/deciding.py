@@ -9,15 +9,20 @@ from app.outcome.disguise import synthetic_speech
 from app.outcome.references import ALL_WAITING
 from app.records import Outcome
 from app.records.decisions import Decision, calibrated
+from app.records.rows import to_gallery
 from app.shared_audio.voices import TrimmedVoice
 from app.shared_audio.wording import same_recording
 from app.workspace import Workspace
 from app.workspace.calibrations import NamedCalibration
+from database.findings.claims import REAL_SUPPORT
 from database.queries import gallery
+from database.ranking import Ranking
 from database.session import Session
 from models import calibration
 from models.analysis import Analysis
 from models.calibration import Gallery
+from models.calibration.pairs import RIVALS
+from models.calibration.screening import near_in_gallery
 from models.voiceprint import Voiceprint
 
 UNCALIBRATED = Decision(
@@ -40,6 +45,16 @@ def decide(
         return UNCALIBRATED
     found = calibration.decide(by.calibration, voiceprint, suspects, false_lead_rate)
     return calibrated(found, by.info, closed_set)
+
+
+def near_a_suspect(
+    session: Session, by: NamedCalibration, voiceprint: Voiceprint, ranking: Ranking, rate: float
+) -> bool:
+    """Whether a second look may make a screened voice's first rank a lead or worth listening to."""
+    if not ranking.gallery_size:
+        return False
+    best = to_gallery(session, ranking.entries[: 1 + RIVALS], ranking.gallery_size)
+    return near_in_gallery(by.calibration, voiceprint, best, rate, REAL_SUPPORT)
 
 
 def unassessable(

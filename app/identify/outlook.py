@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from app.cases.voices import CaseVoice
 from app.gallery.current import CurrentGallery
-from app.identify.deciding import decide
+from app.identify.deciding import decide, near_a_suspect
 from app.identify.ranking import rank
 from app.records import Candidate
 from app.records.rows import to_candidates, to_gallery
@@ -35,10 +35,17 @@ class Outlook:
         self._suspects = CurrentGallery(workspace, session, people.limit_of(session, case_id))
         self.has_suspects = self._suspects.unranked().gallery_size > 0
 
+    def is_near(self, voice: CaseVoice, rate: float) -> bool:
+        """Whether the voice is only screened, and near enough to a suspect for a second look."""
+        if not (voiceprint := voice.voiceprint).screened:
+            return False
+        ranking = rank(self._suspects, voiceprint, 1 + RIVALS).speaker
+        return near_a_suspect(self._session, self._calibration, voiceprint, ranking, rate)
+
     def would_change(self, voices: Sequence[CaseVoice], rate: float, last_search_id: int) -> bool:
         """Whether these voices, as one, now point to a suspect more strongly than is on record."""
         session, voiceprint = self._session, pool([voice.voiceprint for voice in voices])
-        if voiceprint.synthetic:
+        if voiceprint.synthetic or voiceprint.screened:
             return False
         ranking = rank(self._suspects, voiceprint, 1 + RIVALS).speaker
         # Only where the first rank is a lead can a lower one be.

@@ -13,9 +13,10 @@ from app.gallery.current import CurrentGallery
 from app.gallery.templates import complete_gallery
 from app.identify.probe import Probe
 from app.identify.searching import Searcher
+from app.identify.second_look import SecondLook
 from app.identify.storing import store_search
 from app.identify.warnings import search_warnings
-from app.intake import Intake
+from app.intake import Intake, in_full
 from app.job import Job
 from app.names import DEFAULT_CASE
 from app.outcome.false_leads import rate_for_each
@@ -69,26 +70,30 @@ def search_probes(
         calibration, closed_set = calibration_in_use(workspace, session), options.closed_set
         calls = EarlierCalls(finder, session, taken)
         known_people = KnownPeople(finder, session, case.id, calls)
+        rate = options.false_lead_rate
+        searcher = Searcher(
+            workspace, session, suspects, calibration, finder, calls, rate, closed_set, options.keep
+        )
+        second_look = SecondLook(
+            workspace,
+            session,
+            case.id,
+            calibration,
+            rate,
+            known_people,
+            lambda voiceprint: searcher.rank(voiceprint).speaker,
+        )
+        probes = [_looked_again(finder, second_look, each) for each in probes]
         known = [not choice.together and _is_known(known_people, each) for each in probes]
         group = replace(choice, known_voices=sum(known)).to_row(
-            len(probes), options.false_lead_rate, suspects.expired, suspects.only
+            len(probes), rate, suspects.expired, suspects.only
         )
         store = partial(
             store_search, case=case, examiner=options.examiner, group=group, closed_set=closed_set
         )
         searches = []
-        for given, rate in zip(probes, _rates(probes, known, options.false_lead_rate), strict=True):
-            probe, rankings, decision = Searcher(
-                workspace,
-                session,
-                suspects,
-                calibration,
-                finder,
-                calls,
-                rate,
-                closed_set,
-                options.keep,
-            ).search(given)
+        for given, share in zip(probes, _rates(probes, known, rate), strict=True):
+            probe, rankings, decision = replace(searcher, false_lead_rate=share).search(given)
             expired = len(suspects.expired)
             warnings = search_warnings(session, probe, rankings.speaker, expired, calibration)
             warnings += dismiss_stale_hits(finder, session, calls.found)
@@ -109,6 +114,18 @@ def search_probes(
         if on_stored:
             on_stored(session, searches)
         return SearchGroup(tuple(searches)), filed
+
+
+def _looked_again(finder: SharedAudioFinder, second_look: SecondLook, probe: Probe) -> Probe:
+    """A screened probe has only one part."""
+    voice = probe.parts[0].intake
+    key = "second look", voice.recording
+    if not second_look.is_due(voice):
+        return probe
+    full = finder.between_attempts(
+        key, partial(in_full, finder.workspace.engine, voice, finder.job)
+    )
+    return replace(probe, parts=[TrimmedVoice(full)])
 
 
 def _embed_known_people(workspace: Workspace, name: str, job: Job) -> None:

@@ -47,7 +47,7 @@ class Searcher:
     def search(self, probe: Probe) -> tuple[Probe, Rankings, Decision]:
         """Also returns the probe as it was searched: without audio that was heard elsewhere."""
         while True:
-            rankings = self._rank(probe.voiceprint)
+            rankings = self.rank(probe.voiceprint)
             decision = self._decide(probe, rankings.speaker)
             pointed_to = self._references_pointed_to(rankings.speaker, decision)
             clips = dict.fromkeys([*pointed_to, *self._references_cut_from(probe)])
@@ -76,7 +76,7 @@ class Searcher:
         ]
         return confirmed(self.finder, decision, probe.voiceprint, shared, leads)
 
-    def _rank(self, voiceprint: Voiceprint | None) -> Rankings:
+    def rank(self, voiceprint: Voiceprint | None) -> Rankings:
         if voiceprint is None or voiceprint.synthetic:
             return Rankings(self.suspects.unranked())
         imitated = _KEPT_IMITATED if Condition.of(voiceprint).disguised else 0

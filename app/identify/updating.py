@@ -12,6 +12,7 @@ from app.cases import existing_case
 from app.cases.findings import is_known, is_outdated
 from app.cases.linking import link_voices
 from app.cases.recognition import KnownPeople, embed_known_people
+from app.cases.screened import look_again
 from app.cases.voices import CaseVoice, embed_voices, voices_of
 from app.errors import Cancelled, CaseworkError
 from app.gallery.templates import complete_gallery
@@ -25,6 +26,7 @@ from app.outcome.false_leads import FALSE_LEAD_RATES, rate_for_each
 from app.records import Failure, Search
 from app.records.choices import PendingChoice
 from app.records.findings import Basis
+from app.records.rows import to_analysis
 from app.shared_audio.calls import EarlierCalls
 from app.shared_audio.finder import SharedAudioFinder
 from app.shared_audio.first_calls import shared_speech
@@ -191,20 +193,42 @@ def _search_again(
     job: Job,
     suspect_id: int | None = None,
 ) -> list[str]:
+    finder = SharedAudioFinder(workspace, job.silent())
+    due, left_out = finder.run(lambda: _due_again(finder, case, by, job, suspect_id))
+    return left_out + _search(workspace, case, due, job)
+
+
+def _due_again(
+    finder: SharedAudioFinder, case: CaseRow, by: NamedCalibration, job: Job, suspect_id: int | None
+) -> tuple[list[_Due], list[str]]:
+    """Also returns a warning for each screened voice that couldn't be given its second look."""
+    workspace = finder.workspace
     with complete_gallery(workspace, [], job) as session:
         outlook = Outlook(workspace, session, case.id, by, suspect_id)
         voices = voices_of(session, workspace.model, case.id)
+        rated = list(_with_rates(voices)) if outlook.has_suspects else []
+        near = (voice.longest[0] for voice, rate in rated if outlook.is_near(voice, rate))
+        left_out = look_again(finder, near)
         shared = () if suspect_id else calls.shared_since(session)
         with_notice = {row.id for row in _leads_with_notice(session, workspace, shared)}
         due = []
-        for voice, rate in _with_rates(voices) if outlook.has_suspects else ():
+        for voice, rate in rated:
             job.check()
             row = voice.finding
             stale = row.outdated if suspect_id else is_outdated(row, workspace.model.sha256)
-            stale |= row.id in with_notice
+            stale |= row.id in with_notice or _screening_overturned(session, voice)
             if stale or outlook.would_change([voice], rate, row.voice_search_id):
                 due.append(_again(session, voice, rate))
-    return _search(workspace, case, due, job)
+    return due, left_out
+
+
+def _screening_overturned(session: Session, voice: CaseVoice) -> bool:
+    """Whether a second look has heard a disguise since the voice's last search screened it."""
+    disguise = voice.voiceprint.disguise
+    search = (
+        disguise and disguise.detected and session.get(SearchRow, voice.finding.voice_search_id)
+    )
+    return bool(search and any(to_analysis(each.analysis).screened for each in search.inputs))
 
 
 def _with_rates(voices: Sequence[CaseVoice]) -> Iterator[tuple[CaseVoice, float]]:

@@ -126,6 +126,7 @@ def take_voices(
     parts: Sequence[Selection] = (),
     engine: EngineProcess | None = None,
     case: str | None = None,
+    screen: bool = False,
 ) -> Iterator[list[Intake] | Failure]:
     """Stage and analyse a source, and yield at least one voice, or a `Failure`.
 
@@ -135,6 +136,8 @@ def take_voices(
     The known people of `case` help to find a file's voices the first time. Those voices are stored
     and stand in every case, so that a voice's number always means the same speech. Voices of a
     given `count` aren't stored, and so get no help.
+
+    With `screen`, a voice that diarisation finds may be only screened.
     """
     engine = engine or workspace.engine
     name, excerpt = source_name(source), as_excerpt(source)
@@ -151,14 +154,29 @@ def take_voices(
                 ]
             else:
                 result = _find_voices(
-                    workspace, engine, staged, name, excerpt.selection, count, case, job
+                    workspace, engine, staged, name, excerpt.selection, count, case, job, screen
                 )
                 result = _picked(result, excerpt.voice)
+                if isinstance(result, list) and not screen:
+                    result = [in_full(engine, each, job) for each in result]
         except AudioError as error:
             headerless = isinstance(error, UnknownFormatError)
             reason = with_raw_options(error) if headerless else str(error)
             result = Failure(name, reason, staged.sha256 if staged else None, headerless)
         yield result
+
+
+def in_full(engine: EngineProcess, voice: Intake, job: Job) -> Intake:
+    """The voice after a second look, if it was only screened. Raises `AudioError`."""
+    screened = voice.analysis
+    if not screened.screened:
+        return voice
+    full = engine.analyse(voice.staged.source, voice.name, job, screened.selection)
+    full = replace(full, warnings=screened.warnings)
+    among = voice.among and replace(
+        voice.among, voices=[full if each is screened else each for each in voice.among.voices]
+    )
+    return replace(voice, analysis=full, among=among)
 
 
 def staged_copy(
@@ -234,12 +252,24 @@ def _analyse_as_one(
 ) -> Intake:
     model = workspace.model
     with workspace.store.reading(routine=True) as session:
-        excerpt = recordings.find_excerpt(session, staged.sha256, selection.text)
-        row = excerpt and recordings.current_analysis(session, excerpt.id, model.sha256)
-        stored = to_analysis(row) if row else None
+        stored = _stored_in_full(session, staged, selection, model)
         warnings = copy_warnings(session, staged.sha256)
     analysis = stored or _warned(engine.analyse(staged.source, name, job, selection), warnings)
     return Intake(name, staged, model, analysis)
+
+
+def _stored_in_full(
+    session: Session, staged: Staged, selection: Selection, model: Model
+) -> Analysis | None:
+    excerpt = recordings.find_excerpt(session, staged.sha256, selection.text)
+    row = excerpt and recordings.current_analysis(session, excerpt.id, model.sha256)
+    return to_analysis(row) if row else None
+
+
+def _best(session: Session, staged: Staged, voice: Analysis, model: Model) -> Analysis:
+    """A screened voice gives way to its full analysis, if that is stored."""
+    full = _stored_in_full(session, staged, voice.selection, model) if voice.screened else None
+    return full or voice
 
 
 def _find_voices(
@@ -251,16 +281,19 @@ def _find_voices(
     count: int | None,
     case: str | None,
     job: Job,
+    screen: bool,
 ) -> list[Intake]:
     model = workspace.model
     with workspace.store.reading(routine=True) as session:
         excerpt = None if count else recordings.find_excerpt(session, staged.sha256, selection.text)
         if excerpt and (rows := recordings.found_voices(session, excerpt.id, model.sha256)):
-            return [Intake(name, staged, model, to_analysis(row)) for row in rows]
+            voices = [_best(session, staged, to_analysis(row), model) for row in rows]
+            return [Intake(name, staged, model, voice) for voice in voices]
         warnings = copy_warnings(session, staged.sha256)
     known = known_speech(workspace, case) if case and not count else ()
-    found = engine.voices(staged.source, name, job, selection, count, known)
-    voices = [_warned(voice, warnings) for voice in found]
+    found = engine.voices(staged.source, name, job, selection, count, known, screen)
+    with workspace.store.reading(routine=True) as session:
+        voices = [_best(session, staged, _warned(voice, warnings), model) for voice in found]
     among = None if count else FoundVoices(selection, voices)
     return [Intake(name, staged, model, voice, among) for voice in voices]
 

@@ -13,6 +13,7 @@ IMITATED_NOTE = (
     "These suspects sound most like the disguised voice. That is no lead: someone always comes "
     "first, and a person who was imitated may be a victim."
 )
+_SCREENED = "The voice was only screened, so its pronunciation wasn't compared."
 
 
 def disguise_word(disguise: Disguise | None) -> str:
@@ -29,6 +30,8 @@ def disguise_sentence(disguise: Disguise | None) -> str:
     if disguise.synthetic:
         return f"The speech appears to be synthetic: made from text (probability {shown})."
     chance = f"probability of disguise {shown}"
+    if disguise.screened:
+        return f"No disguise was detected ({chance}). {_SCREENED}"
     if not disguise.detected:
         return f"No disguise was detected ({chance})."
     found = f"The voice appears to be disguised ({chance}; family: {disguise.family})."

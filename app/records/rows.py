@@ -26,7 +26,7 @@ from database.queries import gallery, privacy, recordings, rulings, templates
 from database.ranking import RANKING
 from database.session import Session
 from database.tables.gallery import ReferenceRow, RulingRow, SuspectRow
-from database.tables.recordings import AnalysisRow, ExcerptRow
+from database.tables.recordings import EDITION, SCREENED_EDITION, AnalysisRow, ExcerptRow
 from database.tables.results import ArchiveRow, ComparisonRow, SearchRow, SharedAudioRow
 from models.analysis import Analysis, DisguiseSpan
 from models.calibration import NOT_VALIDATED, Gallery
@@ -39,10 +39,15 @@ from models.voiceprint import Voiceprint
 def store_analysis(
     session: Session, excerpt: ExcerptRow, model: Model, analysis: Analysis
 ) -> AnalysisRow:
-    """Store this model's analysis of the excerpt, or return the one that is stored already."""
-    row = recordings.current_analysis(session, excerpt.id, model.sha256) or AnalysisRow(
+    """Store this model's analysis of the excerpt, or return the one that is stored already.
+
+    A screened analysis is never stored after a full one, so the newest is always the better.
+    """
+    stored = recordings.current_analysis(session, excerpt.id, model.sha256, analysis.screened)
+    row = stored or AnalysisRow(
         excerpt=excerpt,
         model_sha256=model.sha256,
+        edition=SCREENED_EDITION if analysis.screened else EDITION,
         software_version=VERSION,
         device=analysis.device,
         device_notice=analysis.device_notice,

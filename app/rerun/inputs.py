@@ -81,7 +81,13 @@ def analyse_again(workspace: Workspace, search: Search, model: Model, job: Job) 
     with engine_of(workspace, model) as engine:
         try:
             return [
-                engine.analyse(file, each.name, job.part(index, len(files)), each.selection)
+                engine.analyse(
+                    file,
+                    each.name,
+                    job.part(index, len(files)),
+                    each.selection,
+                    bool(each.disguise and each.disguise.screened),
+                )
                 for index, (file, each) in enumerate(zip(files, search.recordings, strict=True))
             ]
         except AudioError as error:

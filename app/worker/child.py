@@ -47,6 +47,7 @@ class Request:
     diarise: bool  # find each voice and embed it by itself; otherwise embed all speech as one
     count: int | None = None  # of voices, if the analyst knows it
     known: tuple[KnownSpeech, ...] = ()
+    screen: bool = False  # a plainly natural voice may get a screened voiceprint
 
 
 class OddTurnsRequest(Request):
@@ -144,8 +145,10 @@ def _result(analyser: "Analyser", request: AnyRequest, pipe: Connection) -> obje
             return analyser.odd_turns(source, name, request.selection)
         if request.diarise:
             known = [voice for each in request.known if (voice := _known_voice(analyser, each))]
-            return analyser.voices(source, name, request.selection, request.count, known)
-        return (analyser.analyse(source, name, request.selection),)
+            return analyser.voices(
+                source, name, request.selection, request.count, known, request.screen
+            )
+        return (analyser.analyse(source, name, request.selection, request.screen),)
 
 
 @lru_cache(maxsize=64)  # every call of a case asks for the same people

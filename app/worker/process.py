@@ -75,10 +75,15 @@ class EngineProcess:
             return self._device
 
     def analyse(
-        self, path: Path | EncryptedFile, name: str, job: Job, selection: Selection = WHOLE
+        self,
+        path: Path | EncryptedFile,
+        name: str,
+        job: Job,
+        selection: Selection = WHOLE,
+        screen: bool = False,
     ) -> Analysis:
         """Analyse a selection as one voice. An unreadable file or a crash raises `AudioError`."""
-        return self._analyses(Request(path, name, selection, diarise=False), job)[0]
+        return self._analyses(Request(path, name, selection, diarise=False, screen=screen), job)[0]
 
     def voices(
         self,
@@ -88,9 +93,12 @@ class EngineProcess:
         selection: Selection = WHOLE,
         count: int | None = None,
         known: tuple[KnownSpeech, ...] = (),
+        screen: bool = False,
     ) -> tuple[Analysis, ...]:
         """One analysis for each voice found, or for `count` of them. It fails as `analyse` does."""
-        request = Request(path, name, selection, diarise=True, count=count, known=known)
+        request = Request(
+            path, name, selection, diarise=True, count=count, known=known, screen=screen
+        )
         return self._analyses(request, job)
 
     def odd_turns(

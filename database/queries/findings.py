@@ -182,9 +182,11 @@ def voice_parts(
     return _parts(session, model_sha256, scope)
 
 
-def compared_parts(session: Session, model_sha256: str, finding: FindingRow) -> list[VoicePart]:
-    """The recordings of the voices that this one could be linked with."""
-    others = (FindingRow.case_id == finding.case_id) & (FindingRow.call_id != finding.call_id)
+def compared_parts(
+    session: Session, model_sha256: str, case_id: int, call_id: int | None = None
+) -> list[VoicePart]:
+    """The recordings of the voices that one of this call could be linked with."""
+    others = (FindingRow.case_id == case_id) & FindingRow.call_id.is_distinct_from(call_id)
     return _parts(
         session, model_sha256, others & ~KNOWN & (FindingRow.compared_sha256 == model_sha256)
     )

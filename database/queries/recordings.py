@@ -12,15 +12,25 @@ from database.session import Session
 from database.tables.findings import FindingRow
 from database.tables.gallery import ReferenceRow
 from database.tables.people import PersonReferenceRow
-from database.tables.recordings import EDITION, AnalysisRow, ExcerptRow, FoundVoiceRow, RecordingRow
+from database.tables.recordings import (
+    EDITION,
+    SCREENED_EDITION,
+    AnalysisRow,
+    ExcerptRow,
+    FoundVoiceRow,
+    RecordingRow,
+)
 from database.tables.results import ArchiveRow
 
 WHOLE = ""  # the selection that takes all of a recording
 
 # What every search asks is built once, since building a query takes longer than running it.
 _EXCERPT = select(ExcerptRow).filter_by(sha256=bindparam("file"), selection=bindparam("part"))
-_CURRENT = select(AnalysisRow).filter_by(model_sha256=bindparam("model"), edition=EDITION)
-_ANALYSIS = _CURRENT.filter_by(excerpt_id=bindparam("excerpt"))
+_CURRENT = select(AnalysisRow).where(
+    AnalysisRow.model_sha256 == bindparam("model"),
+    AnalysisRow.edition.in_((EDITION, SCREENED_EDITION)),
+)
+_ANALYSIS = _CURRENT.filter_by(excerpt_id=bindparam("excerpt")).order_by(AnalysisRow.edition)
 _VOICES = (
     _CURRENT.join(FoundVoiceRow)
     .where(FoundVoiceRow.excerpt_id == bindparam("excerpt"))
@@ -43,14 +53,18 @@ def add_excerpt(session: Session, staged: Staged, selection: str = WHOLE) -> Exc
 
 
 def find_analysis(session: Session, excerpt_id: int, model_sha256: str) -> AnalysisRow | None:
-    """This model's newest analysis that has a voiceprint, or else its newest. Never an import."""
+    """This model's newest full analysis that has a voiceprint, or else its newest. No import."""
     query = select(AnalysisRow).filter_by(excerpt_id=excerpt_id, model_sha256=model_sha256)
-    query = query.where(AnalysisRow.edition > 0)
+    query = query.where(AnalysisRow.edition.between(1, EDITION))
     return session.scalar(query.order_by(AnalysisRow.voiceprint.is_(None), AnalysisRow.id.desc()))
 
 
-def current_analysis(session: Session, excerpt_id: int, model_sha256: str) -> AnalysisRow | None:
-    return session.scalar(_ANALYSIS, {"excerpt": excerpt_id, "model": model_sha256})
+def current_analysis(
+    session: Session, excerpt_id: int, model_sha256: str, or_screened: bool = False
+) -> AnalysisRow | None:
+    """The full analysis of today's edition. With `or_screened`, failing that, the screened one."""
+    row = session.scalar(_ANALYSIS, {"excerpt": excerpt_id, "model": model_sha256})
+    return row if row and (or_screened or row.edition == EDITION) else None
 
 
 def found_voices(session: Session, excerpt_id: int, model_sha256: str) -> Sequence[AnalysisRow]:

@@ -11,6 +11,8 @@ from database.tables.base import NumberedRow, Row, now
 # The version of the method that finds speech and voices. Only analyses of this edition are reused
 # for new searches; older ones stay with their results. Imported analyses have negative editions.
 EDITION = 6
+# A screened analysis of that edition has this one, so that the full analysis can stand beside it.
+SCREENED_EDITION = 1000 + EDITION
 
 
 class RecordingRow(Row):

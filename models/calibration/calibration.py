@@ -125,7 +125,7 @@ class Calibration:
     def leads(self, searches: Searches, rates: Sequence[float] | np.ndarray) -> np.ndarray:
         """(search, rate): whether the suspect who scores best is a lead."""
         passes = searches.best.score[:, None] > self.thresholds(searches, rates)
-        return passes & ~self.withholds(searches.best)[:, None]
+        return passes & ~(self.withholds(searches.best) | searches.best.call["screened"])[:, None]
 
     def withholds(self, pairs: Pairs) -> np.ndarray:
         """True for each pair that can't be a lead, however high its score.
@@ -161,6 +161,7 @@ class Calibration:
         """
         both = pairs.known["disguised"]
         withheld = np.where(both, self.two_disguised_calls is None, self.guard.may_imitate(pairs))
+        withheld |= pairs.call["screened"] | pairs.known["screened"]
         return withheld | pairs.call["synthetic"] | pairs.known["synthetic"]
 
     def links(self, pairs: Pairs, rates: Sequence[float] | np.ndarray) -> np.ndarray:

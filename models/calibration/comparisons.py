@@ -1,7 +1,7 @@
 """Decisions other than a call's search of the gallery."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -111,10 +111,24 @@ def link_calls(
     check_rate(false_lead_rate)
     if len(calls) < 2:
         return []
+    each, links = per_search_rates(len(calls) - 1, [false_lead_rate]), []
+    for pairs, ends in pairs_of_calls(calibration, calls):
+        for found in np.flatnonzero(calibration.links(pairs, each)):
+            pair = pairs[[found]]
+            first, second = sorted(ends[found].tolist())
+            threshold = float(calibration.call_thresholds(pair, each)[0, 0])
+            extrapolated = not calibration.covers_calls(pair, each[0])
+            score, disguised = float(pair.score[0]), bool(pair.known["disguised"][0])
+            links.append(Link(first, second, score, threshold, extrapolated, disguised))
+    return sorted(links, key=lambda link: -link.score)
+
+
+def pairs_of_calls(
+    calibration: Calibration, calls: Sequence[Voiceprint]
+) -> Iterator[tuple[Pairs, np.ndarray]]:
+    """Every pair once, a part at a time, with the indices of its two calls: (pair, 2)."""
     voices = describe_calls(calls, calibration.cohort_mean)
-    templates = np.array([template([call]) for call in calls])
-    each, numbers = per_search_rates(len(calls) - 1, [false_lead_rate]), np.arange(len(calls))
-    links = []
+    templates, numbers = np.array([template([call]) for call in calls]), np.arange(len(calls))
     for start in range(0, len(calls), _LINKED_AT_ONCE):
         some = slice(start, start + _LINKED_AT_ONCE)
         table = Pairs.table(calls[some], voices[some], templates, voices)
@@ -124,15 +138,7 @@ def link_calls(
         once = questioned_first(table.call, table.known) & (
             ~also_reversed | (numbers[some, None] < numbers)
         )
-        pairs, (rows, columns) = table[once], np.nonzero(once)
-        for found in np.flatnonzero(calibration.links(pairs, each)):
-            pair = pairs[[found]]
-            first, second = sorted([start + int(rows[found]), int(columns[found])])
-            threshold = float(calibration.call_thresholds(pair, each)[0, 0])
-            extrapolated = not calibration.covers_calls(pair, each[0])
-            score, disguised = float(pair.score[0]), bool(pair.known["disguised"][0])
-            links.append(Link(first, second, score, threshold, extrapolated, disguised))
-    return sorted(links, key=lambda link: -link.score)
+        yield table[once], np.argwhere(once) + np.array([start, 0])
 
 
 def confused_with(

@@ -155,7 +155,7 @@ def apply_rule(
     passes = float(best.score) > value
     reason = _why_withheld(calibration, condition) if natural else _KNOWN_DISGUISED
     return Decision(
-        lead=passes and not rule.withheld,
+        lead=passes and not (rule.withheld or voiceprint.screened),
         withheld=reason if passes and rule.withheld else None,
         threshold=threshold,
         ratios=_ratios(calibration, pairs),

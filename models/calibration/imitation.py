@@ -46,6 +46,7 @@ class ImitationGuard:
         suspected = (
             _predictors(pairs) @ self.suspicion >= 0 if self.suspicion else self.is_doubtful(pairs)
         )
+        suspected = suspected & ~pairs.call["screened"]  # it has no pronunciation to judge by
         restored = pairs.call["changer"] & (pairs.score > pairs.timbre + self.gain)
         return (pairs.call["disguised"] | suspected) & (pairs.timbre >= self.likeness) & ~restored
 

@@ -21,6 +21,7 @@ SIDE = np.dtype(
         ("changer", bool),
         ("adapted", bool),
         ("synthetic", bool),
+        ("screened", bool),
         ("disguise", np.float32),  # the engine's probability
         ("degradation", np.float32),
         ("inverse_seconds", np.float32),  # 1 / net speech
@@ -46,6 +47,7 @@ def _side(call: Voiceprint, cohort_mean: np.ndarray) -> tuple:
         condition.state == "changer",
         condition.state == ADAPTED,
         call.synthetic,
+        call.screened,
         call.disguise.probability if call.disguise else 0,
         call.degradation,
         1 / call.net_speech_s,

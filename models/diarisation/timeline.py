@@ -45,10 +45,14 @@ def divide_evenly(ranges: Sequence[Range], count: int) -> list[tuple[Range, ...]
     return divide(ranges, np.linspace(0, seconds_in(ranges), count + 1)[1:-1].tolist())
 
 
+def count_blocks(ranges: Iterable[Range]) -> int:
+    return math.ceil(seconds_in(ranges) / _LONGEST_BLOCK_S)
+
+
 def blocks(pieces: Iterator[Floats], ranges: Sequence[Range]) -> Iterator[Speech]:
     """Regroup the ranges' samples, from pieces of any length into equal blocks of bounded size."""
     spare = np.zeros(0, np.float32)
-    for part in divide_evenly(ranges, math.ceil(seconds_in(ranges) / _LONGEST_BLOCK_S)):
+    for part in divide_evenly(ranges, count_blocks(ranges)):
         length = sum(round(end * SAMPLE_RATE) - round(start * SAMPLE_RATE) for start, end in part)
         held, missing = [spare], length - len(spare)
         while missing > 0 and (piece := next(pieces, None)) is not None:

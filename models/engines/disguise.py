@@ -12,13 +12,15 @@ from models.network import classifier
 from models.network.classifier import LEAKING, NATURAL
 from models.network.trident import SCALE, SHIFTS
 from models.units import Floats
-from models.voiceprint import SYNTHETIC, UNKNOWN_FAMILY, Disguise
+from models.voiceprint import DISGUISED_FROM, SYNTHETIC, UNKNOWN_FAMILY, Disguise
 
 CHANGER = "changer"
 
 _FAMILY_SCALE = 10.0  # turns cosines into logits. Training's `SCALE` would be overconfident
 _LEAST_SHIFT = 3  # semitones of pitch; a smaller shift is within one voice's own range
 _CLEAR_FAMILY = 0.7  # the probability that a family needs in order to be named
+# Speech is plainly natural under this probability of disguise and these log-odds of synthesis.
+_PLAIN_BELOW, _SPOKEN_BELOW = 0.1, -0.5
 _log_sum = np.logaddexp.reduce  # SciPy's logsumexp takes a hundred times as long on so few numbers
 
 
@@ -70,6 +72,24 @@ class DisguiseDetector:
         if changed >= 0.5:
             return Disguise(probability, CHANGER)
         return Disguise(probability, self._family(encoding) if converted >= 0.5 else UNKNOWN_FAMILY)
+
+    def screen(
+        self, encoding: Encoding, by_window: Sequence[float], phase_logits: Floats
+    ) -> Disguise | None:
+        """The disguise of plainly natural speech, or None if there is any doubt.
+
+        `by_window` holds each window's probability of disguise. A good synthetic voice passes the
+        encoding's detectors, so the phase classifier is asked about that.
+        """
+        probability = self.detect(encoding).probability
+        synthetic = phase_logits[classifier.SYNTHETIC] - phase_logits[NATURAL]
+        if (
+            probability >= _PLAIN_BELOW
+            or max(by_window, default=0) >= DISGUISED_FROM
+            or (self.with_classifier is not None and synthetic >= _SPOKEN_BELOW)
+        ):
+            return None
+        return Disguise(probability, UNKNOWN_FAMILY, screened=True)
 
     def _family(self, encoding: Encoding) -> str:
         shares: Counter = Counter()

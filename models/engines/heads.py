@@ -1,7 +1,7 @@
 """A model's heads: pronunciation, the script, the speech classifier and the back end.
 
 The first three need wav2vec2, which costs four times as much as everything else in a search. So
-wav2vec2 is run on only a few windows of long speech.
+wav2vec2 is run on only a few windows of long speech, and not at all on a screened call.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -26,6 +26,7 @@ FIRST_WINDOWS = 3  # wav2vec2 is run on up to this many windows of any speech
 SCRIPT = 4  # its place among a voiceprint's parts
 
 _WINDOW = 12 * SAMPLE_RATE  # the most samples in one of those windows
+_SCREENED = 8 * SAMPLE_RATE  # the most samples whose phase is heard in a screening
 _NETWORKS_SHARE = 2 / 3  # of the speech classifier's logits; the rest is its linear part's
 _COHORT_DEVIATION = 0.11  # the standard deviation to which each call's cohort scores are scaled
 
@@ -111,17 +112,25 @@ class Heads(nn.Module):
     def classify_first_windows(self, samples: Floats, encoding: Encoding) -> Floats:
         return self.classify(list(islice(self.windows(samples), FIRST_WINDOWS)), encoding)
 
+    def classify_phase(self, samples: Floats) -> Floats | None:
+        """The phase classifier's logits for the start of the speech, if the model has one."""
+        if self.phase_classifier is None:
+            return None
+        return self.phase_classifier(self._tensor(samples[:_SCREENED])[None])[0].cpu().numpy()
+
     def parts(self, windows: Sequence[WindowSummary], encoding: Encoding) -> tuple[Floats, ...]:
         """A voiceprint's unit vectors: three voices, pronunciation, any script, surroundings."""
         sums = zip(*(window.sums for window in windows), strict=True)
         total = Sums(*(torch.stack(each).sum(dim=0) for each in sums))
-        statistics = self._tensor(encoding.statistics)
-        voices = self.back_end(self._tensor(np.concatenate(encoding.voices)), statistics)
-        parts = [*voices, self.pronunciation.embed(total)]
+        heard = [self.pronunciation.embed(total)]
         if self.script:
-            parts.append(self.script.embed(torch.stack([w.script for w in windows]).sum(dim=0)))
-        parts.append(self.back_end.surroundings(statistics))
-        return tuple(part.cpu().numpy() for part in parts)
+            heard.append(self.script.embed(torch.stack([w.script for w in windows]).sum(dim=0)))
+        return self._parts_with(heard, encoding)
+
+    def screened_parts(self, encoding: Encoding) -> tuple[Floats, ...]:
+        """As `parts`, with zeros for those that need wav2vec2."""
+        sizes = filter(None, (self.size.pronunciation.dimension, self.size.script))
+        return self._parts_with([torch.zeros(size) for size in sizes], encoding)
 
     def hears_converter(self, windows: Sequence[WindowSummary]) -> float | None:
         """The probability of the converter that the model was adapted to, if it is over a half."""
@@ -149,6 +158,12 @@ class Heads(nn.Module):
         """
         deviation = (self._tensor(query) @ self.cohort.T).std().clamp(min=1e-6).item()
         return query * (_COHORT_DEVIATION / deviation) ** converted
+
+    def _parts_with(self, heard: Sequence[Tensor], encoding: Encoding) -> tuple[Floats, ...]:
+        statistics = self._tensor(encoding.statistics)
+        voices = self.back_end(self._tensor(np.concatenate(encoding.voices)), statistics)
+        parts = *voices, *heard, self.back_end.surroundings(statistics)
+        return tuple(part.cpu().numpy() for part in parts)
 
     def _kind_logits(self, samples: Floats, features: Tensor) -> Tensor | None:
         if not (self.frame_classifier and self.phase_classifier):

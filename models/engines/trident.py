@@ -41,6 +41,7 @@ _RESTORED_S = 20  # only this much is restored, since each try is another pass o
 _CONVERTED_BENEATH_FROM = 0.8
 # From this probability of conversion, wav2vec2 is run on up to `_MOST_WINDOWS` windows.
 _MOST_WINDOWS, _MORE_WINDOWS_FROM = 15, 0.2
+_PRONUNCIATION_FOLLOWS = 0.45  # a natural call's usual cosine of pronunciation, for a score of 1
 
 
 def load_networks(model: Model) -> tuple[Encoder, Heads | None]:
@@ -96,15 +97,40 @@ class TridentEngine:
         return self._encoder.by_segment(samples, length)
 
     def embed_by_window(
-        self, speech: Speech, ge2e_windows: WindowEmbeddings | None = None
+        self, speech: Speech, ge2e_windows: WindowEmbeddings | None = None, screen: bool = False
     ) -> tuple[Voiceprint, list[float]]:
-        """The voiceprint, and the probability of disguise in equal parts of about two seconds."""
+        """The voiceprint, and the probability of disguise in equal parts of about two seconds.
+
+        With `screen`, plainly natural speech gets a screened voiceprint.
+        """
         detector = self._detector
         encoding, parts = self._encoder.encode_by_window(
             speech.samples, ge2e_windows, by_window=detector is not None
         )
         probabilities = [detector.detect(part).probability for part in parts] if detector else []
-        return self.voiceprint(speech, encoding), probabilities
+        screened = self.screened(speech, encoding, probabilities) if screen else None
+        return screened or self.voiceprint(speech, encoding), probabilities
+
+    def screened(
+        self, speech: Speech, encoding: Encoding, by_window: Sequence[float]
+    ) -> Voiceprint | None:
+        """The voiceprint without wav2vec2, or None if there is any doubt that the voice is natural.
+
+        Only wav2vec2 hears the converter that a model was adapted to, so such a model gives None.
+        """
+        if not (self.heads and self._detector) or self.heads.adaptation:
+            return None
+        by_phase = self.heads.classify_phase(speech.samples)
+        if by_phase is None or not (
+            disguise := self._detector.screen(encoding, by_window, by_phase)
+        ):
+            return None
+        parts = self.heads.screened_parts(encoding)
+        # Timbre stands in for the pronunciation, so that scores keep their usual size.
+        queries = self._who_spoke(parts, disguise, None)[None]
+        queries *= 1 + _PRONUNCIATION_FOLLOWS * self._blend.pronunciation[0]
+        own = self._assembled(speech, encoding, parts, parts, queries, disguise)
+        return replace(own, same_words=None)
 
     def voiceprint(self, speech: Speech, encoding: Encoding) -> Voiceprint:
         """Detect any disguise, and write the queries that suit it. docs/engine.md has the cases."""
@@ -135,6 +161,18 @@ class TridentEngine:
                 undone = (self._parts(windows, each) for each in restored)
                 queries = np.stack([_weighted(each, self._blend.restored) for each in undone])
                 queries += _weighted(parts, self._blend.unrestored)
+        return self._assembled(speech, encoding, parts, sounds_like, queries, disguise)
+
+    def _assembled(
+        self,
+        speech: Speech,
+        encoding: Encoding,
+        parts: tuple[Floats, ...],
+        sounds_like: Sequence[Floats],
+        queries: Floats,
+        disguise: Disguise | None,
+    ) -> Voiceprint:
+        """`sounds_like` are the parts of the voice that a converter may have lent."""
         own = Voiceprint(
             model=self._model.sha256,
             parts=parts,

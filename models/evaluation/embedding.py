@@ -22,9 +22,10 @@ if TYPE_CHECKING:
 
 
 class Embedder:
-    def __init__(self, model: Model, cache: Path | None = None) -> None:
-        self._model, self._cache = model, cache
-        self._embed = self._cached(self._analyse)
+    def __init__(self, model: Model, cache: Path | None = None, screen: bool = False) -> None:
+        """With `screen`, plainly natural recordings get screened voiceprints."""
+        self._model, self._cache, self._screen = model, cache, screen
+        self._embed = self._cached(self._analyse, "screened" if screen else "")
         self._last: tuple[Path, Speech] | None = None
 
     def corpus(self, name: str, entries: Sequence[Entry]) -> Corpus:
@@ -45,7 +46,7 @@ class Embedder:
         return embed if self._cache is None else cached(embed, self._model, self._cache, variant)
 
     def _analyse(self, path: Path) -> Voiceprint | None:
-        return self._analyser.analyse(path, str(path)).voiceprint
+        return self._analyser.analyse(path, str(path), screen=self._screen).voiceprint
 
     def _speech(self, path: Path) -> Speech:
         if self._last is None or self._last[0] != path:

@@ -72,7 +72,11 @@ def test_calls_of_one_unknown_voice_are_linked(archived, clips, demo):
 def test_an_archived_caller_becomes_a_suspect_without_hitting_itself(archived, clips):
     _, call = list_archive(archived)
     enrolment = enrol_archived(archived, "Caller 1", [call.id])
-    assert (enrolment.added[0].recording, enrolment.hits) == (call.recording, ())
+    reference = enrolment.added[0].recording
+    assert (replace(reference, disguise=call.recording.disguise), enrolment.hits) == (
+        call.recording,
+        (),
+    )
     assert [each.enrolled_as for each in list_archive(archived)] == [None, "Caller 1"]
     assert identify(archived, clips[0]).candidates[0].name == "Caller 1"
     with pytest.raises(CaseworkError, match="no call 9"):

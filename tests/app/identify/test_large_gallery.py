@@ -50,7 +50,7 @@ def test_a_further_search_opens_no_connection_and_runs_few_statements(enrolled, 
     event.listen(database, "before_cursor_execute", lambda *given: statements.append(given[2]))
     assert isinstance(identify(enrolled, demo / "calls/synthetic-b.opus"), Search)
     assert not opened
-    assert 20 < len(statements) <= 75  # a third of them keep the finding current
+    assert 20 < len(statements) <= 80  # a third of them keep the finding current
 
 
 def test_a_backup_leaves_the_index_file_out_and_a_search_makes_it_again(

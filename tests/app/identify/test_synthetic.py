@@ -14,6 +14,7 @@ from app.enrol import enrol
 from app.gallery.suspects import find_suspect
 from app.identify import identify
 from app.records import Outcome
+from app.voices import examine
 from app.workspace import Workspace
 from models.model import bundled_model
 from tests.remembering import RememberingEngine
@@ -57,6 +58,7 @@ def test_a_comparison_with_synthetic_speech_on_either_side_has_no_score(workspac
 
 def test_a_synthetic_reference_is_warned_of_and_gives_no_hit_or_lead(workspace, ordinary, demo):
     enrol(workspace, "B", [demo / "references/synthetic-b-1.opus"])
+    examine(workspace, demo / CALL)  # in full, so that no second look finds it synthetic
     identify(workspace, demo / CALL)
     assert len(list_archive(ordinary)) == 1
 

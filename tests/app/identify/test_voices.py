@@ -1,6 +1,7 @@
 """Several voices in a recording, through the use cases."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -139,7 +140,7 @@ def test_the_archive_its_hits_and_its_links_keep_to_one_voice(enrolled, two_part
     (hit,) = enrol(enrolled, "D", sorted(demo.glob("references/synthetic-d-*"))).hits
     assert hit.call.recording.channel == 1
     (reference,) = enrol_archived(enrolled, "D", [archived.id]).added
-    assert reference.recording == unknown.recording
+    assert replace(reference.recording, disguise=None) == replace(unknown.recording, disguise=None)
 
 
 def test_the_same_speech_chosen_twice_is_neither_a_link_nor_a_hit(enrolled, two_party):

@@ -125,7 +125,9 @@ def other_processor(engine, monkeypatch):
             was = heard.voiceprint
             disguise = replace(was.disguise, probability=was.disguise.probability + 0.01)
             kept = np.float32(1 - share)
-            words = replace(was.same_words, weights=was.same_words.weights * kept)
+            words = was.same_words and replace(
+                was.same_words, weights=was.same_words.weights * kept
+            )
             now = replace(was, queries=was.queries * kept, disguise=disguise, same_words=words)
             return replace(heard, voiceprint=now)
 

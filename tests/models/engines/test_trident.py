@@ -167,3 +167,37 @@ def test_a_conversion_beneath_a_changer_is_not_taken_for_the_speaker(
     shift = (pytest.approx(5), pytest.approx(0, abs=1e-6)) if family == "changer" else (None, None)
     assert (stored.pitch_shift, stored.formant_shift) == shift
     assert found.imitated.any() == (family == "changer")  # otherwise it is the restored voice's
+
+
+@pytest.mark.parametrize(
+    ("odds", "by_window", "synthetic", "plain"),
+    [
+        (0.1, [0.4], -0.6, True),
+        (0.12, [0], -9, False),
+        (0.01, [0, 0.5], -9, False),
+        (0.01, [0], -0.4, False),
+    ],
+    ids=["plain", "doubtful", "doubtful in part", "perhaps synthetic"],
+)
+def test_only_plainly_natural_speech_is_screened(odds, by_window, synthetic, plain):
+    detector = DisguiseDetector(FAMILIES, BY_ARTEFACTS, with_classifier=[0] * 6)
+    found = detector.screen(encoding(log(odds)), by_window, np.array([1, 0, 0, 1 + synthetic]))
+    assert (found and (found.screened, found.probability)) == (
+        (True, pytest.approx(1 / 11)) if plain else None
+    )
+
+
+def test_a_screened_call_runs_no_wav2vec2_and_scores_about_the_same(
+    model, speech_of, hear, templates
+):
+    engine, name = load_engine(for_synthetic_voices(model)), "calls/synthetic-c.opus"
+    engine.heads.features = None
+    screened, _ = engine.embed_by_window(speech_of(name), screen=True)
+    assert Voiceprint.from_bytes(screened.to_bytes()).screened and not screened.pronunciation.any()
+    assert scores(screened, templates) == pytest.approx(scores(hear(name), templates), abs=0.04)
+
+
+@pytest.mark.parametrize("name", ["calls/synthetic-c.opus", "calls/synthetic-c-pitch-shifted.opus"])
+def test_synthetic_speech_is_heard_in_full(model, speech_of, name):
+    found, _ = load_engine(model).embed_by_window(speech_of(name), screen=True)
+    assert found.disguise.detected and not found.screened and found.pronunciation.any()
