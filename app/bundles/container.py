@@ -26,7 +26,7 @@ from database.files import keys
 from database.files.chunks import CHUNK_BYTES
 from database.files.encrypted import Altered, EncryptedFile, encrypted
 
-FORMAT = 4
+FORMAT = 5
 MOST_BYTES = 100 * 1024**3
 MOST_CASE_BYTES = 256 * 1024**2
 MOST_FILES = 20_000

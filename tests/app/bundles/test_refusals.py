@@ -10,6 +10,7 @@ import pytest
 
 from app.bundles import container, export_case, import_case
 from app.cases import list_comparisons, list_searches
+from app.cases.findings import list_findings
 from app.cases.hits import list_hits
 from app.errors import Cancelled, CaseworkError
 from app.gallery.suspects import list_suspects
@@ -73,10 +74,18 @@ def test_it_is_an_ordinary_tar_file(bundle, entries):
         assert name == f"evidence/{hashlib.sha256(data).hexdigest()}"
 
 
-def test_the_columns_are_those_of_format_4():
+def test_the_columns_are_those_of_format_5():
     """If this fails, raise `container.FORMAT` and keep reading the old columns."""
     columns = [column for name in TABLES for column in transfer.columns(name)]
-    assert (container.FORMAT, len(columns)) == (4, 238)
+    assert (container.FORMAT, len(columns)) == (5, 238)
+
+
+def test_format_4_still_imports(rewritten, workspace, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(container, "FORMAT", 4)
+        (tmp_path / "older").write_bytes(rewritten(lambda case: None))
+    import_case(workspace, tmp_path / "older")
+    assert list_findings(workspace, "2031-007")
 
 
 def test_any_changed_byte_is_caught(bundle, refused):
@@ -128,7 +137,7 @@ def test_an_odd_entry_is_refused(entries, refused, changes):
 def test_other_files_and_newer_bundles_are_named_as_such(entries, refused, workspace, tmp_path):
     for content in (b"", b"PK\3\4" + bytes(2000)):
         refused(content, "is not a case bundle")
-    refused(tar(opening(entries, format=5)), r"newer Trident \(bundle format 5\)")
+    refused(tar(opening(entries, format=6)), r"newer Trident \(bundle format 6\)")
     with pytest.raises(CaseworkError, match="is a folder"):
         import_case(workspace, tmp_path)
     with pytest.raises(CaseworkError, match="absent can't be read"):
