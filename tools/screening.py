@@ -1,29 +1,32 @@
 """Measures what screening saves and loses with the bundled model, and prints a table.
 
-Each probe searches its list's suspects at 1% of false leads, with and without its own speaker.
+Each probe searches its list's suspects at 1% of false leads, with and without its own speaker. The
+probes are also linked with each other, as an archive of their number.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
 import numpy as np
 
 from database.findings.claims import REAL_SUPPORT
-from models.calibration import Calibration, Gallery, decide, load_calibration
-from models.calibration.screening import near_in_gallery
+from models.calibration import Calibration, Gallery, decide, link_calls, load_calibration
+from models.calibration.impostors import per_search_rates
+from models.calibration.screening import near_each_other, near_in_gallery
 from models.evaluation.embedding import Embedder
 from models.evaluation.markdown import markdown_table
 from models.evaluation.percentages import percent_cell
 from models.model import bundled_model
-from models.trials.lists import PROBE, read_list
+from models.trials.lists import PROBE, Entry, read_list
 from models.voiceprint import Voiceprint, scores
 
 _RATE = 0.01
+_LOSSES = "heard", "lead", "worth", "link"
 _TITLES = (
     *("Calls", "Probes", "Screened", "Strangers who stay so", "Disguises unheard"),
-    *("Leads lost", "Worth listening, lost"),
+    *("Leads lost", "Worth listening, lost", "Links lost"),
 )
 
 
@@ -45,16 +48,36 @@ def main(lists: Sequence[Path], cache: Path | None) -> None:
             others = [each for name, each in suspects.items() if name != entry.speaker]
             galleries = Gallery.of(list(suspects.values())), Gallery.of(others)
             own = list(suspects).index(entry.speaker) if entry.speaker in suspects else None
-            kind = entry.condition if entry.disguised else "undisguised"
-            counts[f"{path.stem} {kind}"].update(
-                _count(calibration, first[entry], full, galleries, own)
-            )
+            count = _count(calibration, first[entry], full, galleries, own)
+            counts[_name(path, entry)].update(count)
             if first[entry].screened:
                 before, after = (scores(v, galleries[1].templates) for v in (first[entry], full))
                 changes.append(abs(after - before)[before.argmax()])
+        for entry, lost in _true_links(calibration, corpus.probes, first):
+            counts[_name(path, entry)].update({"link": 1, "link lost": int(lost)})
     click.echo(markdown_table(_TITLES, [_row(name, each) for name, each in counts.items()]))
     median, rare = np.quantile(changes, (0.5, 0.99))
     click.echo(f"\nA second look moves the best stranger by {median:.3f}; 1% by over {rare:.3f}.")
+
+
+def _name(path: Path, entry: Entry) -> str:
+    return f"{path.stem} {entry.condition if entry.disguised else 'undisguised'}"
+
+
+def _true_links(
+    calibration: Calibration,
+    probes: Sequence[tuple[Entry, Voiceprint]],
+    first: dict[Entry, Voiceprint],
+) -> Iterator[tuple[Entry, bool]]:
+    """Each true link's more disguised call, and whether screening either call may lose the link."""
+    each = float(per_search_rates(len(probes) - 1, [_RATE])[0])
+    for link in link_calls(calibration, [full for _, full in probes], _RATE):
+        (one, full), (other, other_full) = probes[link.first], probes[link.second]
+        if one.speaker == other.speaker:
+            pairs = [first[one], other_full], [full, first[other]], [first[one], first[other]]
+            screened = (pair for pair in pairs if any(call.screened for call in pair))
+            lost = not all(near_each_other(calibration, pair, each) for pair in screened)
+            yield (one if one.disguised else other), lost
 
 
 def _count(
@@ -82,7 +105,7 @@ def _count(
 
 def _row(name: str, count: Counter) -> list[str]:
     shares = (percent_cell(count[key] / count["probes"]) for key in ("screened", "strangers"))
-    losses = (f"{count[f'{key} lost']:d} of {count[key]:d}" for key in ("heard", "lead", "worth"))
+    losses = (f"{count[f'{key} lost']:d} of {count[key]:d}" for key in _LOSSES)
     return [name, str(count["probes"]), *shares, *losses]
 
 

@@ -3,23 +3,23 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-import numpy as np
-
 from app.cases.screened import look_again
 from app.cases.unshared import unshared_links
 from app.cases.voices import CaseVoice, Part, voices_of
 from app.job import Job
+from app.shared_audio.calls import stored_calls
 from app.shared_audio.finder import SharedAudioFinder
 from app.workspace import Workspace
 from database import audit
 from database.findings.settling import settle
-from database.queries import calls, findings
+from database.queries import findings
 from database.session import Session
 from database.tables.findings import FindingRow, LinkKind, LinkRow
 from models.calibration import Calibration, link_calls
 from models.calibration.impostors import per_search_rates
+from models.calibration.nearest import likeliest_links
 from models.calibration.screening import near_each_other
-from models.voiceprint import Voiceprint, scores, template
+from models.voiceprint import Voiceprint
 
 # The chance that a new voice gets any such link with a stranger's.
 LINK_RATES = {LinkKind.FOUND: 0.01, LinkKind.NEAR: 0.1}
@@ -53,17 +53,27 @@ def link_voices(
     case_id: int,
     job: Job,
     ids: Iterable[int] | None = None,
-) -> None:
-    """Link the case's voices that wait for it, or some of them. Each is stored as it is done."""
+) -> list[str]:
+    """Link the case's voices that wait for it, or some of them. Each is stored as it is done.
+
+    A screened voice whose second look fails is left waiting, and named in a warning.
+    """
+    warnings: list[str] = []
     model, finder = workspace.model, SharedAudioFinder(workspace, job.silent())
     with workspace.store.reading(routine=True) as session:
         waiting = findings.ids_to_link(session, case_id, model.sha256, ids)
         voices = voices_of(session, model, case_id, waiting) if waiting else []
     for done, waited in enumerate(voices):
         job.part(done, len(voices)).report("Looking for the caller in the case's other calls")
-        voice, others, count = finder.run(partial(_looked_again, finder, calibration, waited))
+        attempt = partial(_looked_again, finder, calibration, waited, warnings)
+        voice, others, count = finder.run(attempt)
+        if others and voice.voiceprint.screened:
+            continue
         links = {each: _link(finder, calibration, voice, each, count) for each in others}
         with workspace.store.writing(routine=True) as session:
+            for each in others:
+                if each.voiceprint.screened and (row := _unchanged(session, each)):
+                    row.compared_sha256 = None
             if row := _unchanged(session, voice):
                 found = [link for each, link in links.items() if link and _unchanged(session, each)]
                 _store(session, model.sha256, row, found)
@@ -71,10 +81,11 @@ def link_voices(
                 audit.record(
                     session, audit.Action.FINDING, case_id=case_id, what=what, findings=numbers
                 )
+    return list(dict.fromkeys(warnings))
 
 
 def _looked_again(
-    finder: SharedAudioFinder, calibration: Calibration, voice: CaseVoice
+    finder: SharedAudioFinder, calibration: Calibration, voice: CaseVoice, warnings: list[str]
 ) -> tuple[CaseVoice, list[CaseVoice], int]:
     """The voice, and what `_candidates` gives, once wav2vec2 has heard them all."""
     workspace, row = finder.workspace, voice.finding
@@ -83,7 +94,9 @@ def _looked_again(
             voice = next(iter(voices_of(session, workspace.model, row.case_id, [row.id])), voice)
         others, count = _candidates_of(workspace, session, calibration, voice)
     involved = (voice, *others) if others else ()
-    look_again(finder, (each.longest[0] for each in involved if each.voiceprint.screened))
+    warnings += look_again(
+        finder, (each.longest[0] for each in involved if each.voiceprint.screened)
+    )
     return voice, others, count
 
 
@@ -113,13 +126,8 @@ def _candidates(
     owners = {each.analysis_id: each.finding_id for each in parts if each.analysis_id}
     if not owners:
         return [], 0
-    known = workspace.call_templates
-    workspace.call_templates = known = known | {
-        id_: template([Voiceprint.from_bytes(stored)])
-        for id_, stored in calls.voiceprints(session, owners.keys() - known.keys())
-    }
-    order = np.argsort(-scores(own, np.array([known[id_] for id_ in owners])))[:_NEAREST]
-    nearest = np.array(list(owners.values()))[order].tolist()
+    ids, stored = list(owners.values()), stored_calls(workspace, session, owners)
+    nearest = [ids[index] for index in likeliest_links(own, stored, _NEAREST)]
     rate = _rate(LinkKind.NEAR, len(owners))
 
     def is_near(other: Voiceprint) -> bool:

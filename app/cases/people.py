@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from app.cases import acting_examiner, existing_case, log_case
 from app.cases.findings import Names, existing_finding, to_findings
 from app.cases.recognition import KnownPeople, embed_known_people
+from app.cases.screened import full_analysis
 from app.cases.voices import embed_voices
 from app.errors import CaseworkError
 from app.gallery.suspects import enrolled_suspect
@@ -70,7 +71,10 @@ def mark_voice(
                     f"Finding {number} can't be assessed, so nobody can be recognised by it. "
                     "Mark another voice, or a clip."
                 )
-            clips = [(i.analysis, i.file_name) for i in findings.speech_inputs(session, row.id)]
+            clips = [
+                (full_analysis(finder, session, each.analysis, each.file_name), each.file_name)
+                for each in findings.speech_inputs(session, row.id)
+            ]
             who = acting_examiner(workspace, of_case, examiner)
             add_references(finder, session, of_case, name, role, clips, who)
             return to_findings(workspace, session, [row.id])[0]

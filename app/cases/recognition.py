@@ -58,6 +58,7 @@ class KnownPeople:
             if voiceprint := _voiceprint(session, row, self._model.sha256):
                 self._embedded.setdefault(row.person_id, {})[row] = voiceprint
         self._in_use = calibration_in_use(finder.workspace, session) if self._embedded else None
+        self.left_out: list[str] = []  # warnings for the voices that `store` couldn't hear in full
 
     def __bool__(self) -> bool:
         return bool(self._references)
@@ -79,7 +80,8 @@ class KnownPeople:
     def store(self, ids: Iterable[int] | None = None) -> list[int]:
         """Recognise the case's voices, or some. Returns the changed findings' numbers."""
         voices = voices_of(self._session, self._model, self._case_id, ids)
-        look_again(self._finder, (v.longest[0] for v in voices if self.is_near(v.voiceprint)))
+        near = (voice.longest[0] for voice in voices if self.is_near(voice.voiceprint))
+        self.left_out = look_again(self._finder, near)
         stored, changed = people.recognitions(self._session, (v.finding.id for v in voices)), []
         for voice in voices:
             old, new = stored.get(voice.finding.id), self.recognise(voice.parts)

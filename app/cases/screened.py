@@ -3,10 +3,14 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 
+from app.errors import CaseworkError
 from app.gallery.templates import embed_again
 from app.records import Recording
+from app.records.rows import to_analysis, to_recording
 from app.shared_audio.finder import SharedAudioFinder
 from database.queries import recordings
+from database.session import Session
+from database.tables.recordings import AnalysisRow
 from models.errors import AudioError
 
 
@@ -19,6 +23,18 @@ def look_again(finder: SharedAudioFinder, voices: Iterable[Recording]) -> list[s
     return (
         finder.between_attempts(("second look", due), partial(_store, finder, due)) if due else []
     )
+
+
+def full_analysis(
+    finder: SharedAudioFinder, session: Session, analysis: AnalysisRow, name: str
+) -> AnalysisRow:
+    """This model's full analysis, in place of a screened one. Call it within `finder.run`."""
+    if not to_analysis(analysis).screened:
+        return analysis
+    model = finder.workspace.model
+    if full := recordings.find_analysis(session, analysis.excerpt_id, model.sha256):
+        return full
+    raise CaseworkError(" ".join(look_again(finder, [to_recording(analysis, name)])))
 
 
 def _store(finder: SharedAudioFinder, voices: Sequence[Recording]) -> list[str]:

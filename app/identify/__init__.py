@@ -82,7 +82,10 @@ def identify_voices(
             found, filed = finder.run(
                 lambda: search_probes(workspace, probes, choice, options, job, finder, on_stored)
             )
-    except (WorkspaceError, ModelError, AudioError) as error:
+    except AudioError as error:  # in a second look
+        sha256 = taken[0].staged.sha256 if isinstance(taken, list) else None
+        return Failure(source_name(call), str(error), sha256)
+    except (WorkspaceError, ModelError) as error:
         return _not_searched(call, error)
     after_shared_audio(workspace, found.searches, job.silent())
     follow_up(workspace, filed, job.silent())

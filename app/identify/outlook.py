@@ -7,7 +7,7 @@ from app.gallery.current import CurrentGallery
 from app.identify.deciding import decide, near_a_suspect
 from app.identify.ranking import rank
 from app.records import Candidate
-from app.records.rows import to_candidates, to_gallery
+from app.records.rows import to_analysis, to_candidates, to_gallery
 from app.workspace import Workspace
 from app.workspace.calibrations import NamedCalibration
 from database.findings.claims import REAL_SUPPORT
@@ -83,9 +83,13 @@ class Outlook:
         return found.lead or not named
 
 
+def was_screened(search: SearchRow) -> bool:
+    return any(to_analysis(each.analysis).screened for each in search.inputs)
+
+
 def _repeats(search: SearchRow, ranking: Ranking, ranks: int, rate: float) -> bool:
     """Whether that search had the same first `ranks`, under a threshold that was no stricter."""
-    if not search.decision or search.closed_set:
+    if not search.decision or search.closed_set or was_screened(search):
         return False
     return (
         template_ids(search.ranking)[:ranks] == ranking.entries["template"][:ranks].tolist()

@@ -24,9 +24,10 @@ _MOST_SUSPECTS = 1000  # among more, nearly every call is near someone, and woul
 
 
 def may_screen(workspace: Workspace, closed_set: bool) -> bool:
-    """A closed set's first rank is its answer, so its calls are always heard in full."""
+    """In a closed set, or without a calibration, the first rank is the answer: all is heard."""
     with workspace.store.reading(routine=True) as session:
-        return not closed_set and gallery.count_searched(session) <= _MOST_SUSPECTS
+        few = gallery.count_searched(session) <= _MOST_SUSPECTS
+        return few and not closed_set and calibration_in_use(workspace, session) is not None
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from app.cases.screened import look_again
 from app.cases.voices import CaseVoice, embed_voices, voices_of
 from app.errors import Cancelled, CaseworkError
 from app.gallery.templates import complete_gallery
-from app.identify.outlook import Outlook
+from app.identify.outlook import Outlook, was_screened
 from app.identify.probe import Probe
 from app.identify.request import SearchOptions, pooled_probe, search_probes
 from app.intake import Intake, take_voices
@@ -26,7 +26,6 @@ from app.outcome.false_leads import FALSE_LEAD_RATES, rate_for_each
 from app.records import Failure, Search
 from app.records.choices import PendingChoice
 from app.records.findings import Basis
-from app.records.rows import to_analysis
 from app.shared_audio.calls import EarlierCalls
 from app.shared_audio.finder import SharedAudioFinder
 from app.shared_audio.first_calls import shared_speech
@@ -71,7 +70,7 @@ def update_case(workspace: Workspace, case: str, job: Job | None = None) -> list
     embed_known_people(workspace, row.id, job)
     warnings = embed_voices(workspace, row.id, job.part(0, 2))
     finder = SharedAudioFinder(workspace, job.silent())
-    finder.run(lambda: _recognise(finder, row.id))
+    warnings += finder.run(lambda: _recognise(finder, row.id))
     failed = _search_and_link(workspace, row, job.part(1, 2))
     _clear(workspace, [] if failed else marks)
     return warnings + failed
@@ -102,11 +101,11 @@ def update_cases(
     return warnings
 
 
-def _clear(workspace: Workspace, marks: Sequence[str]) -> None:
+def _clear(workspace: Workspace, marks: Sequence[str], change: str = "changed references") -> None:
     if marks:
         with workspace.store.writing(routine=True) as session:
             follow_ups.clear(session, marks)
-            audit.record(session, audit.Action.FINDING, what="checked against changed references")
+            audit.record(session, audit.Action.FINDING, what=f"checked against {change}")
 
 
 def after_new_references(workspace: Workspace, suspect_id: int, job: Job) -> list[str]:
@@ -129,7 +128,7 @@ def follow_up(workspace: Workspace, rows: Sequence[FindingRow], job: Job) -> Non
             case = session.get_one(CaseRow, rows[0].case_id)
             in_use = calibration_in_use(workspace, session)
         if in_use:
-            link_voices(workspace, in_use.calibration, case.id, job, ids)
+            _link(workspace, case, in_use, job, ids)
             _pool(workspace, case, in_use, job, ids)
 
 
@@ -172,11 +171,30 @@ def _search_and_link(
     if in_use is None:
         return []
     warnings = _search_again(workspace, case, in_use, job.part(0, 3), suspect_id)
-    link_voices(workspace, in_use.calibration, case.id, job.part(1, 3))
+    warnings += _link(workspace, case, in_use, job.part(1, 3))
     return warnings + _pool(workspace, case, in_use, job.part(2, 3), suspect_id=suspect_id)
 
 
-def _recognise(finder: SharedAudioFinder, case_id: int) -> None:
+def _link(
+    workspace: Workspace,
+    case: CaseRow,
+    by: NamedCalibration,
+    job: Job,
+    ids: Iterable[int] | None = None,
+) -> list[str]:
+    """Link the voices, and search again those in which a second look has heard a disguise."""
+    warnings = link_voices(workspace, by.calibration, case.id, job, ids)
+    with workspace.store.reading(routine=True) as session:
+        if not (marks := follow_ups.of_second_looks(session, case.id)):
+            return warnings
+        rated = _with_rates(voices_of(session, workspace.model, case.id))
+        due = [_again(session, v, rate) for v, rate in rated if _screening_overturned(session, v)]
+    failed = _search(workspace, case, due, job.silent())
+    _clear(workspace, [] if failed else marks, "a second look")
+    return warnings + failed
+
+
+def _recognise(finder: SharedAudioFinder, case_id: int) -> list[str]:
     with finder.workspace.store.writing() as session:
         known = KnownPeople(finder, session, case_id, EarlierCalls(finder, session))
         if known and (changed := known.store()):
@@ -184,6 +202,7 @@ def _recognise(finder: SharedAudioFinder, case_id: int) -> None:
             audit.record(
                 session, audit.Action.FINDING, case_id=case_id, what=what, findings=changed
             )
+        return known.left_out
 
 
 def _search_again(
@@ -216,7 +235,7 @@ def _due_again(
             job.check()
             row = voice.finding
             stale = row.outdated if suspect_id else is_outdated(row, workspace.model.sha256)
-            stale |= row.id in with_notice or _screening_overturned(session, voice)
+            stale |= row.id in with_notice
             if stale or outlook.would_change([voice], rate, row.voice_search_id):
                 due.append(_again(session, voice, rate))
     return due, left_out
@@ -228,7 +247,7 @@ def _screening_overturned(session: Session, voice: CaseVoice) -> bool:
     search = (
         disguise and disguise.detected and session.get(SearchRow, voice.finding.voice_search_id)
     )
-    return bool(search and any(to_analysis(each.analysis).screened for each in search.inputs))
+    return bool(search and was_screened(search))
 
 
 def _with_rates(voices: Sequence[CaseVoice]) -> Iterator[tuple[CaseVoice, float]]:

@@ -13,7 +13,9 @@ IMITATED_NOTE = (
     "These suspects sound most like the disguised voice. That is no lead: someone always comes "
     "first, and a person who was imitated may be a victim."
 )
-_SCREENED = "The voice was only screened, so its pronunciation wasn't compared."
+_SCREENED = (
+    "The voice was only screened when it was searched; a later hit or link hears it in full."
+)
 
 
 def disguise_word(disguise: Disguise | None) -> str:

@@ -22,7 +22,7 @@ from app.records import (
 from app.records.choices import to_choice
 from app.records.decisions import Decision
 from app.version import VERSION
-from database.queries import gallery, privacy, recordings, rulings, templates
+from database.queries import follow_ups, gallery, privacy, recordings, rulings, templates
 from database.ranking import RANKING
 from database.session import Session
 from database.tables.gallery import ReferenceRow, RulingRow, SuspectRow
@@ -44,6 +44,12 @@ def store_analysis(
     A screened analysis is never stored after a full one, so the newest is always the better.
     """
     stored = recordings.current_analysis(session, excerpt.id, model.sha256, analysis.screened)
+    disguise = analysis.voiceprint and analysis.voiceprint.disguise
+    overturns = not stored and disguise and disguise.detected
+    if overturns and (
+        first := recordings.current_analysis(session, excerpt.id, model.sha256, True)
+    ):
+        follow_ups.mark_second_look(session, first.id)
     row = stored or AnalysisRow(
         excerpt=excerpt,
         model_sha256=model.sha256,

@@ -4,24 +4,24 @@ Shared audio makes voiceprints alike, so only the few nearest calls are read.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
-
-import numpy as np
 
 from app.intake import Intake
 from app.records import Recording
 from app.records.rows import to_analysis, to_recording
 from app.shared_audio.copies import same_call, whole_file
 from app.shared_audio.finder import SharedAudioFinder, SharedStretch
+from app.workspace import Workspace
 from database.queries import archive, calls, recordings
 from database.session import Session
+from models.calibration.nearest import StoredCall, by_timbre
 from models.selection import merged
 from models.units import Range
-from models.voiceprint import Voiceprint, scores, template
+from models.voiceprint import Voiceprint
 
 _NEAREST = 5  # calls, besides the copies and parts of the voice's own
 _MOST_READ = 20  # files, with those
@@ -78,19 +78,11 @@ class EarlierCalls:
     def _nearest_to(self, voices: Sequence[_Voice]) -> list[list[_Call]]:
         if not voices:
             return []
-        files, templates = self._templates(self._session)
-        return [_nearest(self._session, files, templates, *voice) for voice in voices]
-
-    def _templates(self, session: Session) -> tuple[list[str], np.ndarray]:
-        """Each stored voice's file and template. Only new ones are read, for speed in a batch."""
-        files = calls.voices(session, self._workspace.model.sha256)
-        known = self._workspace.call_templates
-        known = known | {
-            id_: template([Voiceprint.from_bytes(voiceprint)])
-            for id_, voiceprint in calls.voiceprints(session, files.keys() - known.keys())
-        }
-        self._workspace.call_templates = {id_: known[id_] for id_ in files}
-        return list(files.values()), np.array([known[id_] for id_ in files])
+        workspace, session = self._workspace, self._session
+        files = calls.voices(session, workspace.model.sha256)
+        stored = stored_calls(workspace, session, files)
+        workspace.stored_calls = dict(zip(files, stored, strict=True))  # without erased voices
+        return [_nearest(session, list(files.values()), stored, *voice) for voice in voices]
 
     def _check(self, own: Recording, nearest: Sequence[_Call]) -> list[SharedStretch]:
         found: list[SharedStretch] = []
@@ -116,15 +108,25 @@ class EarlierCalls:
         return replace(voice, speech_ranges=merged([*voice.speech_ranges, *spans]))
 
 
+def stored_calls(workspace: Workspace, session: Session, ids: Collection[int]) -> list[StoredCall]:
+    """Those of these analyses. Only new ones are read, for speed in a batch."""
+    known = workspace.stored_calls
+    workspace.stored_calls = known = known | {
+        id_: StoredCall.of(Voiceprint.from_bytes(voiceprint))
+        for id_, voiceprint in calls.voiceprints(session, set(ids) - known.keys())
+    }
+    return [known[id_] for id_ in ids]
+
+
 def _nearest(
     session: Session,
     files: Sequence[str],
-    templates: np.ndarray,
+    stored: Sequence[StoredCall],
     own: Recording,
     voiceprint: Voiceprint,
 ) -> list[_Call]:
     """The other files, nearest first."""
-    order = np.argsort(-scores(voiceprint, templates), kind="stable") if files else ()
+    order = by_timbre(voiceprint, stored)
     hashes = dict.fromkeys(files[index] for index in order if files[index] != own.sha256)
     rows = calls.first_inputs(session, list(hashes)[:_MOST_READ])
     return [(to_recording(row.analysis, row.file_name), row.id, row.search_id) for row in rows]

@@ -14,9 +14,9 @@ from database.files import unfinished
 from database.files.keys import Key
 from database.queries import settings
 from database.store import Store
+from models.calibration.nearest import StoredCall
 from models.errors import ModelError
 from models.model import Model, bundled_model, find_model, for_synthetic_voices
-from models.units import Floats
 
 if TYPE_CHECKING:
     from database.index.gallery_index import GalleryIndex
@@ -55,7 +55,7 @@ class Workspace:
         self.model = self.engine.model
         self._owns_engine = engine is None
         self.unshared: set[bytes] = set()  # digests of pairs of voices known to share no audio
-        self.call_templates: dict[int, Floats] = {}  # of the searched voices, by analysis id
+        self.stored_calls: dict[int, StoredCall] = {}  # the searched voices, by analysis id
 
     @property
     def read_only(self) -> bool:

@@ -1,17 +1,21 @@
-"""Marks on the cases whose findings have yet to be checked against a suspect's changed references.
+"""Marks on the cases whose findings have yet to be checked against a change.
 
-A mark is stored with the change and deleted after the check, so a kill between them leaves it.
+That is a suspect's changed references, or a second look that heard a disguise. A mark is stored
+with the change and deleted after the check, so a kill between them leaves it.
 """
 
 from collections.abc import Iterable, Sequence
 
 from sqlalchemy import delete, select
 
+from database.queries.findings import INPUTS
 from database.session import Session
 from database.tables.findings import FindingRow
+from database.tables.recordings import AnalysisRow
 from database.tables.settings import SettingRow
 
 _KEY = "follow_up.{}.{}.{}"  # the ids of the case, the suspect and the gallery's revision
+_SECOND_LOOK = "second-look"  # stands for the suspect in such a key
 
 
 def mark(session: Session, suspect_id: int, revision_id: int) -> None:
@@ -20,7 +24,18 @@ def mark(session: Session, suspect_id: int, revision_id: int) -> None:
         session.add(SettingRow(key=_KEY.format(case_id, suspect_id, revision_id), value=""))
 
 
-def of_case(session: Session, case_id: int, suspect_id: int | None = None) -> Sequence[str]:
+def mark_second_look(session: Session, screened_id: int) -> None:
+    """Mark the cases that have searched this screened analysis."""
+    cases = INPUTS.with_only_columns(FindingRow.case_id).where(AnalysisRow.id == screened_id)
+    for case_id in session.scalars(cases.distinct()).all():
+        session.merge(SettingRow(key=_KEY.format(case_id, _SECOND_LOOK, 0), value=""))
+
+
+def of_second_looks(session: Session, case_id: int) -> Sequence[str]:
+    return of_case(session, case_id, _SECOND_LOOK)
+
+
+def of_case(session: Session, case_id: int, suspect_id: int | str | None = None) -> Sequence[str]:
     pattern = _KEY.format(case_id, suspect_id or "%", "%")
     return session.scalars(select(SettingRow.key).where(SettingRow.key.like(pattern))).all()
 

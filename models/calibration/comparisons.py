@@ -126,7 +126,7 @@ def link_calls(
 def pairs_of_calls(
     calibration: Calibration, calls: Sequence[Voiceprint]
 ) -> Iterator[tuple[Pairs, np.ndarray]]:
-    """Every pair once, a part at a time, with the indices of its two calls: (pair, 2)."""
+    """Every pair once, a part at a time, with the indices of its questioned and known call."""
     voices = describe_calls(calls, calibration.cohort_mean)
     templates, numbers = np.array([template([call]) for call in calls]), np.arange(len(calls))
     for start in range(0, len(calls), _LINKED_AT_ONCE):

@@ -17,17 +17,28 @@ from models.calibration.pairs import Searches
 from models.calibration.ratios import log_ratios
 from models.voiceprint import Voiceprint
 
-_MARGIN = 0.04  # hardly any score rises further at a second look
+_MARGIN = 0.04  # hardly any of a screened call's own scores rises further at a second look
+_MOST_ALIKE = 0.7  # hardly any two calls have a higher cosine of pronunciation
+
+
+def margin_against_screened(call: Voiceprint) -> float:
+    """How far this call's score against a screened one may rise at a second look.
+
+    Nothing stands in for the pronunciation that the screened call's template lacks.
+    """
+    weight = 0.0 if call.screened else float((call.queries @ call.pronunciation).max())
+    return max(_MARGIN, _MOST_ALIKE * weight)
 
 
 def near_in_gallery(
     calibration: Calibration, call: Voiceprint, gallery: Gallery, rate: float, ratio: float = np.inf
 ) -> bool:
-    """Whether the call's best match may become a lead, or reach this likelihood ratio."""
-    search = search_of(against_gallery(calibration, [call], gallery)[0], gallery.size)
-    best = replace(search.best, score=search.best.score + _MARGIN)
-    passes = best.score[0] > calibration.thresholds(search, [rate])[0, 0]
-    return bool(passes or log_ratios(calibration.lines, best)[0][0] >= np.log10(ratio))
+    """Whether the call's best match may become a lead, or any match reach this likelihood ratio."""
+    pairs = against_gallery(calibration, [call], gallery)[0]
+    threshold = calibration.thresholds(search_of(pairs, gallery.size), [rate])[0, 0]
+    raised = replace(pairs, score=pairs.score + _MARGIN)
+    supported = log_ratios(calibration.lines, raised)[0] >= np.log10(ratio)
+    return bool(raised.score.max() > threshold or supported.any())
 
 
 def near_in_archive(
@@ -46,15 +57,13 @@ def near_in_archive(
 def near_each_other(
     calibration: Calibration, calls: Sequence[Voiceprint], rate: float
 ) -> list[int]:
-    """The indices of the screened calls that may get a link.
-
-    A converted call is linked largely by pronunciation, so any screened call may get one with it.
-    """
+    """The indices of the screened calls that may get a link."""
     if len(calls) < 2 or not any(call.screened for call in calls):
         return []
     each, near = per_search_rates(len(calls) - 1, [rate]), set()
+    margins = np.array([margin_against_screened(call) for call in calls])
     for pairs, ends in pairs_of_calls(calibration, calls):
-        passes = pairs.score + _MARGIN > calibration.call_thresholds(pairs, each)[:, 0]
-        converted = pairs.call["disguised"] & ~pairs.call["changer"]
-        near.update(np.unique(ends[(passes | converted) & ~pairs.call["synthetic"]]).tolist())
+        raised = pairs.score + margins[ends[:, 0]]
+        passes = raised > calibration.call_thresholds(pairs, each)[:, 0]
+        near.update(np.unique(ends[passes & ~pairs.call["synthetic"]]).tolist())
     return [index for index in sorted(near) if calls[index].screened]

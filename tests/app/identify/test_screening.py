@@ -1,15 +1,16 @@
 """wav2vec2 hears a call only where it can change an answer."""
 
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from app.audit.verify import verify
 from app.bundles import export_case, import_case
-from app.cases import get_search
+from app.cases import existing_case, get_search
 from app.cases.findings import get_finding, list_findings
 from app.cases.links import link_calls
-from app.cases.people import limit_suspects
+from app.cases.people import limit_suspects, mark_voice
 from app.compare import compare
 from app.enrol import enrol
 from app.enrol.people import enrol_person
@@ -24,6 +25,8 @@ from app.records import Outcome
 from app.records.findings import Role
 from app.rerun import rerun_search
 from app.workspace import Workspace
+from database.queries import findings
+from models.errors import AudioError
 from models.voiceprint import SYNTHETIC
 
 K = "K-1"
@@ -55,6 +58,13 @@ def screened(workspace, demo):
 
 def answers(workspace):
     return [headline(each) for each in list_findings(workspace, K)]
+
+
+def count_pending(workspace, case):
+    with workspace.store.reading() as session:
+        return findings.count_pending(
+            session, existing_case(session, case).id, workspace.model.sha256
+        )
 
 
 def scores(search):
@@ -104,13 +114,13 @@ def test_a_later_suspect_gets_a_hit_from_one_second_look(screened, demo, d, seco
     compared = compare(screened, demo / D, find_suspect(screened, "D"))
     assert hit.score == pytest.approx(compared.score, abs=1e-4)
     assert answers(screened) == ["Lead: D", "Unattributed"]
-    assert verify(screened).ok
+    assert verify(screened).intact
 
 
 def test_a_suspect_who_joins_the_cases_limit_gets_a_lead(screened, d, second_looks):
     limit_suspects(screened, K, [find_suspect(screened, "A").id])
     assert enrol(screened, "D", d).hits == ()
-    limit_suspects(screened, K, None)
+    limit_suspects(screened, K, [])
     update_case(screened, K)
     assert answers(screened) == ["Lead: D", "Unattributed"]
     assert second_looks == ["synthetic-d.opus"]
@@ -140,6 +150,74 @@ def test_a_second_look_that_hears_no_person_gives_no_hit_and_corrects_the_findin
     imitating(D, SYNTHETIC)
     assert enrol(screened, "D", d).hits == ()
     assert [each.status for each in list_findings(screened, K)] == ["cannot_assess", "unattributed"]
+
+
+def test_a_second_look_for_a_link_corrects_the_finding_too(screened, d, imitating):
+    imitating(D, SYNTHETIC)
+    identify(screened, d[0], IN_K)
+    assert list_findings(screened, K)[0].status == "cannot_assess"
+    assert count_pending(screened, K) == 0
+
+
+def test_a_comparison_that_hears_a_disguise_leaves_the_case_pending(screened, imitating):
+    compare(screened, imitating(D, SYNTHETIC), find_suspect(screened, "A"))
+    assert count_pending(screened, K) > 0
+    assert update_case(screened, K) == []
+    assert (list_findings(screened, K)[0].status, count_pending(screened, K)) == (
+        "cannot_assess",
+        0,
+    )
+
+
+def test_a_lead_that_screening_missed_is_found_once_the_call_is_heard_in_full(
+    enrolled, demo, engine, monkeypatch
+):
+    def faint(voice):
+        queries = voice.voiceprint.queries / 4
+        return replace(voice, voiceprint=replace(voice.voiceprint, queries=queries))
+
+    call, voices = demo / "calls/synthetic-a.opus", engine.voices
+    monkeypatch.setattr(engine, "voices", lambda *asked: tuple(map(faint, voices(*asked))))
+    assert identify(enrolled, call, IN_K).outcome is Outcome.NO_MATCH
+    compare(enrolled, call, find_suspect(enrolled, "A"))
+    update_case(enrolled, K)
+    assert answers(enrolled) == ["Lead: A"]
+
+
+def test_a_screened_voice_that_is_marked_as_a_victims_finds_their_other_call(
+    screened, d, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.setattr("app.cases.linking.likeliest_links", lambda *_: [])
+        assert identify(screened, d[0], IN_K).recording.disguise.screened
+    mark_voice(screened, K, 1, "Vera", Role.VICTIM)
+    assert answers(screened) == ["Known: Vera (victim)", "Unattributed", "Known: Vera (victim)"]
+
+
+def failing_on(name, analyse):
+    def analysed(*asked):
+        if asked[1] == name:
+            raise AudioError(f"The engine crashed on {name}.")
+        return analyse(*asked)
+
+    return analysed
+
+
+def test_a_link_waits_for_a_second_look_that_failed(screened, d, engine, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(engine, "analyse", failing_on("synthetic-d.opus", engine.analyse))
+        identify(screened, d[0], IN_K)
+        (warning,) = update_case(screened, K)
+    assert "synthetic-d.opus was left out" in warning
+    assert (answers(screened), count_pending(screened, K)) == (["Unattributed"] * 3, 1)
+    assert update_case(screened, K) == []
+    assert answers(screened) == ["Linked: Unknown 1", "Unattributed", "Linked: Unknown 1"]
+
+
+def test_a_failed_second_look_is_the_files_failure(enrolled, demo, engine, monkeypatch):
+    monkeypatch.setattr(engine, "analyse", failing_on("synthetic-a.opus", engine.analyse))
+    failure = identify(enrolled, demo / "calls/synthetic-a.opus")
+    assert failure.of_file and failure.sha256 and "crashed" in failure.reason
 
 
 def test_a_lost_call_gives_no_hit_on_its_screening_and_is_named(screened, d):

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from models.calibration import decide, link_calls, search_archive
+from models.calibration.nearest import StoredCall, by_timbre, likeliest_links
 from models.calibration.screening import near_each_other, near_in_archive, near_in_gallery
-from models.voiceprint import SYNTHETIC, Disguise, pool
+from models.voiceprint import SYNTHETIC, Disguise, Voiceprint, pool, query
 from tests.models.calibration.test_decision import CALL, gallery, scoring
 
 PLAIN = Disguise(0, "unknown", screened=True)
@@ -39,8 +41,35 @@ def test_a_call_within_the_margin_of_any_threshold_is_near(hand, below, near):
     assert near_each_other(hand, calls, 0.01) == [1] * near
 
 
-@pytest.mark.parametrize(("family", "near"), [("knn", [0]), ("changer", []), (SYNTHETIC, [])])
-def test_any_screened_call_may_link_with_a_converted_one(hand, family, near):
-    assert (
-        near_each_other(hand, [SCREENED, scoring(0, disguise=Disguise(0.9, family))], 0.01) == near
-    )
+def voice(timbre, weights=(1, 0), disguise=None):
+    """Its first part's cosine with that of `voice(1)` is `timbre`. `weights` are of it and of
+    pronunciation, which is the same for all but the screened."""
+    first = np.array([timbre, (1 - timbre**2) ** 0.5], np.float32)
+    nothing, one = np.zeros(1, np.float32), np.ones(1, np.float32)
+    parts = first, nothing, nothing, nothing if disguise is PLAIN else one
+    queries = query(parts, (weights[0], 0, 0, weights[1]))[None]
+    return Voiceprint("model", parts, queries, 5, False, disguise)
+
+
+@pytest.mark.parametrize(
+    ("weight", "family", "near"), [(0, "knn", []), (40, "knn", [0]), (40, SYNTHETIC, [])]
+)
+def test_a_screened_call_may_link_with_one_that_is_judged_by_pronunciation(
+    hand, weight, family, near
+):
+    calls = [voice(1, disguise=PLAIN), voice(0, (1, weight), Disguise(0.9, family))]
+    assert near_each_other(replace(hand, cohort_mean=[]), calls, 0.01) == near
+
+
+def test_a_screened_call_is_not_crowded_out_for_lack_of_pronunciation():
+    calls = [StoredCall.of(each) for each in (voice(0.6), voice(0.7, disguise=PLAIN), voice(0.5))]
+    calls.append(StoredCall.of(voice(0.1, disguise=PLAIN)))
+    assert by_timbre(voice(1, (1, 0.2)), calls) == [1, 0, 2, 3]
+    assert likeliest_links(voice(1, (1, 0.2)), calls, 1) == [0, 1]
+    assert likeliest_links(voice(1, (0.1, 0)), calls, 1) == [1]
+
+
+def test_a_natural_call_meets_the_earlier_disguised_call_that_would_score_best_against_it():
+    converted = Disguise(0.9, "knn")
+    earlier = voice(0.9), voice(0.2, (0, 0.1), converted), voice(0.1, (0, 1), converted), voice(0.8)
+    assert likeliest_links(voice(1), [*map(StoredCall.of, earlier)], 1) == [0, 2]
