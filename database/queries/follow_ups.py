@@ -8,10 +8,9 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import delete, select
 
-from database.queries.findings import INPUTS
 from database.session import Session
-from database.tables.findings import FindingRow
-from database.tables.recordings import AnalysisRow
+from database.tables.findings import FindingInputRow, FindingRow
+from database.tables.results import SearchInputRow
 from database.tables.settings import SettingRow
 
 _KEY = "follow_up.{}.{}.{}"  # the ids of the case, the suspect and the gallery's revision
@@ -26,7 +25,9 @@ def mark(session: Session, suspect_id: int, revision_id: int) -> None:
 
 def mark_second_look(session: Session, screened_id: int) -> None:
     """Mark the cases that have searched this screened analysis."""
-    cases = INPUTS.with_only_columns(FindingRow.case_id).where(AnalysisRow.id == screened_id)
+    cases = select(FindingRow.case_id).join_from(FindingRow, FindingInputRow)
+    cases = cases.join(SearchInputRow, SearchInputRow.id == FindingInputRow.input_id)
+    cases = cases.where(SearchInputRow.analysis_id == screened_id)
     for case_id in session.scalars(cases.distinct()).all():
         session.merge(SettingRow(key=_KEY.format(case_id, _SECOND_LOOK, 0), value=""))
 

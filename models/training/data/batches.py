@@ -1,5 +1,6 @@
 """Training batches. A batch depends on its seed and step alone, so a resumed run repeats it."""
 
+import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -247,5 +248,8 @@ class Batches(torch.utils.data.Dataset[Batch]):
 def loaded(batches: Batches, steps: range, device: torch.device, workers: int) -> Iterator[Batch]:
     """The batches of these steps, on the device."""
     pinned = device.type == "cuda"
+    # A forked worker mustn't inherit garbage. Freeing one of FFmpeg's filter graphs there would
+    # wait for ever for threads that the worker doesn't have.
+    gc.collect()
     for batch in DataLoader(batches, None, sampler=steps, num_workers=workers, pin_memory=pinned):
         yield Batch(*(tensor.to(device, non_blocking=pinned) for tensor in batch))

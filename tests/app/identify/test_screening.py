@@ -114,7 +114,7 @@ def test_a_later_suspect_gets_a_hit_from_one_second_look(screened, demo, d, seco
     compared = compare(screened, demo / D, find_suspect(screened, "D"))
     assert hit.score == pytest.approx(compared.score, abs=1e-4)
     assert answers(screened) == ["Lead: D", "Unattributed"]
-    assert verify(screened).intact
+    assert verify(screened).sound
 
 
 def test_a_suspect_who_joins_the_cases_limit_gets_a_lead(screened, d, second_looks):
