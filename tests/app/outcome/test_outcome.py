@@ -27,5 +27,6 @@ def test_a_disguise_is_shown_where_the_engine_hears_one(search):
         "family": "knn",
         "pitch_shift": None,
         "formant_shift": None,
+        "screened": False,
     }
     assert "appears to be disguised" in result_text("call", search, 1, verbose=True)

@@ -49,6 +49,7 @@ from app.report import write_report
 from app.workspace import Workspace
 from database.queries import findings
 from database.queries.transfer import CASEWORK
+from models.voiceprint import Voiceprint
 
 K, BYSTANDER = "K-1", "Bruno Bystander"
 TIME = datetime.fromisoformat("1999-03-04T17:05+01:00")
@@ -116,7 +117,8 @@ def answers(workspace):
 def voiceprints(workspace, *numbers):
     with workspace.store.reading() as session:
         ids = (findings.numbered(session, 1, number).id for number in numbers)
-        return [findings.speech_inputs(session, i)[0].analysis.voiceprint[-600:-540] for i in ids]
+        stored = (findings.speech_inputs(session, i)[0].analysis.voiceprint for i in ids)
+        return [Voiceprint.from_bytes(each).parts[0][:8].tobytes() for each in stored]
 
 
 def handed_over(lab, receiver, tmp_path):
