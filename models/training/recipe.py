@@ -143,7 +143,7 @@ def _table(name_or_path: str, children: tuple[Path, ...] = ()) -> dict:
 
 
 def _expanded(table: dict) -> dict:
-    """With `size` and `network` as one table, and the values of `every_stage` in each stage."""
+    """With `size` and `network` as one table, and `every_stage` and `steps` in the stages."""
     if table.get("size") not in tuple(SIZES):
         raise ValueError(f"it needs a size that is {' or '.join(map(repr, SIZES))}")
     if not isinstance(table.get("stage"), list):
@@ -151,7 +151,12 @@ def _expanded(table: dict) -> dict:
     network, shared = table.pop("network", {}), table.pop("every_stage", {})
     if table.get("pronunciation") is False:  # TOML has no None
         del table["pronunciation"]
+    stages = [shared | stage for stage in table["stage"]]
+    if (steps := table.pop("steps", None)) is not None:
+        if not isinstance(steps, list) or len(steps) != len(stages):
+            raise ValueError(f"its steps must list one number for each of {len(stages)} stages")
+        stages = [stage | {"steps": own} for stage, own in zip(stages, steps, strict=True)]
     return table | {
         "size": asdict(SIZES[table["size"]]) | network,
-        "stage": [shared | stage for stage in table["stage"]],
+        "stage": stages,
     }

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from models.errors import TrainingError
@@ -21,6 +23,8 @@ STAGE = '[[stage]]\nsteps = 5\nmix = { "speech:*" = 1 }\n'
         ("blend = { genuine = [0.5, 0.5] }", "three weights"),
         ("network = { channels = 130 }", "must divide by its scale"),
         ("checkpoint_steps = 0", "checkpoint_steps: .* greater than 0"),
+        ("steps = [10, 20]", "one number for each of 4 stages"),
+        ("steps = 10", "one number for each of 4 stages"),
         ("size = 'small'", "'paper' or 'compact'"),
     ],
 )
@@ -38,6 +42,12 @@ def test_a_recipe_extends_the_one_beside_it_but_not_itself(tmp_path):
     (tmp_path / "base.toml").write_text("extends = 'own.toml'")
     with pytest.raises(TrainingError, match="extends itself"):
         read_recipe(str(tmp_path / "own.toml"))
+
+
+def test_steps_change_the_length_of_each_stage_and_nothing_else():
+    first, second, third, last = read_recipe("compact").stages
+    shorter = first, second, replace(third, steps=800), last
+    assert read_recipe("ablation-shorter").stages == shorter
 
 
 def test_the_paper_recipe_has_the_papers_settings_and_nothing_of_our_corpora():
