@@ -41,8 +41,8 @@ def main(lists: Sequence[Path], cache: Path | None) -> None:
     changes = []
     for path in lists:
         entries = read_list(path)
-        corpus = in_full.corpus(path.name, entries)
         first = dict(screening.corpus(path.name, [e for e in entries if e.role == PROBE]).clips)
+        corpus = in_full.corpus(path.name, entries)
         suspects = {name: [v for _, v in clips] for name, clips in corpus.suspects.items()}
         for entry, full in corpus.probes:
             others = [each for name, each in suspects.items() if name != entry.speaker]

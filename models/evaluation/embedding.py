@@ -46,7 +46,10 @@ class Embedder:
         return embed if self._cache is None else cached(embed, self._model, self._cache, variant)
 
     def _analyse(self, path: Path) -> Voiceprint | None:
-        return self._analyser.analyse(path, str(path), screen=self._screen).voiceprint
+        analysis = self._analyser.analyse(path, str(path), screen=self._screen)
+        if self._screen and not analysis.screened:  # keep it as the full voiceprint too
+            self._cached(lambda _: analysis.voiceprint)(path)
+        return analysis.voiceprint
 
     def _speech(self, path: Path) -> Speech:
         if self._last is None or self._last[0] != path:
