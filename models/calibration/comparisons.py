@@ -124,9 +124,9 @@ def link_calls(
 
 
 def pairs_of_calls(
-    calibration: Calibration, calls: Sequence[Voiceprint]
+    calibration: Calibration, calls: Sequence[Voiceprint], both_ways: bool = False
 ) -> Iterator[tuple[Pairs, np.ndarray]]:
-    """Every pair once, a part at a time, with the indices of its questioned and known call."""
+    """Every pair, a part at a time, with the indices of its questioned and its known call."""
     voices = describe_calls(calls, calibration.cohort_mean)
     templates, numbers = np.array([template([call]) for call in calls]), np.arange(len(calls))
     for start in range(0, len(calls), _LINKED_AT_ONCE):
@@ -138,7 +138,8 @@ def pairs_of_calls(
         once = questioned_first(table.call, table.known) & (
             ~also_reversed | (numbers[some, None] < numbers)
         )
-        yield table[once], np.argwhere(once) + np.array([start, 0])
+        taken = numbers[some, None] != numbers if both_ways else once
+        yield table[taken], np.argwhere(taken) + np.array([start, 0])
 
 
 def confused_with(

@@ -17,7 +17,7 @@ from models.calibration.pairs import Searches
 from models.calibration.ratios import log_ratios
 from models.voiceprint import Voiceprint
 
-_MARGIN = 0.04  # hardly any of a screened call's own scores rises further at a second look
+_MARGIN = 0.04  # few of a screened call's own scores rise further at a second look
 _MOST_ALIKE = 0.7  # hardly any two calls have a higher cosine of pronunciation
 
 
@@ -57,13 +57,17 @@ def near_in_archive(
 def near_each_other(
     calibration: Calibration, calls: Sequence[Voiceprint], rate: float
 ) -> list[int]:
-    """The indices of the screened calls that may get a link."""
+    """The indices of the screened calls that may get a link.
+
+    A second look can change which call of a pair is the questioned one, so both ways are tried.
+    """
     if len(calls) < 2 or not any(call.screened for call in calls):
         return []
     each, near = per_search_rates(len(calls) - 1, [rate]), set()
     margins = np.array([margin_against_screened(call) for call in calls])
-    for pairs, ends in pairs_of_calls(calibration, calls):
+    for pairs, ends in pairs_of_calls(calibration, calls, both_ways=True):
         raised = pairs.score + margins[ends[:, 0]]
         passes = raised > calibration.call_thresholds(pairs, each)[:, 0]
-        near.update(np.unique(ends[passes & ~pairs.call["synthetic"]]).tolist())
+        spoken = ~(pairs.call["synthetic"] | pairs.known["synthetic"])
+        near.update(np.unique(ends[passes & spoken]).tolist())
     return [index for index in sorted(near) if calls[index].screened]

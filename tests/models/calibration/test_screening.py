@@ -41,6 +41,11 @@ def test_a_call_within_the_margin_of_any_threshold_is_near(hand, below, near):
     assert near_each_other(hand, calls, 0.01) == [1] * near
 
 
+def test_a_pair_is_near_whichever_call_a_second_look_makes_the_questioned_one(hand):
+    questioned_now = scoring(0, disguise=replace(PLAIN, probability=0.05))
+    assert near_each_other(hand, [questioned_now, scoring(99)], 0.01) == [0]
+
+
 def voice(timbre, weights=(1, 0), disguise=None):
     """Its first part's cosine with that of `voice(1)` is `timbre`. `weights` are of it and of
     pronunciation, which is the same for all but the screened."""
