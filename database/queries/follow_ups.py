@@ -14,7 +14,7 @@ from database.tables.results import SearchInputRow
 from database.tables.settings import SettingRow
 
 _KEY = "follow_up.{}.{}.{}"  # the ids of the case, the suspect and the gallery's revision
-_SECOND_LOOK = "second-look"  # stands for the suspect in such a key
+_SECOND_LOOK = "second-look"  # in the suspect's place; the screened analysis's id then follows
 
 
 def mark(session: Session, suspect_id: int, revision_id: int) -> None:
@@ -29,14 +29,16 @@ def mark_second_look(session: Session, screened_id: int) -> None:
     cases = cases.join(SearchInputRow, SearchInputRow.id == FindingInputRow.input_id)
     cases = cases.where(SearchInputRow.analysis_id == screened_id)
     for case_id in session.scalars(cases.distinct()).all():
-        session.merge(SettingRow(key=_KEY.format(case_id, _SECOND_LOOK, 0), value=""))
+        session.merge(SettingRow(key=_KEY.format(case_id, _SECOND_LOOK, screened_id), value=""))
 
 
 def of_second_looks(session: Session, case_id: int) -> Sequence[str]:
-    return of_case(session, case_id, _SECOND_LOOK)
+    # Every search asks this. A range of keys uses their index, which a pattern doesn't.
+    first, last = (_KEY.format(case_id, _SECOND_LOOK, end) for end in ("", "~"))
+    return session.scalars(select(SettingRow.key).where(SettingRow.key.between(first, last))).all()
 
 
-def of_case(session: Session, case_id: int, suspect_id: int | str | None = None) -> Sequence[str]:
+def of_case(session: Session, case_id: int, suspect_id: int | None = None) -> Sequence[str]:
     pattern = _KEY.format(case_id, suspect_id or "%", "%")
     return session.scalars(select(SettingRow.key).where(SettingRow.key.like(pattern))).all()
 
