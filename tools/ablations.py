@@ -1,8 +1,8 @@
 """Trains the ablation recipes, and prints their EER / top-1.
 
 TRAINING are the lists of `trident train`. Each network is scored by its recovered voice alone. The
-last rows are the bundled network, and the same trained on. A second table shows what the cosine
-loss does.
+last rows are the bundled recipe cut short, the bundled network, and the same trained on. A second
+table shows what the cosine loss does.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -99,6 +99,7 @@ def _networks(training: Sequence[Path], work: Path, workers: int) -> Iterator[tu
             return recipe.name.partition(", ")[2].capitalize(), learner.network.to(process.device)
 
         yield from map(trained, ("ablation", *(f"ablation-{change}" for change in _CHANGES)))
+        yield trained("ablation-shorter")
         yield "Bundled", load_networks(bundled_model())[0].network.to(process.device)
         yield trained("ablation-continued", bundled_model())
 
