@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import soundfile
 import torch
+from torch.utils.data.dataloader import _BaseDataLoaderIter
 
 from models.audio.decode import decode
 from models.network.ecapa import WEIGHTS
@@ -67,6 +68,9 @@ def their_classifier():
     # here calls it, and a call to this empty module would fail.
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(sys.modules, "torchaudio", ModuleType("torchaudio"))
+        # It also patches torch's loader, which recurses if patched twice. This undoes that.
+        for name in ("__init__", "_reset"):
+            patch.setattr(_BaseDataLoaderIter, name, getattr(_BaseDataLoaderIter, name))
         classifiers = import_module("speechbrain.inference.classifiers")
         features = import_module("speechbrain.lobes.features")
         processing = import_module("speechbrain.processing.features")
