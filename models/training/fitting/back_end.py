@@ -13,7 +13,7 @@ from models.training.fitting.pronunciation import pairs_among
 from models.training.speech.shard import GENUINE
 
 _RECOVERED = 2  # the recovered voice's index among the embeddings
-_SHIFT_RIDGE, _WHITENING_RIDGE, _DEGRADATION_RIDGE = 1.0, 1.0, 0.3
+_SHIFT_RIDGE, _WHITENING_RIDGE, _LEVELLING_RIDGE, _DEGRADATION_RIDGE = 1.0, 3.0, 3.0, 0.3
 
 
 def fit_back_end(
@@ -59,12 +59,20 @@ def fit_back_end(
 
 
 def _projection(voices: Tensor, variations: Sequence[Tensor]) -> nn.Linear:
-    """Whiten against these unwanted variations, and keep the voices' principal directions."""
+    """Whiten against these unwanted variations, and keep the voices' principal directions.
+
+    Those are levelled a little, or the first few, which mostly tell the sex, outweigh the rest.
+    """
     covariance = torch.stack([each.T @ each / each.square().sum() for each in variations]).sum(0)
-    variances, directions = torch.linalg.eigh(covariance)
-    whitening = directions * (variances / variances.mean() + _WHITENING_RIDGE).rsqrt()
-    weight = (whitening @ _largest((voices @ whitening).T.cov(), VOICE)).T
+    whitening = _whitening(covariance, _WHITENING_RIDGE)
+    kept = whitening @ _largest((voices @ whitening).T.cov(), VOICE)
+    weight = (kept @ _whitening((voices @ kept).T.cov(), _LEVELLING_RIDGE)).T
     return as_layer(weight, -weight @ voices.mean(dim=0))
+
+
+def _whitening(covariance: Tensor, ridge: float) -> Tensor:
+    variances, directions = torch.linalg.eigh(covariance)
+    return directions * (variances / variances.mean() + ridge).rsqrt()
 
 
 def _largest(covariance: Tensor, count: int) -> Tensor:
