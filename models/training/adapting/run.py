@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 
 from models.calibration.fitting.fit import fit_calibration
 from models.calibration.storage import load_calibration, save_calibration
@@ -156,5 +156,5 @@ def _save(base: Model, adaptation: Adaptation, name: str, folder: Path) -> Model
         "converters_seen": sorted({*base.settings.get("converters_seen", ()), name}),
     }
     facts = metadata(f"{base.name}, adapted to {name}", base.engine, base.dimension, True, settings)
-    save_file(weights, folder / WEIGHTS, facts)
+    (folder / WEIGHTS).write_bytes(save(weights, facts))  # `save_file` lets only its owner read
     return replace(open_model(folder), synthetic_voices=base.synthetic_voices)

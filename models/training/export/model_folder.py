@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor, nn
 from tqdm import tqdm
 
@@ -158,5 +158,5 @@ def _save(
         settings["heads"], dimension = asdict(heads.size), heads.size.dimension
         weights |= {PREFIX + name: tensor for name, tensor in _halved(heads).items()}
     facts = metadata(recipe.name, "trident", dimension, detector is not None, settings)
-    save_file(weights, folder / WEIGHTS, facts)
+    (folder / WEIGHTS).write_bytes(save(weights, facts))  # `save_file` lets only its owner read
     return open_model(folder)

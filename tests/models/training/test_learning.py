@@ -7,6 +7,7 @@ import torch
 
 from models.analyser import Analyser
 from models.engines.trident import load_networks
+from models.model import CARD
 from models.signal.shifting import play_faster
 from models.signal.speech import LEVEL_DBFS, at_level
 from models.training.data.dataset import Dataset
@@ -99,6 +100,10 @@ def test_a_model_with_heads_loads_and_gives_six_parts(with_heads, demo):
     assert [len(part) for part in voiceprint.parts] == [128, 128, 128, 32 + 8, 384, 16]
     assert voiceprint.queries.shape[1] == with_heads.dimension == 824
     assert with_heads.calibration.exists()
+
+
+def test_whoever_may_read_the_card_may_read_the_weights(with_heads):
+    assert with_heads.weights.stat().st_mode == (with_heads.folder / CARD).stat().st_mode
 
 
 def test_the_fitted_heads_hear_a_line_as_degradation(with_heads, speech_of):
