@@ -57,7 +57,10 @@ def main(lists: Sequence[Path], cache: Path | None) -> None:
             counts[_name(path, entry)].update({"link": 1, "link lost": int(lost)})
     click.echo(markdown_table(_TITLES, [_row(name, each) for name, each in counts.items()]))
     median, rare = np.quantile(changes, (0.5, 0.99))
-    click.echo(f"\nA second look moves the best stranger by {median:.3f}; 1% by over {rare:.3f}.")
+    click.echo(
+        f"\nA second look moves the best stranger's score by a median of {median:.3f}, "
+        f"and one in a hundred by over {rare:.3f}."
+    )
 
 
 def _name(path: Path, entry: Entry) -> str:
@@ -69,7 +72,7 @@ def _true_links(
     probes: Sequence[tuple[Entry, Voiceprint]],
     first: dict[Entry, Voiceprint],
 ) -> Iterator[tuple[Entry, bool]]:
-    """Each true link's more disguised call, and whether screening either call may lose the link."""
+    """A call of each true link, preferably one listed as disguised, and whether it may be lost."""
     each = float(per_search_rates(len(probes) - 1, [_RATE])[0])
     for link in link_calls(calibration, [full for _, full in probes], _RATE):
         (one, full), (other, other_full) = probes[link.first], probes[link.second]

@@ -65,8 +65,9 @@ def link_voices(
         voices = voices_of(session, model, case_id, waiting) if waiting else []
     for done, waited in enumerate(voices):
         job.part(done, len(voices)).report("Looking for the caller in the case's other calls")
-        attempt = partial(_looked_again, finder, calibration, waited, warnings)
-        voice, others, count = finder.run(attempt)
+        attempt = partial(_looked_again, finder, calibration, waited)
+        voice, others, count, left_out = finder.run(attempt)
+        warnings += left_out
         if others and voice.voiceprint.screened:
             continue
         links = {each: _link(finder, calibration, voice, each, count) for each in others}
@@ -85,19 +86,17 @@ def link_voices(
 
 
 def _looked_again(
-    finder: SharedAudioFinder, calibration: Calibration, voice: CaseVoice, warnings: list[str]
-) -> tuple[CaseVoice, list[CaseVoice], int]:
-    """The voice, and what `_candidates` gives, once wav2vec2 has heard them all."""
+    finder: SharedAudioFinder, calibration: Calibration, voice: CaseVoice
+) -> tuple[CaseVoice, list[CaseVoice], int, list[str]]:
+    """The voice and what `_candidates` gives, once wav2vec2 has heard them all; and warnings."""
     workspace, row = finder.workspace, voice.finding
     with workspace.store.reading(routine=True) as session:
         if voice.voiceprint.screened:
             voice = next(iter(voices_of(session, workspace.model, row.case_id, [row.id])), voice)
         others, count = _candidates_of(workspace, session, calibration, voice)
     involved = (voice, *others) if others else ()
-    warnings += look_again(
-        finder, (each.longest[0] for each in involved if each.voiceprint.screened)
-    )
-    return voice, others, count
+    screened = (each.longest[0] for each in involved if each.voiceprint.screened)
+    return voice, others, count, look_again(finder, screened)
 
 
 def _unchanged(session: Session, voice: CaseVoice) -> FindingRow | None:

@@ -58,7 +58,6 @@ class KnownPeople:
             if voiceprint := _voiceprint(session, row, self._model.sha256):
                 self._embedded.setdefault(row.person_id, {})[row] = voiceprint
         self._in_use = calibration_in_use(finder.workspace, session) if self._embedded else None
-        self.left_out: list[str] = []  # warnings for the voices that `store` couldn't hear in full
 
     def __bool__(self) -> bool:
         return bool(self._references)
@@ -77,11 +76,14 @@ class KnownPeople:
         calibration = self._in_use.calibration
         return near_in_gallery(calibration, voiceprint, self._gallery(), FALSE_RECOGNITION_RATE)
 
-    def store(self, ids: Iterable[int] | None = None) -> list[int]:
-        """Recognise the case's voices, or some. Returns the changed findings' numbers."""
+    def store(self, ids: Iterable[int] | None = None) -> tuple[list[int], list[str]]:
+        """Recognise the case's voices, or some.
+
+        Returns the changed findings' numbers, and a warning for each second look that failed.
+        """
         voices = voices_of(self._session, self._model, self._case_id, ids)
         near = (voice.longest[0] for voice in voices if self.is_near(voice.voiceprint))
-        self.left_out = look_again(self._finder, near)
+        left_out = look_again(self._finder, near)
         stored, changed = people.recognitions(self._session, (v.finding.id for v in voices)), []
         for voice in voices:
             old, new = stored.get(voice.finding.id), self.recognise(voice.parts)
@@ -94,7 +96,7 @@ class KnownPeople:
                 else:
                     self._session.delete(old)
         settle(self._session, [row.id for row in changed])
-        return [row.number for row in changed]
+        return [row.number for row in changed], left_out
 
     def _gallery(self) -> Gallery:
         return Gallery.of([list(each.values()) for each in self._embedded.values()])

@@ -25,9 +25,11 @@ _MOST_SUSPECTS = 1000  # among more, nearly every call is near someone, and woul
 
 def may_screen(workspace: Workspace, closed_set: bool) -> bool:
     """In a closed set, or without a calibration, the first rank is the answer: all is heard."""
+    if closed_set:
+        return False
     with workspace.store.reading(routine=True) as session:
         few = gallery.count_searched(session) <= _MOST_SUSPECTS
-        return few and not closed_set and calibration_in_use(workspace, session) is not None
+        return few and calibration_in_use(workspace, session) is not None
 
 
 @dataclass(frozen=True)

@@ -104,8 +104,8 @@ def update_cases(
 def _clear(workspace: Workspace, marks: Sequence[str], change: str = "changed references") -> None:
     if marks:
         with workspace.store.writing(routine=True) as session:
-            follow_ups.clear(session, marks)
-            audit.record(session, audit.Action.FINDING, what=f"checked against {change}")
+            if follow_ups.clear(session, marks):
+                audit.record(session, audit.Action.FINDING, what=f"checked against {change}")
 
 
 def after_new_references(workspace: Workspace, suspect_id: int, job: Job) -> list[str]:
@@ -197,12 +197,13 @@ def _link(
 def _recognise(finder: SharedAudioFinder, case_id: int) -> list[str]:
     with finder.workspace.store.writing() as session:
         known = KnownPeople(finder, session, case_id, EarlierCalls(finder, session))
-        if known and (changed := known.store()):
+        changed, left_out = known.store() if known else ([], [])
+        if changed:
             what = "known people looked for"
             audit.record(
                 session, audit.Action.FINDING, case_id=case_id, what=what, findings=changed
             )
-        return known.left_out
+        return left_out
 
 
 def _search_again(

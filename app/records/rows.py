@@ -41,16 +41,16 @@ def store_analysis(
 ) -> AnalysisRow:
     """Store this model's analysis of the excerpt, or return the one that is stored already.
 
-    A screened analysis is never stored after a full one, so the newest is always the better.
+    A screened analysis is never stored after a full one, so the newest is always the better. If
+    a full one hears a disguise that the screening missed, its cases are marked for a new search.
     """
-    stored = recordings.current_analysis(session, excerpt.id, model.sha256, analysis.screened)
+    stored = recordings.current_analysis(session, excerpt.id, model.sha256, or_screened=True)
+    if stored and (analysis.screened or stored.edition == EDITION):
+        return stored
     disguise = analysis.voiceprint and analysis.voiceprint.disguise
-    overturns = not stored and disguise and disguise.detected
-    if overturns and (
-        first := recordings.current_analysis(session, excerpt.id, model.sha256, True)
-    ):
-        follow_ups.mark_second_look(session, first.id)
-    row = stored or AnalysisRow(
+    if stored and disguise and disguise.detected:
+        follow_ups.mark_second_look(session, stored.id)
+    row = AnalysisRow(
         excerpt=excerpt,
         model_sha256=model.sha256,
         edition=SCREENED_EDITION if analysis.screened else EDITION,

@@ -6,7 +6,7 @@ with the change and deleted after the check, so a kill between them leaves it.
 
 from collections.abc import Iterable, Sequence
 
-from sqlalchemy import delete, select
+from sqlalchemy import select
 
 from database.session import Session
 from database.tables.findings import FindingInputRow, FindingRow
@@ -43,6 +43,9 @@ def of_case(session: Session, case_id: int, suspect_id: int | None = None) -> Se
     return session.scalars(select(SettingRow.key).where(SettingRow.key.like(pattern))).all()
 
 
-def clear(session: Session, marks: Iterable[str]) -> None:
-    for key in marks:
-        session.execute(delete(SettingRow).filter_by(key=key))
+def clear(session: Session, marks: Iterable[str]) -> bool:
+    """Returns whether any of them was still there."""
+    rows = [row for key in marks if (row := session.get(SettingRow, key))]
+    for row in rows:
+        session.delete(row)
+    return bool(rows)

@@ -132,13 +132,14 @@ def pairs_of_calls(
     for start in range(0, len(calls), _LINKED_AT_ONCE):
         some = slice(start, start + _LINKED_AT_ONCE)
         table = Pairs.table(calls[some], voices[some], templates, voices)
-        # The table holds each pair in both orders. Keep the one with the questioned call first, or
-        # with the lower index first if either call could be the questioned one.
-        also_reversed = questioned_first(table.known, table.call)
-        once = questioned_first(table.call, table.known) & (
-            ~also_reversed | (numbers[some, None] < numbers)
-        )
-        taken = numbers[some, None] != numbers if both_ways else once
+        taken = numbers[some, None] != numbers
+        if not both_ways:
+            # The table holds each pair in both orders. Keep the one with the questioned call first,
+            # or with the lower index first if either call could be the questioned one.
+            also_reversed = questioned_first(table.known, table.call)
+            taken = questioned_first(table.call, table.known) & (
+                ~also_reversed | (numbers[some, None] < numbers)
+            )
         yield table[taken], np.argwhere(taken) + np.array([start, 0])
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from app.audit import list_entries
 from app.audit.verify import verify
 from app.bundles import export_case, import_case
 from app.cases import existing_case, get_search
@@ -167,6 +168,8 @@ def test_a_comparison_that_hears_a_disguise_leaves_the_case_pending(screened, im
         "cannot_assess",
         0,
     )
+    logged = str([each.details for each in list_entries(screened)])
+    assert (logged.count("a second look"), logged.count("changed references")) == (1, 0)
 
 
 def test_a_lead_that_screening_missed_is_found_once_the_call_is_heard_in_full(
