@@ -8,14 +8,21 @@ import re
 import subprocess
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
+from models.evaluation.embedding import Embedder
 from models.evaluation.markdown import markdown_table
 from models.evaluation.percentages import percent_cell, percent_with_interval
 from models.evaluation.sweep_records import TITLES
+from models.evaluation.sweeps import AS_LISTED, run_sweeps
+from models.model import bundled_model
+from models.trials.lists import read_list
+from models.voiceprint import Voiceprint
 
 DOCS = Path(__file__).parents[1] / "docs"
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -23,6 +30,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 _LISTS = ("libri", "vctk", "telephone", "languages")
 _BY_PHONE = ("libri-by-phone", "vctk-by-phone")
+_LINES = ("lines", "rooms", "shared", "babble", "changers")
 _SWEEPS = ("pooled", "references", "gallery", "converters")
 _SWEPT = ("libri genuine", "libri converted", "vctk converted")
 _RATES = {"eer": "EER", "top1": "Top-1", "imitated_first": "Imitated first"}
@@ -33,8 +41,8 @@ _RATES = {"eer": "EER", "top1": "Top-1", "imitated_first": "Imitated first"}
 @click.argument("lines", type=FOLDER)
 @click.option("--cohort", type=FILE, required=True)
 @click.option("--cache", type=click.Path(path_type=Path), required=True)
-@click.option("--own", type=FILE, required=True, help="A list from `trident convert`.")
-def main(lists: Path, lines: Path, cohort: Path, cache: Path, own: Path) -> None:
+@click.option("--own", type=FILE, help="A list from `trident convert`. Else its table is kept.")
+def main(lists: Path, lines: Path, cohort: Path, cache: Path, own: Path | None) -> None:
     def evaluate(listing: Path, *options: object) -> Any:
         command = [sys.executable, "-c", "from app.cli import main; main()", "evaluate"]
         command += map(str, (listing, *options, "--json", "--cache", cache))
@@ -45,21 +53,18 @@ def main(lists: Path, lines: Path, cohort: Path, cache: Path, own: Path) -> None
     by_phone = {name: evaluate(lines / f"{name}.csv", "--model", "trident") for name in _BY_PHONE}
     files = [*(lists / f"{n}.csv" for n in _LISTS), *(lines / f"{n}.csv" for n in _BY_PHONE)]
     plain = _groups({file.stem: evaluate(file, "--model", "ge2e") for file in files})
-    titles = ["Calls", "Probes", *_RATES.values(), "Heard as disguised", "GE2E"]
+    titles = ["Calls", "Probes", *_RATES.values(), "Heard as disguised", "Detection EER", "GE2E"]
     groups = _groups(ours | by_phone)
     rows = [[name, *_cells(figures), _pair(plain[name])] for name, figures in groups.items()]
     fill(DOCS / "accuracy.md", "ranking", markdown_table(titles, rows))
     fill(DOCS / "data" / "sweeps.md", "sweeps", _sweeps(ours))
-    for name, listing, by in (
-        ("lines", lines / "lines.csv", "conditions"),
-        ("converters", own, "methods"),
-    ):
-        rows = [
-            [group, _pair(figures), percent_cell(figures["heard_as_disguised"])]
-            for group, figures in evaluate(listing, "--model", "trident")[by].items()
-        ]
-        table = markdown_table(["Calls", "EER / top-1", "Heard as disguised"], rows)
-        fill(DOCS / "data" / "sweeps.md", name, table)
+    fill(DOCS / "data" / "sweeps.md", "pronunciation", _pronunciation_alone(lists, cache))
+    found = (evaluate(lines / f"{name}.csv", "--model", "trident") for name in _LINES)
+    conditions = {name: f for each in found for name, f in each["conditions"].items()}
+    fill(DOCS / "data" / "sweeps.md", "lines", _with_disguise(conditions))
+    if own:
+        methods = evaluate(own, "--model", "trident")["methods"]
+        fill(DOCS / "data" / "sweeps.md", "converters", _with_disguise(methods))
 
 
 def fill(page: Path, name: str, tables: str) -> None:
@@ -84,7 +89,31 @@ def _groups(results: dict[str, Any]) -> dict[str, Any]:
 
 def _cells(figures: dict[str, Any]) -> list[str]:
     rates = (_rate(figures, key) for key in _RATES)
-    return [figures["probes"], *rates, percent_cell(figures["heard_as_disguised"])]
+    disguise = (percent_cell(figures[key]) for key in ("heard_as_disguised", "disguise_eer"))
+    return [figures["probes"], *rates, *disguise]
+
+
+def _with_disguise(groups: dict[str, Any]) -> str:
+    rows = [[name, _pair(f), percent_cell(f["heard_as_disguised"])] for name, f in groups.items()]
+    return markdown_table(["Calls", "EER / top-1", "Heard as disguised"], rows)
+
+
+def _pronunciation_alone(lists: Path, cache: Path) -> str:
+    embedder = Embedder(bundled_model(), cache)
+
+    def alone(voiceprint: Voiceprint) -> Voiceprint:
+        return replace(voiceprint, queries=voiceprint.pronunciation[None], same_words=None)
+
+    def cells(name: str) -> Iterator[str]:
+        corpus = embedder.corpus(name, read_list(lists / f"{name}.csv"))
+        corpus = replace(corpus, clips=tuple((entry, alone(v)) for entry, v in corpus.clips))
+        (pooled,) = run_sweeps(["pooled"], corpus, embedder.treated)
+        for point in pooled.points:
+            if point.condition == "converted" and point.level in (AS_LISTED, "20 s"):
+                yield _pair({"eer": point.eer.value, "top1": point.top1.value})
+
+    rows = [[f"{name} converted", *cells(name)] for name in ("libri", "vctk")]
+    return markdown_table(["Calls", "As listed", "Pooled to 20 s"], rows)
 
 
 def _sweeps(results: dict[str, Any]) -> str:

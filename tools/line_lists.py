@@ -10,9 +10,14 @@ shared.csv   Likewise, with a shared noise, speakerphone or codec.
 babble.csv   Likewise, in two groups, each over the talk of four speakers who are left out.
 changers.csv Clean references. Calls of 20 s through a voice changer, half of them by telephone.
              It needs an ffmpeg with Rubber Band.
+minutes.csv  Clean references, and clean calls of two minutes, for a converter to work on.
 
 Each list given with --by-phone is written again as NAME-by-phone.csv, with its references as they
 are and its disguised calls over a telephone line.
+
+One given with --long becomes NAME-long.csv. A speaker's conversions are joined if they have one
+`method` and one `imitated`. They give two calls, the whole and its first 20 s, of which either goes
+over a telephone line.
 """
 
 import csv
@@ -54,6 +59,8 @@ _CHANGERS = {
 _SEMITONES = 3, 7  # the least and the most, up or down
 _USUAL_LINE = "Opus 24k"
 _CALL_S = 23.0  # about 20 s of speech
+_MINUTES_S = 140.0  # about two minutes of speech
+_LEAST_LONG_S = 17.0  # about 15 s of speech, from which calls have a condition of their own
 _LIST = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 Sessions = Sequence[Sequence[Path]]
@@ -73,7 +80,10 @@ class Clip:
 @click.argument("catalogue", type=_LIST)
 @click.argument("output", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--by-phone", type=_LIST, multiple=True)
-def main(catalogue: Path, output: Path, by_phone: Sequence[Path]) -> None:
+@click.option("--long", type=(str, _LIST), multiple=True, metavar="NAME LIST")
+def main(
+    catalogue: Path, output: Path, by_phone: Sequence[Path], long: Sequence[tuple[str, Path]]
+) -> None:
     sessions: dict[str, dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
     for _, row in read_rows(catalogue, ("path", "speaker", "role", "session"), ()):
         if row["role"] == "evaluation":
@@ -86,8 +96,11 @@ def main(catalogue: Path, output: Path, by_phone: Sequence[Path]) -> None:
     for name, groups in _SHARED.items():
         _write(output / name, _sharing(speakers, groups, random))
     _write(output / "changers.csv", _through_changers(speakers))
+    _write(output / "minutes.csv", _for_minutes(speakers))
     for listing in by_phone:
         _write(output / f"{listing.stem}-by-phone.csv", _by_phone(listing))
+    for name, listing in long:
+        _write(output / f"{name}-long.csv", _long_conversions(listing))
 
 
 def _by_phone(listing: Path) -> Iterator[Clip]:
@@ -101,6 +114,29 @@ def _by_phone(listing: Path) -> Iterator[Clip]:
         yield Clip(
             entry.speaker, entry.role, entry.condition, samples, entry.method, entry.imitated
         )
+
+
+def _long_conversions(listing: Path) -> Iterator[Clip]:
+    lines, random = cycle(PHONE_LINES), np.random.default_rng(1)
+    conversions = defaultdict(list)
+    for entry in read_list(listing):
+        if entry.role != PROBE:
+            yield Clip(entry.speaker, entry.role, entry.condition, read_samples(entry.path))
+        elif entry.condition == "converted":
+            conversions[entry.speaker, entry.method, entry.imitated].append(entry.path)
+    lengths = cycle(((_CALL_S, _MINUTES_S), (_MINUTES_S, _CALL_S)))
+    for (speaker, method, imitated), paths in conversions.items():
+        direct, telephoned = (_joined(iter(paths), seconds) for seconds in next(lengths))
+        if len(direct) >= _LEAST_LONG_S * SAMPLE_RATE:
+            for samples in (direct, through(next(lines), telephoned, random)):
+                yield Clip(speaker, PROBE, "converted", samples, method, imitated)
+
+
+def _for_minutes(speakers: Mapping[str, Sessions]) -> Iterator[Clip]:
+    for speaker, sessions in speakers.items():
+        references, (call,) = _recordings(sessions, (8, 8, 8), (_MINUTES_S,))
+        yield from (Clip(speaker, "reference", "genuine", samples) for samples in references)
+        yield Clip(speaker, PROBE, "genuine", call)
 
 
 def _over_lines(speakers: Mapping[str, Sessions], random: Generator) -> Iterator[Clip]:
