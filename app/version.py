@@ -1,6 +1,6 @@
 """The version of Trident, which every search records. A frozen build has no package metadata."""
 
-VERSION = "0.8.0"
+VERSION = "0.9.0"
 
 # The last release that bundled each earlier set of weights, by their SHA-256, and their folder.
 EARLIER_MODELS = {

@@ -41,15 +41,15 @@ def store_analysis(
 ) -> AnalysisRow:
     """Store this model's analysis of the excerpt, or return the one that is stored already.
 
-    A screened analysis is never stored after a full one, so the newest is always the better. If
-    a full one hears a disguise that the screening missed, its cases are marked for a new search.
+    Within an edition, a screened analysis is never stored after a full one. If a full one hears a
+    disguise that a screening missed, the cases that searched it are marked for a new search.
     """
-    stored = recordings.current_analysis(session, excerpt.id, model.sha256, or_screened=True)
-    if stored and (analysis.screened or stored.edition == EDITION):
+    if stored := recordings.current_analysis(session, excerpt.id, model.sha256, analysis.screened):
         return stored
     disguise = analysis.voiceprint and analysis.voiceprint.disguise
-    if stored and disguise and disguise.detected:
-        follow_ups.mark_second_look(session, stored.id)
+    if disguise and disguise.detected:
+        for screened_id in recordings.screened_ids(session, excerpt.id, model.sha256):
+            follow_ups.mark_second_look(session, screened_id)
     row = AnalysisRow(
         excerpt=excerpt,
         model_sha256=model.sha256,

@@ -15,6 +15,7 @@ from database.tables.people import PersonReferenceRow
 from database.tables.recordings import (
     EDITION,
     SCREENED_EDITION,
+    SCREENED_OFFSET,
     AnalysisRow,
     ExcerptRow,
     FoundVoiceRow,
@@ -65,6 +66,12 @@ def current_analysis(
     """The full analysis of today's edition. With `or_screened`, failing that, the screened one."""
     row = session.scalar(_ANALYSIS, {"excerpt": excerpt_id, "model": model_sha256})
     return row if row and (or_screened or row.edition == EDITION) else None
+
+
+def screened_ids(session: Session, excerpt_id: int, model_sha256: str) -> Sequence[int]:
+    """The ids of this model's screened analyses of the excerpt, in every edition."""
+    query = select(AnalysisRow.id).filter_by(excerpt_id=excerpt_id, model_sha256=model_sha256)
+    return session.scalars(query.where(AnalysisRow.edition > SCREENED_OFFSET)).all()
 
 
 def found_voices(session: Session, excerpt_id: int, model_sha256: str) -> Sequence[AnalysisRow]:

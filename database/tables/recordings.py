@@ -8,11 +8,12 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from database.tables.base import NumberedRow, Row, now
 
-# The version of the method that finds speech and voices. Only analyses of this edition are reused
-# for new searches; older ones stay with their results. Imported analyses have negative editions.
-EDITION = 6
-# A screened analysis of that edition has this one, so that the full analysis can stand beside it.
-SCREENED_EDITION = 1000 + EDITION
+# The version of the method that finds speech, voices and disguise. Only analyses of this edition
+# are reused for new searches; older ones stay with their results. Imports have negative editions.
+EDITION = 7
+# A screened analysis's edition is higher by this, so that the full analysis can stand beside it.
+SCREENED_OFFSET = 1000
+SCREENED_EDITION = SCREENED_OFFSET + EDITION
 
 
 class RecordingRow(Row):

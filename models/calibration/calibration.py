@@ -155,12 +155,9 @@ class Calibration:
         return fit is not None and fit.covers(pairs.codes[0], rate)
 
     def withholds_link(self, pairs: Pairs) -> np.ndarray:
-        """True for each pair of calls that can't be linked, however high its score.
-
-        Two disguised calls that sound alike accuse nobody, so the imitation guard skips them.
-        """
-        both = pairs.known["disguised"]
-        withheld = np.where(both, self.two_disguised_calls is None, self.guard.may_imitate(pairs))
+        """True for each pair of calls that can't be linked, however high its score."""
+        withheld = self.guard.may_have_lent_voice(pairs)
+        withheld |= pairs.known["disguised"] & (self.two_disguised_calls is None)
         withheld |= pairs.call["screened"] | pairs.known["screened"]
         return withheld | pairs.call["synthetic"] | pairs.known["synthetic"]
 

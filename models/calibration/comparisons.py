@@ -62,7 +62,7 @@ def compare_recordings(
         1,
         lambda rates: calibration.call_thresholds(pair, rates)[0],
         calibration.covers_calls(pair, false_lead_rate),
-        # Two disguised calls may be linked, but a comparison is reported as evidence. So the guard
+        # Two changed voices may be linked, but a comparison is reported as evidence. So the guard
         # applies to them here: they may only have been converted to the same target voice.
         bool(calibration.withholds_link(pair)[0] or calibration.guard.may_imitate(pair)[0]),
     )

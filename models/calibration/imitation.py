@@ -50,6 +50,16 @@ class ImitationGuard:
         restored = pairs.call["changer"] & (pairs.score > pairs.timbre + self.gain)
         return (pairs.call["disguised"] | suspected) & (pairs.timbre >= self.likeness) & ~restored
 
+    def may_have_lent_voice(self, calls: Pairs) -> np.ndarray:
+        """True for each pair of calls whose likeness may be a converter's work: it gets no link.
+
+        A converter makes all its users alike, even in pronunciation and at another pitch. Only the
+        one that a model was adapted to has thresholds that allow for that.
+        """
+        sides = calls.call, calls.known
+        one, other = (side["disguised"] & ~side["changer"] & ~side["adapted"] for side in sides)
+        return np.where(calls.known["disguised"], one | other, self.may_imitate(calls))
+
 
 def fit_guard(trials: LabelledPairs, passing: np.ndarray) -> ImitationGuard:
     """`passing` marks the trials whose scores would be leads against that one suspect."""

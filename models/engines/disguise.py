@@ -21,7 +21,15 @@ _LEAST_SHIFT = 3  # semitones of pitch; a smaller shift is within one voice's ow
 _CLEAR_FAMILY = 0.7  # the probability that a family needs in order to be named
 # Speech is plainly natural under this probability of disguise and these log-odds of synthesis.
 _PLAIN_BELOW, _SPOKEN_BELOW = 0.1, -0.5
+# Restored speech counts as converted from this probability. It is above a half because a voice
+# changer's own artefacts remain after it is undone.
+_CONVERTED_BENEATH_FROM = 0.8
 _log_sum = np.logaddexp.reduce  # SciPy's logsumexp takes a hundred times as long on so few numbers
+
+
+def _against_natural(kind_logits: Floats) -> float:
+    """The speech classifier's log-odds that the speech is converted or synthetic."""
+    return float(_log_sum(kind_logits[LEAKING:]) - kind_logits[NATURAL])
 
 
 @dataclass(frozen=True)
@@ -51,9 +59,7 @@ class DisguiseDetector:
         classes = [_log_sum(odds[kind]) if kind.any() else 0.0 for kind in (~changer, changer)]
         moved = np.abs(SHIFTS) >= _LEAST_SHIFT
         shifted = _log_sum(encoding.shifts[0, moved]) - _log_sum(encoding.shifts[0, ~moved])
-        detected = (
-            [] if kind_logits is None else [_log_sum(kind_logits[LEAKING:]) - kind_logits[NATURAL]]
-        )
+        detected = [] if kind_logits is None else [_against_natural(kind_logits)]
         return np.array([1.0, encoding.artefacts, *classes, shifted, *detected])
 
     def detect(self, encoding: Encoding, kind_logits: Floats | None = None) -> Disguise:
@@ -72,6 +78,20 @@ class DisguiseDetector:
         if changed >= 0.5:
             return Disguise(probability, CHANGER)
         return Disguise(probability, self._family(encoding) if converted >= 0.5 else UNKNOWN_FAMILY)
+
+    def beneath_changer(self, restored: Encoding, kind_logits: Floats | None) -> Disguise | None:
+        """The conversion that a voice changer was laid over, or None if there seems to be none.
+
+        `kind_logits` are of the speech as recorded. The speech classifier learnt voice changers as
+        natural speech, so it hears a converter through one.
+        """
+        found = self.detect(restored)
+        if found.family != CHANGER and found.probability >= _CONVERTED_BENEATH_FROM:
+            return found
+        if kind_logits is None or self.with_classifier is None:
+            return None
+        odds = _against_natural(kind_logits)
+        return Disguise(float(expit(odds)), UNKNOWN_FAMILY) if odds > 0 else None
 
     def screen(
         self, encoding: Encoding, by_window: Sequence[float], phase_logits: Floats

@@ -36,9 +36,6 @@ from models.units import SAMPLE_RATE, Floats
 from models.voiceprint import PRONUNCIATION, SYNTHETIC, UNKNOWN_FAMILY, Disguise, Voiceprint, query
 
 _RESTORED_S = 20  # only this much is restored, since each try is another pass of the networks
-# Restored speech counts as converted from this probability. It is above a half because a voice
-# changer's own artefacts remain after it is undone.
-_CONVERTED_BENEATH_FROM = 0.8
 # From this probability of conversion, wav2vec2 is run on up to `_MOST_WINDOWS` windows.
 _MOST_WINDOWS, _MORE_WINDOWS_FROM = 15, 0.2
 _PRONUNCIATION_FOLLOWS = 0.45  # a natural call's usual cosine of pronunciation, for a score of 1
@@ -148,8 +145,7 @@ class TridentEngine:
         elif self._detector and disguise and disguise.family == CHANGER:
             restored = self._restored(speech, encoding)
             middle = restored[len(restored) // 2]
-            beneath = self._detector.detect(middle)
-            if beneath.family != CHANGER and beneath.probability >= _CONVERTED_BENEATH_FROM:
+            if beneath := self._detector.beneath_changer(middle, kind_logits):
                 # Undoing the changer has uncovered an imitation, not the speaker's own voice.
                 disguise = Disguise(max(disguise.probability, beneath.probability), beneath.family)
                 sounds_like = self._parts(windows, middle)

@@ -87,24 +87,26 @@ def fit_calibration(
         """Fit without the speakers of `fold`, or to everyone if it is None."""
         trials = suspects[suspects.training_rows(fold)]
         strangers = calls[calls.training_rows(fold) & ~calls.same]
+        _require_strangers(trials)
+        best_impostor = [_fit_searches(simulated, fold) for simulated in by_size]
+        guard = supplied.guard if supplied else _fit_guard(trials, best_impostor[0])
+        # Pairs that the guard withholds score high, and would raise everyone's threshold.
+        strangers = strangers[~guard.may_have_lent_voice(strangers.pairs)]
         both = strangers.pairs.known["disguised"]
         enough = distinct(strangers.caller[both]) >= LEAST_IN_CONDITION
-        _require_strangers(trials, strangers[~both])
+        _require_strangers(strangers[~both])
         calibration = Calibration(
             model=model,
             sources=[source.name for source in sources],
             longest_s=pool.longest_s,
             cohort_mean=pool.cohort_mean,
-            best_impostor=[_fit_searches(simulated, fold) for simulated in by_size],
+            best_impostor=best_impostor,
             two_calls=_fit_calls(strangers[~both]),
             two_disguised_calls=_fit_calls(strangers[both]) if enough else None,
-            guard=ImitationGuard(),
+            guard=guard,
             lines={},
             worst_line=float(suspects.pairs.call["degradation"][~suspects.disguised].max()),
         )
-        passing = calibration.leads(Searches.one_to_one(trials.pairs), [_GUARD_RATE])[:, 0]
-        guard = supplied.guard if supplied else fit_guard(trials, passing)
-        calibration = replace(calibration, guard=guard)
         if lender:
             calibration = borrowing.with_borrowed_rules(calibration, lender)
         allowed = calibration.ratio_in_scope(trials.pairs) & ~calibration.guard.may_imitate(
@@ -157,8 +159,8 @@ def _one_model(corpora: Sequence[Corpus], sources: Sequence[Corpus]) -> str:
     return models.pop()
 
 
-def _require_strangers(*kinds: LabelledPairs) -> None:
-    if any(distinct(trials.caller[~trials.same]) < 2 for trials in kinds):
+def _require_strangers(trials: LabelledPairs) -> None:
+    if distinct(trials.caller[~trials.same]) < 2:
         raise ListError(
             "These lists leave too few pairs of different speakers to compare. Put several "
             "speakers in each list, with probes that the engine doesn't hear as disguised."
@@ -170,6 +172,11 @@ def _fit_searches(simulated: SimulatedSearches, fold: int | None) -> BestImposto
     # those leads, and their high scores would raise everyone's threshold.
     rows = simulated.trials.training_rows(fold) & ~simulated.trials.imitated
     return fit_best_impostor(simulated.searches[rows], simulated.trials[rows])
+
+
+def _fit_guard(trials: LabelledPairs, one_suspect: BestImpostor) -> ImitationGuard:
+    thresholds = one_suspect.thresholds(Searches.one_to_one(trials.pairs), np.array([_GUARD_RATE]))
+    return fit_guard(trials, trials.pairs.score > thresholds[:, 0])
 
 
 def _fit_calls(strangers: LabelledPairs) -> BestImpostor:

@@ -4,6 +4,7 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
+from sqlalchemy import update
 
 from app.audit import list_entries
 from app.audit.verify import verify
@@ -27,6 +28,7 @@ from app.records.findings import Role
 from app.rerun import rerun_search
 from app.workspace import Workspace
 from database.queries import findings
+from database.tables.recordings import AnalysisRow
 from models.errors import AudioError
 from models.voiceprint import SYNTHETIC
 
@@ -153,7 +155,10 @@ def test_a_second_look_that_hears_no_person_gives_no_hit_and_corrects_the_findin
     assert [each.status for each in list_findings(screened, K)] == ["cannot_assess", "unattributed"]
 
 
-def test_a_second_look_for_a_link_corrects_the_finding_too(screened, d, imitating):
+@pytest.mark.parametrize("editions_ago", [0, 1])
+def test_a_second_look_for_a_link_corrects_the_finding_too(screened, d, imitating, editions_ago):
+    with screened.store.writing() as session:
+        session.execute(update(AnalysisRow).values(edition=AnalysisRow.edition - editions_ago))
     imitating(D, SYNTHETIC)
     identify(screened, d[0], IN_K)
     assert list_findings(screened, K)[0].status == "cannot_assess"

@@ -240,12 +240,22 @@ def test_calls_are_linked_above_the_threshold_for_so_many(hand):
     assert link_calls(hand, [scoring(12.5)] * 3, 0.01) == []
 
 
-def test_two_disguised_calls_are_linked_with_a_warning_and_never_to_the_imitated(hand):
-    converted = scoring(50, disguise=Disguise(0.9, "knn"), imitated=WHO * 60)
-    (link,) = link_calls(hand, [converted, CALL, converted], 0.01)
+@pytest.mark.parametrize("family", ["changer", "adapted"])
+def test_two_disguised_calls_are_linked_with_a_warning_and_never_to_the_imitated(hand, family):
+    disguised = scoring(50, disguise=Disguise(0.9, family), imitated=WHO * 60)
+    (link,) = link_calls(hand, [disguised, CALL, disguised], 0.01)
     assert (link.first, link.second, link.disguised) == (0, 2, True)
-    finding = compare_recordings(hand, converted, converted, 0.01).decision
+    finding = compare_recordings(hand, disguised, disguised, 0.01).decision
     assert (finding.lead, finding.ratios) == (False, (NOT_VALIDATED,))
+
+
+@pytest.mark.parametrize("family", ["knn", "changer", "adapted"])
+@pytest.mark.parametrize("probability", [0.6, 0.99])
+def test_a_converted_call_is_linked_to_a_natural_one_but_no_disguised(hand, family, probability):
+    converted = scoring(50, disguise=Disguise(0.9, "unknown"))
+    other = scoring(50, disguise=Disguise(probability, family))
+    assert link_calls(hand, [converted, other], 0.01) == []
+    assert len(link_calls(hand, [converted, CALL], 0.01)) == 1
 
 
 def test_a_suspect_is_confused_with_those_who_pass_for_half_the_references(hand):

@@ -16,7 +16,7 @@ from models.model import BUNDLED, bundled_model, for_synthetic_voices
 from models.network.trident import SHIFTS
 from models.signal.speech import Speech
 from models.units import SAMPLE_RATE
-from models.voiceprint import Voiceprint, scores, template
+from models.voiceprint import Disguise, Voiceprint, scores, template
 
 FAMILIES = ["bottleneck", "bottleneck", "changer", "resynthesis"]
 BY_ARTEFACTS, BY_SHIFT = [0, 1, 0, 0, 0], [0, 0, 0, 0, 1]
@@ -167,6 +167,15 @@ def test_a_conversion_beneath_a_changer_is_not_taken_for_the_speaker(
     shift = (pytest.approx(5), pytest.approx(0, abs=1e-6)) if family == "changer" else (None, None)
     assert (stored.pitch_shift, stored.formant_shift) == shift
     assert found.imitated.any() == (family == "changer")  # otherwise it is the restored voice's
+
+
+@pytest.mark.parametrize(("odds", "probability"), [(0.9, None), (3, 0.75)])
+def test_the_speech_classifier_hears_a_converter_through_a_changer(odds, probability):
+    detector = DisguiseDetector(FAMILIES, BY_ARTEFACTS, BY_SHIFT, with_classifier=[0] * 6)
+    logits = np.log([1, odds / 3, odds / 3, odds / 3])
+    found = detector.beneath_changer(encoding(-9), logits)
+    assert found == (probability and Disguise(pytest.approx(probability), "unknown"))
+    assert replace(detector, with_classifier=None).beneath_changer(encoding(-9), logits) is None
 
 
 @pytest.mark.parametrize(
