@@ -156,8 +156,9 @@ class Calibration:
 
     def withholds_link(self, pairs: Pairs) -> np.ndarray:
         """True for each pair of calls that can't be linked, however high its score."""
-        withheld = self.guard.may_have_lent_voice(pairs)
-        withheld |= pairs.known["disguised"] & (self.two_disguised_calls is None)
+        unfitted = (each.two_disguised_calls is None for each in (self.adapted or self, self))
+        withheld = pairs.known["disguised"] & np.where(pairs.call["adapted"], *unfitted)
+        withheld |= self.guard.may_have_lent_voice(pairs)
         withheld |= pairs.call["screened"] | pairs.known["screened"]
         return withheld | pairs.call["synthetic"] | pairs.known["synthetic"]
 

@@ -56,9 +56,8 @@ class ImitationGuard:
         A converter makes all its users alike, even in pronunciation and at another pitch. Only the
         one that a model was adapted to has thresholds that allow for that.
         """
-        sides = calls.call, calls.known
-        one, other = (side["disguised"] & ~side["changer"] & ~side["adapted"] for side in sides)
-        return np.where(calls.known["disguised"], one | other, self.may_imitate(calls))
+        changers, adapted = (calls.call[by] & calls.known[by] for by in ("changer", "adapted"))
+        return np.where(calls.known["disguised"], ~(changers | adapted), self.may_imitate(calls))
 
 
 def fit_guard(trials: LabelledPairs, passing: np.ndarray) -> ImitationGuard:

@@ -102,7 +102,7 @@ def fit_calibration(
             cohort_mean=pool.cohort_mean,
             best_impostor=best_impostor,
             two_calls=_fit_calls(strangers[~both]),
-            two_disguised_calls=_fit_calls(strangers[both]) if enough else None,
+            two_disguised_calls=_fit_disguised_calls(strangers[both]) if enough else None,
             guard=guard,
             lines={},
             worst_line=float(suspects.pairs.call["degradation"][~suspects.disguised].max()),
@@ -181,6 +181,13 @@ def _fit_guard(trials: LabelledPairs, one_suspect: BestImpostor) -> ImitationGua
 
 def _fit_calls(strangers: LabelledPairs) -> BestImpostor:
     return fit_best_impostor(Searches.one_to_one(strangers.pairs), strangers)
+
+
+def _fit_disguised_calls(strangers: LabelledPairs) -> BestImpostor:
+    """Their probabilities of disguise are nearly all 1, so a weight on those would be wild."""
+    calls = strangers.pairs.call.copy()
+    calls["disguise"] = 1
+    return _fit_calls(replace(strangers, pairs=replace(strangers.pairs, call=calls)))
 
 
 def _cross_validate(

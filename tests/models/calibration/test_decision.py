@@ -258,6 +258,14 @@ def test_a_converted_call_is_linked_to_a_natural_one_but_no_disguised(hand, fami
     assert len(link_calls(hand, [converted, CALL], 0.01)) == 1
 
 
+def test_an_adapted_converters_calls_are_linked_by_its_own_fit_and_to_no_changer(hand):
+    adapted, changer = (scoring(50, disguise=Disguise(0.9, f)) for f in ("adapted", "changer"))
+    unfitted = replace(hand, two_disguised_calls=None)
+    assert len(link_calls(replace(unfitted, for_adapted=hand), [adapted] * 2, 0.01)) == 1
+    assert link_calls(replace(hand, for_adapted=unfitted), [adapted] * 2, 0.01) == []
+    assert link_calls(replace(hand, for_adapted=hand), [adapted, changer], 0.01) == []
+
+
 def test_a_suspect_is_confused_with_those_who_pass_for_half_the_references(hand):
     others = gallery([5, 50, 4, 3, 2, 1, 0], 100)
     assert confused_with(hand, [CALL, scoring(0.1)], others) == [1]

@@ -197,6 +197,24 @@ def imitations(heard, recovered=False):
 AT = MEASURED_AT.index(0.01)
 
 
+def link_threshold(calibration, disguise):
+    call = replace(corpus("new", 1).probes[0][1], disguise=disguise)
+    (link,) = link_calls(calibration, [replace(call, imitated=call.queries[0])] * 2, 0.002)
+    return link.threshold
+
+
+def test_imitations_that_are_withheld_do_not_raise_the_thresholds_of_links():
+    calibration = fit_imitations(lambda _: Disguise(0.9, "unknown")).calibration
+    assert calibration.two_calls.tail < 1 and max(calibration.two_calls.margins.values()) < 0.5
+    assert calibration.two_disguised_calls is None
+
+
+def test_a_less_certain_voice_changer_is_linked_as_a_certain_one_is():
+    calibration = fit_imitations(lambda n: Disguise(1 - n / 1000, "changer"), True).calibration
+    certain, less = (link_threshold(calibration, Disguise(p, "changer")) for p in (1, 0.6))
+    assert less == pytest.approx(certain)
+
+
 def test_disguise_that_the_engine_cannot_hear_is_measured_but_not_fitted():
     converted, genuine = imitations(lambda _: None)
     assert (converted.fitted, converted.imitating, converted.imitated_lead[-1][AT]) == (
